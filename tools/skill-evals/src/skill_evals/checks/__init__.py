@@ -1,0 +1,1 @@
+"""Finding the answer in a Reply and grading it."""

@@ -1,0 +1,67 @@
+"""The checks that the keys of `expected.json` become."""
+
+from dataclasses import dataclass
+
+from skill_evals.checks.matcher import Matcher, Subject, member
+from skill_evals.checks.words import quote_all, unmentioned
+from skill_evals.core.check import RAW_OUTPUT, Answer, Outcome, Status
+from skill_evals.core.jsontext import KeyPath, leaves
+from skill_evals.core.text import show
+
+
+@dataclass(frozen=True)
+class FieldCheck:
+    """Applies a matcher to one field of the answer, or to the reply's whole text."""
+
+    name: str
+    path: KeyPath
+    matcher: Matcher
+
+    @property
+    def fields(self) -> frozenset[str]:
+        return frozenset({str(self.path[0])} - {RAW_OUTPUT})
+
+    def apply(self, answer: Answer) -> list[Outcome]:
+        value = {**(answer.value or {}), RAW_OUTPUT: answer.text.strip()}
+        for step in self.path:
+            value = member(value, step)
+        return self.matcher.match(Subject(self.name, value, answer.rulings))
+
+
+@dataclass(frozen=True)
+class MentionCheck:
+    """Looks for whole words in every string of the answer."""
+
+    name: str
+    phrases: tuple[str, ...]
+    wanted: bool
+    fields: frozenset[str] = frozenset()
+
+    def apply(self, answer: Answer) -> list[Outcome]:
+        searched = answer.text.strip() if answer.value is None else answer.value
+        texts = [leaf for leaf in leaves(searched) if isinstance(leaf, str) and leaf.strip()]
+        missing = unmentioned(self.phrases, texts)
+        holds = bool(texts) and self.wanted == (not missing)
+        expected = f"{'a' if self.wanted else 'no'} mention of {quote_all(missing or self.phrases)}"
+        if holds:
+            return [Outcome(self.name, Status.HELD, expected, show(searched))]
+        note = (
+            "a mention matches words, not meaning: choose others with $mentions, or use $judge"
+            if texts
+            else "the reply has no text"
+        )
+        return [Outcome(self.name, Status.FAILED, expected, show(searched), note)]
+
+
+@dataclass(frozen=True)
+class NoOtherKeys:
+    """Under `--exact`, the answer may have only the keys that are expected."""
+
+    fields: frozenset[str]
+
+    def apply(self, answer: Answer) -> list[Outcome]:
+        return [
+            Outcome(key, Status.FAILED, "no such key", show(value), "--exact allows no extra keys")
+            for key, value in (answer.value or {}).items()
+            if key not in self.fields
+        ]

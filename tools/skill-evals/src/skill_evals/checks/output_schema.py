@@ -1,0 +1,90 @@
+"""Holds an answer to its step's `output-schema.json`."""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+from skill_evals.checks import patterns
+from skill_evals.core.check import Outcome, Status
+from skill_evals.core.jsontext import KeyPath, dotted, objects
+from skill_evals.core.text import shorten, show
+
+_NAME = "output schema"
+
+
+def schema_outcomes(schema: dict[str, Any], answer: dict[str, Any]) -> list[Outcome]:
+    from referencing import Registry
+    from referencing.exceptions import Unresolvable
+
+    # With `$schema` left in, a `$ref` to the root would bring back the untimed `pattern`.
+    rules = {key: value for key, value in schema.items() if key != "$schema"}
+    # An empty registry keeps jsonschema from fetching a `$ref` over the network.
+    validator = _with_timed_patterns(_dialect(schema))(rules, registry=Registry())
+    try:
+        errors = list(validator.iter_errors(answer))
+    except TimeoutError:
+        return [Outcome(_NAME, Status.ERROR, note=patterns.TOO_SLOW)]
+    except (Unresolvable, RecursionError):
+        return [Outcome(_NAME, Status.ERROR, note="a $ref in it leads nowhere, or in a circle")]
+    failures = [Outcome(_NAME, Status.FAILED, note=_describe(error)) for error in errors]
+    return failures or [Outcome(_NAME, Status.HELD, note="the answer meets it")]
+
+
+def schema_faults(schema: Any) -> Iterator[tuple[KeyPath, str]]:
+    """Why a user's schema cannot be used."""
+    from jsonschema import SchemaError
+
+    if not isinstance(schema, dict) or not isinstance(schema.get("$schema", ""), str):
+        yield (), "must be a JSON Schema object."
+        return
+    try:
+        _dialect(schema).check_schema(schema, format_checker=None)
+    except SchemaError as error:
+        yield tuple(error.absolute_path), f"not a valid JSON Schema: {error.message}."
+        return
+    for at, part in objects(schema):
+        if isinstance(target := part.get("$ref"), str) and not _resolves(schema, target):
+            yield (*at, "$ref"), f"{show(target)} is not in this file. Define it under $defs."
+        if isinstance(pattern := part.get("pattern"), str) and (
+            fault := patterns.pattern_fault(pattern)
+        ):
+            yield (*at, "pattern"), fault
+        if "patternProperties" in part:
+            advice = "cannot be run under a time limit. Use propertyNames with a pattern."
+            yield (*at, "patternProperties"), advice
+
+
+def _resolves(schema: dict[str, Any], target: str) -> bool:
+    from referencing import Registry
+    from referencing.exceptions import Unresolvable
+    from referencing.jsonschema import DRAFT202012
+
+    try:
+        Registry().resolver_with_root(DRAFT202012.create_resource(schema)).lookup(target)
+    except (Unresolvable, ValueError):
+        return False
+    return True
+
+
+def _dialect(schema: dict[str, Any]) -> Any:
+    from jsonschema import Draft202012Validator, validators
+
+    return validators.validator_for(schema, default=Draft202012Validator)
+
+
+@cache
+def _with_timed_patterns(dialect: Any) -> Any:
+    from jsonschema import ValidationError, validators
+
+    def pattern(_validator: Any, wanted: str, value: Any, _schema: Any) -> Iterator[Any]:
+        if isinstance(value, str) and patterns.search(wanted, value) is None:
+            yield ValidationError(f"{show(value)} does not match /{wanted}/")
+
+    extend: Any = validators.extend
+    return extend(dialect, {"pattern": pattern})
+
+
+def _describe(error: Any) -> str:
+    place = dotted(error.absolute_path)
+    message = shorten(error.message, 300)
+    return f"{place}: {message}" if place else message

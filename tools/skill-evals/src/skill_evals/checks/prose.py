@@ -1,0 +1,61 @@
+"""Matchers that leave the decision to the judge."""
+
+import json
+from dataclasses import dataclass, replace
+from typing import Any
+
+from skill_evals.checks.matcher import Matcher, Subject
+from skill_evals.checks.values import is_empty
+from skill_evals.checks.words import TextMatcher
+from skill_evals.core.check import Outcome, Question, Status
+from skill_evals.core.text import show
+
+
+@dataclass(frozen=True)
+class Judged(TextMatcher):
+    criterion: str
+
+    def describe(self) -> str:
+        return f"an answer that meets {show(self.criterion)}"
+
+    def test_text(self, subject: Subject) -> list[Outcome]:
+        question = Question(subject.name, _encode(subject.value), criterion=self.criterion)
+        return _as_ruled(self, subject, question)
+
+
+@dataclass(frozen=True)
+class Prose(Matcher):
+    """Free text that must support the same conclusion as a reference."""
+
+    reference: Any
+    literally: Matcher
+
+    def describe(self) -> str:
+        return f"the meaning of {show(self.reference)}"
+
+    def test(self, subject: Subject) -> list[Outcome]:
+        if _says_nothing(subject.value):
+            return self.holds_if(_says_nothing(self.reference), subject, "the answer is empty")
+        if self.reference == [] and isinstance(subject.value, list):
+            return self.literally.match(subject)
+        if all(outcome.status is Status.HELD for outcome in self.literally.match(subject)):
+            return self.holds_if(True, subject)
+        question = Question(subject.name, _encode(subject.value), reference=_encode(self.reference))
+        return _as_ruled(self, subject, question)
+
+
+def _says_nothing(value: Any) -> bool:
+    return is_empty(value.strip() if isinstance(value, str) else value)
+
+
+def _encode(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _as_ruled(matcher: Matcher, subject: Subject, question: Question) -> list[Outcome]:
+    ruling = subject.rulings.get(question)
+    if ruling is None:
+        pending = matcher.outcome(subject, Status.PENDING, "needs a judge")
+        return [replace(pending, questions=(question,))]
+    status = Status.HELD if ruling.holds else Status.FAILED
+    return [matcher.outcome(subject, status, f"judge: {ruling.reason}")]

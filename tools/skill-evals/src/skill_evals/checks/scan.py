@@ -1,0 +1,99 @@
+"""Finds the JSON objects in a model's text, in one pass and without repairing any.
+
+Brackets are matched here only to learn where a candidate ends. Whether it is JSON, and what it
+says, is left to the real decoder.
+"""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from skill_evals.core import jsontext
+from skill_evals.core.jsontext import STRING
+from skill_evals.core.limits import MAX_DEPTH
+
+_FENCE = r"^[ \t]*+(?:`{3,}+|~{3,}+)"
+_SCALAR = r"(?:-?\d[\d.eE+-]*+|true|false|null)"
+# What starts like JSON, so that `{name}` and `[a link]` stay prose.
+_OBJECT = r"""\{\s*+(?:["'}]|//|\w++\s*+:|\Z)"""
+_ARRAY = (
+    rf"""\[(?:\s*+{_SCALAR}\s*+,)*+\s*+(?:["{{\[]|(?:{_SCALAR}\s*+|-|tr?u?|fa?l?s?|nu?l?)?\Z)"""
+)
+
+_LANDMARK = re.compile(
+    rf"(?P<fence>{_FENCE})|(?<!`)(?P<tag></?think>)|(?P<json>{_OBJECT}|{_ARRAY})", re.MULTILINE
+)
+_INSIDE_JSON = re.compile(rf"{STRING}|[{{}}\[\]]|(?P<stop>{_FENCE}|</think>)", re.MULTILINE)
+_INSIDE_REASONING = re.compile(rf"[:,\[]\s*+{STRING}(?=\s*+[,}}\]])|(?P<end></think>)")
+
+
+class UnusableReplyError(Exception):
+    """A reply that fails whatever the case checks."""
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    """A top-level stretch of text that starts like JSON. It has a `value` or an `error`."""
+
+    source: str
+    start: int
+    fenced: bool
+    value: Any = None
+    error: ValueError | None = None
+
+
+def scan(text: str) -> list[Candidate]:
+    """The candidates outside reasoning, in order."""
+    found: list[Candidate] = []
+    position = reasoning_end = 0
+    fence = ""
+    spoke = False
+    while mark := _LANDMARK.search(text, position):
+        position = mark.end()
+        if mark["fence"]:
+            fence = _fence_after(mark["fence"].strip(), fence)
+        elif mark["tag"] == "<think>":
+            spoke = spoke or bool(text[reasoning_end : mark.start()].strip())
+            position = reasoning_end = _end_of_reasoning(text, position)
+        elif mark["tag"]:
+            found, fence, spoke, reasoning_end = [], "", False, position
+        else:
+            position = _end_of_json(text, mark.start())
+            found.append(_decode(text[mark.start() : position], mark.start(), bool(fence)))
+    if not spoke and not text[reasoning_end:].strip():
+        raise UnusableReplyError("only reasoning, with no answer" if reasoning_end else "blank")
+    return found
+
+
+def _fence_after(marker: str, open_fence: str) -> str:
+    if not open_fence:
+        return marker
+    return "" if marker.startswith(open_fence) else open_fence
+
+
+def _end_of_reasoning(text: str, start: int) -> int:
+    for token in _INSIDE_REASONING.finditer(text, start):
+        if token["end"]:
+            return token.end()
+    raise UnusableReplyError("cut off inside its reasoning")
+
+
+def _end_of_json(text: str, start: int) -> int:
+    depth = 0
+    for token in _INSIDE_JSON.finditer(text, start):
+        if token["stop"]:
+            return token.start()
+        depth += (token[0] in "{[") - (token[0] in "}]")
+        if depth == 0:
+            return token.end()
+        if depth > MAX_DEPTH:
+            raise UnusableReplyError(f"nested deeper than the limit of {MAX_DEPTH} levels")
+    kind = "object" if text[start] == "{" else "array"
+    raise UnusableReplyError(f"cut off: it ends inside a JSON {kind}")
+
+
+def _decode(source: str, start: int, fenced: bool) -> Candidate:
+    try:
+        return Candidate(source, start, fenced, value=jsontext.loads(source))
+    except ValueError as error:
+        return Candidate(source, start, fenced, error=error.with_traceback(None))

@@ -1,0 +1,100 @@
+"""The options that name models and set how they are asked. Flags win over the settings file."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from skill_evals.cli import output
+from skill_evals.cli.options import FILE, POSITIVE, Number, flag, group, value
+from skill_evals.engine.settings import Settings, load_settings
+from skill_evals.models.config import API_KINDS, ModelConfig, resolve
+
+if TYPE_CHECKING:
+    from skill_evals.engine.session import Pace
+
+_SECONDS = Number(min=0, min_open=True)
+
+options = group(
+    "Models",
+    value(
+        "--model models",
+        "SPEC",
+        "Run the cases on anthropic:ID, openai:ID, ollama:ID, cmd:COMMAND, replies:FILE, run:LOG "
+        "or a NAME from the settings.",
+        multiple=True,
+    ),
+    value("--cli commands", "COMMAND", "The same as --model cmd:COMMAND.", multiple=True),
+    value("--judge", "SPEC", "The model that decides prose checks. Without one they are MANUAL."),
+    value("--grader-cli", "COMMAND", "The same as --judge cmd:COMMAND."),
+    flag("--no-judge", "Do not use the judge that the settings name."),
+    value("--max-tokens", "N", "The most tokens in a reply of the model.", type=POSITIVE),
+    flag("--constrain/--no-constrain", "Have the provider enforce output schemas.", default=None),
+    value("--timeout", "SECONDS", "For one reply, retries included. Default: 120.", type=_SECONDS),
+    value("--grader-timeout", "SECONDS", "The same for the judge.", type=_SECONDS),
+    value("-j --jobs", "N", "Trials under way at once. Default: 8.", type=POSITIVE),
+    flag("--fail-fast", "Stop at the first FAIL or ERROR. Makes --jobs default to 1."),
+    value("--config", "FILE", "Take the settings from this file.", type=FILE),
+)
+
+
+@dataclass(frozen=True)
+class Asking:
+    models: tuple[str, ...]
+    commands: tuple[str, ...]
+    judge: str | None
+    grader_cli: str | None
+    no_judge: bool
+    max_tokens: int | None
+    constrain: bool | None
+    timeout: float | None
+    grader_timeout: float | None
+    jobs: int | None
+    fail_fast: bool
+    config: Path | None
+
+    @property
+    def specs(self) -> list[str]:
+        return [*self.models, *(f"cmd:{command}" for command in self.commands)]
+
+    @cached_property
+    def settings(self) -> Settings:
+        return load_settings(self.config)
+
+    def model_configs(self) -> list[ModelConfig]:
+        return [self._under_test(self._resolve(spec)) for spec in self.specs]
+
+    def judge_config(self) -> ModelConfig | None:
+        if (self.judge is not None) + (self.grader_cli is not None) + self.no_judge > 1:
+            raise click.UsageError("Give only one of --judge, --grader-cli and --no-judge.")
+        if self.grader_cli is not None:
+            return self._resolve(f"cmd:{self.grader_cli}")
+        spec = self.settings.judge if self.judge is None else self.judge
+        return None if self.no_judge or spec is None else self._resolve(spec)
+
+    def pace(self) -> "Pace":
+        from skill_evals.engine.session import Pace
+
+        return Pace(
+            jobs=self.jobs or (1 if self.fail_fast else int(self.settings.jobs)),
+            timeout=self.timeout or self.settings.timeout,
+            judge_timeout=self.grader_timeout or self.settings.judge_timeout,
+            fail_fast=self.fail_fast,
+        )
+
+    def _resolve(self, spec: str) -> ModelConfig:
+        config = resolve(spec, self.settings.models)
+        constrain = self.settings.constrain if self.constrain is None else self.constrain
+        return replace(config, constrain=constrain and config.kind in API_KINDS)
+
+    def _under_test(self, config: ModelConfig) -> ModelConfig:
+        if config.kind in API_KINDS:
+            limit = self.max_tokens or config.max_tokens or self.settings.max_tokens
+            return replace(config, max_tokens=limit)
+        if self.max_tokens or self.constrain:
+            output.note(
+                f"warning: --max-tokens and --constrain do nothing for {config.kind}: models."
+            )
+        return config

@@ -1,0 +1,80 @@
+"""Options in named groups, and those that several commands share."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import fields
+from itertools import groupby
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+T = TypeVar("T")
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+
+FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
+POSITIVE = click.IntRange(min=1)
+
+
+class Number(click.FloatRange):
+    """A range that NaN, for which every comparison is false, cannot slip through."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        number = super().convert(value, param, ctx)
+        if not math.isfinite(number):
+            self.fail(f"{value} is not a finite number.", param, ctx)
+        return number
+
+
+class GroupedOption(click.Option):
+    def __init__(self, *args: Any, group: str, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.group = group
+
+    def get_help_extra(self, ctx: click.Context) -> Any:
+        """Without the range, which says little: a wrong value gets a message of its own."""
+        return {k: v for k, v in super().get_help_extra(ctx).items() if k != "range"}
+
+
+class GroupedCommand(click.Command):
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        options = [param for param in self.get_params(ctx) if isinstance(param, click.Option)]
+        for title, group in groupby(options, lambda p: getattr(p, "group", "Help")):
+            if rows := [row for param in group if (row := param.get_help_record(ctx))]:
+                with formatter.section(title):
+                    formatter.write_dl(rows)
+
+
+Spec = tuple[Sequence[str], dict[str, Any]]
+
+
+def value(names: str, metavar: str, help: str, **more: Any) -> Spec:
+    return names.split(), {"metavar": metavar, "help": help, **more}
+
+
+def flag(names: str, help: str, **more: Any) -> Spec:
+    return names.split(), {"is_flag": True, "help": help, **more}
+
+
+def group(title: str, *specs: Spec) -> Decorator:
+    def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
+        for names, settings in reversed(specs):
+            command = click.option(*names, cls=GroupedOption, group=title, **settings)(command)
+        return command
+
+    return decorate
+
+
+def gather(kind: type[T], given: dict[str, Any]) -> T:
+    """The dataclass whose fields are named like options."""
+    record: Any = kind
+    return kind(**{field.name: given[field.name] for field in fields(record)})
+
+
+def refuse_given(names: Sequence[str], why: str) -> None:
+    """Stop on a flag that would be ignored, since the user is counting on it."""
+    ctx = click.get_current_context()
+    for param in ctx.command.params:
+        given = ctx.get_parameter_source(param.name or "") is click.core.ParameterSource.COMMANDLINE
+        if given and param.name in names:
+            ctx.fail(f"{param.opts[-1]} {why}")

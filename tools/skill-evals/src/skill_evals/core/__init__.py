@@ -1,0 +1,1 @@
+"""The nouns of the pipeline, and the plumbing that every other package shares."""

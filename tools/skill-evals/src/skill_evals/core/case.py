@@ -1,0 +1,40 @@
+"""A test case: what the model sees, and what it never sees."""
+
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from skill_evals.core.check import Check
+from skill_evals.core.errors import Problem
+from skill_evals.core.model import Prompt
+
+
+@dataclass(frozen=True)
+class Case:
+    """A case with `problems` could not be read whole. It is never sent to a model."""
+
+    id: str
+    path: Path
+    skill_text: str = field(default="", repr=False)
+    output_spec: str = field(default="", repr=False)
+    user_prompt: str = field(default="", repr=False)
+    output_schema: dict[str, Any] | None = field(default=None, repr=False)
+    expected: dict[str, Any] = field(default_factory=dict, repr=False)
+    checks: tuple[Check, ...] = field(default=(), repr=False)
+    checks_sha256: str = field(default="", repr=False)
+    tags: tuple[str, ...] = ()
+    weight: float = 1
+    skip: str | None = None
+    problems: tuple[Problem, ...] = ()
+
+    @property
+    def prompt(self) -> Prompt:
+        return Prompt(_system_prompt(self.skill_text, self.output_spec), self.user_prompt)
+
+
+@lru_cache(maxsize=64)  # The cases of a step then share one string.
+def _system_prompt(skill_text: str, output_spec: str) -> str:
+    if skill_text and output_spec:
+        return f"{skill_text.rstrip()}\n\n{output_spec}"
+    return skill_text or output_spec

@@ -1,0 +1,90 @@
+"""Reading users' files, with every failure turned into a Problem."""
+
+import json
+import re
+import stat
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from skill_evals.core import jsontext
+from skill_evals.core.errors import InputError, Problem
+from skill_evals.core.jsontext import KeyPath
+from skill_evals.core.limits import MAX_BYTES, MAX_BYTES_LABEL
+
+
+@dataclass(frozen=True)
+class JsonFile:
+    """A decoded file that can still say on which line a value stood."""
+
+    path: Path
+    text: str
+    value: Any
+    first_line: int = 1
+
+    def problem(self, at: KeyPath, message: str) -> Problem:
+        line = self.first_line + (jsontext.line_of(self.text, at) or 1) - 1
+        return Problem(self.path, f"{jsontext.dotted(at)}: {message}" if at else message, line)
+
+
+def read_text(path: Path, *, limited: bool = True) -> str:
+    """UTF-8 text without its byte-order mark, and with LF line endings."""
+    try:
+        if limited:
+            _refuse_unbounded(path)
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        cause = f"not UTF-8 (byte 0x{error.object[error.start]:02x}). Save the file as UTF-8."
+        raise InputError.at(path, cause, line) from None
+    except OSError as error:
+        raise InputError.at(path, f"cannot be read: {error.strerror}.") from None
+
+
+def read_json(path: Path) -> JsonFile:
+    return parse_json(path, read_text(path))
+
+
+def read_json_lines(path: Path) -> Iterator[JsonFile]:
+    """One value a line. The file may be large, as it holds many replies."""
+    for number, line in enumerate(read_text(path, limited=False).split("\n"), 1):
+        if line.strip():
+            yield parse_json(path, line, number)
+
+
+def parse_json(path: Path, text: str, first_line: int = 1) -> JsonFile:
+    try:
+        return JsonFile(path, text, jsontext.loads(text), first_line)
+    except json.JSONDecodeError as error:
+        line, cause = _explain(error)
+    except jsontext.DuplicateKeyError as error:
+        line, cause = _line_of_last(text, f'"{error.key}"'), f"{error}. Keep one."
+    except ValueError as error:
+        line, cause = 1, f"{error}."
+    raise InputError.at(path, f"not valid JSON: {cause}", first_line + line - 1)
+
+
+def _refuse_unbounded(path: Path) -> None:
+    status = path.stat()
+    if not stat.S_ISREG(status.st_mode):
+        raise InputError.at(path, "is not a regular file.")
+    if status.st_size > MAX_BYTES:
+        raise InputError.at(path, f"is larger than the limit of {MAX_BYTES_LABEL}. Shorten it.")
+
+
+def _explain(error: json.JSONDecodeError) -> tuple[int, str]:
+    if not error.doc.strip():
+        return 1, "the file is empty."
+    # Python 3.13 points at the comma, and earlier versions at the bracket after it.
+    comma = error.doc.rfind(",", 0, error.pos + 1)
+    found = re.compile(r",\s*([}\]])").match(error.doc, comma)
+    if found and found.end() > error.pos:
+        line = error.doc.count("\n", 0, comma) + 1
+        return line, f"a trailing comma before {found[1]}. Remove the comma."
+    cause = error.msg.removesuffix(" at")
+    return error.lineno, f"{cause[0].lower()}{cause[1:]} at column {error.colno}."
+
+
+def _line_of_last(text: str, needle: str) -> int:
+    return text.count("\n", 0, max(text.rfind(needle), 0)) + 1

@@ -1,0 +1,6 @@
+"""Bounds on what a suite or a model can make the harness do."""
+
+MAX_BYTES = 10_000_000
+MAX_BYTES_LABEL = "10 MB"
+MAX_DEPTH = 100
+REGEX_SECONDS = 1.0

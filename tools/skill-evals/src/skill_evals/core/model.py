@@ -1,0 +1,50 @@
+"""What a model is asked, and the protocol that every provider meets."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any, Protocol
+
+from skill_evals.core.reply import Reply
+from skill_evals.core.text import sha256
+
+
+@dataclass(frozen=True)
+class Prompt:
+    system: str
+    user: str
+
+    @property
+    def text(self) -> str:
+        """Both parts as one text, for a model that has no roles."""
+        return f"{self.system}\n\n{self.user}"
+
+    @property
+    def sha256(self) -> str:
+        return sha256(self.text)
+
+
+class Role(StrEnum):
+    MODEL = "model"
+    JUDGE = "judge"
+
+
+@dataclass(frozen=True)
+class Request:
+    """One call. `attempt` counts asking again after an unusable verdict, not network retries."""
+
+    case_id: str
+    prompt: Prompt
+    output_schema: dict[str, Any] | None = None
+    role: Role = Role.MODEL
+    repeat: int = 1
+    vote: int = 1
+    attempt: int = 1
+
+
+class Model(Protocol):
+    async def ask(self, request: Request) -> Reply:
+        """The model's reply, or a ModelError."""
+
+    async def close(self) -> None:
+        """Release connections. The default has none."""
+        return

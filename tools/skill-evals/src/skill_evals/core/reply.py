@@ -1,0 +1,47 @@
+"""What a model gave back: the evidence that checks look at."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Stop(StrEnum):
+    """Why the model stopped writing, in terms common to all providers."""
+
+    COMPLETE = "complete"
+    LENGTH = "length"
+    REFUSAL = "refusal"
+    TOOL_CALL = "tool_call"
+    SCHEMA = "schema"
+
+
+@dataclass(frozen=True)
+class Usage:
+    """Token counts. `input_tokens` leaves out those read from or written to a prompt cache."""
+
+    input_tokens: int
+    output_tokens: int
+    cache_read_tokens: int = 0
+    cache_write_tokens: int = 0
+
+    @property
+    def prompt_tokens(self) -> int:
+        return self.input_tokens + self.cache_read_tokens + self.cache_write_tokens
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(
+            self.input_tokens + other.input_tokens,
+            self.output_tokens + other.output_tokens,
+            self.cache_read_tokens + other.cache_read_tokens,
+            self.cache_write_tokens + other.cache_write_tokens,
+        )
+
+
+@dataclass(frozen=True)
+class Reply:
+    """`usage` and `seconds` are None where nobody measured them."""
+
+    text: str
+    stop: Stop = Stop.COMPLETE
+    usage: Usage | None = None
+    seconds: float | None = None
+    replayed: bool = False

@@ -1,0 +1,56 @@
+"""Small helpers for the wording of messages, and for hashing text."""
+
+import difflib
+import hashlib
+import json
+import re
+from collections.abc import Iterable
+
+# Controls, line separators, the marks that reorder text, and what UTF-8 or XML cannot carry.
+_UNPRINTABLE = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+)
+
+
+def visible(text: str) -> str:
+    """The text with every character that a terminal would obey spelled as an escape."""
+    return _UNPRINTABLE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def one_line(text: str) -> str:
+    return visible(text).replace("\n", "\\n")
+
+
+def shorten(text: str, width: int) -> str:
+    return text if len(text) <= width else f"{text[: width - 1]}…"
+
+
+def show(value: object, width: int = 200) -> str:
+    """A value as JSON, short enough for a message."""
+    return shorten(json.dumps(value, ensure_ascii=False, default=str), width)
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def did_you_mean(word: str, choices: Iterable[str]) -> str:
+    """A sentence that offers the nearest choice, or all of them when none is near."""
+    known = sorted(choices)
+    if nearest := difflib.get_close_matches(word, known, n=1):
+        return f"Did you mean {show(nearest[0])}?"
+    return f"Choose from: {', '.join(known)}." if known else "None is defined."
+
+
+def natural_key(text: str) -> list[tuple[str, int]]:
+    """Sorts `case-2` before `case-10`."""
+    return [(word, int(digits or -1)) for word, digits in re.findall(r"(\D*)(\d*)", text)]
+
+
+def sha256(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()
+
+
+def digest(value: object) -> str:
+    """A hash of a JSON value that ignores key order and formatting."""
+    return sha256(json.dumps(value, sort_keys=True))

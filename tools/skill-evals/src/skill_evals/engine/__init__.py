@@ -1,0 +1,1 @@
+"""Plans trials, runs them concurrently, and writes and reads the run log."""

@@ -1,0 +1,109 @@
+"""Runs planned trials concurrently, and reports each thing that happens as an event."""
+
+import asyncio
+import contextlib
+import signal
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+
+from skill_evals.checks.grading import grade
+from skill_evals.core.check import Outcome, Status
+from skill_evals.core.errors import FatalModelError, ModelError
+from skill_evals.core.model import Model, Request, Role
+from skill_evals.core.reply import Reply
+from skill_evals.core.verdicts import Grade, Verdict
+from skill_evals.engine.events import EndEvent, Event, GradeEvent, ReplyEvent, TrialKey
+from skill_evals.engine.log import now
+from skill_evals.engine.plan import PlannedTrial
+
+INTERRUPTED = "it was interrupted"
+FAILED_FAST = "a case did not pass, and --fail-fast was given"
+
+
+@dataclass
+class Engine:
+    """`models` are by the name of their arm."""
+
+    models: Mapping[str, Model]
+    judge: Model | None
+    emit: Callable[[Event], None]
+    jobs: int
+    fail_fast: bool = False
+    _stopped: str | None = None
+
+    def run(self, trials: Iterable[PlannedTrial]) -> None:
+        """Raises KeyboardInterrupt, after ending the log, on Ctrl-C or SIGTERM."""
+        try:
+            asyncio.run(self._run(iter(trials)))
+        except (KeyboardInterrupt, asyncio.CancelledError):
+            self.emit(EndEvent(finished=now(), stopped=INTERRUPTED))
+            raise KeyboardInterrupt from None
+        self.emit(EndEvent(finished=now(), stopped=self._stopped))
+
+    async def _run(self, queue: Iterator[PlannedTrial]) -> None:
+        _cancel_on_termination()
+        try:
+            async with asyncio.TaskGroup() as workers:
+                for _ in range(self.jobs):
+                    workers.create_task(self._work(queue))
+        except ExceptionGroup as group:
+            raise group.exceptions[0] from None
+        finally:
+            for model in (*self.models.values(), *([self.judge] if self.judge else [])):
+                await model.close()
+
+    async def _work(self, queue: Iterator[PlannedTrial]) -> None:
+        while not self._stopped and (trial := next(queue, None)):
+            result = await self._grade(trial)
+            self.emit(
+                GradeEvent(
+                    trial=trial.key,
+                    verdict=result.verdict,
+                    outcomes=result.outcomes,
+                    notes=result.notes,
+                )
+            )
+            if self.fail_fast and result.verdict in (Verdict.FAIL, Verdict.ERROR):
+                self._stopped = self._stopped or FAILED_FAST
+            await asyncio.sleep(0)  # Stored replies never wait, and Ctrl-C must get a turn.
+
+    async def _grade(self, trial: PlannedTrial) -> Grade:
+        case, key = trial.case, trial.key
+        if case.problems:
+            return Grade(tuple(Outcome("suite", Status.ERROR, note=str(p)) for p in case.problems))
+        request = Request(case.id, case.prompt, case.output_schema)
+        try:
+            reply = await self._ask(self.models[key.arm], key, request)
+        except ModelError as error:
+            return Grade.error("model", str(error))
+        return await grade(case, reply, partial(self._ask, self.judge, key) if self.judge else None)
+
+    async def _ask(self, model: Model, key: TrialKey, request: Request) -> Reply:
+        try:
+            reply = await model.ask(replace(request, repeat=key.repeat))
+        except FatalModelError as error:
+            who = "the judge" if request.role is Role.JUDGE else key.arm
+            self._stopped = self._stopped or f"{who} cannot be asked: {error}"
+            raise
+        self.emit(
+            ReplyEvent(
+                trial=key,
+                role=request.role,
+                prompt_sha256=request.prompt.sha256,
+                prompt=request.prompt if request.role is Role.JUDGE else None,
+                reply=reply,
+            )
+        )
+        return reply
+
+
+def _cancel_on_termination() -> None:
+    """CI ends a job with SIGTERM, and a closed terminal sends SIGHUP. Both act as Ctrl-C."""
+    task = asyncio.current_task()
+    assert task is not None
+    for name in ("SIGTERM", "SIGHUP"):
+        # Windows has no such handlers, and neither has any thread but the main one.
+        with contextlib.suppress(AttributeError, NotImplementedError, RuntimeError):
+            if signal.getsignal(number := getattr(signal, name)) is signal.SIG_DFL:
+                asyncio.get_running_loop().add_signal_handler(number, task.cancel)

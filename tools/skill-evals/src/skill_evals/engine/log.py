@@ -1,0 +1,164 @@
+"""Writes and reads run logs: JSON Lines, only ever appended to."""
+
+import contextlib
+import json
+import secrets
+from collections.abc import Iterator
+from dataclasses import fields
+from datetime import UTC, datetime
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, BinaryIO
+
+from skill_evals.core.errors import InputError, SkillEvalError, display_path
+from skill_evals.core.jsontext import dotted
+from skill_evals.engine.events import FORMAT_VERSION, Event, HeaderEvent
+from skill_evals.engine.run import Run
+
+if TYPE_CHECKING:
+    from pydantic import TypeAdapter
+
+STATE_FOLDER = Path(".skill-eval")
+_EVENT_START = '{"event"'
+
+
+class LogWriteError(SkillEvalError):
+    """The log cannot be written, so no further reply may be paid for."""
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+def default_log_path() -> Path:
+    """A new name in a folder that keeps itself out of git."""
+    with _writing(STATE_FOLDER):
+        STATE_FOLDER.mkdir(exist_ok=True)
+        if not (ignore := STATE_FOLDER / ".gitignore").exists():
+            ignore.write_text("*\n", encoding="utf-8")
+    return STATE_FOLDER / f"run-{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(2)}.jsonl"
+
+
+def stored_form(record: Any) -> Any:
+    """For `json.dumps(default=...)`: a dataclass as an object, and a TOML date as text."""
+    if not hasattr(record, "__dataclass_fields__"):
+        return str(record)
+    return {name: getattr(record, name) for name in _stored_fields(record.__class__)}
+
+
+@cache
+def _stored_fields(kind: Any) -> list[str]:
+    return [each.name for each in fields(kind) if each.metadata.get("stored", True)]
+
+
+class LogWriter:
+    """Hands each event to the system at once, so that a killed run loses nothing."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        with _writing(path):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            torn = path.is_file() and _ends_torn(path)
+            self._file: BinaryIO = path.open("ab")
+            if torn:
+                self._file.write(b"\n")
+
+    def write(self, event: Event) -> None:
+        line = json.dumps(event, default=stored_form, ensure_ascii=False)
+        with _writing(self.path):
+            # Half a surrogate pair comes out as \udXXX, which is also its escape in JSON.
+            self._file.write(f"{line}\n".encode(errors="backslashreplace"))
+            self._file.flush()
+
+    def close(self) -> None:
+        with contextlib.suppress(OSError):  # Only a write that was already reported is left.
+            self._file.close()
+
+
+def read_runs(path: Path) -> list[Run]:
+    """Every run in a log, oldest first."""
+    runs: list[Run] = []
+    systems: dict[str, str] = {}
+    for number, record in _records(path):
+        if isinstance(record, dict) and isinstance(system := record.get("system"), str):
+            record["system"] = systems.setdefault(system, system)  # One copy a step.
+        event = _event(path, number, record)
+        if isinstance(event, HeaderEvent):
+            runs.append(Run(event))
+        elif runs:
+            runs[-1].apply(event)
+    if not runs:
+        raise InputError.at(path, "is not a run log: it has no header. Runs write them with --out.")
+    return runs
+
+
+def read_run(path: Path) -> Run:
+    """The latest run in a log."""
+    run = read_runs(path)[-1]
+    header = run.header
+    if any((case, arm.skill) not in run.cases for case in header.planned for arm in header.arms):
+        raise InputError.at(path, "lacks some of the cases that it plans. Start the run again.")
+    return run
+
+
+def _records(path: Path) -> Iterator[tuple[int, Any]]:
+    try:
+        # A torn line may end in the middle of a character.
+        with path.open(encoding="utf-8-sig", errors="replace") as lines:
+            for number, line in enumerate(lines, 1):
+                try:
+                    yield number, json.loads(line)
+                except (ValueError, RecursionError):
+                    if not _is_torn(line.strip()):
+                        raise InputError.at(path, "is not a line of a run log.", number) from None
+    except OSError as error:
+        raise InputError.at(path, f"cannot be read: {error.strerror}.") from None
+
+
+def _is_torn(line: str) -> bool:
+    """The start of an event, left by a kill. A resumed run's events may follow it."""
+    return line.startswith(_EVENT_START) or _EVENT_START.startswith(line)
+
+
+def _event(path: Path, number: int, record: Any) -> Event:
+    from pydantic import ValidationError
+
+    match record:
+        case {"event": "header", "version": int(version)} if version > FORMAT_VERSION:
+            cause = f"is a version {version} log, and this release reads up to {FORMAT_VERSION}."
+            raise InputError.at(path, f"{cause} Upgrade skill-evals.", number)
+    try:
+        return _event_decoder().validate_python(record)
+    except ValidationError as error:
+        first = error.errors()[0]
+        cause = f"{dotted(first['loc'])}: {first['msg']}" if first["loc"] else "it is no event"
+        raise InputError.at(path, f"is not a line of a run log ({cause}).", number) from None
+
+
+@cache
+def _event_decoder() -> "TypeAdapter[Event]":
+    from pydantic import Discriminator, TypeAdapter
+
+    return TypeAdapter(Annotated[Event, Discriminator("event")])
+
+
+def _ends_torn(path: Path) -> bool:
+    """Whether an existing log stops in the middle of a line. Any other file is refused."""
+    with path.open("rb") as file:
+        start = file.read(64).decode("utf-8-sig", errors="replace")
+        if not start:
+            return False
+        if not start.startswith('{"event": "header"'):
+            raise InputError.at(path, "exists and is not a run log. Give --out another name.")
+        file.seek(-1, 2)
+        return file.read() != b"\n"
+
+
+@contextlib.contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        advice = "Give --out a place that can be written."
+        cause = f"cannot write the run log at {display_path(path)}: {error.strerror}."
+        raise LogWriteError(f"{cause} {advice}") from None

@@ -1,0 +1,97 @@
+"""What a run is going to do, and the events that open its log."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from skill_evals.core.case import Case
+from skill_evals.core.errors import display_path
+from skill_evals.core.text import digest, sha256
+from skill_evals.core.version import __version__
+from skill_evals.engine import events
+from skill_evals.engine.events import CURRENT_SKILL, RunSettings, TrialKey
+from skill_evals.engine.log import now
+from skill_evals.models.config import ModelConfig
+from skill_evals.models.secrets import Redactor
+
+
+@dataclass(frozen=True)
+class Arm:
+    """A model, and the cases as they read with one version of the skill."""
+
+    name: str
+    model: ModelConfig
+    cases: Sequence[Case]
+    skill: str = CURRENT_SKILL
+
+
+@dataclass(frozen=True)
+class PlannedTrial:
+    key: TrialKey
+    case: Case
+
+
+@dataclass(frozen=True)
+class Plan:
+    arms: Sequence[Arm]
+    judge: ModelConfig | None = None
+    settings: RunSettings = field(default_factory=RunSettings)
+    shard: events.Shard | None = None
+
+    def trials(self) -> Iterator[PlannedTrial]:
+        """Case by case, so that a change in a service over time touches all arms alike."""
+        for versions in zip(*(arm.cases for arm in self.arms), strict=True):
+            for repeat in range(1, self.settings.repeats + 1):
+                for arm, case in zip(self.arms, versions, strict=True):
+                    if not case.skip:
+                        yield PlannedTrial(TrialKey(case.id, arm.name, repeat), case)
+
+    def header(self) -> events.HeaderEvent:
+        return events.HeaderEvent(
+            harness=__version__,
+            started=now(),
+            settings=self.settings,
+            arms=tuple(events.ArmRecord(a.name, model_record(a.model), a.skill) for a in self.arms),
+            judge=model_record(self.judge) if self.judge else None,
+            shard=self.shard,
+            planned=tuple(case.id for case in self.arms[0].cases),
+        )
+
+    def case_events(self) -> Iterator[events.CaseEvent]:
+        for skill, cases in {arm.skill: arm.cases for arm in self.arms}.items():
+            yield from (_case_event(case, skill) for case in cases)
+
+
+def model_record(config: ModelConfig) -> events.ModelRecord:
+    redact = Redactor(config)
+    return events.ModelRecord(
+        redact(config.name),
+        redact(config.spec),
+        config.max_tokens,
+        config.constrain,
+        config.params,
+        config.prices,
+    )
+
+
+def case_hashes(case: Case) -> events.Hashes:
+    """Hashed apart, so that an edit to the skill is not mistaken for a different case."""
+    return events.Hashes(
+        input=digest([case.user_prompt, case.output_spec]),
+        checks=case.checks_sha256,
+        skill=sha256(case.skill_text),
+    )
+
+
+def _case_event(case: Case, skill: str) -> events.CaseEvent:
+    return events.CaseEvent(
+        id=case.id,
+        skill=skill,
+        path=display_path(case.path),
+        tags=case.tags,
+        weight=case.weight,
+        skip=case.skip,
+        system=case.prompt.system,
+        user=case.prompt.user,
+        expected=case.expected,
+        sha256=case_hashes(case),
+    )

@@ -1,0 +1,114 @@
+"""A run as its log tells it. Live output and later reports both read this, and nothing else."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from skill_evals.core.model import Role
+from skill_evals.core.reply import Reply
+from skill_evals.core.verdicts import Grade, Verdict
+from skill_evals.engine.events import (
+    ArmRecord,
+    CaseEvent,
+    EndEvent,
+    Event,
+    GradeEvent,
+    HeaderEvent,
+    ReplyEvent,
+    TrialKey,
+)
+
+_NOT_RUN = Grade.error("run", "it stopped before this case was graded")
+
+
+@dataclass
+class Trial:
+    """One case on one arm, once. With no grade it is an ERROR, so it stays in every count."""
+
+    key: TrialKey
+    replies: list[ReplyEvent] = field(default_factory=list)
+    graded: Grade | None = None
+
+    @property
+    def reply(self) -> Reply | None:
+        return next((e.reply for e in reversed(self.replies) if e.role is Role.MODEL), None)
+
+    @property
+    def grade(self) -> Grade:
+        return self.graded or _NOT_RUN
+
+
+@dataclass(frozen=True)
+class Result:
+    """One case on one arm, over all its repeats."""
+
+    case: CaseEvent
+    arm: ArmRecord
+    trials: Sequence[Trial]
+    need: int
+
+    @property
+    def finished(self) -> bool:
+        return all(trial.graded for trial in self.trials)
+
+    @property
+    def replayed(self) -> bool:
+        return any(event.reply.replayed for trial in self.trials for event in trial.replies)
+
+    @property
+    def verdict(self) -> Verdict:
+        if self.case.skip:
+            return Verdict.SKIP
+        seen = Counter(trial.grade.verdict for trial in self.trials)
+        if seen[Verdict.PASS] >= self.need:
+            return Verdict.PASS
+        if len(self.trials) - seen[Verdict.FAIL] < self.need:
+            return Verdict.FAIL
+        return Verdict.ERROR if seen[Verdict.ERROR] else Verdict.MANUAL
+
+    @property
+    def reasons(self) -> list[str]:
+        """Why the verdict is not PASS."""
+        if self.case.skip:
+            return [self.case.skip]
+        if self.verdict is Verdict.PASS:
+            return []
+        return list(dict.fromkeys(reason for t in self.trials for reason in t.grade.reasons))
+
+
+@dataclass
+class Run:
+    header: HeaderEvent
+    cases: dict[tuple[str, str], CaseEvent] = field(default_factory=dict)
+    trials: dict[TrialKey, Trial] = field(default_factory=dict)
+    end: EndEvent | None = None
+
+    def apply(self, event: Event) -> None:
+        """Take in the next event. For each trial, the last one wins."""
+        self.end = event if isinstance(event, EndEvent) else None
+        match event:
+            case CaseEvent():
+                self.cases[event.id, event.skill] = event
+            case ReplyEvent():
+                trial = self.trial(event.trial)
+                trial.replies.append(event)
+                trial.graded = None
+            case GradeEvent():
+                self.trial(event.trial).graded = Grade(event.outcomes, event.notes)
+
+    def trial(self, key: TrialKey) -> Trial:
+        if key not in self.trials:
+            self.trials[key] = Trial(key)
+        return self.trials[key]
+
+    def result(self, case_id: str, arm: ArmRecord) -> Result:
+        case, settings = self.cases[case_id, arm.skill], self.header.settings
+        repeats = range(1, 1 if case.skip else settings.repeats + 1)
+        trials = [self.trial(TrialKey(case_id, arm.name, repeat)) for repeat in repeats]
+        return Result(case, arm, trials, settings.need)
+
+    def results(self, arm: ArmRecord | None = None) -> Iterator[Result]:
+        """In case order, on one arm or on all."""
+        for case_id in self.header.planned:
+            for each in [arm] if arm else self.header.arms:
+                yield self.result(case_id, each)

@@ -1,0 +1,120 @@
+"""Chat completions on any OpenAI-compatible server, Ollama among them."""
+
+import json
+import os
+from typing import Any
+
+import httpx2
+
+from skill_evals.core.jsontext import objects
+from skill_evals.core.model import Model, Request
+from skill_evals.core.reply import Reply, Stop, Usage
+from skill_evals.models import http
+from skill_evals.models.config import ModelConfig
+from skill_evals.models.secrets import require_key
+
+_OPENAI_URL = "https://api.openai.com/v1"
+_OLLAMA_URL = "http://127.0.0.1:11434/v1"
+_STOPS = {
+    None: Stop.COMPLETE,
+    "stop": Stop.COMPLETE,
+    "eos": Stop.COMPLETE,
+    "eos_token": Stop.COMPLETE,
+    "stop_sequence": Stop.COMPLETE,
+    "length": Stop.LENGTH,
+    "content_filter": Stop.REFUSAL,
+    "tool_calls": Stop.TOOL_CALL,
+    "function_call": Stop.TOOL_CALL,
+}
+
+
+class OpenAIModel(Model):
+    def __init__(self, config: ModelConfig) -> None:
+        self._config = config
+        base_url = http.checked_url(config, _base_url(config))
+        self._url = httpx2.URL(f"{base_url.rstrip('/')}/chat/completions")
+        headers = {"content-type": "application/json"}
+        if key := _key(config, base_url):
+            headers["authorization"] = f"Bearer {key}"
+        self._client = httpx2.AsyncClient(headers=headers, timeout=None, limits=http.UNBOUNDED_POOL)
+
+    async def ask(self, request: Request) -> Reply:
+        body = json.dumps(request_body(self._config, self._url.host, request))
+        try:
+            async with self._client.stream("POST", self._url, content=body) as response:
+                return _reply(await http.read_body(response))
+        except httpx2.RequestError as error:
+            raise http.connection_error(error, self._url) from None
+
+    async def close(self) -> None:
+        await self._client.aclose()
+
+
+def request_body(config: ModelConfig, host: str, request: Request) -> dict[str, Any]:
+    roles = {"system": request.prompt.system, "user": request.prompt.user}
+    body: dict[str, Any] = {
+        "model": config.target,
+        "messages": [{"role": role, "content": text} for role, text in roles.items() if text],
+    }
+    if config.max_tokens:
+        # OpenAI's reasoning models reject the old name, and Ollama silently ignores the new one.
+        hosted = host.endswith((".openai.com", ".azure.com"))
+        body["max_completion_tokens" if hosted else "max_tokens"] = config.max_tokens
+    if config.constrain and request.output_schema is not None:
+        schema = {key: value for key, value in request.output_schema.items() if key != "$schema"}
+        body["response_format"] = {
+            "type": "json_schema",
+            "json_schema": {"name": "reply", "schema": schema, "strict": _can_be_strict(schema)},
+        }
+    return body | config.params
+
+
+def _can_be_strict(schema: dict[str, Any]) -> bool:
+    """OpenAI rejects strict mode unless every object is closed and requires all its keys."""
+    return all(
+        part.get("additionalProperties") is False
+        and set(part.get("required", [])) == set(part.get("properties", {}))
+        for _, part in objects(schema)
+        if part.get("type") == "object"
+    )
+
+
+def _base_url(config: ModelConfig) -> str:
+    if config.kind == "ollama":
+        return config.base_url or _OLLAMA_URL
+    return config.base_url or os.environ.get("OPENAI_BASE_URL") or _OPENAI_URL
+
+
+def _key(config: ModelConfig, base_url: str) -> str | None:
+    if config.api_key_env:
+        return require_key(config, config.api_key_env)
+    keyless = config.kind == "ollama" or (
+        base_url != _OPENAI_URL and "OPENAI_API_KEY" not in os.environ
+    )
+    return None if keyless else require_key(config, "OPENAI_API_KEY")
+
+
+def _reply(body: Any) -> Reply:
+    match body:
+        case {"choices": [{"message": dict(message)} as choice, *_]}:
+            if refusal := message.get("refusal"):
+                return Reply(str(refusal), Stop.REFUSAL, _usage(body))
+            stop = http.stop_for(choice.get("finish_reason"), _STOPS)
+            return Reply(_text(message.get("content"), body), stop, _usage(body))
+    raise http.unexpected(body)
+
+
+def _text(content: Any, body: Any) -> str:
+    if isinstance(content, list):
+        return http.text_blocks(content)
+    if isinstance(content, str | None):
+        return content or ""
+    raise http.unexpected(body)
+
+
+def _usage(body: Any) -> Usage | None:
+    match body.get("usage"):
+        case {"prompt_tokens": int(prompt), "completion_tokens": int(completion)} as usage:
+            cached = http.tokens(usage, "prompt_tokens_details", "cached_tokens")
+            return Usage(prompt - cached, completion, cache_read_tokens=cached)
+    return None

@@ -1,0 +1,49 @@
+"""Replies that were made earlier or elsewhere, standing in for a model."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from skill_evals.core.errors import ModelError, display_path
+from skill_evals.core.files import read_json_lines
+from skill_evals.core.model import Model, Request
+from skill_evals.core.reply import Reply
+from skill_evals.core.validation import validate
+
+
+@dataclass(frozen=True)
+class StoredReply:
+    reply: Reply
+    prompt_sha256: str | None
+
+
+@dataclass(frozen=True)
+class StoredReplies(Model):
+    """Replies by case id and repeat. One repeat never stands in for another."""
+
+    path: Path
+    replies: Mapping[tuple[str, int], Sequence[StoredReply]]
+
+    async def ask(self, request: Request) -> Reply:
+        stored = self.replies.get((request.case_id, request.repeat))
+        source = display_path(self.path)
+        if not stored:
+            which = f"repeat {request.repeat} of " if request.repeat > 1 else ""
+            raise ModelError(f"{source} has no reply for {which}this case")
+        wanted = (None, request.prompt.sha256)
+        if fresh := [entry.reply for entry in stored if entry.prompt_sha256 in wanted]:
+            return replace(fresh[-1], replayed=True)
+        raise ModelError(f"stale: the reply in {source} answers a prompt that has changed since")
+
+
+def read_replies(path: Path) -> StoredReplies:
+    """A JSON Lines file, in which the second line with an id is that case's second repeat."""
+    seen: dict[str, int] = defaultdict(int)
+    replies = {}
+    for line in read_json_lines(path):
+        validate(line, "replies")
+        seen[line.value["id"]] += 1
+        stored = StoredReply(Reply(line.value["reply"]), line.value.get("prompt_sha256"))
+        replies[line.value["id"], seen[line.value["id"]]] = [stored]
+    return StoredReplies(path, replies)

@@ -1,0 +1,1 @@
+"""Renderings of a run. Each is a pure function of what the run log holds."""

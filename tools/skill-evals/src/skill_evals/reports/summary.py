@@ -1,0 +1,74 @@
+"""The counts and totals that every report starts from."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from operator import add
+
+from skill_evals.core.model import Role
+from skill_evals.core.reply import Reply, Usage
+from skill_evals.core.text import count
+from skill_evals.core.verdicts import Verdict
+from skill_evals.engine.events import ModelRecord
+from skill_evals.engine.run import Result
+
+
+@dataclass(frozen=True)
+class Tally:
+    passed: int
+    failed: int
+    manual: int
+    errored: int
+    skipped: int
+
+    @classmethod
+    def of(cls, results: Iterable[Result]) -> "Tally":
+        seen = Counter(result.verdict for result in results)
+        order = (Verdict.PASS, Verdict.FAIL, Verdict.MANUAL, Verdict.ERROR, Verdict.SKIP)
+        return cls(*(seen[verdict] for verdict in order))
+
+    @property
+    def ran(self) -> int:
+        return self.passed + self.failed + self.manual + self.errored
+
+    def __str__(self) -> str:
+        skipped = f", {self.skipped} skipped" if self.skipped else ""
+        return (
+            f"Ran {self.ran} cases: {self.passed} passed, {self.failed} failed, "
+            f"{self.manual} manual, {self.errored} errored{skipped}"
+        )
+
+
+@dataclass(frozen=True)
+class Spend:
+    """What one model's replies took. A total is None unless it is known for every reply."""
+
+    calls: int
+    replayed: int
+    usage: Usage | None
+    cost: float | None
+
+    @classmethod
+    def of(cls, results: Sequence[Result], role: Role, model: ModelRecord | None) -> "Spend":
+        replies = replies_of(results, role)
+        known = [reply.usage for reply in replies if reply.usage]
+        usage = reduce(add, known) if replies and len(known) == len(replies) else None
+        cost = model.prices.cost(usage) if usage and model and model.prices else None
+        return cls(len(replies), sum(reply.replayed for reply in replies), usage, cost)
+
+    def __str__(self) -> str:
+        parts = [
+            count(self.calls, "call") + (f" ({self.replayed:,} replayed)" * bool(self.replayed))
+        ]
+        if usage := self.usage:
+            cached = f" ({usage.cache_read_tokens:,} cached)" if usage.cache_read_tokens else ""
+            parts += [f"{usage.prompt_tokens:,} tokens in{cached}", f"{usage.output_tokens:,} out"]
+        if self.cost is not None:
+            parts.append(f"cost {self.cost:.4f}")
+        return ", ".join(parts)
+
+
+def replies_of(results: Iterable[Result], role: Role) -> list[Reply]:
+    trials = (trial for result in results for trial in result.trials)
+    return [event.reply for trial in trials for event in trial.replies if event.role is role]

@@ -1,0 +1,1 @@
+"""Readers that turn suite files into Cases, and the selection among them."""

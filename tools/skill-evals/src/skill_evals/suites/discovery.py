@@ -1,0 +1,115 @@
+"""Finds the suites below the paths that the user gave."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from skill_evals.core.errors import Problem, SkillEvalError, display_path
+from skill_evals.suites.fixtures import EXPECTED, REPORT
+from skill_evals.suites.project import git_work_tree, is_inside
+from skill_evals.suites.step import CONFIG, SYSTEM_PROMPT
+
+FIXTURES = "fixtures"
+CASE_PREFIX = "case-"
+
+_NEVER_SUITES = {"node_modules", "site-packages", "__pycache__"}
+
+
+@dataclass
+class Found:
+    """Case folders by their fixtures folder, and what looked like a suite but is none."""
+
+    steps: dict[Path, set[Path]] = field(default_factory=dict)
+    problems: list[Problem] = field(default_factory=list)
+    warnings: list[Problem] = field(default_factory=list)
+    _visited: set[Path] = field(default_factory=set)
+
+    def add(self, given: Path) -> None:
+        if not given.exists():
+            raise SkillEvalError(f"{display_path(given)} does not exist.")
+        if not given.is_dir():
+            raise SkillEvalError(
+                f"{display_path(given)} is a file. Give a case's folder, or one above it."
+            )
+        # A case that is itself a link still belongs to the step in which it stands.
+        parent = given.absolute().parent.resolve()
+        folder = parent / given.name if given.name.startswith(CASE_PREFIX) else given.resolve()
+        if folder.name.startswith(CASE_PREFIX) and folder.parent.name == FIXTURES:
+            self.steps.setdefault(folder.parent, set()).add(folder)
+        else:
+            self._walk(folder.resolve(), git_work_tree(folder) or folder.resolve())
+
+    def _walk(self, folder: Path, root: Path) -> None:
+        if folder in self._visited:
+            return
+        self._visited.add(folder)
+        children = self._subfolders(folder)
+        if folder.name == FIXTURES and self._take_step(folder, children):
+            return
+        if _looks_like_a_case(folder):
+            advice = f"Move it to <skill>/<step>/{FIXTURES}/."
+            self.problems.append(Problem(folder, f"is not in a {FIXTURES} folder. {advice}"))
+            return
+        for child in children:
+            if not child.is_symlink():
+                self._walk(child, root)
+            elif is_inside(child, root):
+                self._walk(child.resolve(), root)
+            elif _may_hold_suites(child):
+                advice = "To run what is there, give its real path."
+                self.problems.append(Problem(child, f"leads outside the project. {advice}"))
+
+    def _take_step(self, folder: Path, children: list[Path]) -> bool:
+        cases = {child for child in children if child.name.startswith(CASE_PREFIX)}
+        if not cases and not any((folder / name).exists() for name in (CONFIG, SYSTEM_PROMPT)):
+            return False
+        self.steps.setdefault(folder, set()).update(cases)
+        self.warnings += [
+            Problem(child, f"is not run, because its name does not start with {CASE_PREFIX}")
+            for child in children
+            if child not in cases and (child / EXPECTED).exists()
+        ]
+        return True
+
+    def _subfolders(self, folder: Path) -> list[Path]:
+        try:
+            with os.scandir(folder) as entries:
+                names = sorted(entry.name for entry in entries if _is_folder(entry))
+        except OSError as error:
+            self.problems.append(Problem(folder, f"cannot be read: {error.strerror}."))
+            return []
+        return [folder / n for n in names if not n.startswith(".") and n not in _NEVER_SUITES]
+
+
+def discover(paths: Iterable[Path]) -> Found:
+    """Each path must hold a suite, or one that was moved would drop out of CI unnoticed."""
+    found = Found()
+    for path in paths:
+        here = Found()
+        here.add(path)
+        if not here.steps and not here.problems:
+            layout = f"<skill>/<step>/{FIXTURES}/{CASE_PREFIX}*/"
+            raise SkillEvalError(f"no cases under {display_path(path)}: looked for {layout}.")
+        for fixtures, cases in here.steps.items():
+            found.steps.setdefault(fixtures, set()).update(cases)
+        found.problems += [p for p in here.problems if p not in found.problems]
+        found.warnings += [w for w in here.warnings if w not in found.warnings]
+    return found
+
+
+def _is_folder(entry: os.DirEntry[str]) -> bool:
+    # A broken link named like a case must become a problem, and not vanish.
+    if entry.is_symlink():
+        return entry.name.startswith(CASE_PREFIX) or Path(entry.path).is_dir()
+    return entry.is_dir()
+
+
+def _looks_like_a_case(folder: Path) -> bool:
+    named_like_one = folder.name.startswith(CASE_PREFIX)
+    return named_like_one and all((folder / name).exists() for name in (REPORT, EXPECTED))
+
+
+def _may_hold_suites(link: Path) -> bool:
+    below = (FIXTURES, f"*/{FIXTURES}", f"*/*/{FIXTURES}")
+    return link.name == FIXTURES or any(any(link.glob(pattern)) for pattern in below)

@@ -1,0 +1,69 @@
+"""Reads a `case-*` folder into a Case."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+
+from skill_evals.core.case import Case
+from skill_evals.core.errors import InputError, Problem
+from skill_evals.suites.expected import expected_problems, read_expected
+from skill_evals.suites.project import ProjectFiles
+from skill_evals.suites.step import Step
+from skill_evals.suites.template import user_prompt
+
+REPORT = "report.md"
+EXPECTED = "expected.json"
+
+
+def step_id(fixtures: Path) -> str:
+    step, skill = fixtures.parent, fixtures.parent.parent
+    if skill.name == "evals" and (skill.parent / "SKILL.md").exists():
+        skill = skill.parent
+    return f"{skill.name}/{step.name}"
+
+
+def read_case(step: Step, folder: Path) -> Case:
+    files = ProjectFiles(step.root, list(step.problems))
+    case = Case(f"{step_id(step.folder)}/{folder.name}", folder)
+    try:
+        if folder.is_symlink():
+            files.confine(folder)
+    except InputError as error:
+        return replace(case, problems=(*step.problems, *error.problems))
+
+    for name, purpose in ((REPORT, "the input"), (EXPECTED, "the right answer")):
+        if not os.path.lexists(folder / name):
+            files.problems.append(Problem(folder, f"has no {name}. Add it, with {purpose}."))
+    meta_file = files.json(folder / "case-meta.json", "case-meta")
+    meta = meta_file.value if meta_file else {}
+    case = replace(case, tags=tuple(dict.fromkeys(meta.get("tags", []))))
+    prompt = _user_prompt(step, folder, files)
+    expected_file = files.json(folder / EXPECTED)
+    files.problems += expected_problems(expected_file, step.rules) if expected_file else []
+    if files.problems or not expected_file:
+        return replace(case, problems=tuple(files.problems))
+
+    expected = read_expected(expected_file)
+    return replace(
+        case,
+        skill_text=step.skill_text,
+        output_spec=step.output_spec,
+        user_prompt=prompt,
+        output_schema=step.output_schema,
+        expected=expected,
+        checks=step.rules.checks(expected),
+        checks_sha256=step.rules.sha256(expected, step.output_schema),
+        weight=meta.get("weight", 1),
+        skip=meta.get("skip"),
+    )
+
+
+def _user_prompt(step: Step, folder: Path, files: ProjectFiles) -> str:
+    corpus = files.json(folder / "corpus.json", "corpus") or step.corpus
+    roster = files.json(folder / "reporter-roster.json", "reporter-roster") or step.roster
+    return user_prompt(
+        step.template,
+        files.text(folder / REPORT) or "",
+        corpus.value if corpus else None,
+        roster.value if roster else None,
+    )

@@ -1,0 +1,64 @@
+"""The project that a suite belongs to. A suite may come from a stranger, so it stays inside."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from skill_evals.core import files
+from skill_evals.core.errors import InputError, Problem
+from skill_evals.core.files import JsonFile
+from skill_evals.core.validation import validate
+
+
+def git_work_tree(folder: Path) -> Path | None:
+    return next((above for above in (folder, *folder.parents) if (above / ".git").exists()), None)
+
+
+def folders_up_to_work_tree(folder: Path) -> list[Path]:
+    above = [folder, *folder.parents]
+    top = git_work_tree(folder)
+    return above[: above.index(top) + 1] if top else above
+
+
+def is_inside(path: Path, root: Path) -> bool:
+    """Whether the path, with its links followed, is among the project's own files."""
+    real = Path(os.path.realpath(path))
+    # A checkout in CI keeps its access token under .git.
+    return real.is_relative_to(root) and ".git" not in real.relative_to(root).parts
+
+
+@dataclass
+class ProjectFiles:
+    """Reads files inside one root, and keeps their problems so that all can be listed at once."""
+
+    root: Path
+    problems: list[Problem] = field(default_factory=list)
+
+    def text(self, path: Path) -> str | None:
+        """The file's text, or None if it is absent or has a problem."""
+        if not os.path.lexists(path):
+            return None
+        try:
+            if path.is_symlink():
+                self.confine(path)
+            return files.read_text(path)
+        except InputError as error:
+            self.problems += error.problems
+            return None
+
+    def json(self, path: Path, schema: str | None = None) -> JsonFile | None:
+        """The decoded file, or None if it is absent or has a problem."""
+        if (text := self.text(path)) is None:
+            return None
+        try:
+            file = files.parse_json(path, text)
+            if schema:
+                validate(file, schema)
+        except InputError as error:
+            self.problems += error.problems
+            return None
+        return file
+
+    def confine(self, path: Path) -> None:
+        if not is_inside(path, self.root):
+            raise InputError.at(path, "leads outside the project. Put the file itself here.")

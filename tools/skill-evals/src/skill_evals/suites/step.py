@@ -1,0 +1,131 @@
+"""Reads the files that all cases of one step share."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath, PureWindowsPath
+from typing import Any
+
+from skill_evals.checks.output_schema import schema_faults
+from skill_evals.core.errors import InputError, Problem, display_path
+from skill_evals.core.files import JsonFile, read_text
+from skill_evals.core.text import show
+from skill_evals.skill.document import HeadingError, SkillDocument
+from skill_evals.suites.assertions import assertion_problems, read_assertions
+from skill_evals.suites.expected import PROSE_FIELDS, GradingRules
+from skill_evals.suites.project import ProjectFiles, folders_up_to_work_tree, git_work_tree
+from skill_evals.suites.template import template_problems
+
+CONFIG = "step-config.json"
+SYSTEM_PROMPT = "system-prompt.md"
+
+
+@dataclass(frozen=True)
+class Step:
+    folder: Path
+    root: Path
+    skill_text: str
+    output_spec: str
+    template: str | None
+    output_schema: dict[str, Any] | None
+    rules: GradingRules
+    corpus: JsonFile | None
+    roster: JsonFile | None
+    problems: tuple[Problem, ...]
+
+
+@dataclass
+class StepReader:
+    """Reads steps, and each skill only once however many steps point at it."""
+
+    exact: bool = False
+    _skills: dict[Path, SkillDocument] = field(default_factory=dict)
+
+    def read(self, folder: Path) -> Step:
+        # With no git and no skill to mark the project, it is the folder that holds the suites.
+        files = ProjectFiles(git_work_tree(folder) or folder.parent.parent.parent)
+        return Step(
+            folder=folder,
+            skill_text=self._skill_text(folder, files),
+            root=files.root,
+            output_spec=files.text(folder / "output-spec.md") or "",
+            template=_template(folder / "user-prompt-template.md", files),
+            output_schema=_output_schema(folder / "output-schema.json", files),
+            rules=self._rules(folder, files),
+            corpus=files.json(folder / "corpus.json", "corpus"),
+            roster=files.json(folder / "reporter-roster.json", "reporter-roster"),
+            problems=tuple(files.problems),
+        )
+
+    def _skill_text(self, folder: Path, files: ProjectFiles) -> str:
+        if os.path.lexists(folder / CONFIG):
+            config = files.json(folder / CONFIG, "step-config")
+            try:
+                return self._section(config, files) if config else ""
+            except InputError as error:
+                files.problems += error.problems
+                return ""
+        if not os.path.lexists(folder / SYSTEM_PROMPT):
+            advice = f'Add {CONFIG} with {{"skill_md": "skills/NAME/SKILL.md"}}.'
+            files.problems.append(Problem(folder, f"has no {CONFIG} or {SYSTEM_PROMPT}. {advice}"))
+        text = files.text(folder / SYSTEM_PROMPT)
+        if text is not None and not text.strip():
+            files.problems.append(Problem(folder / SYSTEM_PROMPT, "is empty. Write the prompt."))
+        return text or ""
+
+    def _section(self, config: JsonFile, files: ProjectFiles) -> str:
+        root, path = _locate_skill(config)
+        files.root = git_work_tree(root) or root
+        files.confine(path)
+        if path not in self._skills:
+            self._skills[path] = SkillDocument(read_text(path))
+        skill = self._skills[path]
+        if not skill.body:
+            raise InputError.at(path, "has no instructions to test. Write its body.")
+        if "step_heading" not in config.value:
+            return skill.body
+        try:
+            return skill.section(config.value["step_heading"])
+        except HeadingError as error:
+            problem = config.problem(("step_heading",), f"{display_path(path)} {error}")
+            raise InputError([problem]) from None
+
+    def _rules(self, folder: Path, files: ProjectFiles) -> GradingRules:
+        assertions = files.json(folder / "assertions.json", "assertions")
+        files.problems += assertion_problems(assertions) if assertions else []
+        grading = files.json(folder / "grading-schema.json", "grading-schema")
+        kinds = grading.value if grading else {}
+        return GradingRules(
+            assertions=read_assertions(assertions) if assertions else {},
+            prose_fields=PROSE_FIELDS.union(kinds.get("prose_fields", [])),
+            exact_fields=frozenset(kinds.get("exact_fields", [])),
+            verbatim=self.exact,
+        )
+
+
+def _locate_skill(config: JsonFile) -> tuple[Path, Path]:
+    """The project's root and the skill's file."""
+    written = config.value["skill_md"]
+    relative = PurePosixPath(written.replace("\\", "/"))
+    if PureWindowsPath(written).anchor or ".." in relative.parts:
+        cause = "could lead outside the project. Give the path from the project's root."
+    else:
+        for folder in folders_up_to_work_tree(config.path.parent):
+            if os.path.lexists(folder / relative):
+                return folder, folder / relative
+        cause = "is not in any folder above the fixtures. Give the path from the project's root."
+    raise InputError([config.problem(("skill_md",), f"{show(written)} {cause}")])
+
+
+def _template(path: Path, files: ProjectFiles) -> str | None:
+    template = files.text(path)
+    if template is not None:
+        files.problems += template_problems(path, template)
+    return template
+
+
+def _output_schema(path: Path, files: ProjectFiles) -> dict[str, Any] | None:
+    if not (file := files.json(path)):
+        return None
+    faults = [file.problem(at, message) for at, message in schema_faults(file.value)]
+    files.problems += faults
+    return None if faults else dict(file.value)
