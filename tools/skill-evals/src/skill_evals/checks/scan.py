@@ -10,7 +10,7 @@ from typing import Any
 
 from skill_evals.core import jsontext
 from skill_evals.core.jsontext import STRING
-from skill_evals.core.limits import MAX_DEPTH
+from skill_evals.core.limits import MAX_DEPTH, MAX_JSON_VALUES
 
 _FENCE = r"^[ \t]*+(?:`{3,}+|~{3,}+)"
 _SCALAR = r"(?:-?\d[\d.eE+-]*+|true|false|null)"
@@ -60,6 +60,8 @@ def scan(text: str) -> list[Candidate]:
         else:
             position = _end_of_json(text, mark.start())
             found.append(_decode(text[mark.start() : position], mark.start(), bool(fence)))
+            if len(found) > MAX_JSON_VALUES:
+                raise UnusableReplyError(f"over the limit of {MAX_JSON_VALUES:,} JSON values")
     if not spoke and not text[reasoning_end:].strip():
         raise UnusableReplyError("only reasoning, with no answer" if reasoning_end else "blank")
     return found

@@ -1,0 +1,35 @@
+PYTHON ?= python3
+VENV := .venv
+BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+EVALS := tools/skill-evals/evals
+
+.PHONY: demo test lint format docs-update
+
+demo: $(VENV)/.installed
+	$(BIN)/skill-eval $(EVALS)/issue-triage/step-1-classify/fixtures/case-1-crash-with-traceback
+	$(BIN)/skill-eval $(EVALS) --quiet
+
+test: $(VENV)/.installed-dev
+	$(BIN)/python -m pytest -n auto
+
+lint: $(VENV)/.installed-dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+format: $(VENV)/.installed-dev
+	$(BIN)/ruff format
+	$(BIN)/ruff check --fix
+
+docs-update: $(VENV)/.installed
+	$(BIN)/python tools/skill-evals/scripts/generate_docs.py
+
+$(VENV)/.installed: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+$(VENV)/.installed-dev: $(VENV)/.installed
+	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	touch $@

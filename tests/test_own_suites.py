@@ -1,0 +1,28 @@
+"""Each shipped case accepts its example of a good reply, and rejects its bad ones."""
+
+import pytest
+
+from skill_evals.checks.grading import grade_locally
+from skill_evals.core.reply import Reply
+from skill_evals.suites.loading import load
+from support.project import REPO
+
+CASES = load([REPO / "tools/skill-evals/evals"]).cases
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case.id)
+def test_example_replies(case):
+    assert case.problems == ()
+    for pattern, verdicts in (("pass-*.txt", {"PASS", "MANUAL"}), ("fail-*.txt", {"FAIL"})):
+        replies = [
+            path.read_text(encoding="utf-8") for path in case.path.glob(f"replies/{pattern}")
+        ]
+        assert replies
+        assert {grade_locally(case, Reply(text)).verdict for text in replies} <= verdicts
+
+
+def test_every_skill_has_a_suite_with_every_kind_of_case():
+    assert {case.id.split("/")[0] for case in CASES} == {p.name for p in REPO.glob("skills/*")}
+    for step in {case.path.parent for case in CASES}:
+        tags = {tag for case in CASES if case.path.parent == step for tag in case.tags}
+        assert tags >= {"clear", "unclear", "look-alike", "injection"}
