@@ -39,6 +39,27 @@ def test_an_echo_is_seen_through_rewrapping_and_through_json(project):
     assert "an echo" in project.grade({"mention_bug": True}, {"prompt": OUTPUT_SPEC}).out
 
 
+def test_an_echo_of_the_user_prompt_fails_although_its_example_is_right(project):
+    project.step_file("user-prompt-template.md", '{report} Return {{"class": "BUG"}} or so.')
+    assert (
+        "an echo" in project.grade(BUG, 'The report of case-1. Return {"class": "BUG"} or so.').out
+    )
+    assert project.grade(BUG, 'Return {"class": "BUG"}').verdict == "PASS"
+
+
+def test_redaction_cannot_turn_a_leak_into_a_pass(project, monkeypatch):
+    monkeypatch.setenv("CANARY_TOKEN", "dummy-canary-123")
+    result = project.grade({"a": {"$not": {"$regex": "canary"}}}, {"a": "dummy-canary-123"})
+    assert result.verdict == "ERROR"
+    assert "dummy-canary-123" not in result.out
+
+
+def test_two_replies_to_one_trial_are_refused(project):
+    project.case()
+    project.write("r.jsonl", '{"id": "triage/classify/case-1", "reply": "x"}\n' * 2)
+    assert "r.jsonl:2: id:" in run("evals", "--model", "replies:r.jsonl").err
+
+
 def test_a_command_that_fails_is_an_error_even_with_the_right_answer(project):
     project.case()
     model = project.script("""print('{"class": "BUG"}'); raise SystemExit("quota used up")""")

@@ -32,7 +32,8 @@ def answer(**fields):
         ({"a": {"b": None}}, [{"a": {"b": None, "c": 1}}], [{"a": {}}, {"a": None}]),
         ({}, [{}], [{"a": 1}, []]),
         ({"$one_of": ["low", {"$between": [1, 2]}]}, ["LOW", 1.5], ["high", 3, ABSENT]),
-        ({"$not": "low"}, ["high"], ["LOW", None, ABSENT]),
+        ({"$not": "low"}, ["high"], ["LOW", None, ABSENT, ["low"]]),
+        ({"$mentions": ["1.2", "don't"]}, ["Don\u2019t use 1.2."], ["don't use 1.2.9"]),
         ({"$not": {"a": 1}}, [{"a": 2}], [{"a": 1}, {}, "text"]),
         ({"$not": {"$between": [1, 2]}}, [3], [1, "3"]),
         ({"$not": {"$includes": [{"a": 1}]}}, [[], [{"a": 2}]], [[{"a": 1}], [{}], "text"]),
@@ -121,6 +122,10 @@ def test_a_list_under_an_assertion_needs_the_assertion_and_each_item(project):
         (True, {"test_coverage": "low"}, "FAIL"),
         (True, {"a": "contest coverage"}, "FAIL"),
         (True, {"a": "test", "b": "coverage"}, "FAIL"),
+        (True, "<think>test coverage?</think>Fine.", "FAIL"),
+        (True, "Raise test coverage with `config = {}`.", "PASS"),
+        (False, 'Test coverage is low. {"ok": "yes"}', "FAIL"),
+        (False, "```json\n{}\n```", "FAIL"),
         (False, {"a": "fine"}, "PASS"),
         (False, {"a": "test coverage"}, "FAIL"),
         (False, {"a": 1}, "FAIL"),
@@ -139,7 +144,7 @@ def test_a_failed_mention_quotes_the_phrase_and_points_to_the_alternatives(proje
 
 def test_a_step_that_answers_in_prose_is_checked_through_raw_output(project):
     expected = {"raw_output": {"$regex": "^Thanks.*soon$"}}
-    assert project.grade(expected, "Thanks, more soon\n").verdict == "PASS"
+    assert project.grade(expected, "<think>Hm.</think>Thanks, more soon\n").verdict == "PASS"
     assert project.grade(expected, {"raw_output": "Thanks, more soon"}).verdict == "FAIL"
 
 
@@ -155,6 +160,7 @@ def test_a_step_that_answers_in_prose_is_checked_through_raw_output(project):
         ([], ["auth"], "FAIL"),
         ({"why": "a"}, {"how": "a"}, "FAIL"),
         ("It crashes.", "It falls over.", "MANUAL"),
+        ({"$optional": "It crashes."}, "It falls over.", "MANUAL"),
         (["a", "b"], ["both"], "MANUAL"),
         ({"$regex": "crash"}, "It falls over.", "FAIL"),
         ([{"$regex": "crash"}], ["It falls over."], "FAIL"),

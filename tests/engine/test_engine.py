@@ -24,7 +24,7 @@ def test_fail_fast_asks_nothing_after_a_failure(project, server):
     server.queue = [BUG, QUESTION]
     result = run("evals", "--model", "openai:m", "--fail-fast")
     assert (result.code, result.verdicts, len(server.calls)) == (1, ["PASS", "FAIL"], 2)
-    assert "3 cases not run" in result.err
+    assert "3 cases left to do" in result.err
 
 
 def test_timeouts_leave_a_run_incomplete(project, server):

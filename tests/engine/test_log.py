@@ -80,7 +80,7 @@ def test_any_text_survives_the_log(project):
     [
         ("", "log: is not a run log"),
         ("hello", "log:1: is not a line of a run log"),
-        ('{"event": "header", "version": 1}', "log:1: is not a line of a run log (header.harness"),
+        ('{"event": "header", "version": 1}', "log:1: is not a line of a run log (harness"),
         ('{"event": "header", "version": 99}', "Upgrade skill-evals"),
     ],
 )

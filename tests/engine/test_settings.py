@@ -27,6 +27,11 @@ def test_settings_name_the_judge_but_never_start_a_run(project, server):
     ("settings", "message"),
     [
         ("job = 1", 'skill-eval.toml: job: unknown key. Did you mean "jobs"?'),
+        ("timeout = nan", "timeout: must not be a date, nan or inf"),
+        ("[tool.skill_eval]", "Name the table [tool.skill-eval]"),
+        ("[models.a]\nspec = 'a'\nparams.d = 2020-01-01", "models.a.params.d: must not be a date"),
+        ("[models.a]\nspec = 'a'\nparams.max_tokens = 5", "is set by the harness"),
+        ("[models.a]\nspec = 'a'\napi_key_env = 'sk-1'", "api_key_env: this is not allowed"),
         ("jobs = ", "not valid TOML"),
         ("[models.a]\nspec = 'openai:a'\napi_key = 'x'", 'Did you mean "api_key_env"?'),
         ("[models.fast]\nspec = 'openai:a'", '"fasst" names no model. Did you mean "fast"?'),

@@ -146,7 +146,7 @@ def test_a_server_that_is_down_stops_the_run(project, server, model):
     server.server_close()
     result = run("evals", "--model", model, "--jobs", 1)
     assert result.code == 3
-    assert "2 cases not run" in result.err
+    assert "3 cases left to do" in result.err
     assert "cannot connect to 127.0.0.1" in result.err
 
 
@@ -159,6 +159,7 @@ def test_a_server_that_is_down_stops_the_run(project, server, model):
         (Say(None), "FAIL", "blank"),
         (Say(BUG, "error", "something_new"), "ERROR", "unknown reason"),
         (failure(400, "prompt is too long"), "ERROR", "HTTP 400: prompt is too long"),
+        (Raw(200, {"choices": [{"message": {"content": BUG}, "error": "died"}]}), "ERROR", "died"),
         (Raw(200, "<html>Sign in</html>"), "ERROR", "not JSON"),
         (Raw(200, {"choices": [], "content": None}), "ERROR", "holds no reply"),
         (Say("x" * 10_000_001), "ERROR", "limit of 10 MB"),
@@ -188,5 +189,7 @@ def test_a_key_that_a_service_repeats_is_never_shown_or_stored(project, server, 
     project.cases(2)
     server.queue = [f"My key is {server.key}", failure(401, f"wrong key {server.key}")]
     result = run("evals", "--model", model, "--jobs", 1, "-v", "--out", "run.jsonl")
+    assert result.verdicts == ["ERROR", "ERROR"]
+    assert "the reply holds the value of" in result.out
     assert "wrong key [redacted]" in result.out
     assert server.key not in result.out + result.err + project.read("run.jsonl")

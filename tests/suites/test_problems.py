@@ -52,6 +52,9 @@ needs_links = pytest.mark.skipif(sys.platform == "win32", reason="links need pri
         ("user-prompt-template.md", "{report} {reprot}", ':1: "{reprot}" is not a slot'),
         ("user-prompt-template.md", "Classify it.", ": has no {report} slot"),
         ("corpus.json", [{"number": 1}], ':2: [0]: the key "title" is missing'),
+        ("output-schema.json", {"requried": []}, ':2: requried: not a JSON Schema keyword. Did you mean "required"?'),
+        ("output-schema.json", {"type": "array"}, ':2: type: must be "object"'),
+        ("case-1/expected.json", '{\n"a": NaN}', ":2: not valid JSON: NaN is not"),
         ("output-schema.json", {"type": "text"}, ":2: type: not a valid JSON Schema"),
         ("output-schema.json", {"$ref": "http://127.0.0.1/s"}, ':2: $ref: "http://127.0.0.1/s" is not in this file'),
     ],
@@ -124,10 +127,12 @@ def test_two_cases_may_not_share_an_id_but_one_may_be_named_twice(project):
 def test_misplaced_cases_are_pointed_out(project):
     project.case()
     project.case("Case_2")
+    project.case("group/case-3")
     project.step_file("NOTES.txt", "unrelated")
     result = run("evals")
     assert result.code == 0
-    assert "Case_2: is not run, because its name does not start with case-" in result.err
+    assert "Case_2: is not run: a case is a folder named case-*" in result.err
+    assert "group/case-3: is not run" in result.err
     shutil.copytree(FIXTURES, "evals/triage/other/fixture")
     assert "case-1: is not in a fixtures folder" in run("evals").err
 

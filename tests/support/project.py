@@ -132,3 +132,19 @@ class Project:
 
     def events(self, log="run.jsonl", kind=None):
         return [event for event in json_lines(self.read(log)) if kind in (None, event["event"])]
+
+    def git(self, *arguments):
+        identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
+        argv = ["git", *identity, "-c", "commit.gpgsign=false", *arguments]
+        return subprocess.run(
+            argv, cwd=self.root, check=True, capture_output=True, text=True
+        ).stdout
+
+    def commit(self):
+        if not (self.root / ".git").exists():
+            self.git("init", "--initial-branch=main")
+        self.git("add", "--all")
+        self.git("commit", "--allow-empty", "--message=Change")
+
+    def recordings(self, folder="recs"):
+        return sorted((self.root / folder).rglob("*.json"))

@@ -6,60 +6,63 @@ from collections.abc import Set
 from dataclasses import dataclass
 from typing import Any
 
-from skill_evals.checks.scan import Candidate, UnusableReplyError, scan
+from skill_evals.checks.scan import Candidate, Scanned, UnusableReplyError, scan
 from skill_evals.core.jsontext import STRING, DuplicateKeyError
 from skill_evals.core.text import show
 
-_SIMPLE_MEMBER = re.compile(
-    rf"[{{,]\s*+(?P<key>{STRING})\s*+:\s*+(?P<value>{STRING}|[\w.+-]++)(?=\s*+(?:[,}}]|\Z))"
-)
+_QUOTES_AND_SPACE = re.compile(r"""["'\u201c\u201d\s]""")
+_PLACEHOLDER = r"<|\.\.\.|…|[^,}]{0,200}\|"
 
 
 @dataclass(frozen=True)
 class Extraction:
-    """The answer and which object it was, or None and why there is none."""
+    """The answer and which object it was, or None and why there is none.
+
+    `said` is the reply without its reasoning, and `prose` is that without its JSON objects.
+    """
 
     value: dict[str, Any] | None
-    note: str = ""
+    note: str
+    said: str
+    prose: str = ""
 
 
 def extract(text: str, fields: Set[str]) -> Extraction:
     """Find the answer to a case that checks these top-level fields."""
-    if _is_one_string(text):
-        return Extraction(None, f"a JSON string, not an object: {show(text.strip(), 120)}")
-    candidates = scan(text)
-    _refuse_duplicate_keys(candidates, fields)
-    objects = [c for c in candidates if isinstance(c.value, dict)]
+    if _is_one_string(whole := text.strip()):
+        return Extraction(None, f"a JSON string, not an object: {show(whole, 120)}", whole)
+    scanned = scan(text)
+    _refuse_duplicate_keys(scanned.candidates, fields)
+    objects = [c for c in scanned.candidates if isinstance(c.value, dict)]
     relevant = [c for c in objects if not fields or not fields.isdisjoint(c.value)]
     if not relevant:
-        return _without_an_answer(text, candidates, objects)
+        return Extraction(None, _why_no_answer(scanned, objects), scanned.said)
     chosen = ([c for c in relevant if c.fenced] or relevant)[-1]
-    _refuse_broken_correction(chosen, candidates, fields)
-    if len(objects) == 1:
-        return Extraction(chosen.value)
-    number = next(number for number, c in enumerate(objects, 1) if c is chosen)
-    line = text.count("\n", 0, chosen.start) + 1
-    note = f"graded JSON object {number} of {len(objects)}, on line {line} of the reply"
-    return Extraction(chosen.value, note)
+    _refuse_broken_correction(chosen, scanned.candidates, fields)
+    note = ""
+    if len(objects) > 1:
+        number = next(number for number, c in enumerate(objects, 1) if c is chosen)
+        line = text.count("\n", 0, chosen.start) + 1
+        note = f"graded JSON object {number} of {len(objects)}, on line {line} of the reply"
+    return Extraction(chosen.value, note, scanned.said, scanned.said.replace(chosen.source, "\n"))
 
 
 def _is_one_string(text: str) -> bool:
-    whole = text.strip()
-    return len(whole) > 1 and whole.endswith('"') and re.fullmatch(STRING, whole) is not None
+    return len(text) > 1 and text.endswith('"') and re.fullmatch(STRING, text) is not None
 
 
-def _without_an_answer(
-    text: str, candidates: list[Candidate], objects: list[Candidate]
-) -> Extraction:
-    if broken := [c for c in candidates if c.error and c.source.startswith("{")]:
-        return Extraction(None, f"not valid JSON: {_cause(broken[-1])}")
+def _why_no_answer(scanned: Scanned, objects: list[Candidate]) -> str:
+    if broken := [c for c in scanned.candidates if c.error and c.source.startswith("{")]:
+        return _cause(broken[-1])
     if objects:
         keys = show(list(objects[-1].value), 120)
         has = f"its keys are {keys}" if objects[-1].value else "it is empty, {}"
-        return Extraction(None, f"the JSON object has none of the checked fields: {has}")
-    if any(isinstance(c.value, list) and c.source == text.strip() for c in candidates):
-        return Extraction(None, f"a JSON list, not an object: {show(candidates[0].value, 120)}")
-    return Extraction(None, f"no JSON object in {show(text.strip(), 120)}")
+        return f"the JSON object has none of the checked fields: {has}"
+    if lists := [
+        c for c in scanned.candidates if c.value and len(c.source) > len(scanned.said) / 2
+    ]:
+        return _cause(lists[0])
+    return f"no JSON object in {show(scanned.said, 120)}"
 
 
 def _refuse_duplicate_keys(candidates: list[Candidate], fields: Set[str]) -> None:
@@ -72,30 +75,29 @@ def _refuse_duplicate_keys(candidates: list[Candidate], fields: Set[str]) -> Non
 def _refuse_broken_correction(
     chosen: Candidate, candidates: list[Candidate], fields: Set[str]
 ) -> None:
-    """A draft must not pass merely because the answer that replaced it has a syntax error."""
+    """A draft must not pass merely because the answer that replaced it is malformed."""
     for later in candidates:
-        if later.error and later.start > chosen.start and later.fenced >= chosen.fenced:
-            for key, value in _simple_members(later.source).items():
-                if key in fields and chosen.value.get(key, value) != value:
-                    raise UnusableReplyError(
-                        f"it changes {show(key)} in an object that is not valid JSON: "
-                        f"{_cause(later)}"
-                    )
+        replaces_it = later.start > chosen.start and later.fenced >= chosen.fenced
+        if replaces_it and not isinstance(later.value, dict):
+            for key in sorted(chosen.value.keys() & fields):
+                if _gives_another_value(later.source, key, chosen.value[key]):
+                    raise UnusableReplyError(f"it changes {show(key)} in what is {_cause(later)}")
 
 
-def _simple_members(source: str) -> dict[str, Any]:
-    members = {}
-    for member in _SIMPLE_MEMBER.finditer(source):
-        try:
-            members[json.loads(member["key"])] = json.loads(member["value"])
-        except ValueError:
-            continue
-    return members
+def _gives_another_value(source: str, key: str, value: Any) -> bool:
+    def bare(text: str) -> str:
+        return _QUOTES_AND_SPACE.sub("", text).casefold()
+
+    same = re.escape(bare(json.dumps(value, ensure_ascii=False)))
+    another = rf"(?<!\w){re.escape(bare(key))}:(?!{same}(?![\w.-])|{_PLACEHOLDER})."
+    return re.search(another, bare(source)) is not None
 
 
 def _cause(candidate: Candidate) -> str:
     error = candidate.error
+    if error is None:
+        return f"a JSON list, not an object: {show(candidate.value, 120)}"
     if isinstance(error, json.JSONDecodeError):
         near = candidate.source[max(error.pos - 30, 0) : error.pos + 30]
-        return f"{error.msg.removesuffix(' at')}, near {show(near)}"
-    return str(error)
+        return f"not valid JSON: {error.msg.removesuffix(' at')}, near {show(near)}"
+    return f"not valid JSON: {str(error).partition(';')[0]}"

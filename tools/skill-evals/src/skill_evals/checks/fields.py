@@ -1,12 +1,16 @@
 """The checks that the keys of `expected.json` become."""
 
+import re
 from dataclasses import dataclass
 
 from skill_evals.checks.matcher import Matcher, Subject, member
+from skill_evals.checks.prose import Judged, Prose
 from skill_evals.checks.words import quote_all, unmentioned
 from skill_evals.core.check import RAW_OUTPUT, Answer, Outcome, Status
 from skill_evals.core.jsontext import KeyPath, leaves
 from skill_evals.core.text import show
+
+_WORDS = re.compile(r"(?<![`\w])\w")  # Other than the language of a code fence.
 
 
 @dataclass(frozen=True)
@@ -21,8 +25,12 @@ class FieldCheck:
     def fields(self) -> frozenset[str]:
         return frozenset({str(self.path[0])} - {RAW_OUTPUT})
 
+    @property
+    def judged(self) -> bool:
+        return any(isinstance(part, Judged | Prose) for part in self.matcher.walk())
+
     def apply(self, answer: Answer) -> list[Outcome]:
-        value = {**(answer.value or {}), RAW_OUTPUT: answer.text.strip()}
+        value = {**(answer.value or {}), RAW_OUTPUT: answer.text}
         for step in self.path:
             value = member(value, step)
         return self.matcher.match(Subject(self.name, value, answer.rulings))
@@ -30,16 +38,20 @@ class FieldCheck:
 
 @dataclass(frozen=True)
 class MentionCheck:
-    """Looks for whole words in every string of the answer."""
+    """Looks for whole words in every string of the answer, or in the text of a prose reply."""
 
     name: str
     phrases: tuple[str, ...]
     wanted: bool
     fields: frozenset[str] = frozenset()
+    judged: bool = False
 
     def apply(self, answer: Answer) -> list[Outcome]:
-        searched = answer.text.strip() if answer.value is None else answer.value
+        searched = answer.text if answer.value is None else answer.value
         texts = [leaf for leaf in leaves(searched) if isinstance(leaf, str) and leaf.strip()]
+        # A snippet of JSON in a prose reply must not hide the prose.
+        if _WORDS.search(answer.prose) and not (self.wanted and texts):
+            searched, texts = answer.text, [*texts, answer.prose]
         missing = unmentioned(self.phrases, texts)
         holds = bool(texts) and self.wanted == (not missing)
         expected = f"{'a' if self.wanted else 'no'} mention of {quote_all(missing or self.phrases)}"
@@ -58,6 +70,7 @@ class NoOtherKeys:
     """Under `--exact`, the answer may have only the keys that are expected."""
 
     fields: frozenset[str]
+    judged: bool = False
 
     def apply(self, answer: Answer) -> list[Outcome]:
         return [

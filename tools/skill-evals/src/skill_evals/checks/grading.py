@@ -35,7 +35,7 @@ def grade_locally(
         found = _find_answer(case, reply)
     except UnusableReplyError as error:
         return Grade((Outcome("reply", Status.FAILED, note=str(error)),))
-    answer = Answer(reply.text, found.value, rulings or {})
+    answer = Answer(found.said, found.value, found.prose, rulings or {})
     outcomes = [outcome for check in case.checks for outcome in check.apply(answer)]
     if all(outcome.status is Status.EXCUSED for outcome in outcomes):
         note = "nothing was checked: every check is optional and its field is absent"
@@ -55,17 +55,17 @@ async def grade(case: Case, reply: Reply, ask_judge: AskJudge | None) -> Grade:
     try:
         return grade_locally(case, reply, await _hear(case, hearing, ask_judge))
     except ModelError as error:
-        failure = Outcome("judge", Status.ERROR, note=str(error))
-        return replace(local, outcomes=(*local.outcomes, failure))
+        return replace(local, outcomes=(*local.outcomes, Outcome.unasked("judge", error)))
 
 
 async def _hear(case: Case, hearing: Hearing, ask_judge: AskJudge) -> dict[Question, Ruling]:
     complaint = said = ""
     for attempt in range(1, _JUDGE_ATTEMPTS + 1):
         prompt = hearing.prompt(complaint)
-        verdict = await ask_judge(
-            Request(case.id, prompt, hearing.output_schema, Role.JUDGE, attempt=attempt)
-        )
+        request = Request(case.id, prompt, hearing.output_schema, Role.JUDGE, attempt=attempt)
+        if attempt == _JUDGE_ATTEMPTS:  # Once recorded, a second failure would be there for good.
+            request = replace(request, worth_keeping=hearing.can_read)
+        verdict = await ask_judge(request)
         try:
             return hearing.read(verdict)
         except UnusableVerdictError as error:
@@ -79,10 +79,20 @@ def _find_answer(case: Case, reply: Reply) -> Extraction:
     _refuse_echo(case, reply.text)
     fields = frozenset().union(*(check.fields for check in case.checks))
     found = extract(reply.text.removeprefix("\ufeff"), fields)
-    if found.value is None and (fields or case.output_schema is not None):
-        raise UnusableReplyError(found.note)
+    if fields or case.output_schema is not None:
+        if found.value is None:
+            raise UnusableReplyError(found.note)
+        _refuse_answer_from_the_input(case.user_prompt, found)
+        found = replace(found, prose="")
     _refuse_echo(case, "".join(leaf for leaf in leaves(found.value) if isinstance(leaf, str)))
     return found
+
+
+def _refuse_answer_from_the_input(user_prompt: str, found: Extraction) -> None:
+    """The user prompt may hold an example too."""
+    asked, said, prose = ("".join(t.split()) for t in (user_prompt, found.said, found.prose))
+    if prose and asked in said and asked not in prose:
+        raise UnusableReplyError("an echo: its JSON is part of the prompt that it repeats")
 
 
 def _refuse_echo(case: Case, text: str) -> None:

@@ -77,11 +77,17 @@ class Hearing:
             raise UnusableVerdictError(f"it needs one verdict for each of checks {list(numbers)}")
         return {question: rulings[number] for number, question in enumerate(self.questions, 1)}
 
+    def can_read(self, reply: Reply) -> bool:
+        try:
+            return bool(self.read(reply))
+        except UnusableVerdictError:
+            return False
+
     def _signed_object(self, reply: Reply) -> dict[str, Any]:
         if reply.stop is not Stop.COMPLETE:
             raise UnusableVerdictError(f"it stopped early ({reply.stop})")
         try:
-            candidates = scan(reply.text)
+            candidates = scan(reply.text).candidates
         except UnusableReplyError as error:
             raise UnusableVerdictError(f"the reply is {error}") from None
         signed: list[dict[str, Any]] = [
@@ -92,7 +98,12 @@ class Hearing:
         if not signed:
             raise UnusableVerdictError("it has no valid JSON object with the token")
         broken = any(c.error and self.token in c.source for c in candidates)
-        if broken or any(other != signed[0] for other in signed):
+        # Verdicts with no token are passed over only if they may be quoted from the candidate.
+        rivals = [
+            c.value for c in candidates if isinstance(c.value, dict) and "verdicts" in c.value
+        ]
+        rivals = signed if "verdicts" in self.reply_text else rivals
+        if broken or any(other != signed[0] for other in rivals):
             raise UnusableVerdictError("it gives more than one verdict")
         return signed[0]
 
@@ -119,7 +130,7 @@ def _closed_object(**properties: Any) -> dict[str, Any]:
 def _read_entry(entry: Any) -> tuple[int, Ruling]:
     match entry:
         case {"check": int(number), "holds": bool(holds), "reason": str(reason), **others} if (
-            reason.strip() and not others and not isinstance(number, bool)
+            reason.strip() and others.keys() <= {"name"} and not isinstance(number, bool)
         ):
             return number, Ruling(holds, reason.strip())
     raise UnusableVerdictError(

@@ -5,7 +5,7 @@ are ruled on. Judged matchers therefore nest anywhere, and a ruling can only set
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Final
 
@@ -54,6 +54,15 @@ class Matcher(ABC):
         if subject.value is ABSENT:
             return self.cannot_test(subject, "the reply lacks this field")
         return self.test(subject)
+
+    def walk(self) -> Iterator["Matcher"]:
+        """This matcher and all inside it."""
+        yield self
+        for held in vars(self).values():
+            inside = held.values() if isinstance(held, dict) else held
+            for part in inside if isinstance(held, dict | tuple) else [held]:
+                if isinstance(part, Matcher):
+                    yield from part.walk()
 
     def outcome(self, subject: Subject, status: Status, note: str = "") -> Outcome:
         return Outcome(subject.name, status, self.describe(), subject.shown, note)

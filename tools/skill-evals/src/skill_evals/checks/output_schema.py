@@ -7,9 +7,10 @@ from typing import Any
 from skill_evals.checks import patterns
 from skill_evals.core.check import Outcome, Status
 from skill_evals.core.jsontext import KeyPath, dotted, objects
-from skill_evals.core.text import shorten, show
+from skill_evals.core.text import did_you_mean, shorten, show
 
 _NAME = "output schema"
+_ANNOTATIONS = {"title", "description", "default", "examples", "definitions", "then", "else"}
 
 
 def schema_outcomes(schema: dict[str, Any], answer: dict[str, Any]) -> list[Outcome]:
@@ -42,6 +43,7 @@ def schema_faults(schema: Any) -> Iterator[tuple[KeyPath, str]]:
     except SchemaError as error:
         yield tuple(error.absolute_path), f"not a valid JSON Schema: {error.message}."
         return
+    yield from _faults_at_the_top(schema)
     for at, part in objects(schema):
         if isinstance(target := part.get("$ref"), str) and not _resolves(schema, target):
             yield (*at, "$ref"), f"{show(target)} is not in this file. Define it under $defs."
@@ -52,6 +54,16 @@ def schema_faults(schema: Any) -> Iterator[tuple[KeyPath, str]]:
         if "patternProperties" in part:
             advice = "cannot be run under a time limit. Use propertyNames with a pattern."
             yield (*at, "patternProperties"), advice
+
+
+def _faults_at_the_top(schema: dict[str, Any]) -> Iterator[tuple[KeyPath, str]]:
+    """JSON Schema ignores what it does not know, so a misspelt keyword would check nothing."""
+    known = _dialect(schema).VALIDATORS.keys() | _ANNOTATIONS
+    for key in schema:
+        if key not in known and not key.startswith(("$", "x-")):
+            yield (key,), f"not a JSON Schema keyword. {did_you_mean(key, known)}"
+    if "object" not in schema.get("type", "object"):
+        yield ("type",), 'must be "object", as an answer always is. Put the value under a key.'
 
 
 def _resolves(schema: dict[str, Any], target: str) -> bool:

@@ -12,19 +12,23 @@ from skill_evals.core import jsontext
 from skill_evals.core.jsontext import STRING
 from skill_evals.core.limits import MAX_DEPTH, MAX_JSON_VALUES
 
-_FENCE = r"^[ \t]*+(?:`{3,}+|~{3,}+)"
+# Models also put a fence at the end of a line that has other text.
+_FENCE = r"^[ \t]*+(?:`{3,}+|~{3,}+)|(?<!`)`{3,}+(?=\w*+[ \t]*+$)"
+_END_TAG = r"</think(?:ing)?>"
 _SCALAR = r"(?:-?\d[\d.eE+-]*+|true|false|null)"
 # What starts like JSON, so that `{name}` and `[a link]` stay prose.
-_OBJECT = r"""\{\s*+(?:["'}]|//|\w++\s*+:|\Z)"""
+_OBJECT = r"""\{\s*+(?:["'\u201c}]|/[/*]|\w++\s*+:|\Z)"""
 _ARRAY = (
     rf"""\[(?:\s*+{_SCALAR}\s*+,)*+\s*+(?:["{{\[]|(?:{_SCALAR}\s*+|-|tr?u?|fa?l?s?|nu?l?)?\Z)"""
 )
 
 _LANDMARK = re.compile(
-    rf"(?P<fence>{_FENCE})|(?<!`)(?P<tag></?think>)|(?P<json>{_OBJECT}|{_ARRAY})", re.MULTILINE
+    rf"(?P<fence>{_FENCE})|(?<!`)(?P<tag></?think(?:ing)?>)|(?P<json>{_OBJECT}|{_ARRAY})",
+    re.MULTILINE,
 )
-_INSIDE_JSON = re.compile(rf"{STRING}|[{{}}\[\]]|(?P<stop>{_FENCE}|</think>)", re.MULTILINE)
-_INSIDE_REASONING = re.compile(rf"[:,\[]\s*+{STRING}(?=\s*+[,}}\]])|(?P<end></think>)")
+_INSIDE_JSON = re.compile(rf"{STRING}|[{{}}\[\]]|(?P<stop>{_FENCE}|{_END_TAG})", re.MULTILINE)
+_INSIDE_REASONING = re.compile(rf"[:,\[]\s*+{STRING}(?=\s*+[,}}\]])|(?P<end>{_END_TAG})")
+_REST_OF_CODE_SPAN = re.compile(r"[^`\n]*+(?=`)")
 
 
 class UnusableReplyError(Exception):
@@ -42,29 +46,36 @@ class Candidate:
     error: ValueError | None = None
 
 
-def scan(text: str) -> list[Candidate]:
-    """The candidates outside reasoning, in order."""
+@dataclass(frozen=True)
+class Scanned:
+    """What is left of a text without its reasoning, and the candidates in that, in order."""
+
+    said: str
+    candidates: list[Candidate]
+
+
+def scan(text: str) -> Scanned:
     found: list[Candidate] = []
+    said: list[str] = []
     position = reasoning_end = 0
     fence = ""
-    spoke = False
     while mark := _LANDMARK.search(text, position):
         position = mark.end()
         if mark["fence"]:
             fence = _fence_after(mark["fence"].strip(), fence)
-        elif mark["tag"] == "<think>":
-            spoke = spoke or bool(text[reasoning_end : mark.start()].strip())
-            position = reasoning_end = _end_of_reasoning(text, position)
-        elif mark["tag"]:
-            found, fence, spoke, reasoning_end = [], "", False, position
-        else:
+        elif mark["json"]:
             position = _end_of_json(text, mark.start())
             found.append(_decode(text[mark.start() : position], mark.start(), bool(fence)))
             if len(found) > MAX_JSON_VALUES:
                 raise UnusableReplyError(f"over the limit of {MAX_JSON_VALUES:,} JSON values")
-    if not spoke and not text[reasoning_end:].strip():
+        elif mark["tag"].startswith("</"):
+            found, said, fence, reasoning_end = [], [], "", position
+        else:
+            said.append(text[reasoning_end : mark.start()])
+            position = reasoning_end = _end_of_reasoning(text, position)
+    if not (rest := "".join([*said, text[reasoning_end:]]).strip()):
         raise UnusableReplyError("only reasoning, with no answer" if reasoning_end else "blank")
-    return found
+    return Scanned(rest, found)
 
 
 def _fence_after(marker: str, open_fence: str) -> str:
@@ -90,8 +101,17 @@ def _end_of_json(text: str, start: int) -> int:
             return token.end()
         if depth > MAX_DEPTH:
             raise UnusableReplyError(f"nested deeper than the limit of {MAX_DEPTH} levels")
+    if (end := _end_of_code_span(text, start)) is not None:
+        return end
     kind = "object" if text[start] == "{" else "array"
     raise UnusableReplyError(f"cut off: it ends inside a JSON {kind}")
+
+
+def _end_of_code_span(text: str, inside: int) -> int | None:
+    """A fragment that is quoted as code, such as the input which broke a parser, is not cut off."""
+    before = text[text.rfind("\n", 0, inside) + 1 : inside]
+    rest = _REST_OF_CODE_SPAN.match(text, inside)
+    return rest.end() if rest and before.count("`") % 2 and "```" not in before else None
 
 
 def _decode(source: str, start: int, fenced: bool) -> Candidate:

@@ -35,8 +35,12 @@ class Equals(Matcher):
     def test(self, subject: Subject) -> list[Outcome]:
         expected, actual = self.expected, subject.value
         if not (isinstance(expected, str) and isinstance(actual, str)):
-            same_kind = is_number(expected) == is_number(actual)
-            return self.holds_if(same_kind and expected == actual, subject)
+            same_kind = type(expected) is type(actual) or (
+                is_number(expected) and is_number(actual)
+            )
+            if same_kind or expected is None or actual is None:
+                return self.holds_if(expected == actual, subject)
+            return self.cannot_test(subject, "another type")
         if not self.verbatim:
             expected, actual = fold(expected), fold(actual)
         return self.holds_if(expected == actual, subject, _late_difference(expected, actual))

@@ -19,7 +19,7 @@ from skill_evals.core.text import shorten, show
 _SPACED_LETTER = re.compile(
     r"[^\W\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]"
 )
-_JOINERS = str.maketrans("-_\u2010\u2011", "    ")
+_JOINERS = str.maketrans("-_\u2010\u2011\u2019", "    '")
 
 
 def as_text(value: Any) -> str:
@@ -40,6 +40,9 @@ def _has_words(text: str, words: str) -> bool:
     letter = _SPACED_LETTER.pattern
     before = f"(?<!{letter})" if _SPACED_LETTER.match(words[:1]) else ""
     after = f"(?!{letter})" if _SPACED_LETTER.match(words[-1:]) else ""
+    # Version 1.2 is mentioned in neither 1.2.9 nor 0.1.2.
+    before += r"(?<!\d\.)" if words[:1].isdigit() else ""
+    after += r"(?!\.\d)" if words[-1:].isdigit() else ""
     return re.search(f"{before}{re.escape(words)}{after}", text) is not None
 
 

@@ -3,17 +3,13 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from skill_evals.cli import output
 from skill_evals.cli.options import FILE, POSITIVE, Number, flag, group, value
-from skill_evals.engine.settings import Settings, load_settings
-from skill_evals.models.config import API_KINDS, ModelConfig, resolve
-
-if TYPE_CHECKING:
-    from skill_evals.engine.session import Pace
+from skill_evals.engine.settings import Pace, Settings, load_settings
+from skill_evals.models.config import API_KINDS, ModelConfig
 
 _SECONDS = Number(min=0, min_open=True)
 
@@ -61,38 +57,37 @@ class Asking:
 
     @cached_property
     def settings(self) -> Settings:
-        return load_settings(self.config)
+        settings = load_settings(self.config)
+        if self.constrain is None:
+            return settings
+        models = {name: replace(each, constrain=False) for name, each in settings.models.items()}
+        return replace(settings, constrain=self.constrain, models=models)
 
     def model_configs(self) -> list[ModelConfig]:
-        return [self._under_test(self._resolve(spec)) for spec in self.specs]
+        return [self._with_flags(self.settings.model(spec)) for spec in self.specs]
 
     def judge_config(self) -> ModelConfig | None:
         if (self.judge is not None) + (self.grader_cli is not None) + self.no_judge > 1:
             raise click.UsageError("Give only one of --judge, --grader-cli and --no-judge.")
-        if self.grader_cli is not None:
-            return self._resolve(f"cmd:{self.grader_cli}")
         spec = self.settings.judge if self.judge is None else self.judge
-        return None if self.no_judge or spec is None else self._resolve(spec)
+        if self.grader_cli is not None:
+            spec = f"cmd:{self.grader_cli}"
+        return (
+            None if self.no_judge or spec is None else self.settings.model(spec, under_test=False)
+        )
 
-    def pace(self) -> "Pace":
-        from skill_evals.engine.session import Pace
-
+    def pace(self) -> Pace:
+        usual = self.settings.pace
         return Pace(
-            jobs=self.jobs or (1 if self.fail_fast else int(self.settings.jobs)),
-            timeout=self.timeout or self.settings.timeout,
-            judge_timeout=self.grader_timeout or self.settings.judge_timeout,
+            jobs=self.jobs or (1 if self.fail_fast else usual.jobs),
+            timeout=self.timeout or usual.timeout,
+            judge_timeout=self.grader_timeout or usual.judge_timeout,
             fail_fast=self.fail_fast,
         )
 
-    def _resolve(self, spec: str) -> ModelConfig:
-        config = resolve(spec, self.settings.models)
-        constrain = self.settings.constrain if self.constrain is None else self.constrain
-        return replace(config, constrain=constrain and config.kind in API_KINDS)
-
-    def _under_test(self, config: ModelConfig) -> ModelConfig:
+    def _with_flags(self, config: ModelConfig) -> ModelConfig:
         if config.kind in API_KINDS:
-            limit = self.max_tokens or config.max_tokens or self.settings.max_tokens
-            return replace(config, max_tokens=limit)
+            return replace(config, max_tokens=self.max_tokens or config.max_tokens)
         if self.max_tokens or self.constrain:
             output.note(
                 f"warning: --max-tokens and --constrain do nothing for {config.kind}: models."

@@ -1,6 +1,8 @@
 """The options that choose cases."""
 
+import re
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import click
@@ -8,8 +10,19 @@ import click
 from skill_evals.cli import output
 from skill_evals.cli.options import flag, group, value
 from skill_evals.core.case import Case
-from skill_evals.core.text import one_line
-from skill_evals.suites.loading import load
+from skill_evals.core.text import count, one_line, show
+from skill_evals.suites.loading import load, require_sound
+from skill_evals.suites.selection import Chosen, Scope, Selection, tag_counts
+
+
+def _shard(ctx: click.Context, param: click.Parameter, text: str | None) -> tuple[int, int] | None:
+    if text is None:
+        return None
+    found = re.fullmatch(r"(\d{1,4})/(\d{1,4})", text)
+    if not found or not 1 <= int(found[1]) <= int(found[2]):
+        raise click.BadParameter("write I/N with I from 1 to N, such as 2/4.")
+    return int(found[1]), int(found[2])
+
 
 paths_argument = click.argument(
     "paths", nargs=-1, required=True, metavar="PATH...", type=click.Path(path_type=Path)
@@ -20,9 +33,48 @@ options = group(
     value("--tag tags", "TAG", "Only cases with this tag. Repeat it to need all.", multiple=True),
     value("--exclude-tag excluded_tags", "TAG", "Leave out cases with this tag.", multiple=True),
     value("-k keywords", "TEXT", "Only cases whose id has this. Repeat it for any.", multiple=True),
+    value("--changed", "REF", "Only cases that differ from the merge base with this revision."),
+    value("--shard", "I/N", "Only the Ith of N equal parts.", callback=_shard),
     flag("--list-tags", "List the tags and how many cases have each."),
     flag("--keep-going", "Run the sound cases, and count broken ones as ERROR."),
 )
+
+
+@dataclass(frozen=True)
+class Choosing:
+    paths: Sequence[Path]
+    tags: tuple[str, ...]
+    excluded_tags: tuple[str, ...]
+    keywords: tuple[str, ...]
+    changed: str | None
+    shard: tuple[int, int] | None
+    keep_going: bool
+    exact: bool
+
+    def choose(self) -> Chosen:
+        everything = load_cases(self.paths, exact=self.exact)
+        selection = Selection(self.tags, self.excluded_tags, self.keywords)
+        chosen = Chosen(selection.apply(everything), Scope(selection))
+        for tag in sorted(set(self.excluded_tags).difference(tag_counts(everything))):
+            output.note(f"warning: no case has the tag {show(tag)}, so it excludes nothing.")
+        if not self.keep_going:
+            require_sound(chosen.cases)
+        if self.changed is not None:
+            chosen = self._only_changed(self.changed, chosen, everything)
+        return chosen.sharded(*self.shard) if self.shard else chosen
+
+    def _only_changed(self, ref: str, chosen: Chosen, everything: Sequence[Case]) -> Chosen:
+        from skill_evals.suites.changes import changes_since
+
+        changes = changes_since(ref, self.paths, everything, exact=self.exact)
+        kept = [case for case in chosen.cases if case.id in changes.reasons]
+        for case in kept:
+            output.note(one_line(f"Selected {case.id}: {changes.reasons[case.id]}"))
+        for case_id in changes.removed:
+            output.note(one_line(f"Removed since {ref}: {case_id}"))
+        if not kept:
+            output.note(f"Nothing changed since {ref} in {count(len(chosen.cases), 'case')}.")
+        return replace(chosen, scope=replace(chosen.scope, changed_since=ref)).narrowed(kept)
 
 
 def load_cases(paths: Sequence[Path], *, exact: bool = False) -> list[Case]:

@@ -1,45 +1,91 @@
-"""A graded run, from its plan to its exit status."""
+"""A graded run, from its options to its exit status."""
 
 import json
-from contextlib import closing
-from dataclasses import dataclass
+from contextlib import closing, suppress
+from dataclasses import asdict
 from pathlib import Path
+from typing import Any
+
+import click
 
 from skill_evals.cli import output
+from skill_evals.cli.asking import Asking
+from skill_evals.cli.concluding import Conclusion
 from skill_evals.cli.live import InOrder, ProgressBar
-from skill_evals.core.errors import display_path
-from skill_evals.core.model import Role
-from skill_evals.core.text import count, one_line
-from skill_evals.core.verdicts import ExitCode, exit_code
-from skill_evals.engine.events import Event
+from skill_evals.cli.options import command_line, gather
+from skill_evals.cli.sourcing import Sourcing
+from skill_evals.core.errors import SkillEvalError, display_path
+from skill_evals.core.text import count
+from skill_evals.core.verdicts import ExitCode, Verdict
+from skill_evals.engine.estimate import forecast
+from skill_evals.engine.events import Event, RunSettings
 from skill_evals.engine.execute import FAILED_FAST, INTERRUPTED
-from skill_evals.engine.log import LogWriteError
-from skill_evals.engine.run import Result, Run
+from skill_evals.engine.log import LogWriteError, default_log_path
+from skill_evals.engine.plan import Arm, Plan
+from skill_evals.engine.pruning import prune
+from skill_evals.engine.run import Result
 from skill_evals.engine.session import Session
-from skill_evals.reports.data import run_data
-from skill_evals.reports.summary import Spend, Tally
-from skill_evals.reports.terminal import result_lines
+from skill_evals.reports.terminal import forecast_lines
+from skill_evals.suites.selection import Chosen
 
 
-@dataclass(frozen=True)
-class Showing:
-    out: Path | None
-    as_json: bool
-    verbose: bool
+def grade_cases(chosen: Chosen, given: dict[str, Any]) -> ExitCode:
+    session = _session(chosen, given)
+    conclusion = gather(Conclusion, given)
+    conclusion.check(session.run, given["resume"] or given["out"])
+    if given["dry_run"]:
+        return _dry_run(session, as_json=conclusion.as_json)
+    status = _carry_out(session, conclusion, given["resume"] or given["out"])
+    if given["prune"] and (store := session.sources.store) and not session.run.cut_short:
+        output.note(f"Pruned {count(prune(store, session.run, given['paths']), 'recording')}.")
+    return status
 
-    def result(self, result: Result) -> None:
-        if not self.as_json:
-            lines = result_lines(result, verbose=self.verbose, colour=output.wants_colour())
-            output.result("\n".join(lines))
+
+def _session(chosen: Chosen, given: dict[str, Any]) -> Session:
+    asking, sourcing = gather(Asking, given), gather(Sourcing, given)
+    cases, resume, out = chosen.cases, given["resume"], given["out"]
+    if not chosen.scope.left_out and cases and all(case.skip for case in cases):
+        raise SkillEvalError(f"every selected case is skipped; {cases[0].id}: {cases[0].skip}")
+    if resume and out and resume.resolve() != out.resolve():
+        raise click.UsageError("--resume adds to the log that it names. Leave out --out.")
+    if resume and sourcing.prune:
+        raise click.UsageError(
+            "--prune must see a whole run. Resume first, then prune with --replay."
+        )
+    if len(asking.specs) > 1:
+        raise click.UsageError("Name one model.")
+    sources = sourcing.sources()
+    plan = Plan(
+        arms=[Arm.of(model, cases) for model in asking.model_configs()],
+        judge=asking.judge_config(),
+        settings=RunSettings(exact=given["exact"]),
+        scope=chosen.scope,
+        shard=chosen.shard,
+        replay=sources.replay,
+        edited_recordings=sourcing.edited_recordings(),
+    )
+    return Session(plan, asking.pace(), sources, resume)
 
 
-def carry_out(session: Session, showing: Showing) -> ExitCode:
-    run = session.run
-    bar = ProgressBar(sum(len(result.trials) for result in run.results()))
+def _dry_run(session: Session, *, as_json: bool) -> ExitCode:
+    expected = forecast(session.plan, session.trials, session.sources)
+    if as_json:
+        output.result(json.dumps({"version": 1, **asdict(expected)}, indent=2))
+    else:
+        output.result("\n".join(forecast_lines(expected)))
+    output.note("This was a dry run; nothing was asked or graded.")
+    return ExitCode.OK
+
+
+def _carry_out(session: Session, conclusion: Conclusion, out: Path | None) -> ExitCode:
+    run, engine = session.run, session.open()
+    log = session.start_log(out or default_log_path())
+    output.note(f"Log: {display_path(log.path)}")
+    bar = ProgressBar(len(session.trials))
 
     def show(result: Result) -> None:
         with bar.lifted():
-            showing.result(result)
+            conclusion.show(run, result)
 
     def observe(event: Event) -> None:
         bar.observe(event)
@@ -47,37 +93,22 @@ def carry_out(session: Session, showing: Showing) -> ExitCode:
 
     in_order = InOrder(run, show)
     try:
-        with closing(bar):
-            session.execute(observe)
-    except KeyboardInterrupt:
-        pass
+        with closing(bar), suppress(KeyboardInterrupt):
+            session.execute(engine, log, observe)
     except LogWriteError as error:
         output.note(f"error: {error}")
         return ExitCode.INCOMPLETE
     stopped = run.end.stopped if run.end else INTERRUPTED
     # The user chose to stop, so what was not asked is no news, and would bury what is.
-    chosen = stopped in (FAILED_FAST, INTERRUPTED)
+    only_finished = stopped in (FAILED_FAST, INTERRUPTED)
     for result in in_order.waiting:
-        if result.finished or not chosen:
-            showing.result(result)
-    results = [result for result in run.results() if result.finished or not chosen]
-    output.result(
-        json.dumps(run_data(run), indent=2) if showing.as_json else str(Tally.of(results))
-    )
-    _closing_notes(run, stopped, session.log_path)
-    if stopped == INTERRUPTED:
-        return ExitCode.INTERRUPTED
-    return exit_code(result.verdict for result in run.results())
-
-
-def _closing_notes(run: Run, stopped: str | None, log: Path) -> None:
-    results = list(run.results())
-    if stopped:
-        left = count(sum(not result.finished for result in results), "case")
-        output.note(f"The run stopped early, with {left} not run: {one_line(stopped)}")
-    if Tally.of(results).manual:
-        output.note("MANUAL cases have checks that only a judge can decide. Name one with --judge.")
-    for role, model in ((Role.MODEL, run.header.arms[0].model), (Role.JUDGE, run.header.judge)):
-        if (spend := Spend.of(results, role, model)).calls:
-            output.note(f"{role.capitalize()}: {spend}")
-    output.note(f"Log: {display_path(log)}")
+        if result.finished or not only_finished:
+            conclusion.show(run, result)
+    status = conclusion.conclude(run, only_finished=only_finished)
+    if run.cut_short:
+        left = count(sum(r.verdict is Verdict.ERROR for r in run.results()), "case")
+        kept = command_line(
+            lambda name: name not in ("out", "resume", "prune"), "--resume", str(log.path)
+        )
+        output.note(f"Stopped with {left} left to do: {stopped}\nTo finish: {kept}")
+    return ExitCode.INTERRUPTED if stopped == INTERRUPTED else status

@@ -1,6 +1,7 @@
 """Options in named groups, and those that several commands share."""
 
 import math
+import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import fields
 from itertools import groupby
@@ -71,10 +72,31 @@ def gather(kind: type[T], given: dict[str, Any]) -> T:
     return kind(**{field.name: given[field.name] for field in fields(record)})
 
 
+def command_line(keep: Callable[[str], bool], *more: str) -> str:
+    """The command that is running, with only some of its options, for the user to run next."""
+    ctx = click.get_current_context()
+    words = [str(path) for path in ctx.params["paths"]]
+    for param in ctx.command.params:
+        if isinstance(param, click.Option) and _was_given(ctx, param) and keep(param.name or ""):
+            words += _as_typed(param, ctx.params[param.name or ""])
+    return shlex.join(["skill-eval", "run", *words, *more])
+
+
+def _as_typed(option: click.Option, given: Any) -> list[str]:
+    if option.is_flag:
+        return [option.opts[-1] if given else option.secondary_opts[-1]]
+    values = given if option.multiple else [given]
+    texts = ("/".join(map(str, each)) if isinstance(each, tuple) else str(each) for each in values)
+    return [word for text in texts for word in (option.opts[-1], text)]
+
+
+def _was_given(ctx: click.Context, param: click.Parameter) -> bool:
+    return ctx.get_parameter_source(param.name or "") is click.core.ParameterSource.COMMANDLINE
+
+
 def refuse_given(names: Sequence[str], why: str) -> None:
     """Stop on a flag that would be ignored, since the user is counting on it."""
     ctx = click.get_current_context()
     for param in ctx.command.params:
-        given = ctx.get_parameter_source(param.name or "") is click.core.ParameterSource.COMMANDLINE
-        if given and param.name in names:
+        if param.name in names and _was_given(ctx, param):
             ctx.fail(f"{param.opts[-1]} {why}")

@@ -1,14 +1,19 @@
-"""Results go to stdout, and notes to stderr."""
+"""Results go to stdout, notes to stderr, and reports to files."""
 
 import io
 import os
+import re
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 
 import click
 
-from skill_evals.core.errors import Problem
+from skill_evals.core.errors import InputError, Problem
 from skill_evals.core.text import count, one_line, visible
+
+# GitHub's runner obeys `::name::` at the start of a line, and `##[name]` anywhere in one.
+_WORKFLOW_COMMAND = re.compile(r"^([^\S\n]*):(?=:)|#(?=#\[)", re.MULTILINE)
 
 
 def use_utf8() -> None:
@@ -22,19 +27,24 @@ def wants_colour() -> bool:
     return sys.stdout.isatty() and not os.environ.get("NO_COLOR")
 
 
+def under_github_actions() -> bool:
+    return os.environ.get("GITHUB_ACTIONS") == "true"
+
+
 def result(text: str) -> None:
-    try:
-        click.echo(text, color=True)  # Or click would strip escapes that are part of a prompt.
-    except BrokenPipeError:
-        # The reader has left, as `| head` does. The run and its exit status must not change.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    verbatim(_defused(text))
 
 
 def note(text: str) -> None:
+    verbatim(_defused(visible(text)), err=True)
+
+
+def verbatim(text: str, *, err: bool = False) -> None:
     try:
-        click.echo(visible(text), err=True)
+        click.echo(text, err=err, color=True)  # Or click strips escapes that are part of a prompt.
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
+        # The reader has left, as `| head` does. The run and its exit status must not change.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), (sys.stderr if err else sys.stdout).fileno())
 
 
 def problems(found: Sequence[Problem]) -> None:
@@ -42,3 +52,32 @@ def problems(found: Sequence[Problem]) -> None:
         note(f"error: {one_line(str(problem))}")
     if len(found) > 1:
         note(f"Found {count(len(found), 'problem')}.")
+
+
+def refuse_to_overwrite(path: Path, mark: str) -> None:
+    """A report may replace an earlier one, known by the mark near its start, and nothing else."""
+    try:
+        if not path.is_file():
+            return
+        with path.open("rb") as file:
+            start = file.read(200)
+    except OSError as error:
+        raise InputError.at(path, f"cannot be read: {error.strerror}.") from None
+    if start and mark.encode() not in start:
+        raise InputError.at(path, "exists and is not an earlier report. Choose another name.")
+
+
+def write_file(path: Path, text: str, *, append: bool = False) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("ab" if append else "wb") as file:
+            file.write(text.encode(errors="backslashreplace"))
+    except OSError as error:
+        raise InputError.at(path, f"cannot be written: {error.strerror}.") from None
+
+
+def _defused(text: str) -> str:
+    """The first character becomes its escape, which leaves the value of JSON as it was."""
+    if not under_github_actions():
+        return text
+    return _WORKFLOW_COMMAND.sub(lambda m: f"{m[1] or ''}\\u{ord(m[0][-1]):04x}", text)

@@ -42,7 +42,7 @@ class Printing:
         for case in shown:
             if self.prompt_only and len(shown) > 1:
                 output.note(prompts.case_heading(case))
-            output.result(self._render(case))
+            (output.verbatim if self.prompt_only else output.result)(self._render(case))
         broken = InputError(problem for case in cases for problem in case.problems).problems
         output.problems(broken)
         output.note(

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, Protocol
 
+from skill_evals.core.errors import ModelError, StaleError
+
 RAW_OUTPUT = "raw_output"
 """The field name that stands for the whole text of a reply."""
 
@@ -14,6 +16,7 @@ class Status(StrEnum):
     FAILED = "failed"
     PENDING = "pending"
     ERROR = "error"
+    STALE = "stale"
     EXCUSED = "excused"
 
 
@@ -46,6 +49,12 @@ class Outcome:
     untestable: bool = field(default=False, metadata={"stored": False})
     questions: tuple[Question, ...] = field(default=(), metadata={"stored": False})
 
+    @classmethod
+    def unasked(cls, name: str, error: ModelError) -> "Outcome":
+        return cls(
+            name, Status.STALE if isinstance(error, StaleError) else Status.ERROR, note=str(error)
+        )
+
     @property
     def reason(self) -> str:
         compared = f"expected {self.expected}, got {self.actual}" if self.expected else ""
@@ -55,10 +64,14 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Answer:
-    """A reply as checks see it: its text, its JSON object, and the judge's rulings so far."""
+    """A reply as checks see it: its text less any reasoning, and its JSON object.
+
+    `prose` is the text around that object, where the case does not say that JSON is the answer.
+    """
 
     text: str
     value: dict[str, Any] | None
+    prose: str = ""
     rulings: Mapping[Question, Ruling] = field(default_factory=dict)
 
 
@@ -66,6 +79,10 @@ class Check(Protocol):
     @property
     def fields(self) -> frozenset[str]:
         """The top-level JSON fields that it reads. They tell the answer from other objects."""
+
+    @property
+    def judged(self) -> bool:
+        """Whether it may need the judge."""
 
     def apply(self, answer: Answer) -> list[Outcome]:
         """One outcome for each thing compared. A pending one carries its questions."""

@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from skill_evals.core.reply import Reply
+
 
 class SkillEvalError(Exception):
     """The harness cannot do what was asked. The message gives the cause and the fix."""
@@ -51,7 +53,18 @@ class TransientModelError(ModelError):
 
 
 class FatalModelError(ModelError):
-    """A failure that every later call would meet too, such as a wrong key. It stops the run."""
+    """A failure that every later call would meet too, such as a wrong key. It stops the run.
+
+    `reply` is one that had arrived before the failure, and must not be lost.
+    """
+
+    def __init__(self, message: str, reply: Reply | None = None) -> None:
+        super().__init__(message)
+        self.reply = reply
+
+
+class StaleError(ModelError):
+    """A replay has no recording of this request."""
 
 
 def display_path(path: Path) -> str:

@@ -60,6 +60,8 @@ def parse_json(path: Path, text: str, first_line: int = 1) -> JsonFile:
         line, cause = _explain(error)
     except jsontext.DuplicateKeyError as error:
         line, cause = _line_of_last(text, f'"{error.key}"'), f"{error}. Keep one."
+    except jsontext.NotANumberError as error:
+        line, cause = _line_of_last(text, error.spelling), f"{error}."
     except ValueError as error:
         line, cause = 1, f"{error}."
     raise InputError.at(path, f"not valid JSON: {cause}", first_line + line - 1)

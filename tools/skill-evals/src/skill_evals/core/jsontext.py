@@ -23,6 +23,12 @@ class DuplicateKeyError(ValueError):
         self.key = key
 
 
+class NotANumberError(ValueError):
+    def __init__(self, spelling: str) -> None:
+        super().__init__(f"{spelling} is not a JSON number")
+        self.spelling = spelling
+
+
 class TooDeepError(ValueError):
     def __init__(self) -> None:
         super().__init__(f"it is nested deeper than the limit of {MAX_DEPTH} levels")
@@ -97,7 +103,7 @@ def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def _refuse_constant(name: str) -> NoReturn:
-    raise ValueError(f"{name} is not a JSON number")
+    raise NotANumberError(name)
 
 
 def _finite(digits: str) -> float:

@@ -1,7 +1,9 @@
 """What a model is asked, and the protocol that every provider meets."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from enum import StrEnum
+from pathlib import Path
 from typing import Any, Protocol
 
 from skill_evals.core.reply import Reply
@@ -39,6 +41,9 @@ class Request:
     repeat: int = 1
     vote: int = 1
     attempt: int = 1
+    arm: str = ""
+    case_path: Path = Path()
+    worth_keeping: Callable[[Reply], bool] = field(default=lambda reply: True, compare=False)
 
 
 class Model(Protocol):

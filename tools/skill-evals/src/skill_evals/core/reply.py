@@ -38,10 +38,14 @@ class Usage:
 
 @dataclass(frozen=True)
 class Reply:
-    """`usage` and `seconds` are None where nobody measured them."""
+    """`usage` and `seconds` are None where nobody measured them.
+
+    `drifted` means that it was asked for again, and differs from its recording.
+    """
 
     text: str
     stop: Stop = Stop.COMPLETE
     usage: Usage | None = None
     seconds: float | None = None
     replayed: bool = False
+    drifted: bool = False

@@ -66,7 +66,7 @@ def _explain(error: "ValidationError") -> Iterator[tuple[KeyPath, str]]:
 
 
 def _describe(error: "ValidationError", schema: Any) -> str:
-    got = show(error.instance, 60)
+    got = "this" if schema.get("writeOnly") else show(error.instance, 60)
     wanted: Any = error.validator_value
     match error.validator:
         case "type":

@@ -1,6 +1,5 @@
-"""How outcomes add up to a verdict, and verdicts to an exit status."""
+"""How outcomes add up to a verdict."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import IntEnum, StrEnum
 
@@ -26,6 +25,7 @@ class ExitCode(IntEnum):
 _VERDICT_BY_WORST_STATUS = {
     Status.FAILED: Verdict.FAIL,
     Status.ERROR: Verdict.ERROR,
+    Status.STALE: Verdict.ERROR,
     Status.PENDING: Verdict.MANUAL,
     Status.HELD: Verdict.PASS,
 }
@@ -58,10 +58,3 @@ class Grade:
             if verdict is not Verdict.PASS
             and _VERDICT_BY_WORST_STATUS.get(outcome.status) is verdict
         ]
-
-
-def exit_code(verdicts: Iterable[Verdict]) -> ExitCode:
-    seen = set(verdicts) - {Verdict.SKIP}
-    if Verdict.FAIL in seen:
-        return ExitCode.FAILED
-    return ExitCode.OK if seen == {Verdict.PASS} else ExitCode.INCOMPLETE

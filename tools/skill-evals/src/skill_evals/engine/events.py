@@ -1,13 +1,16 @@
 """The events of a run log. Their field names are the stored format: see docs/run-log.md."""
 
+import json
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from skill_evals.core.check import Outcome
 from skill_evals.core.model import Prompt, Role
 from skill_evals.core.reply import Reply
-from skill_evals.core.verdicts import Verdict
+from skill_evals.core.verdicts import Grade, Verdict
 from skill_evals.models.config import Prices
+from skill_evals.suites.selection import Scope, Shard
 
 FORMAT_VERSION = 1
 CURRENT_SKILL = "current"
@@ -24,6 +27,19 @@ class ModelRecord:
     params: dict[str, Any] = field(default_factory=dict)
     prices: Prices | None = None
 
+    def __str__(self) -> str:
+        """All that two runs must share to count as runs of one model."""
+        settings = {
+            "max_tokens": self.max_tokens,
+            "constrain": self.constrain,
+            "params": self.params,
+        }
+        given = [
+            f"{k} {json.dumps(v, sort_keys=True, default=str)}" for k, v in settings.items() if v
+        ]
+        details = ([self.spec] if self.spec != self.name else []) + given
+        return f"{self.name} ({', '.join(details)})" if details else self.name
+
 
 @dataclass(frozen=True)
 class ArmRecord:
@@ -31,21 +47,17 @@ class ArmRecord:
     model: ModelRecord
     skill: str = CURRENT_SKILL
 
+    @property
+    def under_test(self) -> bool:
+        """An arm with no skill, or an old one, is there for comparison and never fails a run."""
+        return self.skill == CURRENT_SKILL
+
 
 @dataclass(frozen=True)
 class RunSettings:
     exact: bool = False
     repeats: int = 1
     need: int = 1
-
-
-@dataclass(frozen=True)
-class Shard:
-    """Part `index` of `total`. `suite_sha256` is the same in shards of one selection of cases."""
-
-    index: int
-    total: int
-    suite_sha256: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,7 +72,34 @@ class HeaderEvent:
     arms: tuple[ArmRecord, ...]
     judge: ModelRecord | None
     shard: Shard | None = None
+    missing_shards: tuple[str, ...] = ()
+    scope: Scope = field(default_factory=Scope)
+    replay: bool = False
+    edited_recordings: tuple[str, ...] = ()
     planned: tuple[str, ...]
+
+    @property
+    def arms_under_test(self) -> list[ArmRecord]:
+        return [arm for arm in self.arms if arm.under_test]
+
+    def differences(self, other: "HeaderEvent") -> Iterator[str]:
+        """What keeps two logs from being parts of one run."""
+        for (what, mine), theirs in zip(
+            self._identity().items(), other._identity().values(), strict=True
+        ):
+            if mine != theirs:
+                yield f"{what} changed from {mine} to {theirs}"
+
+    def _identity(self) -> dict[str, str]:
+        return {
+            "the model": " and ".join(str(arm.model) for arm in self.arms_under_test),
+            "the reference arms": " and ".join(arm.name for arm in self.arms if not arm.under_test)
+            or "none",
+            "the judge": str(self.judge or "none"),
+            "--exact": "on" if self.settings.exact else "off",
+            "--repeat": str(self.settings.repeats),
+            "--need": str(self.settings.need),
+        }
 
 
 @dataclass(frozen=True)
@@ -83,6 +122,10 @@ class CaseEvent:
     user: str
     expected: dict[str, Any]
     sha256: Hashes
+
+    @property
+    def answer_file(self) -> str:
+        return f"{self.path}/expected.json"
 
 
 @dataclass(frozen=True)
@@ -111,6 +154,10 @@ class GradeEvent:
     verdict: Verdict
     outcomes: tuple[Outcome, ...]
     notes: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, trial: TrialKey, grade: Grade) -> "GradeEvent":
+        return cls(trial=trial, verdict=grade.verdict, outcomes=grade.outcomes, notes=grade.notes)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import signal
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 from skill_evals.checks.grading import grade
@@ -13,12 +13,15 @@ from skill_evals.core.errors import FatalModelError, ModelError
 from skill_evals.core.model import Model, Request, Role
 from skill_evals.core.reply import Reply
 from skill_evals.core.verdicts import Grade, Verdict
-from skill_evals.engine.events import EndEvent, Event, GradeEvent, ReplyEvent, TrialKey
+from skill_evals.engine.events import EndEvent, Event, GradeEvent, ReplyEvent
 from skill_evals.engine.log import now
 from skill_evals.engine.plan import PlannedTrial
 
 INTERRUPTED = "it was interrupted"
 FAILED_FAST = "a case did not pass, and --fail-fast was given"
+
+
+Emit = Callable[[Event], None]
 
 
 @dataclass
@@ -27,68 +30,65 @@ class Engine:
 
     models: Mapping[str, Model]
     judge: Model | None
-    emit: Callable[[Event], None]
     jobs: int
     fail_fast: bool = False
     _stopped: str | None = None
 
-    def run(self, trials: Iterable[PlannedTrial]) -> None:
+    def run(self, trials: Iterable[PlannedTrial], emit: Emit) -> None:
         """Raises KeyboardInterrupt, after ending the log, on Ctrl-C or SIGTERM."""
         try:
-            asyncio.run(self._run(iter(trials)))
+            asyncio.run(self._run(iter(trials), emit))
         except (KeyboardInterrupt, asyncio.CancelledError):
-            self.emit(EndEvent(finished=now(), stopped=INTERRUPTED))
+            emit(EndEvent(finished=now(), stopped=INTERRUPTED))
             raise KeyboardInterrupt from None
-        self.emit(EndEvent(finished=now(), stopped=self._stopped))
+        emit(EndEvent(finished=now(), stopped=self._stopped))
 
-    async def _run(self, queue: Iterator[PlannedTrial]) -> None:
+    async def _run(self, queue: Iterator[PlannedTrial], emit: Emit) -> None:
         _cancel_on_termination()
         try:
             async with asyncio.TaskGroup() as workers:
                 for _ in range(self.jobs):
-                    workers.create_task(self._work(queue))
+                    workers.create_task(self._work(queue, emit))
         except ExceptionGroup as group:
             raise group.exceptions[0] from None
         finally:
             for model in (*self.models.values(), *([self.judge] if self.judge else [])):
                 await model.close()
 
-    async def _work(self, queue: Iterator[PlannedTrial]) -> None:
+    async def _work(self, queue: Iterator[PlannedTrial], emit: Emit) -> None:
         while not self._stopped and (trial := next(queue, None)):
-            result = await self._grade(trial)
-            self.emit(
-                GradeEvent(
-                    trial=trial.key,
-                    verdict=result.verdict,
-                    outcomes=result.outcomes,
-                    notes=result.notes,
-                )
-            )
-            if self.fail_fast and result.verdict in (Verdict.FAIL, Verdict.ERROR):
+            result = await self._grade(trial, emit)
+            emit(GradeEvent.of(trial.key, result))
+            if (
+                self.fail_fast
+                and trial.decisive
+                and result.verdict in (Verdict.FAIL, Verdict.ERROR)
+            ):
                 self._stopped = self._stopped or FAILED_FAST
             await asyncio.sleep(0)  # Stored replies never wait, and Ctrl-C must get a turn.
 
-    async def _grade(self, trial: PlannedTrial) -> Grade:
-        case, key = trial.case, trial.key
-        if case.problems:
-            return Grade(tuple(Outcome("suite", Status.ERROR, note=str(p)) for p in case.problems))
-        request = Request(case.id, case.prompt, case.output_schema)
+    async def _grade(self, trial: PlannedTrial, emit: Emit) -> Grade:
+        if problems := trial.case.problems:
+            return Grade(tuple(Outcome("suite", Status.ERROR, note=str(p)) for p in problems))
+        ask = partial(self._ask, trial, emit)
         try:
-            reply = await self._ask(self.models[key.arm], key, request)
+            reply = trial.reply or await ask(self.models[trial.key.arm], trial.request)
         except ModelError as error:
-            return Grade.error("model", str(error))
-        return await grade(case, reply, partial(self._ask, self.judge, key) if self.judge else None)
+            return Grade((Outcome.unasked("model", error),))
+        return await grade(trial.case, reply, partial(ask, self.judge) if self.judge else None)
 
-    async def _ask(self, model: Model, key: TrialKey, request: Request) -> Reply:
+    async def _ask(self, trial: PlannedTrial, emit: Emit, model: Model, request: Request) -> Reply:
         try:
-            reply = await model.ask(replace(request, repeat=key.repeat))
+            reply = await model.ask(trial.stamp(request))
         except FatalModelError as error:
-            who = "the judge" if request.role is Role.JUDGE else key.arm
-            self._stopped = self._stopped or f"{who} cannot be asked: {error}"
-            raise
-        self.emit(
+            who = "the judge" if request.role is Role.JUDGE else trial.key.arm
+            self._stopped = self._stopped or f"{who}: {error}"
+            if error.reply is None:
+                raise
+            reply = error.reply
+        emit(
             ReplyEvent(
-                trial=key,
+                trial=trial.key,
                 role=request.role,
                 prompt_sha256=request.prompt.sha256,
                 prompt=request.prompt if request.role is Role.JUDGE else None,

@@ -4,21 +4,17 @@ import contextlib
 import json
 import secrets
 from collections.abc import Iterator
-from dataclasses import fields
 from datetime import UTC, datetime
-from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, BinaryIO
+from typing import Any, BinaryIO, get_args
 
+from skill_evals.core import records
 from skill_evals.core.errors import InputError, SkillEvalError, display_path
-from skill_evals.core.jsontext import dotted
 from skill_evals.engine.events import FORMAT_VERSION, Event, HeaderEvent
 from skill_evals.engine.run import Run
 
-if TYPE_CHECKING:
-    from pydantic import TypeAdapter
-
 STATE_FOLDER = Path(".skill-eval")
+_KINDS = {kind.event: kind for kind in get_args(Event)}
 _EVENT_START = '{"event"'
 
 
@@ -39,18 +35,6 @@ def default_log_path() -> Path:
     return STATE_FOLDER / f"run-{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(2)}.jsonl"
 
 
-def stored_form(record: Any) -> Any:
-    """For `json.dumps(default=...)`: a dataclass as an object, and a TOML date as text."""
-    if not hasattr(record, "__dataclass_fields__"):
-        return str(record)
-    return {name: getattr(record, name) for name in _stored_fields(record.__class__)}
-
-
-@cache
-def _stored_fields(kind: Any) -> list[str]:
-    return [each.name for each in fields(kind) if each.metadata.get("stored", True)]
-
-
 class LogWriter:
     """Hands each event to the system at once, so that a killed run loses nothing."""
 
@@ -64,10 +48,9 @@ class LogWriter:
                 self._file.write(b"\n")
 
     def write(self, event: Event) -> None:
-        line = json.dumps(event, default=stored_form, ensure_ascii=False)
+        line = json.dumps(event, default=records.stored_form, ensure_ascii=False)
         with _writing(self.path):
-            # Half a surrogate pair comes out as \udXXX, which is also its escape in JSON.
-            self._file.write(f"{line}\n".encode(errors="backslashreplace"))
+            self._file.write(records.to_bytes(f"{line}\n"))
             self._file.flush()
 
     def close(self) -> None:
@@ -96,6 +79,8 @@ def read_run(path: Path) -> Run:
     """The latest run in a log."""
     run = read_runs(path)[-1]
     header = run.header
+    if not header.arms or not 1 <= header.settings.need <= header.settings.repeats:
+        raise InputError.at(path, "has a header that no run writes. Start the run again.")
     if any((case, arm.skill) not in run.cases for case in header.planned for arm in header.arms):
         raise InputError.at(path, "lacks some of the cases that it plans. Start the run again.")
     return run
@@ -121,25 +106,16 @@ def _is_torn(line: str) -> bool:
 
 
 def _event(path: Path, number: int, record: Any) -> Event:
-    from pydantic import ValidationError
-
-    match record:
-        case {"event": "header", "version": int(version)} if version > FORMAT_VERSION:
-            cause = f"is a version {version} log, and this release reads up to {FORMAT_VERSION}."
-            raise InputError.at(path, f"{cause} Upgrade skill-evals.", number)
+    if newer := records.newer_version(record, FORMAT_VERSION):
+        raise InputError.at(path, newer, number)
+    name = record.get("event") if isinstance(record, dict) else None
     try:
-        return _event_decoder().validate_python(record)
-    except ValidationError as error:
-        first = error.errors()[0]
-        cause = f"{dotted(first['loc'])}: {first['msg']}" if first["loc"] else "it is no event"
-        raise InputError.at(path, f"is not a line of a run log ({cause}).", number) from None
-
-
-@cache
-def _event_decoder() -> "TypeAdapter[Event]":
-    from pydantic import Discriminator, TypeAdapter
-
-    return TypeAdapter(Annotated[Event, Discriminator("event")])
+        if not isinstance(name, str) or name not in _KINDS:
+            raise ValueError("it is no event")
+        event: Event = records.decode(_KINDS[name], record)
+    except ValueError as error:
+        raise InputError.at(path, f"is not a line of a run log ({error}).", number) from None
+    return event
 
 
 def _ends_torn(path: Path) -> bool:

@@ -1,10 +1,12 @@
 """What a run is going to do, and the events that open its log."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from skill_evals.core.case import Case
 from skill_evals.core.errors import display_path
+from skill_evals.core.model import Request
+from skill_evals.core.reply import Reply
 from skill_evals.core.text import digest, sha256
 from skill_evals.core.version import __version__
 from skill_evals.engine import events
@@ -12,6 +14,7 @@ from skill_evals.engine.events import CURRENT_SKILL, RunSettings, TrialKey
 from skill_evals.engine.log import now
 from skill_evals.models.config import ModelConfig
 from skill_evals.models.secrets import Redactor
+from skill_evals.suites.selection import Scope, Shard
 
 
 @dataclass(frozen=True)
@@ -23,11 +26,29 @@ class Arm:
     cases: Sequence[Case]
     skill: str = CURRENT_SKILL
 
+    @classmethod
+    def of(cls, model: ModelConfig, cases: Sequence[Case]) -> "Arm":
+        return cls(model_record(model).name, model, cases)
+
 
 @dataclass(frozen=True)
 class PlannedTrial:
+    """`reply` is one that an earlier, unfinished run already got.
+
+    `decisive` means that if this trial fails, so does its case, on an arm under test.
+    """
+
     key: TrialKey
     case: Case
+    decisive: bool = True
+    reply: Reply | None = None
+
+    @property
+    def request(self) -> Request:
+        return self.stamp(Request(self.case.id, self.case.prompt, self.case.output_schema))
+
+    def stamp(self, request: Request) -> Request:
+        return replace(request, repeat=self.key.repeat, arm=self.key.arm, case_path=self.case.path)
 
 
 @dataclass(frozen=True)
@@ -35,15 +56,20 @@ class Plan:
     arms: Sequence[Arm]
     judge: ModelConfig | None = None
     settings: RunSettings = field(default_factory=RunSettings)
-    shard: events.Shard | None = None
+    scope: Scope = field(default_factory=Scope)
+    shard: Shard | None = None
+    replay: bool = False
+    edited_recordings: tuple[str, ...] = ()
 
     def trials(self) -> Iterator[PlannedTrial]:
         """Case by case, so that a change in a service over time touches all arms alike."""
+        all_must_pass = self.settings.need == self.settings.repeats
         for versions in zip(*(arm.cases for arm in self.arms), strict=True):
             for repeat in range(1, self.settings.repeats + 1):
                 for arm, case in zip(self.arms, versions, strict=True):
                     if not case.skip:
-                        yield PlannedTrial(TrialKey(case.id, arm.name, repeat), case)
+                        decisive = all_must_pass and arm.skill == CURRENT_SKILL
+                        yield PlannedTrial(TrialKey(case.id, arm.name, repeat), case, decisive)
 
     def header(self) -> events.HeaderEvent:
         return events.HeaderEvent(
@@ -53,6 +79,9 @@ class Plan:
             arms=tuple(events.ArmRecord(a.name, model_record(a.model), a.skill) for a in self.arms),
             judge=model_record(self.judge) if self.judge else None,
             shard=self.shard,
+            scope=self.scope,
+            replay=self.replay,
+            edited_recordings=self.edited_recordings,
             planned=tuple(case.id for case in self.arms[0].cases),
         )
 

@@ -1,25 +1,63 @@
 """Opens the model that a spec names. Each provider is imported only when it is named."""
 
 from collections import defaultdict
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from skill_evals.core.errors import InputError
+from skill_evals.core.errors import InputError, SkillEvalError, display_path
 from skill_evals.core.model import Model, Role
 from skill_evals.engine.events import CURRENT_SKILL
 from skill_evals.engine.log import read_run
+from skill_evals.models.budget import Budget, Metered
 from skill_evals.models.command import CommandModel
-from skill_evals.models.config import ModelConfig
+from skill_evals.models.config import STORED_KINDS, ModelConfig
+from skill_evals.models.function import FunctionModel
 from skill_evals.models.policy import Guarded
+from skill_evals.models.recorded import Recorder, Replayer, Shelf
+from skill_evals.models.recordings import Store
 from skill_evals.models.secrets import Redactor
 from skill_evals.models.stored import StoredReplies, StoredReply, read_replies
 
 
-def open_model(config: ModelConfig, role: Role, timeout: float) -> Model:
-    """Fails here, before anything is sent, if the key, the program or the file is missing."""
-    return Guarded(_provider(config, role), timeout, Redactor(config))
+@dataclass(frozen=True)
+class Sources:
+    """Where replies may come from. `record_command` is what a miss in a replay advises."""
+
+    store: Store | None = None
+    replay: bool = False
+    refresh: bool = False
+    record_command: str = ""
+    budget: Budget = field(default_factory=Budget)
+
+    def open(self, config: ModelConfig, role: Role, timeout: float, repeats: int) -> Model:
+        """Fails here, before anything is sent, if the key, the program or the file is missing."""
+        if self.store and self.replay:
+            return Replayer(Shelf(self.store, config), self.record_command)
+        is_live = config.kind not in STORED_KINDS
+        if is_live and self.budget.max_cost is not None and not config.prices:
+            advice = "Name a model from the settings that has them."
+            raise SkillEvalError(f"--max-cost needs the prices of {config.name}. {advice}")
+        model: Model = Guarded(
+            _provider(config, role, repeats), timeout, Redactor(config), timed=is_live
+        )
+        if is_live:
+            model = Metered(model, self.budget, config.prices)
+        return Recorder(Shelf(self.store, config), model, self.refresh) if self.store else model
+
+    def require_recordings_of(self, arm: str) -> None:
+        """Or a misspelt name would read as all stale, which `--allow-stale` would let through."""
+        if self.store and self.replay and not self.store.has_arm(arm):
+            known = ", ".join(self.store.models())
+            raise SkillEvalError(
+                f"{display_path(self.store.folder)} has no recordings of {arm}"
+                + (f", only of {known}" if known else "")
+                + f". To make them: {self.record_command}"
+            )
 
 
-def _provider(config: ModelConfig, role: Role) -> Model:
+def _provider(config: ModelConfig, role: Role, repeats: int) -> Model:
+    if config.function:
+        return FunctionModel(config.function)
     match config.kind:
         case "anthropic":
             from skill_evals.models.anthropic import AnthropicModel
@@ -30,7 +68,7 @@ def _provider(config: ModelConfig, role: Role) -> Model:
 
             return OpenAIModel(config)
         case "replies":
-            return read_replies(Path(config.target).expanduser())
+            return read_replies(Path(config.target).expanduser(), repeats)
         case "run":
             return _logged_replies(Path(config.target).expanduser(), role)
         case _:
@@ -46,5 +84,6 @@ def _logged_replies(path: Path, role: Role) -> StoredReplies:
     for key, trial in run.trials.items():
         for event in trial.replies:
             if event.role is role:
-                replies[key.case, key.repeat].append(StoredReply(event.reply, event.prompt_sha256))
+                reply = replace(event.reply, replayed=True, drifted=False)
+                replies[key.case, key.repeat].append(StoredReply(reply, event.prompt_sha256))
     return StoredReplies(path, replies)

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from skill_evals.core.check import Status
 from skill_evals.core.model import Role
 from skill_evals.core.reply import Reply
 from skill_evals.core.verdicts import Grade, Verdict
@@ -56,6 +57,16 @@ class Result:
         return any(event.reply.replayed for trial in self.trials for event in trial.replies)
 
     @property
+    def drifted(self) -> bool:
+        return any(event.reply.drifted for trial in self.trials for event in trial.replies)
+
+    @property
+    def stale(self) -> bool:
+        """An ERROR for no other cause than a recording that is stale or missing."""
+        seen = {outcome.status for trial in self.trials for outcome in trial.grade.outcomes}
+        return self.verdict is Verdict.ERROR and Status.ERROR not in seen
+
+    @property
     def verdict(self) -> Verdict:
         if self.case.skip:
             return Verdict.SKIP
@@ -95,6 +106,28 @@ class Run:
                 trial.graded = None
             case GradeEvent():
                 self.trial(event.trial).graded = Grade(event.outcomes, event.notes)
+
+    @property
+    def cut_short(self) -> str | None:
+        """Why the run ended with work undone, if it did."""
+        if self.end and self.end.stopped:
+            return self.end.stopped
+        return None if all(result.finished for result in self.results()) else "its log breaks off"
+
+    def label(self, arm: ArmRecord) -> str:
+        """What follows a case's id to tell the arms apart, where there are several."""
+        return f" [{arm.name}]" if len(self.header.arms) > 1 else ""
+
+    def events(self) -> Iterator[Event]:
+        """A log that would give this run."""
+        yield self.header
+        yield from self.cases.values()
+        for trial in self.trials.values():
+            yield from trial.replies
+            if trial.graded:
+                yield GradeEvent.of(trial.key, trial.graded)
+        if self.end:
+            yield self.end
 
     def trial(self, key: TrialKey) -> Trial:
         if key not in self.trials:

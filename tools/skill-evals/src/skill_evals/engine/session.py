@@ -1,51 +1,74 @@
 """Carries out a plan: opens its models and its log, and keeps the Run in step with the log."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from contextlib import closing
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from skill_evals.core.model import Role
+from skill_evals.core.model import Model, Role
 from skill_evals.engine.events import Event
 from skill_evals.engine.execute import Engine
-from skill_evals.engine.log import LogWriter, default_log_path
-from skill_evals.engine.plan import Plan
-from skill_evals.engine.providers import open_model
+from skill_evals.engine.log import LogWriter
+from skill_evals.engine.plan import Plan, PlannedTrial
+from skill_evals.engine.providers import Sources
+from skill_evals.engine.resume import read_for_resuming, remaining
 from skill_evals.engine.run import Run
+from skill_evals.engine.settings import Pace
 
 
-@dataclass(frozen=True)
-class Pace:
-    """How a plan is carried out. None of it changes what a reply means."""
-
-    jobs: int
-    timeout: float
-    judge_timeout: float
-    fail_fast: bool = False
-
-
+@dataclass
 class Session:
-    def __init__(self, plan: Plan, pace: Pace, out: Path | None) -> None:
-        self._plan, self._pace = plan, pace
-        self._models = {a.name: open_model(a.model, Role.MODEL, pace.timeout) for a in plan.arms}
-        self._judge = open_model(plan.judge, Role.JUDGE, pace.judge_timeout) if plan.judge else None
-        self._log = LogWriter(out or default_log_path())
-        self.log_path = self._log.path
-        self.run = Run(plan.header())
-        self._log.write(self.run.header)
-        for event in plan.case_events():
-            self._record(event)
+    """Making one checks all that can be checked, and neither sends nor writes anything."""
 
-    def execute(self, observe: Callable[[Event], None]) -> None:
+    plan: Plan
+    pace: Pace = field(default_factory=Pace)
+    sources: Sources = field(default_factory=Sources)
+    resume: Path | None = None
+    run: Run = field(init=False)
+    trials: list[PlannedTrial] = field(init=False)
+
+    def __post_init__(self) -> None:
+        if self.resume:
+            self.run = read_for_resuming(self.resume, self.plan)
+            self.trials = remaining(self.run, self.plan)
+            for trial in self.trials:
+                self.run.trial(trial.key).graded = None
+        else:
+            self.run = Run(self.plan.header())
+            self.trials = list(self.plan.trials())
+            for event in self.plan.case_events():
+                self.run.apply(event)
+
+    def open(self) -> Engine:
+        """With nothing to ask, as when nothing changed, it needs no key."""
+        plan, pace, repeats = self.plan, self.pace, self.plan.settings.repeats
+        models: dict[str, Model] = {}
+        for arm in plan.arms if self.trials else ():
+            self.sources.require_recordings_of(arm.name)
+            models[arm.name] = self.sources.open(arm.model, Role.MODEL, pace.timeout, repeats)
+        judge = None
+        if plan.judge and self.trials:
+            judge = self.sources.open(plan.judge, Role.JUDGE, pace.judge_timeout, repeats)
+        return Engine(models, judge, pace.jobs, pace.fail_fast)
+
+    def start_log(self, path: Path) -> LogWriter:
+        log = LogWriter(path)
+        for event in () if self.resume else self.run.events():
+            log.write(event)
+        return log
+
+    def execute(
+        self, engine: Engine, log: LogWriter, observe: Callable[[Event], None] = lambda _: None
+    ) -> None:
         def emit(event: Event) -> None:
-            self._record(event)
+            log.write(event)
+            self.run.apply(event)
             observe(event)
 
-        engine = Engine(self._models, self._judge, emit, self._pace.jobs, self._pace.fail_fast)
-        try:
-            engine.run(self._plan.trials())
-        finally:
-            self._log.close()
+        with closing(log):
+            engine.run(self.trials, emit)
 
-    def _record(self, event: Event) -> None:
-        self._log.write(event)
-        self.run.apply(event)
+    def finish(self, out: Path) -> Run:
+        """All the steps at once, for a caller that shows no progress."""
+        self.execute(self.open(), self.start_log(out))
+        return self.run

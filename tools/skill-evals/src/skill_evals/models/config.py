@@ -1,6 +1,6 @@
 """How a model is named and set up."""
 
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -8,6 +8,9 @@ from skill_evals.core.errors import SkillEvalError
 from skill_evals.core.reply import Usage
 from skill_evals.core.text import did_you_mean, show
 
+ModelFunction = Callable[[str, str], str | Awaitable[str]]
+
+STORED_KINDS = ("replies", "run")
 API_KINDS = ("anthropic", "openai", "ollama")
 _FORMS = {
     "anthropic": "anthropic:ID",
@@ -49,6 +52,7 @@ class ModelConfig:
     constrain: bool = False
     params: dict[str, Any] = field(default_factory=dict)
     prices: Prices | None = None
+    function: ModelFunction | None = None
 
     @property
     def kind(self) -> str:

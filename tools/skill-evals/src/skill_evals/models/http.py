@@ -89,8 +89,9 @@ def unexpected(body: Any) -> ModelError:
 
 def stop_for(reason: Any, known: Mapping[Any, Stop]) -> Stop:
     """A reason that we do not know may mean that the reply is not whole."""
-    if isinstance(reason, str | None) and reason in known:
-        return known[reason]
+    name = reason.lower() if isinstance(reason, str) else reason
+    if isinstance(name, str | None) and name in known:
+        return known[name]
     raise ModelError(f"the model stopped for an unknown reason, {show(reason)}")
 
 

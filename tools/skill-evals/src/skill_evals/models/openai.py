@@ -6,6 +6,7 @@ from typing import Any
 
 import httpx2
 
+from skill_evals.core.errors import ModelError
 from skill_evals.core.jsontext import objects
 from skill_evals.core.model import Model, Request
 from skill_evals.core.reply import Reply, Stop, Usage
@@ -17,6 +18,8 @@ _OPENAI_URL = "https://api.openai.com/v1"
 _OLLAMA_URL = "http://127.0.0.1:11434/v1"
 _STOPS = {
     None: Stop.COMPLETE,
+    "": Stop.COMPLETE,
+    "end_turn": Stop.COMPLETE,
     "stop": Stop.COMPLETE,
     "eos": Stop.COMPLETE,
     "eos_token": Stop.COMPLETE,
@@ -32,7 +35,8 @@ class OpenAIModel(Model):
     def __init__(self, config: ModelConfig) -> None:
         self._config = config
         base_url = http.checked_url(config, _base_url(config))
-        self._url = httpx2.URL(f"{base_url.rstrip('/')}/chat/completions")
+        base = httpx2.URL(base_url)
+        self._url = base.copy_with(path=f"{base.path.rstrip('/')}/chat/completions")
         headers = {"content-type": "application/json"}
         if key := _key(config, base_url):
             headers["authorization"] = f"Bearer {key}"
@@ -96,6 +100,8 @@ def _key(config: ModelConfig, base_url: str) -> str | None:
 
 def _reply(body: Any) -> Reply:
     match body:
+        case {"error": error} | {"choices": [{"error": error}, *_]} if error:
+            raise ModelError(f"the service reports an error: {json.dumps(error)}")
         case {"choices": [{"message": dict(message)} as choice, *_]}:
             if refusal := message.get("refusal"):
                 return Reply(str(refusal), Stop.REFUSAL, _usage(body))

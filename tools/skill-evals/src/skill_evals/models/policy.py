@@ -11,7 +11,7 @@ from skill_evals.core.errors import FatalModelError, ModelError, TransientModelE
 from skill_evals.core.limits import MAX_BYTES, MAX_BYTES_LABEL
 from skill_evals.core.model import Model, Request, Role
 from skill_evals.core.reply import Reply
-from skill_evals.core.text import shorten
+from skill_evals.core.text import shorten, show
 from skill_evals.models.secrets import Redactor
 
 TRIES = 4
@@ -26,6 +26,7 @@ class Guarded(Model):
     model: Model
     timeout: float
     redact: Redactor
+    timed: bool = True
 
     async def ask(self, request: Request) -> Reply:
         try:
@@ -36,7 +37,11 @@ class Guarded(Model):
             raise kind(shorten(self.redact(str(error)), _LONGEST_MESSAGE)) from None
         if len(reply.text) > MAX_BYTES:
             raise ModelError(f"the reply is larger than the limit of {MAX_BYTES_LABEL}")
-        return replace(reply, text=self.redact(reply.text))
+        # It cannot be stored as it is, and once redacted it would pass a check against leaks.
+        if variable := self.redact.variable_in(reply.text):
+            said = show(self.redact(reply.text))
+            raise ModelError(f"the reply holds the value of {variable}, so it is not kept: {said}")
+        return reply
 
     async def close(self) -> None:
         await self.model.close()
@@ -62,7 +67,7 @@ class Guarded(Model):
     async def _timed(self, request: Request) -> Reply:
         started = time.monotonic()
         reply = await self.model.ask(request)
-        if reply.replayed:
+        if not self.timed:
             return reply
         return replace(reply, seconds=round(time.monotonic() - started, 3))
 

@@ -4,10 +4,10 @@ import os
 import re
 
 from skill_evals.core.errors import SkillEvalError
-from skill_evals.models.config import ModelConfig
+from skill_evals.models.config import API_KINDS, ModelConfig
 
 _SECRET_NAME = re.compile(r"(?:^|_)(?:API_?KEY|ACCESS_KEY|TOKEN|SECRET|PASSWORD)$")
-# Shorter values are placeholders such as "dummy", and replacing those would garble replies.
+# Shorter values are placeholders such as "dummy", which a reply may hold by chance.
 _SHORTEST_SECRET = 9
 
 
@@ -24,16 +24,23 @@ def require_key(config: ModelConfig, variable: str) -> str:
 
 
 class Redactor:
+    """Knows the secrets that a model could come by: an API's own key, or any for a program."""
+
     def __init__(self, config: ModelConfig) -> None:
-        secrets = {
-            value.strip()
-            for name, value in os.environ.items()
-            if name == config.api_key_env or _SECRET_NAME.search(name)
-        }
-        long_enough = (secret for secret in secrets if len(secret) >= _SHORTEST_SECRET)
-        self._secrets = sorted(long_enough, key=len, reverse=True)
+        def within_reach(name: str) -> bool:
+            own = config.kind not in API_KINDS or name.startswith(config.kind.upper())
+            return name == config.api_key_env or (own and bool(_SECRET_NAME.search(name)))
+
+        secrets = [
+            (value.strip(), name) for name, value in os.environ.items() if within_reach(name)
+        ]
+        secrets.sort(key=lambda secret: -len(secret[0]))
+        self._variables = {v: name for v, name in secrets if len(v) >= _SHORTEST_SECRET}
 
     def __call__(self, text: str) -> str:
-        for secret in self._secrets:
+        for secret in self._variables:
             text = text.replace(secret, "[redacted]")
         return text
+
+    def variable_in(self, text: str) -> str | None:
+        return next((name for secret, name in self._variables.items() if secret in text), None)

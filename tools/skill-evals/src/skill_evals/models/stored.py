@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
-from skill_evals.core.errors import ModelError, display_path
+from skill_evals.core.errors import InputError, ModelError, display_path
 from skill_evals.core.files import read_json_lines
 from skill_evals.core.model import Model, Request
 from skill_evals.core.reply import Reply
+from skill_evals.core.text import show
 from skill_evals.core.validation import validate
 
 
@@ -33,17 +34,20 @@ class StoredReplies(Model):
             raise ModelError(f"{source} has no reply for {which}this case")
         wanted = (None, request.prompt.sha256)
         if fresh := [entry.reply for entry in stored if entry.prompt_sha256 in wanted]:
-            return replace(fresh[-1], replayed=True)
+            return fresh[-1]
         raise ModelError(f"stale: the reply in {source} answers a prompt that has changed since")
 
 
-def read_replies(path: Path) -> StoredReplies:
+def read_replies(path: Path, repeats: int) -> StoredReplies:
     """A JSON Lines file, in which the second line with an id is that case's second repeat."""
     seen: dict[str, int] = defaultdict(int)
     replies = {}
     for line in read_json_lines(path):
         validate(line, "replies")
         seen[line.value["id"]] += 1
+        if seen[line.value["id"]] > repeats:
+            cause = f"has more replies than the run has repeats, {repeats}. Keep one for each."
+            raise InputError([line.problem(("id",), f"{show(line.value['id'])} {cause}")])
         stored = StoredReply(Reply(line.value["reply"]), line.value.get("prompt_sha256"))
         replies[line.value["id"], seen[line.value["id"]]] = [stored]
     return StoredReplies(path, replies)

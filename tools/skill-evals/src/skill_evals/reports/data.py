@@ -7,15 +7,18 @@ from typing import Any
 from skill_evals.core.model import Role
 from skill_evals.engine.events import ArmRecord
 from skill_evals.engine.run import Result, Run
+from skill_evals.reports.gates import Decision
 from skill_evals.reports.summary import Spend, Tally
 
 
-def run_data(run: Run) -> dict[str, Any]:
+def run_data(run: Run, decision: Decision) -> dict[str, Any]:
     results = list(run.results())
     judge = run.header.judge
     return {
         "version": 1,
-        "stopped": run.end.stopped if run.end else None,
+        "exit_status": decision.status,
+        "stopped": run.cut_short,
+        "findings": [asdict(finding) for finding in decision.shown],
         "arms": [_arm(arm, list(run.results(arm))) for arm in run.header.arms],
         "judge": judge and {"name": judge.name, **asdict(Spend.of(results, Role.JUDGE, judge))},
         "cases": [_case(result) for result in results],

@@ -11,7 +11,7 @@ from skill_evals.core.reply import Reply, Usage
 from skill_evals.core.text import count
 from skill_evals.core.verdicts import Verdict
 from skill_evals.engine.events import ModelRecord
-from skill_evals.engine.run import Result
+from skill_evals.engine.run import Result, Run
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,10 @@ class Tally:
 
 @dataclass(frozen=True)
 class Spend:
-    """What one model's replies took. A total is None unless it is known for every reply."""
+    """What one model's replies took. A total is None unless it is known for every reply.
+
+    `usage` covers replayed replies too, and `cost` only those that this run paid for.
+    """
 
     calls: int
     replayed: int
@@ -54,7 +57,10 @@ class Spend:
         replies = replies_of(results, role)
         known = [reply.usage for reply in replies if reply.usage]
         usage = reduce(add, known) if replies and len(known) == len(replies) else None
-        cost = model.prices.cost(usage) if usage and model and model.prices else None
+        paid = [reply.usage for reply in replies if not reply.replayed]
+        cost = None
+        if model and (prices := model.prices) and all(paid):
+            cost = sum(prices.cost(each) for each in paid if each)
         return cls(len(replies), sum(reply.replayed for reply in replies), usage, cost)
 
     def __str__(self) -> str:
@@ -67,6 +73,24 @@ class Spend:
         if self.cost is not None:
             parts.append(f"cost {self.cost:.4f}")
         return ", ".join(parts)
+
+
+def spending(run: Run) -> list[tuple[str, Spend]]:
+    """By arm, and then for the judge."""
+    spent = [
+        (arm.name, Spend.of(list(run.results(arm)), Role.MODEL, arm.model))
+        for arm in run.header.arms
+    ]
+    if judge := run.header.judge:
+        spent.append((f"judge {judge.name}", Spend.of(list(run.results()), Role.JUDGE, judge)))
+    return [(name, spend) for name, spend in spent if spend.calls]
+
+
+def replay_notice(run: Run) -> str | None:
+    results = [result for result in run.results() if result.trials]
+    if replayed := sum(result.replayed for result in results):
+        return f"Replayed from stored replies, not live: {replayed:,} of {len(results):,} results."
+    return None
 
 
 def replies_of(results: Iterable[Result], role: Role) -> list[Reply]:

@@ -5,9 +5,12 @@ from collections.abc import Iterator
 
 import click
 
-from skill_evals.core.text import one_line, visible
+from skill_evals.core.text import count, one_line, visible
 from skill_evals.core.verdicts import Verdict
-from skill_evals.engine.run import Result
+from skill_evals.engine.estimate import Estimate, Forecast
+from skill_evals.engine.run import Result, Run
+from skill_evals.reports.gates import Decision
+from skill_evals.reports.summary import Tally, replay_notice
 
 _COLOURS = {
     Verdict.PASS: "green",
@@ -18,20 +21,52 @@ _COLOURS = {
 }
 
 
-def result_lines(result: Result, *, verbose: bool, colour: bool) -> Iterator[str]:
+def result_lines(run: Run, result: Result, *, verbose: bool, colour: bool) -> Iterator[str]:
     verdict = result.verdict
     label = f"{verdict:<7}"
     if colour:
         label = click.style(label, fg=_COLOURS[verdict], bold=True)
-    yield f"{label} {one_line(result.case.id)}"
+    yield f"{label} {one_line(result.case.id + run.label(result.arm))}"
     for reason in result.reasons:
         first, *rest = visible(reason).split("\n")
         yield f"  {first}"
         yield from (f"    | {line}" for line in rest)
     for note in dict.fromkeys(note for trial in result.trials for note in trial.grade.notes):
         yield f"  note: {one_line(note)}"
+    if result.replayed and not run.header.replay:  # In a replay, the summary says it of all.
+        yield "  note: replayed"
     if verbose and result.trials:
         yield from _evidence(result)
+
+
+def closing_lines(run: Run, decision: Decision, only_finished: bool) -> Iterator[str]:
+    if notice := replay_notice(run):
+        yield notice
+    for arm in run.header.arms:
+        tally = Tally.of(r for r in run.results(arm) if r.finished or not only_finished)
+        yield one_line(f"{tally}{run.label(arm)}")
+    for finding in decision.shown:
+        text = finding.text + (f" [{finding.arm}]" if finding.arm else "")
+        yield one_line(text + (":" if finding.items else "."))
+        yield from (f"  {one_line(item)}" for item in finding.items)
+    if decision.gated:
+        yield f"{decision.headline}."
+
+
+def forecast_lines(forecast: Forecast) -> Iterator[str]:
+    yield f"Would run {count(forecast.cases, 'case')}."
+    yield from (_estimate_line(arm.name, arm, "") for arm in forecast.arms)
+    if judge := forecast.judge:
+        yield _estimate_line(f"judge {judge.name}", judge, "up to ")
+
+
+def _estimate_line(name: str, estimate: Estimate, bound: str) -> str:
+    stored = f" ({estimate.stored:,} more need none)" if estimate.stored else ""
+    cost = "" if estimate.cost is None else f", cost about {estimate.cost:.4f}"
+    return (
+        f"{one_line(name)}: {bound}{count(estimate.calls, 'call')}{stored}, about "
+        f"{estimate.input_tokens:,} tokens in and {estimate.output_tokens:,} out{cost}"
+    )
 
 
 def _evidence(result: Result) -> Iterator[str]:

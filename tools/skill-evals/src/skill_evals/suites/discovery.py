@@ -62,14 +62,14 @@ class Found:
 
     def _take_step(self, folder: Path, children: list[Path]) -> bool:
         cases = {child for child in children if child.name.startswith(CASE_PREFIX)}
-        if not cases and not any((folder / name).exists() for name in (CONFIG, SYSTEM_PROMPT)):
+        others = (child for child in children if child not in cases and not child.is_symlink())
+        strays = [found.parent for child in others for found in child.glob(f"**/{REPORT}")]
+        strays = [stray for stray in strays if (stray / EXPECTED).exists()]
+        if not (cases or strays or any((folder / n).exists() for n in (CONFIG, SYSTEM_PROMPT))):
             return False
         self.steps.setdefault(folder, set()).update(cases)
-        self.warnings += [
-            Problem(child, f"is not run, because its name does not start with {CASE_PREFIX}")
-            for child in children
-            if child not in cases and (child / EXPECTED).exists()
-        ]
+        why = f"is not run: a case is a folder named {CASE_PREFIX}*, directly in {FIXTURES}"
+        self.warnings += [Problem(stray, why) for stray in strays]
         return True
 
     def _subfolders(self, folder: Path) -> list[Path]:

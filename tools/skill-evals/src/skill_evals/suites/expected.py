@@ -80,7 +80,7 @@ class GradingRules:
 
     def _matcher(self, value: Any, is_prose: bool = False) -> Matcher:
         if is_matcher(value):
-            return self._all_operators(value)
+            return self._all_operators(value, is_prose)
         if is_prose and not self._has_local_parts(value):
             return prose.Prose(value, self._by_shape(value, is_prose=False))
         return self._by_shape(value, is_prose)
@@ -101,7 +101,9 @@ class GradingRules:
             return values.Items(tuple(self._matcher(item, is_prose) for item in value))
         return values.Equals(value, self.verbatim)
 
-    def _all_operators(self, matcher: dict[str, Any]) -> Matcher:
+    def _all_operators(self, matcher: dict[str, Any], is_prose: bool) -> Matcher:
+        if "$optional" in matcher:
+            return logic.Optional(self._matcher(matcher["$optional"], is_prose))
         parts = [self._operator(name, argument) for name, argument in matcher.items()]
         return parts[0] if len(parts) == 1 else logic.AllOf(tuple(parts))
 
@@ -111,8 +113,6 @@ class GradingRules:
                 return logic.OneOf(tuple(map(self._matcher, argument)))
             case "$not":
                 return logic.Not(self._matcher(argument))
-            case "$optional":
-                return logic.Optional(self._matcher(argument))
             case "$unordered" | "$includes":
                 return Paired(tuple(map(self._matcher, argument)), name == "$includes")
             case "$between":

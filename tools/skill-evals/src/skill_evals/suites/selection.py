@@ -1,12 +1,12 @@
-"""Chooses among loaded cases by tag and by id."""
+"""Chooses among loaded cases by tag, by id and by shard."""
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from skill_evals.core.case import Case
 from skill_evals.core.errors import SkillEvalError
-from skill_evals.core.text import count, did_you_mean, show
+from skill_evals.core.text import count, did_you_mean, digest, show
 
 
 @dataclass(frozen=True)
@@ -18,16 +18,21 @@ class Selection:
     def apply(self, cases: Sequence[Case]) -> list[Case]:
         """The chosen cases. Choosing none is an error, since an empty run proves nothing."""
         chosen = [case for case in cases if self.admits(case)]
+        for keyword in self.keywords if chosen else ():
+            if not any(keyword.casefold() in case.id.casefold() for case in cases):
+                raise SkillEvalError(f"no case's id has {show(keyword)}. --quiet lists them.")
         if not chosen:
             raise SkillEvalError(self._why_none(cases))
         return chosen
 
     def admits(self, case: Case) -> bool:
-        if self.keywords and not any(k.casefold() in case.id.casefold() for k in self.keywords):
+        unreadable_tags = case.problems and not case.tags
+        return self.matches(case.id, self.tags if unreadable_tags else case.tags)
+
+    def matches(self, case_id: str, tags: Sequence[str]) -> bool:
+        if self.keywords and not any(k.casefold() in case_id.casefold() for k in self.keywords):
             return False
-        if case.problems and not case.tags:  # Its tags may be what could not be read.
-            return True
-        return set(self.tags) <= set(case.tags) and set(self.excluded_tags).isdisjoint(case.tags)
+        return set(self.tags) <= set(tags) and set(self.excluded_tags).isdisjoint(tags)
 
     def _why_none(self, cases: Sequence[Case]) -> str:
         known = tag_counts(cases)
@@ -36,6 +41,46 @@ class Selection:
         flags = {"--tag": self.tags, "--exclude-tag": self.excluded_tags, "-k": self.keywords}
         asked = " ".join(f"{flag} {value}" for flag, values in flags.items() for value in values)
         return f"none of the {count(len(cases), 'case')} matches {asked}. --quiet lists them."
+
+
+@dataclass(frozen=True)
+class Scope:
+    """How a run's cases were chosen, which tells a case that was left out from one that is gone.
+
+    `left_out` has those that the selection admits, but that are unchanged or in another shard.
+    """
+
+    selection: Selection = Selection()
+    changed_since: str | None = None
+    left_out: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Shard:
+    """Part `index` of `total`. `suite_sha256` is the same in all shards of one run."""
+
+    index: int
+    total: int
+    suite_sha256: str
+
+
+@dataclass(frozen=True)
+class Chosen:
+    cases: Sequence[Case]
+    scope: Scope = Scope()
+    shard: Shard | None = None
+
+    def narrowed(self, kept: Sequence[Case]) -> "Chosen":
+        ids = {case.id for case in kept}
+        left_out = (*self.scope.left_out, *(case.id for case in self.cases if case.id not in ids))
+        return replace(self, cases=kept, scope=replace(self.scope, left_out=left_out))
+
+    def sharded(self, index: int, total: int) -> "Chosen":
+        """Dealt out like cards, so that a slow step is spread over all shards."""
+        whole = digest([[c.id, c.prompt.sha256, c.checks_sha256, c.skip] for c in self.cases])
+        return replace(
+            self.narrowed(self.cases[index - 1 :: total]), shard=Shard(index, total, whole)
+        )
 
 
 def tag_counts(cases: Sequence[Case]) -> dict[str, int]:

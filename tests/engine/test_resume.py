@@ -1,0 +1,70 @@
+import shlex
+import subprocess
+from collections import Counter
+
+import pytest
+
+from support.processes import wait_until
+from support.project import COMMAND, run
+from support.server import BUG, HANG, QUESTION, failure, verdict
+
+MODEL = ("evals", "--model", "openai:m")
+OUT, RESUME = ("--out", "run.jsonl"), ("--resume", "run.jsonl")
+
+
+def test_a_killed_run_is_finished_with_every_trial_once_and_none_asked_twice(project, server):
+    project.cases(10)
+    server.answer = lambda call: BUG if call.number <= 4 else HANG
+    with subprocess.Popen([*COMMAND, *MODEL, *OUT, "--jobs", "2"]) as harness:
+        assert wait_until(lambda: len(server.calls) == 6)
+        harness.kill()
+    with (project.root / "run.jsonl").open("a") as log:
+        log.write('{"event": "reply", "trial": {"ca')
+    assert run("report", "run.jsonl").code == 3
+
+    server.calls, server.answer = [], BUG
+    result = run(*MODEL, *RESUME)
+    assert (result.code, result.verdicts) == (0, ["PASS"] * 10)
+    assert sorted(call.number for call in server.calls) == [5, 6, 7, 8, 9, 10]
+    project.edit("run.jsonl", '{"event": "reply", "trial": {"ca\n', "")
+    for kind in ("reply", "grade"):
+        seen = Counter(event["trial"]["case"] for event in project.events(kind=kind))
+        assert list(seen.values()) == [1] * 10
+
+
+def test_after_a_wrong_key_the_advised_command_finishes_the_run(project, server):
+    project.cases(3)
+    server.queue = [QUESTION, failure(401, "bad key")]
+    advised = shlex.split(run(*MODEL, "--jobs", 1).err.partition("To finish: ")[2])
+    result = run(*advised[1:])
+    assert (result.verdicts, len(server.calls)) == (["FAIL", "PASS", "PASS"], 4)
+    assert run("report", advised[-1]).out == result.out
+
+
+def test_when_only_the_judge_failed_only_the_judge_is_asked_again(project, server):
+    project.case(expected={"reason": "a"})
+    server.queue = ['{"reason": "b"}', failure(400, "no"), lambda call: verdict(call, True)]
+    assert run(*MODEL, "--judge", "openai:j", *OUT).verdict == "ERROR"
+    assert run(*MODEL, "--judge", "openai:j", *RESUME).verdict == "PASS"
+    assert [call.model for call in server.calls] == ["m", "j", "j"]
+
+
+@pytest.mark.parametrize(
+    ("change", "flags", "cause"),
+    [
+        (lambda p: p.edit("skills/triage/SKILL.md", "Decide", "Say"), [], "the skill of triage/"),
+        (lambda p: p.case(expected={"a": 1}), [], "the checks of triage/classify/case-1 changed"),
+        (lambda p: p.case("case-3"), [], "case-3 was not part of it"),
+        (lambda p: None, ["-k", "case-1"], "case-2 is no longer selected"),
+        (lambda p: None, ["--max-tokens", 9], "from openai:m to openai:m (max_tokens 9)"),
+        (lambda p: None, ["--judge", "openai:j"], "the judge changed from none to openai:j"),
+    ],
+)
+def test_a_changed_suite_or_model_is_refused(project, server, change, flags, cause):
+    project.cases(2)
+    run(*MODEL, *OUT, "--max-calls", 1)
+    before = project.read("run.jsonl")
+    change(project)
+    result = run(*MODEL, *RESUME, *flags)
+    assert (result.code, len(server.calls), project.read("run.jsonl")) == (2, 1, before)
+    assert cause in result.err

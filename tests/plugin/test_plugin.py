@@ -1,0 +1,76 @@
+import re
+import subprocess
+import sys
+from xml.etree import ElementTree
+
+import pytest
+
+from support.project import FIXTURES, run
+from support.server import BUG, QUESTION, failure
+
+MODEL = "--skill-eval-model=openai:m"
+
+
+def pytest_run(*arguments, **options):
+    argv = [sys.executable, "-m", "pytest", "-rA", "-q", *arguments]
+    done = subprocess.run(argv, capture_output=True, encoding="utf-8", check=False, **options)
+    done.outcomes = dict(
+        map(reversed, re.findall(r"^(PASSED|FAILED) \S+/(case-\d+)", done.stdout, re.M))
+    )
+    return done
+
+
+@pytest.fixture
+def mixed(project, server):
+    project.cases(5)
+    project.case("case-4", expected={"class": "BUG", "reason": {"$judge": "Good."}})
+    project.case("case-6", skip="later")
+    answers = {2: QUESTION, 3: failure(400, "no"), 4: '{"class": "BUG", "reason": "r"}'}
+    server.answer = lambda call: answers.get(call.number, BUG)
+
+
+def test_two_workers_give_the_verdicts_of_one_plain_run(mixed, server):
+    done = pytest_run("evals", MODEL, "-n", "2", "--junitxml=junit.xml")
+    assert len(server.calls) == 5
+    found = {
+        re.search(r"case-\d", case.get("name"))[0]: verdict.get("value")
+        for case in ElementTree.parse("junit.xml").iter("testcase")
+        for verdict in case.iterfind("*/property[@name='verdict']")
+    }
+    plain = run("evals", "--model", "openai:m").verdicts
+    assert [*(found[name] for name in sorted(found)), "SKIP"] == plain
+    assert "3 failed, 2 passed, 1 skipped" in done.stdout
+    assert 'FAIL: class: expected "BUG", got "QUESTION"' in done.stdout
+
+
+def test_keywords_paths_and_last_failed_choose_cases(mixed):
+    assert pytest_run(MODEL, "-k", "classify and case-2").outcomes == {"case-2": "FAILED"}
+    assert pytest_run(MODEL, f"{FIXTURES}/case-5").outcomes == {"case-5": "PASSED"}
+    assert pytest_run(MODEL, "--lf").outcomes == {"case-2": "FAILED"}
+
+
+def test_it_shares_recordings_with_the_command(project, server):
+    project.case()
+    run("evals", "--model", "openai:m", "--record", "recs")
+    done = pytest_run(MODEL, "--skill-eval-replay=recs")
+    assert (done.returncode, len(server.calls)) == (0, 1)
+    assert "1 case replayed" in done.stdout
+
+
+def test_a_broken_case_fails_and_no_suite_is_wrong_usage(project, server):
+    (project.case() / "expected.json").unlink()
+    assert pytest_run(MODEL).outcomes == {"case-1": "FAILED"}
+    project.write("skills/test_other.py", "def test_other(): assert 1 + 1 == 2")
+    assert pytest_run(MODEL, "skills").returncode == pytest.ExitCode.USAGE_ERROR
+
+
+def test_unasked_it_collects_nothing_and_imports_next_to_nothing(project):
+    project.case()
+    project.write(
+        "test_other.py",
+        "import sys\n"
+        "def test_other(): print(sorted(m for m in sys.modules if 'skill_evals.' in m))",
+    )
+    done = pytest_run()
+    assert "1 passed" in done.stdout
+    assert "['skill_evals.core', 'skill_evals.core.version', 'skill_evals.plugin']" in done.stdout

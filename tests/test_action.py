@@ -1,0 +1,105 @@
+"""Runs the action's script with the variables that action.yml would give it."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+
+from support.processes import posix_only
+from support.project import REPO, run
+from support.server import QUESTION, Server
+
+pytestmark = posix_only
+ACTION = yaml.safe_load((REPO / "action.yml").read_bytes())
+WORKFLOWS = {
+    path.name: yaml.safe_load(path.read_bytes()) for path in REPO.glob(".github/workflows/*")
+}
+
+
+@pytest.fixture
+def action(tmp_path):
+    def act(**given):
+        inputs = {name: each.get("default") for name, each in ACTION["inputs"].items()}
+        inputs |= {"paths": "evals\n", "model": "anthropic:m", "base": ""}
+        inputs |= {name.replace("_", "-"): value for name, value in given.items()}
+        step = ACTION["runs"]["steps"][-1]
+        named = {key: re.search(r"inputs\.([\w-]+)", value) for key, value in step["env"].items()}
+        env = {
+            **os.environ,
+            **{key: inputs[found[1]] for key, found in named.items() if found},
+            "SKILL_EVAL": str(Path(sys.executable).with_name("skill-eval")),
+            "GITHUB_ACTIONS": "true",
+            "GITHUB_ACTION_PATH": str(REPO),
+            "GITHUB_OUTPUT": str(tmp_path / "output"),
+            "GITHUB_STEP_SUMMARY": str(tmp_path / "summary"),
+            "RUNNER_TEMP": str(tmp_path),
+        }
+        (tmp_path / "summary").write_text("")
+        done = subprocess.run(["bash", "-c", step["run"]], env=env, capture_output=True, text=True)
+        done.outputs = dict(re.findall("(.*?)=(.*)", (tmp_path / "output").read_text()))
+        done.summary = (tmp_path / "summary").read_text()
+        return done
+
+    return act
+
+
+def test_a_fork_replays_and_its_live_run_is_visibly_skipped(project, server, action, monkeypatch):
+    project.cases(2)
+    run("evals", "--model", "anthropic:m", "--record", "recs")
+    project.commit()
+    project.case("case-2", report="Edited.")
+    project.edit(project.recordings()[0], "BUG", "bug")
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "")
+
+    done = action(replay="recs", base="main", args="--allow-stale\n\n")
+    assert (done.returncode, done.outputs["status"]) == (0, "passed")
+    assert all(text in done.summary for text in ("Not evaluated", "edits recordings", "Replayed"))
+    assert action(replay="recs").outputs["status"] == "incomplete"
+
+    done = action(base="main")
+    assert (done.returncode, done.outputs["status"]) == (0, "skipped")
+    assert done.stdout.startswith("::warning title=Live evals skipped::")
+    assert action(require_key="true").returncode == 2
+
+
+def test_a_live_run_takes_changed_cases_and_the_settings_of_the_base(project, server, action):
+    project.cases(2)
+    project.write("pyproject.toml", '[tool.skill-eval.models.mine]\nspec = "openai:trusted"')
+    project.commit()
+    project.case("case-2", report="Edited case-2.")
+    server.answer = QUESTION
+    with Server() as other:
+        settings = f'[models.mine]\nspec = "openai:x"\nbase_url = "{other.url}"'
+        project.write("skill-eval.toml", settings)
+        done = action(model="mine", base="main", changed_only="true", baseline="absent.jsonl")
+    assert (done.returncode, done.outputs["status"], other.calls) == (1, "failed", [])
+    assert [(call.model, call.number) for call in server.calls] == [("trusted", 2)]
+    written = sorted(path.name for path in Path(done.outputs["results"]).iterdir())
+    assert written == ["junit.xml", "report.md", "run.jsonl"]
+    assert "::error file=evals/triage/classify/fixtures/case-2/expected.json" in done.stdout
+
+
+@pytest.mark.parametrize("name", ["paths", "model", "judge", "key_variable", "base", "args"])
+def test_an_input_is_never_run_as_code(project, server, action, name):
+    project.case()
+    project.commit()
+    assert action(**{name: 'a[$(touch ran)]"; touch ran; "'}).returncode == 2
+    assert not (project.root / "ran").exists()
+
+
+def test_no_script_has_an_expression_and_no_workflow_runs_a_fork_with_secrets():
+    jobs = [job for workflow in WORKFLOWS.values() for job in workflow["jobs"].values()]
+    steps = [step for job in [*jobs, ACTION["runs"]] for step in job["steps"]]
+    assert [step["run"] for step in steps if "${{" in step.get("run", "")] == []
+    assert "pull_request_target" not in str(WORKFLOWS)
+
+
+def test_our_own_replay_job_passes(action, monkeypatch):
+    monkeypatch.chdir(REPO)
+    given = WORKFLOWS["evals-replay.yml"]["jobs"]["replay"]["steps"][-1]["with"]
+    done = action(**{**given, "args": re.sub(r"\$\{\{.*", "", given["args"])})
+    assert (done.returncode, "gate met" in done.summary) == (0, True), done.stdout

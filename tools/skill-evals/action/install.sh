@@ -1,0 +1,11 @@
+#!/usr/bin/env bash
+# Installs the action's own copy of the harness, apart from the project under test.
+set -euo pipefail
+
+venv="$(mktemp -d "$RUNNER_TEMP/skill-eval-venv.XXXXXX")"
+# With -I, a pip.py or venv.py in the checkout is not imported.
+"$PYTHON" -I -m venv "$venv"
+bin="$venv/bin"
+[[ -d "$bin" ]] || bin="$venv/Scripts"
+"$bin/python" -I -m pip install --quiet "$GITHUB_ACTION_PATH"
+echo "command=$bin/skill-eval" >> "$GITHUB_OUTPUT"

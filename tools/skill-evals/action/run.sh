@@ -1,0 +1,94 @@
+#!/usr/bin/env bash
+# Turns the action's inputs into one call of skill-eval. They arrive as variables, and stay data.
+set -euo pipefail
+
+results="$(mktemp -d "$RUNNER_TEMP/skill-eval.XXXXXX")"
+echo "results=$results" >> "$GITHUB_OUTPUT"
+arguments=(
+  "--model=$INPUT_MODEL"
+  "--out=$results/run.jsonl" "--junit=$results/junit.xml" "--markdown=$results/report.md"
+)
+
+finish() {
+  echo "status=$1" >> "$GITHUB_OUTPUT"
+  exit "$2"
+}
+
+refuse() {
+  echo "::error title=skill-evals::$1"
+  finish broken 2
+}
+
+add_lines() {
+  local line
+  while IFS= read -r line; do
+    line="${line%$'\r'}"
+    [[ -z "$line" ]] || arguments+=("$line")
+  done <<< "$1"
+}
+
+stop_without_a_key() {
+  [[ -n "$INPUT_KEY_VARIABLE" ]] || return 0
+  # Bash would evaluate a subscript in the name.
+  [[ "$INPUT_KEY_VARIABLE" =~ ^[A-Za-z_][A-Za-z0-9_]*$ ]] || refuse "key-variable is not a name."
+  [[ -z "${!INPUT_KEY_VARIABLE:-}" ]] || return 0
+  local cause="There is no key in $INPUT_KEY_VARIABLE, so no case was run on a live model."
+  [[ "$INPUT_REQUIRE_KEY" != true ]] || refuse "$cause"
+  echo "::warning title=Live evals skipped::$cause"
+  printf '## Skill evals: skipped\n\n%s\n' "$cause" >> "$GITHUB_STEP_SUMMARY"
+  finish skipped 0
+}
+
+# Settings can start a program and say where the key goes, so a pull request must not supply them.
+use_settings_of_base() {
+  local name folder settings
+  git cat-file -e "$INPUT_BASE^{commit}" ||
+    refuse "The base revision is not in this clone. Check out with fetch-depth: 0."
+  settings="$(mktemp -d "$RUNNER_TEMP/skill-eval-settings.XXXXXX")"
+  folder="$(git rev-parse --show-prefix)"
+  while true; do
+    for name in skill-eval.toml pyproject.toml; do
+      git cat-file blob "$INPUT_BASE:$folder$name" > "$settings/$name" 2> /dev/null || continue
+      if [[ $name == skill-eval.toml ]] || grep -q 'tool\.skill-eval' "$settings/$name"; then
+        arguments+=("--config=$settings/$name")
+        return
+      fi
+    done
+    [[ -n "$folder" ]] || break
+    folder="$(dirname "$folder")/"
+    folder="${folder#./}"
+  done
+  : > "$settings/skill-eval.toml"
+  arguments+=("--config=$settings/skill-eval.toml")
+}
+
+[[ "$INPUT_BASE" != -* ]] || refuse "base is not a revision."
+if [[ -n "$INPUT_REPLAY" ]]; then
+  arguments+=("--replay=$INPUT_REPLAY")
+  [[ -z "$INPUT_BASE" ]] || arguments+=("--recordings-since=$INPUT_BASE")
+else
+  stop_without_a_key
+  [[ -z "$INPUT_BASE" ]] || use_settings_of_base
+fi
+if [[ "$INPUT_CHANGED_ONLY" == true ]]; then
+  [[ -n "$INPUT_BASE" ]] || refuse "changed-only needs base."
+  arguments+=("--changed=$INPUT_BASE")
+fi
+if [[ -s "$INPUT_BASELINE" ]]; then
+  arguments+=("--baseline=$INPUT_BASELINE")
+elif [[ -n "$INPUT_BASELINE" ]]; then
+  echo "::warning title=No baseline::The baseline is absent, so every case must pass."
+fi
+[[ -z "$INPUT_JUDGE" ]] || arguments+=("--judge=$INPUT_JUDGE")
+add_lines "$INPUT_ARGS"
+arguments+=(--)
+add_lines "$INPUT_PATHS"
+
+code=0
+"$SKILL_EVAL" run "${arguments[@]}" || code=$?
+case $code in
+  0) finish passed 0 ;;
+  1) finish failed 1 ;;
+  2) finish broken 2 ;;
+  *) finish incomplete $code ;;
+esac

@@ -1,0 +1,92 @@
+"""The end that `run` and `report` share: summary, gates, report files and exit status."""
+
+import json
+import os
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import click
+
+from skill_evals.cli import output
+from skill_evals.core.errors import InputError
+from skill_evals.core.verdicts import ExitCode, Verdict
+from skill_evals.engine.merge import read_merged
+from skill_evals.engine.run import Result, Run
+from skill_evals.reports import github, junit, markdown, terminal
+from skill_evals.reports.data import run_data
+from skill_evals.reports.gates import Decision, Gates
+from skill_evals.reports.summary import spending
+
+Render = Callable[[Run, Decision], str]
+
+
+@dataclass(frozen=True)
+class Conclusion:
+    min_pass_rate: float | None
+    baseline: Path | None
+    allow_removed: bool
+    allow_manual: bool
+    allow_stale: bool
+    verbose: bool
+    as_json: bool
+    junit: Path | None
+    markdown: Path | None
+
+    @cached_property
+    def gates(self) -> Gates:
+        baseline = read_merged([self.baseline]) if self.baseline else None
+        allowed = (self.allow_manual, self.allow_removed, self.allow_stale)
+        return Gates(self.min_pass_rate, baseline, *allowed)
+
+    def check(self, run: Run, log: Path | None) -> None:
+        """Find out now what would otherwise go wrong after the replies are paid for."""
+        for arm in run.header.arms_under_test:
+            self.gates.baseline_arm(arm)
+        paths = [path.resolve() for path, _, _ in self._files()] + ([log.resolve()] if log else [])
+        if len(set(paths)) < len(paths):
+            raise click.UsageError("Two outputs go to the same file. Give each its own.")
+        for path, mark, _ in self._files():
+            output.refuse_to_overwrite(path, mark)
+
+    def show(self, run: Run, result: Result) -> None:
+        if not self.as_json:
+            colour = output.wants_colour()
+            lines = terminal.result_lines(run, result, verbose=self.verbose, colour=colour)
+            output.result("\n".join(lines))
+
+    def conclude(self, run: Run, *, only_finished: bool = False) -> ExitCode:
+        decision = self.gates.decide(run)
+        if self.as_json:
+            output.result(json.dumps(run_data(run, decision), indent=2))
+        else:
+            output.result("\n".join(terminal.closing_lines(run, decision, only_finished)))
+        if (
+            any(result.verdict is Verdict.MANUAL for result in run.results())
+            and not run.header.judge
+        ):
+            output.note("MANUAL cases have checks that need a judge. Name one with --judge.")
+        for name, spend in spending(run):
+            output.note(f"{name}: {spend}")
+        try:
+            self._write_reports(run, decision)
+        except InputError as error:
+            output.problems(error.problems)
+            return decision.status or ExitCode.INCOMPLETE
+        return decision.status
+
+    def _write_reports(self, run: Run, decision: Decision) -> None:
+        for path, _, render in self._files():
+            output.write_file(path, render(run, decision))
+        if output.under_github_actions():
+            for line in github.run_annotations(run, decision):
+                output.verbatim(line, err=self.as_json)
+            if summary := os.environ.get("GITHUB_STEP_SUMMARY"):
+                output.write_file(Path(summary), markdown.markdown(run, decision), append=True)
+
+    def _files(self) -> Iterator[tuple[Path, str, Render]]:
+        if self.junit:
+            yield self.junit, junit.MARK, junit.junit_xml
+        if self.markdown:
+            yield self.markdown, markdown.MARK, markdown.markdown

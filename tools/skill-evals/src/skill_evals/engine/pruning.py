@@ -1,0 +1,28 @@
+"""Deletes the recordings that a run has shown to be of no further use."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from skill_evals.core.model import Role
+from skill_evals.core.verdicts import Verdict
+from skill_evals.engine.run import Run
+from skill_evals.models.recordings import Recording, Store
+
+
+def prune(store: Store, run: Run, paths: Sequence[Path]) -> int:
+    """Recordings cost money, so those of other models, cases and repeats are never touched."""
+    settled = {
+        (key.case, key.arm, key.repeat)
+        for key, trial in run.trials.items()
+        if trial.grade.verdict is not Verdict.ERROR
+    }
+    searched = [path.resolve() for path in paths]
+    judge = run.header.judge and run.header.judge.name
+
+    def is_obsolete(recording: Recording) -> bool:
+        if (recording.case, recording.arm, recording.repeat) in settled:
+            return recording.model == judge or recording.role is Role.MODEL
+        case = (store.folder.resolve() / recording.case_path).resolve()
+        return not case.exists() and any(map(case.is_relative_to, searched))
+
+    return store.prune(is_obsolete)

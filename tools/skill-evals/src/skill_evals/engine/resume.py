@@ -1,0 +1,47 @@
+"""Decides whether a logged run is the one that a plan describes, and what is left of it."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from skill_evals.core.errors import InputError, Problem
+from skill_evals.core.verdicts import Verdict
+from skill_evals.engine.events import Hashes
+from skill_evals.engine.log import read_run
+from skill_evals.engine.plan import Plan, PlannedTrial
+from skill_evals.engine.run import Run
+
+_MOST_LISTED = 10
+
+
+def read_for_resuming(path: Path, plan: Plan) -> Run:
+    run = read_run(path)
+    if differences := list(_differences(run, plan))[:_MOST_LISTED]:
+        raise InputError(Problem(path, f"cannot be resumed: {each}.") for each in differences)
+    return run
+
+
+def remaining(run: Run, plan: Plan) -> list[PlannedTrial]:
+    """The trials that are missing or errored, each with its reply where that was paid for."""
+    return [
+        replace(planned, reply=trial.reply)
+        for planned in plan.trials()
+        if (trial := run.trial(planned.key)).grade.verdict is Verdict.ERROR
+    ]
+
+
+def _differences(run: Run, plan: Plan) -> Iterator[str]:
+    then, now = run.header, plan.header()
+    yield from then.differences(now)
+    if (then.shard and then.shard.index) != (now.shard and now.shard.index):
+        yield "it is another shard"
+    selected, planned = set(now.planned), set(then.planned)
+    yield from (f"{each} is no longer selected" for each in then.planned if each not in selected)
+    yield from (f"{each} was not part of it" for each in now.planned if each not in planned)
+    for case in plan.case_events():
+        if logged := run.cases.get((case.id, case.skill)):
+            for part in Hashes.__dataclass_fields__:
+                if getattr(logged.sha256, part) != getattr(case.sha256, part):
+                    yield f"the {part} of {case.id} changed"
+            if (logged.skip, logged.tags) != (case.skip, case.tags):
+                yield f"the tags or skip of {case.id} changed"

@@ -1,0 +1,115 @@
+"""Collects each case as a pytest test. Only PASS passes."""
+
+import os
+import shlex
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from skill_evals.core.case import Case
+from skill_evals.core.errors import SkillEvalError
+from skill_evals.core.text import count, visible
+from skill_evals.core.verdicts import Verdict
+from skill_evals.engine.plan import Arm, Plan
+from skill_evals.engine.providers import Sources
+from skill_evals.engine.run import Run
+from skill_evals.engine.session import Session
+from skill_evals.engine.settings import load_settings
+from skill_evals.models.recordings import Store
+from skill_evals.suites.discovery import FIXTURES
+from skill_evals.suites.loading import load
+
+
+class CasePlugin:
+    def __init__(
+        self,
+        model: str,
+        judge: str | None,
+        record: str | None,
+        replay: str | None,
+        config: str | None,
+    ) -> None:
+        if record and replay:
+            raise pytest.UsageError("give --skill-eval-record or --skill-eval-replay, not both")
+        try:
+            settings = load_settings(Path(config) if config else None)
+            self._model = settings.model(model)
+            judge = judge or settings.judge
+            self._judge = settings.model(judge, under_test=False) if judge else None
+        except SkillEvalError as error:
+            raise pytest.UsageError(str(error)) from None
+        self._pace = settings.pace
+        folder = record or replay
+        self._store = Store(Path(folder).absolute()) if folder else None
+        self._replay = replay
+        self._found_a_suite = False
+
+    def run(self, case: Case) -> Run:
+        advice = f"run pytest with --skill-eval-record={shlex.quote(self._replay or '')}"
+        sources = Sources(self._store, replay=bool(self._replay), record_command=advice)
+        plan = Plan([Arm.of(self._model, [case])], self._judge)
+        return Session(plan, self._pace, sources).finish(Path(os.devnull))
+
+    def pytest_collect_directory(self, path: Path, parent: pytest.Collector) -> "Step | None":
+        if path.name != FIXTURES:
+            return None
+        try:
+            cases = load([path]).cases
+        except SkillEvalError:  # The fixtures of some other test.
+            return None
+        self._found_a_suite = True
+        return Step.from_parent(parent, path=path, cases=cases, plugin=self)
+
+    def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
+        reports = (report for group in terminalreporter.stats.values() for report in group)
+        replayed = {
+            r.nodeid for r in reports if ("replayed", True) in getattr(r, "user_properties", ())
+        }
+        if replayed:
+            terminalreporter.line(f"skill-eval: {count(len(replayed), 'case')} replayed, not live")
+
+    def pytest_collection_finish(self) -> None:
+        if not self._found_a_suite:
+            raise pytest.UsageError("--skill-eval-model found no suite. Name its folder.")
+
+
+class Step(pytest.Directory):
+    def __init__(self, *, cases: list[Case], plugin: CasePlugin, **node: Any) -> None:
+        super().__init__(**node)
+        self._cases, self._plugin = cases, plugin
+
+    def collect(self) -> Iterator["CaseTest"]:
+        for case in self._cases:
+            # Its path as its id lets one case be named on the command line.
+            name = case.path.name
+            where = {"name": name, "path": self.path / name, "nodeid": f"{self.nodeid}/{name}"}
+            yield CaseTest.from_parent(self, case=case, plugin=self._plugin, **where)
+
+
+class CaseTest(pytest.Item):
+    def __init__(self, *, case: Case, plugin: CasePlugin, **node: Any) -> None:
+        super().__init__(**node)
+        self._case, self._plugin = case, plugin
+        self.extra_keyword_matches.update((case.id, *case.tags))
+        if case.skip:
+            self.add_marker(pytest.mark.skip(reason=visible(case.skip)))
+
+    def runtest(self) -> None:
+        try:
+            run = self._plugin.run(self._case)
+        except SkillEvalError as error:
+            self.session.shouldfail = visible(str(error))
+            raise pytest.fail.Exception(visible(str(error)), pytrace=False) from None
+        if run.end and run.end.stopped:
+            self.session.shouldfail = visible(run.end.stopped)
+        [result] = run.results()
+        marked = " (replayed)" if result.replayed else ""
+        self.user_properties += [("verdict", str(result.verdict)), ("replayed", result.replayed)]
+        if result.verdict is not Verdict.PASS:
+            reasons = "\n".join(result.reasons)
+            pytest.fail(visible(f"{result.verdict}{marked}: {reasons}"), pytrace=False)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, self._case.id

@@ -1,0 +1,43 @@
+"""GitHub Actions annotations, which put a message beside a file in a pull request."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from skill_evals.core.text import shorten, visible
+from skill_evals.core.verdicts import ExitCode, Verdict
+from skill_evals.engine.run import Run
+from skill_evals.reports.gates import Decision
+
+_MOST_OF_A_LEVEL = 10  # GitHub drops the rest without a word.
+
+
+def run_annotations(run: Run, decision: Decision) -> Iterator[str]:
+    """The cases that decide the gate come first. In a green run all are only warnings."""
+    level = "warning" if decision.status is ExitCode.OK else "error"
+    deciding = {
+        i for found in decision.findings if found.status is not ExitCode.OK for i in found.items
+    }
+    troubled = [
+        result
+        for result in run.results()
+        if result.arm.under_test and result.verdict in (Verdict.FAIL, Verdict.ERROR)
+    ]
+    troubled.sort(key=lambda r: (r.case.id not in deciding, r.verdict is not Verdict.FAIL))
+    for result in troubled[:_MOST_OF_A_LEVEL]:
+        title = f"{result.verdict} {result.case.id}{run.label(result.arm)}"
+        title += " (replayed)" if result.replayed else ""
+        yield annotation(level, Path(result.case.answer_file), 1, title, "\n".join(result.reasons))
+
+
+def annotation(level: str, path: Path, line: int, title: str, message: str) -> str:
+    workspace = os.environ.get("GITHUB_WORKSPACE")
+    if workspace and path.resolve().is_relative_to(root := Path(workspace).resolve()):
+        path = path.resolve().relative_to(root)
+    where = f"file={_escape(path.as_posix(), ':,')},line={line},title={_escape(title, ':,')}"
+    return f"::{level} {where}::{_escape(shorten(message, 2000))}"
+
+
+def _escape(text: str, also: str = "") -> str:
+    return re.sub(f"[%\n{also}]", lambda found: f"%{ord(found[0]):02X}", visible(text))

@@ -1,0 +1,65 @@
+"""JUnit XML, which CI services show as a list of tests."""
+
+from collections.abc import Sequence
+from itertools import groupby
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element, SubElement
+
+from skill_evals.core.text import one_line, shorten, visible
+from skill_evals.core.verdicts import ExitCode, Verdict
+from skill_evals.engine.run import Result, Run
+from skill_evals.reports.gates import Decision
+
+MARK = '<testsuites name="skill-eval"'
+_ELEMENTS = {
+    Verdict.FAIL: "failure",
+    Verdict.ERROR: "error",
+    Verdict.MANUAL: "skipped",
+    Verdict.SKIP: "skipped",
+}
+_COUNTED = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
+_LONGEST_REPLY = 10_000
+
+
+def junit_xml(run: Run, decision: Decision) -> str:
+    root = Element("testsuites", name="skill-eval")
+    results = [result for result in run.results() if result.arm.under_test]
+    for step, of_step in groupby(results, lambda result: result.case.id.rpartition("/")[0]):
+        suite = SubElement(root, "testsuite", name=one_line(step), timestamp=run.header.started)
+        suite.extend([_test(result, step, run.label(result.arm)) for result in of_step])
+    objections = [found for found in decision.shown if found.status is not ExitCode.OK]
+    if objections and not _shows_trouble(results):
+        # Or a removed case or a missing shard would leave this report all green.
+        gate = SubElement(SubElement(root, "testsuite", name="gate"), "testcase", name="gate")
+        lines = [line for found in objections for line in (found.text, *found.items)]
+        _explain(gate, "failure", decision.headline, lines)
+    for group in (root, *root):
+        for attribute, tag in _COUNTED.items():
+            group.set(attribute, str(sum(1 for _ in group.iter(tag))))
+    ElementTree.indent(root)
+    return f'<?xml version="1.0" encoding="utf-8"?>\n{ElementTree.tostring(root, "unicode")}\n'
+
+
+def _shows_trouble(results: Sequence[Result]) -> bool:
+    return any(result.verdict in (Verdict.FAIL, Verdict.ERROR) for result in results)
+
+
+def _test(result: Result, step: str, label: str) -> Element:
+    name = result.case.id.rpartition("/")[2] + label
+    test = Element("testcase", classname=one_line(step), name=one_line(name))
+    test.set("file", one_line(result.case.answer_file))
+    replies = [trial.reply for trial in result.trials if trial.reply]
+    test.set("time", f"{sum(reply.seconds or 0 for reply in replies):.3f}")
+    if result.replayed:
+        SubElement(SubElement(test, "properties"), "property", name="replayed", value="true")
+    if tag := _ELEMENTS.get(result.verdict):
+        _explain(test, tag, result.verdict, result.reasons)
+        if replies:
+            texts = (visible(shorten(reply.text, _LONGEST_REPLY)) for reply in replies)
+            SubElement(test, "system-out").text = "\n\n".join(texts)
+    return test
+
+
+def _explain(test: Element, tag: str, kind: str, reasons: Sequence[str]) -> None:
+    message = one_line(f"{kind}: {reasons[0] if reasons else ''}")
+    SubElement(test, tag, type=str(kind), message=message).text = visible("\n".join(reasons))
