@@ -5,9 +5,12 @@ EVALS := tools/skill-evals/evals
 
 .PHONY: demo test lint format docs-update
 
+# These small models really do fail cases, so here exit status 1 is the expected one.
 demo: $(VENV)/.installed
-	$(BIN)/skill-eval $(EVALS)/issue-triage/step-1-classify/fixtures/case-1-crash-with-traceback
-	$(BIN)/skill-eval $(EVALS) --quiet
+	$(BIN)/skill-eval $(EVALS)/issue-triage/step-1-classify \
+	  --model smollm2-360m --model smollm2-1.7b --replay tools/skill-evals/recordings \
+	  --html .skill-eval/demo.html || test $$? -eq 1
+	@echo "Open .skill-eval/demo.html to see every prompt, reply and check."
 
 test: $(VENV)/.installed-dev
 	$(BIN)/python -m pytest -n auto

@@ -10,9 +10,9 @@ from skill_evals.core.errors import InputError, SkillEvalError
 from skill_evals.core.verdicts import ExitCode
 from skill_evals.core.version import __version__
 
-_COMMANDS = ("run", "report")
+_COMMANDS = ("run", "report", "compare")
 _RESERVED = (
-    "grade", "new", "lint", "mutate", "compare",
+    "grade", "new", "lint", "mutate",
     "propose", "freeze", "label", "calibrate", "review", "learn",
 )  # fmt: skip
 _OWN_FLAGS = ("-h", "--help", "--version")

@@ -1,7 +1,6 @@
 """The end that `run` and `report` share: summary, gates, report files and exit status."""
 
 import json
-import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,7 +13,7 @@ from skill_evals.core.errors import InputError
 from skill_evals.core.verdicts import ExitCode, Verdict
 from skill_evals.engine.merge import read_merged
 from skill_evals.engine.run import Result, Run
-from skill_evals.reports import github, junit, markdown, terminal
+from skill_evals.reports import github, html, junit, markdown, terminal
 from skill_evals.reports.data import run_data
 from skill_evals.reports.gates import Decision, Gates
 from skill_evals.reports.summary import spending
@@ -33,6 +32,7 @@ class Conclusion:
     as_json: bool
     junit: Path | None
     markdown: Path | None
+    html: Path | None
 
     @cached_property
     def gates(self) -> Gates:
@@ -82,11 +82,12 @@ class Conclusion:
         if output.under_github_actions():
             for line in github.run_annotations(run, decision):
                 output.verbatim(line, err=self.as_json)
-            if summary := os.environ.get("GITHUB_STEP_SUMMARY"):
-                output.write_file(Path(summary), markdown.markdown(run, decision), append=True)
+        output.job_summary(lambda: markdown.of_run(run, decision))
 
     def _files(self) -> Iterator[tuple[Path, str, Render]]:
         if self.junit:
             yield self.junit, junit.MARK, junit.junit_xml
         if self.markdown:
-            yield self.markdown, markdown.MARK, markdown.markdown
+            yield self.markdown, markdown.MARK, markdown.of_run
+        if self.html:
+            yield self.html, html.MARK, html.of_run

@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from skill_evals.cli import output
+from skill_evals.cli.arms import Arms
 from skill_evals.cli.asking import Asking
 from skill_evals.cli.concluding import Conclusion
 from skill_evals.cli.live import InOrder, ProgressBar
@@ -18,10 +19,10 @@ from skill_evals.core.errors import SkillEvalError, display_path
 from skill_evals.core.text import count
 from skill_evals.core.verdicts import ExitCode, Verdict
 from skill_evals.engine.estimate import forecast
-from skill_evals.engine.events import Event, RunSettings
+from skill_evals.engine.events import Event
 from skill_evals.engine.execute import FAILED_FAST, INTERRUPTED
 from skill_evals.engine.log import LogWriteError, default_log_path
-from skill_evals.engine.plan import Arm, Plan
+from skill_evals.engine.plan import Plan
 from skill_evals.engine.pruning import prune
 from skill_evals.engine.run import Result
 from skill_evals.engine.session import Session
@@ -52,13 +53,11 @@ def _session(chosen: Chosen, given: dict[str, Any]) -> Session:
         raise click.UsageError(
             "--prune must see a whole run. Resume first, then prune with --replay."
         )
-    if len(asking.specs) > 1:
-        raise click.UsageError("Name one model.")
-    sources = sourcing.sources()
+    arms, sources = gather(Arms, given), sourcing.sources()
     plan = Plan(
-        arms=[Arm.of(model, cases) for model in asking.model_configs()],
+        arms=arms.of(asking.model_configs(), cases),
         judge=asking.judge_config(),
-        settings=RunSettings(exact=given["exact"]),
+        settings=arms.settings(),
         scope=chosen.scope,
         shard=chosen.shard,
         replay=sources.replay,

@@ -4,7 +4,7 @@ import io
 import os
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import click
@@ -74,6 +74,11 @@ def write_file(path: Path, text: str, *, append: bool = False) -> None:
             file.write(text.encode(errors="backslashreplace"))
     except OSError as error:
         raise InputError.at(path, f"cannot be written: {error.strerror}.") from None
+
+
+def job_summary(markdown: Callable[[], str]) -> None:
+    if under_github_actions() and (summary := os.environ.get("GITHUB_STEP_SUMMARY")):
+        write_file(Path(summary), markdown(), append=True)
 
 
 def _defused(text: str) -> str:

@@ -22,9 +22,10 @@ report_options = group(
     flag("--json as_json", "Print the results as JSON."),
     value("--junit", "FILE", "Write JUnit XML.", type=FILE),
     value("--markdown", "FILE", "Write Markdown that fits in a GitHub comment.", type=FILE),
+    value("--html", "FILE", "Write one page that works offline.", type=FILE),
 )
 
 NAMES = (
     *("min_pass_rate", "baseline", "allow_removed", "allow_manual", "allow_stale"),
-    *("as_json", "junit", "markdown"),
+    *("as_json", "junit", "markdown", "html"),
 )

@@ -5,14 +5,21 @@ from typing import Any
 
 import click
 
-from skill_evals.cli import asking, choosing, output, printing, reporting_options, sourcing
+from skill_evals.cli import arms, asking, choosing, output, printing, reporting_options, sourcing
 from skill_evals.cli.options import FILE, GroupedCommand, flag, gather, group, refuse_given, value
 from skill_evals.core.case import Case
 from skill_evals.core.text import one_line
 from skill_evals.core.verdicts import ExitCode
 from skill_evals.suites.selection import tag_counts
 
-_ONLY_WHEN_GRADING = (*reporting_options.NAMES, *sourcing.NAMES, "out", "resume", "dry_run")
+_ONLY_WHEN_GRADING = (
+    *reporting_options.NAMES,
+    *sourcing.NAMES,
+    *arms.NAMES,
+    "out",
+    "resume",
+    "dry_run",
+)
 
 
 @click.command("run", cls=GroupedCommand)
@@ -20,6 +27,7 @@ _ONLY_WHEN_GRADING = (*reporting_options.NAMES, *sourcing.NAMES, "out", "resume"
 @choosing.options
 @printing.options
 @asking.options
+@arms.options
 @group(
     "The run",
     flag("--exact", "Compare prose and strings verbatim, and allow no extra keys."),

@@ -11,12 +11,22 @@ from skill_evals.core.model import Prompt
 
 
 @dataclass(frozen=True)
+class SkillSource:
+    """Where the text under test came from: a skill, or a file that is the whole system prompt."""
+
+    path: Path
+    heading: str | None = None
+    is_skill: bool = True
+
+
+@dataclass(frozen=True)
 class Case:
     """A case with `problems` could not be read whole. It is never sent to a model."""
 
     id: str
     path: Path
     skill_text: str = field(default="", repr=False)
+    source: SkillSource | None = field(default=None, repr=False)
     output_spec: str = field(default="", repr=False)
     user_prompt: str = field(default="", repr=False)
     output_schema: dict[str, Any] | None = field(default=None, repr=False)

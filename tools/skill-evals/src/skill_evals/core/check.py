@@ -56,10 +56,17 @@ class Outcome:
         )
 
     @property
+    def got(self) -> str:
+        return (
+            f"{self.actual} ({self.note})"
+            if self.actual and self.note
+            else self.actual or self.note
+        )
+
+    @property
     def reason(self) -> str:
-        compared = f"expected {self.expected}, got {self.actual}" if self.expected else ""
-        said = f"{compared} ({self.note})" if compared and self.note else compared or self.note
-        return f"{self.name}: {said}"
+        wanted = f"expected {self.expected}, got " if self.expected else ""
+        return f"{self.name}: {wanted}{self.got}"
 
 
 @dataclass(frozen=True)

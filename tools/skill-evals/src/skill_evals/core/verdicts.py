@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import IntEnum, StrEnum
+from functools import cached_property
 
 from skill_evals.core.check import Outcome, Status
 
@@ -42,7 +43,7 @@ class Grade:
     def error(cls, name: str, cause: str) -> "Grade":
         return cls((Outcome(name, Status.ERROR, note=cause),))
 
-    @property
+    @cached_property
     def verdict(self) -> Verdict:
         seen = {outcome.status for outcome in self.outcomes}
         ranked = _VERDICT_BY_WORST_STATUS.items()

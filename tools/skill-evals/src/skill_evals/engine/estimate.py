@@ -12,6 +12,7 @@ from skill_evals.engine.plan import Plan, PlannedTrial, model_record
 from skill_evals.engine.providers import Sources
 from skill_evals.models.config import STORED_KINDS, ModelConfig
 from skill_evals.models.recorded import Shelf
+from skill_evals.stats import paired
 
 _BYTES_A_TOKEN = 4
 _ASSUMED_REPLY_TOKENS = 300
@@ -36,6 +37,8 @@ class Forecast:
     cases: int
     arms: list[Estimate]
     judge: Estimate | None
+    smallest_difference: float | None
+    cases_for_equivalence: int
 
 
 def forecast(plan: Plan, trials: Sequence[PlannedTrial], sources: Sources) -> Forecast:
@@ -50,7 +53,9 @@ def forecast(plan: Plan, trials: Sequence[PlannedTrial], sources: Sources) -> Fo
         live = not sources.replay and plan.judge.kind not in STORED_KINDS
         prompts = [_like_the_judges_prompt(trial) for trial in judged if live]
         judge = _estimate(model_record(plan.judge).name, plan.judge, prompts, 0)
-    return Forecast(sum(not case.skip for case in plan.arms[0].cases), arms, judge)
+    cases = sum(not case.skip for case in plan.arms[0].cases)
+    least = paired.smallest_visible_difference(cases, plan.settings.repeats)
+    return Forecast(cases, arms, judge, least, paired.cases_for_equivalence(paired.MARGIN))
 
 
 def _unanswered(

@@ -14,6 +14,7 @@ from skill_evals.suites.selection import Scope, Shard
 
 FORMAT_VERSION = 1
 CURRENT_SKILL = "current"
+NO_SKILL = "no skill"
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from skill_evals.core.errors import InputError, SkillEvalError, display_path
 from skill_evals.core.model import Model, Role
-from skill_evals.engine.events import CURRENT_SKILL
 from skill_evals.engine.log import read_run
 from skill_evals.models.budget import Budget, Metered
 from skill_evals.models.command import CommandModel
@@ -70,20 +69,23 @@ def _provider(config: ModelConfig, role: Role, repeats: int) -> Model:
         case "replies":
             return read_replies(Path(config.target).expanduser(), repeats)
         case "run":
-            return _logged_replies(Path(config.target).expanduser(), role)
+            return _logged_replies(config.target, role)
         case _:
             return CommandModel(config.target)
 
 
-def _logged_replies(path: Path, role: Role) -> StoredReplies:
-    run = read_run(path)
-    arms = [arm.name for arm in run.header.arms if arm.skill == CURRENT_SKILL]
-    if role is Role.MODEL and len(arms) > 1:
-        raise InputError.at(path, f"holds the replies of several models: {', '.join(arms)}.")
+def _logged_replies(target: str, role: Role) -> StoredReplies:
+    file, _, name = (target, "", "") if Path(target).exists() else target.partition("#")
+    run = read_run(path := Path(file).expanduser())
+    models = [arm.name for arm in run.header.arms_under_test]
+    if name not in models and (name or (role is Role.MODEL and len(models) > 1)):
+        choices = " or ".join(f"run:{file}#{model}" for model in models)
+        raise InputError.at(path, f"needs the name of one of its models. Write {choices}.")
+    arms = {arm.name for arm in run.header.arms if name in ("", arm.model.name)}
     replies = defaultdict(list)
     for key, trial in run.trials.items():
         for event in trial.replies:
-            if event.role is role:
+            if event.role is role and key.arm in arms:
                 reply = replace(event.reply, replayed=True, drifted=False)
                 replies[key.case, key.repeat].append(StoredReply(reply, event.prompt_sha256))
     return StoredReplies(path, replies)

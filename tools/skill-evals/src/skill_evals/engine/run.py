@@ -1,6 +1,5 @@
 """A run as its log tells it. Live output and later reports both read this, and nothing else."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -48,6 +47,17 @@ class Result:
     trials: Sequence[Trial]
     need: int
 
+    def count(self, verdict: Verdict) -> int:
+        return sum(trial.grade.verdict == verdict for trial in self.trials)
+
+    @property
+    def flaky(self) -> bool:
+        return bool(self.count(Verdict.PASS) and self.count(Verdict.FAIL))
+
+    @property
+    def score(self) -> str:
+        return f"passed {self.count(Verdict.PASS)} of {len(self.trials)} repeats"
+
     @property
     def finished(self) -> bool:
         return all(trial.graded for trial in self.trials)
@@ -70,12 +80,11 @@ class Result:
     def verdict(self) -> Verdict:
         if self.case.skip:
             return Verdict.SKIP
-        seen = Counter(trial.grade.verdict for trial in self.trials)
-        if seen[Verdict.PASS] >= self.need:
+        if self.count(Verdict.PASS) >= self.need:
             return Verdict.PASS
-        if len(self.trials) - seen[Verdict.FAIL] < self.need:
+        if len(self.trials) - self.count(Verdict.FAIL) < self.need:
             return Verdict.FAIL
-        return Verdict.ERROR if seen[Verdict.ERROR] else Verdict.MANUAL
+        return Verdict.ERROR if self.count(Verdict.ERROR) else Verdict.MANUAL
 
     @property
     def reasons(self) -> list[str]:
@@ -113,6 +122,14 @@ class Run:
         if self.end and self.end.stopped:
             return self.end.stopped
         return None if all(result.finished for result in self.results()) else "its log breaks off"
+
+    def judged_itself(self, arm: ArmRecord) -> bool:
+        """The same id counts as the same model, through whichever provider it was reached."""
+        judge = self.header.judge
+        if not judge or judge.spec.partition(":")[2] != arm.model.spec.partition(":")[2]:
+            return False
+        trials = (trial for key, trial in self.trials.items() if key.arm == arm.name)
+        return any(event.role is Role.JUDGE for trial in trials for event in trial.replies)
 
     def label(self, arm: ArmRecord) -> str:
         """What follows a case's id to tell the arms apart, where there are several."""

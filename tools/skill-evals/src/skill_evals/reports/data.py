@@ -1,14 +1,15 @@
 """A run as the JSON that `--json` prints."""
 
-from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
 from skill_evals.core.model import Role
-from skill_evals.engine.events import ArmRecord
 from skill_evals.engine.run import Result, Run
+from skill_evals.reports.comparison import comparisons_in
+from skill_evals.reports.comparison_text import comparison_data, side_data
 from skill_evals.reports.gates import Decision
-from skill_evals.reports.summary import Spend, Tally
+from skill_evals.reports.sides import sides_of
+from skill_evals.reports.summary import Spend
 
 
 def run_data(run: Run, decision: Decision) -> dict[str, Any]:
@@ -19,15 +20,11 @@ def run_data(run: Run, decision: Decision) -> dict[str, Any]:
         "exit_status": decision.status,
         "stopped": run.cut_short,
         "findings": [asdict(finding) for finding in decision.shown],
-        "arms": [_arm(arm, list(run.results(arm))) for arm in run.header.arms],
+        "arms": [side_data(side) for side in sides_of(run)],
+        "comparisons": [comparison_data(each) for each in comparisons_in(run)],
         "judge": judge and {"name": judge.name, **asdict(Spend.of(results, Role.JUDGE, judge))},
         "cases": [_case(result) for result in results],
     }
-
-
-def _arm(arm: ArmRecord, results: Sequence[Result]) -> dict[str, Any]:
-    spend = Spend.of(results, Role.MODEL, arm.model)
-    return {"name": arm.name, **asdict(Tally.of(results)), **asdict(spend)}
 
 
 def _case(result: Result) -> dict[str, Any]:

@@ -135,6 +135,12 @@ def _about_the_run(run: Run) -> Iterator[Finding]:
     if header.edited_recordings:
         text = "This change edits recordings, which a replay cannot vouch for"
         yield Finding(ExitCode.OK, text, header.edited_recordings)
+    if own := tuple(arm.name for arm in header.arms if run.judged_itself(arm)):
+        yield Finding(ExitCode.OK, "Judged by its own model, which may favour it", own)
+    flaky = [result for result in run.results() if result.flaky]
+    if flaky:
+        names = (f"{r.case.id}{run.label(r.arm)}: {r.score}" for r in flaky)
+        yield Finding(ExitCode.OK, "Flaky, with both passes and failures", tuple(names))
     drifted = [result for result in run.results() if result.drifted]
     yield from _listing(ExitCode.OK, "Replied differently from the recording", drifted)
 

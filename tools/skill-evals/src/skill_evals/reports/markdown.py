@@ -1,12 +1,15 @@
 """A Markdown report for a job summary or a comment on a pull request, failures first."""
 
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 
-from skill_evals.core.text import count, one_line, shorten, visible
+from skill_evals.core.text import count
 from skill_evals.core.verdicts import Verdict
 from skill_evals.engine.run import Result, Run
+from skill_evals.reports.comparison import Comparison, comparisons_in
+from skill_evals.reports.comparison_text import comparison_markdown
 from skill_evals.reports.gates import Decision, Finding
+from skill_evals.reports.markup import block, cell, code, table
+from skill_evals.reports.sides import sides_of
 from skill_evals.reports.summary import Tally, replay_notice, spending
 
 MARK = "<!-- skill-eval report -->"
@@ -22,36 +25,13 @@ _TITLES = {
 }
 
 
-def markdown(run: Run, decision: Decision) -> str:
+def of_run(run: Run, decision: Decision) -> str:
     return _within_limit([*_overview(run, decision), *_cases(run)])
 
 
-def code(text: str) -> str:
-    """A code span, in which no markup, link or @mention comes alive."""
-    text = one_line(shorten(text, 300))
-    ticks = _longer_than_any_in(text, 1)
-    return f"{ticks} {text} {ticks}" if "`" in text or not text.strip() else f"`{text}`"
-
-
-def cell(text: str) -> str:
-    # A table takes a bar after two backslashes as a border, so those are spelled out.
-    return code(text.replace("\\|", "\\u005c|")).replace("|", "\\|")
-
-
-def table(heads: Iterable[str], rows: Iterable[Iterable[object]]) -> str:
-    heads = list(heads)
-    lines = [heads, ["---"] * len(heads), *rows]
-    return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)
-
-
-def _block(text: str) -> str:
-    text = visible(shorten(text, 1500))
-    fence = _longer_than_any_in(text, 3)
-    return f"{fence}text\n{text}\n{fence}"
-
-
-def _longer_than_any_in(text: str, least: int) -> str:
-    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])
+def of_comparisons(comparisons: Sequence[Comparison], gate_lines: Sequence[str]) -> str:
+    parts = [part for comparison in comparisons for part in comparison_markdown(comparison)]
+    return _within_limit([f"{MARK}\n## Skill evals: comparison", *gate_lines, *parts])
 
 
 def _overview(run: Run, decision: Decision) -> Iterator[str]:
@@ -66,6 +46,11 @@ def _overview(run: Run, decision: Decision) -> Iterator[str]:
     yield from map(_finding, decision.shown)
     if spent := [f"- {code(name)}: {spend}" for name, spend in spending(run)]:
         yield "\n".join(spent)
+    for side in sides_of(run):
+        if side.reliability_text:
+            yield f"{code(side.name)}: {side.reliability_text}"
+    for comparison in comparisons_in(run):
+        yield from comparison_markdown(comparison)
 
 
 def _finding(finding: Finding) -> str:
@@ -89,7 +74,7 @@ def _case(result: Result, label: str) -> str:
     name = code(result.case.id + label) + (" (replayed)" if result.replayed else "")
     if result.verdict is Verdict.PASS:
         return f"- {name}"
-    return f"{name}\n\n{_block(chr(10).join(result.reasons))}"
+    return f"{name}\n\n" + block("\n".join(result.reasons))
 
 
 def _within_limit(parts: list[str]) -> str:

@@ -9,8 +9,12 @@ from skill_evals.core.text import count, one_line, visible
 from skill_evals.core.verdicts import Verdict
 from skill_evals.engine.estimate import Estimate, Forecast
 from skill_evals.engine.run import Result, Run
+from skill_evals.reports.comparison import comparisons_in
+from skill_evals.reports.comparison_text import comparison_lines
 from skill_evals.reports.gates import Decision
+from skill_evals.reports.sides import sides_of
 from skill_evals.reports.summary import Tally, replay_notice
+from skill_evals.stats.paired import FEWEST_FLIPS, MARGIN
 
 _COLOURS = {
     Verdict.PASS: "green",
@@ -27,6 +31,8 @@ def result_lines(run: Run, result: Result, *, verbose: bool, colour: bool) -> It
     if colour:
         label = click.style(label, fg=_COLOURS[verdict], bold=True)
     yield f"{label} {one_line(result.case.id + run.label(result.arm))}"
+    if len(result.trials) > max(1, result.count(Verdict.PASS)):
+        yield f"  {result.score}, and needs {result.need}"
     for reason in result.reasons:
         first, *rest = visible(reason).split("\n")
         yield f"  {first}"
@@ -45,12 +51,18 @@ def closing_lines(run: Run, decision: Decision, only_finished: bool) -> Iterator
     for arm in run.header.arms:
         tally = Tally.of(r for r in run.results(arm) if r.finished or not only_finished)
         yield one_line(f"{tally}{run.label(arm)}")
+    for side in sides_of(run):
+        if side.reliability_text:
+            yield one_line(f"{side.reliability_text}{run.label(side.arm)}")
     for finding in decision.shown:
         text = finding.text + (f" [{finding.arm}]" if finding.arm else "")
         yield one_line(text + (":" if finding.items else "."))
         yield from (f"  {one_line(item)}" for item in finding.items)
     if decision.gated:
         yield f"{decision.headline}."
+    for comparison in comparisons_in(run):
+        yield ""
+        yield from comparison_lines(comparison)
 
 
 def forecast_lines(forecast: Forecast) -> Iterator[str]:
@@ -58,6 +70,16 @@ def forecast_lines(forecast: Forecast) -> Iterator[str]:
     yield from (_estimate_line(arm.name, arm, "") for arm in forecast.arms)
     if judge := forecast.judge:
         yield _estimate_line(f"judge {judge.name}", judge, "up to ")
+    if (least := forecast.smallest_difference) is None:
+        yield f"In a comparison, fewer than {FEWEST_FLIPS} cases can show no difference at all."
+    else:
+        yield (
+            f"In a comparison, the smallest difference they could show is {100 * least:.1f} points."
+        )
+    yield (
+        f"To show equivalence within {100 * MARGIN:g} points takes at least "
+        f"{forecast.cases_for_equivalence} cases."
+    )
 
 
 def _estimate_line(name: str, estimate: Estimate, bound: str) -> str:

@@ -63,6 +63,9 @@ class SkillDocument:
             else:
                 yield index, line
 
+    def part(self, heading: str | None) -> str:
+        return self.body if heading is None else self.section(heading)
+
     def section(self, heading: str) -> str:
         """The text from a heading to the next one of the same or a higher level."""
         first = self._find(heading.strip())

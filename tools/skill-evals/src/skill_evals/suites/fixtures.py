@@ -47,6 +47,7 @@ def read_case(step: Step, folder: Path) -> Case:
     return replace(
         case,
         skill_text=step.skill_text,
+        source=step.source,
         output_spec=step.output_spec,
         user_prompt=prompt,
         output_schema=step.output_schema,

@@ -6,6 +6,7 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import Any
 
 from skill_evals.checks.output_schema import schema_faults
+from skill_evals.core.case import SkillSource
 from skill_evals.core.errors import InputError, Problem, display_path
 from skill_evals.core.files import JsonFile, read_text
 from skill_evals.core.text import show
@@ -24,6 +25,7 @@ class Step:
     folder: Path
     root: Path
     skill_text: str
+    source: SkillSource | None
     output_spec: str
     template: str | None
     output_schema: dict[str, Any] | None
@@ -43,10 +45,12 @@ class StepReader:
     def read(self, folder: Path) -> Step:
         # With no git and no skill to mark the project, it is the folder that holds the suites.
         files = ProjectFiles(git_work_tree(folder) or folder.parent.parent.parent)
+        skill_text, source = self._instructions(folder, files)
         return Step(
             folder=folder,
-            skill_text=self._skill_text(folder, files),
             root=files.root,
+            skill_text=skill_text,
+            source=source,
             output_spec=files.text(folder / "output-spec.md") or "",
             template=_template(folder / "user-prompt-template.md", files),
             output_schema=_output_schema(folder / "output-schema.json", files),
@@ -56,35 +60,29 @@ class StepReader:
             problems=tuple(files.problems),
         )
 
-    def _skill_text(self, folder: Path, files: ProjectFiles) -> str:
-        if os.path.lexists(folder / CONFIG):
-            config = files.json(folder / CONFIG, "step-config")
-            try:
-                return self._section(config, files) if config else ""
-            except InputError as error:
-                files.problems += error.problems
-                return ""
-        if not os.path.lexists(folder / SYSTEM_PROMPT):
-            advice = f'Add {CONFIG} with {{"skill_md": "skills/NAME/SKILL.md"}}.'
-            files.problems.append(Problem(folder, f"has no {CONFIG} or {SYSTEM_PROMPT}. {advice}"))
-        text = files.text(folder / SYSTEM_PROMPT)
-        if text is not None and not text.strip():
-            files.problems.append(Problem(folder / SYSTEM_PROMPT, "is empty. Write the prompt."))
-        return text or ""
+    def _instructions(self, folder: Path, files: ProjectFiles) -> tuple[str, SkillSource | None]:
+        if not os.path.lexists(folder / CONFIG):
+            return _system_prompt(folder, files), SkillSource(
+                folder / SYSTEM_PROMPT, is_skill=False
+            )
+        try:
+            if config := files.json(folder / CONFIG, "step-config"):
+                return self._part_of_skill(config, files)
+        except InputError as error:
+            files.problems += error.problems
+        return "", None
 
-    def _section(self, config: JsonFile, files: ProjectFiles) -> str:
+    def _part_of_skill(self, config: JsonFile, files: ProjectFiles) -> tuple[str, SkillSource]:
         root, path = _locate_skill(config)
         files.root = git_work_tree(root) or root
         files.confine(path)
         if path not in self._skills:
             self._skills[path] = SkillDocument(read_text(path))
-        skill = self._skills[path]
+        skill, heading = self._skills[path], config.value.get("step_heading")
         if not skill.body:
             raise InputError.at(path, "has no instructions to test. Write its body.")
-        if "step_heading" not in config.value:
-            return skill.body
         try:
-            return skill.section(config.value["step_heading"])
+            return skill.part(heading), SkillSource(path, heading)
         except HeadingError as error:
             problem = config.problem(("step_heading",), f"{display_path(path)} {error}")
             raise InputError([problem]) from None
@@ -100,6 +98,16 @@ class StepReader:
             exact_fields=frozenset(kinds.get("exact_fields", [])),
             verbatim=self.exact,
         )
+
+
+def _system_prompt(folder: Path, files: ProjectFiles) -> str:
+    if not os.path.lexists(folder / SYSTEM_PROMPT):
+        advice = f'Add {CONFIG} with {{"skill_md": "skills/NAME/SKILL.md"}}.'
+        files.problems.append(Problem(folder, f"has no {CONFIG} or {SYSTEM_PROMPT}. {advice}"))
+    text = files.text(folder / SYSTEM_PROMPT)
+    if text is not None and not text.strip():
+        files.problems.append(Problem(folder / SYSTEM_PROMPT, "is empty. Write the prompt."))
+    return text or ""
 
 
 def _locate_skill(config: JsonFile) -> tuple[Path, Path]:

@@ -1,0 +1,125 @@
+"""A comparison as terminal lines, Markdown and JSON. The cases come before any aggregate."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any
+
+from skill_evals.core.text import count, one_line
+from skill_evals.reports.comparison import Comparison, difference_text
+from skill_evals.reports.markup import cell, code, table
+from skill_evals.reports.sides import Side
+from skill_evals.stats.paired import Paired
+
+_MOST_ROWS = 25
+
+
+def p_text(p_value: float) -> str:
+    return "p < 0.001" if p_value < 0.001 else f"p = {p_value:.3f}"
+
+
+def comparison_lines(comparison: Comparison) -> Iterator[str]:
+    return map(one_line, _lines(comparison))
+
+
+def _lines(comparison: Comparison) -> Iterator[str]:
+    yield f"Comparing {comparison.first.name} (first) with {comparison.second.name} (second)"
+    yield ""
+    yield f"Flipped: {len(comparison.flipped)} of {count(len(comparison.decided), 'case')}"
+    for pair in comparison.flipped:
+        yield f"  {pair.id}: {pair.change}"
+        for field in pair.fields:
+            yield f"    {field.name}" + (f", expected {field.expected}" if field.expected else "")
+            yield f"      first:  {field.first}"
+            yield f"      second: {field.second}"
+    if comparison.set_aside:
+        yield f"Not compared: {count(len(comparison.set_aside), 'case')}"
+        yield from (f"  {case.id}: {case.why}" for case in comparison.set_aside)
+    yield ""
+    yield "Pass rate"
+    for side in (comparison.first, comparison.second):
+        yield f"  {side.name}: {side.rate_text}"
+        yield f"    {side.counts_text}; {side.effort_text}"
+    yield "Difference, second minus first"
+    yield from (f"  {name}: {difference_text(each)}" for name, each in comparison.by_skill.items())
+    yield f"  overall: {difference_text(comparison.overall)}, {p_text(comparison.overall.p_value)}"
+    yield ""
+    yield from (f"Note: {caveat}" for caveat in comparison.caveats)
+    yield f"Verdict: {comparison.verdict}. {comparison.sentence}"
+
+
+def comparison_markdown(comparison: Comparison) -> Iterator[str]:
+    first, second = comparison.first, comparison.second
+    yield f"### {code(first.name)} (first) against {code(second.name)} (second)"
+    flips = [
+        [cell(pair.id), pair.change, *map(cell, (f.name, f.expected or "-", f.first, f.second))]
+        for pair in comparison.flipped
+        for f in pair.fields
+    ]
+    yield from _capped(["Flipped", "Change", "Field", "Expected", "First", "Second"], flips)
+    yield from _capped(["Not compared", "Why"], [[cell(c.id), c.why] for c in comparison.set_aside])
+    yield table(
+        ["Arm", "Pass rate", "Counts", "Effort"],
+        [[cell(s.name), s.rate_text, s.counts_text, s.effort_text] for s in (first, second)],
+    )
+    overall = f"{difference_text(comparison.overall)}, {p_text(comparison.overall.p_value)}"
+    skills = [[cell(name), difference_text(each)] for name, each in comparison.by_skill.items()]
+    yield from _capped(["Skill", "Second minus first"], [["Overall", overall], *skills])
+    yield from (f"Note: {caveat}" for caveat in comparison.caveats)
+    yield f"**Verdict: {comparison.verdict}.** {comparison.sentence}"
+
+
+def _capped(heads: list[str], rows: list[list[str]]) -> Iterator[str]:
+    """Short enough that the verdict after it always fits in the report."""
+    size, shown = 0, []
+    for row in rows[:_MOST_ROWS]:
+        if (size := size + len("".join(row).encode())) < 8000:
+            shown.append(row)
+    if shown:
+        yield table(heads, shown)
+    if len(rows) > len(shown):
+        yield f"_And {count(len(rows) - len(shown), 'more row')}._"
+
+
+def comparison_data(comparison: Comparison) -> dict[str, Any]:
+    return {
+        "verdict": comparison.verdict,
+        "sentence": comparison.sentence,
+        **_paired_data(comparison.overall),
+        "margin": comparison.margin,
+        "floor": comparison.floor,
+        "disagreement_bound": comparison.overall.disagreement_bound,
+        "cases_needed": comparison.cases_needed,
+        "first": side_data(comparison.first),
+        "second": side_data(comparison.second),
+        "by_skill": {name: _paired_data(each) for name, each in comparison.by_skill.items()},
+        "flipped": [
+            {"id": pair.id, "change": pair.change, "fields": list(map(asdict, pair.fields))}
+            for pair in comparison.flipped
+        ],
+        "not_compared": list(map(asdict, comparison.set_aside)),
+        "caveats": comparison.caveats,
+    }
+
+
+def side_data(side: Side) -> dict[str, Any]:
+    by_k = [side.reliability(k) for k in range(1, side.repeats + 1) if side.ran]
+    return {
+        "name": side.name,
+        **asdict(side.tally),
+        "pass_rate": side.rate,
+        "interval": side.interval,
+        "pass_hat_k": [always for always, _ in by_k],
+        "pass_at_k": [once for _, once in by_k],
+        "flaky": [result.case.id for result in side.flaky],
+        "seconds_a_reply": side.seconds_a_reply,
+        **asdict(side.spend),
+    }
+
+
+def _paired_data(paired: Paired) -> dict[str, Any]:
+    return {
+        "difference": paired.mean,
+        "interval": paired.interval,
+        "p_value": paired.p_value,
+        "cases": paired.n,
+    }

@@ -1,0 +1,110 @@
+"""The HTML report: one file that loads nothing else.
+
+The grid is in the page. The evidence behind it is JSON, which the script shows one case at a time
+and only ever as text.
+"""
+
+import base64
+import hashlib
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from skill_evals.core.model import Role
+from skill_evals.core.text import one_line, visible
+from skill_evals.core.verdicts import Verdict
+from skill_evals.engine.run import Result, Run, Trial
+from skill_evals.reports.comparison import Comparison, comparisons_in, difference_text, points
+from skill_evals.reports.comparison_text import p_text
+from skill_evals.reports.gates import Decision
+from skill_evals.reports.sides import Side, percent, sides_of
+
+MARK = '<meta name="generator" content="skill-eval">'
+ASSETS = Path(__file__).parent / "page"
+
+
+def of_run(run: Run, decision: Decision) -> str:
+    return _page(sides_of(run), comparisons_in(run), decision=decision, gate_lines=[])
+
+
+def of_comparisons(comparisons: Sequence[Comparison], gate_lines: Sequence[str]) -> str:
+    sides = dict.fromkeys(side for each in comparisons for side in (each.first, each.second))
+    return _page(list(sides), comparisons, decision=None, gate_lines=gate_lines)
+
+
+def render(template: str, **values: Any) -> str:
+    import jinja2
+
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(ASSETS),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    environment.filters.update(
+        line=one_line, percent=percent, points=points, difference=difference_text, p=p_text
+    )
+    return environment.get_template(template).render(**values)
+
+
+def _page(sides: Sequence[Side], comparisons: Sequence[Comparison], **values: Any) -> str:
+    ids = list(dict.fromkeys(case_id for side in sides for case_id in side.results))
+    rows = [[side.results.get(case_id) for side in sides] for case_id in ids]
+    cases = [next(result.case for result in row if result) for row in rows]
+    texts: dict[str, int] = {}
+    evidence = [[result and _evidence(result, texts) for result in row] for row in rows]
+    script = (ASSETS / "report.js").read_text(encoding="utf-8")
+    return render(
+        "report.html",
+        sides=sides,
+        comparisons=comparisons,
+        rows=list(zip(cases, rows, strict=True)),
+        row_of={case_id: index for index, case_id in enumerate(ids)},
+        flipped={pair.id for comparison in comparisons for pair in comparison.flipped},
+        tags=sorted({tag for case in cases for tag in case.tags}),
+        verdicts=list(Verdict),
+        data={
+            "arms": [one_line(side.name) for side in sides],
+            "ids": list(map(one_line, ids)),
+            "texts": list(map(visible, texts)),
+            "results": evidence,
+        },
+        script=script,
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        **values,
+    )
+
+
+def _evidence(result: Result, texts: dict[str, int]) -> dict[str, Any]:
+    """Prompts are stored once, in `texts`, since steps and arms share them."""
+    return {
+        "verdict": result.verdict,
+        "skip": visible(result.case.skip or ""),
+        "system": texts.setdefault(result.case.system, len(texts)),
+        "user": texts.setdefault(result.case.user, len(texts)),
+        "trials": list(map(_trial, result.trials)),
+    }
+
+
+def _trial(trial: Trial) -> dict[str, Any]:
+    reply = trial.reply
+    facts = list(trial.grade.notes)
+    if reply:
+        facts += [f"{reply.seconds:.1f} s"] if reply.seconds is not None else []
+        if reply.usage:
+            facts.append(
+                f"{reply.usage.prompt_tokens:,} tokens in, {reply.usage.output_tokens:,} out"
+            )
+        facts += ["replayed"] if reply.replayed else []
+    return {
+        "verdict": trial.grade.verdict,
+        "facts": " · ".join(map(visible, facts)),
+        "checks": [
+            [each.status, *map(visible, (each.name, each.expected, each.actual, each.note))]
+            for each in trial.grade.outcomes
+        ],
+        "reply": visible(reply.text) if reply else None,
+        "judge": [visible(each.reply.text) for each in trial.replies if each.role is Role.JUDGE],
+    }
