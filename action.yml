@@ -38,7 +38,7 @@ inputs:
 
 outputs:
   status:
-    description: One of passed, failed, incomplete, broken and skipped.
+    description: One of passed, failed, incomplete, broken and skipped (nothing was evaluated).
     value: ${{ steps.evals.outputs.status }}
   results:
     description: A folder with run.jsonl, junit.xml and report.md.

@@ -103,3 +103,12 @@ def test_our_own_replay_job_passes(action, monkeypatch):
     given = WORKFLOWS["evals-replay.yml"]["jobs"]["replay"]["steps"][-1]["with"]
     done = action(**{**given, "args": re.sub(r"\$\{\{.*", "", given["args"])})
     assert (done.returncode, "gate met" in done.summary) == (0, True), done.stdout
+
+
+def test_the_status_is_passed_only_if_something_was_evaluated(project, server, action):
+    project.case()
+    run("evals", "--model", "anthropic:m", "--record", "recs")
+    project.case(report="Edited.")
+    assert action(replay="recs", args="--allow-stale").outputs["status"] == "skipped"
+    assert action(args="--dry-run").outputs["status"] == "skipped"
+    assert action(require_key="True").outputs["status"] == "broken"

@@ -180,3 +180,38 @@ def test_a_version_1_recording_still_replays(project):
 def test_flags_that_make_no_sense_together_are_refused(project, server, flags):
     project.case()
     assert (run(*MODEL, *flags.split()).code, server.calls) == (2, [])
+
+
+def test_pruning_keeps_a_renamed_case_s_recordings_until_they_are_stored_anew(project, server):
+    project.cases(2)
+    run(*RECORD, "--model", "openai:other")
+    (project.root / FIXTURES / "case-1").rename(project.root / FIXTURES / "case-3")
+    assert "Pruned 0 " in run(*REPLAY, "--prune", "-k", "case-2").err
+    run(*RECORD)
+    assert "Pruned 1 " in run(*REPLAY, "--prune").err
+    assert run(*REPLAY, "--model", "openai:other").verdicts == ["PASS"] * 4
+    assert len(server.calls) == 4
+
+
+def test_a_misspelt_judge_is_not_taken_for_stale(project, server):
+    with_a_judge(project, server, holds=False)
+    run(*RECORD, *JUDGE)
+    result = run(*REPLAY, "--judge", "anthropic:jugde", "--allow-stale")
+    assert result.code == 2
+    assert "no recordings of the judge anthropic:jugde, only of anthropic:judge" in result.err
+
+
+def test_resuming_records_the_replies_that_only_the_log_has(project, server):
+    with_a_judge(project, server)
+    project.case("case-2", expected={"reason": "a"})
+    assert run(*MODEL, *JUDGE, "--max-calls", 3, "-j", 1, "--out", "log").code == 3
+    assert run(*RECORD, *JUDGE, "--resume", "log").code == 0
+    assert (run(*REPLAY, *JUDGE).code, len(server.calls)) == (0, 4)
+
+
+def test_a_second_run_in_a_log_does_not_hide_the_replies_of_the_first(project, server):
+    project.cases(2)
+    run(*MODEL, "--out", "log")
+    run(*MODEL, "--out", "log", "-k", "case-1")
+    assert run("evals", "--model", "run:log").verdicts == ["PASS", "PASS"]
+    assert "--out is the log that" in run("evals", "--model", "run:log", "--out", "log").err

@@ -38,7 +38,7 @@ def test_two_workers_give_the_verdicts_of_one_plain_run(mixed, server):
         for verdict in case.iterfind("*/property[@name='verdict']")
     }
     plain = run("evals", "--model", "openai:m").verdicts
-    assert [*(found[name] for name in sorted(found)), "SKIP"] == plain
+    assert [found[name] for name in sorted(found)] == plain
     assert "3 failed, 2 passed, 1 skipped" in done.stdout
     assert 'FAIL: class: expected "BUG", got "QUESTION"' in done.stdout
 
@@ -74,3 +74,18 @@ def test_unasked_it_collects_nothing_and_imports_next_to_nothing(project):
     done = pytest_run()
     assert "1 passed" in done.stdout
     assert "['skill_evals.core', 'skill_evals.core.version', 'skill_evals.plugin']" in done.stdout
+
+
+def test_a_step_named_like_a_build_folder_is_collected(project, server):
+    project.case()
+    project.step("build")
+    project.case("case-2", {"class": "QUESTION"}, step="build")
+    assert pytest_run("evals", MODEL).outcomes == {"case-1": "PASSED", "case-2": "FAILED"}
+
+
+@pytest.mark.parametrize("workers", ["0", "2"])
+def test_only_skipped_cases_are_no_pass(project, server, workers):
+    project.case(skip="later")
+    done = pytest_run("evals", MODEL, "-n", workers)
+    assert done.returncode == 5
+    assert "every selected case is skipped" in done.stdout

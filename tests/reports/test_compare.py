@@ -140,3 +140,12 @@ def test_a_comparison_of_nothing_exits_2(project, logs):
     ):
         result = run("compare", *names)
         assert (result.code, said in result.err) == (2, True)
+
+
+def test_a_critical_failure_misses_the_gate(project, logs):
+    project.case("case-1", tags=["critical"])
+    result = run(
+        "compare", *logs(a="P" * 40, b="F" + "P" * 39), "--require=no-worse", "--margin=.2"
+    )
+    assert result.code == 1
+    assert "the second fails a critical case" in result.out

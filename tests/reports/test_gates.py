@@ -92,3 +92,25 @@ def test_a_case_outside_the_filter_or_skipped_all_along_is_not_removed(project):
 def test_a_gate_that_cannot_be_applied_is_refused_before_any_call(project, server, flags):
     project.case()
     assert (run("evals", *flags.split()).code, server.calls) == (2, [])
+
+
+def test_a_run_cannot_become_its_own_baseline(project, server):
+    project.case()
+    run("evals", "--model", "openai:m", "--out", "log")
+    result = run("evals", "--model", "openai:m", "--out", "log", "--baseline", "log")
+    assert (result.code, len(server.calls)) == (2, 1)
+
+
+@pytest.mark.parametrize("gate", [(), ("--min-pass-rate", 0)])
+def test_a_critical_case_is_never_left_manual(project, gate):
+    project.case(expected={"reason": "a"}, tags=["Critical"])
+    result = run("evals", "--model", project.replies({"reason": "b"}), "--allow-manual", *gate)
+    assert result.code == 3
+    assert "Must have a verdict" in result.out
+
+
+def test_errors_among_the_repeats_of_a_passing_case_are_shown(project):
+    project.case()
+    result = run("evals", "--model", project.replies({"class": "BUG"}), "--repeat", 2, "--need", 1)
+    assert "passed 1 of 2 repeats (1 errored)" in result.out
+    assert "has no reply for repeat 2" in result.out

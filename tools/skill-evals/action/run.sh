@@ -63,6 +63,9 @@ use_settings_of_base() {
 }
 
 [[ "$INPUT_BASE" != -* ]] || refuse "base is not a revision."
+for switch in "$INPUT_REQUIRE_KEY" "$INPUT_CHANGED_ONLY"; do
+  [[ $switch == true || $switch == false ]] || refuse "require-key and changed-only take true or false."
+done
 if [[ -n "$INPUT_REPLAY" ]]; then
   arguments+=("--replay=$INPUT_REPLAY")
   [[ -z "$INPUT_BASE" ]] || arguments+=("--recordings-since=$INPUT_BASE")
@@ -86,6 +89,9 @@ add_lines "$INPUT_PATHS"
 
 code=0
 "$SKILL_EVAL" run "${arguments[@]}" || code=$?
+if [[ $code == 0 ]] && { [[ ! -e "$results/report.md" ]] || grep -q '^#.*Nothing was evaluated' "$results/report.md"; }; then
+  finish skipped 0
+fi
 case $code in
   0) finish passed 0 ;;
   1) finish failed 1 ;;

@@ -47,6 +47,11 @@ class Conclusion:
         paths = [path.resolve() for path, _, _ in self._files()] + ([log.resolve()] if log else [])
         if len(set(paths)) < len(paths):
             raise click.UsageError("Two outputs go to the same file. Give each its own.")
+        if log and self.baseline and log.resolve() == self.baseline.resolve():
+            raise click.UsageError(
+                "This run would become its own baseline, and a retry would excuse its failures. "
+                "Give its log another name."
+            )
         for path, mark, _ in self._files():
             output.refuse_to_overwrite(path, mark)
 

@@ -34,6 +34,7 @@ def grade_cases(chosen: Chosen, given: dict[str, Any]) -> ExitCode:
     session = _session(chosen, given)
     conclusion = gather(Conclusion, given)
     conclusion.check(session.run, given["resume"] or given["out"])
+    _refuse_a_log_that_is_read(session.plan, given["out"])
     if given["dry_run"]:
         return _dry_run(session, as_json=conclusion.as_json)
     status = _carry_out(session, conclusion, given["resume"] or given["out"])
@@ -64,6 +65,14 @@ def _session(chosen: Chosen, given: dict[str, Any]) -> Session:
         edited_recordings=sourcing.edited_recordings(),
     )
     return Session(plan, asking.pace(), sources, resume)
+
+
+def _refuse_a_log_that_is_read(plan: Plan, out: Path | None) -> None:
+    """A log stands for its latest run, so the next such command would read this one instead."""
+    for model in (*(arm.model for arm in plan.arms), *([plan.judge] if plan.judge else [])):
+        source = Path(model.target.partition("#")[0])
+        if out and model.kind == "run" and source.resolve() == out.resolve():
+            raise click.UsageError(f"--out is the log that {model.name} reads. Name another file.")
 
 
 def _dry_run(session: Session, *, as_json: bool) -> ExitCode:
@@ -105,9 +114,10 @@ def _carry_out(session: Session, conclusion: Conclusion, out: Path | None) -> Ex
             conclusion.show(run, result)
     status = conclusion.conclude(run, only_finished=only_finished)
     if run.cut_short:
-        left = count(sum(r.verdict is Verdict.ERROR for r in run.results()), "case")
+        undone = sum(result.verdict is Verdict.ERROR for result in run.results())
+        left = f" with {count(undone, 'case')} left to do" if undone else ""
         kept = command_line(
             lambda name: name not in ("out", "resume", "prune"), "--resume", str(log.path)
         )
-        output.note(f"Stopped with {left} left to do: {stopped}\nTo finish: {kept}")
+        output.note(f"Stopped{left}: {stopped}\nTo finish: {kept}")
     return ExitCode.INTERRUPTED if stopped == INTERRUPTED else status

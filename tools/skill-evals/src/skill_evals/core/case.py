@@ -1,5 +1,6 @@
 """A test case: what the model sees, and what it never sees."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -8,6 +9,10 @@ from typing import Any
 from skill_evals.core.check import Check
 from skill_evals.core.errors import Problem
 from skill_evals.core.model import Prompt
+
+
+def is_critical(tags: Iterable[str]) -> bool:
+    return "critical" in map(str.casefold, tags)
 
 
 @dataclass(frozen=True)

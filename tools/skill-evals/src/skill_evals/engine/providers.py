@@ -6,7 +6,7 @@ from pathlib import Path
 
 from skill_evals.core.errors import InputError, SkillEvalError, display_path
 from skill_evals.core.model import Model, Role
-from skill_evals.engine.log import read_run
+from skill_evals.engine.log import read_run, read_runs
 from skill_evals.models.budget import Budget, Metered
 from skill_evals.models.command import CommandModel
 from skill_evals.models.config import STORED_KINDS, ModelConfig
@@ -46,12 +46,21 @@ class Sources:
     def require_recordings_of(self, arm: str) -> None:
         """Or a misspelt name would read as all stale, which `--allow-stale` would let through."""
         if self.store and self.replay and not self.store.has_arm(arm):
-            known = ", ".join(self.store.models())
-            raise SkillEvalError(
-                f"{display_path(self.store.folder)} has no recordings of {arm}"
-                + (f", only of {known}" if known else "")
-                + f". To make them: {self.record_command}"
-            )
+            raise self._none_recorded(self.store, arm, Role.MODEL)
+
+    def require_recordings_of_judge(self, name: str) -> None:
+        """A store with no judge's replies at all may never have needed one."""
+        store = self.store if self.replay else None
+        if store and any(store.models(Role.JUDGE)) and name not in store.models(Role.JUDGE):
+            raise self._none_recorded(store, f"the judge {name}", Role.JUDGE)
+
+    def _none_recorded(self, store: Store, name: str, role: Role) -> SkillEvalError:
+        known = ", ".join(sorted(set(store.models(role))))
+        return SkillEvalError(
+            f"{display_path(store.folder)} has no recordings of {name}"
+            + (f", only of {known}" if known else "")
+            + f". To make them: {self.record_command}"
+        )
 
 
 def _provider(config: ModelConfig, role: Role, repeats: int) -> Model:
@@ -83,7 +92,9 @@ def _logged_replies(target: str, role: Role) -> StoredReplies:
         raise InputError.at(path, f"needs the name of one of its models. Write {choices}.")
     arms = {arm.name for arm in run.header.arms if name in ("", arm.model.name)}
     replies = defaultdict(list)
-    for key, trial in run.trials.items():
+    # A later run in the log may have got less far than an earlier one of the same models.
+    alike = [each for each in read_runs(path) if each.header.arms == run.header.arms]
+    for key, trial in (item for each in alike for item in each.trials.items()):
         for event in trial.replies:
             if event.role is role and key.arm in arms:
                 reply = replace(event.reply, replayed=True, drifted=False)

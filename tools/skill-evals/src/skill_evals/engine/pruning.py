@@ -1,12 +1,14 @@
 """Deletes the recordings that a run has shown to be of no further use."""
 
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
 from skill_evals.core.model import Role
 from skill_evals.core.verdicts import Verdict
 from skill_evals.engine.run import Run
 from skill_evals.models.recordings import Recording, Store
+from skill_evals.suites.loading import load
 
 
 def prune(store: Store, run: Run, paths: Sequence[Path]) -> int:
@@ -18,11 +20,17 @@ def prune(store: Store, run: Run, paths: Sequence[Path]) -> int:
     }
     searched = [path.resolve() for path in paths]
     judge = run.header.judge and run.header.judge.name
+    prompts = {case.prompt.sha256 for case in load(paths).cases}
+
+    @cache
+    def was_renamed(case_id: str) -> bool:
+        return any(each.prompt_sha256 in prompts for each in store.of_case(case_id))
 
     def is_obsolete(recording: Recording) -> bool:
         if (recording.case, recording.arm, recording.repeat) in settled:
             return recording.model == judge or recording.role is Role.MODEL
         case = (store.folder.resolve() / recording.case_path).resolve()
-        return not case.exists() and any(map(case.is_relative_to, searched))
+        gone = not case.exists() and any(map(case.is_relative_to, searched))
+        return gone and (store.has_twin(recording) or not was_renamed(recording.case))
 
     return store.prune(is_obsolete)

@@ -2,14 +2,20 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from skill_evals.core.errors import InputError, Problem
+from skill_evals.checks.grading import grade
+from skill_evals.core.errors import InputError, ModelError, Problem, SkillEvalError
+from skill_evals.core.model import Request
+from skill_evals.core.reply import Reply
 from skill_evals.core.verdicts import Verdict
-from skill_evals.engine.events import Hashes
+from skill_evals.engine.events import Hashes, ReplyEvent
 from skill_evals.engine.log import read_run
 from skill_evals.engine.plan import Plan, PlannedTrial
 from skill_evals.engine.run import Run
+from skill_evals.models.recorded import Shelf
+from skill_evals.models.recordings import Store
 
 _MOST_LISTED = 10
 
@@ -28,6 +34,31 @@ def remaining(run: Run, plan: Plan) -> list[PlannedTrial]:
         for planned in plan.trials()
         if (trial := run.trial(planned.key)).grade.verdict is Verdict.ERROR
     ]
+
+
+async def record_logged_replies(run: Run, plan: Plan, store: Store) -> None:
+    """The first part of the run may have had no store, or one that could not be written."""
+    shelves = {arm.name: Shelf(store, arm.model) for arm in plan.arms}
+    judge = Shelf(store, plan.judge) if plan.judge else None
+    try:
+        for planned in plan.trials():
+            logged = partial(_record, planned, run.trial(planned.key).replies)
+            if run.trial(planned.key).reply:
+                reply = await logged(shelves[planned.key.arm], planned.request)
+                await grade(planned.case, reply, partial(logged, judge) if judge else None)
+    except ModelError as error:
+        raise SkillEvalError(f"{planned.case.id}: {error}") from None
+
+
+async def _record(
+    trial: PlannedTrial, events: list[ReplyEvent], shelf: Shelf, request: Request
+) -> Reply:
+    replies = [event.reply for event in events if event.prompt_sha256 == request.prompt.sha256]
+    if not replies:
+        raise ModelError("not asked yet")
+    if request.worth_keeping(replies[-1]) and not shelf.find(request := trial.stamp(request)):
+        shelf.save(request, replies[-1])
+    return replies[-1]
 
 
 def _differences(run: Run, plan: Plan) -> Iterator[str]:

@@ -56,7 +56,8 @@ class Result:
 
     @property
     def score(self) -> str:
-        return f"passed {self.count(Verdict.PASS)} of {len(self.trials)} repeats"
+        errored = f" ({errors} errored)" if (errors := self.count(Verdict.ERROR)) else ""
+        return f"passed {self.count(Verdict.PASS)} of {len(self.trials)} repeats{errored}"
 
     @property
     def finished(self) -> bool:

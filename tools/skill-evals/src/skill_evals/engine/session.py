@@ -1,5 +1,6 @@
 """Carries out a plan: opens its models and its log, and keeps the Run in step with the log."""
 
+import asyncio
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass, field
@@ -9,9 +10,9 @@ from skill_evals.core.model import Model, Role
 from skill_evals.engine.events import Event
 from skill_evals.engine.execute import Engine
 from skill_evals.engine.log import LogWriter
-from skill_evals.engine.plan import Plan, PlannedTrial
+from skill_evals.engine.plan import Plan, PlannedTrial, model_record
 from skill_evals.engine.providers import Sources
-from skill_evals.engine.resume import read_for_resuming, remaining
+from skill_evals.engine.resume import read_for_resuming, record_logged_replies, remaining
 from skill_evals.engine.run import Run
 from skill_evals.engine.settings import Pace
 
@@ -47,7 +48,10 @@ class Session:
             self.sources.require_recordings_of(arm.name)
             models[arm.name] = self.sources.open(arm.model, Role.MODEL, pace.timeout, repeats)
         judge = None
+        if self.resume and self.sources.store and not self.sources.replay:
+            asyncio.run(record_logged_replies(self.run, plan, self.sources.store))
         if plan.judge and self.trials:
+            self.sources.require_recordings_of_judge(model_record(plan.judge).name)
             judge = self.sources.open(plan.judge, Role.JUDGE, pace.judge_timeout, repeats)
         return Engine(models, judge, pace.jobs, pace.fail_fast)
 

@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -47,6 +47,7 @@ class Recording:
 class Store:
     folder: Path
     _used: set[Path] = field(default_factory=set)
+    _used_keys: dict[str, Path] = field(default_factory=dict)
 
     def find(self, case: str, arm: str, role: Role, key: str) -> Recording | None:
         """By its key. It may have been made for another case, such as this one before a rename."""
@@ -55,6 +56,7 @@ class Store:
         if path is None or (recording := self._read(path)).key != key:
             return None
         self._used.add(path)
+        self._used_keys.setdefault(key, path)
         return recording
 
     def save(self, recording: Recording) -> None:
@@ -68,6 +70,7 @@ class Store:
             file.write(records.to_bytes(f"{text}\n"))
         partial.replace(path)
         self._used.add(path)
+        self._used_keys[recording.key] = path
 
     def of_case(self, case: str) -> list[Recording]:
         paths = sorted(self._case_folder(case).glob("*.json"))
@@ -76,9 +79,14 @@ class Store:
     def has_arm(self, arm: str) -> bool:
         return any(path.name.rsplit(".", 3)[0] == _file_safe(arm) for path in self._paths())
 
-    def models(self) -> list[str]:
-        recordings = map(self._read, self._paths())
-        return sorted({each.model for each in recordings if each.role is Role.MODEL})
+    def has_twin(self, recording: Recording) -> bool:
+        """Whether this run used another file with its key."""
+        own = self._path(recording.case, recording.arm, recording.role, recording.key)
+        return self._used_keys.get(recording.key, own) != own
+
+    def models(self, role: Role) -> Iterator[str]:
+        paths = (path for path in self._paths() if path.name.split(".")[-3] == role)
+        return (self._read(path).model for path in paths)
 
     def prune(self, is_obsolete: Callable[[Recording], bool]) -> int:
         """Delete the obsolete recordings among those that nothing has asked for."""

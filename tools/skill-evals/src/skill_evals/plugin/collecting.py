@@ -3,6 +3,7 @@
 import os
 import shlex
 from collections.abc import Iterator
+from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,7 @@ from skill_evals.engine.run import Run
 from skill_evals.engine.session import Session
 from skill_evals.engine.settings import load_settings
 from skill_evals.models.recordings import Store
-from skill_evals.suites.discovery import FIXTURES
+from skill_evals.suites.discovery import CASE_PREFIX, FIXTURES
 from skill_evals.suites.loading import load
 
 
@@ -45,12 +46,29 @@ class CasePlugin:
         self._store = Store(Path(folder).absolute()) if folder else None
         self._replay = replay
         self._found_a_suite = False
+        self._verdicts: set[object] = set()
 
     def run(self, case: Case) -> Run:
         advice = f"run pytest with --skill-eval-record={shlex.quote(self._replay or '')}"
         sources = Sources(self._store, replay=bool(self._replay), record_command=advice)
         plan = Plan([Arm.of(self._model, [case])], self._judge)
         return Session(plan, self._pace, sources).finish(Path(os.devnull))
+
+    def pytest_ignore_collect(self, collection_path: Path, config: pytest.Config) -> bool | None:
+        """pytest passes over folders such as `build`, which is a fair name for a skill or step."""
+        name = collection_path.name
+        passed_over = any(fnmatch(name, pattern) for pattern in config.getini("norecursedirs"))
+        if passed_over and not name.startswith(".") and collection_path.is_dir():
+            below = (f"{FIXTURES}/{CASE_PREFIX}*", f"*/{FIXTURES}/{CASE_PREFIX}*")
+            return False if any(any(collection_path.glob(each)) for each in below) else None
+        return None
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        self._verdicts.update(value for key, value in report.user_properties if key == "verdict")
+
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        if self._verdicts == {Verdict.SKIP} and session.exitstatus == pytest.ExitCode.OK:
+            session.exitstatus = pytest.ExitCode.NO_TESTS_COLLECTED
 
     def pytest_collect_directory(self, path: Path, parent: pytest.Collector) -> "Step | None":
         if path.name != FIXTURES:
@@ -67,6 +85,8 @@ class CasePlugin:
         replayed = {
             r.nodeid for r in reports if ("replayed", True) in getattr(r, "user_properties", ())
         }
+        if self._verdicts == {Verdict.SKIP}:
+            terminalreporter.line("skill-eval: every selected case is skipped, which is no pass")
         if replayed:
             terminalreporter.line(f"skill-eval: {count(len(replayed), 'case')} replayed, not live")
 
@@ -94,6 +114,7 @@ class CaseTest(pytest.Item):
         self._case, self._plugin = case, plugin
         self.extra_keyword_matches.update((case.id, *case.tags))
         if case.skip:
+            self.user_properties.append(("verdict", str(Verdict.SKIP)))
             self.add_marker(pytest.mark.skip(reason=visible(case.skip)))
 
     def runtest(self) -> None:

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 
+from skill_evals.core.case import is_critical
 from skill_evals.core.text import count
-from skill_evals.core.verdicts import ExitCode
+from skill_evals.core.verdicts import ExitCode, Verdict
 from skill_evals.engine.events import NO_SKILL
 from skill_evals.engine.run import Run
 from skill_evals.reports.pairing import Pair, Unpaired, line_up
@@ -143,6 +144,8 @@ class Comparison:
                 f"the interval must lie above {points(-self.margin)} points, and the second must "
                 f"pass at least {percent(self.floor)}"
             )
+        if any(r.verdict is Verdict.FAIL and is_critical(r.case.tags) for r in self.second.ran):
+            return ExitCode.FAILED, "Gate missed: the second fails a critical case."
         if self.open_cases or self._lacks_shards or (met and self.set_aside):
             return ExitCode.INCOMPLETE, "Incomplete: the gate needs every case compared."
         return (ExitCode.OK, "Gate met.") if met else (ExitCode.FAILED, f"Gate missed: {needs}.")

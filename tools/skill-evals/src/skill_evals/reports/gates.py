@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 
+from skill_evals.core.case import is_critical
 from skill_evals.core.errors import SkillEvalError
 from skill_evals.core.text import count
 from skill_evals.core.verdicts import ExitCode, Verdict
 from skill_evals.engine.events import ArmRecord
 from skill_evals.engine.run import Result, Run
 
-CRITICAL = "critical"
-
+_NO_VERDICT = "Must have a verdict, and has none"
 _UNPROVEN = {Verdict.ERROR, Verdict.MANUAL, Verdict.SKIP}
 # A verdict now, the verdicts in the baseline (None for a new case), and what follows from the pair.
 _AGAINST_BASELINE: list[tuple[Verdict, Set[Verdict | None], ExitCode, str]] = [
@@ -102,11 +102,13 @@ class Gates:
             # The summary line has said it all.
             yield Finding(ExitCode.FAILED if failed else ExitCode.OK, "")
             yield Finding(ExitCode.INCOMPLETE if open_ else ExitCode.OK, "")
+            if self.allow_manual:
+                yield from _listing(ExitCode.INCOMPLETE, _NO_VERDICT, _critical(open_))
             return
         yield from _listing(ExitCode.FAILED, "Critical, and failed", _critical(failed))
         # Against a baseline, any open case might be a regression.
         unknown = open_ if self.baseline else _critical(open_)
-        yield from _listing(ExitCode.INCOMPLETE, "Must have a verdict, and has none", unknown)
+        yield from _listing(ExitCode.INCOMPLETE, _NO_VERDICT, unknown)
         if self.min_pass_rate is not None and counted:
             yield _pass_rate(counted, self.min_pass_rate)
         if self.baseline and (then := self.baseline_arm(arm)):
@@ -118,7 +120,8 @@ class Gates:
             yield from _dropped(run, arm, before, status)
 
     def _is_open(self, result: Result) -> bool:
-        manual = result.verdict is Verdict.MANUAL and not self.allow_manual
+        excused = self.allow_manual and not is_critical(result.case.tags)
+        manual = result.verdict is Verdict.MANUAL and not excused
         return manual or result.verdict is Verdict.ERROR
 
 
@@ -128,7 +131,7 @@ def _about_the_run(run: Run) -> Iterator[Finding]:
         yield Finding(ExitCode.INCOMPLETE, "Missing shards", header.missing_shards)
     if run.cut_short:
         yield Finding(ExitCode.INCOMPLETE, "The run stopped early", (run.cut_short,))
-    if not header.planned and header.scope.changed_since:
+    if not header.planned and header.scope.changed_since and not header.shard:
         yield Finding(ExitCode.OK, "Nothing here changed since", (header.scope.changed_since,))
     elif not (header.shard or header.scope.changed_since or any(r.trials for r in run.results())):
         yield Finding(ExitCode.INCOMPLETE, "No case was run")
@@ -141,6 +144,13 @@ def _about_the_run(run: Run) -> Iterator[Finding]:
     if flaky:
         names = (f"{r.case.id}{run.label(r.arm)}: {r.score}" for r in flaky)
         yield Finding(ExitCode.OK, "Flaky, with both passes and failures", tuple(names))
+    if partly := [r for r in run.results() if r.verdict is Verdict.PASS and r.count(Verdict.ERROR)]:
+        errors = (
+            t.grade.reasons[0] for r in partly for t in r.trials if t.grade.verdict is Verdict.ERROR
+        )
+        yield Finding(
+            ExitCode.OK, "Some repeats of passing cases errored", tuple(dict.fromkeys(errors))
+        )
     drifted = [result for result in run.results() if result.drifted]
     yield from _listing(ExitCode.OK, "Replied differently from the recording", drifted)
 
@@ -183,7 +193,7 @@ def _dropped(
 
 
 def _critical(results: Sequence[Result]) -> list[Result]:
-    return [result for result in results if CRITICAL in result.case.tags]
+    return [result for result in results if is_critical(result.case.tags)]
 
 
 def _listing(status: ExitCode, text: str, results: Sequence[Result]) -> Iterator[Finding]:
