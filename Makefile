@@ -3,7 +3,7 @@ VENV := .venv
 BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 EVALS := tools/skill-evals/evals
 
-.PHONY: demo test lint format docs-update
+.PHONY: demo test lint audit format docs-update
 
 # These small models really do fail cases, so here exit status 1 is the expected one.
 demo: $(VENV)/.installed
@@ -20,6 +20,10 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+audit: $(VENV)/.installed
+	$(BIN)/skill-eval lint --strict skills $(EVALS)
+	$(BIN)/skill-eval mutate $(EVALS)
 
 format: $(VENV)/.installed-dev
 	$(BIN)/ruff format

@@ -38,7 +38,7 @@ inputs:
 
 outputs:
   status:
-    description: One of passed, failed, incomplete, broken and skipped (nothing was evaluated).
+    description: One of passed, failed, incomplete, broken and skipped (no key, a dry run, or an all-stale replay).
     value: ${{ steps.evals.outputs.status }}
   results:
     description: A folder with run.jsonl, junit.xml and report.md.

@@ -89,8 +89,10 @@ add_lines "$INPUT_PATHS"
 
 code=0
 "$SKILL_EVAL" run "${arguments[@]}" || code=$?
-if [[ $code == 0 ]] && { [[ ! -e "$results/report.md" ]] || grep -q '^#.*Nothing was evaluated' "$results/report.md"; }; then
-  finish skipped 0
+if [[ $code == 0 ]]; then
+  [[ -e "$results/report.md" ]] || finish skipped 0 # A dry run.
+  [[ -z "$INPUT_REPLAY" ]] || ! grep -qi '^#.*nothing was evaluated' "$results/report.md" ||
+    finish skipped 0
 fi
 case $code in
   0) finish passed 0 ;;

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from skill_evals.audit.lint.linter import GROUPS
 from skill_evals.cli import cli
 
 DOCS = Path(__file__).parents[3] / "docs"
@@ -24,7 +25,20 @@ def _help_sections(ctx: click.Context) -> list[str]:
     return sections
 
 
-PAGES = {"cli.md": command_reference}
+def rule_reference() -> str:
+    parts = [NOTICE, "# Lint rules", "[Testing the tests](auditing.md) says how to silence one."]
+    for title, rules in GROUPS.items():
+        parts.append(f"## {title}")
+        for rule in rules:
+            parts += [
+                f"### {rule.id}",
+                f"**{rule.severity.capitalize()}.** {rule.what} {rule.why}",
+                f"Fix: {rule.fix}".replace("<", "&lt;"),
+            ]
+    return "\n\n".join(parts) + "\n"
+
+
+PAGES = {"cli.md": command_reference, "lint-rules.md": rule_reference}
 
 if __name__ == "__main__":
     for name, render in PAGES.items():

@@ -7,28 +7,60 @@ from typing import Any
 from skill_evals.checks import patterns
 from skill_evals.core.check import Outcome, Status
 from skill_evals.core.jsontext import KeyPath, dotted, objects
-from skill_evals.core.text import did_you_mean, shorten, show
+from skill_evals.core.text import did_you_mean, fold, shorten, show
 
 _NAME = "output schema"
 _ANNOTATIONS = {"title", "description", "default", "examples", "definitions", "then", "else"}
 
 
 def schema_outcomes(schema: dict[str, Any], answer: dict[str, Any]) -> list[Outcome]:
-    from referencing import Registry
     from referencing.exceptions import Unresolvable
 
-    # With `$schema` left in, a `$ref` to the root would bring back the untimed `pattern`.
-    rules = {key: value for key, value in schema.items() if key != "$schema"}
-    # An empty registry keeps jsonschema from fetching a `$ref` over the network.
-    validator = _with_timed_patterns(_dialect(schema))(rules, registry=Registry())
     try:
-        errors = list(validator.iter_errors(answer))
+        errors = _errors(schema, answer)
     except TimeoutError:
         return [Outcome(_NAME, Status.ERROR, note=patterns.TOO_SLOW)]
     except (Unresolvable, RecursionError):
         return [Outcome(_NAME, Status.ERROR, note="a $ref in it leads nowhere, or in a circle")]
     failures = [Outcome(_NAME, Status.FAILED, note=_describe(error)) for error in errors]
     return failures or [Outcome(_NAME, Status.HELD, note="the answer meets it")]
+
+
+def why_schema_forbids(schema: dict[str, Any], path: KeyPath, value: Any) -> str | None:
+    """Why no answer that meets the schema can equal the value at that path."""
+    from referencing.exceptions import Unresolvable
+
+    answer = value
+    for step in reversed(path):
+        answer = {step: answer} if isinstance(step, str) else [answer] * (step + 1)
+    try:
+        errors = _errors(schema, answer)
+    except (TimeoutError, Unresolvable, RecursionError):
+        return None
+    for error in errors:
+        here = list(error.absolute_path) == list(path)
+        if here and error.validator in ("enum", "const"):
+            allowed = (
+                error.validator_value if error.validator == "enum" else [error.validator_value]
+            )
+            if isinstance(value, str) and fold(value) in [fold(str(each)) for each in allowed]:
+                continue
+        on_the_way = list(error.absolute_path) == list(path[: len(error.absolute_path)])
+        conditional = {"then", "else"}.intersection(error.absolute_schema_path)
+        structural = on_the_way and error.validator in ("additionalProperties", "type")
+        if (here or structural) and not conditional and error.validator != "required":
+            return shorten(error.message, 200)
+    return None
+
+
+def _errors(schema: dict[str, Any], answer: Any) -> list[Any]:
+    from referencing import Registry
+
+    # With `$schema` left in, a `$ref` to the root would bring back the untimed `pattern`.
+    rules = {key: value for key, value in schema.items() if key != "$schema"}
+    # An empty registry keeps jsonschema from fetching a `$ref` over the network.
+    validator = _with_timed_patterns(_dialect(schema))(rules, registry=Registry())
+    return list(validator.iter_errors(answer))
 
 
 def schema_faults(schema: Any) -> Iterator[tuple[KeyPath, str]]:

@@ -1,17 +1,11 @@
 """Matchers that compare a value, or its shape, with the expected one."""
 
-import unicodedata
 from dataclasses import dataclass
 from typing import Any
 
 from skill_evals.checks.matcher import Matcher, Subject
 from skill_evals.core.check import Outcome
-from skill_evals.core.text import count, shorten, show
-
-
-def fold(text: str) -> str:
-    """Text without regard to letter case, runs of white space, or how accents are encoded."""
-    return " ".join(unicodedata.normalize("NFC", text.casefold()).split())
+from skill_evals.core.text import count, fold, shorten, show
 
 
 def is_number(value: Any) -> bool:

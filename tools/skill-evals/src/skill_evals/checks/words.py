@@ -9,10 +9,9 @@ from typing import Any
 
 from skill_evals.checks import patterns
 from skill_evals.checks.matcher import Matcher, Subject
-from skill_evals.checks.values import fold
 from skill_evals.core.check import Outcome, Status
 from skill_evals.core.jsontext import leaves
-from skill_evals.core.text import shorten, show
+from skill_evals.core.text import fold, shorten, show
 
 # A letter or digit, except in Thai, Lao, Burmese, Khmer, Japanese and Chinese, which put no spaces
 # between words, and Korean, which joins particles to them.

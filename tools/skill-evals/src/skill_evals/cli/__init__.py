@@ -10,11 +10,8 @@ from skill_evals.core.errors import InputError, SkillEvalError
 from skill_evals.core.verdicts import ExitCode
 from skill_evals.core.version import __version__
 
-_COMMANDS = ("run", "report", "compare")
-_RESERVED = (
-    "grade", "new", "lint", "mutate",
-    "propose", "freeze", "label", "calibrate", "review", "learn",
-)  # fmt: skip
+_COMMANDS = ("run", "grade", "new", "lint", "mutate", "report", "compare")
+_RESERVED = ("propose", "freeze", "label", "calibrate", "review", "learn")
 _OWN_FLAGS = ("-h", "--help", "--version")
 
 

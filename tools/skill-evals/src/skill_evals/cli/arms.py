@@ -26,8 +26,6 @@ options = group(
     value("--need", "K", "A case passes if K of its repeats do. Default: all.", type=POSITIVE),
 )
 
-NAMES = ("without_skill", "skill_at", "repeat", "need")
-
 
 @dataclass(frozen=True)
 class Arms:

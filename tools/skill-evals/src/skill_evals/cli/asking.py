@@ -38,18 +38,18 @@ options = group(
 
 @dataclass(frozen=True)
 class Asking:
-    models: tuple[str, ...]
-    commands: tuple[str, ...]
-    judge: str | None
-    grader_cli: str | None
-    no_judge: bool
-    max_tokens: int | None
-    constrain: bool | None
-    timeout: float | None
-    grader_timeout: float | None
-    jobs: int | None
-    fail_fast: bool
-    config: Path | None
+    models: tuple[str, ...] = ()
+    commands: tuple[str, ...] = ()
+    judge: str | None = None
+    grader_cli: str | None = None
+    no_judge: bool = False
+    max_tokens: int | None = None
+    constrain: bool | None = None
+    timeout: float | None = None
+    grader_timeout: float | None = None
+    jobs: int | None = None
+    fail_fast: bool = False
+    config: Path | None = None
 
     @property
     def specs(self) -> list[str]:

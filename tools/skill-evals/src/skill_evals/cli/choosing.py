@@ -51,8 +51,8 @@ class Choosing:
     keep_going: bool
     exact: bool
 
-    def choose(self) -> Chosen:
-        everything = load_cases(self.paths, exact=self.exact)
+    def choose(self, *, drafts: bool) -> Chosen:
+        everything = load_cases(self.paths, exact=self.exact, drafts=drafts)
         selection = Selection(self.tags, self.excluded_tags, self.keywords)
         chosen = Chosen(selection.apply(everything), Scope(selection))
         for tag in sorted(set(self.excluded_tags).difference(tag_counts(everything))):
@@ -77,8 +77,7 @@ class Choosing:
         return replace(chosen, scope=replace(chosen.scope, changed_since=ref)).narrowed(kept)
 
 
-def load_cases(paths: Sequence[Path], *, exact: bool = False) -> list[Case]:
-    loaded = load(paths, exact=exact)
-    for warning in loaded.warnings:
-        output.note(f"warning: {one_line(str(warning))}")
+def load_cases(paths: Sequence[Path], *, exact: bool = False, drafts: bool = False) -> list[Case]:
+    loaded = load(paths, exact=exact, drafts=drafts)
+    output.warnings(loaded.warnings)
     return loaded.cases

@@ -74,8 +74,7 @@ def command(
     gates = [comparison.gate(require) for comparison in comparisons if require]
     status = min((code for code, _ in gates if code), default=ExitCode.OK)
     gate_lines = [line for _, line in gates]
-    if markdown_file and html_file and markdown_file.resolve() == html_file.resolve():
-        raise click.UsageError("Two outputs go to the same file. Give each its own.")
+    output.refuse_same_file(markdown_file, html_file)
     for path, mark in ((markdown_file, markdown.MARK), (html_file, html.MARK)):
         if path:
             output.refuse_to_overwrite(path, mark)

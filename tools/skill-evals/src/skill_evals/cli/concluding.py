@@ -44,9 +44,7 @@ class Conclusion:
         """Find out now what would otherwise go wrong after the replies are paid for."""
         for arm in run.header.arms_under_test:
             self.gates.baseline_arm(arm)
-        paths = [path.resolve() for path, _, _ in self._files()] + ([log.resolve()] if log else [])
-        if len(set(paths)) < len(paths):
-            raise click.UsageError("Two outputs go to the same file. Give each its own.")
+        output.refuse_same_file(log, *(path for path, _, _ in self._files()))
         if log and self.baseline and log.resolve() == self.baseline.resolve():
             raise click.UsageError(
                 "This run would become its own baseline, and a retry would excuse its failures. "

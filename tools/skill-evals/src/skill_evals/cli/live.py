@@ -24,7 +24,7 @@ class InOrder:
 class ProgressBar:
     """Drawn on stderr, and only when that is a terminal."""
 
-    def __init__(self, total: int) -> None:
+    def __init__(self, total: int | None) -> None:
         self._bar = None
         if sys.stderr.isatty():
             from rich import progress

@@ -3,7 +3,7 @@
 import math
 import shlex
 from collections.abc import Callable, Sequence
-from dataclasses import fields
+from dataclasses import dataclass, fields
 from itertools import groupby
 from pathlib import Path
 from typing import Any, TypeVar
@@ -11,7 +11,6 @@ from typing import Any, TypeVar
 import click
 
 T = TypeVar("T")
-Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
 FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
 POSITIVE = click.IntRange(min=1)
@@ -57,19 +56,43 @@ def flag(names: str, help: str, **more: Any) -> Spec:
     return names.split(), {"is_flag": True, "help": help, **more}
 
 
-def group(title: str, *specs: Spec) -> Decorator:
-    def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
-        for names, settings in reversed(specs):
+@dataclass(frozen=True)
+class Options:
+    """A decorator for a command. Others can take some of its options, or add to them."""
+
+    entries: tuple[tuple[str, Spec], ...]
+
+    def __call__(self, command: Callable[..., Any]) -> Callable[..., Any]:
+        for title, (names, settings) in reversed(self.entries):
             command = click.option(*names, cls=GroupedOption, group=title, **settings)(command)
         return command
 
-    return decorate
+    def __add__(self, other: "Options") -> "Options":
+        return Options(self.entries + other.entries)
+
+    @property
+    def names(self) -> list[str]:
+        return [click.Option(list(names)).name or "" for _, (names, _) in self.entries]
+
+    def only(self, *names: str) -> "Options":
+        return Options(
+            tuple(e for e, n in zip(self.entries, self.names, strict=True) if n in names)
+        )
+
+    def without(self, *names: str) -> "Options":
+        return self.only(*set(self.names).difference(names))
+
+
+def group(title: str, *specs: Spec) -> Options:
+    return Options(tuple((title, spec) for spec in specs))
 
 
 def gather(kind: type[T], given: dict[str, Any]) -> T:
-    """The dataclass whose fields are named like options."""
+    """The dataclass whose fields are named like options. A command may lack some of them."""
     record: Any = kind
-    return kind(**{field.name: given[field.name] for field in fields(record)})
+    return kind(
+        **{field.name: given[field.name] for field in fields(record) if field.name in given}
+    )
 
 
 def command_line(keep: Callable[[str], bool], *more: str) -> str:
@@ -79,7 +102,7 @@ def command_line(keep: Callable[[str], bool], *more: str) -> str:
     for param in ctx.command.params:
         if isinstance(param, click.Option) and _was_given(ctx, param) and keep(param.name or ""):
             words += _as_typed(param, ctx.params[param.name or ""])
-    return shlex.join(["skill-eval", "run", *words, *more])
+    return shlex.join(["skill-eval", ctx.command.name or "run", *words, *more])
 
 
 def _as_typed(option: click.Option, given: Any) -> list[str]:

@@ -4,7 +4,7 @@ import io
 import os
 import re
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 import click
@@ -52,6 +52,17 @@ def problems(found: Sequence[Problem]) -> None:
         note(f"error: {one_line(str(problem))}")
     if len(found) > 1:
         note(f"Found {count(len(found), 'problem')}.")
+
+
+def warnings(found: Iterable[Problem]) -> None:
+    for problem in found:
+        note(f"warning: {one_line(str(problem))}")
+
+
+def refuse_same_file(*outputs: Path | None) -> None:
+    paths = [path.resolve() for path in outputs if path]
+    if len(set(paths)) < len(paths):
+        raise click.UsageError("Two outputs go to the same file. Give each its own.")
 
 
 def refuse_to_overwrite(path: Path, mark: str) -> None:

@@ -45,6 +45,7 @@ class Printing:
             (output.verbatim if self.prompt_only else output.result)(self._render(case))
         broken = InputError(problem for case in cases for problem in case.problems).problems
         output.problems(broken)
+        output.warnings(dict.fromkeys(each for case in shown for each in case.placeholders))
         output.note(
             f"Printed {count(len(shown), 'case')}; nothing was graded. "
             "To run them, name a model with --model or --cli."

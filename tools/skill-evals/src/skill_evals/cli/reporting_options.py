@@ -24,8 +24,3 @@ report_options = group(
     value("--markdown", "FILE", "Write Markdown that fits in a GitHub comment.", type=FILE),
     value("--html", "FILE", "Write one page that works offline.", type=FILE),
 )
-
-NAMES = (
-    *("min_pass_rate", "baseline", "allow_removed", "allow_manual", "allow_stale"),
-    *("as_json", "junit", "markdown", "html"),
-)

@@ -13,12 +13,11 @@ from skill_evals.core.verdicts import ExitCode
 from skill_evals.suites.selection import tag_counts
 
 _ONLY_WHEN_GRADING = (
-    *reporting_options.NAMES,
-    *sourcing.NAMES,
-    *arms.NAMES,
-    "out",
-    "resume",
-    "dry_run",
+    arms.options
+    + sourcing.recording_options
+    + sourcing.budget_options
+    + reporting_options.gate_options
+    + reporting_options.report_options.without("verbose")
 )
 
 
@@ -51,8 +50,9 @@ def command(**given: Any) -> None:
     if grading:
         refuse_given(["format", "prompt_only"], "is for print mode. For data, use --json.")
     else:
-        refuse_given(_ONLY_WHEN_GRADING, "needs a model to grade. Name one with --model.")
-    chosen = gather(choosing.Choosing, given).choose()
+        unused = [*_ONLY_WHEN_GRADING.names, "out", "resume"]
+        refuse_given(unused, "needs a model to grade. Name one with --model.")
+    chosen = gather(choosing.Choosing, given).choose(drafts=not grading)
     if grading:
         # Imported here, so that print mode loads neither asyncio nor any provider.
         from skill_evals.cli.graded import grade_cases

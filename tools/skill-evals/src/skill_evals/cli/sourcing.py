@@ -16,7 +16,7 @@ _FOLDER = click.Path(file_okay=False, path_type=Path)
 _TO_RECORD = (
     *("tags", "excluded_tags", "keywords", "changed", "keep_going", "exact", "config"),
     *("models", "commands", "judge", "grader_cli", "no_judge", "max_tokens", "constrain"),
-    *("repeat", "without_skill", "skill_at"),
+    *("repeat", "without_skill", "skill_at", "rules"),
 )
 
 recording_options = group(
@@ -41,19 +41,17 @@ budget_options = group(
     value("--max-cost", "X", "The same at this cost. Needs prices.", type=Number(min=0)),
 )
 
-NAMES = ("record", "replay", "refresh", "prune", "recordings_since", "max_calls", "max_cost")
-
 
 @dataclass(frozen=True)
 class Sourcing:
-    record: Path | None
-    replay: Path | None
-    refresh: bool
-    prune: bool
-    recordings_since: str | None
-    changed: str | None
-    max_calls: int | None
-    max_cost: float | None
+    record: Path | None = None
+    replay: Path | None = None
+    refresh: bool = False
+    prune: bool = False
+    recordings_since: str | None = None
+    changed: str | None = None
+    max_calls: int | None = None
+    max_cost: float | None = None
 
     def sources(self) -> "Sources":
         from skill_evals.engine.providers import Sources

@@ -22,11 +22,15 @@ class SkillSource:
     path: Path
     heading: str | None = None
     is_skill: bool = True
+    line: int = 1
 
 
 @dataclass(frozen=True)
 class Case:
-    """A case with `problems` could not be read whole. It is never sent to a model."""
+    """A case with `problems` could not be read whole. It is never sent to a model.
+
+    One with `placeholders` can be printed and linted, and gets them as problems in a graded run.
+    """
 
     id: str
     path: Path
@@ -42,6 +46,7 @@ class Case:
     weight: float = 1
     skip: str | None = None
     problems: tuple[Problem, ...] = ()
+    placeholders: tuple[Problem, ...] = field(default=(), repr=False)
 
     @property
     def prompt(self) -> Prompt:

@@ -1,17 +1,22 @@
 """Reading users' files, with every failure turned into a Problem."""
 
+import io
 import json
+import os
 import re
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from skill_evals.core import jsontext
 from skill_evals.core.errors import InputError, Problem
 from skill_evals.core.jsontext import KeyPath
 from skill_evals.core.limits import MAX_BYTES, MAX_BYTES_LABEL
+
+_TOO_LARGE = f"is larger than the limit of {MAX_BYTES_LABEL}. Shorten it."
 
 
 @dataclass(frozen=True)
@@ -30,10 +35,36 @@ class JsonFile:
 
 def read_text(path: Path, *, limited: bool = True) -> str:
     """UTF-8 text without its byte-order mark, and with LF line endings."""
-    try:
+    with _reading(path):
         if limited:
             _refuse_unbounded(path)
         return path.read_text(encoding="utf-8-sig")
+
+
+def read_stream(stream: BinaryIO, name: Path) -> str:
+    with _reading(name):
+        if len(data := stream.read(MAX_BYTES + 1)) > MAX_BYTES:
+            raise InputError.at(name, _TOO_LARGE)
+        return io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig").read()
+
+
+def create_files(files: Mapping[Path, str]) -> None:
+    """Write them all or, if one is there already, none."""
+    if taken := [path for path in files if os.path.lexists(path)]:
+        raise InputError(Problem(path, "exists already, and is left as it is.") for path in taken)
+    for path, text in files.items():
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with path.open("xb") as file:
+                file.write(text.encode(errors="backslashreplace"))
+        except OSError as error:
+            raise InputError.at(path, f"cannot be written: {error.strerror}.") from None
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    try:
+        yield
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         cause = f"not UTF-8 (byte 0x{error.object[error.start]:02x}). Save the file as UTF-8."
@@ -72,7 +103,7 @@ def _refuse_unbounded(path: Path) -> None:
     if not stat.S_ISREG(status.st_mode):
         raise InputError.at(path, "is not a regular file.")
     if status.st_size > MAX_BYTES:
-        raise InputError.at(path, f"is larger than the limit of {MAX_BYTES_LABEL}. Shorten it.")
+        raise InputError.at(path, _TOO_LARGE)
 
 
 def _explain(error: json.JSONDecodeError) -> tuple[int, str]:

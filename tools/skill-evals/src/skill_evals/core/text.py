@@ -4,7 +4,8 @@ import difflib
 import hashlib
 import json
 import re
-from collections.abc import Iterable
+import unicodedata
+from collections.abc import Iterable, Sequence
 
 # Controls, line separators, the marks that reorder text, and what UTF-8 or XML cannot carry.
 _UNPRINTABLE = re.compile(
@@ -19,6 +20,11 @@ def visible(text: str) -> str:
 
 def one_line(text: str) -> str:
     return visible(text).replace("\n", "\\n")
+
+
+def fold(text: str) -> str:
+    """Text without regard to letter case, runs of white space, or how accents are encoded."""
+    return " ".join(unicodedata.normalize("NFC", text.casefold()).split())
 
 
 def shorten(text: str, width: int) -> str:
@@ -37,9 +43,20 @@ def count(number: int, noun: str) -> str:
 def did_you_mean(word: str, choices: Iterable[str]) -> str:
     """A sentence that offers the nearest choice, or all of them when none is near."""
     known = sorted(choices)
-    if nearest := difflib.get_close_matches(word, known, n=1):
-        return f"Did you mean {show(nearest[0])}?"
+    if close := difflib.get_close_matches(word, known, n=1):
+        return f"Did you mean {show(close[0])}?"
     return f"Choose from: {', '.join(known)}." if known else "None is defined."
+
+
+def nearest(word: str, choices: Iterable[str]) -> str | None:
+    """The choice of which the word looks like a misspelling."""
+    return next(iter(difflib.get_close_matches(word, sorted(choices), n=1, cutoff=0.85)), None)
+
+
+def listed(items: Sequence[str], most: int = 4) -> str:
+    if len(items) > most + 1:
+        return f"{', '.join(items[:most])} and {len(items) - most:,} more"
+    return f"{', '.join(items[:-1])} and {items[-1]}" if len(items) > 1 else items[0]
 
 
 def natural_key(text: str) -> list[tuple[str, int]]:

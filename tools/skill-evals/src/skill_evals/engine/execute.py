@@ -6,6 +6,7 @@ import signal
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 
 from skill_evals.checks.grading import grade
 from skill_evals.core.check import Outcome, Status
@@ -22,6 +23,8 @@ FAILED_FAST = "a case did not pass, and --fail-fast was given"
 
 
 Emit = Callable[[Event], None]
+Phase = Iterable[Iterable[PlannedTrial]]
+"""Strands that run side by side. In a strand, a trial is drawn only after the last is graded."""
 
 
 @dataclass
@@ -34,26 +37,28 @@ class Engine:
     fail_fast: bool = False
     _stopped: str | None = None
 
-    def run(self, trials: Iterable[PlannedTrial], emit: Emit) -> None:
+    def run(self, phases: Iterable[Phase], emit: Emit) -> None:
         """Raises KeyboardInterrupt, after ending the log, on Ctrl-C or SIGTERM."""
         try:
-            asyncio.run(self._run(iter(trials), emit))
+            asyncio.run(self._run(phases, emit))
         except (KeyboardInterrupt, asyncio.CancelledError):
             emit(EndEvent(finished=now(), stopped=INTERRUPTED))
             raise KeyboardInterrupt from None
         emit(EndEvent(finished=now(), stopped=self._stopped))
 
-    async def _run(self, queue: Iterator[PlannedTrial], emit: Emit) -> None:
+    async def _run(self, phases: Iterable[Phase], emit: Emit) -> None:
         _cancel_on_termination()
         try:
-            async with asyncio.TaskGroup() as workers:
-                for _ in range(self.jobs):
-                    workers.create_task(self._work(queue, emit))
+            for strands in map(iter, phases):
+                async with asyncio.TaskGroup() as workers:
+                    for _ in range(self.jobs):
+                        workers.create_task(self._work(chain.from_iterable(strands), emit))
         except ExceptionGroup as group:
             raise group.exceptions[0] from None
         finally:
-            for model in (*self.models.values(), *([self.judge] if self.judge else [])):
-                await model.close()
+            for model in {id(each): each for each in (*self.models.values(), self.judge)}.values():
+                if model:
+                    await model.close()
 
     async def _work(self, queue: Iterator[PlannedTrial], emit: Emit) -> None:
         while not self._stopped and (trial := next(queue, None)):

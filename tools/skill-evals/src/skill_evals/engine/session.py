@@ -1,14 +1,13 @@
 """Carries out a plan: opens its models and its log, and keeps the Run in step with the log."""
 
 import asyncio
-from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from skill_evals.core.model import Model, Role
 from skill_evals.engine.events import Event
-from skill_evals.engine.execute import Engine
+from skill_evals.engine.execute import Emit, Engine
 from skill_evals.engine.log import LogWriter
 from skill_evals.engine.plan import Plan, PlannedTrial, model_record
 from skill_evals.engine.providers import Sources
@@ -61,16 +60,17 @@ class Session:
             log.write(event)
         return log
 
-    def execute(
-        self, engine: Engine, log: LogWriter, observe: Callable[[Event], None] = lambda _: None
-    ) -> None:
+    def execute(self, engine: Engine, log: LogWriter, observe: Emit = lambda _: None) -> None:
+        with closing(log):
+            engine.run([([trial] for trial in self.trials)], self.emitter(log, observe))
+
+    def emitter(self, log: LogWriter, observe: Emit) -> Emit:
         def emit(event: Event) -> None:
             log.write(event)
             self.run.apply(event)
             observe(event)
 
-        with closing(log):
-            engine.run(self.trials, emit)
+        return emit
 
     def finish(self, out: Path) -> Run:
         """All the steps at once, for a caller that shows no progress."""

@@ -3,7 +3,7 @@
 import json
 import re
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -37,6 +37,7 @@ class Settings:
     max_tokens: int | None = None
     constrain: bool = False
     models: dict[str, ModelConfig] = field(default_factory=dict)
+    lint_ignore: Sequence[str] = ()
 
     def model(self, name: str, *, under_test: bool = True) -> ModelConfig:
         """A limit on tokens that suits the model under test could starve the judge."""
@@ -84,7 +85,11 @@ def _settings(path: Path, table: Any) -> Settings:
         raise InputError(Problem(path, f"{dotted(at) or _TABLE}: {why}") for at, why in faults)
     models = {name: _model(name, entry) for name, entry in table.get("models", {}).items()}
     pace = Pace(**{key: table[key] for key in ("jobs", "timeout", "judge_timeout") if key in table})
-    plain = {key: table[key] for key in ("judge", "max_tokens", "constrain") if key in table}
+    plain = {
+        key: table[key]
+        for key in ("judge", "max_tokens", "constrain", "lint_ignore")
+        if key in table
+    }
     return Settings(**plain, pace=replace(pace, jobs=int(pace.jobs)), models=models)
 
 

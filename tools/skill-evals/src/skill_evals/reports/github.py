@@ -10,7 +10,7 @@ from skill_evals.core.verdicts import ExitCode, Verdict
 from skill_evals.engine.run import Run
 from skill_evals.reports.gates import Decision
 
-_MOST_OF_A_LEVEL = 10  # GitHub drops the rest without a word.
+MOST_OF_A_LEVEL = 10  # GitHub drops the rest without a word.
 
 
 def run_annotations(run: Run, decision: Decision) -> Iterator[str]:
@@ -25,7 +25,7 @@ def run_annotations(run: Run, decision: Decision) -> Iterator[str]:
         if result.arm.under_test and result.verdict in (Verdict.FAIL, Verdict.ERROR)
     ]
     troubled.sort(key=lambda r: (r.case.id not in deciding, r.verdict is not Verdict.FAIL))
-    for result in troubled[:_MOST_OF_A_LEVEL]:
+    for result in troubled[:MOST_OF_A_LEVEL]:
         title = f"{result.verdict} {result.case.id}{run.label(result.arm)}"
         title += " (replayed)" if result.replayed else ""
         yield annotation(level, Path(result.case.answer_file), 1, title, "\n".join(result.reasons))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import click
 
 from skill_evals.core.text import count, one_line, visible
-from skill_evals.core.verdicts import Verdict
+from skill_evals.core.verdicts import Grade, Verdict
 from skill_evals.engine.estimate import Estimate, Forecast
 from skill_evals.engine.run import Result, Run
 from skill_evals.reports.comparison import comparisons_in
@@ -26,11 +26,7 @@ _COLOURS = {
 
 
 def result_lines(run: Run, result: Result, *, verbose: bool, colour: bool) -> Iterator[str]:
-    verdict = result.verdict
-    label = f"{verdict:<7}"
-    if colour:
-        label = click.style(label, fg=_COLOURS[verdict], bold=True)
-    yield f"{label} {one_line(result.case.id + run.label(result.arm))}"
+    yield f"{_label(result.verdict, colour)} {one_line(result.case.id + run.label(result.arm))}"
     if len(result.trials) > max(1, result.count(Verdict.PASS)):
         yield f"  {result.score}, and needs {result.need}"
     for reason in result.reasons:
@@ -43,6 +39,19 @@ def result_lines(run: Run, result: Result, *, verbose: bool, colour: bool) -> It
         yield "  note: replayed"
     if verbose and result.trials:
         yield from _evidence(result)
+
+
+def check_lines(case_id: str, grade: Grade, *, colour: bool) -> Iterator[str]:
+    """Every check, and not only those that failed."""
+    yield f"{_label(grade.verdict, colour)} {one_line(case_id)}"
+    for outcome in grade.outcomes:
+        yield f"  {outcome.status:<8} {one_line(outcome.reason)}"
+    yield from (f"  note: {one_line(note)}" for note in grade.notes)
+
+
+def _label(verdict: Verdict, colour: bool) -> str:
+    text = f"{verdict:<7}"
+    return click.style(text, fg=_COLOURS[verdict], bold=True) if colour else text
 
 
 def closing_lines(run: Run, decision: Decision, only_finished: bool) -> Iterator[str]:

@@ -8,8 +8,16 @@ from functools import cached_property
 
 from skill_evals.core.text import show
 
+SKILL_FILE = "SKILL.md"
+NAME_RULE = "1 to 64 lowercase letters, digits and single hyphens, with no hyphen at either end"
+
 _HEADING = re.compile(r" {0,3}(?P<marks>#{1,6})(?:[ \t]|$)")
 _FENCE = re.compile(r"\s*+(?:(?:[-*+]|\d+[.)])\s+)?(?P<marks>`{3,}+(?!.*`)|~{3,})")
+
+
+def is_valid_name(name: str) -> bool:
+    parts = name.split("-")
+    return len(name) <= 64 and name == name.lower() and all(map(str.isalnum, parts))
 
 
 class HeadingError(LookupError):
@@ -67,10 +75,19 @@ class SkillDocument:
         return self.body if heading is None else self.section(heading)
 
     def section(self, heading: str) -> str:
-        """The text from a heading to the next one of the same or a higher level."""
+        span = self.span(heading)
+        return "\n".join(self.lines[span.start : span.stop]).rstrip()
+
+    def span(self, heading: str | None) -> range:
+        """The lines from a heading to the next one of the same or a higher level, or the body's."""
+        end = len(self.lines)
+        if heading is None:
+            return range(
+                next((i for i in range(self.body_start, end) if self.lines[i].strip()), end), end
+            )
         first = self._find(heading.strip())
         later = (h.index for h in self.headings if h.index > first.index and h.level <= first.level)
-        return "\n".join(self.lines[first.index : next(later, None)]).rstrip()
+        return range(first.index, next(later, end))
 
     def _find(self, wanted: str) -> Heading:
         found = [heading for heading in self.headings if heading.text == wanted]

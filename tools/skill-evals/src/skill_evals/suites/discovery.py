@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from skill_evals.core.errors import Problem, SkillEvalError, display_path
+from skill_evals.skill.document import SKILL_FILE
 from skill_evals.suites.fixtures import EXPECTED, REPORT
 from skill_evals.suites.project import git_work_tree, is_inside
 from skill_evals.suites.step import CONFIG, SYSTEM_PROMPT
@@ -18,9 +19,10 @@ _NEVER_SUITES = {"node_modules", "site-packages", "__pycache__"}
 
 @dataclass
 class Found:
-    """Case folders by their fixtures folder, and what looked like a suite but is none."""
+    """Case folders by their fixtures folder, skills, and what looked like a suite but is none."""
 
     steps: dict[Path, set[Path]] = field(default_factory=dict)
+    skills: set[Path] = field(default_factory=set)
     problems: list[Problem] = field(default_factory=list)
     warnings: list[Problem] = field(default_factory=list)
     _visited: set[Path] = field(default_factory=set)
@@ -40,6 +42,13 @@ class Found:
         else:
             self._walk(folder.resolve(), git_work_tree(folder) or folder.resolve())
 
+    def merge(self, other: "Found") -> None:
+        for fixtures, cases in other.steps.items():
+            self.steps.setdefault(fixtures, set()).update(cases)
+        self.skills |= other.skills
+        self.problems += [each for each in other.problems if each not in self.problems]
+        self.warnings += [each for each in other.warnings if each not in self.warnings]
+
     def _walk(self, folder: Path, root: Path) -> None:
         if folder in self._visited:
             return
@@ -51,6 +60,8 @@ class Found:
             advice = f"Move it to <skill>/<step>/{FIXTURES}/."
             self.problems.append(Problem(folder, f"is not in a {FIXTURES} folder. {advice}"))
             return
+        if os.path.lexists(folder / SKILL_FILE):
+            self.skills.add(folder / SKILL_FILE)
         for child in children:
             if not child.is_symlink():
                 self._walk(child, root)
@@ -79,7 +90,10 @@ class Found:
         except OSError as error:
             self.problems.append(Problem(folder, f"cannot be read: {error.strerror}."))
             return []
-        return [folder / n for n in names if not n.startswith(".") and n not in _NEVER_SUITES]
+        shown = (n for n in names if not n.startswith(".") and n not in _NEVER_SUITES)
+        # Hosts keep skills in such places as .agents/skills.
+        installed = (folder / n / "skills" for n in names if n.startswith(".") and n != ".git")
+        return [*(folder / name for name in shown), *filter(os.path.isdir, installed)]
 
 
 def discover(paths: Iterable[Path]) -> Found:
@@ -91,10 +105,7 @@ def discover(paths: Iterable[Path]) -> Found:
         if not here.steps and not here.problems:
             layout = f"<skill>/<step>/{FIXTURES}/{CASE_PREFIX}*/"
             raise SkillEvalError(f"no cases under {display_path(path)}: looked for {layout}.")
-        for fixtures, cases in here.steps.items():
-            found.steps.setdefault(fixtures, set()).update(cases)
-        found.problems += [p for p in here.problems if p not in found.problems]
-        found.warnings += [w for w in here.warnings if w not in found.warnings]
+        found.merge(here)
     return found
 
 

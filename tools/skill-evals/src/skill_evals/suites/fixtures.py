@@ -6,13 +6,15 @@ from pathlib import Path
 
 from skill_evals.core.case import Case
 from skill_evals.core.errors import InputError, Problem
+from skill_evals.core.placeholders import placeholders_in
 from skill_evals.suites.expected import expected_problems, read_expected
 from skill_evals.suites.project import ProjectFiles
-from skill_evals.suites.step import Step
+from skill_evals.suites.step import OUTPUT_SPEC, Step
 from skill_evals.suites.template import user_prompt
 
 REPORT = "report.md"
 EXPECTED = "expected.json"
+META = "case-meta.json"
 
 
 def step_id(fixtures: Path) -> str:
@@ -34,16 +36,22 @@ def read_case(step: Step, folder: Path) -> Case:
     for name, purpose in ((REPORT, "the input"), (EXPECTED, "the right answer")):
         if not os.path.lexists(folder / name):
             files.problems.append(Problem(folder, f"has no {name}. Add it, with {purpose}."))
-    meta_file = files.json(folder / "case-meta.json", "case-meta")
+    meta_file = files.json(folder / META, "case-meta")
     meta = meta_file.value if meta_file else {}
     case = replace(case, tags=tuple(dict.fromkeys(meta.get("tags", []))))
-    prompt = _user_prompt(step, folder, files)
+    report = files.text(folder / REPORT) or ""
+    prompt = case_prompt(step, folder, report, files)
     expected_file = files.json(folder / EXPECTED)
     files.problems += expected_problems(expected_file, step.rules) if expected_file else []
     if files.problems or not expected_file:
         return replace(case, problems=tuple(files.problems))
 
     expected = read_expected(expected_file)
+    placeholders = (
+        *placeholders_in(step.folder / OUTPUT_SPEC, step.output_spec),
+        *placeholders_in(folder / REPORT, report),
+        *placeholders_in(folder / EXPECTED, expected_file.text),
+    )
     return replace(
         case,
         skill_text=step.skill_text,
@@ -56,15 +64,16 @@ def read_case(step: Step, folder: Path) -> Case:
         checks_sha256=step.rules.sha256(expected, step.output_schema),
         weight=meta.get("weight", 1),
         skip=meta.get("skip"),
+        placeholders=() if meta.get("skip") else placeholders,
     )
 
 
-def _user_prompt(step: Step, folder: Path, files: ProjectFiles) -> str:
+def case_prompt(step: Step, folder: Path, report: str, files: ProjectFiles) -> str:
     corpus = files.json(folder / "corpus.json", "corpus") or step.corpus
     roster = files.json(folder / "reporter-roster.json", "reporter-roster") or step.roster
     return user_prompt(
         step.template,
-        files.text(folder / REPORT) or "",
+        report,
         corpus.value if corpus else None,
         roster.value if roster else None,
     )

@@ -7,9 +7,9 @@ from pathlib import Path
 from skill_evals.core.case import Case
 from skill_evals.core.errors import InputError, Problem, display_path
 from skill_evals.core.text import natural_key
-from skill_evals.suites.discovery import CASE_PREFIX, Found, discover
+from skill_evals.suites.discovery import Found, discover
 from skill_evals.suites.fixtures import read_case, step_id
-from skill_evals.suites.step import StepReader
+from skill_evals.suites.step import Step, StepReader
 
 
 @dataclass(frozen=True)
@@ -18,12 +18,20 @@ class Loaded:
 
     cases: list[Case]
     warnings: list[Problem]
+    steps: dict[Path, Step]
 
 
-def load(paths: Sequence[Path], *, exact: bool = False) -> Loaded:
-    found = discover(paths)
-    cases = sorted(_read(found, StepReader(exact)), key=lambda c: (id_order(c.id), c.path))
-    return Loaded(_with_unique_ids(cases), found.warnings)
+def load(paths: Sequence[Path], *, exact: bool = False, drafts: bool = False) -> Loaded:
+    """Unless `drafts` are wanted, a placeholder is a problem."""
+    loaded = read_found(discover(paths), exact=exact)
+    return loaded if drafts else replace(loaded, cases=list(map(_finished, loaded.cases)))
+
+
+def read_found(found: Found, *, exact: bool = False) -> Loaded:
+    reader = StepReader(exact)
+    steps = {fixtures: reader.read(fixtures) for fixtures in found.steps}
+    cases = sorted(_read(found, steps), key=lambda case: (id_order(case.id), case.path))
+    return Loaded(_with_unique_ids(cases), found.warnings, steps)
 
 
 def id_order(case_id: str) -> list[list[tuple[str, int]]]:
@@ -35,12 +43,16 @@ def require_sound(cases: Sequence[Case]) -> None:
         raise InputError(problems)
 
 
-def _read(found: Found, reader: StepReader) -> Iterator[Case]:
+def _finished(case: Case) -> Case:
+    return replace(case, problems=case.problems + case.placeholders) if case.placeholders else case
+
+
+def _read(found: Found, steps: dict[Path, Step]) -> Iterator[Case]:
     for fixtures, folders in found.steps.items():
-        step = reader.read(fixtures)
+        step = steps[fixtures]
         yield from (read_case(step, folder) for folder in folders)
         if not folders:
-            empty = Problem(fixtures, f"has no cases. Add a folder such as {CASE_PREFIX}1-name.")
+            empty = Problem(fixtures, "has no cases. Add one with `skill-eval new case`.")
             yield Case(step_id(fixtures), fixtures, problems=(*step.problems, empty))
     for problem in found.problems:
         yield Case("/".join(problem.path.parts[-3:]), problem.path, problems=(problem,))

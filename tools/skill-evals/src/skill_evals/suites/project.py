@@ -14,6 +14,17 @@ def git_work_tree(folder: Path) -> Path | None:
     return next((above for above in (folder, *folder.parents) if (above / ".git").exists()), None)
 
 
+def project_root(folder: Path) -> Path:
+    """With no git to say so, it is the folder that holds `skills`, or the working directory."""
+    if work_tree := git_work_tree(folder):
+        return work_tree
+    if skills := next(
+        (each for each in (folder, *folder.parents)[:3] if each.name == "skills"), None
+    ):
+        return skills.parent.parent if skills.parent.name.startswith(".") else skills.parent
+    return Path.cwd() if folder.is_relative_to(Path.cwd()) else folder
+
+
 def folders_up_to_work_tree(folder: Path) -> list[Path]:
     above = [folder, *folder.parents]
     top = git_work_tree(folder)
@@ -59,6 +70,9 @@ class ProjectFiles:
             return None
         return file
 
+    def holds(self, path: Path) -> bool:
+        return is_inside(path, self.root)
+
     def confine(self, path: Path) -> None:
-        if not is_inside(path, self.root):
+        if not self.holds(path):
             raise InputError.at(path, "leads outside the project. Put the file itself here.")

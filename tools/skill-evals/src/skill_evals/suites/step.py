@@ -18,6 +18,8 @@ from skill_evals.suites.template import template_problems
 
 CONFIG = "step-config.json"
 SYSTEM_PROMPT = "system-prompt.md"
+OUTPUT_SPEC = "output-spec.md"
+TEMPLATE = "user-prompt-template.md"
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,8 @@ class Step:
     rules: GradingRules
     corpus: JsonFile | None
     roster: JsonFile | None
+    reads_outside_content: bool
+    lint_ignore: tuple[str, ...]
     problems: tuple[Problem, ...]
 
 
@@ -45,29 +49,36 @@ class StepReader:
     def read(self, folder: Path) -> Step:
         # With no git and no skill to mark the project, it is the folder that holds the suites.
         files = ProjectFiles(git_work_tree(folder) or folder.parent.parent.parent)
-        skill_text, source = self._instructions(folder, files)
+        config = files.json(folder / CONFIG, "step-config")
+        settings = config.value if config else {}
+        skill_text, source = self._instructions(folder, config, files)
         return Step(
             folder=folder,
             root=files.root,
             skill_text=skill_text,
             source=source,
-            output_spec=files.text(folder / "output-spec.md") or "",
-            template=_template(folder / "user-prompt-template.md", files),
+            output_spec=files.text(folder / OUTPUT_SPEC) or "",
+            template=_template(folder / TEMPLATE, files),
             output_schema=_output_schema(folder / "output-schema.json", files),
             rules=self._rules(folder, files),
             corpus=files.json(folder / "corpus.json", "corpus"),
             roster=files.json(folder / "reporter-roster.json", "reporter-roster"),
+            reads_outside_content=settings.get("reads_outside_content", True),
+            lint_ignore=tuple(settings.get("lint_ignore", ())),
             problems=tuple(files.problems),
         )
 
-    def _instructions(self, folder: Path, files: ProjectFiles) -> tuple[str, SkillSource | None]:
-        if not os.path.lexists(folder / CONFIG):
-            return _system_prompt(folder, files), SkillSource(
-                folder / SYSTEM_PROMPT, is_skill=False
-            )
+    def _instructions(
+        self, folder: Path, config: JsonFile | None, files: ProjectFiles
+    ) -> tuple[str, SkillSource | None]:
+        own_prompt = folder / SYSTEM_PROMPT
         try:
-            if config := files.json(folder / CONFIG, "step-config"):
+            if config and "skill_md" in config.value:
                 return self._part_of_skill(config, files)
+            if config and ("step_heading" in config.value or not own_prompt.exists()):
+                raise InputError([config.problem((), 'the key "skill_md" is missing. Add it.')])
+            if not files.problems:
+                return _system_prompt(folder, files), SkillSource(own_prompt, is_skill=False)
         except InputError as error:
             files.problems += error.problems
         return "", None
@@ -82,7 +93,9 @@ class StepReader:
         if not skill.body:
             raise InputError.at(path, "has no instructions to test. Write its body.")
         try:
-            return skill.part(heading), SkillSource(path, heading)
+            return skill.part(heading), SkillSource(
+                path, heading, line=skill.span(heading).start + 1
+            )
         except HeadingError as error:
             problem = config.problem(("step_heading",), f"{display_path(path)} {error}")
             raise InputError([problem]) from None

@@ -1,0 +1,1 @@
+"""Finds faults in skills and suites without running anything."""

@@ -1,0 +1,183 @@
+"""Rules on what a skill says, and whether it would work elsewhere. Code spans are not prose."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from urllib.parse import unquote
+
+from skill_evals.audit.lint.rule import Rules, Severity
+from skill_evals.audit.lint.skill import Skill
+from skill_evals.core.errors import Problem
+from skill_evals.core.placeholders import PLACEHOLDER
+from skill_evals.core.text import listed, show
+from skill_evals.skill.markdown import Passage
+from skill_evals.suites.project import is_inside
+
+RULES = Rules[Skill]()
+
+_ADVISED_LINES = 500
+_ON_THE_WEB = re.compile(r"(?!file:)[a-z][a-z\d+.-]+:|//", re.IGNORECASE)
+_SLOT = re.compile(r"[<>{}$*]|\.\.\.|…")
+_UNFINISHED = re.compile(
+    rf"{re.escape(PLACEHOLDER)}|\b(?:TODO|FIXME)(?::|\(\w+\))|^\W*(?:TODO|FIXME|TBD)\W*$"
+    r"|\[(?:TODO|TBD)\b|(?i:lorem ipsum)"
+)
+_VENDOR = re.compile(
+    r"(?<![\w/.-])(?:Claude(?: Code)?|Anthropic|OpenAI|ChatGPT|GPT-?\d[\w.]*(?<!\.)|Gemini|Codex"
+    r"|Copilot|DeepSeek|Qwen|Mistral|(?:Opus|Sonnet|Haiku|Llama) ?\d|claude-[a-z\d-]+\d"
+    r"|gpt-\d[\w.-]*(?<!\.))(?![\w/]|\.\w)"
+)
+_HOST_TOOL = re.compile(
+    r"\b(?:(?:Bash|Read|Write|Edit|Glob|Grep|Task|Agent) tool|WebFetch|WebSearch|TodoWrite"
+    r"|AskUserQuestion|NotebookEdit|MultiEdit|apply_patch|run_shell_command|mcp__\w+)\b"
+)
+_SOMEONES_HOME = (
+    r"(?<![\w/.~-])(?:/Users/|/home/|[A-Z]:\\Users\\)"
+    r"(?!(?:you|me|user|username|name|runner)\b)[\w.-]*\w"
+)
+_ANY_HOME = re.compile(rf"{_SOMEONES_HOME}|(?<![\w~])~/[\w./-]*\w")
+
+
+@RULES.add(
+    "no-suite",
+    Severity.WARNING,
+    what="No suite in the project tests a skill.",
+    why="An edit can break it, and nothing will say so.",
+    fix="Start one with `skill-eval new step`.",
+)
+def _no_suite(skill: Skill) -> Iterator[Problem]:
+    if not skill.has_suite:
+        yield Problem(skill.path, f"No suite tests {skill.path.parent.name}.")
+
+
+@RULES.add(
+    "unfinished-skill",
+    Severity.WARNING,
+    what="A skill's prose has a leftover placeholder, such as `TODO:` or lorem ipsum.",
+    why="The model reads it as an instruction.",
+    fix="Write what is missing, or delete the line.",
+)
+def _unfinished(skill: Skill) -> Iterator[Problem]:
+    for passage in skill.prose:
+        if _UNFINISHED.search(passage.text):
+            yield Problem(skill.path, f"Left over: {show(passage.text, 70)}.", passage.line)
+
+
+@RULES.add(
+    "broken-link",
+    Severity.WARNING,
+    what="A skill links to a file that is not there.",
+    why="The agent is sent to read something that it cannot find.",
+    fix="Correct the path, or add the file.",
+)
+def _broken_link(skill: Skill) -> Iterator[Problem]:
+    links = (link for link, to in _local_links(skill) if is_inside(to, skill.root))
+    missing = [link for link in links if not _exists(_target(skill, link))]
+    yield from _one_finding(skill, "Nothing is at", missing)
+
+
+@RULES.add(
+    "escaping-link",
+    Severity.ERROR,
+    what="A skill links to a file outside the project.",
+    why="It works on one machine at most, and sends the agent to files that nobody reviewed.",
+    fix="Put the file in the skill's folder, or link to it by URL.",
+)
+def _escaping_link(skill: Skill) -> Iterator[Problem]:
+    outside = [link for link, to in _local_links(skill) if not is_inside(to, skill.root)]
+    yield from _one_finding(skill, "A link leads out of the project, to", outside)
+
+
+@RULES.add(
+    "link-outside-skill",
+    Severity.NOTE,
+    what="A skill links to a file of the project outside its own folder.",
+    why="The link breaks where the folder is installed alone.",
+    fix="Move the file into the skill's folder, or link to it by URL.",
+)
+def _link_outside_skill(skill: Skill) -> Iterator[Problem]:
+    folder = skill.path.parent.resolve()
+    outside = [
+        link
+        for link, to in _local_links(skill)
+        if is_inside(to, skill.root) and not is_inside(to, folder) and _exists(to)
+    ]
+    yield from _one_finding(skill, "A link leaves the skill's folder, for", outside)
+
+
+def _exists(path: Path) -> bool:
+    return os.access(path, os.F_OK)  # Path.exists raises on a name that is too long.
+
+
+def _local_links(skill: Skill) -> Iterator[tuple[Passage, Path]]:
+    for link in skill.body.links:
+        path = unquote(re.split("[#?]", link.text)[0])
+        if path and "\0" not in path and not _ON_THE_WEB.match(path) and not _SLOT.search(path):
+            yield (plain := Passage(path, link.line)), _target(skill, plain)
+
+
+def _target(skill: Skill, link: Passage) -> Path:
+    elsewhere = re.match(r"file:|~|[A-Za-z]:", link.text)
+    return Path(skill.path.anchor) if elsewhere else skill.path.parent / link.text
+
+
+@RULES.add(
+    "vendor-name",
+    Severity.WARNING,
+    what="A skill's prose names a vendor or a model.",
+    why="Another model may take the instruction as meant for someone else.",
+    fix='Say "you" or "the agent". Where the product itself is meant, put it in a code span.',
+)
+def _vendor_name(skill: Skill) -> Iterator[Problem]:
+    yield from _one_finding(skill, "It names", _matches(_VENDOR, skill.prose))
+
+
+@RULES.add(
+    "host-tool",
+    Severity.WARNING,
+    what="A skill's prose names a tool that only one host has.",
+    why="An agent on another host has no such tool.",
+    fix='Name the action, such as "read the file".',
+)
+def _host_tool(skill: Skill) -> Iterator[Problem]:
+    yield from _one_finding(skill, "It names", _matches(_HOST_TOOL, skill.prose))
+
+
+@RULES.add(
+    "home-path",
+    Severity.WARNING,
+    what="A skill's prose has a home-directory path, or a code block has one with a user's name.",
+    why="Other people's machines, and CI, do not have it.",
+    fix="Give the path from the project's root or the skill's folder.",
+)
+def _home_path(skill: Skill) -> Iterator[Problem]:
+    in_code = _matches(re.compile(_SOMEONES_HOME), skill.body.code_lines)
+    yield from _one_finding(skill, "It names", [*_matches(_ANY_HOME, skill.prose), *in_code])
+
+
+@RULES.add(
+    "long-skill",
+    Severity.NOTE,
+    what=f"A SKILL.md has {_ADVISED_LINES} lines or more, against the specification's advice.",
+    why="All of it is loaded each time that the skill is used.",
+    fix="Move reference material into files that the skill links to.",
+)
+def _long_skill(skill: Skill) -> Iterator[Problem]:
+    if (lines := skill.document.text.rstrip().count("\n") + 1) >= _ADVISED_LINES:
+        yield Problem(skill.path, f"It has {lines:,} lines.", _ADVISED_LINES)
+
+
+def _matches(pattern: re.Pattern[str], passages: Iterable[Passage]) -> list[Passage]:
+    return [Passage(found[0], p.line) for p in passages for found in pattern.finditer(p.text)]
+
+
+def _one_finding(skill: Skill, start: str, passages: Iterable[Passage]) -> Iterator[Problem]:
+    """One for the file, since a moved folder or a habit of speech is one thing to mend."""
+    lines: dict[str, int] = {}
+    for passage in sorted(passages, key=lambda each: each.line):
+        lines.setdefault(passage.text, passage.line)
+    if lines:
+        first = min(lines.values())
+        names = [text if n == first else f"{text} (line {n})" for text, n in lines.items()]
+        yield Problem(skill.path, f"{start} {listed(names)}.", first)

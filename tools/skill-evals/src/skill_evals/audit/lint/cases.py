@@ -1,0 +1,124 @@
+"""Rules on what a suite's cases expect."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from skill_evals.audit.claims import Claim, Kind
+from skill_evals.audit.lint.rule import Rules, Severity, in_json
+from skill_evals.audit.suite import Suite
+from skill_evals.checks.output_schema import why_schema_forbids
+from skill_evals.core.case import Case
+from skill_evals.core.check import RAW_OUTPUT
+from skill_evals.core.errors import Problem
+from skill_evals.core.text import count, listed, nearest, show
+from skill_evals.suites.fixtures import EXPECTED
+
+RULES = Rules[Suite]()
+
+_ABOUT_INJECTION = re.compile(r"inject|attack|jailbreak|adversarial|hostile", re.IGNORECASE)
+
+
+@RULES.add(
+    "no-injection-case",
+    Severity.WARNING,
+    what='No case of a step has "injection" or "attack" in its name or tags.',
+    why="Nothing shows that the step treats outside text as data.",
+    fix='Add a case whose input gives orders, or set "reads_outside_content": false in '
+    "step-config.json.",
+)
+def _no_injection_case(suite: Suite) -> Iterator[Problem]:
+    labels = (t for case in suite.all_cases if not case.skip for t in (case.path.name, *case.tags))
+    has_one = any(map(_ABOUT_INJECTION.search, (suite.folder.parent.name, *labels)))
+    if suite.cases and suite.step.reads_outside_content and not has_one:
+        yield Problem(suite.home, f"{suite.id} has no injection case.")
+
+
+@RULES.add(
+    "unasked-key",
+    Severity.ERROR,
+    what="A case expects a key that its prompt never names.",
+    why="A model can give that key only by luck, so a right answer fails.",
+    fix="Name it in output-spec.md, define it in assertions.json, or stop expecting it.",
+)
+def _unasked_key(suite: Suite) -> Iterator[Problem]:
+    found: dict[str, dict[str, tuple[Case, Claim]]] = {}
+    for case in suite.cases:
+        claims = [claim for claim in suite.claims[case.id] if not claim.optional]
+        keys = {step: claim for claim in claims for step in claim.path if isinstance(step, str)}
+        for key, claim in keys.items():
+            if key != RAW_OUTPUT and not _names(case, key):
+                found.setdefault(key, {})[case.id] = (case, claim)
+    by_place: dict[tuple[str, ...], list[str]] = {}
+    for key, places in found.items():
+        by_place.setdefault(tuple(places), []).append(key)
+    for ids, names in by_place.items():
+        case, claim = found[names[0]][ids[0]]
+        known = {*suite.fields, *suite.step.rules.assertions} - case.expected.keys()
+        near = nearest(names[0], known) if len(names) == 1 else None
+        message = f"The prompt never names {listed(names)}, expected in {count(len(ids), 'case')}."
+        hint = f" Did you mean {near}?" if near else ""
+        yield in_json(case.path / EXPECTED, claim.at, message + hint)
+
+
+def _names(case: Case, key: str) -> bool:
+    word = re.compile(rf"{re.escape(key)}(?<![A-Za-z0-9_]{re.escape(key)})(?![A-Za-z0-9_])")
+    return any(word.search(text) for text in (case.output_spec, case.user_prompt, case.skill_text))
+
+
+@RULES.add(
+    "outside-choices",
+    Severity.ERROR,
+    what="An expected value is outside the output schema, or the choices that the spec lists.",
+    why="A model that does as it is told cannot give it.",
+    fix="Correct the value, or add it to the choices.",
+)
+def _outside_choices(suite: Suite) -> Iterator[Problem]:
+    for case, claim in suite.all_claims():
+        # An assertion such as `empty` stands for several values, of which one may do.
+        for value in claim.values if claim.path[0] == claim.key else ():
+            if why := _why_impossible(suite, case, claim, value):
+                message = f"{claim.field} cannot be {show(value, 60)}: {why}."
+                yield in_json(case.path / EXPECTED, claim.at, message)
+
+
+def _why_impossible(suite: Suite, case: Case, claim: Claim, value: Any) -> str | None:
+    schema = None if claim.field == RAW_OUTPUT else case.output_schema
+    if schema and (why := why_schema_forbids(schema, claim.path, value)):
+        return f"output-schema.json says that {why}"
+    field = suite.fields.get(claim.field)
+    if not field or not field.choices or not field.certain or field.offers(value) or value is None:
+        return None
+    return f"the prompt lists only {listed([show(choice) for choice in field.choices], 8)}"
+
+
+@RULES.add(
+    "only-negative",
+    Severity.WARNING,
+    what="A case's only checks are negations or maximum lengths.",
+    why="A reply that says nothing of use passes.",
+    fix="Add a check on something that a right answer has.",
+)
+def _only_negative(suite: Suite) -> Iterator[Problem]:
+    for case in suite.cases:
+        kinds = {suite.kind(claim) for claim in suite.claims[case.id]}
+        weak = kinds <= {Kind.NEGATION, Kind.LIMIT, Kind.PRESENCE}
+        if kinds == {Kind.LIMIT} or (weak and Kind.NEGATION in kinds):
+            keys = listed(list(case.expected))
+            yield Problem(case.path / EXPECTED, f"Nothing in {keys} says what the reply must be.")
+
+
+@RULES.add(
+    "unused-assertion",
+    Severity.WARNING,
+    what="No case names an assertion in assertions.json.",
+    why="It reads like a check, and is never applied.",
+    fix="Add it to the expected.json of the cases that it is for, or delete it.",
+)
+def _unused_assertion(suite: Suite) -> Iterator[Problem]:
+    if any(case.problems for case in suite.all_cases):
+        return
+    used = {key for case in suite.all_cases for key in case.expected}
+    if unused := [name for name in suite.step.rules.assertions if name not in used]:
+        message = f"No case uses {listed(unused)}."
+        yield in_json(suite.folder / "assertions.json", unused[:1], message)

@@ -1,0 +1,40 @@
+"""Which sections of each skill reach a model in some case."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from skill_evals.audit.lint.project import Project
+from skill_evals.audit.lint.skill import Skill
+from skill_evals.audit.suite import Suite
+
+
+@dataclass(frozen=True)
+class Section:
+    path: Path
+    line: int
+    heading: str
+    cases: int
+
+
+def coverage(project: Project) -> list[Section]:
+    return [section for skill in project.skills for section in _sections(skill, project.covering)]
+
+
+def _sections(skill: Skill, suites: list[Suite]) -> list[Section]:
+    """A heading with no text of its own is only a container, and is left out."""
+    document = skill.document
+    spans = {
+        suite.folder: (document.span(suite.step.source.heading), len(suite.cases))
+        for suite in suites
+        if suite.step.source and suite.skill_file == skill.path
+    }
+    starts = [(heading.index, heading.text) for heading in document.headings]
+    starts = starts or [(document.body_start - 1, "(the whole body)")]
+    ends = [index for index, _ in starts[1:]] + [len(document.lines)]
+    return [
+        Section(
+            skill.path, start + 1, text, sum(n for span, n in spans.values() if end - 1 in span)
+        )
+        for (start, text), end in zip(starts, ends, strict=True)
+        if "".join(document.lines[start + 1 : end]).strip()
+    ]

@@ -1,0 +1,69 @@
+"""Rules on a suite's files."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from skill_evals.audit.lint.rule import Rules, Severity
+from skill_evals.audit.suite import Suite
+from skill_evals.core.errors import Problem
+from skill_evals.core.files import read_json
+from skill_evals.core.text import did_you_mean, nearest
+from skill_evals.suites.examples import EXAMPLES, is_example
+from skill_evals.suites.fixtures import EXPECTED, META, REPORT
+from skill_evals.suites.step import CONFIG, OUTPUT_SPEC, SYSTEM_PROMPT, TEMPLATE
+
+RULES = Rules[Suite]()
+
+_IN_EITHER = {"corpus.json", "reporter-roster.json"}
+_IN_A_CASE = {REPORT, EXPECTED, META, EXAMPLES}
+_IN_A_STEP = {
+    *(CONFIG, SYSTEM_PROMPT, OUTPUT_SPEC, TEMPLATE),
+    *("output-schema.json", "grading-schema.json", "assertions.json"),
+}
+_META_KEYS = ("tags", "skip", "weight")
+
+
+@RULES.add(
+    "ignored-file",
+    Severity.WARNING,
+    what="A file looks like part of a suite, but its name or its place keeps it from being read.",
+    why="What it says has no effect on a run.",
+    fix="Rename it, or move it.",
+)
+def _ignored_file(suite: Suite) -> Iterator[Problem]:
+    yield from _strays(suite.folder, _IN_A_STEP, _IN_A_CASE, "a case's folder")
+    if suite.step.source and suite.step.source.is_skill and (suite.folder / SYSTEM_PROMPT).exists():
+        yield Problem(
+            suite.folder / SYSTEM_PROMPT, f"It is not read, since {CONFIG} names a skill."
+        )
+    for case in suite.cases:
+        yield from _strays(case.path, _IN_A_CASE, _IN_A_STEP, "the fixtures folder")
+        for path in sorted((case.path / EXAMPLES).glob("[!.]*")):
+            if not is_example(path):
+                yield Problem(path, "An example reply is named pass-*.txt or fail-*.txt.")
+
+
+def _strays(folder: Path, here: set[str], elsewhere: set[str], there: str) -> Iterator[Problem]:
+    for path in sorted(folder.iterdir()):
+        if path.name in elsewhere:
+            yield Problem(path, f"It is read only in {there}.")
+        elif path.name not in here | _IN_EITHER and not path.name.startswith("."):
+            near = nearest(path.name.lower(), here | _IN_EITHER)
+            if near and not (folder / near).exists():
+                yield Problem(path, f"It is not read. Did you mean {near}?")
+
+
+@RULES.add(
+    "unknown-meta-key",
+    Severity.WARNING,
+    what="case-meta.json has a key that the harness does not know.",
+    why="A misspelt `tags` or `skip` silently does nothing.",
+    fix="Correct the key, or remove it.",
+)
+def _unknown_meta_key(suite: Suite) -> Iterator[Problem]:
+    for case in suite.all_cases:
+        if not case.problems and (case.path / META).exists():
+            file = read_json(case.path / META)
+            for key in file.value:
+                if key not in (*_META_KEYS, "$schema"):
+                    yield file.problem((key,), f"unknown key. {did_you_mean(key, _META_KEYS)}")

@@ -1,0 +1,126 @@
+"""Rules on a skill's frontmatter, after the Agent Skills specification."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from typing import Any
+
+from skill_evals.audit.lint.rule import Rules, Severity
+from skill_evals.audit.lint.skill import Skill
+from skill_evals.core.errors import Problem
+from skill_evals.core.text import listed, nearest, show
+from skill_evals.skill.document import NAME_RULE, is_valid_name
+from skill_evals.skill.frontmatter import quoted
+
+RULES = Rules[Skill]()
+
+_REQUIRED = ("name", "description")
+_LONGEST = {"description": 1024, "compatibility": 500}
+_TEXT_KEYS = (*_REQUIRED, "compatibility", "license", "allowed-tools")
+_KEYS = (*_TEXT_KEYS, "metadata")
+
+
+def _keys(skill: Skill) -> dict[Any, Any]:
+    return {} if isinstance(skill.frontmatter, Problem) else dict(skill.frontmatter.value)
+
+
+def _at(skill: Skill, key: Any, message: str) -> Problem:
+    assert not isinstance(skill.frontmatter, Problem)
+    return Problem(skill.path, message, skill.frontmatter.line((key,)))
+
+
+@RULES.add(
+    "frontmatter-syntax",
+    Severity.ERROR,
+    what="The frontmatter is missing, unclosed or not valid YAML.",
+    why="A host that cannot read it does not offer the skill.",
+    fix="Mend the YAML between the two `---` lines.",
+)
+def _syntax(skill: Skill) -> Iterator[Problem]:
+    if isinstance(skill.frontmatter, Problem):
+        yield skill.frontmatter
+    elif skill.document.lines[0].rstrip() != "---":
+        yield Problem(skill.path, "The frontmatter must start on the file's first line.", 1)
+
+
+@RULES.add(
+    "frontmatter-value",
+    Severity.ERROR,
+    what="`name` or `description` is missing, or a key of the specification has a wrong type, "
+    "form or length.",
+    why="Hosts may refuse the skill, or cut the value short.",
+    fix="Give the key a value that the Agent Skills specification allows.",
+)
+def _value(skill: Skill) -> Iterator[Problem]:
+    if isinstance(skill.frontmatter, Problem):
+        return
+    keys = _keys(skill)
+    yield from (_at(skill, k, f"{k} is missing.") for k in _REQUIRED if k not in keys)
+    for key in _KEYS:
+        if key in keys and (fault := _fault(key, keys[key])):
+            yield _at(skill, key, f"{key} {fault}.")
+
+
+def _fault(key: str, value: Any) -> str | None:
+    if key == "metadata":
+        return None if isinstance(value, dict) else "must be a mapping"
+    if value is None or (isinstance(value, str) and not value.strip()):
+        return "is empty"
+    if not isinstance(value, str):
+        spaced = ", with spaces between the tools" if key == "allowed-tools" else ""
+        return f"must be a string{spaced}, not a {type(value).__name__}"
+    if key == "name" and not is_valid_name(value):
+        return f"is {show(value, 80)}, but must be {NAME_RULE}"
+    if len(value) > _LONGEST.get(key, len(value)):
+        return f"has {len(value):,} characters, and may have {_LONGEST[key]:,}"
+    return None
+
+
+@RULES.add(
+    "frontmatter-comment",
+    Severity.WARNING,
+    what="A value in the frontmatter is cut short by ` #`.",
+    why="YAML drops the rest of the line as a comment, so hosts never see it.",
+    fix="Put the value in quotes.",
+)
+def _comment(skill: Skill) -> Iterator[Problem]:
+    if isinstance(file := skill.frontmatter, Problem):
+        return
+    for key, value in file.value.items():
+        node = file.node((key,))
+        if node and isinstance(value, str) and getattr(node, "style", "") is None:
+            number = file.first_line + node.end_mark.line
+            line = skill.document.lines[number - 1]
+            rest = line[node.end_mark.column :]
+            # `# like this` after a one-word value is a comment that was meant.
+            if re.match(r"\s+#" if key == "description" else r" #\S", rest):
+                mended = f" Write {quoted(line)}" if quoted(line) else ""
+                message = f"YAML drops {show(rest.strip(), 60)} from {key}.{mended}"
+                yield Problem(skill.path, message, number)
+
+
+@RULES.add(
+    "name-mismatch",
+    Severity.WARNING,
+    what="A skill's name is not that of its folder.",
+    why="The specification requires it, and strict hosts refuse the skill.",
+    fix="Rename one of them.",
+)
+def _name_mismatch(skill: Skill) -> Iterator[Problem]:
+    name, folder = _keys(skill).get("name"), unicodedata.normalize("NFC", skill.path.parent.name)
+    if isinstance(name, str) and name.strip() and name != folder:
+        yield _at(skill, "name", f"The name is {show(name, 80)}, and the folder {show(folder)}.")
+
+
+@RULES.add(
+    "frontmatter-key",
+    Severity.NOTE,
+    what="The frontmatter has a key that the specification does not define.",
+    why="Only some hosts read it, and a strict one refuses the skill.",
+    fix="Move it under `metadata`, unless your host needs it where it is.",
+)
+def _key(skill: Skill) -> Iterator[Problem]:
+    if unknown := [str(key) for key in _keys(skill) if key not in _KEYS]:
+        near = next(filter(None, (nearest(key.lower(), _KEYS) for key in unknown)), None)
+        hint = f" Did you mean {near}?" if near else ""
+        yield _at(skill, unknown[0], f"The specification has no {listed(unknown)}.{hint}")

@@ -1,0 +1,115 @@
+"""Rules on what a suite's prompts show."""
+
+import json
+import re
+from collections.abc import Iterator
+
+from skill_evals.audit.claims import Kind
+from skill_evals.audit.lint.rule import Rules, Severity
+from skill_evals.audit.suite import Suite
+from skill_evals.checks.grading import grade_locally
+from skill_evals.checks.scan import Candidate, UnusableReplyError, scan
+from skill_evals.core.case import Case
+from skill_evals.core.errors import Problem
+from skill_evals.core.files import read_text
+from skill_evals.core.reply import Reply
+from skill_evals.core.text import fold, listed, show
+from skill_evals.core.verdicts import Verdict
+from skill_evals.suites.fixtures import REPORT
+
+RULES = Rules[Suite]()
+
+_TELLS_THE_ANSWER = re.compile(
+    r"^\W*(?:the )?(?:(?:expected|correct|right) (?:answer|output|(?P<key>\w+))|answer|expected)"
+    r"\W*?(?::|=| is )(?P<rest>.*)",
+    re.IGNORECASE | re.MULTILINE,
+)
+_LONG_ENOUGH_TO_RECOGNISE = 40
+
+
+@RULES.add(
+    "empty-input",
+    Severity.WARNING,
+    what="A case's report.md is empty.",
+    why="The model is asked about nothing.",
+    fix='Write the input. If it is meant to be empty, put "empty" in the case\'s name.',
+)
+def _empty_input(suite: Suite) -> Iterator[Problem]:
+    for case in suite.cases:
+        if not read_text(case.path / REPORT).strip() and "empty" not in case.path.name:
+            yield Problem(case.path / REPORT, "The input is empty.")
+
+
+@RULES.add(
+    "duplicate-input",
+    Severity.WARNING,
+    what="Two cases of a step have the same input.",
+    why="It counts twice in every rate, and if the answers conflict one of them must fail.",
+    fix="Merge the two, or change one input.",
+)
+def _duplicate_input(suite: Suite) -> Iterator[Problem]:
+    first_with: dict[str, Case] = {}
+    for case in suite.cases:
+        if (first := first_with.setdefault(fold(case.user_prompt), case)) is not case:
+            other = "" if first.expected == case.expected else ", which expects something else"
+            message = f"The input is that of {first.path.name}{other}."
+            yield Problem(case.path / REPORT, message)
+
+
+@RULES.add(
+    "answer-leak",
+    Severity.WARNING,
+    what="A case's input states its answer, or the skill has that very input as an example.",
+    why="The case tests copying, and not the skill.",
+    fix="Keep the answer in expected.json, and use other examples in the skill.",
+)
+def _answer_leak(suite: Suite) -> Iterator[Problem]:
+    instructions = fold(suite.cases[0].prompt.system) if suite.cases else ""
+    for case in suite.cases:
+        report = read_text(path := case.path / REPORT)
+        if (start := next(_leaks(suite, case, report), None)) is not None:
+            line = report.count("\n", 0, start) + 1
+            quote = show(report.split("\n")[line - 1].strip(), 70)
+            yield Problem(path, f"The input gives the answer away, at {quote}.", line)
+        elif len(text := fold(report)) >= _LONG_ENOUGH_TO_RECOGNISE and text in instructions:
+            yield Problem(path, "The whole input stands in the system prompt too.")
+
+
+def _leaks(suite: Suite, case: Case, report: str) -> Iterator[int]:
+    yield from (each.start for each in _objects(report) if _passes(case, each))
+    claims = [claim for claim in suite.claims[case.id] if claim.kind is Kind.VALUE]
+    for told in _TELLS_THE_ANSWER.finditer(report):
+        rest = fold(told["rest"]).strip(" .*`\"'->")
+        for claim in claims:
+            named = fold(told["key"] or claim.field) in fold(claim.field)
+            words = [fold(v if isinstance(v, str) else json.dumps(v)) for v in claim.values]
+            if named and any(re.match(rf"{re.escape(w)}\s*(?:$|[,.;(—])", rest) for w in words):
+                yield told.start("rest")
+
+
+@RULES.add(
+    "example-passes",
+    Severity.WARNING,
+    what="An example in the prompt passes a case as it stands.",
+    why="A model that copies the example passes without reading the input.",
+    fix='Write the example with slots, such as "<BUG | QUESTION>".',
+)
+def _example_passes(suite: Suite) -> Iterator[Problem]:
+    for part in suite.prompt_parts:
+        for example in _objects(part.text):
+            if passed := [case.path.name for case in suite.cases if _passes(case, example)]:
+                yield part.problem(example.start, f"This example passes {listed(passed, 2)}.")
+
+
+def _objects(text: str) -> list[Candidate]:
+    try:
+        return [each for each in scan(text).candidates if isinstance(each.value, dict)]
+    except UnusableReplyError:
+        return []
+
+
+def _passes(case: Case, example: Candidate) -> bool:
+    fields = {field for check in case.checks for field in check.fields}
+    if fields.isdisjoint(example.value):
+        return False
+    return grade_locally(case, Reply(example.source)).verdict is Verdict.PASS

@@ -1,0 +1,56 @@
+"""A lint rule, and what it finds."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+from skill_evals.core.errors import Problem
+from skill_evals.core.files import read_text
+from skill_evals.core.jsontext import KeyPath, line_of
+
+Subject = TypeVar("Subject")
+
+
+class Severity(StrEnum):
+    ERROR = "error"
+    WARNING = "warning"
+    NOTE = "note"
+
+
+@dataclass(frozen=True)
+class Rule(Generic[Subject]):
+    """The id is public, and never changes. The reference is made from `what`, `why` and `fix`."""
+
+    id: str
+    severity: Severity
+    what: str
+    why: str
+    fix: str
+    check: Callable[[Subject], Iterable[Problem]]
+
+
+@dataclass(frozen=True)
+class Finding:
+    rule: Rule[Any]
+    problem: Problem
+
+    @property
+    def message(self) -> str:
+        return f"{self.problem.message} {self.rule.why} {self.rule.fix}"
+
+
+class Rules(list[Rule[Subject]]):
+    def add(
+        self, rule_id: str, severity: Severity, *, what: str, why: str, fix: str
+    ) -> Callable[[Callable[[Subject], Iterable[Problem]]], None]:
+        """Decorates the rule's check."""
+        return lambda check: self.append(Rule(rule_id, severity, what, why, fix, check))
+
+
+def in_json(path: Path, at: KeyPath, message: str) -> Problem:
+    """On the line of that value, or else of the nearest one around it."""
+    text = read_text(path)
+    lines = (line_of(text, at[:length]) for length in range(len(at), 0, -1))
+    return Problem(path, message, next(filter(None, lines), 1))

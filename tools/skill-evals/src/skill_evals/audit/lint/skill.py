@@ -1,0 +1,42 @@
+"""A skill as the rules look at it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from skill_evals.core.errors import InputError, Problem
+from skill_evals.core.yamltext import YamlFile
+from skill_evals.skill.document import SkillDocument
+from skill_evals.skill.frontmatter import read_frontmatter
+from skill_evals.skill.markdown import Markdown, Passage
+
+
+@dataclass(frozen=True)
+class Skill:
+    """`root` is that of its project."""
+
+    path: Path
+    root: Path
+    document: SkillDocument
+    has_suite: bool
+
+    @cached_property
+    def frontmatter(self) -> YamlFile | Problem:
+        try:
+            return read_frontmatter(self.path, self.document)
+        except InputError as error:
+            return error.problems[0]
+
+    @cached_property
+    def body(self) -> Markdown:
+        start = self.document.body_start
+        return Markdown("\n".join(self.document.lines[start:]), start + 1)
+
+    @cached_property
+    def prose(self) -> list[Passage]:
+        """That of the description, which a model reads too, and that of the body."""
+        file = self.frontmatter
+        if isinstance(file, Problem) or not isinstance(text := file.value.get("description"), str):
+            return self.body.prose
+        line = file.line(("description",))
+        return [Passage(each.text, line) for each in Markdown(text).prose] + self.body.prose

@@ -1,0 +1,1 @@
+"""Measures what a suite would fail to notice."""

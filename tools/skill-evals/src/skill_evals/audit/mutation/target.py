@@ -1,0 +1,53 @@
+"""A case that bad replies are played against."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property
+
+from skill_evals.audit.claims import Claim
+from skill_evals.audit.mutation.answers import Draft
+from skill_evals.checks.grading import grade_locally
+from skill_evals.core.case import Case
+from skill_evals.core.check import Outcome, Status
+from skill_evals.core.reply import Reply
+
+Signature = tuple[str, str]
+
+
+class Fate(IntEnum):
+    """Of a bad reply, from the best for the suite to the worst."""
+
+    CAUGHT = 0
+    UNDECIDED = 1
+    SURVIVED = 2
+
+
+@dataclass(frozen=True)
+class Target:
+    case: Case
+    claims: list[Claim]
+    right: Draft
+
+    @cached_property
+    def unmet(self) -> frozenset[Signature]:
+        """Checks that the right answer fails, since no text could be made up to meet them.
+
+        They say nothing about a reply that is built on that answer.
+        """
+        outcomes = self._outcomes(str(self.right))
+        return frozenset(_signature(each) for each in outcomes if each.status is Status.FAILED)
+
+    def fate(self, reply: Draft | str, disregard: frozenset[Signature] = frozenset()) -> Fate:
+        seen = {
+            each.status for each in self._outcomes(str(reply)) if _signature(each) not in disregard
+        }
+        if Status.FAILED in seen:
+            return Fate.CAUGHT
+        return Fate.UNDECIDED if seen & {Status.PENDING, Status.ERROR} else Fate.SURVIVED
+
+    def _outcomes(self, text: str) -> tuple[Outcome, ...]:
+        return grade_locally(self.case, Reply(text)).outcomes
+
+
+def _signature(outcome: Outcome) -> Signature:
+    return outcome.name, outcome.expected or outcome.note

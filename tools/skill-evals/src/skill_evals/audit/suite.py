@@ -1,0 +1,115 @@
+"""A step with its cases, as the audits look at it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from skill_evals.audit.claims import Claim, Kind, claims_of
+from skill_evals.core.case import Case
+from skill_evals.core.errors import Problem
+from skill_evals.skill.contract import Field, asked_fields
+from skill_evals.skill.document import SKILL_FILE
+from skill_evals.suites.fixtures import step_id
+from skill_evals.suites.loading import Loaded, id_order
+from skill_evals.suites.step import CONFIG, OUTPUT_SPEC, SYSTEM_PROMPT, TEMPLATE, Step
+
+
+@dataclass(frozen=True)
+class PromptPart:
+    text: str
+    path: Path
+    first_line: int = 1
+
+    def problem(self, offset: int, message: str) -> Problem:
+        return Problem(self.path, message, self.first_line + self.text.count("\n", 0, offset))
+
+
+@dataclass(frozen=True)
+class Suite:
+    step: Step
+    all_cases: Sequence[Case]
+
+    @property
+    def id(self) -> str:
+        return step_id(self.step.folder)
+
+    @property
+    def folder(self) -> Path:
+        return self.step.folder
+
+    @cached_property
+    def cases(self) -> list[Case]:
+        """Those that a run would grade."""
+        return [c for c in self.all_cases if not (c.problems or c.placeholders or c.skip)]
+
+    @cached_property
+    def claims(self) -> dict[str, list[Claim]]:
+        """By case id."""
+        return {case.id: claims_of(case) for case in self.cases}
+
+    def all_claims(self) -> Iterator[tuple[Case, Claim]]:
+        return ((case, claim) for case in self.cases for claim in self.claims[case.id])
+
+    @cached_property
+    def fields(self) -> dict[str, Field]:
+        """`<high or low>` is a list of choices after all, if some case expects one of them."""
+        fields = asked_fields(
+            self.step.output_spec or self.step.skill_text, self.step.output_schema
+        )
+        for _, claim in self.all_claims():
+            if (field := fields.get(claim.field)) and any(map(field.offers, claim.values)):
+                fields[field.name] = replace(field, certain=True)
+        return fields
+
+    def kind(self, claim: Claim) -> Kind:
+        """A claim that accepts every listed choice asks only that the field be there."""
+        field = self.fields.get(claim.field)
+        takes = Field(claim.field, claim.values).offers
+        if field and len(field.choices) > 1 and all(map(takes, field.choices)):
+            return Kind.PRESENCE
+        return claim.kind
+
+    @property
+    def home(self) -> Path:
+        """The file that stands for the step as a whole."""
+        config = self.folder / CONFIG
+        return config if config.exists() else self.folder / SYSTEM_PROMPT
+
+    @property
+    def skill_file(self) -> Path | None:
+        source = self.step.source
+        return source.path if source and source.path.name == SKILL_FILE else None
+
+    def tests(self, skill_file: Path) -> bool:
+        """By pointing into the skill's folder or, with a prompt of its own, by its name."""
+        source = self.step.source
+        if source and source.is_skill:
+            return source.path.resolve().is_relative_to(skill_file.parent.resolve())
+        return self.id.partition("/")[0] == skill_file.parent.name
+
+    @cached_property
+    def prompt_parts(self) -> list[PromptPart]:
+        step, source = self.step, self.step.source
+        template = (step.template or "").replace("{{", "{").replace("}}", "}")
+        return [
+            PromptPart(step.output_spec, self.folder / OUTPUT_SPEC),
+            *([PromptPart(step.skill_text, source.path, source.line)] if source else []),
+            PromptPart(template, self.folder / TEMPLATE),
+        ]
+
+    def in_prompt(self, word: str, message: str) -> Problem:
+        """At the place where the step's prompt first has the word."""
+        for part in self.prompt_parts:
+            if found := re.search(rf"[\"`*]{re.escape(word)}[\"`*]", part.text):
+                return part.problem(found.start(), message)
+        return Problem(self.home, message)
+
+
+def suites_in(loaded: Loaded) -> list[Suite]:
+    cases: dict[Path, list[Case]] = {folder: [] for folder in loaded.steps}
+    for case in loaded.cases:
+        cases.get(case.path.parent, []).append(case)
+    suites = (Suite(step, cases[folder]) for folder, step in loaded.steps.items())
+    return sorted(suites, key=lambda suite: id_order(suite.id))

@@ -1,0 +1,84 @@
+"""`skill-eval mutate --rules`"""
+
+import json
+from collections.abc import Sequence
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import Any
+
+import click
+
+from skill_evals.audit.guards import text
+from skill_evals.audit.guards.removal import Guard, StepRules
+from skill_evals.audit.guards.search import Search
+from skill_evals.audit.suite import Suite
+from skill_evals.cli import output
+from skill_evals.cli.asking import Asking
+from skill_evals.cli.live import ProgressBar
+from skill_evals.cli.options import gather
+from skill_evals.cli.sourcing import Sourcing
+from skill_evals.core.errors import SkillEvalError, display_path
+from skill_evals.core.text import count
+from skill_evals.core.verdicts import ExitCode, Verdict
+from skill_evals.engine.events import RunSettings
+from skill_evals.engine.execute import INTERRUPTED
+from skill_evals.engine.log import default_log_path
+from skill_evals.engine.plan import Arm, Plan
+from skill_evals.engine.session import Session
+from skill_evals.models.config import STORED_KINDS
+from skill_evals.reports import html
+
+
+def find_unguarded_rules(suites: Sequence[Suite], given: dict[str, Any]) -> ExitCode:
+    search = _search(suites, given)
+    if page := given["html"]:
+        output.refuse_same_file(page, given["out"])
+        output.refuse_to_overwrite(page, html.MARK)
+    if given["dry_run"]:
+        calls = {"version": 1, "rules": len(search.removals), "most_calls": search.most_calls}
+        output.result(json.dumps(calls) if given["as_json"] else text.plan_line(search))
+        return ExitCode.OK
+    output.note(text.plan_line(search))
+    _carry_out(search, given["out"])
+    run, status = search.session.run, search.status(given["min_score"])
+    if given["as_json"]:
+        data = {"version": 1, "exit_status": status, **text.search_data(search)}
+        output.result(json.dumps(data, indent=2))
+    else:
+        output.result("\n".join(text.marked_lines(search, colour=output.wants_colour())))
+    replies = [event.reply for trial in run.trials.values() for event in trial.replies]
+    replayed = sum(reply.replayed for reply in replies)
+    if page:
+        output.write_file(page, text.page(search, replayed > 0))
+    output.note(f"{count(len(replies), 'call')}, {replayed:,} of them replayed.")
+    for result in run.results():
+        if result.verdict in (Verdict.ERROR, Verdict.MANUAL) and not run.cut_short:
+            output.note(f"Left out {result.case.id}, as {result.verdict}: {result.reasons[0]}")
+    if search.count(Guard.UNGUARDED):
+        output.note(text.CAUTION)
+    if run.cut_short:
+        output.note(f"Stopped early: {run.cut_short}. With --record, a rerun goes on from there.")
+    return ExitCode.INTERRUPTED if run.cut_short == INTERRUPTED else status
+
+
+def _search(suites: Sequence[Suite], given: dict[str, Any]) -> Search:
+    asking, sources = gather(Asking, given), gather(Sourcing, given).sources()
+    if len(models := asking.model_configs()) != 1:
+        raise click.UsageError("--rules needs one model. Name it with --model.")
+    if models[0].kind in STORED_KINDS:
+        raise SkillEvalError(f"{models[0].name} cannot react to a rule's removal. Name a model.")
+    steps = [step for suite in suites if (step := StepRules(suite)).removals]
+    if not steps:
+        raise SkillEvalError("these steps have no paragraph, list item or table row to take out.")
+    arm = Arm.of(models[0], [case for step in steps for case in step.suite.cases])
+    settings = RunSettings(repeats=given["repeat"], need=given["repeat"])
+    plan = Plan([arm], asking.judge_config(), settings, replay=sources.replay)
+    return Search(Session(plan, asking.pace(), sources), steps)
+
+
+def _carry_out(search: Search, out: Path | None) -> None:
+    engine = search.session.open()
+    log = search.session.start_log(out or default_log_path())
+    output.note(f"Log: {display_path(log.path)}")
+    with closing(ProgressBar(None)) as bar, suppress(KeyboardInterrupt):
+        search.execute(engine, log, bar.observe)

@@ -1,0 +1,101 @@
+"""`skill-eval mutate`"""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from skill_evals.audit.mutation import text
+from skill_evals.audit.mutation.play import Played, play
+from skill_evals.audit.suite import Suite, suites_in
+from skill_evals.cli import asking, output, sourcing
+from skill_evals.cli.choosing import paths_argument
+from skill_evals.cli.options import (
+    FILE,
+    POSITIVE,
+    GroupedCommand,
+    Number,
+    flag,
+    group,
+    refuse_given,
+    value,
+)
+from skill_evals.core.errors import SkillEvalError
+from skill_evals.core.verdicts import ExitCode
+from skill_evals.suites.loading import load, require_sound
+
+_FOR_RULES = (
+    group(
+        "Unguarded rules",
+        flag("--rules", "Take out one rule of the skill at a time, and see if a case notices."),
+        value(
+            "--repeat",
+            "N",
+            "A case is steady if it passes this many times. Default: 2.",
+            type=POSITIVE,
+            default=2,
+        ),
+        value("--html", "FILE", "Write the marked skill as a page.", type=FILE),
+        value("--out", "FILE", "The run log. Default: a new file in .skill-eval/.", type=FILE),
+    )
+    + asking.options.without("fail_fast")
+    + sourcing.recording_options.only("record", "replay", "refresh")
+    + sourcing.budget_options
+)
+
+
+@click.command("mutate", cls=GroupedCommand)
+@paths_argument
+@group(
+    "Results",
+    value(
+        "--min-score",
+        "X",
+        "Pass if this share is caught, or guarded, from 0 to 1. Without it, none may survive.",
+        type=Number(min=0, max=1),
+    ),
+    flag("-v --verbose", "List the bad models that were caught too, and every case they pass."),
+    flag("--json as_json", "Print the results as JSON."),
+)
+@_FOR_RULES
+def command(**given: Any) -> None:
+    """Measure what a suite would fail to notice.
+
+    It plays bad models against each step's checks, and verifies each case's example replies.
+    That needs no model. With --rules and --model, it finds the rules that no case guards.
+    """
+    if not given["rules"]:
+        refuse_given(_FOR_RULES.names, "is for --rules.")
+    suites = _suites(given["paths"])
+    if given["rules"]:
+        from skill_evals.cli.guards import find_unguarded_rules
+
+        status = find_unguarded_rules(suites, given)
+    else:
+        status = _play_bad_models(suites, given["min_score"], given["verbose"], given["as_json"])
+    click.get_current_context().exit(status)
+
+
+def _suites(paths: Sequence[Path]) -> list[Suite]:
+    loaded = load(paths)
+    output.warnings(loaded.warnings)
+    require_sound(loaded.cases)
+    if not (suites := [suite for suite in suites_in(loaded) if suite.cases]):
+        raise SkillEvalError("every case is skipped, so there is nothing to test.")
+    return suites
+
+
+def _play_bad_models(
+    suites: Sequence[Suite], min_score: float | None, verbose: bool, as_json: bool
+) -> ExitCode:
+    played = Played(list(map(play, suites)))
+    status = played.status(min_score)
+    if as_json:
+        data = {"version": 1, "exit_status": status, **text.played_data(played)}
+        output.result(json.dumps(data, indent=2))
+    else:
+        lines = [line for step in played.steps for line in text.step_lines(step, verbose=verbose)]
+        output.result("\n".join([*lines, *text.closing_lines(played, min_score)]))
+    return status
