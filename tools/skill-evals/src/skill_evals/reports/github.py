@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from skill_evals.core.errors import display_path
 from skill_evals.core.text import shorten, visible
 from skill_evals.core.verdicts import ExitCode, Verdict
 from skill_evals.engine.run import Run
@@ -35,7 +36,7 @@ def annotation(level: str, path: Path, line: int, title: str, message: str) -> s
     workspace = os.environ.get("GITHUB_WORKSPACE")
     if workspace and path.resolve().is_relative_to(root := Path(workspace).resolve()):
         path = path.resolve().relative_to(root)
-    where = f"file={_escape(path.as_posix(), ':,')},line={line},title={_escape(title, ':,')}"
+    where = f"file={_escape(display_path(path), ':,')},line={line},title={_escape(title, ':,')}"
     return f"::{level} {where}::{_escape(shorten(message, 2000))}"
 
 

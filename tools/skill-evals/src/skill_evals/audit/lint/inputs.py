@@ -96,7 +96,8 @@ def _leaks(suite: Suite, case: Case, report: str) -> Iterator[int]:
 )
 def _example_passes(suite: Suite) -> Iterator[Problem]:
     for part in suite.prompt_parts:
-        for example in _objects(part.text):
+        # If one with slots passes, the fault is the case's, and other rules say so.
+        for example in (each for each in _objects(part.text) if '"<' not in each.source):
             if passed := [case.path.name for case in suite.cases if _passes(case, example)]:
                 yield part.problem(example.start, f"This example passes {listed(passed, 2)}.")
 
