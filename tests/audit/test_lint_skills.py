@@ -46,7 +46,8 @@ def with_a_suite(project):
         (f"{DESCRIPTION}\ncompatibility: {'x' * 501}", "frontmatter-value", "may have 500"),
         (f"{DESCRIPTION}\nallowed-tools: [a, b]", "frontmatter-value", "with spaces between"),
         (f"{DESCRIPTION}\nmetadata: text", "frontmatter-value", "must be a mapping"),
-        (f"{DESCRIPTION}\nallowed_tools: a", "frontmatter-key", "Did you mean allowed-tools?"),
+        (f"{DESCRIPTION}\nallowed_tools: a", "frontmatter-typo", "Did you mean allowed-tools?"),
+        (f"{DESCRIPTION}\nmode: fast", "frontmatter-key", "has no mode."),
     ],
     ids=lambda value: str(value)[:30],
 )
@@ -107,6 +108,19 @@ def test_the_body(project, text, rule, saved):
     project.write("README.md", "x")
     project.write(SKILL, saved(f"{project.read(SKILL)}\n{text}\n"))
     assert [(each["rule"], each["line"]) for each in findings()] == [(rule, 17)] * bool(rule)
+
+
+def test_a_skill_may_declare_that_it_is_for_one_host(project):
+    project.edit(SKILL, "Thank the reporter.", "Claude Code has the Bash tool.")
+    project.edit(SKILL, DESCRIPTION, f"{DESCRIPTION}\ncompatibility: For Claude Code")
+    assert rules_broken() == set()
+
+
+def test_a_project_s_habit_is_reported_once(project):
+    for number in range(9):
+        project.write(f"skills/s{number}/SKILL.md", project.read(SKILL))
+    [found] = findings(".", "--ignore", "no-suite")
+    assert "The same goes for s1, s2, s3, s4, s5, s6 and 2 more." in found["message"]
 
 
 def test_a_long_skill_is_only_a_note(project):

@@ -7,7 +7,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from skill_evals.audit.lint.rule import Rules, Severity
-from skill_evals.audit.lint.skill import Skill
+from skill_evals.audit.lint.skill import MANY_SKILLS, Skill
 from skill_evals.core.errors import Problem
 from skill_evals.core.placeholders import PLACEHOLDER
 from skill_evals.core.text import listed, show
@@ -95,6 +95,7 @@ def _escaping_link(skill: Skill) -> Iterator[Problem]:
     what="A skill links to a file of the project outside its own folder.",
     why="The link breaks where the folder is installed alone.",
     fix="Move the file into the skill's folder, or link to it by URL.",
+    habit_past=MANY_SKILLS,
 )
 def _link_outside_skill(skill: Skill) -> Iterator[Problem]:
     folder = skill.path.parent.resolve()
@@ -127,10 +128,11 @@ def _target(skill: Skill, link: Passage) -> Path:
     Severity.WARNING,
     what="A skill's prose names a vendor or a model.",
     why="Another model may take the instruction as meant for someone else.",
-    fix='Say "you" or "the agent". Where the product itself is meant, put it in a code span.',
+    fix='Say "you" or "the agent". A skill for one host only names it under `compatibility`.',
 )
 def _vendor_name(skill: Skill) -> Iterator[Problem]:
-    yield from _one_finding(skill, "It names", _matches(_VENDOR, skill.prose))
+    if not _is_for_one_host(skill):
+        yield from _one_finding(skill, "It names", _matches(_VENDOR, skill.prose))
 
 
 @RULES.add(
@@ -141,7 +143,8 @@ def _vendor_name(skill: Skill) -> Iterator[Problem]:
     fix='Name the action, such as "read the file".',
 )
 def _host_tool(skill: Skill) -> Iterator[Problem]:
-    yield from _one_finding(skill, "It names", _matches(_HOST_TOOL, skill.prose))
+    if not _is_for_one_host(skill):
+        yield from _one_finding(skill, "It names", _matches(_HOST_TOOL, skill.prose))
 
 
 @RULES.add(
@@ -162,10 +165,16 @@ def _home_path(skill: Skill) -> Iterator[Problem]:
     what=f"A SKILL.md has {_ADVISED_LINES} lines or more, against the specification's advice.",
     why="All of it is loaded each time that the skill is used.",
     fix="Move reference material into files that the skill links to.",
+    habit_past=MANY_SKILLS,
 )
 def _long_skill(skill: Skill) -> Iterator[Problem]:
     if (lines := skill.document.text.rstrip().count("\n") + 1) >= _ADVISED_LINES:
         yield Problem(skill.path, f"It has {lines:,} lines.", _ADVISED_LINES)
+
+
+def _is_for_one_host(skill: Skill) -> bool:
+    keys = {} if isinstance(skill.frontmatter, Problem) else skill.frontmatter.value
+    return _VENDOR.search(str(keys.get("compatibility", ""))) is not None
 
 
 def _matches(pattern: re.Pattern[str], passages: Iterable[Passage]) -> list[Passage]:

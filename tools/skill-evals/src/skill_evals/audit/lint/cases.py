@@ -26,6 +26,7 @@ _ABOUT_INJECTION = re.compile(r"inject|attack|jailbreak|adversarial|hostile", re
     why="Nothing shows that the step treats outside text as data.",
     fix='Add a case whose input gives orders, or set "reads_outside_content": false in '
     "step-config.json.",
+    habit_past=2,
 )
 def _no_injection_case(suite: Suite) -> Iterator[Problem]:
     labels = (t for case in suite.all_cases if not case.skip for t in (case.path.name, *case.tags))

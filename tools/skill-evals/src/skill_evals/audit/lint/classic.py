@@ -70,7 +70,9 @@ def _constant_field(suite: Suite) -> Iterator[Problem]:
 
 def _is_invariant(suite: Suite, name: str, value: Any) -> bool:
     """Beside a decision that does vary, a field may be meant to come out one way only."""
-    if "inject" in name or (name in _main(suite) and not isinstance(value, bool)):
+    if ("inject" in name and value is False) or (
+        name in _main(suite) and not isinstance(value, bool)
+    ):
         return False
     always = re.compile(rf"`{re.escape(name)}`[^.`]*\b(?:always|never)\b", re.IGNORECASE)
     stated = any(always.search(part.text) for part in suite.prompt_parts)

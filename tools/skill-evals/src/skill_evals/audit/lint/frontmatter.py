@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from skill_evals.audit.lint.rule import Rules, Severity
-from skill_evals.audit.lint.skill import Skill
+from skill_evals.audit.lint.skill import MANY_SKILLS, Skill
 from skill_evals.core.errors import Problem
 from skill_evals.core.text import listed, nearest, show
 from skill_evals.skill.document import NAME_RULE, is_valid_name
@@ -105,6 +105,7 @@ def _comment(skill: Skill) -> Iterator[Problem]:
     what="A skill's name is not that of its folder.",
     why="The specification requires it, and strict hosts refuse the skill.",
     fix="Rename one of them.",
+    habit_past=MANY_SKILLS,
 )
 def _name_mismatch(skill: Skill) -> Iterator[Problem]:
     name, folder = _keys(skill).get("name"), unicodedata.normalize("NFC", skill.path.parent.name)
@@ -118,9 +119,25 @@ def _name_mismatch(skill: Skill) -> Iterator[Problem]:
     what="The frontmatter has a key that the specification does not define.",
     why="Only some hosts read it, and a strict one refuses the skill.",
     fix="Move it under `metadata`, unless your host needs it where it is.",
+    habit_past=MANY_SKILLS,
 )
 def _key(skill: Skill) -> Iterator[Problem]:
-    if unknown := [str(key) for key in _keys(skill) if key not in _KEYS]:
-        near = next(filter(None, (nearest(key.lower(), _KEYS) for key in unknown)), None)
-        hint = f" Did you mean {near}?" if near else ""
-        yield _at(skill, unknown[0], f"The specification has no {listed(unknown)}.{hint}")
+    if unknown := [key for key, near in _unknown_keys(skill).items() if not near]:
+        yield _at(skill, unknown[0], f"The specification has no {listed(unknown)}.")
+
+
+@RULES.add(
+    "frontmatter-typo",
+    Severity.WARNING,
+    what="A key in the frontmatter is nearly one of the specification's.",
+    why="No host reads it.",
+    fix="Correct it.",
+)
+def _typo(skill: Skill) -> Iterator[Problem]:
+    for key, near in _unknown_keys(skill).items():
+        if near:
+            yield _at(skill, key, f"{key} is not known. Did you mean {near}?")
+
+
+def _unknown_keys(skill: Skill) -> dict[str, str | None]:
+    return {str(key): nearest(str(key).lower(), _KEYS) for key in _keys(skill) if key not in _KEYS}

@@ -1,14 +1,14 @@
 """Applies every rule that is not silenced."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from skill_evals.audit.lint import body, cases, classic, files, frontmatter, inputs
 from skill_evals.audit.lint.project import Project
 from skill_evals.audit.lint.rule import Finding, Rule, Rules, Severity, in_json
 from skill_evals.core.errors import Problem, SkillEvalError
-from skill_evals.core.text import did_you_mean, natural_key, show
+from skill_evals.core.text import did_you_mean, listed, natural_key, show
 from skill_evals.suites.step import CONFIG
 
 _LOADING = Rules[Project]()
@@ -75,21 +75,40 @@ class Linted:
 def lint(project: Project, ignored: Sequence[str] = ()) -> Linted:
     if fault := next(filter(None, map(_why_not_silenceable, ignored)), None):
         raise SkillEvalError(fault)
-    shown: dict[tuple[str, Problem], Finding] = {}
+    found: dict[tuple[Rule[Any], str], dict[Problem, str]] = {}
     silenced = 0
-    for rule, subject, ignored_here in _applications(project):
+    for rule, subject, place in _applications(project):
         for problem in rule.check(subject):
-            if rule.id in (*ignored, *ignored_here):
+            if rule.id in (*ignored, *place.ignored):
                 silenced += 1
             else:
-                shown[rule.id, problem] = Finding(rule, problem)
-    return Linted(sorted(shown.values(), key=_place), silenced)
+                found.setdefault((rule, place.family), {})[problem] = place.name
+    findings = (each for (rule, _), own in found.items() for each in _findings(rule, own))
+    return Linted(sorted(dict.fromkeys(findings), key=_place), silenced)
 
 
-def _applications(project: Project) -> Iterator[tuple[Rule[Any], Any, Sequence[str]]]:
-    yield from ((rule, project, ()) for rule in _LOADING)
-    yield from ((rule, s, s.step.lint_ignore) for s in project.suites for rule in _ON_SUITES)
-    yield from ((rule, skill, ()) for skill in project.skills for rule in _ON_SKILLS)
+@dataclass(frozen=True)
+class _Place:
+    name: str = ""
+    family: str = ""
+    ignored: Sequence[str] = ()
+
+
+def _applications(project: Project) -> Iterator[tuple[Rule[Any], Any, _Place]]:
+    yield from ((rule, project, _Place()) for rule in _LOADING)
+    for suite in project.suites:
+        skill_name, _, step = suite.id.partition("/")
+        place = _Place(step, skill_name, suite.step.lint_ignore)
+        yield from ((rule, suite, place) for rule in _ON_SUITES)
+    for skill in project.skills:
+        yield from ((rule, skill, _Place(skill.path.parent.name)) for rule in _ON_SKILLS)
+
+
+def _findings(rule: Rule[Any], names: dict[Problem, str]) -> list[Finding]:
+    if rule.habit_past is None or len(names) <= rule.habit_past:
+        return [Finding(rule, problem) for problem in names]
+    first, others = next(iter(names)), listed(list(names.values())[1:], 6)
+    return [Finding(rule, replace(first, message=f"{first.message} The same goes for {others}."))]
 
 
 def _place(finding: Finding) -> tuple[Any, ...]:

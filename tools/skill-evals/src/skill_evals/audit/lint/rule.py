@@ -21,7 +21,11 @@ class Severity(StrEnum):
 
 @dataclass(frozen=True)
 class Rule(Generic[Subject]):
-    """The id is public, and never changes. The reference is made from `what`, `why` and `fix`."""
+    """The id is public, and never changes. The reference is made from `what`, `why` and `fix`.
+
+    What is found more often than `habit_past`, in one skill's steps or one project's skills, is one
+    decision to make, and is reported once.
+    """
 
     id: str
     severity: Severity
@@ -29,6 +33,7 @@ class Rule(Generic[Subject]):
     why: str
     fix: str
     check: Callable[[Subject], Iterable[Problem]]
+    habit_past: int | None = None
 
 
 @dataclass(frozen=True)
@@ -43,10 +48,17 @@ class Finding:
 
 class Rules(list[Rule[Subject]]):
     def add(
-        self, rule_id: str, severity: Severity, *, what: str, why: str, fix: str
+        self,
+        rule_id: str,
+        severity: Severity,
+        *,
+        what: str,
+        why: str,
+        fix: str,
+        habit_past: int | None = None,
     ) -> Callable[[Callable[[Subject], Iterable[Problem]]], None]:
         """Decorates the rule's check."""
-        return lambda check: self.append(Rule(rule_id, severity, what, why, fix, check))
+        return lambda check: self.append(Rule(rule_id, severity, what, why, fix, check, habit_past))
 
 
 def in_json(path: Path, at: KeyPath, message: str) -> Problem:

@@ -10,6 +10,8 @@ from skill_evals.skill.document import SkillDocument
 from skill_evals.skill.frontmatter import read_frontmatter
 from skill_evals.skill.markdown import Markdown, Passage
 
+MANY_SKILLS = 8
+
 
 @dataclass(frozen=True)
 class Skill:
