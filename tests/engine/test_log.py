@@ -26,6 +26,8 @@ def test_a_log_holds_all_that_a_report_needs(project):
             "expected": '"BUG"',
             "actual": '"QUESTION"',
             "note": "",
+            "weight": None,
+            "score": None,
         }
     ]
     assert (grade["verdict"], end["stopped"]) == ("FAIL", None)

@@ -11,6 +11,7 @@ from skill_evals.core.case import Case
 from skill_evals.core.errors import SkillEvalError
 from skill_evals.core.verdicts import ExitCode, Verdict
 from skill_evals.engine import merge
+from skill_evals.engine.locks import Judging, require_unchanged
 from skill_evals.engine.plan import Arm, Plan
 from skill_evals.engine.run import Run
 from skill_evals.engine.session import Session
@@ -18,6 +19,7 @@ from skill_evals.engine.settings import Pace, load_settings
 from skill_evals.models.config import ModelConfig, ModelFunction
 from skill_evals.reports.gates import Gates
 from skill_evals.suites.loading import load, require_sound
+from skill_evals.suites.selection import Selection
 
 StrPath = str | os.PathLike[str]
 
@@ -48,11 +50,11 @@ class RunResult:
         return self.passed
 
 
-def load_cases(*paths: StrPath, exact: bool = False) -> list[Case]:
+def load_cases(*paths: StrPath, exact: bool = False, holdout: bool = False) -> list[Case]:
     """The cases under the paths, in order. A broken suite or a path with none is an error."""
     if not paths:
         raise SkillEvalError("load_cases needs at least one path.")
-    cases = load([Path(path) for path in paths], exact=exact).cases
+    cases = Selection(holdout=holdout).apply(load(list(map(Path, paths)), exact=exact).cases)
     require_sound(cases)
     return cases
 
@@ -84,6 +86,7 @@ def run(
     if not chosen or len({case.id for case in chosen}) < len(chosen) or jobs < 1:
         raise SkillEvalError("run needs at least one case, each only once, and at least one job.")
     plan = Plan([Arm.of(_config(model), chosen)], None if judge is None else _config(judge))
+    require_unchanged((case.path.parent for case in chosen), Judging.of(plan.judge, 1))
     session = Session(plan, Pace(jobs, timeout, timeout))
     log = Path(os.devnull if out is None else out)
     if not _in_an_event_loop():

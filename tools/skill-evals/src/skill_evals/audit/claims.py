@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
+from itertools import chain, repeat
 from typing import Any
 
 from skill_evals.checks import logic, prose, values, words
@@ -51,9 +52,10 @@ class Claim:
 
 def claims_of(case: Case) -> list[Claim]:
     found: list[Claim] = []
-    for key, check in zip(case.expected, case.checks, strict=False):
+    # The checks of a rubric come last, and have no key.
+    for key, check in zip(chain(case.expected, repeat("")), case.checks, strict=False):
         if isinstance(check, FieldCheck):
-            found += _claims(key, check.path, check.matcher, optional=False)
+            found += _claims(key or check.name, check.path, check.matcher, optional=False)
         elif isinstance(check, MentionCheck):
             mention = words.Mentions(check.phrases)
             matcher = mention if check.wanted else logic.Not(mention)

@@ -9,6 +9,7 @@ from pathlib import Path
 from skill_evals.audit.claims import Claim, Kind, claims_of
 from skill_evals.core.case import Case
 from skill_evals.core.errors import Problem
+from skill_evals.core.text import listed
 from skill_evals.skill.contract import Field, asked_fields
 from skill_evals.skill.document import SKILL_FILE
 from skill_evals.suites.fixtures import step_id
@@ -48,6 +49,9 @@ class Suite:
     def claims(self) -> dict[str, list[Claim]]:
         """By case id."""
         return {case.id: claims_of(case) for case in self.cases}
+
+    def keys_of(self, case: Case) -> str:
+        return listed(list(dict.fromkeys(claim.key for claim in self.claims[case.id])))
 
     def all_claims(self) -> Iterator[tuple[Case, Claim]]:
         return ((case, claim) for case in self.cases for claim in self.claims[case.id])

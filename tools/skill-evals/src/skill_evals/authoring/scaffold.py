@@ -11,9 +11,10 @@ from skill_evals.core.placeholders import PLACEHOLDER
 from skill_evals.core.text import show
 from skill_evals.skill.contract import Field, asked_fields
 from skill_evals.skill.document import NAME_RULE, SKILL_FILE, is_valid_name
-from skill_evals.suites.discovery import CASE_PREFIX, FIXTURES
+from skill_evals.suites.discovery import FIXTURES
 from skill_evals.suites.fixtures import EXPECTED, META, REPORT
-from skill_evals.suites.step import CONFIG, OUTPUT_SPEC, Step
+from skill_evals.suites.rubric import REFERENCE
+from skill_evals.suites.step import CASE_PREFIX, CONFIG, OUTPUT_SPEC, Step
 
 Files = dict[Path, str]
 
@@ -98,7 +99,11 @@ def case_files(
     }
     asked = {name: _choices(field) for name, field in (decisions or fields).items()}
     expected = {**asked, **(hints or {})} or {"decision": "the right answer, under its own key"}
+    if step.bar and not (decisions or hints):
+        expected = {}
+    reference = f"{PLACEHOLDER}: replace this line with a right answer.\n"
     return {
+        **({folder / REFERENCE: reference} if step.rubric and step.rubric.needs_reference else {}),
         folder / REPORT: f"{PLACEHOLDER}: replace this line with the input, as it would arrive.\n",
         folder / EXPECTED: as_json({k: f"{PLACEHOLDER}: {hint}" for k, hint in expected.items()}),
         **({folder / META: as_json({"tags": list(dict.fromkeys(tags))})} if tags else {}),

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from skill_evals.checks.matcher import Matcher, Subject, member
 from skill_evals.checks.prose import Judged, Prose
+from skill_evals.checks.scored import Scored
 from skill_evals.checks.words import quote_all, unmentioned
 from skill_evals.core.check import RAW_OUTPUT, Answer, Outcome, Status
 from skill_evals.core.jsontext import KeyPath, leaves
@@ -27,7 +28,7 @@ class FieldCheck:
 
     @property
     def judged(self) -> bool:
-        return any(isinstance(part, Judged | Prose) for part in self.matcher.walk())
+        return any(isinstance(part, Judged | Prose | Scored) for part in self.matcher.walk())
 
     def apply(self, answer: Answer) -> list[Outcome]:
         value = {**(answer.value or {}), RAW_OUTPUT: answer.text}

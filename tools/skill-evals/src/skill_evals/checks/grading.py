@@ -1,24 +1,20 @@
 """Grades one reply: first as a whole, then check by check, and last by the judge."""
 
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from skill_evals.checks.extract import Extraction, extract
-from skill_evals.checks.judge import Hearing, UnusableVerdictError
 from skill_evals.checks.output_schema import schema_outcomes
+from skill_evals.checks.panel import Panel
 from skill_evals.checks.scan import UnusableReplyError
 from skill_evals.core.case import Case
-from skill_evals.core.check import Answer, Outcome, Question, Ruling, Status
+from skill_evals.core.check import Answer, Judgment, Outcome, Question, Ruling, Status
 from skill_evals.core.errors import ModelError
 from skill_evals.core.jsontext import leaves
-from skill_evals.core.model import Request, Role
 from skill_evals.core.reply import Reply, Stop
 from skill_evals.core.text import show
 from skill_evals.core.verdicts import Grade, Verdict
 
-AskJudge = Callable[[Request], Awaitable[Reply]]
-
-_JUDGE_ATTEMPTS = 2
 _EARLY_STOPS = {
     Stop.LENGTH: "cut off at the token limit; raise --max-tokens if the answer needs more",
     Stop.REFUSAL: "a refusal",
@@ -45,32 +41,28 @@ def grade_locally(
     return Grade(tuple(outcomes), (found.note,) if found.value is not None and found.note else ())
 
 
-async def grade(case: Case, reply: Reply, ask_judge: AskJudge | None) -> Grade:
-    """Grade locally, and call the judge only if that leaves the verdict open."""
+async def grade(case: Case, reply: Reply, panel: Panel) -> Grade:
+    """Grade locally, and turn to the panel only if that leaves the verdict open."""
     local = grade_locally(case, reply)
-    if ask_judge is None or local.verdict is not Verdict.MANUAL:
+    if local.verdict is not Verdict.MANUAL:
         return local
-    questions = dict.fromkeys(q for outcome in local.outcomes for q in outcome.questions)
-    hearing = Hearing(case.user_prompt, reply.text, list(questions))
+    questions = list(dict.fromkeys(q for outcome in local.outcomes for q in outcome.questions))
     try:
-        return grade_locally(case, reply, await _hear(case, hearing, ask_judge))
+        rulings = await panel.rule(case, reply, questions)
     except ModelError as error:
-        return replace(local, outcomes=(*local.outcomes, Outcome.unasked("judge", error)))
+        unheard = (*local.outcomes, Outcome.unasked("judge", error))
+        return Grade(unheard, local.notes, tuple(map(Judgment, questions)))
+    ruled = grade_locally(case, reply, rulings) if rulings else local
+    judgments = tuple(Judgment(question, rulings.get(question)) for question in questions)
+    return Grade(ruled.outcomes, (*ruled.notes, *_remarks(rulings)), judgments)
 
 
-async def _hear(case: Case, hearing: Hearing, ask_judge: AskJudge) -> dict[Question, Ruling]:
-    complaint = said = ""
-    for attempt in range(1, _JUDGE_ATTEMPTS + 1):
-        prompt = hearing.prompt(complaint)
-        request = Request(case.id, prompt, hearing.output_schema, Role.JUDGE, attempt=attempt)
-        if attempt == _JUDGE_ATTEMPTS:  # Once recorded, a second failure would be there for good.
-            request = replace(request, worth_keeping=hearing.can_read)
-        verdict = await ask_judge(request)
-        try:
-            return hearing.read(verdict)
-        except UnusableVerdictError as error:
-            complaint, said = str(error), show(verdict.text.strip(), 120)
-    raise ModelError(f"no usable verdict in {_JUDGE_ATTEMPTS} tries: {complaint}; it said {said}")
+def _remarks(rulings: Mapping[Question, Ruling]) -> Iterator[str]:
+    for question, ruling in rulings.items():
+        if ruling.is_split:
+            yield f"the judge's votes on {question.name} differ: {show(ruling.votes)}"
+        if not ruling.is_the_judges:
+            yield f"{question.name} was settled by a {ruling.by}"
 
 
 def _find_answer(case: Case, reply: Reply) -> Extraction:

@@ -30,6 +30,13 @@ Reply with one JSON object and nothing else. It has one entry for each check, in
 {"token": <the token>, "verdicts": [{"check": <its number>, "reason": <one sentence>, \
 "holds": <true or false>}]}"""
 
+_ON_RUBRICS = """
+
+A check with both a criterion and a reference is decided by its criterion, with the reference as an
+example of a right answer. A check with a scale has levels, each with a description. Choose the one
+that fits the candidate, and when in doubt the lower. Its entry has "level": <that number> in place
+of "holds"."""
+
 
 class UnusableVerdictError(Exception):
     """The judge replied, but not with a verdict that can be relied on."""
@@ -53,72 +60,60 @@ class Hearing:
         data = json.dumps(
             {"input": self.task_input, "checks": checks}, indent=1, ensure_ascii=False
         )
-        again = f"Your last reply could not be used: {complaint}.\n" if complaint else ""
-        return Prompt(_INSTRUCTIONS, f"{data}\n\n{again}The token is {self.token}")
+        rubric = any(q.scale or (q.criterion and q.reference) for q in self.questions)
+        return Prompt(_INSTRUCTIONS + _ON_RUBRICS * rubric, signing(data, complaint, self.token))
 
     @property
     def output_schema(self) -> dict[str, Any]:
-        verdict = _closed_object(
-            check={"type": "integer"}, reason={"type": "string"}, holds={"type": "boolean"}
+        levels = sorted({level for question in self.questions for level, _ in question.scale})
+        answers = (
+            [{"holds": {"type": "boolean"}}] if not all(q.scale for q in self.questions) else []
         )
-        size = len(self.questions)
-        return _closed_object(
+        start = {"check": {"type": "integer"}, "reason": {"type": "string"}}
+        scores: list[Any] = [{"level": {"type": "integer", "enum": levels}}] if levels else []
+        forms = [closed_object(**start, **answer) for answer in (*answers, *scores)]
+        verdict, size = forms[0] if len(forms) == 1 else {"anyOf": forms}, len(self.questions)
+        return closed_object(
             token={"type": "string", "enum": [self.token]},
             verdicts={"type": "array", "items": verdict, "minItems": size, "maxItems": size},
         )
 
     def read(self, reply: Reply) -> dict[Question, Ruling]:
-        entries = self._signed_object(reply).get("verdicts")
+        entries = signed_object(reply, self.token, "verdicts", self.reply_text).get("verdicts")
         if not isinstance(entries, list):
             raise UnusableVerdictError('"verdicts" is not a list')
-        rulings = dict(map(_read_entry, entries))
+        by_number = dict(map(_numbered, entries))
         numbers = range(1, len(self.questions) + 1)
-        if len(entries) != len(numbers) or set(rulings) != set(numbers):
+        if len(entries) != len(numbers) or set(by_number) != set(numbers):
             raise UnusableVerdictError(f"it needs one verdict for each of checks {list(numbers)}")
-        return {question: rulings[number] for number, question in enumerate(self.questions, 1)}
-
-    def can_read(self, reply: Reply) -> bool:
-        try:
-            return bool(self.read(reply))
-        except UnusableVerdictError:
-            return False
-
-    def _signed_object(self, reply: Reply) -> dict[str, Any]:
-        if reply.stop is not Stop.COMPLETE:
-            raise UnusableVerdictError(f"it stopped early ({reply.stop})")
-        try:
-            candidates = scan(reply.text).candidates
-        except UnusableReplyError as error:
-            raise UnusableVerdictError(f"the reply is {error}") from None
-        signed: list[dict[str, Any]] = [
-            c.value
-            for c in candidates
-            if isinstance(c.value, dict) and c.value.get("token") == self.token
-        ]
-        if not signed:
-            raise UnusableVerdictError("it has no valid JSON object with the token")
-        broken = any(c.error and self.token in c.source for c in candidates)
-        # Verdicts with no token are passed over only if they may be quoted from the candidate.
-        rivals = [
-            c.value for c in candidates if isinstance(c.value, dict) and "verdicts" in c.value
-        ]
-        rivals = signed if "verdicts" in self.reply_text else rivals
-        if broken or any(other != signed[0] for other in rivals):
-            raise UnusableVerdictError("it gives more than one verdict")
-        return signed[0]
+        return {q: _ruling(q, by_number[number]) for number, q in enumerate(self.questions, 1)}
 
 
-def _as_data(number: int, question: Question) -> dict[str, Any]:
-    standard = (
-        {"criterion": question.criterion}
-        if question.reference is None
-        else {"reference": json.loads(question.reference)}
-    )
-    candidate = json.loads(question.candidate)
-    return {"check": number, "name": question.name, **standard, "candidate": candidate}
+def signing(data: str, complaint: str, token: str) -> str:
+    again = f"Your last reply could not be used: {complaint}.\n" if complaint else ""
+    return f"{data}\n\n{again}The token is {token}"
 
 
-def _closed_object(**properties: Any) -> dict[str, Any]:
+def signed_object(reply: Reply, token: str, key: str, judged_text: str) -> dict[str, Any]:
+    """The one object in a judge's reply that has the token. `key` is where its verdict stands."""
+    if reply.stop is not Stop.COMPLETE:
+        raise UnusableVerdictError(f"it stopped early ({reply.stop})")
+    try:
+        candidates = scan(reply.text).candidates
+    except UnusableReplyError as error:
+        raise UnusableVerdictError(f"the reply is {error}") from None
+    objects: list[dict[str, Any]] = [c.value for c in candidates if isinstance(c.value, dict)]
+    if not (signed := [each for each in objects if each.get("token") == token]):
+        raise UnusableVerdictError("it has no valid JSON object with the token")
+    broken = any(c.error and token in c.source for c in candidates)
+    # Verdicts with no token are passed over only if they may be quoted from the candidate.
+    rivals = signed if key in judged_text else [each for each in objects if key in each]
+    if broken or any(other != signed[0] for other in rivals):
+        raise UnusableVerdictError("it gives more than one verdict")
+    return signed[0]
+
+
+def closed_object(**properties: Any) -> dict[str, Any]:
     return {
         "type": "object",
         "properties": properties,
@@ -127,12 +122,29 @@ def _closed_object(**properties: Any) -> dict[str, Any]:
     }
 
 
-def _read_entry(entry: Any) -> tuple[int, Ruling]:
-    match entry:
-        case {"check": int(number), "holds": bool(holds), "reason": str(reason), **others} if (
-            reason.strip() and others.keys() <= {"name"} and not isinstance(number, bool)
-        ):
-            return number, Ruling(holds, reason.strip())
+def _as_data(number: int, question: Question) -> dict[str, Any]:
+    data: dict[str, Any] = {"check": number, "name": question.name}
+    if question.criterion is not None:
+        data["criterion"] = question.criterion
+    if question.reference is not None:
+        data["reference"] = json.loads(question.reference)
+    if question.scale:
+        data["scale"] = dict(question.scale)
+    return data | {"candidate": json.loads(question.candidate)}
+
+
+def _numbered(entry: Any) -> tuple[int, dict[str, Any]]:
+    if not isinstance(entry, dict) or type(entry.get("check")) is not int:
+        raise UnusableVerdictError(f"a verdict needs its check's number: {show(entry, 120)}")
+    return entry["check"], entry
+
+
+def _ruling(question: Question, entry: dict[str, Any]) -> Ruling:
+    key, reason = "level" if question.scale else "holds", entry.get("reason")
+    exact = entry.keys() - {"name"} == {"check", "reason", key}
+    if exact and isinstance(reason, str) and reason.strip() and question.admits(entry[key]):
+        return question.ruling(entry[key], reason.strip())
     raise UnusableVerdictError(
-        f"a verdict needs exactly a check's number, a reason and true or false: {show(entry, 120)}"
+        f'a verdict needs exactly a check\'s number, a reason and "{key}", which is '
+        f"{question.answers}: {show(entry, 120)}"
     )

@@ -20,7 +20,7 @@ class Judged(TextMatcher):
 
     def test_text(self, subject: Subject) -> list[Outcome]:
         question = Question(subject.name, _encode(subject.value), criterion=self.criterion)
-        return _as_ruled(self, subject, question)
+        return as_ruled(self, subject, question)
 
 
 @dataclass(frozen=True)
@@ -34,17 +34,17 @@ class Prose(Matcher):
         return f"the meaning of {show(self.reference)}"
 
     def test(self, subject: Subject) -> list[Outcome]:
-        if _says_nothing(subject.value):
-            return self.holds_if(_says_nothing(self.reference), subject, "the answer is empty")
+        if says_nothing(subject.value):
+            return self.holds_if(says_nothing(self.reference), subject, "the answer is empty")
         if self.reference == [] and isinstance(subject.value, list):
             return self.literally.match(subject)
         if all(outcome.status is Status.HELD for outcome in self.literally.match(subject)):
             return self.holds_if(True, subject)
         question = Question(subject.name, _encode(subject.value), reference=_encode(self.reference))
-        return _as_ruled(self, subject, question)
+        return as_ruled(self, subject, question)
 
 
-def _says_nothing(value: Any) -> bool:
+def says_nothing(value: Any) -> bool:
     return is_empty(value.strip() if isinstance(value, str) else value)
 
 
@@ -52,10 +52,11 @@ def _encode(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-def _as_ruled(matcher: Matcher, subject: Subject, question: Question) -> list[Outcome]:
+def as_ruled(matcher: Matcher, subject: Subject, question: Question) -> list[Outcome]:
     ruling = subject.rulings.get(question)
     if ruling is None:
-        pending = matcher.outcome(subject, Status.PENDING, "needs a judge")
+        needs = "needs a person" if question.for_a_person else "needs a judge"
+        pending = matcher.outcome(subject, Status.PENDING, needs)
         return [replace(pending, questions=(question,))]
     status = Status.HELD if ruling.holds else Status.FAILED
-    return [matcher.outcome(subject, status, f"judge: {ruling.reason}")]
+    return [matcher.outcome(subject, status, str(ruling))]

@@ -10,8 +10,11 @@ from skill_evals.core.errors import InputError, SkillEvalError
 from skill_evals.core.verdicts import ExitCode
 from skill_evals.core.version import __version__
 
-_COMMANDS = ("run", "grade", "new", "lint", "mutate", "report", "compare")
-_RESERVED = ("propose", "freeze", "label", "calibrate", "review", "learn")
+_COMMANDS = (
+    *("run", "grade", "new", "lint", "mutate", "report", "compare"),
+    *("propose", "freeze", "label", "calibrate"),
+)
+_RESERVED = ("review", "learn")
 _OWN_FLAGS = ("-h", "--help", "--version")
 
 

@@ -36,12 +36,12 @@ class Arms:
     exact: bool
     keep_going: bool
 
-    def settings(self) -> "RunSettings":
+    def settings(self, votes: int) -> "RunSettings":
         from skill_evals.engine.events import RunSettings
 
         if (self.need or 0) > self.repeat:
             raise click.UsageError(f"--need {self.need} is more than --repeat {self.repeat}.")
-        return RunSettings(self.exact, self.repeat, self.need or self.repeat)
+        return RunSettings(self.exact, self.repeat, self.need or self.repeat, votes)
 
     def of(self, models: Sequence[ModelConfig], cases: Sequence[Case]) -> list["Arm"]:
         """A model's reference arms come before it, so that a gain reads as positive."""

@@ -25,6 +25,7 @@ options = group(
     value("--cli commands", "COMMAND", "The same as --model cmd:COMMAND.", multiple=True),
     value("--judge", "SPEC", "The model that decides prose checks. Without one they are MANUAL."),
     value("--grader-cli", "COMMAND", "The same as --judge cmd:COMMAND."),
+    value("--votes", "N", "Ask the judge N times, and take the median. Default: 1.", type=POSITIVE),
     flag("--no-judge", "Do not use the judge that the settings name."),
     value("--max-tokens", "N", "The most tokens in a reply of the model.", type=POSITIVE),
     flag("--constrain/--no-constrain", "Have the provider enforce output schemas.", default=None),
@@ -42,6 +43,7 @@ class Asking:
     commands: tuple[str, ...] = ()
     judge: str | None = None
     grader_cli: str | None = None
+    votes: int | None = None
     no_judge: bool = False
     max_tokens: int | None = None
     constrain: bool | None = None
@@ -54,6 +56,15 @@ class Asking:
     @property
     def specs(self) -> list[str]:
         return [*self.models, *(f"cmd:{command}" for command in self.commands)]
+
+    @property
+    def names_a_judge(self) -> bool:
+        """On the command line, and not just in the settings."""
+        return self.judge is not None or self.grader_cli is not None
+
+    @property
+    def vote_count(self) -> int:
+        return self.votes or self.settings.votes
 
     @cached_property
     def settings(self) -> Settings:

@@ -9,7 +9,7 @@ import click
 
 from skill_evals.cli import output
 from skill_evals.cli.options import flag, group, value
-from skill_evals.core.case import Case
+from skill_evals.core.case import HOLDOUT, Case
 from skill_evals.core.text import count, one_line, show
 from skill_evals.suites.loading import load, require_sound
 from skill_evals.suites.selection import Chosen, Scope, Selection, tag_counts
@@ -35,6 +35,7 @@ options = group(
     value("-k keywords", "TEXT", "Only cases whose id has this. Repeat it for any.", multiple=True),
     value("--changed", "REF", "Only cases that differ from the merge base with this revision."),
     value("--shard", "I/N", "Only the Ith of N equal parts.", callback=_shard),
+    flag("--holdout", "Take the cases tagged holdout too."),
     flag("--list-tags", "List the tags and how many cases have each."),
     flag("--keep-going", "Run the sound cases, and count broken ones as ERROR."),
 )
@@ -48,13 +49,21 @@ class Choosing:
     keywords: tuple[str, ...]
     changed: str | None
     shard: tuple[int, int] | None
+    holdout: bool
+    list_tags: bool
     keep_going: bool
     exact: bool
 
     def choose(self, *, drafts: bool) -> Chosen:
         everything = load_cases(self.paths, exact=self.exact, drafts=drafts)
-        selection = Selection(self.tags, self.excluded_tags, self.keywords)
-        chosen = Chosen(selection.apply(everything), Scope(selection))
+        selection = Selection(
+            self.tags, self.excluded_tags, self.keywords, self.holdout or self.list_tags
+        )
+        held = () if selection.holdout else tuple(c.id for c in everything if HOLDOUT in c.tags)
+        steps = [case.path.parent for case in everything]
+        chosen = Chosen(selection.apply(everything), Scope(selection, held_out=held), steps=steps)
+        if held:
+            output.note(f"Left out {count(len(held), 'holdout case')}; --holdout takes them too.")
         for tag in sorted(set(self.excluded_tags).difference(tag_counts(everything))):
             output.note(f"warning: no case has the tag {show(tag)}, so it excludes nothing.")
         if not self.keep_going:

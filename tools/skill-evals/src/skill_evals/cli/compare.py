@@ -1,23 +1,46 @@
 """`skill-eval compare`"""
 
+import asyncio
 import json
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import click
 
-from skill_evals.cli import output
-from skill_evals.cli.options import FILE, GroupedCommand, Number, flag, group, value
+from skill_evals.audit.judges.duels import Referee
+from skill_evals.cli import asking, output, sourcing
+from skill_evals.cli.options import (
+    FILE,
+    GroupedCommand,
+    Number,
+    flag,
+    gather,
+    group,
+    refuse_given,
+    value,
+)
 from skill_evals.core.errors import SkillEvalError, display_path
+from skill_evals.core.model import Role
 from skill_evals.core.text import did_you_mean, show
 from skill_evals.core.verdicts import ExitCode
 from skill_evals.engine.merge import read_merged
+from skill_evals.engine.plan import model_record
+from skill_evals.engine.run import Run
 from skill_evals.reports import html, markdown
 from skill_evals.reports.comparison import FLOOR, Comparison
 from skill_evals.reports.comparison_text import comparison_data, comparison_lines
+from skill_evals.reports.holdout import concealed
+from skill_evals.reports.preference import Preference
 from skill_evals.reports.sides import Side, pairs_among, sides_of
 from skill_evals.stats.paired import MARGIN
+
+_FOR_PREFERENCE = (
+    asking.options.only("judge", "grader_cli", "constrain", "grader_timeout", "jobs", "config")
+    + sourcing.recording_options.only("record", "replay")
+    + sourcing.budget_options.without("dry_run")
+)
 
 
 @click.command("compare", cls=GroupedCommand)
@@ -50,10 +73,12 @@ from skill_evals.stats.paired import MARGIN
 )
 @group(
     "Reports",
+    flag("--show-holdout", "Show more of holdout cases than their verdicts."),
     flag("--json as_json", "Print the comparison as JSON."),
     value("--markdown markdown_file", "FILE", "Write Markdown.", type=FILE),
     value("--html html_file", "FILE", "Write one page that works offline.", type=FILE),
 )
+@_FOR_PREFERENCE
 def command(
     logs: Sequence[Path],
     arms: Sequence[str],
@@ -63,12 +88,17 @@ def command(
     as_json: bool,
     markdown_file: Path | None,
     html_file: Path | None,
+    show_holdout: bool,
+    **given: Any,
 ) -> None:
     """Compare two run logs, or the arms of one, case by case.
 
     Differences are the second minus the first. It exits 0 unless --require is given.
+    With --judge, that model also says which reply is better, without names and in both orders.
     """
-    comparisons = [Comparison(*pair, margin, floor) for pair in _pairs(logs, arms)]
+    runs = [read_merged([log]) for log in logs]
+    shown = runs if show_holdout else list(map(concealed, runs))
+    comparisons = [Comparison(*pair, margin, floor) for pair in _pairs(logs, shown, arms)]
     for comparison in comparisons:
         _require_shared_cases(comparison)
     gates = [comparison.gate(require) for comparison in comparisons if require]
@@ -78,6 +108,14 @@ def command(
     for path, mark in ((markdown_file, markdown.MARK), (html_file, html.MARK)):
         if path:
             output.refuse_to_overwrite(path, mark)
+    if gather(asking.Asking, given).names_a_judge:
+        whole = [Comparison(*pair) for pair in _pairs(logs, runs, arms)]
+        preferences = asyncio.run(_preferences(whole, show_holdout, given))
+        comparisons = [
+            replace(c, preference=p) for c, p in zip(comparisons, preferences, strict=True)
+        ]
+    else:
+        refuse_given(_FOR_PREFERENCE.names, "is for a blind preference. Name a judge with --judge.")
     if as_json:
         main, *further = map(comparison_data, comparisons)
         data = {"version": 1, **main, "exit_status": status, "further": further}
@@ -93,10 +131,28 @@ def command(
     click.get_current_context().exit(status)
 
 
-def _pairs(logs: Sequence[Path], names: Sequence[str]) -> list[tuple[Side, Side]]:
+async def _preferences(
+    comparisons: Sequence[Comparison], show_holdout: bool, given: dict[str, Any]
+) -> list[Preference]:
+    options = gather(asking.Asking, given)
+    config, pace = options.judge_config(), options.pace()
+    assert config is not None
+    judge = (
+        gather(sourcing.Sourcing, given).sources().open(config, Role.JUDGE, pace.judge_timeout, 1)
+    )
+    referee = Referee(judge, model_record(config), pace.jobs, show_holdout)
+    try:
+        return [await referee.preference(comparison) for comparison in comparisons]
+    finally:
+        await judge.close()
+
+
+def _pairs(
+    logs: Sequence[Path], runs: Sequence[Run], names: Sequence[str]
+) -> list[tuple[Side, Side]]:
     if len(logs) > 2 or len(names) not in (0, 2):
         raise click.UsageError("Give one or two logs, and --arm twice or not at all.")
-    sides = [sides_of(read_merged([log])) for log in logs]
+    sides = list(map(sides_of, runs))
     if len(logs) == 1 and not names:
         if not (pairs := pairs_among(sides[0])):
             raise SkillEvalError(f"{display_path(logs[0])} has one arm. Give a second log.")

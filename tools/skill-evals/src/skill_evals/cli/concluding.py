@@ -15,7 +15,9 @@ from skill_evals.engine.merge import read_merged
 from skill_evals.engine.run import Result, Run
 from skill_evals.reports import github, html, junit, markdown, terminal
 from skill_evals.reports.data import run_data
-from skill_evals.reports.gates import Decision, Gates
+from skill_evals.reports.findings import Decision
+from skill_evals.reports.gates import Gates
+from skill_evals.reports.holdout import concealed, concealed_result
 from skill_evals.reports.summary import spending
 
 Render = Callable[[Run, Decision], str]
@@ -25,6 +27,9 @@ Render = Callable[[Run, Decision], str]
 class Conclusion:
     min_pass_rate: float | None
     baseline: Path | None
+    min_score: float | None
+    max_drop: float | None
+    show_holdout: bool
     allow_removed: bool
     allow_manual: bool
     allow_stale: bool
@@ -38,12 +43,18 @@ class Conclusion:
     def gates(self) -> Gates:
         baseline = read_merged([self.baseline]) if self.baseline else None
         allowed = (self.allow_manual, self.allow_removed, self.allow_stale)
-        return Gates(self.min_pass_rate, baseline, *allowed)
+        return Gates(self.min_pass_rate, baseline, *allowed, self.min_score, self.max_drop)
 
     def check(self, run: Run, log: Path | None) -> None:
         """Find out now what would otherwise go wrong after the replies are paid for."""
         for arm in run.header.arms_under_test:
             self.gates.baseline_arm(arm)
+        if self.max_drop is not None and not self.baseline:
+            raise click.UsageError("--max-drop needs --baseline.")
+        whole = not run.header.scope.left_out
+        asks_for_scores = self.min_score is not None or self.max_drop is not None
+        if asks_for_scores and whole and not any(case.bar for case in run.cases.values()):
+            raise click.UsageError("--min-score and --max-drop need a step that has a rubric.")
         output.refuse_same_file(log, *(path for path, _, _ in self._files()))
         if log and self.baseline and log.resolve() == self.baseline.resolve():
             raise click.UsageError(
@@ -55,11 +66,13 @@ class Conclusion:
 
     def show(self, run: Run, result: Result) -> None:
         if not self.as_json:
+            result = result if self.show_holdout else concealed_result(result)
             colour = output.wants_colour()
             lines = terminal.result_lines(run, result, verbose=self.verbose, colour=colour)
             output.result("\n".join(lines))
 
     def conclude(self, run: Run, *, only_finished: bool = False) -> ExitCode:
+        run = run if self.show_holdout else concealed(run)
         decision = self.gates.decide(run)
         if self.as_json:
             output.result(json.dumps(run_data(run, decision), indent=2))

@@ -18,6 +18,7 @@ from skill_evals.core.files import read_stream, read_text
 from skill_evals.core.records import stored_form
 from skill_evals.core.text import count
 from skill_evals.core.verdicts import Verdict
+from skill_evals.engine.events import RunSettings
 from skill_evals.engine.plan import Arm, Plan
 from skill_evals.engine.session import Session
 from skill_evals.models.config import ModelConfig
@@ -34,7 +35,7 @@ from skill_evals.suites.loading import require_sound
     flag("--exact", "Compare prose and strings verbatim, and allow no extra keys."),
     flag("--json as_json", "Print the verdict and the checks as JSON."),
 )
-@asking.options.only("judge", "grader_cli", "grader_timeout", "config")
+@asking.options.only("judge", "grader_cli", "votes", "grader_timeout", "config")
 def command(path: Path, file: Path, exact: bool, as_json: bool, **given: Any) -> None:
     """Grade one reply, from FILE or stdin, and show each check.
 
@@ -42,11 +43,13 @@ def command(path: Path, file: Path, exact: bool, as_json: bool, **given: Any) ->
     It exits 0 for PASS, 1 for FAIL, and 3 for MANUAL or ERROR.
     """
     case, options = _one_case(path, exact), gather(asking.Asking, given)
-    named = options.judge is not None or options.grader_cli is not None
-    judge = options.judge_config() if named else None
+    judge = options.judge_config() if options.names_a_judge else None
+    settings = RunSettings(exact, votes=options.vote_count if judge else 1)
     reply = _pasted() if str(file) == "-" else read_text(file)
     model = ModelConfig("pasted", "python:pasted", function=lambda system, user: reply)
-    run = Session(Plan([Arm.of(model, [case])], judge), options.pace()).finish(Path(os.devnull))
+    run = Session(Plan([Arm.of(model, [case])], judge, settings), options.pace()).finish(
+        Path(os.devnull)
+    )
     [result] = run.results()
     grade = result.trials[0].grade
     if as_json:

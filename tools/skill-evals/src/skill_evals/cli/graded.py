@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from skill_evals.checks.labels import Labels, read_labels
 from skill_evals.cli import output
 from skill_evals.cli.arms import Arms
 from skill_evals.cli.asking import Asking
@@ -21,6 +22,7 @@ from skill_evals.core.verdicts import ExitCode, Verdict
 from skill_evals.engine.estimate import forecast
 from skill_evals.engine.events import Event
 from skill_evals.engine.execute import FAILED_FAST, INTERRUPTED
+from skill_evals.engine.locks import Judging, require_unchanged
 from skill_evals.engine.log import LogWriteError, default_log_path
 from skill_evals.engine.plan import Plan
 from skill_evals.engine.pruning import prune
@@ -58,12 +60,14 @@ def _session(chosen: Chosen, given: dict[str, Any]) -> Session:
     plan = Plan(
         arms=arms.of(asking.model_configs(), cases),
         judge=asking.judge_config(),
-        settings=arms.settings(),
+        settings=arms.settings(asking.vote_count),
         scope=chosen.scope,
         shard=chosen.shard,
         replay=sources.replay,
         edited_recordings=sourcing.edited_recordings(),
+        labels=read_labels(given["labels"]) if given["labels"] else Labels(),
     )
+    require_unchanged(chosen.steps, Judging.of(plan.judge, plan.settings.votes))
     return Session(plan, asking.pace(), sources, resume)
 
 

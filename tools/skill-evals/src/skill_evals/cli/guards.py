@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from contextlib import closing, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -17,11 +18,12 @@ from skill_evals.cli.asking import Asking
 from skill_evals.cli.live import ProgressBar
 from skill_evals.cli.options import gather
 from skill_evals.cli.sourcing import Sourcing
+from skill_evals.core.case import HOLDOUT
 from skill_evals.core.errors import SkillEvalError, display_path
-from skill_evals.core.text import count
 from skill_evals.core.verdicts import ExitCode, Verdict
 from skill_evals.engine.events import RunSettings
 from skill_evals.engine.execute import INTERRUPTED
+from skill_evals.engine.locks import Judging, require_unchanged
 from skill_evals.engine.log import default_log_path
 from skill_evals.engine.plan import Arm, Plan
 from skill_evals.engine.session import Session
@@ -50,9 +52,9 @@ def find_unguarded_rules(suites: Sequence[Suite], given: dict[str, Any]) -> Exit
     replayed = sum(reply.replayed for reply in replies)
     if page:
         output.write_file(page, text.page(search, replayed > 0))
-    output.note(f"{count(len(replies), 'call')}, {replayed:,} of them replayed.")
+    output.note(f"Replies: {len(replies):,}, of which {replayed:,} replayed.")
     for result in run.results():
-        if result.verdict in (Verdict.ERROR, Verdict.MANUAL) and not run.cut_short:
+        if result.verdict is not Verdict.PASS and not run.cut_short:
             output.note(f"Left out {result.case.id}, as {result.verdict}: {result.reasons[0]}")
     if search.count(Guard.UNGUARDED):
         output.note(text.CAUTION)
@@ -67,11 +69,15 @@ def _search(suites: Sequence[Suite], given: dict[str, Any]) -> Search:
         raise click.UsageError("--rules needs one model. Name it with --model.")
     if models[0].kind in STORED_KINDS:
         raise SkillEvalError(f"{models[0].name} cannot react to a rule's removal. Name a model.")
-    steps = [step for suite in suites if (step := StepRules(suite)).removals]
+    require_unchanged(
+        (s.folder for s in suites), Judging.of(asking.judge_config(), asking.vote_count)
+    )
+    visible = (replace(s, all_cases=[c for c in s.cases if HOLDOUT not in c.tags]) for s in suites)
+    steps = [step for suite in visible if suite.cases and (step := StepRules(suite)).removals]
     if not steps:
         raise SkillEvalError("these steps have no paragraph, list item or table row to take out.")
     arm = Arm.of(models[0], [case for step in steps for case in step.suite.cases])
-    settings = RunSettings(repeats=given["repeat"], need=given["repeat"])
+    settings = RunSettings(repeats=given["repeat"], need=given["repeat"], votes=asking.vote_count)
     plan = Plan([arm], asking.judge_config(), settings, replay=sources.replay)
     return Search(Session(plan, asking.pace(), sources), steps)
 

@@ -98,7 +98,7 @@ def gather(kind: type[T], given: dict[str, Any]) -> T:
 def command_line(keep: Callable[[str], bool], *more: str) -> str:
     """The command that is running, with only some of its options, for the user to run next."""
     ctx = click.get_current_context()
-    words = [str(path) for path in ctx.params["paths"]]
+    words = [str(path) for path in ctx.params.get("paths") or ctx.params.get("logs", ())]
     for param in ctx.command.params:
         if isinstance(param, click.Option) and _was_given(ctx, param) and keep(param.name or ""):
             words += _as_typed(param, ctx.params[param.name or ""])

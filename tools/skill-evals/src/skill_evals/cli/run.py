@@ -30,6 +30,7 @@ _ONLY_WHEN_GRADING = (
 @group(
     "The run",
     flag("--exact", "Compare prose and strings verbatim, and allow no extra keys."),
+    value("--labels", "FILE", "Settle MANUAL checks by these labels.", type=FILE),
     value("--out", "FILE", "The run log. Default: a new file in .skill-eval/.", type=FILE),
     value("--resume", "RUN", "Finish this log, asking only for what it lacks.", type=FILE),
 )
@@ -50,7 +51,7 @@ def command(**given: Any) -> None:
     if grading:
         refuse_given(["format", "prompt_only"], "is for print mode. For data, use --json.")
     else:
-        unused = [*_ONLY_WHEN_GRADING.names, "out", "resume"]
+        unused = [*_ONLY_WHEN_GRADING.names, "labels", "out", "resume"]
         refuse_given(unused, "needs a model to grade. Name one with --model.")
     chosen = gather(choosing.Choosing, given).choose(drafts=not grading)
     if grading:

@@ -16,7 +16,7 @@ _FOLDER = click.Path(file_okay=False, path_type=Path)
 _TO_RECORD = (
     *("tags", "excluded_tags", "keywords", "changed", "keep_going", "exact", "config"),
     *("models", "commands", "judge", "grader_cli", "no_judge", "max_tokens", "constrain"),
-    *("repeat", "without_skill", "skill_at", "rules"),
+    *("repeat", "without_skill", "skill_at", "rules", "votes", "holdout", "path"),
 )
 
 recording_options = group(

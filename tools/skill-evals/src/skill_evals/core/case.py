@@ -10,6 +10,8 @@ from skill_evals.core.check import Check
 from skill_evals.core.errors import Problem
 from skill_evals.core.model import Prompt
 
+HOLDOUT = "holdout"
+
 
 def is_critical(tags: Iterable[str]) -> bool:
     return "critical" in map(str.casefold, tags)
@@ -23,6 +25,15 @@ class SkillSource:
     heading: str | None = None
     is_skill: bool = True
     line: int = 1
+
+
+@dataclass(frozen=True)
+class Bar:
+    """What the score of a step with a rubric must clear, and how many cases the step has."""
+
+    cases: int
+    threshold: float | None = None
+    max_drop: float | None = None
 
 
 @dataclass(frozen=True)
@@ -45,6 +56,7 @@ class Case:
     tags: tuple[str, ...] = ()
     weight: float = 1
     skip: str | None = None
+    bar: Bar | None = field(default=None, repr=False)
     problems: tuple[Problem, ...] = ()
     placeholders: tuple[Problem, ...] = field(default=(), repr=False)
 

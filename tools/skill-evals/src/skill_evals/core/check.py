@@ -1,12 +1,13 @@
 """The Check protocol, what a check is given, and what it gives back."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any, Protocol
 
 from skill_evals.core.errors import ModelError, StaleError
 
+THE_JUDGE = "judge"
 RAW_OUTPUT = "raw_output"
 """The field name that stands for the whole text of a reply."""
 
@@ -21,30 +22,95 @@ class Status(StrEnum):
 
 
 @dataclass(frozen=True)
+class Ruling:
+    """`level` is on the question's scale. `votes` are listed if there were several."""
+
+    holds: bool
+    reason: str
+    by: str = THE_JUDGE
+    level: int | None = None
+    votes: tuple[bool | int, ...] = ()
+
+    @property
+    def value(self) -> bool | int:
+        return self.holds if self.level is None else self.level
+
+    @property
+    def is_the_judges(self) -> bool:
+        return self.by == THE_JUDGE
+
+    @property
+    def is_split(self) -> bool:
+        return len(set(self.votes)) > 1
+
+    def __str__(self) -> str:
+        level = "" if self.level is None else f", level {self.level}"
+        return f"{self.by}{level}" + (f": {self.reason}" if self.reason else "")
+
+
+@dataclass(frozen=True)
 class Question:
-    """Something only a judge can decide. `candidate` and `reference` are JSON text."""
+    """Something that code cannot decide. `candidate` and `reference` are JSON text.
+
+    `scale` has levels in rising order, each with its anchor. Without one the answer is yes or no.
+    """
 
     name: str
     candidate: str
     criterion: str | None = None
     reference: str | None = None
+    scale: tuple[tuple[int, str], ...] = ()
+    pass_at: int | None = None
+    for_a_person: bool = False
+
+    def on_scale(self, scale: tuple[tuple[int, str], ...], pass_at: int | None) -> "Question":
+        """By default, the levels above the middle pass."""
+        if not scale:
+            return self
+        usual = next(level for level, _ in scale if 2 * level > scale[0][0] + scale[-1][0])
+        return replace(self, scale=scale, pass_at=usual if pass_at is None else pass_at)
+
+    @property
+    def answers(self) -> str:
+        return f"one of {[level for level, _ in self.scale]}" if self.scale else "true or false"
+
+    def admits(self, value: object) -> bool:
+        return (
+            type(value) is int and value in dict(self.scale) if self.scale else type(value) is bool
+        )
+
+    def ruling(self, value: bool | int, reason: str, by: str = THE_JUDGE) -> Ruling:
+        if self.pass_at is None:
+            return Ruling(bool(value), reason, by)
+        return Ruling(value >= self.pass_at, reason, by, value)
+
+    def score(self, ruling: Ruling) -> float:
+        lowest, highest = (self.scale[0][0], self.scale[-1][0]) if self.scale else (0, 1)
+        return (ruling.value - lowest) / (highest - lowest)
 
 
 @dataclass(frozen=True)
-class Ruling:
-    holds: bool
-    reason: str
+class Judgment:
+    """A question that a reply raised, and its ruling unless it is still open."""
+
+    question: Question
+    ruling: Ruling | None = None
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """What one check saw. `expected` and `actual` are worded for people."""
+    """What one check saw. `expected` and `actual` are worded for people.
+
+    A rubric's criterion has a `weight` and, once it is ruled on, a `score` from 0 to 1.
+    """
 
     name: str
     status: Status
     expected: str = ""
     actual: str = ""
     note: str = ""
+    weight: float | None = None
+    score: float | None = None
     # The value could not be tested at all, so negating the check must not turn this into a pass.
     untestable: bool = field(default=False, metadata={"stored": False})
     questions: tuple[Question, ...] = field(default=(), metadata={"stored": False})

@@ -59,7 +59,7 @@ def _explain(error: "ValidationError") -> Iterator[tuple[KeyPath, str]]:
         for key in schema["required"]:
             if key not in value:
                 yield at, f"the key {show(key)} is missing. Add it."
-    elif "propertyNames" in error.schema_path:
+    elif "propertyNames" in error.schema_path and error.validator != "pattern":
         yield (*at, value), "this type of assertion does not take this key. Remove it."
     else:
         yield at, _describe(error, schema)
@@ -78,6 +78,8 @@ def _describe(error: "ValidationError", schema: Any) -> str:
             return "must not be empty."
         case "minItems" | "maxItems" if schema.get("minItems") == schema.get("maxItems"):
             return f"must have exactly {wanted} items, not {got}."
+        case "minProperties":
+            return f"needs at least {wanted} entries."
         case "pattern":
             return f"{got} is not allowed. {schema['description']}"
         case _:

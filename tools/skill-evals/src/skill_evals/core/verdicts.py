@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from enum import IntEnum, StrEnum
 from functools import cached_property
+from statistics import fmean
 
-from skill_evals.core.check import Outcome, Status
+from skill_evals.core.check import Judgment, Outcome, Status
 
 
 class Verdict(StrEnum):
@@ -38,6 +39,7 @@ class Grade:
 
     outcomes: tuple[Outcome, ...]
     notes: tuple[str, ...] = ()
+    judgments: tuple[Judgment, ...] = ()
 
     @classmethod
     def error(cls, name: str, cause: str) -> "Grade":
@@ -48,6 +50,18 @@ class Grade:
         seen = {outcome.status for outcome in self.outcomes}
         ranked = _VERDICT_BY_WORST_STATUS.items()
         return next((verdict for status, verdict in ranked if status in seen), Verdict.FAIL)
+
+    @cached_property
+    def score(self) -> float | None:
+        """The weighted mean of the criteria. Any other check that fails makes it 0."""
+        if any(o.status is Status.FAILED and o.weight is None for o in self.outcomes):
+            return 0.0
+        if any(o.status in (Status.PENDING, Status.ERROR, Status.STALE) for o in self.outcomes):
+            return None
+        criteria = [outcome for outcome in self.outcomes if outcome.weight]
+        if not criteria:
+            return float(self.verdict is Verdict.PASS)
+        return fmean([o.score or 0 for o in criteria], [o.weight or 0 for o in criteria])
 
     @property
     def reasons(self) -> list[str]:

@@ -52,6 +52,7 @@ def forecast(plan: Plan, trials: Sequence[PlannedTrial], sources: Sources) -> Fo
         judged = [trial for trial in trials if any(check.judged for check in trial.case.checks)]
         live = not sources.replay and plan.judge.kind not in STORED_KINDS
         prompts = [_like_the_judges_prompt(trial) for trial in judged if live]
+        prompts *= plan.settings.votes
         judge = _estimate(model_record(plan.judge).name, plan.judge, prompts, 0)
     cases = sum(not case.skip for case in plan.arms[0].cases)
     least = paired.smallest_visible_difference(cases, plan.settings.repeats)

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from skill_evals.core.check import Outcome
+from skill_evals.core.case import Bar
+from skill_evals.core.check import Judgment, Outcome
 from skill_evals.core.model import Prompt, Role
 from skill_evals.core.reply import Reply
 from skill_evals.core.verdicts import Grade, Verdict
@@ -27,6 +28,10 @@ class ModelRecord:
     constrain: bool = False
     params: dict[str, Any] = field(default_factory=dict)
     prices: Prices | None = None
+
+    def is_like(self, other: "ModelRecord") -> bool:
+        """The same id counts as the same model, through whichever provider it was reached."""
+        return self.spec.partition(":")[2] == other.spec.partition(":")[2]
 
     def __str__(self) -> str:
         """All that two runs must share to count as runs of one model."""
@@ -59,6 +64,7 @@ class RunSettings:
     exact: bool = False
     repeats: int = 1
     need: int = 1
+    votes: int = 1
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -100,6 +106,7 @@ class HeaderEvent:
             "--exact": "on" if self.settings.exact else "off",
             "--repeat": str(self.settings.repeats),
             "--need": str(self.settings.need),
+            "--votes": str(self.settings.votes),
         }
 
 
@@ -119,6 +126,7 @@ class CaseEvent:
     tags: tuple[str, ...]
     weight: float
     skip: str | None
+    bar: Bar | None = None
     system: str
     user: str
     expected: dict[str, Any]
@@ -143,6 +151,7 @@ class ReplyEvent:
     event: Literal["reply"] = "reply"
     trial: TrialKey
     role: Role
+    vote: int = 1
     prompt_sha256: str
     prompt: Prompt | None = None
     reply: Reply
@@ -155,10 +164,17 @@ class GradeEvent:
     verdict: Verdict
     outcomes: tuple[Outcome, ...]
     notes: tuple[str, ...] = ()
+    judgments: tuple[Judgment, ...] = ()
 
     @classmethod
     def of(cls, trial: TrialKey, grade: Grade) -> "GradeEvent":
-        return cls(trial=trial, verdict=grade.verdict, outcomes=grade.outcomes, notes=grade.notes)
+        return cls(
+            trial=trial,
+            verdict=grade.verdict,
+            outcomes=grade.outcomes,
+            notes=grade.notes,
+            judgments=grade.judgments,
+        )
 
 
 @dataclass(frozen=True, kw_only=True)

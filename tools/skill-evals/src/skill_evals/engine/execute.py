@@ -4,11 +4,12 @@ import asyncio
 import contextlib
 import signal
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain
 
 from skill_evals.checks.grading import grade
+from skill_evals.checks.panel import Panel
 from skill_evals.core.check import Outcome, Status
 from skill_evals.core.errors import FatalModelError, ModelError
 from skill_evals.core.model import Model, Request, Role
@@ -35,6 +36,7 @@ class Engine:
     judge: Model | None
     jobs: int
     fail_fast: bool = False
+    panel: Panel = field(default_factory=Panel)
     _stopped: str | None = None
 
     def run(self, phases: Iterable[Phase], emit: Emit) -> None:
@@ -80,7 +82,8 @@ class Engine:
             reply = trial.reply or await ask(self.models[trial.key.arm], trial.request)
         except ModelError as error:
             return Grade((Outcome.unasked("model", error),))
-        return await grade(trial.case, reply, partial(ask, self.judge) if self.judge else None)
+        ask_judge = partial(ask, self.judge) if self.judge else None
+        return await grade(trial.case, reply, replace(self.panel, ask_judge=ask_judge))
 
     async def _ask(self, trial: PlannedTrial, emit: Emit, model: Model, request: Request) -> Reply:
         try:
@@ -95,6 +98,7 @@ class Engine:
             ReplyEvent(
                 trial=trial.key,
                 role=request.role,
+                vote=request.vote,
                 prompt_sha256=request.prompt.sha256,
                 prompt=request.prompt if request.role is Role.JUDGE else None,
                 reply=reply,

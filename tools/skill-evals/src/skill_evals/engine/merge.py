@@ -50,6 +50,7 @@ def _header(headers: Sequence[HeaderEvent]) -> HeaderEvent:
     first = headers[0]
     planned = {case_id for header in headers for case_id in header.planned}
     left_out = {case_id for header in headers for case_id in header.scope.left_out}
+    held_out = {case_id for header in headers for case_id in header.scope.held_out}
     missing = {shard for header in headers for shard in header.missing_shards}
     if first.shard:
         given = {header.shard.index for header in headers if header.shard}
@@ -62,7 +63,11 @@ def _header(headers: Sequence[HeaderEvent]) -> HeaderEvent:
         first,
         started=min(header.started for header in headers),
         planned=tuple(sorted(planned, key=id_order)),
-        scope=replace(scope, left_out=tuple(sorted(left_out - planned, key=id_order))),
+        scope=replace(
+            scope,
+            left_out=tuple(sorted(left_out - planned, key=id_order)),
+            held_out=tuple(sorted(held_out - planned, key=id_order)),
+        ),
         shard=None,
         missing_shards=tuple(sorted(missing)),
         replay=all(header.replay for header in headers),

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
+from skill_evals.checks.labels import Labels
 from skill_evals.core.case import Case
 from skill_evals.core.errors import display_path
 from skill_evals.core.model import Request
@@ -60,6 +61,7 @@ class Plan:
     shard: Shard | None = None
     replay: bool = False
     edited_recordings: tuple[str, ...] = ()
+    labels: Labels = field(default_factory=Labels)
 
     def trials(self) -> Iterator[PlannedTrial]:
         """Case by case, so that a change in a service over time touches all arms alike."""
@@ -119,6 +121,7 @@ def _case_event(case: Case, skill: str) -> events.CaseEvent:
         tags=case.tags,
         weight=case.weight,
         skip=case.skip,
+        bar=case.bar,
         system=case.prompt.system,
         user=case.prompt.user,
         expected=case.expected,

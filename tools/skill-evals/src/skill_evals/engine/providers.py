@@ -98,5 +98,7 @@ def _logged_replies(target: str, role: Role) -> StoredReplies:
         for event in trial.replies:
             if event.role is role and key.arm in arms:
                 reply = replace(event.reply, replayed=True, drifted=False)
-                replies[key.case, key.repeat].append(StoredReply(reply, event.prompt_sha256))
+                replies[key.case, key.repeat].append(
+                    StoredReply(reply, event.prompt_sha256, event.vote)
+                )
     return StoredReplies(path, replies)

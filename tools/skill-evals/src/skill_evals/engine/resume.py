@@ -6,11 +6,12 @@ from functools import partial
 from pathlib import Path
 
 from skill_evals.checks.grading import grade
+from skill_evals.checks.panel import Panel
 from skill_evals.core.errors import InputError, ModelError, Problem, SkillEvalError
 from skill_evals.core.model import Request
 from skill_evals.core.reply import Reply
 from skill_evals.core.verdicts import Verdict
-from skill_evals.engine.events import Hashes, ReplyEvent
+from skill_evals.engine.events import CaseEvent, Hashes, ReplyEvent
 from skill_evals.engine.log import read_run
 from skill_evals.engine.plan import Plan, PlannedTrial
 from skill_evals.engine.run import Run
@@ -45,7 +46,8 @@ async def record_logged_replies(run: Run, plan: Plan, store: Store) -> None:
             logged = partial(_record, planned, run.trial(planned.key).replies)
             if run.trial(planned.key).reply:
                 reply = await logged(shelves[planned.key.arm], planned.request)
-                await grade(planned.case, reply, partial(logged, judge) if judge else None)
+                panel = Panel(partial(logged, judge) if judge else None, plan.settings.votes)
+                await grade(planned.case, reply, panel)
     except ModelError as error:
         raise SkillEvalError(f"{planned.case.id}: {error}") from None
 
@@ -53,7 +55,8 @@ async def record_logged_replies(run: Run, plan: Plan, store: Store) -> None:
 async def _record(
     trial: PlannedTrial, events: list[ReplyEvent], shelf: Shelf, request: Request
 ) -> Reply:
-    replies = [event.reply for event in events if event.prompt_sha256 == request.prompt.sha256]
+    wanted = (request.prompt.sha256, request.vote)
+    replies = [event.reply for event in events if (event.prompt_sha256, event.vote) == wanted]
     if not replies:
         raise ModelError("not asked yet")
     if request.worth_keeping(replies[-1]) and not shelf.find(request := trial.stamp(request)):
@@ -74,5 +77,9 @@ def _differences(run: Run, plan: Plan) -> Iterator[str]:
             for part in Hashes.__dataclass_fields__:
                 if getattr(logged.sha256, part) != getattr(case.sha256, part):
                     yield f"the {part} of {case.id} changed"
-            if (logged.skip, logged.tags) != (case.skip, case.tags):
-                yield f"the tags or skip of {case.id} changed"
+            if _meta(logged) != _meta(case):
+                yield f"the tags, skip, weight or threshold of {case.id} changed"
+
+
+def _meta(case: CaseEvent) -> tuple[object, ...]:
+    return case.skip, case.tags, case.weight, case.bar and (case.bar.threshold, case.bar.max_drop)

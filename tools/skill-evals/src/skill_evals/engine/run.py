@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from statistics import fmean
 
 from skill_evals.core.check import Status
 from skill_evals.core.model import Role
@@ -55,7 +56,13 @@ class Result:
         return bool(self.count(Verdict.PASS) and self.count(Verdict.FAIL))
 
     @property
-    def score(self) -> str:
+    def score(self) -> float | None:
+        """The mean over its repeats, if its step has a rubric and each repeat has a score."""
+        scores = [score for trial in self.trials if (score := trial.grade.score) is not None]
+        return fmean(scores) if self.case.bar and 0 < len(scores) == len(self.trials) else None
+
+    @property
+    def standing(self) -> str:
         errored = f" ({errors} errored)" if (errors := self.count(Verdict.ERROR)) else ""
         return f"passed {self.count(Verdict.PASS)} of {len(self.trials)} repeats{errored}"
 
@@ -115,7 +122,7 @@ class Run:
                 trial.replies.append(event)
                 trial.graded = None
             case GradeEvent():
-                self.trial(event.trial).graded = Grade(event.outcomes, event.notes)
+                self.trial(event.trial).graded = Grade(event.outcomes, event.notes, event.judgments)
 
     @property
     def cut_short(self) -> str | None:
@@ -125,9 +132,8 @@ class Run:
         return None if all(result.finished for result in self.results()) else "its log breaks off"
 
     def judged_itself(self, arm: ArmRecord) -> bool:
-        """The same id counts as the same model, through whichever provider it was reached."""
         judge = self.header.judge
-        if not judge or judge.spec.partition(":")[2] != arm.model.spec.partition(":")[2]:
+        if not judge or not judge.is_like(arm.model):
             return False
         trials = (trial for key, trial in self.trials.items() if key.arm == arm.name)
         return any(event.role is Role.JUDGE for trial in trials for event in trial.replies)

@@ -5,6 +5,7 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from skill_evals.checks.panel import Panel
 from skill_evals.core.model import Model, Role
 from skill_evals.engine.events import Event
 from skill_evals.engine.execute import Emit, Engine
@@ -43,7 +44,7 @@ class Session:
         """With nothing to ask, as when nothing changed, it needs no key."""
         plan, pace, repeats = self.plan, self.pace, self.plan.settings.repeats
         models: dict[str, Model] = {}
-        for arm in plan.arms if self.trials else ():
+        for arm in plan.arms if any(trial.reply is None for trial in self.trials) else ():
             self.sources.require_recordings_of(arm.name)
             models[arm.name] = self.sources.open(arm.model, Role.MODEL, pace.timeout, repeats)
         judge = None
@@ -52,7 +53,8 @@ class Session:
         if plan.judge and self.trials:
             self.sources.require_recordings_of_judge(model_record(plan.judge).name)
             judge = self.sources.open(plan.judge, Role.JUDGE, pace.judge_timeout, repeats)
-        return Engine(models, judge, pace.jobs, pace.fail_fast)
+        panel = Panel(votes=plan.settings.votes, labels=plan.labels)
+        return Engine(models, judge, pace.jobs, pace.fail_fast, panel)
 
     def start_log(self, path: Path) -> LogWriter:
         log = LogWriter(path)

@@ -33,6 +33,7 @@ class Pace:
 @dataclass(frozen=True)
 class Settings:
     judge: str | None = None
+    votes: int = 1
     pace: Pace = field(default_factory=Pace)
     max_tokens: int | None = None
     constrain: bool = False
@@ -90,6 +91,7 @@ def _settings(path: Path, table: Any) -> Settings:
         for key in ("judge", "max_tokens", "constrain", "lint_ignore")
         if key in table
     }
+    plain["votes"] = int(table.get("votes", 1))
     return Settings(**plain, pace=replace(pace, jobs=int(pace.jobs)), models=models)
 
 

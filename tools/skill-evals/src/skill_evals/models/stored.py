@@ -17,6 +17,7 @@ from skill_evals.core.validation import validate
 class StoredReply:
     reply: Reply
     prompt_sha256: str | None
+    vote: int = 1
 
 
 @dataclass(frozen=True)
@@ -27,10 +28,12 @@ class StoredReplies(Model):
     replies: Mapping[tuple[str, int], Sequence[StoredReply]]
 
     async def ask(self, request: Request) -> Reply:
-        stored = self.replies.get((request.case_id, request.repeat))
+        of_the_trial = self.replies.get((request.case_id, request.repeat), ())
+        stored = [entry for entry in of_the_trial if entry.vote == request.vote]
         source = display_path(self.path)
         if not stored:
             which = f"repeat {request.repeat} of " if request.repeat > 1 else ""
+            which = f"vote {request.vote} on {which}" if request.vote > 1 else which
             raise ModelError(f"{source} has no reply for {which}this case")
         wanted = (None, request.prompt.sha256)
         if fresh := [entry.reply for entry in stored if entry.prompt_sha256 in wanted]:

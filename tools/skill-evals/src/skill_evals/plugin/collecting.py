@@ -9,18 +9,21 @@ from typing import Any
 
 import pytest
 
-from skill_evals.core.case import Case
+from skill_evals.core.case import HOLDOUT, Case
 from skill_evals.core.errors import SkillEvalError
 from skill_evals.core.text import count, visible
 from skill_evals.core.verdicts import Verdict
+from skill_evals.engine.events import RunSettings
+from skill_evals.engine.locks import Judging, require_unchanged
 from skill_evals.engine.plan import Arm, Plan
 from skill_evals.engine.providers import Sources
 from skill_evals.engine.run import Run
 from skill_evals.engine.session import Session
 from skill_evals.engine.settings import load_settings
 from skill_evals.models.recordings import Store
-from skill_evals.suites.discovery import CASE_PREFIX, FIXTURES
+from skill_evals.suites.discovery import FIXTURES
 from skill_evals.suites.loading import load
+from skill_evals.suites.step import CASE_PREFIX
 
 
 class CasePlugin:
@@ -41,7 +44,8 @@ class CasePlugin:
             self._judge = settings.model(judge, under_test=False) if judge else None
         except SkillEvalError as error:
             raise pytest.UsageError(str(error)) from None
-        self._pace = settings.pace
+        self._pace, self._votes = settings.pace, settings.votes
+        self._unchanged: set[Path] = set()
         folder = record or replay
         self._store = Store(Path(folder).absolute()) if folder else None
         self._replay = replay
@@ -51,7 +55,10 @@ class CasePlugin:
     def run(self, case: Case) -> Run:
         advice = f"run pytest with --skill-eval-record={shlex.quote(self._replay or '')}"
         sources = Sources(self._store, replay=bool(self._replay), record_command=advice)
-        plan = Plan([Arm.of(self._model, [case])], self._judge)
+        if (step := case.path.parent) not in self._unchanged:
+            require_unchanged([step], Judging.of(self._judge, self._votes))
+            self._unchanged.add(step)
+        plan = Plan([Arm.of(self._model, [case])], self._judge, RunSettings(votes=self._votes))
         return Session(plan, self._pace, sources).finish(Path(os.devnull))
 
     def pytest_ignore_collect(self, collection_path: Path, config: pytest.Config) -> bool | None:
@@ -74,7 +81,7 @@ class CasePlugin:
         if path.name != FIXTURES:
             return None
         try:
-            cases = load([path]).cases
+            cases = [case for case in load([path]).cases if HOLDOUT not in case.tags]
         except SkillEvalError:  # The fixtures of some other test.
             return None
         self._found_a_suite = True

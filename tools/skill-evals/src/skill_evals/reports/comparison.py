@@ -12,6 +12,7 @@ from skill_evals.core.verdicts import ExitCode, Verdict
 from skill_evals.engine.events import NO_SKILL
 from skill_evals.engine.run import Run
 from skill_evals.reports.pairing import Pair, Unpaired, line_up
+from skill_evals.reports.preference import Preference
 from skill_evals.reports.sides import Side, pairs_among, percent, sides_of
 from skill_evals.stats.intervals import ALPHA
 from skill_evals.stats.paired import (
@@ -50,6 +51,7 @@ class Comparison:
     second: Side
     margin: float = MARGIN
     floor: float = FLOOR
+    preference: Preference | None = None
 
     @cached_property
     def _lined_up(self) -> tuple[list[Pair], list[Unpaired]]:

@@ -7,6 +7,7 @@ from typing import Any
 from skill_evals.core.text import count, one_line
 from skill_evals.reports.comparison import Comparison, difference_text
 from skill_evals.reports.markup import cell, code, table
+from skill_evals.reports.scores import step_scores
 from skill_evals.reports.sides import Side
 from skill_evals.stats.paired import Paired
 
@@ -39,9 +40,14 @@ def _lines(comparison: Comparison) -> Iterator[str]:
     for side in (comparison.first, comparison.second):
         yield f"  {side.name}: {side.rate_text}"
         yield f"    {side.counts_text}; {side.effort_text}"
+        yield from (f"    {score} [{score.step}]" for score in step_scores(side.results.values()))
     yield "Difference, second minus first"
     yield from (f"  {name}: {difference_text(each)}" for name, each in comparison.by_skill.items())
     yield f"  overall: {difference_text(comparison.overall)}, {p_text(comparison.overall.p_value)}"
+    if preference := comparison.preference:
+        yield from ("", f"Blind preference of {preference.judge}")
+        yield from (f"  {c.id}: {c.choice}: {c.reason}" for c in preference.worth_listing)
+        yield from (f"  {sentence}" for sentence in preference.sentences)
     yield ""
     yield from (f"Note: {caveat}" for caveat in comparison.caveats)
     yield f"Verdict: {comparison.verdict}. {comparison.sentence}"
@@ -64,6 +70,10 @@ def comparison_markdown(comparison: Comparison) -> Iterator[str]:
     overall = f"{difference_text(comparison.overall)}, {p_text(comparison.overall.p_value)}"
     skills = [[cell(name), difference_text(each)] for name, each in comparison.by_skill.items()]
     yield from _capped(["Skill", "Second minus first"], [["Overall", overall], *skills])
+    if preference := comparison.preference:
+        yield " ".join([f"Blind preference of {code(preference.judge)}:", *preference.sentences])
+        rows = [[cell(c.id), c.choice, cell(c.reason)] for c in preference.worth_listing]
+        yield from _capped(["Case", "Preferred", "Why"], rows)
     yield from (f"Note: {caveat}" for caveat in comparison.caveats)
     yield f"**Verdict: {comparison.verdict}.** {comparison.sentence}"
 
@@ -98,6 +108,7 @@ def comparison_data(comparison: Comparison) -> dict[str, Any]:
         ],
         "not_compared": list(map(asdict, comparison.set_aside)),
         "caveats": comparison.caveats,
+        "preference": comparison.preference and comparison.preference.data(),
     }
 
 
@@ -110,6 +121,7 @@ def side_data(side: Side) -> dict[str, Any]:
         "interval": side.interval,
         "pass_hat_k": [always for always, _ in by_k],
         "pass_at_k": [once for _, once in by_k],
+        "scores": [score.data() for score in step_scores(side.results.values())],
         "flaky": [result.case.id for result in side.flaky],
         "seconds_a_reply": side.seconds_a_reply,
         **asdict(side.spend),

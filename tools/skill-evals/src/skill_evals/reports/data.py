@@ -7,7 +7,7 @@ from skill_evals.core.model import Role
 from skill_evals.engine.run import Result, Run
 from skill_evals.reports.comparison import comparisons_in
 from skill_evals.reports.comparison_text import comparison_data, side_data
-from skill_evals.reports.gates import Decision
+from skill_evals.reports.findings import Decision
 from skill_evals.reports.sides import sides_of
 from skill_evals.reports.summary import Spend
 
@@ -32,6 +32,7 @@ def _case(result: Result) -> dict[str, Any]:
         "id": result.case.id,
         "arm": result.arm.name,
         "verdict": result.verdict,
+        "score": result.score,
         "reasons": result.reasons,
         "replayed": result.replayed,
     }

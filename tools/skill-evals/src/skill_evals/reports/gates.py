@@ -1,5 +1,6 @@
 """Decides a run's exit status, and says why. An ERROR never helps."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 
@@ -9,8 +10,11 @@ from skill_evals.core.text import count
 from skill_evals.core.verdicts import ExitCode, Verdict
 from skill_evals.engine.events import ArmRecord
 from skill_evals.engine.run import Result, Run
+from skill_evals.reports.findings import Decision, Finding, listing
+from skill_evals.reports.holdout import holdout_findings
+from skill_evals.reports.score_gates import ScoreGate
+from skill_evals.reports.scores import step_of, step_scores
 
-_NO_VERDICT = "Must have a verdict, and has none"
 _UNPROVEN = {Verdict.ERROR, Verdict.MANUAL, Verdict.SKIP}
 # A verdict now, the verdicts in the baseline (None for a new case), and what follows from the pair.
 _AGAINST_BASELINE: list[tuple[Verdict, Set[Verdict | None], ExitCode, str]] = [
@@ -23,58 +27,23 @@ _AGAINST_BASELINE: list[tuple[Verdict, Set[Verdict | None], ExitCode, str]] = [
 
 
 @dataclass(frozen=True)
-class Finding:
-    """Something that bears on the exit status. With `status` OK it is only worth knowing.
-
-    `text` is our own wording. What came from users or models is in `items` and `arm`.
-    """
-
-    status: ExitCode
-    text: str
-    items: tuple[str, ...] = ()
-    arm: str = ""
-
-
-@dataclass(frozen=True)
-class Decision:
-    gated: bool
-    evaluated: bool
-    findings: tuple[Finding, ...]
-
-    @property
-    def status(self) -> ExitCode:
-        seen = {finding.status for finding in self.findings}
-        return next((s for s in (ExitCode.FAILED, ExitCode.INCOMPLETE) if s in seen), ExitCode.OK)
-
-    @property
-    def shown(self) -> list[Finding]:
-        return [finding for finding in self.findings if finding.text]
-
-    @property
-    def headline(self) -> str:
-        if self.status is ExitCode.INCOMPLETE:
-            return "Incomplete"
-        if self.status is ExitCode.FAILED:
-            return "Gate missed" if self.gated else "Failed"
-        if not self.evaluated:
-            return "Nothing was evaluated"
-        return "Gate met" if self.gated else "Passed"
-
-
-@dataclass(frozen=True)
 class Gates:
     min_pass_rate: float | None = None
     baseline: Run | None = None
     allow_manual: bool = False
     allow_removed: bool = False
     allow_stale: bool = False
+    min_score: float | None = None
+    max_drop: float | None = None
 
     def decide(self, run: Run) -> Decision:
         findings = list(_about_the_run(run))
+        gated = self._tolerant or self.allow_manual or self.allow_stale
         for arm in run.header.arms_under_test:
             name = arm.name if run.label(arm) else ""
-            findings += [replace(each, arm=name) for each in self._about_the_arm(run, arm)]
-        gated = self._tolerant or self.allow_manual or self.allow_stale
+            for each in self._about_the_arm(run, arm):
+                findings.append(replace(each, about=", ".join(filter(None, (each.about, name)))))
+            gated |= any(gate.threshold is not None for gate in self._score_gates(run, arm))
         evaluated = any(result.trials and not result.stale for result in run.results())
         return Decision(gated, evaluated, tuple(findings))
 
@@ -92,32 +61,50 @@ class Gates:
         return self.min_pass_rate is not None or self.baseline is not None
 
     def _about_the_arm(self, run: Run, arm: ArmRecord) -> Iterator[Finding]:
-        ran = [result for result in run.results(arm) if result.verdict is not Verdict.SKIP]
-        stale = [result for result in ran if self.allow_stale and result.stale]
-        yield from _listing(ExitCode.OK, "Not evaluated, for lack of a fresh recording", stale)
-        counted = [result for result in ran if not (self.allow_stale and result.stale)]
+        stale = [result for result in run.results(arm) if self.allow_stale and result.stale]
+        yield from listing(ExitCode.OK, "Not evaluated, for lack of a fresh recording", stale)
+        counted = [result for result in self._evaluated(run, arm) if result.trials]
+        scores = self._score_gates(run, arm)
+        yield from (finding for gate in scores for finding in gate.findings())
+        yield from holdout_findings(counted)
+        # Where a threshold decides, single cases may fail.
+        by_score = {r.case.id for g in scores if g.threshold is not None for r in g.score.results}
         failed = [result for result in counted if result.verdict is Verdict.FAIL]
         open_ = [result for result in counted if self._is_open(result)]
         if not self._tolerant:
             # The summary line has said it all.
-            yield Finding(ExitCode.FAILED if failed else ExitCode.OK, "")
+            others = [result for result in failed if result.case.id not in by_score]
+            yield Finding(ExitCode.FAILED if others else ExitCode.OK, "")
             yield Finding(ExitCode.INCOMPLETE if open_ else ExitCode.OK, "")
-            if self.allow_manual:
-                yield from _listing(ExitCode.INCOMPLETE, _NO_VERDICT, _critical(open_))
-            return
-        yield from _listing(ExitCode.FAILED, "Critical, and failed", _critical(failed))
-        # Against a baseline, any open case might be a regression.
-        unknown = open_ if self.baseline else _critical(open_)
-        yield from _listing(ExitCode.INCOMPLETE, _NO_VERDICT, unknown)
+        if self._tolerant or self.allow_manual or by_score:
+            yield from listing(ExitCode.FAILED, "Critical, and failed", _critical(failed))
+            # Against a baseline, any open case might be a regression.
+            unknown = open_ if self.baseline else _critical(open_)
+            yield from listing(ExitCode.INCOMPLETE, "Must have a verdict, and has none", unknown)
         if self.min_pass_rate is not None and counted:
             yield _pass_rate(counted, self.min_pass_rate)
-        if self.baseline and (then := self.baseline_arm(arm)):
+        if then := self.baseline_arm(arm):
             if then.name != arm.name:
                 yield Finding(ExitCode.OK, "The baseline is of another model", (then.name,))
-            before = {result.case.id: result for result in self.baseline.results(then)}
-            yield from _against_baseline(counted, before)
+            by_drop = {result.case.id for gate in scores for result in gate.compared}
+            before = self._before(arm)
+            yield from _against_baseline([r for r in counted if r.case.id not in by_drop], before)
             status = ExitCode.OK if self.allow_removed else ExitCode.FAILED
             yield from _dropped(run, arm, before, status)
+
+    def _evaluated(self, run: Run, arm: ArmRecord) -> list[Result]:
+        return [result for result in run.results(arm) if not (self.allow_stale and result.stale)]
+
+    def _before(self, arm: ArmRecord) -> dict[str, Result]:
+        results = self.baseline.results(self.baseline_arm(arm)) if self.baseline else ()
+        return {result.case.id: result for result in results}
+
+    def _score_gates(self, run: Run, arm: ArmRecord) -> list[ScoreGate]:
+        held_out, before = Counter(map(step_of, run.header.scope.held_out)), self._before(arm)
+        return [
+            ScoreGate(score, held_out[score.step], self.min_score, self.max_drop, before)
+            for score in step_scores(self._evaluated(run, arm))
+        ]
 
     def _is_open(self, result: Result) -> bool:
         excused = self.allow_manual and not is_critical(result.case.tags)
@@ -142,7 +129,7 @@ def _about_the_run(run: Run) -> Iterator[Finding]:
         yield Finding(ExitCode.OK, "Judged by its own model, which may favour it", own)
     flaky = [result for result in run.results() if result.flaky]
     if flaky:
-        names = (f"{r.case.id}{run.label(r.arm)}: {r.score}" for r in flaky)
+        names = (f"{r.case.id}{run.label(r.arm)}: {r.standing}" for r in flaky)
         yield Finding(ExitCode.OK, "Flaky, with both passes and failures", tuple(names))
     if partly := [r for r in run.results() if r.verdict is Verdict.PASS and r.count(Verdict.ERROR)]:
         errors = (
@@ -151,8 +138,13 @@ def _about_the_run(run: Run) -> Iterator[Finding]:
         yield Finding(
             ExitCode.OK, "Some repeats of passing cases errored", tuple(dict.fromkeys(errors))
         )
+    trials = run.trials.values()
+    voted = [j.ruling for t in trials for j in t.grade.judgments if j.ruling and j.ruling.votes]
+    if voted:
+        split = f"{sum(ruling.is_split for ruling in voted):,} of {count(len(voted), 'check')}"
+        yield Finding(ExitCode.OK, f"The judge's votes differ on {split}")
     drifted = [result for result in run.results() if result.drifted]
-    yield from _listing(ExitCode.OK, "Replied differently from the recording", drifted)
+    yield from listing(ExitCode.OK, "Replied differently from the recording", drifted)
 
 
 def _pass_rate(results: Sequence[Result], least: float) -> Finding:
@@ -172,7 +164,7 @@ def _against_baseline(results: Sequence[Result], before: dict[str, Result]) -> I
     was = {case_id: result.verdict for case_id, result in before.items()}
     for now, then, status, text in _AGAINST_BASELINE:
         went = [r for r in results if r.verdict is now and was.get(r.case.id) in then]
-        yield from _listing(status, text, went)
+        yield from listing(status, text, went)
 
 
 def _dropped(
@@ -187,15 +179,10 @@ def _dropped(
     ]
     hint = "" if status is ExitCode.OK else " (--allow-removed accepts this)"
     removed = [result for result in due if result.case.id not in present]
-    yield from _listing(status, f"Removed since the baseline{hint}", removed)
+    yield from listing(status, f"Removed since the baseline{hint}", removed)
     newly_skipped = [result for result in due if result.case.id in skipped]
-    yield from _listing(status, f"Newly skipped since the baseline{hint}", newly_skipped)
+    yield from listing(status, f"Newly skipped since the baseline{hint}", newly_skipped)
 
 
 def _critical(results: Sequence[Result]) -> list[Result]:
     return [result for result in results if is_critical(result.case.tags)]
-
-
-def _listing(status: ExitCode, text: str, results: Sequence[Result]) -> Iterator[Finding]:
-    if results:
-        yield Finding(status, text, tuple(dict.fromkeys(result.case.id for result in results)))

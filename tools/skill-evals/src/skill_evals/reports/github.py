@@ -9,7 +9,7 @@ from skill_evals.core.errors import display_path
 from skill_evals.core.text import shorten, visible
 from skill_evals.core.verdicts import ExitCode, Verdict
 from skill_evals.engine.run import Run
-from skill_evals.reports.gates import Decision
+from skill_evals.reports.findings import Decision
 
 MOST_OF_A_LEVEL = 10  # GitHub drops the rest without a word.
 

@@ -16,7 +16,7 @@ from skill_evals.core.verdicts import Verdict
 from skill_evals.engine.run import Result, Run, Trial
 from skill_evals.reports.comparison import Comparison, comparisons_in, difference_text, points
 from skill_evals.reports.comparison_text import p_text
-from skill_evals.reports.gates import Decision
+from skill_evals.reports.findings import Decision
 from skill_evals.reports.sides import Side, percent, sides_of
 
 MARK = '<meta name="generator" content="skill-eval">'

@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element, SubElement
 from skill_evals.core.text import one_line, shorten, visible
 from skill_evals.core.verdicts import ExitCode, Verdict
 from skill_evals.engine.run import Result, Run
-from skill_evals.reports.gates import Decision
+from skill_evals.reports.findings import Decision
 
 MARK = '<testsuites name="skill-eval"'
 _ELEMENTS = {

@@ -7,7 +7,7 @@ from skill_evals.core.verdicts import Verdict
 from skill_evals.engine.run import Result, Run
 from skill_evals.reports.comparison import Comparison, comparisons_in
 from skill_evals.reports.comparison_text import comparison_markdown
-from skill_evals.reports.gates import Decision, Finding
+from skill_evals.reports.findings import Decision, Finding
 from skill_evals.reports.markup import block, cell, code, table
 from skill_evals.reports.sides import sides_of
 from skill_evals.reports.summary import Tally, replay_notice, spending
@@ -57,7 +57,7 @@ def _finding(finding: Finding) -> str:
     items = [f"- {code(item)}" for item in finding.items[:_MOST_ITEMS]]
     if more := finding.items[_MOST_ITEMS:]:
         items.append(f"- and {len(more):,} more")
-    arm = f" {code(finding.arm)}" if finding.arm else ""
+    arm = f" {code(finding.about)}" if finding.about else ""
     return "\n".join([f"**{finding.text}**{arm}", *items])
 
 

@@ -11,7 +11,7 @@ from skill_evals.engine.estimate import Estimate, Forecast
 from skill_evals.engine.run import Result, Run
 from skill_evals.reports.comparison import comparisons_in
 from skill_evals.reports.comparison_text import comparison_lines
-from skill_evals.reports.gates import Decision
+from skill_evals.reports.findings import Decision
 from skill_evals.reports.sides import sides_of
 from skill_evals.reports.summary import Tally, replay_notice
 from skill_evals.stats.paired import FEWEST_FLIPS, MARGIN
@@ -28,7 +28,9 @@ _COLOURS = {
 def result_lines(run: Run, result: Result, *, verbose: bool, colour: bool) -> Iterator[str]:
     yield f"{_label(result.verdict, colour)} {one_line(result.case.id + run.label(result.arm))}"
     if len(result.trials) > max(1, result.count(Verdict.PASS)):
-        yield f"  {result.score}, and needs {result.need}"
+        yield f"  {result.standing}, and needs {result.need}"
+    if result.score is not None:
+        yield f"  score {result.score:.2f}"
     for reason in result.reasons:
         first, *rest = visible(reason).split("\n")
         yield f"  {first}"
@@ -64,7 +66,7 @@ def closing_lines(run: Run, decision: Decision, only_finished: bool) -> Iterator
         if side.reliability_text:
             yield one_line(f"{side.reliability_text}{run.label(side.arm)}")
     for finding in decision.shown:
-        text = finding.text + (f" [{finding.arm}]" if finding.arm else "")
+        text = finding.text + (f" [{finding.about}]" if finding.about else "")
         yield one_line(text + (":" if finding.items else "."))
         yield from (f"  {one_line(item)}" for item in finding.items)
     if decision.gated:

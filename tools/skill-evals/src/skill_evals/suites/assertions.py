@@ -34,10 +34,10 @@ def assertion_check(name: str, assertion: Assertion, expected: bool | list[Any])
     if assertion.get("optional"):
         matcher = logic.Optional(matcher)
     field = assertion.get("field", RAW_OUTPUT)
-    return FieldCheck(name if field == name else f"{field} ({name})", _path(field), matcher)
+    return FieldCheck(name if field == name else f"{field} ({name})", field_path(field), matcher)
 
 
-def _path(field: str) -> KeyPath:
+def field_path(field: str) -> KeyPath:
     first, *rest = re.findall(r"[^.\[\]]+", field)
     return (first, *(int(step) if re.fullmatch(r"0|[1-9]\d{0,8}", step) else step for step in rest))
 

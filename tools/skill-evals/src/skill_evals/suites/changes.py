@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from skill_evals.core.case import Case, is_critical
+from skill_evals.core.case import HOLDOUT, Case, is_critical
 from skill_evals.core.errors import SkillEvalError
 from skill_evals.suites.git import Repository
 from skill_evals.suites.loading import load
@@ -50,6 +50,8 @@ def _difference(before: Case | None, now: Case) -> str:
         "the input": before.user_prompt != now.user_prompt,
         "the checks": before.checks_sha256 != now.checks_sha256,
         "whether it is skipped": bool(before.skip) != bool(now.skip),
+        "whether it is holdout": (HOLDOUT in before.tags) != (HOLDOUT in now.tags),
+        "the threshold": (before.bar and before.bar.threshold) != (now.bar and now.bar.threshold),
         "whether it is critical": is_critical(before.tags) != is_critical(now.tags),
     }
     changed = " and ".join(part for part, differs in parts.items() if differs)

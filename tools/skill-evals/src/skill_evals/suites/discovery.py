@@ -9,10 +9,9 @@ from skill_evals.core.errors import Problem, SkillEvalError, display_path
 from skill_evals.skill.document import SKILL_FILE
 from skill_evals.suites.fixtures import EXPECTED, REPORT
 from skill_evals.suites.project import git_work_tree, is_inside
-from skill_evals.suites.step import CONFIG, SYSTEM_PROMPT
+from skill_evals.suites.step import CASE_PREFIX, CONFIG, SYSTEM_PROMPT
 
 FIXTURES = "fixtures"
-CASE_PREFIX = "case-"
 
 _NEVER_SUITES = {"node_modules", "site-packages", "__pycache__"}
 

@@ -73,12 +73,12 @@ class GradingRules:
         if key in self.assertions:
             return assertion_check(key, self.assertions[key], value)
         if not self.is_mention(key, value):
-            return FieldCheck(key, (key,), self._matcher(value, self.is_prose(key)))
+            return FieldCheck(key, (key,), self.matcher(value, self.is_prose(key)))
         if isinstance(value, list):
             return MentionCheck(key, tuple(value), wanted=True)
         return MentionCheck(key, (words.words_of(key.removeprefix(MENTION_PREFIX)),), value)
 
-    def _matcher(self, value: Any, is_prose: bool = False) -> Matcher:
+    def matcher(self, value: Any, is_prose: bool = False) -> Matcher:
         if is_matcher(value):
             return self._all_operators(value, is_prose)
         if is_prose and not self._has_local_parts(value):
@@ -95,26 +95,26 @@ class GradingRules:
 
     def _by_shape(self, value: Any, is_prose: bool) -> Matcher:
         if isinstance(value, dict):
-            members = {k: self._matcher(v, self.is_prose(k, is_prose)) for k, v in value.items()}
+            members = {k: self.matcher(v, self.is_prose(k, is_prose)) for k, v in value.items()}
             return values.Fields(members, no_others=self.verbatim)
         if isinstance(value, list):
-            return values.Items(tuple(self._matcher(item, is_prose) for item in value))
+            return values.Items(tuple(self.matcher(item, is_prose) for item in value))
         return values.Equals(value, self.verbatim)
 
     def _all_operators(self, matcher: dict[str, Any], is_prose: bool) -> Matcher:
         if "$optional" in matcher:
-            return logic.Optional(self._matcher(matcher["$optional"], is_prose))
+            return logic.Optional(self.matcher(matcher["$optional"], is_prose))
         parts = [self._operator(name, argument) for name, argument in matcher.items()]
         return parts[0] if len(parts) == 1 else logic.AllOf(tuple(parts))
 
     def _operator(self, name: str, argument: Any) -> Matcher:
         match name:
             case "$one_of":
-                return logic.OneOf(tuple(map(self._matcher, argument)))
+                return logic.OneOf(tuple(map(self.matcher, argument)))
             case "$not":
-                return logic.Not(self._matcher(argument))
+                return logic.Not(self.matcher(argument))
             case "$unordered" | "$includes":
-                return Paired(tuple(map(self._matcher, argument)), name == "$includes")
+                return Paired(tuple(map(self.matcher, argument)), name == "$includes")
             case "$between":
                 return values.Between(*argument)
             case "$min_length" | "$max_length":
@@ -127,14 +127,16 @@ class GradingRules:
                 return prose.Judged(argument)
 
 
-def expected_problems(file: JsonFile, rules: GradingRules) -> Iterator[Problem]:
+def expected_problems(
+    file: JsonFile, rules: GradingRules, *, may_be_empty: bool
+) -> Iterator[Problem]:
     if not isinstance(file.value, dict):
         yield file.problem((), f"must be an object of checks, not {show(file.value, 60)}.")
         return
     expected = read_expected(file)
-    if not expected:
+    if not expected and not may_be_empty:
         yield file.problem((), "has no keys, so the case would check nothing. Add one.")
-    faults = [*_key_faults(expected, rules), *_matcher_faults(expected)]
+    faults = [*_key_faults(expected, rules), *matcher_faults(expected)]
     yield from (file.problem(at, message) for at, message in faults)
 
 
@@ -169,7 +171,7 @@ def _has_words(phrase: Any) -> bool:
     return isinstance(phrase, str) and bool(words.words_of(phrase))
 
 
-def _matcher_faults(expected: dict[str, Any]) -> Iterator[tuple[KeyPath, str]]:
+def matcher_faults(expected: dict[str, Any]) -> Iterator[tuple[KeyPath, str]]:
     matchers = [(at, part) for at, part in objects(expected) if at and is_matcher(part)]
     # The schema constrains only matchers, and validating against it is slow.
     if not matchers:

@@ -24,7 +24,11 @@ class Loaded:
 def load(paths: Sequence[Path], *, exact: bool = False, drafts: bool = False) -> Loaded:
     """Unless `drafts` are wanted, a placeholder is a problem."""
     loaded = read_found(discover(paths), exact=exact)
-    return loaded if drafts else replace(loaded, cases=list(map(_finished, loaded.cases)))
+    unapproved = [
+        p for step in loaded.steps.values() if step.rubric for p in step.rubric.unapproved
+    ]
+    cases = loaded.cases if drafts else list(map(_finished, loaded.cases))
+    return replace(loaded, cases=cases, warnings=[*loaded.warnings, *unapproved])
 
 
 def read_found(found: Found, *, exact: bool = False) -> Loaded:

@@ -3,8 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
-from skill_evals.core.case import Case
+from skill_evals.core.case import HOLDOUT, Case
 from skill_evals.core.errors import SkillEvalError
 from skill_evals.core.text import count, did_you_mean, digest, show
 
@@ -14,6 +15,7 @@ class Selection:
     tags: tuple[str, ...] = ()
     excluded_tags: tuple[str, ...] = ()
     keywords: tuple[str, ...] = ()
+    holdout: bool = False
 
     def apply(self, cases: Sequence[Case]) -> list[Case]:
         """The chosen cases. Choosing none is an error, since an empty run proves nothing."""
@@ -32,10 +34,14 @@ class Selection:
     def matches(self, case_id: str, tags: Sequence[str]) -> bool:
         if self.keywords and not any(k.casefold() in case_id.casefold() for k in self.keywords):
             return False
+        if HOLDOUT in tags and not self.holdout:
+            return False
         return set(self.tags) <= set(tags) and set(self.excluded_tags).isdisjoint(tags)
 
     def _why_none(self, cases: Sequence[Case]) -> str:
         known = tag_counts(cases)
+        if any(map(replace(self, holdout=True).admits, cases)):
+            return "the cases that match are all tagged holdout. To use them, give --holdout."
         if unknown := [tag for tag in self.tags if tag not in known]:
             return f"no case has the tag {show(unknown[0])}. {did_you_mean(unknown[0], known)}"
         flags = {"--tag": self.tags, "--exclude-tag": self.excluded_tags, "-k": self.keywords}
@@ -48,11 +54,13 @@ class Scope:
     """How a run's cases were chosen, which tells a case that was left out from one that is gone.
 
     `left_out` has those that the selection admits, but that are unchanged or in another shard.
+    `held_out` has those that were not run since they are holdout.
     """
 
     selection: Selection = Selection()
     changed_since: str | None = None
     left_out: tuple[str, ...] = ()
+    held_out: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -69,6 +77,7 @@ class Chosen:
     cases: Sequence[Case]
     scope: Scope = Scope()
     shard: Shard | None = None
+    steps: Sequence[Path] = ()  # All that were read, whether or not a case of theirs was chosen.
 
     def narrowed(self, kept: Sequence[Case]) -> "Chosen":
         ids = {case.id for case in kept}

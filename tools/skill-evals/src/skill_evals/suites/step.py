@@ -6,7 +6,7 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import Any
 
 from skill_evals.checks.output_schema import schema_faults
-from skill_evals.core.case import SkillSource
+from skill_evals.core.case import Bar, SkillSource
 from skill_evals.core.errors import InputError, Problem, display_path
 from skill_evals.core.files import JsonFile, read_text
 from skill_evals.core.text import show
@@ -14,8 +14,10 @@ from skill_evals.skill.document import HeadingError, SkillDocument
 from skill_evals.suites.assertions import assertion_problems, read_assertions
 from skill_evals.suites.expected import PROSE_FIELDS, GradingRules
 from skill_evals.suites.project import ProjectFiles, folders_up_to_work_tree, git_work_tree
+from skill_evals.suites.rubric import RUBRIC, Rubric, parse_rubric
 from skill_evals.suites.template import template_problems
 
+CASE_PREFIX = "case-"
 CONFIG = "step-config.json"
 SYSTEM_PROMPT = "system-prompt.md"
 OUTPUT_SPEC = "output-spec.md"
@@ -32,6 +34,8 @@ class Step:
     template: str | None
     output_schema: dict[str, Any] | None
     rules: GradingRules
+    rubric: Rubric | None
+    bar: Bar | None
     corpus: JsonFile | None
     roster: JsonFile | None
     reads_outside_content: bool
@@ -52,6 +56,7 @@ class StepReader:
         config = files.json(folder / CONFIG, "step-config")
         settings = config.value if config else {}
         skill_text, source = self._instructions(folder, config, files)
+        rubric = _rubric(folder / RUBRIC, files)
         return Step(
             folder=folder,
             root=files.root,
@@ -61,6 +66,8 @@ class StepReader:
             template=_template(folder / TEMPLATE, files),
             output_schema=_output_schema(folder / "output-schema.json", files),
             rules=self._rules(folder, files),
+            rubric=rubric,
+            bar=_bar(folder, rubric),
             corpus=files.json(folder / "corpus.json", "corpus"),
             roster=files.json(folder / "reporter-roster.json", "reporter-roster"),
             reads_outside_content=settings.get("reads_outside_content", True),
@@ -142,6 +149,21 @@ def _template(path: Path, files: ProjectFiles) -> str | None:
     if template is not None:
         files.problems += template_problems(path, template)
     return template
+
+
+def _rubric(path: Path, files: ProjectFiles) -> Rubric | None:
+    try:
+        return None if (text := files.text(path)) is None else parse_rubric(path, text)
+    except InputError as error:
+        files.problems += error.problems
+        return None
+
+
+def _bar(folder: Path, rubric: Rubric | None) -> Bar | None:
+    if rubric is None or not rubric.approved:
+        return None
+    cases = sum(path.is_dir() for path in folder.glob(f"{CASE_PREFIX}*"))
+    return Bar(cases, rubric.threshold, rubric.max_drop)
 
 
 def _output_schema(path: Path, files: ProjectFiles) -> dict[str, Any] | None:

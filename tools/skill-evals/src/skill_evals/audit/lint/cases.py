@@ -105,7 +105,7 @@ def _only_negative(suite: Suite) -> Iterator[Problem]:
         kinds = {suite.kind(claim) for claim in suite.claims[case.id]}
         weak = kinds <= {Kind.NEGATION, Kind.LIMIT, Kind.PRESENCE}
         if kinds == {Kind.LIMIT} or (weak and Kind.NEGATION in kinds):
-            keys = listed(list(case.expected))
+            keys = suite.keys_of(case)
             yield Problem(case.path / EXPECTED, f"Nothing in {keys} says what the reply must be.")
 
 

@@ -165,7 +165,7 @@ def _is_free_text(text: str, claim: Claim, case: Case) -> bool:
 def _format_only(suite: Suite) -> Iterator[Problem]:
     for case in suite.cases:
         if _checks_only_format(suite, case):
-            keys = listed(list(case.expected))
+            keys = suite.keys_of(case)
             yield Problem(case.path / EXPECTED, f"Any answer at all meets {keys}.")
 
 

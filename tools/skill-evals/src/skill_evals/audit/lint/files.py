@@ -10,15 +10,16 @@ from skill_evals.core.files import read_json
 from skill_evals.core.text import did_you_mean, nearest
 from skill_evals.suites.examples import EXAMPLES, is_example
 from skill_evals.suites.fixtures import EXPECTED, META, REPORT
+from skill_evals.suites.rubric import REFERENCE, RUBRIC
 from skill_evals.suites.step import CONFIG, OUTPUT_SPEC, SYSTEM_PROMPT, TEMPLATE
 
 RULES = Rules[Suite]()
 
 _IN_EITHER = {"corpus.json", "reporter-roster.json"}
-_IN_A_CASE = {REPORT, EXPECTED, META, EXAMPLES}
+_IN_A_CASE = {REPORT, EXPECTED, META, EXAMPLES, REFERENCE}
 _IN_A_STEP = {
     *(CONFIG, SYSTEM_PROMPT, OUTPUT_SPEC, TEMPLATE),
-    *("output-schema.json", "grading-schema.json", "assertions.json"),
+    *("output-schema.json", "grading-schema.json", "assertions.json", RUBRIC),
 }
 _META_KEYS = ("tags", "skip", "weight")
 
@@ -51,6 +52,17 @@ def _strays(folder: Path, here: set[str], elsewhere: set[str], there: str) -> It
             near = nearest(path.name.lower(), here | _IN_EITHER)
             if near and not (folder / near).exists():
                 yield Problem(path, f"It is not read. Did you mean {near}?")
+
+
+@RULES.add(
+    "unapproved-criterion",
+    Severity.WARNING,
+    what="A criterion in rubric.yaml is still only proposed.",
+    why="It reads like a check, and is never applied.",
+    fix="Read it, edit it, and set its status.",
+)
+def _unapproved_criterion(suite: Suite) -> Iterator[Problem]:
+    yield from suite.step.rubric.unapproved if suite.step.rubric else ()
 
 
 @RULES.add(

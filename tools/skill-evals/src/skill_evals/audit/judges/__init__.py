@@ -1,0 +1,1 @@
+"""Audits a judge: against labels, and by its preferences."""

@@ -1,0 +1,112 @@
+"""Sets a judge's rulings against labels. It advises, and changes no result."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from statistics import fmean
+
+from skill_evals.checks.labels import Label
+from skill_evals.core.check import Ruling
+from skill_evals.reports.sides import percent
+from skill_evals.stats.accuracy import Confusion, Estimate, Reweighted
+
+LABELS_OF_EACH_KIND = 10
+LEAST_RATE = 0.9
+LEAST_BOUND = 0.7
+
+
+@dataclass(frozen=True)
+class Heard:
+    """With no `ruling`, `error` says why. That counts as a wrong verdict."""
+
+    label: Label
+    ruling: Ruling | None
+    error: str = ""
+
+    @property
+    def truth(self) -> bool:
+        return self.label.ruling().holds
+
+    @property
+    def passed(self) -> bool:
+        return self.ruling.holds if self.ruling else not self.truth
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """`population` has the numbers of checks that the judge passed and failed in a run.
+
+    `drawn_by_verdict` means that the labels are a sample of those very checks.
+    """
+
+    judge: str
+    heard: Sequence[Heard]
+    population: tuple[int, int] | None = None
+    drawn_by_verdict: bool = False
+
+    @cached_property
+    def confusion(self) -> Confusion:
+        seen = Counter((each.passed, each.truth) for each in self.heard)
+        return Confusion(seen[True, True], seen[True, False], seen[False, False], seen[False, True])
+
+    @cached_property
+    def reweighted(self) -> Reweighted | None:
+        if not (self.population and self.drawn_by_verdict):
+            return None
+        passes, fails = self.population
+        sampled = self.confusion.pass_precision.n, self.confusion.fail_precision.n
+        in_proportion = sampled[0] * fails == sampled[1] * passes
+        return None if in_proportion else Reweighted(self.confusion, passes, fails)
+
+    @property
+    def sensitivity(self) -> Estimate:
+        return (self.reweighted or self.confusion).sensitivity
+
+    @property
+    def specificity(self) -> Estimate:
+        return (self.reweighted or self.confusion).specificity
+
+    @property
+    def corrected(self) -> Estimate | None:
+        if self.reweighted:
+            return self.reweighted.corrected
+        return self.confusion.corrected(*self.population) if self.population else None
+
+    @cached_property
+    def drifts(self) -> list[float]:
+        """On scales from 0 to 1, the judge's score minus the label's."""
+        return [
+            question.score(each.ruling) - question.score(each.label.ruling())
+            for each in self.heard
+            if each.ruling and (question := each.label.question).scale
+        ]
+
+    @property
+    def drift(self) -> tuple[float, float] | None:
+        """The mean, and the mean without its sign."""
+        return (fmean(self.drifts), fmean(map(abs, self.drifts))) if self.drifts else None
+
+    @property
+    def disagreements(self) -> list[Heard]:
+        return [e for e in self.heard if not e.ruling or e.ruling.value != e.label.value]
+
+    @property
+    def advice(self) -> str:
+        return "confirm by hand" if self.doubts else "trust"
+
+    @cached_property
+    def doubts(self) -> list[str]:
+        return [
+            *_doubts("sensitivity", "passes", self.sensitivity),
+            *_doubts("specificity", "fails", self.specificity),
+        ]
+
+
+def _doubts(name: str, kind: str, estimate: Estimate) -> Iterator[str]:
+    if estimate.n < LABELS_OF_EACH_KIND:
+        yield f"It takes {LABELS_OF_EACH_KIND} labelled {kind}, and there are {estimate.n}."
+    if estimate.rate is not None and round(estimate.rate, 9) < LEAST_RATE:
+        yield f"Its {name} is below {percent(LEAST_RATE)}."
+    elif estimate.n >= LABELS_OF_EACH_KIND and estimate.interval.low < LEAST_BOUND:
+        yield f"Its {name} may be below {percent(LEAST_BOUND)}: label more."

@@ -1,0 +1,86 @@
+"""Gets rulings on what code cannot decide: from the judge, by vote, and from people's labels."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Protocol, TypeVar
+
+from skill_evals.checks.judge import Hearing, UnusableVerdictError
+from skill_evals.checks.labels import Labels
+from skill_evals.core.case import Case
+from skill_evals.core.check import Question, Ruling
+from skill_evals.core.errors import ModelError
+from skill_evals.core.model import Prompt, Request, Role
+from skill_evals.core.reply import Reply
+from skill_evals.core.text import sha256, show
+
+Ask = Callable[[Request], Awaitable[Reply]]
+T = TypeVar("T")
+T_co = TypeVar("T_co", covariant=True)
+
+_ATTEMPTS = 2
+
+
+class Inquiry(Protocol[T_co]):
+    """A prompt whose reply must take a strict form."""
+
+    def prompt(self, complaint: str = "") -> Prompt: ...
+
+    def read(self, reply: Reply) -> T_co:
+        """Or raise an UnusableVerdictError."""
+
+
+async def inquire(ask: Ask, inquiry: Inquiry[T], request: Request) -> T:
+    """A reply that cannot be used is asked for once more, and is then a ModelError."""
+
+    def is_usable(reply: Reply) -> bool:
+        try:
+            inquiry.read(reply)
+        except UnusableVerdictError:
+            return False
+        return True
+
+    complaint = said = ""
+    for attempt in range(1, _ATTEMPTS + 1):
+        request = replace(request, prompt=inquiry.prompt(complaint), attempt=attempt)
+        if attempt == _ATTEMPTS:  # Once recorded, a second failure would be there for good.
+            request = replace(request, worth_keeping=is_usable)
+        reply = await ask(request)
+        try:
+            return inquiry.read(reply)
+        except UnusableVerdictError as error:
+            complaint, said = str(error), show(reply.text.strip(), 120)
+    what = "verdict" if request.role is Role.JUDGE else "reply"
+    raise ModelError(f"no usable {what} in {_ATTEMPTS} tries: {complaint}; it said {said}")
+
+
+@dataclass(frozen=True)
+class Panel:
+    ask_judge: Ask | None = None
+    votes: int = 1
+    labels: Labels = field(default_factory=Labels)
+
+    async def rule(
+        self, case: Case, reply: Reply, questions: Sequence[Question]
+    ) -> dict[Question, Ruling]:
+        """A label settles only what would otherwise be MANUAL. It never overrules a judge."""
+        rulings = {}
+        for question in questions:
+            if label := self.labels.find(case.user_prompt, sha256(reply.text), question):
+                rulings[question] = label.ruling(question)
+        if self.ask_judge and (for_the_judge := [q for q in questions if not q.for_a_person]):
+            hearing = Hearing(case.user_prompt, reply.text, for_the_judge)
+            request = Request(case.id, hearing.prompt(), hearing.output_schema, Role.JUDGE)
+            ballots = [
+                await inquire(self.ask_judge, hearing, replace(request, vote=vote))
+                for vote in range(1, self.votes + 1)
+            ]
+            rulings |= {q: _count([ballot[q] for ballot in ballots]) for q in for_the_judge}
+        return rulings
+
+
+def _count(votes: Sequence[Ruling]) -> Ruling:
+    """The median. Of two middle votes the lower counts, so a tie never passes."""
+    if len(votes) == 1:
+        return votes[0]
+    middle = sorted(votes, key=lambda vote: vote.value)[(len(votes) - 1) // 2]
+    return replace(middle, votes=tuple(vote.value for vote in votes))

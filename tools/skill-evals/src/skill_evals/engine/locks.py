@@ -1,0 +1,154 @@
+"""A step's lock: hashes of all that decides its results, except the skill under test."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from skill_evals.core import records
+from skill_evals.core.case import Case
+from skill_evals.core.errors import InputError, Problem
+from skill_evals.core.text import sha256
+from skill_evals.engine.events import ModelRecord
+from skill_evals.engine.plan import model_record
+from skill_evals.models.config import ModelConfig
+from skill_evals.suites.discovery import FIXTURES
+from skill_evals.suites.loading import load, require_sound
+from skill_evals.suites.project import ProjectFiles
+from skill_evals.suites.step import Step
+
+LOCK = "lock.json"
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Judging:
+    """`from_settings` means that to drop the judge from the settings is to change it."""
+
+    judge: str
+    votes: int
+    from_settings: bool = False
+
+    @classmethod
+    def of(cls, judge: ModelConfig | None, votes: int) -> "Judging | None":
+        return cls.of_record(model_record(judge), votes) if judge else None
+
+    @classmethod
+    def of_record(cls, record: ModelRecord, votes: int) -> "Judging":
+        return cls(str(replace(record, name=record.spec)), votes)
+
+
+@dataclass(frozen=True)
+class LockedCase:
+    input: str
+    checks: str
+    tags: tuple[str, ...]
+    weight: float
+    skipped: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Lock:
+    """The field names are the stored format: see docs/judged.md."""
+
+    version: int = FORMAT_VERSION
+    judging: Judging | None
+    threshold: float | None
+    max_drop: float | None
+    rubric: str | None
+    output_spec: str
+    frozen_with: tuple[str, ...] = ()
+    cases: dict[str, LockedCase]
+
+    @classmethod
+    def of(cls, step: Step, cases: Sequence[Case], judging: Judging | None) -> "Lock":
+        rubric = step.rubric
+        return cls(
+            judging=judging,
+            threshold=rubric.threshold if rubric else None,
+            max_drop=rubric.max_drop if rubric else None,
+            rubric=rubric.sha256 if rubric else None,
+            output_spec=_text_hash(step.output_spec),
+            cases={case.path.name: _locked(case) for case in cases},
+        )
+
+    def text(self) -> str:
+        return json.dumps(self, default=records.stored_form, indent=2, ensure_ascii=False) + "\n"
+
+    def changes(self, now: "Lock") -> Iterator[str]:
+        """A run with no judge passes nothing that needs one, so it changes nothing."""
+        pairs: list[tuple[str, object, object]] = [
+            ("the threshold", self.threshold, now.threshold),
+            ("max_drop", self.max_drop, now.max_drop),
+        ]
+        if self.judging and now.judging:
+            pairs.append(("the judge", self.judging.judge, now.judging.judge))
+            pairs.append(("the number of votes", self.judging.votes, now.judging.votes))
+        yield from (f"{what} changed from {a} to {b}" for what, a, b in pairs if a != b)
+        if self.rubric != now.rubric:
+            yield "the rubric's criteria changed"
+        if self.output_spec != now.output_spec:
+            yield "the output spec changed"
+        yield from (f"{name} was removed" for name in self.cases if name not in now.cases)
+        for name, case in now.cases.items():
+            if name not in self.cases:
+                yield f"{name} was added"
+                continue
+            for part, value in vars(case).items():
+                explained = part == "checks" and self.rubric != now.rubric
+                if value != getattr(self.cases[name], part) and not explained:
+                    yield f"{name} changed: {part}"
+
+
+def read_lock(step: Step) -> Lock | None:
+    files = ProjectFiles(step.root)
+    file = files.json(path := step.folder / LOCK)
+    if files.problems:
+        raise InputError(files.problems)
+    if file is None:
+        return None
+    if newer := records.newer_version(file.value, FORMAT_VERSION):
+        raise InputError.at(path, newer)
+    try:
+        lock: Lock = records.decode(Lock, file.value)
+    except ValueError as error:
+        raise InputError.at(
+            path, f"is not a lock ({error}). Restore it, or move it away."
+        ) from None
+    return lock
+
+
+def require_unchanged(folders: Iterable[Path], judging: Judging | None) -> None:
+    """Each frozen step is read whole, however few of its cases were selected."""
+    problems = []
+    for folder in dict.fromkeys(folders):
+        if (folder / LOCK).is_symlink() or (folder / LOCK).exists():
+            loaded = load([folder])
+            require_sound(loaded.cases)
+            problems += changes_since_frozen(loaded.steps[folder], loaded.cases, judging)
+    if problems:
+        raise InputError(problems)
+
+
+def changes_since_frozen(
+    step: Step, cases: Sequence[Case], judging: Judging | None
+) -> list[Problem]:
+    if (lock := read_lock(step)) is None:
+        return []
+    changes = list(lock.changes(Lock.of(step, cases, judging)))
+    skill = step.folder.parent.parent
+    gone = (name for name in lock.frozen_with if not (skill / name / FIXTURES / LOCK).exists())
+    changes += [f"the step {name}, or its lock, was removed" for name in gone]
+    advice = "Undo that, or accept it with `skill-eval freeze`."
+    return [Problem(step.folder / LOCK, f"frozen, but {each}. {advice}") for each in changes]
+
+
+def _locked(case: Case) -> LockedCase:
+    tags = tuple(sorted(case.tags))
+    checks = case.checks_sha256[:32]
+    return LockedCase(_text_hash(case.user_prompt), checks, tags, case.weight, bool(case.skip))
+
+
+def _text_hash(text: str) -> str:
+    """Editors add and drop a last line ending unasked."""
+    return sha256(text.rstrip("\n"))[:32]

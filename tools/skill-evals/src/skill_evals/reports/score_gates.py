@@ -1,0 +1,93 @@
+"""The gates on a rubric's score: a threshold, and a tolerated drop since a baseline."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from statistics import fmean
+
+from skill_evals.core.case import Bar
+from skill_evals.core.text import count
+from skill_evals.core.verdicts import ExitCode
+from skill_evals.engine.run import Result
+from skill_evals.reports.findings import Finding
+from skill_evals.reports.scores import StepScore
+
+
+@dataclass(frozen=True)
+class ScoreGate:
+    """A flag can make a rubric's own gates stricter, and never looser."""
+
+    score: StepScore
+    held_out: int
+    min_score: float | None
+    max_drop: float | None
+    before: Mapping[str, Result]
+
+    @cached_property
+    def threshold(self) -> float | None:
+        """The rubric's is for the whole step. Of a part of it, every case must pass."""
+        whole = len(self.score.results) + self.held_out >= self._bar.cases
+        given = [self._bar.threshold] if whole or self.min_score is not None else []
+        return max((each for each in (*given, self.min_score) if each is not None), default=None)
+
+    @cached_property
+    def tolerated_drop(self) -> float | None:
+        return min((d for d in (self._bar.max_drop, self.max_drop) if d is not None), default=None)
+
+    @cached_property
+    def compared(self) -> list[Result]:
+        """The cases whose drop in score stands in for the baseline's rule on verdicts."""
+        if self.tolerated_drop is None:
+            return []
+        then = self.before
+        return [
+            r for r in self.score.scored if r.case.id in then and then[r.case.id].score is not None
+        ]
+
+    def findings(self) -> Iterator[Finding]:
+        score, step = self.score, self.score.step
+        if self.threshold is None:
+            yield Finding(ExitCode.OK, str(score), about=step)
+        else:
+            yield self._against_the_threshold(self.threshold)
+        if self.compared and self.tolerated_drop is not None:
+            yield self._against_the_baseline(self.tolerated_drop)
+        if skipped := tuple(result.case.id for result in score.skipped):
+            yield Finding(ExitCode.OK, "Skipped, and not weighted", skipped)
+
+    @property
+    def _bar(self) -> Bar:
+        bar = self.score.results[0].case.bar
+        assert bar is not None
+        return bar
+
+    def _against_the_threshold(self, threshold: float) -> Finding:
+        score, bound = self.score, self.score.worst_bound
+        if bound is not None and round(bound, 9) >= threshold:
+            status, claim = ExitCode.OK, "meets"
+        elif score.unscored or (bound is None and (score.mean or 0) >= threshold):
+            status, claim = ExitCode.INCOMPLETE, "is too few to show"
+        else:
+            status, claim = ExitCode.FAILED, "misses"
+        return Finding(status, f"{score} {claim} the threshold of {threshold:g}", about=score.step)
+
+    def _against_the_baseline(self, tolerated: float) -> Finding:
+        pairs = [(self.before[result.case.id], result) for result in self.compared]
+        changes = [(now.score or 0) - (then.score or 0) for then, now in pairs]
+        change = round(fmean(changes, [now.case.weight for _, now in pairs]), 9)
+        met = -change <= tolerated
+        edited = sum(then.case.sha256.checks != now.case.sha256.checks for then, now in pairs)
+        text = (
+            f"Since the baseline the score moved by {change + 0.0:+.3f} on "
+            f"{count(len(pairs), 'case')}, {'within' if met else 'past'} "
+            f"the tolerated drop of {tolerated:g}"
+            + f"; the checks of {edited:,} have changed"
+            * bool(edited)
+        )
+        fell = (
+            f"{now.case.id}: {then.score:.2f} -> {now.score:.2f}"
+            for (then, now), each in zip(pairs, changes, strict=True)
+            if each < 0
+        )
+        status = ExitCode.OK if met else ExitCode.FAILED
+        return Finding(status, text, tuple(fell), self.score.step)
