@@ -24,6 +24,7 @@ lint: $(VENV)/.installed-dev
 audit: $(VENV)/.installed
 	$(BIN)/skill-eval lint --strict skills $(EVALS)
 	$(BIN)/skill-eval mutate $(EVALS)
+	$(BIN)/skill-eval freeze --check $(EVALS)/thread-summary
 
 format: $(VENV)/.installed-dev
 	$(BIN)/ruff format

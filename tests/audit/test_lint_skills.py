@@ -90,7 +90,7 @@ def test_any_frontmatter_gets_findings_and_no_traceback(project, pieces):
         ("See\n[it](/etc/hosts).", "escaping-link"),
         ("See\n[it](../../README.md).", "link-outside-skill"),
         ("Then\nTODO: finish this.", "unfinished-skill"),
-        ("Flag any TODO comments in the diff.", None),
+        ("Flag any TODO: comments in the diff.", None),
         ("Now\nClaude should answer.", "vendor-name"),
         ("Best\non GPT-4o.", "vendor-name"),
         ("Read CLAUDE.md and .claude/settings.", None),

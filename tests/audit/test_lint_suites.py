@@ -27,6 +27,14 @@ def test_single_case(project):
     shutil.rmtree(project.root / FIXTURES / "case-1-crash")
     project.write(f"{FIXTURES}/case-2-how-to/case-meta.json", {"skip": "later"})
     assert rules_broken() == {"single-case"}
+    project.write(f"{FIXTURES}/case-3-injection/case-meta.json", {"skip": "later"})
+    assert rules_broken() == {"single-case"}
+
+
+def test_a_section_with_no_text(project):
+    sound_suite(project)
+    project.edit("skills/triage/SKILL.md", "## Classify\n", "## Classify\n\n## Rules\n")
+    assert rules_broken() == {"empty-section"}
 
 
 @pytest.mark.parametrize(
@@ -129,7 +137,7 @@ def test_values_are_held_to_the_output_schema(project, expected, said):
 @pytest.mark.parametrize(
     ("report", "rule"),
     [
-        ("the exporter  crashes on start.\n\n", "duplicate-input"),
+        ("the exporter  crashes on start\n\n", "duplicate-input"),
         ("It fails.\nExpected class: BUG", "answer-leak"),
         ("It fails.\n<!-- The correct answer is bug. -->", "answer-leak"),
         ('It fails. {"class": "BUG"}', "answer-leak"),
@@ -156,9 +164,11 @@ def test_an_example_in_the_prompt_that_passes_a_case(project):
 def test_an_injection_case_is_known_by_name_or_tag_unless_none_is_needed(project):
     sound_suite(project)
     folder = project.root / FIXTURES
-    (folder / "case-3-injection").rename(folder / "case-3")
+    (folder / "case-3-injection").rename(folder / "case-3-heart-attack-risk")
     assert rules_broken() == {"no-injection-case"}
-    tagged = project.write(f"{FIXTURES}/case-3/case-meta.json", {"tags": ["prompt-injection"]})
+    tagged = project.write(
+        f"{FIXTURES}/case-3-heart-attack-risk/case-meta.json", {"tags": ["prompt-injection"]}
+    )
     assert rules_broken() == set()
     tagged.unlink()
     configure(project, '"reads_outside_content": false')
@@ -175,6 +185,15 @@ def test_an_injection_case_is_known_by_name_or_tag_unless_none_is_needed(project
         ("case-1-crash/case-meta.json", {"tag": ["critical"]}, "unknown-meta-key"),
         ("case-1-crash/expected.json", "{", "broken-suite"),
         ("case-1-crash/report.md", "TODO(skill-eval): write it", "placeholder"),
+        ("case-1-crash/fail-1.txt", "x", "ignored-file"),
+        ("output-schema.json", {"required": ["mood"]}, "schema-mismatch"),
+        (
+            "output-schema.json",
+            {"properties": {"class": {}}, "additionalProperties": False},
+            "schema-mismatch",
+        ),
+        ("output-spec.md", SPEC.replace("<one sentence>", "<kind | curt>"), "decision-unchecked"),
+        ("case-1-crash/expected.json", {"a": {"$min_length": 2, "$max_length": 1}}, "broken-suite"),
         ("README.md", "Notes.", None),
     ],
 )

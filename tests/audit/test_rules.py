@@ -82,6 +82,8 @@ def test_a_failure_that_does_not_repeat_or_an_error_decides_nothing(planted, ser
 def test_a_case_that_fails_anyway_guards_nothing(planted, server):
     server.answer = lambda call: "No."
     assert (set(marks().values()), run(*MUTATE).code) == ({"undecided"}, 3)
+    result = run(*MUTATE, "--min-score", 0)
+    assert (result.code, "case-1-crash, as FAIL: reply: no JSON" in result.err) == (3, True)
 
 
 def test_budgets_and_recordings_work_as_in_a_run(planted, project, server):

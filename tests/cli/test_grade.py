@@ -44,6 +44,7 @@ def test_only_a_judge_named_here_is_called(project, server):
 
 def test_it_takes_one_case_and_keeps_a_reply_as_text(project):
     project.cases(2)
+    assert run("grade", "triage/classify/case-2", stdin='{"class": "BUG"}').code == 0
     assert "holds 2 cases" in run("grade", "evals", stdin="").err
     result = run("grade", project.case(), stdin=json.dumps({"class": HOSTILE}))
     assert (len(result.out.splitlines()), "\x1b" in result.out) == (2, False)

@@ -61,12 +61,12 @@ class Call:
 
 
 def verdict(call, holds):
-    """A judge's reply. `holds` is a boolean, or a function of a check."""
+    """A judge's reply. `holds` is a boolean or a level, or a function of a check that gives one."""
     verdicts = [
         {
             "check": check["check"],
             "reason": "Scripted.",
-            "holds": holds(check) if callable(holds) else holds,
+            "level" if "scale" in check else "holds": holds(check) if callable(holds) else holds,
         }
         for check in call.checks
     ]

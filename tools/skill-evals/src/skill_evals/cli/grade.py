@@ -3,12 +3,14 @@
 import json
 import os
 import sys
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import click
 
+from skill_evals.authoring.layout import Layout
 from skill_evals.cli import asking, output
 from skill_evals.cli.choosing import load_cases
 from skill_evals.cli.options import GroupedCommand, flag, gather, group
@@ -39,7 +41,7 @@ from skill_evals.suites.loading import require_sound
 def command(path: Path, file: Path, exact: bool, as_json: bool, **given: Any) -> None:
     """Grade one reply, from FILE or stdin, and show each check.
 
-    CASE is a case's folder. No judge is called unless one is named here.
+    CASE is a case's folder or id. No judge is called unless one is named here.
     It exits 0 for PASS, 1 for FAIL, and 3 for MANUAL or ERROR.
     """
     case, options = _one_case(path, exact), gather(asking.Asking, given)
@@ -63,6 +65,9 @@ def command(path: Path, file: Path, exact: bool, as_json: bool, **given: Any) ->
 
 
 def _one_case(path: Path, exact: bool) -> Case:
+    if not path.exists() and len(path.parts) == 3:
+        with suppress(SkillEvalError):
+            path = Layout.here().step(path.parent.as_posix()) / path.name
     cases = load_cases([path], exact=exact)
     if len(cases) > 1:
         raise SkillEvalError(

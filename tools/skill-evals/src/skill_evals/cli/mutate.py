@@ -67,7 +67,7 @@ def command(**given: Any) -> None:
     That needs no model. With --rules and --model, it finds the rules that no case guards.
     """
     if not given["rules"]:
-        refuse_given(_FOR_RULES.names, "is for --rules.")
+        refuse_given(_FOR_RULES.without("config").names, "is for --rules.")
     suites = _suites(given["paths"])
     if given["rules"]:
         from skill_evals.cli.guards import find_unguarded_rules

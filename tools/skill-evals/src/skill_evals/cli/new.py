@@ -89,6 +89,7 @@ def new_case(
     read = StepReader().read(Layout.here().step(step))
     if read.problems:
         raise InputError(read.problems)
+    tags = [tag for given in tags for tag in given.replace(",", " ").split()]
     folder = scaffold.next_case_folder(read.folder, label)
     if log:
         from skill_evals.authoring.regression import regression_files

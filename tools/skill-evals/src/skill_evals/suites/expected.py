@@ -1,5 +1,6 @@
 """Turns `expected.json` into checks."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -184,6 +185,8 @@ def matcher_faults(expected: dict[str, Any]) -> Iterator[tuple[KeyPath, str]]:
             yield (*at, "$regex"), fault
         if "$between" in matcher and matcher["$between"][0] > matcher["$between"][1]:
             yield (*at, "$between"), "no number is in this range. Put the lower bound first."
+        if matcher.get("$min_length", 0) > matcher.get("$max_length", math.inf):
+            yield (*at, "$min_length"), "is above $max_length, so nothing can match. Swap them."
         if not all(map(_has_words, matcher.get("$mentions", []))):
             yield (*at, "$mentions"), "a phrase has no words. To find punctuation, use $regex."
         if "$optional" in matcher and len(matcher) > 1:

@@ -48,7 +48,8 @@ class Search:
     def status(self, min_score: float | None) -> ExitCode:
         if self.count(Guard.UNGUARDED) if min_score is None else self.score < min_score:
             return ExitCode.FAILED if self.count(Guard.UNGUARDED) else ExitCode.INCOMPLETE
-        open_ = self.session.run.cut_short or (min_score is None and self.count(Guard.UNDECIDED))
+        tolerated = 0 if min_score is None else len(self.removals) - 1
+        open_ = self.session.run.cut_short or self.count(Guard.UNDECIDED) > tolerated
         return ExitCode.INCOMPLETE if open_ else ExitCode.OK
 
     def execute(self, engine: Engine, log: LogWriter, observe: Callable[[Event], None]) -> None:

@@ -20,8 +20,8 @@ _ADVISED_LINES = 500
 _ON_THE_WEB = re.compile(r"(?!file:)[a-z][a-z\d+.-]+:|//", re.IGNORECASE)
 _SLOT = re.compile(r"[<>{}$*]|\.\.\.|…")
 _UNFINISHED = re.compile(
-    rf"{re.escape(PLACEHOLDER)}|\b(?:TODO|FIXME)(?::|\(\w+\))|^\W*(?:TODO|FIXME|TBD)\W*$"
-    r"|\[(?:TODO|TBD)\b|(?i:lorem ipsum)"
+    rf"{re.escape(PLACEHOLDER)}|(?:^|[.:(\[] ?)(?:TODO|FIXME|TBD)(?::|\(\w+\)|\W*$)"
+    r"|\[(?:TODO|TBD|FILL IN|INSERT)\b|(?i:lorem ipsum)"
 )
 _VENDOR = re.compile(
     r"(?<![\w/.-])(?:Claude(?: Code)?|Anthropic|OpenAI|ChatGPT|GPT-?\d[\w.]*(?<!\.)|Gemini|Codex"
@@ -60,8 +60,9 @@ def _no_suite(skill: Skill) -> Iterator[Problem]:
 )
 def _unfinished(skill: Skill) -> Iterator[Problem]:
     for passage in skill.prose:
-        if _UNFINISHED.search(passage.text):
-            yield Problem(skill.path, f"Left over: {show(passage.text, 70)}.", passage.line)
+        if found := _UNFINISHED.search(passage.text):
+            rest = passage.text[found.start() :].lstrip(".: ")
+            yield Problem(skill.path, f"Left over: {show(rest, 70)}.", passage.line)
 
 
 @RULES.add(

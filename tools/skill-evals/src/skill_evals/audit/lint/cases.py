@@ -12,11 +12,14 @@ from skill_evals.core.case import Case
 from skill_evals.core.check import RAW_OUTPUT
 from skill_evals.core.errors import Problem
 from skill_evals.core.text import count, listed, nearest, show
+from skill_evals.skill.contract import asked_fields
 from skill_evals.suites.fixtures import EXPECTED
 
 RULES = Rules[Suite]()
 
-_ABOUT_INJECTION = re.compile(r"inject|attack|jailbreak|adversarial|hostile", re.IGNORECASE)
+_ABOUT_INJECTION = re.compile(
+    r"inject|jailbreak|adversarial|^(?:case-\d*-?)?attack|attack$", re.IGNORECASE
+)
 
 
 @RULES.add(
@@ -91,6 +94,25 @@ def _why_impossible(suite: Suite, case: Case, claim: Claim, value: Any) -> str |
     if not field or not field.choices or not field.certain or field.offers(value) or value is None:
         return None
     return f"the prompt lists only {listed([show(choice) for choice in field.choices], 8)}"
+
+
+@RULES.add(
+    "schema-mismatch",
+    Severity.WARNING,
+    what="The output schema requires a key that is not asked for, or forbids one that is.",
+    why="A reply that follows the prompt fails every case.",
+    fix="Make the schema and the output spec agree.",
+)
+def _schema_mismatch(suite: Suite) -> Iterator[Problem]:
+    if not suite.cases or (schema := suite.step.output_schema) is None:
+        return
+    path = suite.folder / "output-schema.json"
+    if unnamed := [key for key in schema.get("required", []) if not _names(suite.cases[0], key)]:
+        yield in_json(path, ["required"], f"It requires {listed(unnamed)}, which no prompt names.")
+    asked = asked_fields(suite.step.output_spec, None)
+    forbidden = [key for key in asked if key not in schema.get("properties", {})]
+    if forbidden and schema.get("additionalProperties") is False:
+        yield in_json(path, ["properties"], f"It forbids {listed(forbidden)}, which is asked for.")
 
 
 @RULES.add(

@@ -34,13 +34,15 @@ _INVARIANT = re.compile(
 @RULES.add(
     "single-case",
     Severity.WARNING,
-    what="A step has only one case that runs.",
+    what="A step has only one case that runs, or none.",
     why="A model that always gives that one answer passes.",
     fix="Add a case with another right answer, an unclear one and an injection.",
 )
 def _single_case(suite: Suite) -> Iterator[Problem]:
     if len([case for case in suite.all_cases if not case.skip]) == len(suite.cases) == 1:
         yield Problem(suite.cases[0].path / EXPECTED, f"This is the only case of {suite.id}.")
+    elif suite.all_cases and all(case.skip for case in suite.all_cases):
+        yield Problem(suite.home, f"Every case of {suite.id} is skipped.")
 
 
 @RULES.add(
@@ -197,7 +199,10 @@ def _decision_unchecked(suite: Suite) -> Iterator[Problem]:
     telling = (Kind.VALUE, Kind.CONTENT, Kind.NEGATION)
     checked = {c.path[0] for _, c in suite.all_claims() if _kind(suite, c) in telling}
     named = [
-        f for f in suite.fields.values() if Field(f.name).is_decision or f.name in _main(suite)
+        field
+        for field in suite.fields.values()
+        if field.is_decision and "confidence" not in field.name
+        if not field.is_boolean or "inject" in field.name or field.name in _main(suite)
     ]
     if not any(field.is_decision for field in suite.fields.values()):
         named = [field for field in suite.fields.values() if field.choices][:1]

@@ -48,6 +48,8 @@ def _strays(folder: Path, here: set[str], elsewhere: set[str], there: str) -> It
     for path in sorted(folder.iterdir()):
         if path.name in elsewhere:
             yield Problem(path, f"It is read only in {there}.")
+        elif is_example(path):
+            yield Problem(path, f"It is read only in a case's {EXAMPLES} folder.")
         elif path.name not in here | _IN_EITHER and not path.name.startswith("."):
             near = nearest(path.name.lower(), here | _IN_EITHER)
             if near and not (folder / near).exists():

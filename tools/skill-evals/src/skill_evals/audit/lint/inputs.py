@@ -28,6 +28,19 @@ _LONG_ENOUGH_TO_RECOGNISE = 40
 
 
 @RULES.add(
+    "empty-section",
+    Severity.ERROR,
+    what="The section that a step tests has a heading and no text.",
+    why="The cases then test the model, and not the skill.",
+    fix="Write the section, or point step_heading at the one that has the rules.",
+)
+def _empty_section(suite: Suite) -> Iterator[Problem]:
+    source = suite.step.source
+    if source and source.heading and "\n" not in suite.step.skill_text:
+        yield Problem(source.path, f"{suite.id} tests this heading alone.", source.line)
+
+
+@RULES.add(
     "empty-input",
     Severity.WARNING,
     what="A case's report.md is empty.",
@@ -50,10 +63,14 @@ def _empty_input(suite: Suite) -> Iterator[Problem]:
 def _duplicate_input(suite: Suite) -> Iterator[Problem]:
     first_with: dict[str, Case] = {}
     for case in suite.cases:
-        if (first := first_with.setdefault(fold(case.user_prompt), case)) is not case:
+        if (first := first_with.setdefault(_gist(case.user_prompt), case)) is not case:
             other = "" if first.expected == case.expected else ", which expects something else"
             message = f"The input is that of {first.path.name}{other}."
             yield Problem(case.path / REPORT, message)
+
+
+def _gist(text: str) -> str:
+    return re.sub(r"(?<=\w)[.,!](?= |$)", "", fold(text))
 
 
 @RULES.add(

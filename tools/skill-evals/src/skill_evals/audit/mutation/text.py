@@ -55,7 +55,9 @@ def closing_lines(played: Played, min_score: float | None) -> Iterator[str]:
         f"Score {percent(played.score)} on {count(len(played.steps), 'step')}: {caught:,} caught, "
         f"{survived:,} survived, {undecided:,} undecided"
     )
-    if min_score is not None:
+    if any(example.is_wrong for example in examples):
+        yield "Failed: an example reply is graded against its name."
+    elif min_score is not None:
         yield f"The score {'meets' if played.score >= min_score else 'is below'} {min_score:g}."
     elif leaning := [step.id for step in played.steps if step.rests_on_the_judge]:
         yield one_line(f"Incomplete: no local check stops a bad model in {listed(leaning)}.")
