@@ -11,7 +11,7 @@ from skill_evals.core.text import did_you_mean, show
 from skill_evals.skill.document import SKILL_FILE
 from skill_evals.suites.discovery import FIXTURES, Found
 from skill_evals.suites.fixtures import step_id
-from skill_evals.suites.project import git_work_tree
+from skill_evals.suites.project import marked_root
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Layout:
 
     @classmethod
     def here(cls) -> "Layout":
-        return cls(git_work_tree(Path.cwd()) or Path.cwd())
+        return cls(marked_root(Path.cwd()) or Path.cwd())
 
     @cached_property
     def _found(self) -> Found:

@@ -12,9 +12,9 @@ from skill_evals.core.version import __version__
 
 _COMMANDS = (
     *("run", "grade", "new", "lint", "mutate", "report", "compare"),
-    *("propose", "freeze", "label", "calibrate"),
+    *("propose", "freeze", "label", "calibrate", "learn"),
 )
-_RESERVED = ("review", "learn")
+_RESERVED = ("review",)
 _OWN_FLAGS = ("-h", "--help", "--version")
 
 

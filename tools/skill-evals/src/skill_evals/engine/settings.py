@@ -13,8 +13,8 @@ from skill_evals.core.files import read_text
 from skill_evals.core.jsontext import KeyPath, dotted, objects
 from skill_evals.core.validation import violations
 from skill_evals.models.config import API_KINDS, ModelConfig, Prices, resolve
+from skill_evals.suites.project import OWN_SETTINGS
 
-_OWN_FILE = "skill-eval.toml"
 _PYPROJECT = "pyproject.toml"
 _TABLE = "skill-eval"
 _NOT_PARAMS = {"model", "messages", "system", "stream", "max_tokens"}
@@ -54,7 +54,7 @@ def load_settings(config: Path | None = None) -> Settings:
     if config is not None:
         return _settings(config, _table(config) or {})
     for folder in (Path.cwd(), *Path.cwd().parents):
-        for path in (folder / _OWN_FILE, folder / _PYPROJECT):
+        for path in (folder / OWN_SETTINGS, folder / _PYPROJECT):
             if path.is_file() and (table := _table(path)) is not None:
                 return _settings(path, table)
     return Settings()
@@ -76,7 +76,7 @@ def _table(path: Path) -> Any:
         raise InputError.at(path, f"has [tool.{misspelt[0]}]. Name the table [tool.{_TABLE}].")
     if (table := tools.get(_TABLE)) is None:
         return None if path.name == _PYPROJECT else document
-    if path.name == _OWN_FILE and len(document) > 1:
+    if path.name == OWN_SETTINGS and len(document) > 1:
         raise InputError.at(path, f"has settings both in and outside [tool.{_TABLE}]. Use one.")
     return table
 

@@ -12,6 +12,7 @@ from skill_evals.suites.project import git_work_tree, is_inside
 from skill_evals.suites.step import CASE_PREFIX, CONFIG, SYSTEM_PROMPT
 
 FIXTURES = "fixtures"
+EXERCISE = "exercise.yaml"
 
 _NEVER_SUITES = {"node_modules", "site-packages", "__pycache__"}
 
@@ -52,6 +53,8 @@ class Found:
         if folder in self._visited:
             return
         self._visited.add(folder)
+        if folder.parent.name == "exercises" and (folder / EXERCISE).exists():
+            return  # The source of one of our course's exercises, which is broken on purpose.
         children = self._subfolders(folder)
         if folder.name == FIXTURES and self._take_step(folder, children):
             return

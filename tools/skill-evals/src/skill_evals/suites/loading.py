@@ -27,7 +27,7 @@ def load(paths: Sequence[Path], *, exact: bool = False, drafts: bool = False) ->
     unapproved = [
         p for step in loaded.steps.values() if step.rubric for p in step.rubric.unapproved
     ]
-    cases = loaded.cases if drafts else list(map(_finished, loaded.cases))
+    cases = loaded.cases if drafts else list(map(as_finished, loaded.cases))
     return replace(loaded, cases=cases, warnings=[*loaded.warnings, *unapproved])
 
 
@@ -47,7 +47,7 @@ def require_sound(cases: Sequence[Case]) -> None:
         raise InputError(problems)
 
 
-def _finished(case: Case) -> Case:
+def as_finished(case: Case) -> Case:
     return replace(case, problems=case.problems + case.placeholders) if case.placeholders else case
 
 

@@ -9,15 +9,23 @@ from skill_evals.core.errors import InputError, Problem
 from skill_evals.core.files import JsonFile
 from skill_evals.core.validation import validate
 
+OWN_SETTINGS = "skill-eval.toml"
+
 
 def git_work_tree(folder: Path) -> Path | None:
     return next((above for above in (folder, *folder.parents) if (above / ".git").exists()), None)
 
 
+def marked_root(folder: Path) -> Path | None:
+    """The nearest folder with a settings file of ours, or else the git work tree."""
+    marked = (each for each in folders_up_to_work_tree(folder) if (each / OWN_SETTINGS).is_file())
+    return next(marked, None) or git_work_tree(folder)
+
+
 def project_root(folder: Path) -> Path:
-    """With no git to say so, it is the folder that holds `skills`, or the working directory."""
-    if work_tree := git_work_tree(folder):
-        return work_tree
+    """With nothing to mark it, it is the folder that holds `skills`, or the working directory."""
+    if marked := marked_root(folder):
+        return marked
     if skills := next(
         (each for each in (folder, *folder.parents)[:3] if each.name == "skills"), None
     ):

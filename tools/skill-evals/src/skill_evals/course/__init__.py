@@ -1,0 +1,1 @@
+"""The course's exercises: a workspace, and the checks that say when one is solved."""

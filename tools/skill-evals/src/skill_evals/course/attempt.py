@@ -1,0 +1,32 @@
+"""A learner's files for one exercise."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from skill_evals.audit.suite import Suite, suites_in
+from skill_evals.course.catalogue import Exercise, Files, files_in
+from skill_evals.suites.discovery import Found
+from skill_evals.suites.loading import Loaded, as_finished, read_found, require_sound
+
+
+@dataclass(frozen=True)
+class Attempt:
+    exercise: Exercise
+    folder: Path
+
+    @cached_property
+    def files(self) -> Files:
+        return files_in(self.folder)
+
+    @cached_property
+    def loaded(self) -> Loaded:
+        found = Found()
+        found.add(self.folder)
+        return read_found(found)
+
+    @cached_property
+    def suites(self) -> list[Suite]:
+        """Or the loader's own message on what is broken."""
+        require_sound(list(map(as_finished, self.loaded.cases)))
+        return suites_in(self.loaded)

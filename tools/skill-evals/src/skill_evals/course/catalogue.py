@@ -1,0 +1,103 @@
+"""The lessons and their exercises, which are data. docs/teaching.md gives the format."""
+
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any
+
+from skill_evals.core.errors import InputError, SkillEvalError
+from skill_evals.core.files import read_text
+from skill_evals.core.text import did_you_mean, natural_key, show
+from skill_evals.core.validation import violations
+from skill_evals.core.yamltext import parse_yaml
+from skill_evals.suites.discovery import EXERCISE
+from skill_evals.suites.project import OWN_SETTINGS
+
+_IN_A_WHEEL = Path(__file__).parent / "lessons"
+LESSONS = _IN_A_WHEEL if _IN_A_WHEEL.is_dir() else Path(__file__).parents[5] / "lessons"
+EXAMPLE = "tidewater"
+TASK = "README.md"
+
+Files = dict[str, str]
+"""Texts by their paths, which have forward slashes."""
+
+_SETTINGS = "# This file makes the folder a project of its own.\n"
+
+
+@dataclass(frozen=True)
+class Exercise:
+    folder: Path
+
+    @property
+    def name(self) -> str:
+        return self.folder.name
+
+    @property
+    def lesson(self) -> str:
+        return self.folder.parent.parent.name
+
+    @cached_property
+    def spec(self) -> dict[str, Any]:
+        file = parse_yaml(path := self.folder / EXERCISE, read_text(path))
+        if faults := list(violations(file.value, "exercise")):
+            raise InputError(file.problem(at, message) for at, message in faults)
+        return dict(file.value)
+
+    @property
+    def is_quiz(self) -> bool:
+        return all("quiz" in check for check in self.spec["checks"])
+
+    @cached_property
+    def starter(self) -> Files:
+        shared = files_in(LESSONS / EXAMPLE)
+        included = {
+            n: text for n, text in shared.items() if is_under(n, self.spec.get("include", ()))
+        }
+        return {OWN_SETTINGS: _SETTINGS} | included | files_in(self.folder / "start")
+
+    def solution(self, which: str = "solution") -> Files:
+        kept = {
+            n: t for n, t in self.starter.items() if not is_under(n, self.spec.get("removes", ()))
+        }
+        return kept | files_in(self.folder / which)
+
+
+def is_under(name: str, prefixes: Any) -> bool:
+    return any(prefix == "." or f"{name}/".startswith(f"{prefix}/") for prefix in prefixes)
+
+
+def files_in(folder: Path) -> Files:
+    """Hidden files, such as run logs and editors' own, are no part of an exercise."""
+    found = {path.relative_to(folder).as_posix(): path for path in sorted(folder.rglob("*"))}
+    return {
+        name: read_text(path)
+        for name, path in found.items()
+        if path.is_file() and not is_hidden(name)
+    }
+
+
+def is_hidden(name: str) -> bool:
+    parts = name.split("/")
+    return any(p == "__pycache__" or (p.startswith(".") and p != ".github") for p in parts)
+
+
+def lessons() -> list[Path]:
+    return sorted(LESSONS.glob("[0-9][0-9]-*"))
+
+
+@cache
+def exercises() -> list[Exercise]:
+    specs = (spec for lesson in lessons() for spec in lesson.glob(f"exercises/*/{EXERCISE}"))
+    return [Exercise(spec.parent) for spec in sorted(specs, key=lambda s: natural_key(str(s)))]
+
+
+def find(name: str) -> Exercise:
+    """By its name, such as `8-3-clear-case`, or the numbers or the words of that."""
+    name = Path(name).name
+    for exercise in exercises():
+        lesson, number, words = exercise.name.split("-", 2)
+        if name in (exercise.name, f"{lesson}-{number}", words):
+            return exercise
+    hint = did_you_mean(name, [exercise.name for exercise in exercises()])
+    hint = hint if hint.startswith("Did") else "`skill-eval learn list` shows them."
+    raise SkillEvalError(f"there is no exercise {show(name)}. {hint}")

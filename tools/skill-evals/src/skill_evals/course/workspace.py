@@ -1,0 +1,145 @@
+"""A learner's copy of the course, and their progress in it."""
+
+import json
+import os
+import shutil
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from itertools import count
+from pathlib import Path
+
+from skill_evals.core import records
+from skill_evals.core.errors import InputError, SkillEvalError, display_path
+from skill_evals.core.files import create_files, read_json
+from skill_evals.core.text import digest
+from skill_evals.course import catalogue
+from skill_evals.course.catalogue import EXAMPLE, LESSONS, TASK, Exercise, files_in
+from skill_evals.course.checking import first_fault
+
+PROGRESS = "course-progress.json"
+KEPT = "kept"
+FORMAT_VERSION = 1
+
+
+@dataclass(kw_only=True)
+class Progress:
+    """`solved` has a hash of each exercise's files as they were when it passed."""
+
+    version: int = FORMAT_VERSION
+    solved: dict[str, str] = field(default_factory=dict)
+    hints: dict[str, int] = field(default_factory=dict)
+
+    def text(self) -> str:
+        return json.dumps(self, default=records.stored_form, indent=2) + "\n"
+
+
+@dataclass
+class Workspace:
+    root: Path
+    progress: Progress
+
+    @classmethod
+    def start(cls, root: Path) -> tuple["Workspace", int]:
+        """In a workspace, it adds what a later release has brought. Gives how many files."""
+        if (root / PROGRESS).exists():
+            workspace = cls._open(root)
+        elif root.exists() and any(root.iterdir()):
+            raise InputError.at(root, "is not empty. Name a new folder for the course.")
+        else:
+            workspace = cls(root, Progress())
+        parts = {root / EXAMPLE: files_in(LESSONS / EXAMPLE)}
+        parts |= {workspace.folder(each): each.starter for each in catalogue.exercises()}
+        files = {at / n: t for at, own in parts.items() if not at.exists() for n, t in own.items()}
+        for page in (LESSONS / TASK, *(lesson / TASK for lesson in catalogue.lessons())):
+            if not (path := root / page.relative_to(LESSONS)).exists():
+                files[path] = page.read_text(encoding="utf-8")
+        create_files(files)
+        workspace.save()
+        return workspace, len(files)
+
+    @classmethod
+    def here(cls) -> "Workspace":
+        for folder in (Path.cwd(), *Path.cwd().parents):
+            if (folder / PROGRESS).exists():
+                return cls._open(folder)
+        raise SkillEvalError(
+            "this is no course workspace. Make one with `skill-eval learn start DIR`, and go there."
+        )
+
+    @classmethod
+    def _open(cls, root: Path) -> "Workspace":
+        advice = "Mend it, or replace its text with {}: your work is not in it."
+        try:
+            value = read_json(path := root / PROGRESS).value
+        except InputError as error:
+            raise SkillEvalError(f"{error} {advice}") from None
+        if newer := records.newer_version(value, FORMAT_VERSION):
+            raise InputError.at(path, newer)
+        try:
+            return cls(root, records.decode(Progress, value))
+        except ValueError as error:
+            raise InputError.at(path, f"is not the course's progress ({error}). {advice}") from None
+
+    def folder(self, exercise: Exercise) -> Path:
+        return self.root / exercise.lesson / exercise.name
+
+    def holding(self, path: Path) -> Exercise | None:
+        return next((e for e in catalogue.exercises() if path.is_relative_to(self.folder(e))), None)
+
+    def check(self, exercise: Exercise) -> str | None:
+        """What is still wrong, if anything is."""
+        fault = first_fault(exercise, self.folder(exercise))
+        solved = {name: h for name, h in self.progress.solved.items() if name != exercise.name}
+        solved |= {} if fault else {exercise.name: self._state(exercise)}
+        if solved != self.progress.solved:
+            self.progress.solved = solved
+            self.save()
+        return fault
+
+    def is_done(self, exercise: Exercise) -> bool:
+        """Checked only if it is neither untouched nor as it was when it passed."""
+        state = self._state(exercise)
+        if state == self.progress.solved.get(exercise.name):
+            return True
+        return state != digest(exercise.starter) and self.check(exercise) is None
+
+    def next_hints(self, exercise: Exercise) -> list[str]:
+        """Those given so far, and one more."""
+        hints: list[str] = exercise.spec["hints"]
+        self.progress.hints[exercise.name] = min(
+            self.progress.hints.get(exercise.name, 0) + 1, len(hints)
+        )
+        self.save()
+        return hints[: self.progress.hints[exercise.name]]
+
+    def replace(self, exercise: Exercise, files: Mapping[str, str]) -> Path | None:
+        """Gives the place to which the learner's work was moved, if there was any."""
+        folder = self.folder(exercise)
+        names = (self.root / KEPT / f"{exercise.name}-{number}" for number in count(1))
+        kept = next(name for name in names if not name.exists())
+        # The folder itself stays, since it may be the working directory of the learner's shell.
+        work = list(folder.iterdir()) if folder.is_dir() else []
+        try:
+            for path in work:
+                kept.mkdir(parents=True, exist_ok=True)
+                shutil.move(path, kept)
+        except OSError as error:
+            cause = f"cannot be moved to {display_path(kept)}: {error.strerror}."
+            raise InputError.at(folder, cause) from None
+        create_files({folder / name: text for name, text in files.items()})
+        return kept if work else None
+
+    def save(self) -> None:
+        path = self.root / PROGRESS
+        partial = path.with_name(f".{path.name}.{os.getpid()}")
+        try:
+            partial.write_text(self.progress.text(), encoding="utf-8")
+            partial.replace(path)
+        except OSError as error:
+            raise InputError.at(path, f"cannot be written: {error.strerror}.") from None
+
+    def _state(self, exercise: Exercise) -> str:
+        try:
+            return digest(files_in(self.folder(exercise)))
+        except InputError:  # The check will say what is wrong with the file.
+            return ""
