@@ -44,7 +44,11 @@ def test_labels_settle_manual_checks_of_that_very_reply_and_never_overrule_a_jud
     again = ("evals", "--labels", "labels.jsonl", "--model")
     settled = run(*again, "run:log")
     assert (settled.code, settled.out.count("settled by a label by ann")) == (0, 2)
-    assert run(*again, "run:log", *RUN[3:]).verdicts == ["PASS", "FAIL"]
+    judged = run(*again, "run:log", *RUN[3:])
+    assert (judged.verdicts, "stands against a label by ann" in judged.out) == (
+        ["PASS", "FAIL"],
+        True,
+    )
     scripted(server, "10")
     assert run(*again, "openai:m").verdicts == ["MANUAL", "PASS"]
     rubric(project, {"criterion": "It is brief."})

@@ -10,6 +10,11 @@ from support.rubrics import RUN, SCALE, rubric, scored_suite
 FREEZE = ("freeze", "evals", "--judge", "openai:j")
 
 
+def point_at_another_file(project):
+    project.write("skills/triage/easy.md", project.read("skills/triage/SKILL.md"))
+    project.edit(f"{FIXTURES}/step-config.json", "SKILL.md", "easy.md")
+
+
 @pytest.fixture(autouse=True)
 def frozen(project, server):
     scored_suite(project, server, "222", threshold=0.8)
@@ -30,6 +35,7 @@ def frozen(project, server):
         (lambda p: rubric(p, threshold=0.5), "the threshold changed from 0.8 to 0.5"),
         (lambda p: rubric(p, {"scale": SCALE, "pass_at": 1}, threshold=0.8), "criteria changed"),
         (lambda p: p.step_file("output-spec.md", "Say: level 2."), "the output spec changed"),
+        (point_at_another_file, "the file under test changed"),
         (lambda p: p.write("skill-eval.toml", "votes = 3"), "votes changed from 1 to 3"),
         (lambda p: p.write("skill-eval.toml", "constrain = true"), "the judge changed"),
     ],

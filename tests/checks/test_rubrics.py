@@ -117,7 +117,8 @@ def test_votes_take_the_lower_median_and_show_the_split(project, server, ballots
         ("2221", None, (), 1, "Score 0.875"),
         ("2221", None, ("--min-score", 0.5), 0, "Gate met"),
         ("2221", 0.1, ("-k", "case-3", "-k", "case-4"), 1, "Score 0.750"),
-        ("2", 0.5, (), 3, "too few to show"),
+        ("2", 0.5, (), 3, "cannot show"),
+        ("2221", 0.1, ("-k", "case-4", "--min-pass-rate", 0), 1, "Only part of the step ran"),
     ],
 )
 def test_the_threshold(project, server, levels, threshold, flags, status, said):
@@ -138,7 +139,7 @@ def test_weights_skips_errors_and_critical_cases(project, server):
     project.case("case-4", {}, tags=[])
     server.queue = [failure(400, "no")]
     result = run(*RUN, "-j", 1)
-    assert (result.code, "on 3 cases, with 1 more not scored" in result.out) == (3, True)
+    assert (result.code, "on 3 cases (1 more not scored)" in result.out) == (3, True)
 
 
 @pytest.mark.parametrize(

@@ -38,3 +38,10 @@ def test_a_baseline_notices_a_case_that_was_hidden_by_the_tag(project):
     assert run(*RUN, "--baseline", "base").code == 0
     project.case("case-2", {}, tags=["holdout"])
     assert run(*RUN, "--baseline", "base").code == 1
+
+
+def test_calibrating_does_not_quote_it():
+    run(*RUN, "--holdout", "--out", "log")
+    run("label", "log", "--show-holdout", stdin="1\n" * 3)
+    assert "Reply 3" not in run("calibrate", "log").out
+    assert "Reply 3" in run("calibrate", "log", "--show-holdout").out

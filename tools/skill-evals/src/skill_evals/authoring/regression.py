@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from skill_evals.authoring.scaffold import Files, case_files
+from skill_evals.core.case import HOLDOUT
 from skill_evals.core.errors import InputError
 from skill_evals.core.text import did_you_mean, listed, show
 from skill_evals.core.verdicts import Verdict
@@ -28,6 +29,7 @@ def regression_files(
     hints = {
         key: f"the run expected {show(value)}" + (f", and got {got[key]}" if key in got else "")
         for key, value in case.expected.items()
+        if HOLDOUT not in case.tags
     }
     origin = Path(case.path).absolute()
     files = ProjectFiles(step.root)
@@ -37,7 +39,7 @@ def regression_files(
         cause = f"has a prompt for {case.id} that this step's template does not give."
         raise InputError.at(log, f"{cause} Copy its input from `skill-eval report --verbose`.")
     return {
-        **case_files(folder, step, [*tags, "regression"], hints),
+        **case_files(folder, step, [*tags, "regression", *{HOLDOUT} & set(case.tags)], hints),
         **{folder / name: text for name, text in context.items() if text},
         folder / REPORT: report if step.template else f"{report}\n",
         folder / EXAMPLES / "fail-from-run.txt": trial.reply.text,

@@ -61,6 +61,8 @@ def _remarks(rulings: Mapping[Question, Ruling]) -> Iterator[str]:
     for question, ruling in rulings.items():
         if ruling.is_split:
             yield f"the judge's votes on {question.name} differ: {show(ruling.votes)}"
+        if ruling.disputed_by:
+            yield f"on {question.name}, the judge's ruling stands against a {ruling.disputed_by}"
         if not ruling.is_the_judges:
             yield f"{question.name} was settled by a {ruling.by}"
 

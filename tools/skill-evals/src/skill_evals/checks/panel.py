@@ -74,7 +74,11 @@ class Panel:
                 await inquire(self.ask_judge, hearing, replace(request, vote=vote))
                 for vote in range(1, self.votes + 1)
             ]
-            rulings |= {q: _count([ballot[q] for ballot in ballots]) for q in for_the_judge}
+            for question in for_the_judge:
+                ruling = _count([ballot[question] for ballot in ballots])
+                other = rulings.get(question, ruling)
+                disputed_by = other.by if other.holds != ruling.holds else None
+                rulings[question] = replace(ruling, disputed_by=disputed_by)
         return rulings
 
 

@@ -40,6 +40,7 @@ _FOR_ASKING = (
 @group(
     "Calibrating",
     value("--labels path", "FILE", "Labels or labelled pairs. Default: see above.", type=FILE),
+    flag("--show-holdout", "Quote holdout cases among the disagreements too."),
     flag("--json as_json", "Print the result as JSON."),
 )
 @_FOR_ASKING
@@ -57,7 +58,7 @@ def command(logs: Sequence[Path], path: Path | None, as_json: bool, **given: Any
         calibration = _by_asking(path or STARTER_SET, run, given)
     else:
         refuse_given(_FOR_ASKING.names, "is for asking a judge. Name one with --judge.")
-        calibration = _from_the_log(path or DEFAULT_LABELS, run)
+        calibration = _from_the_log(path or DEFAULT_LABELS, run, given["show_holdout"])
     if as_json:
         output.result(json.dumps({"version": 1, **calibration_data(calibration)}, indent=2))
     else:
@@ -66,11 +67,15 @@ def command(logs: Sequence[Path], path: Path | None, as_json: bool, **given: Any
     click.get_current_context().exit(ExitCode.OK if whole else ExitCode.INCOMPLETE)
 
 
-def _from_the_log(path: Path, run: Run) -> Calibration:
+def _from_the_log(path: Path, run: Run, show_holdout: bool) -> Calibration:
     if run.header.judge is None:
         raise SkillEvalError("that run had no judge. To screen one, name it with --judge.")
     checks, labels = _ruled_on(run), read_labels(path) if path.exists() else Labels()
-    heard = [Heard(labels.by_key[c.key], c.ruling) for c in checks if c.key in labels.by_key]
+    heard = [
+        Heard(labels.by_key[c.key], c.ruling, holdout=c.holdout and not show_holdout)
+        for c in checks
+        if c.key in labels.by_key
+    ]
     if not heard:
         cause = "has no label for a check that this run's judge ruled on."
         raise InputError.at(path, f"{cause} Give some with `skill-eval label`.")
@@ -95,7 +100,8 @@ def _by_asking(path: Path, run: Run | None, given: dict[str, Any]) -> Calibratio
     with closing(ProgressBar(len(labels))) as bar:
         session.execute(engine, log, bar.observe)
     if stopped := session.run.cut_short:
-        output.note(f"Stopped early: {stopped}")
+        output.note(f"Stopped early, so there are no figures: {stopped}")
+        click.get_current_context().exit(ExitCode.INCOMPLETE)
     if notice := replay_notice(session.run):
         output.note(notice)
     grades = (result.trials[0].grade for result in session.run.results())

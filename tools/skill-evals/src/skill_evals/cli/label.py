@@ -66,8 +66,12 @@ def command(
         output.note("Every check in this run has a label already.")
     names = shlex.join([*map(str, logs), "--labels", str(path)])
     output.note(f"Added {count(given, 'label')} by {labeller} to {display_path(path)}.")
-    output.note(f"To audit the judge: skill-eval calibrate {names}")
-    output.note(f"To settle MANUAL checks, run again with --model run:{logs[0]} --labels {path}")
+    if any(check.ruling for check in checks):
+        output.note(f"To audit the judge: skill-eval calibrate {names}")
+    if not all(check.ruling for check in checks):
+        output.note(
+            f"To settle MANUAL checks, run again with --model run:{logs[0]} --labels {path}"
+        )
 
 
 def _login_name() -> str:

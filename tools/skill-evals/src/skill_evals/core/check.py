@@ -30,6 +30,7 @@ class Ruling:
     by: str = THE_JUDGE
     level: int | None = None
     votes: tuple[bool | int, ...] = ()
+    disputed_by: str | None = None
 
     @property
     def value(self) -> bool | int:

@@ -57,6 +57,7 @@ class Lock:
     max_drop: float | None
     rubric: str | None
     output_spec: str
+    skill_md: str | None = None
     frozen_with: tuple[str, ...] = ()
     cases: dict[str, LockedCase]
 
@@ -69,6 +70,7 @@ class Lock:
             max_drop=rubric.max_drop if rubric else None,
             rubric=rubric.sha256 if rubric else None,
             output_spec=_text_hash(step.output_spec),
+            skill_md=_skill_md(step),
             cases={case.path.name: _locked(case) for case in cases},
         )
 
@@ -81,6 +83,8 @@ class Lock:
             ("the threshold", self.threshold, now.threshold),
             ("max_drop", self.max_drop, now.max_drop),
         ]
+        if self.skill_md:
+            pairs.append(("the file under test", self.skill_md, now.skill_md))
         if self.judging and now.judging:
             pairs.append(("the judge", self.judging.judge, now.judging.judge))
             pairs.append(("the number of votes", self.judging.votes, now.judging.votes))
@@ -141,6 +145,12 @@ def changes_since_frozen(
     changes += [f"the step {name}, or its lock, was removed" for name in gone]
     advice = "Undo that, or accept it with `skill-eval freeze`."
     return [Problem(step.folder / LOCK, f"frozen, but {each}. {advice}") for each in changes]
+
+
+def _skill_md(step: Step) -> str | None:
+    """Its last two parts, which stay the same wherever the project is."""
+    source = step.source
+    return "/".join(source.path.parts[-2:]) if source and source.is_skill else None
 
 
 def _locked(case: Case) -> LockedCase:

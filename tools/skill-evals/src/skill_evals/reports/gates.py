@@ -83,9 +83,8 @@ class Gates:
             yield from listing(ExitCode.INCOMPLETE, "Must have a verdict, and has none", unknown)
         if self.min_pass_rate is not None and counted:
             yield _pass_rate(counted, self.min_pass_rate)
-        if then := self.baseline_arm(arm):
-            if then.name != arm.name:
-                yield Finding(ExitCode.OK, "The baseline is of another model", (then.name,))
+        if self.baseline and (then := self.baseline_arm(arm)):
+            yield from _about_the_baseline(self.baseline, then, run, arm)
             by_drop = {result.case.id for gate in scores for result in gate.compared}
             before = self._before(arm)
             yield from _against_baseline([r for r in counted if r.case.id not in by_drop], before)
@@ -158,6 +157,15 @@ def _pass_rate(results: Sequence[Result], least: float) -> Finding:
         f"{'meets' if rate >= least else 'is below'} {least:.1%}"
     )
     return Finding(ExitCode.OK if rate >= least else missed, text)
+
+
+def _about_the_baseline(
+    baseline: Run, then: ArmRecord, run: Run, arm: ArmRecord
+) -> Iterator[Finding]:
+    if then.name != arm.name:
+        yield Finding(ExitCode.OK, "The baseline is of another model", (then.name,))
+    if (judge := baseline.header.judge) and str(judge) != str(run.header.judge):
+        yield Finding(ExitCode.OK, "The baseline had another judge", (str(judge),))
 
 
 def _against_baseline(results: Sequence[Result], before: dict[str, Result]) -> Iterator[Finding]:

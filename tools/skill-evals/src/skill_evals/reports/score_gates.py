@@ -7,9 +7,9 @@ from statistics import fmean
 
 from skill_evals.core.case import Bar
 from skill_evals.core.text import count
-from skill_evals.core.verdicts import ExitCode
+from skill_evals.core.verdicts import ExitCode, Verdict
 from skill_evals.engine.run import Result
-from skill_evals.reports.findings import Finding
+from skill_evals.reports.findings import Finding, listing
 from skill_evals.reports.scores import StepScore
 
 
@@ -50,8 +50,12 @@ class ScoreGate:
             yield Finding(ExitCode.OK, str(score), about=step)
         else:
             yield self._against_the_threshold(self.threshold)
+        if self.threshold is None and self._bar.threshold is not None:
+            yield from self._each_must_pass()
         if self.compared and self.tolerated_drop is not None:
             yield self._against_the_baseline(self.tolerated_drop)
+        elif self.before and self.tolerated_drop is not None:
+            yield Finding(ExitCode.OK, "No case has a score in the baseline too", about=step)
         if skipped := tuple(result.case.id for result in score.skipped):
             yield Finding(ExitCode.OK, "Skipped, and not weighted", skipped)
 
@@ -61,12 +65,19 @@ class ScoreGate:
         assert bar is not None
         return bar
 
+    def _each_must_pass(self) -> Iterator[Finding]:
+        """Whatever other gates tolerate, or leaving one case out would turn the threshold off."""
+        text = "Only part of the step ran, so each case must pass, and these"
+        failed = [result for result in self.score.results if result.verdict is Verdict.FAIL]
+        yield from listing(ExitCode.FAILED, f"{text} failed", failed)
+        yield from listing(ExitCode.INCOMPLETE, f"{text} have no score", self.score.unscored)
+
     def _against_the_threshold(self, threshold: float) -> Finding:
         score, bound = self.score, self.score.worst_bound
         if bound is not None and round(bound, 9) >= threshold:
             status, claim = ExitCode.OK, "meets"
         elif score.unscored or (bound is None and (score.mean or 0) >= threshold):
-            status, claim = ExitCode.INCOMPLETE, "is too few to show"
+            status, claim = ExitCode.INCOMPLETE, "cannot show that it meets"
         else:
             status, claim = ExitCode.FAILED, "misses"
         return Finding(status, f"{score} {claim} the threshold of {threshold:g}", about=score.step)

@@ -51,7 +51,7 @@ class StepScore:
     def __str__(self) -> str:
         bound = "" if self.bound is None else f" (95% lower bound {self.bound:.3f})"
         text = "unknown" if self.mean is None else f"{self.mean:.3f}{bound}"
-        lacking = f", with {len(self.unscored):,} more not scored" if self.unscored else ""
+        lacking = f" ({len(self.unscored):,} more not scored)" if self.unscored else ""
         return f"Score {text} on {count(len(self.scored), 'case')}{lacking}"
 
     def data(self) -> dict[str, Any]:

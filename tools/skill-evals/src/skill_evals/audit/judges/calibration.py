@@ -8,6 +8,7 @@ from statistics import fmean
 
 from skill_evals.checks.labels import Label
 from skill_evals.core.check import Ruling
+from skill_evals.reports.holdout import HIDDEN
 from skill_evals.reports.sides import percent
 from skill_evals.stats.accuracy import Confusion, Estimate, Reweighted
 
@@ -23,6 +24,11 @@ class Heard:
     label: Label
     ruling: Ruling | None
     error: str = ""
+    holdout: bool = False
+
+    @property
+    def reason(self) -> str:
+        return HIDDEN if self.holdout else self.ruling.reason if self.ruling else self.error
 
     @property
     def truth(self) -> bool:
@@ -49,6 +55,12 @@ class Calibration:
     def confusion(self) -> Confusion:
         seen = Counter((each.passed, each.truth) for each in self.heard)
         return Confusion(seen[True, True], seen[True, False], seen[False, False], seen[False, True])
+
+    @property
+    def fail_precision(self) -> Estimate:
+        """Of the fails that it really gave."""
+        truths = [each.truth for each in self.heard if each.ruling and not each.passed]
+        return Estimate.counted(truths.count(False), len(truths))
 
     @cached_property
     def reweighted(self) -> Reweighted | None:

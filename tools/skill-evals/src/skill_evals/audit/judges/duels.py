@@ -7,6 +7,7 @@ from skill_evals.checks.panel import inquire
 from skill_evals.checks.preference import Duel
 from skill_evals.checks.scan import UnusableReplyError, scan
 from skill_evals.core.case import HOLDOUT
+from skill_evals.core.check import Question
 from skill_evals.core.errors import FatalModelError, ModelError
 from skill_evals.core.model import Model, Request, Role
 from skill_evals.core.reply import Reply
@@ -51,8 +52,9 @@ class Referee:
             return Preferred(pair.id, Choice.ERROR, "an arm has no reply")
         if first == second:
             return Preferred(pair.id, Choice.TIE, "the replies are the same")
-        asked = (each.question.criterion for trial in trials for each in trial.grade.judgments)
-        criteria = sorted(set(filter(None, asked)))
+        criteria = sorted(
+            {_standard(j.question) for trial in trials for j in trial.grade.judgments}
+        )
         try:
             ahead, why = await self._ask_about(pair.id, Duel(task_input, criteria, first, second))
             behind, _ = await self._ask_about(pair.id, Duel(task_input, criteria, second, first))
@@ -77,6 +79,11 @@ class Referee:
             raise
         self._replayed |= reply.replayed
         return reply
+
+
+def _standard(question: Question) -> str:
+    criterion = question.criterion or f"{question.name} agrees with the reference."
+    return f"{criterion} The reference: {question.reference}" if question.reference else criterion
 
 
 def _said(trial: Trial) -> str | None:

@@ -26,10 +26,9 @@ def _lines(calibration: Calibration) -> Iterator[str]:
     for each in calibration.disagreements:
         yield from _disagreement(each)
     yield ""
-    confusion = calibration.confusion
     yield _row("Sensitivity", calibration.sensitivity, "labelled passes were passed")
     yield _row("Specificity", calibration.specificity, "labelled fails were failed")
-    yield _row("Fail-precision", confusion.fail_precision, "fails that it gave are labelled so")
+    yield _row("Fail-precision", calibration.fail_precision, "fails that it gave are labelled so")
     if drift := calibration.drift:
         scores = count(len(calibration.drifts), "score")
         yield f"Score drift     {drift[0]:+.2f} on {scores}; {drift[1]:.2f} off on average"
@@ -44,10 +43,12 @@ def _disagreement(each: Heard) -> Iterator[str]:
     label, question = each.label, each.label.question
     said = json.dumps(each.ruling.value) if each.ruling else "no verdict"
     yield f"  {label.id}, {question.name}: label {json.dumps(label.value)}, judge {said}"
+    if each.holdout:
+        return
     asked = question.criterion or f"agrees with {question.reference}"
     yield f"    asked:     {shorten(asked, 160)}"
     yield f"    candidate: {shorten(question.candidate, 160)}"
-    yield f"    judge:     {shorten(each.ruling.reason if each.ruling else each.error, 160)}"
+    yield f"    judge:     {shorten(each.reason, 160)}"
 
 
 def _row(name: str, estimate: Estimate, counted: str) -> str:
@@ -81,7 +82,7 @@ def calibration_data(calibration: Calibration) -> dict[str, Any]:
         "doubts": calibration.doubts,
         "sensitivity": calibration.sensitivity._asdict(),
         "specificity": calibration.specificity._asdict(),
-        "fail_precision": calibration.confusion.fail_precision._asdict(),
+        "fail_precision": calibration.fail_precision._asdict(),
         "reweighted": calibration.reweighted is not None,
         "drift": drift and {"mean": drift[0], "absolute": drift[1], "n": len(calibration.drifts)},
         "corrected_pass_rate": corrected and corrected._asdict(),
@@ -91,7 +92,7 @@ def calibration_data(calibration: Calibration) -> dict[str, Any]:
                 "check": each.label.question.name,
                 "label": each.label.value,
                 "judge": each.ruling and each.ruling.value,
-                "reason": each.ruling.reason if each.ruling else each.error,
+                "reason": each.reason,
             }
             for each in calibration.disagreements
         ],
