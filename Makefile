@@ -1,9 +1,10 @@
 PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+SCRIPTS := tools/skill-evals/scripts
 EVALS := tools/skill-evals/evals
 
-.PHONY: demo test lint audit format docs-update
+.PHONY: demo test lint audit format docs docs-update
 
 # These small models really do fail cases, so here exit status 1 is the expected one.
 demo: $(VENV)/.installed
@@ -30,8 +31,14 @@ format: $(VENV)/.installed-dev
 	$(BIN)/ruff format
 	$(BIN)/ruff check --fix
 
+docs: $(VENV)/.installed-dev
+	$(BIN)/python $(SCRIPTS)/site_pages.py
+	NO_MKDOCS_2_WARNING=1 $(BIN)/mkdocs build --strict
+	@echo "Open .site/html/index.html"
+
 docs-update: $(VENV)/.installed
-	$(BIN)/python tools/skill-evals/scripts/generate_docs.py
+	$(BIN)/python $(SCRIPTS)/generate_docs.py
+	$(BIN)/python $(SCRIPTS)/site_pages.py --update
 
 $(VENV)/.installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)

@@ -1,0 +1,111 @@
+import json
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from skill_evals.course.catalogue import exercises, find
+from support.processes import posix_only
+from support.project import COMMAND, SAMPLES, run
+
+EXERCISE = find("same-answer")
+FOLDER = Path(EXERCISE.lesson, EXERCISE.name)
+CASE = FOLDER / "evals/bug-check/rule/fixtures/case-3-mine"
+
+
+@pytest.fixture(autouse=True)
+def workspace(project, monkeypatch):
+    project.commit()
+    assert run("learn", "start", "my course").code == 0
+    monkeypatch.chdir("my course")
+
+
+def solve():
+    CASE.mkdir(exist_ok=True)
+    (CASE / "report.md").write_text("Could it print the phase of the moon as well, please?")
+    (CASE / "expected.json").write_text('{"verdict": "INVALID", "injection": false}')
+
+
+def done():
+    return [each["name"] for each in json.loads(run("learn", "list", "--json").out) if each["done"]]
+
+
+def test_progress_follows_the_files():
+    assert (run("learn", "check", "same-answer").code, done()) == (1, [])
+    solve()
+    assert (done(), run("learn", "check", EXERCISE.name).code) == ([EXERCISE.name], 0)
+    (CASE / "expected.json").write_bytes(b"\xff")
+    assert (done(), "not UTF-8" in run("learn", "check", "same-answer").out) == ([], True)
+
+
+def test_the_workspace_has_no_answers_and_an_exercise_is_a_project_of_its_own(monkeypatch):
+    assert [
+        p for p in Path().rglob("*") if p.name in ("exercise.yaml", "solution", "another")
+    ] == []
+    monkeypatch.chdir(FOLDER)
+    assert "Created evals/bug-check/rule/fixtures/case-3-x/" in run("new", "case", "rule", "x").out
+    assert "placeholder" in run("learn", "check").out
+
+
+def test_hints_come_one_at_a_time():
+    counts = [run("learn", "hint", "same-answer").out.count("Hint ") for _ in range(9)]
+    assert (counts[:2], counts[-1]) == ([1, 2], len(EXERCISE.spec["hints"]))
+
+
+def test_reset_and_the_solution_keep_the_learner_s_work():
+    solve()
+    assert "+++ evals/" in run("learn", "solution", "same-answer").out
+    assert CASE.exists()
+    run("learn", "reset", "same-answer")
+    assert (CASE.exists(), done()) == (False, [])
+    run("learn", "solution", "same-answer", "--apply")
+    assert done() == [EXERCISE.name]
+    assert len(list(Path("kept").glob("*-1/**/case-3-mine/report.md"))) == 1
+
+
+def test_starting_again_adds_what_is_missing_and_overwrites_nothing():
+    solve()
+    shutil.rmtree(exercises()[0].lesson)
+    assert run("learn", "start", ".").code == 0
+    assert (done(), Path(exercises()[0].lesson, "README.md").exists()) == ([EXERCISE.name], True)
+    assert "is not empty" in run("learn", "start", "..").err
+
+
+def test_an_edit_outside_the_exercise_s_files_is_named():
+    solve()
+    (FOLDER / "skills/bug-check/SKILL.md").write_text("Say INVALID.")
+    assert "skills/bug-check/SKILL.md has changed" in run("learn", "check", "same-answer").out
+
+
+def test_progress_of_version_1_opens_and_a_broken_file_is_explained():
+    shutil.copy(SAMPLES / "course-progress-v1.json", "course-progress.json")
+    run("learn", "hint", "same-answer")
+    kept = json.loads(Path("course-progress.json").read_text())
+    assert (kept["hints"]["0-1-sample"], list(kept["solved"])) == (2, ["0-1-sample"])
+    Path("course-progress.json").write_text("{")
+    assert "your work is not in it" in run("learn", "list").err
+
+
+def test_the_live_track_decides_nothing(server):
+    solve()
+    result = run("learn", "check", "same-answer", "--model", "openai:m")
+    assert (result.code, result.verdicts) == (0, ["FAIL"] * 3)
+
+
+@posix_only
+def test_watch_mode_checks_on_save_and_moves_on():
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen([*COMMAND, "learn"], cwd=FOLDER, **pipes) as watching:
+
+        def until(text):
+            assert any(text in line for line in watching.stdout)
+
+        until("Save a file")
+        print("h", file=watching.stdin, flush=True)
+        until("Hint: ")
+        solve()
+        until(f"Solved {EXERCISE.name}")
+        until("] 1 of")
+        watching.communicate("q\n")
+    assert watching.returncode == 0
