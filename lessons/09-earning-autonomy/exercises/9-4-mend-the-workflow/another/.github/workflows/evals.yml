@@ -1,0 +1,32 @@
+name: evals
+on: [pull_request] # never pull_request_target
+permissions:
+  contents: read
+jobs:
+  evals:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+          ref: ${{ github.event.pull_request.head.sha }}
+          fetch-depth: '0'
+      - name: Replay
+        uses: OWNER/skill-evals@SHA
+        with:
+          paths: evals
+          model: anthropic:claude-haiku-4-5
+          replay: recordings
+      - name: Live
+        uses: OWNER/skill-evals@SHA
+        continue-on-error: false
+        env:
+          ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
+        with:
+          paths: evals
+          model: anthropic:claude-haiku-4-5
+          args: |
+            --jobs=2
+            --max-calls
+            200
+          changed-only: "true"
