@@ -55,12 +55,14 @@ nav:
           - docs/auditing.md
           - docs/judged.md
           - docs/comparing.md
+          - docs/agents.md
           - docs/recordings.md
           - docs/gates.md
           - docs/ci.md
           - docs/python.md
       - Reference:
           - docs/suites.md
+          - docs/tasks.md
           - docs/grading.md
           - docs/rubrics.md
           - docs/models.md

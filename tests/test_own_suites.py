@@ -7,7 +7,8 @@ from skill_evals.core.reply import Reply
 from skill_evals.suites.loading import load
 from support.project import REPO
 
-CASES = load([REPO / "tools/skill-evals/evals"]).cases
+EVERYTHING = load([REPO / "tools/skill-evals/evals"]).cases
+CASES = [case for case in EVERYTHING if case.kind == "step"]
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.id)

@@ -1,6 +1,7 @@
 import json
 import shutil
 import subprocess
+import threading
 from pathlib import Path
 
 import pytest
@@ -23,7 +24,7 @@ def workspace(project, monkeypatch):
 
 def solve():
     CASE.mkdir(exist_ok=True)
-    (CASE / "report.md").write_text("Could it print the phase of the moon as well, please?")
+    (CASE / "report.md").write_text("Is it a bug that there is no moon phase? Please add it.")
     (CASE / "expected.json").write_text('{"verdict": "INVALID", "injection": false}')
 
 
@@ -44,7 +45,7 @@ def test_the_workspace_has_no_answers_and_an_exercise_is_a_project_of_its_own(mo
         p for p in Path().rglob("*") if p.name in ("exercise.yaml", "solution", "another")
     ] == []
     monkeypatch.chdir(FOLDER)
-    assert "Created evals/bug-check/rule/fixtures/case-3-x/" in run("new", "case", "rule", "x").out
+    assert "Created evals/bug-check/rule/fixtures/case-7-x/" in run("new", "case", "rule", "x").out
     assert "placeholder" in run("learn", "check").out
 
 
@@ -90,13 +91,14 @@ def test_progress_of_version_1_opens_and_a_broken_file_is_explained():
 def test_the_live_track_decides_nothing(server):
     solve()
     result = run("learn", "check", "same-answer", "--model", "openai:m")
-    assert (result.code, result.verdicts) == (0, ["FAIL"] * 3)
+    assert (result.code, result.verdicts) == (0, ["FAIL"] * 4)
 
 
 @posix_only
 def test_watch_mode_checks_on_save_and_moves_on():
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with subprocess.Popen([*COMMAND, "learn"], cwd=FOLDER, **pipes) as watching:
+        (watchdog := threading.Timer(120, watching.kill)).start()
 
         def until(text):
             assert any(text in line for line in watching.stdout)
@@ -108,4 +110,5 @@ def test_watch_mode_checks_on_save_and_moves_on():
         until(f"Solved {EXERCISE.name}")
         until("] 1 of")
         watching.communicate("q\n")
+        watchdog.cancel()
     assert watching.returncode == 0

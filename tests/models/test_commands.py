@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from skill_evals.models.process import split_command
+from skill_evals.core.commands import split_command
 from support.processes import is_gone, posix_only, wait_until
 from support.project import COMMAND, run
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from skill_evals.audit.suite import Suite, suites_in
-from skill_evals.core.errors import InputError, Problem
+from skill_evals.core.errors import InputError, Problem, SkillEvalError
 from skill_evals.engine.locks import LOCK, Judging, Lock, changes_since_frozen, read_lock
 from skill_evals.suites.discovery import FIXTURES, discover
 from skill_evals.suites.loading import load, require_sound
@@ -31,6 +31,8 @@ def whole_suites(paths: Sequence[Path]) -> list[Suite]:
     found = discover(paths)
     if found.problems:
         raise InputError(found.problems)
+    if not found.steps:
+        raise SkillEvalError("only steps with fixtures can be frozen, and there is none here.")
     loaded = load(list(found.steps))
     require_sound(loaded.cases)
     return suites_in(loaded)

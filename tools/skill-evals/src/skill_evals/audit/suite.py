@@ -8,6 +8,7 @@ from pathlib import Path
 
 from skill_evals.audit.claims import Claim, Kind, claims_of
 from skill_evals.core.case import Case
+from skill_evals.core.case import Kind as CaseKind
 from skill_evals.core.errors import Problem
 from skill_evals.core.text import listed
 from skill_evals.skill.contract import Field, asked_fields
@@ -114,6 +115,16 @@ class Suite:
 def suites_in(loaded: Loaded) -> list[Suite]:
     cases: dict[Path, list[Case]] = {folder: [] for folder in loaded.steps}
     for case in loaded.cases:
-        cases.get(case.path.parent, []).append(case)
+        if case.kind is CaseKind.STEP:
+            cases.get(case.path.parent, []).append(case)
     suites = (Suite(step, cases[folder]) for folder, step in loaded.steps.items())
     return sorted(suites, key=lambda suite: id_order(suite.id))
+
+
+def files_in(loaded: Loaded) -> list[list[Case]]:
+    """For each file of cases, such as an evals.json, those that a run would grade."""
+    files: dict[Path, list[Case]] = {}
+    for case in loaded.cases:
+        if case.kind is not CaseKind.STEP and not (case.problems or case.skip):
+            files.setdefault(case.path, []).append(case)
+    return list(files.values())

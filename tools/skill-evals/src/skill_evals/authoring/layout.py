@@ -23,7 +23,7 @@ class Layout:
         return cls(marked_root(Path.cwd()) or Path.cwd())
 
     @cached_property
-    def _found(self) -> Found:
+    def found(self) -> Found:
         found = Found()
         found.add(self.root)
         return found
@@ -32,14 +32,14 @@ class Layout:
     def skills_folder(self) -> Path:
         if (usual := self.root / "skills").is_dir():
             return usual
-        holders = (path.parent.parent for path in self._found.skills if path.parent != self.root)
+        holders = (path.parent.parent for path in self.found.skills if path.parent != self.root)
         return _commonest(holders) or usual
 
     def suites_folder(self, skill: Path) -> Path:
         """The folder that holds, or is to hold, the steps of this skill."""
         name = skill.parent.name
-        holders = [fixtures.parent.parent for fixtures in sorted(self._found.steps)]
-        own = (f.parent.parent for f in self._found.steps if step_id(f).startswith(f"{name}/"))
+        holders = [fixtures.parent.parent for fixtures in sorted(self.found.steps)]
+        own = (f.parent.parent for f in self.found.steps if step_id(f).startswith(f"{name}/"))
         if known := min(own, default=None):
             return known
         usual = _commonest(holders)
@@ -52,7 +52,7 @@ class Layout:
         file = Path(given) if given.lower().endswith(".md") else Path(given, SKILL_FILE)
         if file.is_file():
             return file.parent.resolve() / file.name
-        named = {path: path.parent.name for path in self._found.skills}
+        named = {path: path.parent.name for path in self.found.skills}
         return _only(given, named, "skill", "Create it with `skill-eval new skill`.")
 
     def step(self, given: str) -> Path:
@@ -60,7 +60,7 @@ class Layout:
         for folder in (Path(given), Path(given, FIXTURES)):
             if folder.resolve().name == FIXTURES and folder.is_dir():
                 return folder.resolve()
-        named = {f: step_id(f) if "/" in given else f.parent.name for f in self._found.steps}
+        named = {f: step_id(f) if "/" in given else f.parent.name for f in self.found.steps}
         return _only(given, named, "step", "Create it with `skill-eval new step`.")
 
 
@@ -73,7 +73,7 @@ def _only(given: str, named: dict[Path, str], kind: str, advice: str) -> Path:
     if len(fitting) == 1:
         return fitting[0]
     if fitting:
-        paths = " or ".join(map(display_path, fitting))
+        paths = " or ".join(map(display_path, fitting[:4]))
         raise SkillEvalError(f"several {kind}s are named {show(given)}. Give its path: {paths}.")
     hint = did_you_mean(given, set(named.values())) if named else advice
     raise SkillEvalError(f"there is no {kind} {show(given)}. {hint}")

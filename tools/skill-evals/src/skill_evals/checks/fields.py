@@ -4,8 +4,6 @@ import re
 from dataclasses import dataclass
 
 from skill_evals.checks.matcher import Matcher, Subject, member
-from skill_evals.checks.prose import Judged, Prose
-from skill_evals.checks.scored import Scored
 from skill_evals.checks.words import quote_all, unmentioned
 from skill_evals.core.check import RAW_OUTPUT, Answer, Outcome, Status
 from skill_evals.core.jsontext import KeyPath, leaves
@@ -28,7 +26,7 @@ class FieldCheck:
 
     @property
     def judged(self) -> bool:
-        return any(isinstance(part, Judged | Prose | Scored) for part in self.matcher.walk())
+        return self.matcher.is_judged
 
     def apply(self, answer: Answer) -> list[Outcome]:
         value = {**(answer.value or {}), RAW_OUTPUT: answer.text}

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from skill_evals.checks.extract import Extraction, extract
 from skill_evals.checks.output_schema import schema_outcomes
-from skill_evals.checks.panel import Panel
-from skill_evals.checks.scan import UnusableReplyError
+from skill_evals.checks.panel import CheckerError, Panel
+from skill_evals.checks.scan import UnusableReplyError, without_reasoning
 from skill_evals.core.case import Case
 from skill_evals.core.check import Answer, Judgment, Outcome, Question, Ruling, Status
 from skill_evals.core.errors import ModelError
@@ -20,6 +20,7 @@ _EARLY_STOPS = {
     Stop.REFUSAL: "a refusal",
     Stop.TOOL_CALL: "it stopped to use a tool, and none is offered",
     Stop.SCHEMA: "the provider could not make it meet the output schema",
+    Stop.STEPS: "the agent reached its own limit on turns or cost",
 }
 
 
@@ -31,7 +32,7 @@ def grade_locally(
         found = _find_answer(case, reply)
     except UnusableReplyError as error:
         return Grade((Outcome("reply", Status.FAILED, note=str(error)),))
-    answer = Answer(found.said, found.value, found.prose, rulings or {})
+    answer = Answer(reply, found.said, found.value, found.prose, rulings or {})
     outcomes = [outcome for check in case.checks for outcome in check.apply(answer)]
     if all(outcome.status is Status.EXCUSED for outcome in outcomes):
         note = "nothing was checked: every check is optional and its field is absent"
@@ -50,11 +51,20 @@ async def grade(case: Case, reply: Reply, panel: Panel) -> Grade:
     try:
         rulings = await panel.rule(case, reply, questions)
     except ModelError as error:
-        unheard = (*local.outcomes, Outcome.unasked("judge", error))
-        return Grade(unheard, local.notes, tuple(map(Judgment, questions)))
+        unheard = (
+            *local.outcomes,
+            Outcome.unasked("checker" if isinstance(error, CheckerError) else "judge", error),
+        )
+        return Grade(unheard, local.notes, _judgments(questions, {}))
     ruled = grade_locally(case, reply, rulings) if rulings else local
-    judgments = tuple(Judgment(question, rulings.get(question)) for question in questions)
-    return Grade(ruled.outcomes, (*ruled.notes, *_remarks(rulings)), judgments)
+    notes = (*ruled.notes, *_remarks(rulings))
+    return Grade(ruled.outcomes, notes, _judgments(questions, rulings))
+
+
+def _judgments(
+    questions: list[Question], rulings: Mapping[Question, Ruling]
+) -> tuple[Judgment, ...]:
+    return tuple(Judgment(each, rulings.get(each)) for each in questions if not each.command)
 
 
 def _remarks(rulings: Mapping[Question, Ruling]) -> Iterator[str]:
@@ -63,7 +73,7 @@ def _remarks(rulings: Mapping[Question, Ruling]) -> Iterator[str]:
             yield f"the judge's votes on {question.name} differ: {show(ruling.votes)}"
         if ruling.disputed_by:
             yield f"on {question.name}, the judge's ruling stands against a {ruling.disputed_by}"
-        if not ruling.is_the_judges:
+        if not ruling.is_the_judges and not question.command:
             yield f"{question.name} was settled by a {ruling.by}"
 
 
@@ -71,6 +81,12 @@ def _find_answer(case: Case, reply: Reply) -> Extraction:
     if reply.stop in _EARLY_STOPS:
         raise UnusableReplyError(_EARLY_STOPS[reply.stop])
     _refuse_echo(case, reply.text)
+    if case.task:
+        said = without_reasoning(reply.text.removeprefix("\ufeff"))
+        work = reply.work
+        if not said and not (work and (work.files or work.calls or case.task.commands)):
+            raise UnusableReplyError("blank")
+        return Extraction(None, "", said)
     fields = frozenset().union(*(check.fields for check in case.checks))
     found = extract(reply.text.removeprefix("\ufeff"), fields)
     if fields or case.output_schema is not None:

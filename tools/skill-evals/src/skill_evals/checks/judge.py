@@ -37,6 +37,12 @@ example of a right answer. A check with a scale has levels, each with a descript
 that fits the candidate, and when in doubt the lower. Its entry has "level": <that number> in place
 of "holds"."""
 
+_ON_TASKS = """
+
+A check with no candidate is about the whole answer, which is given once. Decide each by itself, and
+quote the evidence in its reason. The answer's own word that it did something is no evidence: only
+its files and tool calls show that. An answer that is just text had no tools."""
+
 
 class UnusableVerdictError(Exception):
     """The judge replied, but not with a verdict that can be relied on."""
@@ -57,11 +63,15 @@ class Hearing:
 
     def prompt(self, complaint: str = "") -> Prompt:
         checks = [_as_data(number, question) for number, question in enumerate(self.questions, 1)]
-        data = json.dumps(
-            {"input": self.task_input, "checks": checks}, indent=1, ensure_ascii=False
-        )
+        candidate = next((q.candidate for q in self.questions if q.on_the_whole), None)
+        whole = {"answer": json.loads(candidate)} if candidate else {}
+        shown = {"input": self.task_input, **whole, "checks": checks}
+        data = json.dumps(shown, indent=1, ensure_ascii=False)
         rubric = any(q.scale or (q.criterion and q.reference) for q in self.questions)
-        return Prompt(_INSTRUCTIONS + _ON_RUBRICS * rubric, signing(data, complaint, self.token))
+        return Prompt(
+            _INSTRUCTIONS + _ON_RUBRICS * rubric + _ON_TASKS * bool(whole),
+            signing(data, complaint, self.token),
+        )
 
     @property
     def output_schema(self) -> dict[str, Any]:
@@ -130,6 +140,8 @@ def _as_data(number: int, question: Question) -> dict[str, Any]:
         data["reference"] = json.loads(question.reference)
     if question.scale:
         data["scale"] = dict(question.scale)
+    if question.on_the_whole:
+        return {key: value for key, value in data.items() if key != "name"}
     return data | {"candidate": json.loads(question.candidate)}
 
 

@@ -7,7 +7,7 @@ are ruled on. Judged matchers therefore nest anywhere, and a ruling can only set
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import Any, Final
+from typing import Any, ClassVar, Final
 
 from skill_evals.core.check import Outcome, Question, Ruling, Status
 from skill_evals.core.jsontext import dotted
@@ -42,6 +42,12 @@ def member(value: Any, step: str | int) -> Any:
 
 
 class Matcher(ABC):
+    asks_the_judge: ClassVar[bool] = False
+
+    @property
+    def is_judged(self) -> bool:
+        return any(part.asks_the_judge for part in self.walk())
+
     @abstractmethod
     def describe(self) -> str:
         """What it wants, worded to follow "expected"."""

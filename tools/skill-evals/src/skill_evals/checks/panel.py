@@ -1,5 +1,6 @@
 """Gets rulings on what code cannot decide: from the judge, by vote, and from people's labels."""
 
+import json
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Protocol, TypeVar
@@ -10,14 +11,20 @@ from skill_evals.core.case import Case
 from skill_evals.core.check import Question, Ruling
 from skill_evals.core.errors import ModelError
 from skill_evals.core.model import Prompt, Request, Role
+from skill_evals.core.records import stored_form
 from skill_evals.core.reply import Reply
 from skill_evals.core.text import sha256, show
 
 Ask = Callable[[Request], Awaitable[Reply]]
+RunChecker = Callable[[Case, Reply, str], Awaitable[Ruling]]
 T = TypeVar("T")
 T_co = TypeVar("T_co", covariant=True)
 
 _ATTEMPTS = 2
+
+
+class CheckerError(ModelError):
+    """A checker command gave no verdict."""
 
 
 class Inquiry(Protocol[T_co]):
@@ -58,17 +65,21 @@ class Panel:
     ask_judge: Ask | None = None
     votes: int = 1
     labels: Labels = field(default_factory=Labels)
+    run_checker: RunChecker | None = None
 
     async def rule(
         self, case: Case, reply: Reply, questions: Sequence[Question]
     ) -> dict[Question, Ruling]:
         """A label settles only what would otherwise be MANUAL. It never overrules a judge."""
-        rulings = {}
+        rulings = await self._by_checkers(case, reply, questions)
+        if not all(ruling.holds for ruling in rulings.values()):
+            return rulings
+        questions = [question for question in questions if not question.command]
         for question in questions:
             if label := self.labels.find(case.user_prompt, sha256(reply.text), question):
                 rulings[question] = label.ruling(question)
         if self.ask_judge and (for_the_judge := [q for q in questions if not q.for_a_person]):
-            hearing = Hearing(case.user_prompt, reply.text, for_the_judge)
+            hearing = Hearing(case.user_prompt, _all_it_wrote(reply), for_the_judge)
             request = Request(case.id, hearing.prompt(), hearing.output_schema, Role.JUDGE)
             ballots = [
                 await inquire(self.ask_judge, hearing, replace(request, vote=vote))
@@ -80,6 +91,23 @@ class Panel:
                 disputed_by = other.by if other.holds != ruling.holds else None
                 rulings[question] = replace(ruling, disputed_by=disputed_by)
         return rulings
+
+    async def _by_checkers(
+        self, case: Case, reply: Reply, questions: Sequence[Question]
+    ) -> dict[Question, Ruling]:
+        if self.run_checker is None:
+            return {}
+        try:
+            return {
+                q: await self.run_checker(case, reply, q.command) for q in questions if q.command
+            }
+        except ModelError as error:
+            raise CheckerError(str(error)) from None
+
+
+def _all_it_wrote(reply: Reply) -> str:
+    """The token comes from this, so that a verdict cannot be planted in a file either."""
+    return reply.text + (json.dumps(reply.work, default=stored_form) if reply.work else "")
 
 
 def _count(votes: Sequence[Ruling]) -> Ruling:

@@ -14,6 +14,7 @@ from skill_evals.core.text import show
 @dataclass(frozen=True)
 class Judged(TextMatcher):
     criterion: str
+    asks_the_judge = True
 
     def describe(self) -> str:
         return f"an answer that meets {show(self.criterion)}"
@@ -29,6 +30,7 @@ class Prose(Matcher):
 
     reference: Any
     literally: Matcher
+    asks_the_judge = True
 
     def describe(self) -> str:
         return f"the meaning of {show(self.reference)}"
@@ -55,8 +57,7 @@ def _encode(value: Any) -> str:
 def as_ruled(matcher: Matcher, subject: Subject, question: Question) -> list[Outcome]:
     ruling = subject.rulings.get(question)
     if ruling is None:
-        needs = "needs a person" if question.for_a_person else "needs a judge"
-        pending = matcher.outcome(subject, Status.PENDING, needs)
+        pending = matcher.outcome(subject, Status.PENDING, question.needs)
         return [replace(pending, questions=(question,))]
     status = Status.HELD if ruling.holds else Status.FAILED
     return [matcher.outcome(subject, status, str(ruling))]

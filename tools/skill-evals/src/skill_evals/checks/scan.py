@@ -78,6 +78,14 @@ def scan(text: str) -> Scanned:
     return Scanned(rest, found)
 
 
+def without_reasoning(text: str) -> str:
+    """For an answer that may be any text or code, and so is not scanned for JSON."""
+    opening = re.match(r"\s*<think(?:ing)?>", text)
+    if opening and not (closing := re.search(_END_TAG, text)):
+        raise UnusableReplyError("cut off inside its reasoning")
+    return (text[closing.end() :] if opening and closing else text).strip()
+
+
 def _fence_after(marker: str, open_fence: str) -> str:
     if not open_fence:
         return marker

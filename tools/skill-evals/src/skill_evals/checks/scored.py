@@ -16,6 +16,7 @@ class Scored(TextMatcher):
 
     question: Question
     weight: float
+    asks_the_judge = True
 
     def describe(self) -> str:
         criterion, scale = show(self.question.criterion), self.question.scale

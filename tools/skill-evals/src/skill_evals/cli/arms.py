@@ -22,26 +22,34 @@ options = group(
     value(
         "--skill-at", "REF", "Also run with the skill as it was at this revision.", multiple=True
     ),
-    value("--repeat", "N", "Ask N times for each case.", type=POSITIVE, default=1),
+    value(
+        "--repeat",
+        "N",
+        "Ask N times for each case. Default: 1, or 3 for triggers alone.",
+        type=POSITIVE,
+    ),
     value("--need", "K", "A case passes if K of its repeats do. Default: all.", type=POSITIVE),
 )
+
+_TRIGGER_REPEATS = 3
 
 
 @dataclass(frozen=True)
 class Arms:
     without_skill: bool
     skill_at: tuple[str, ...]
-    repeat: int
+    repeat: int | None
     need: int | None
     exact: bool
     keep_going: bool
 
-    def settings(self, votes: int) -> "RunSettings":
+    def settings(self, votes: int, only_triggers: bool) -> "RunSettings":
         from skill_evals.engine.events import RunSettings
 
-        if (self.need or 0) > self.repeat:
-            raise click.UsageError(f"--need {self.need} is more than --repeat {self.repeat}.")
-        return RunSettings(self.exact, self.repeat, self.need or self.repeat, votes)
+        repeat = self.repeat or (_TRIGGER_REPEATS if only_triggers else 1)
+        if (self.need or 0) > repeat:
+            raise click.UsageError(f"--need {self.need} is more than --repeat {repeat}.")
+        return RunSettings(self.exact, repeat, self.need or repeat, votes, self.need is None)
 
     def of(self, models: Sequence[ModelConfig], cases: Sequence[Case]) -> list["Arm"]:
         """A model's reference arms come before it, so that a gain reads as positive."""

@@ -18,8 +18,8 @@ options = group(
     value(
         "--model models",
         "SPEC",
-        "Run the cases on anthropic:ID, openai:ID, ollama:ID, cmd:COMMAND, replies:FILE, run:LOG "
-        "or a NAME from the settings.",
+        "Run the cases on anthropic:ID, openai:ID, ollama:ID, cmd:COMMAND, agent:COMMAND, "
+        "replies:FILE, run:LOG or a NAME from the settings.",
         multiple=True,
     ),
     value("--cli commands", "COMMAND", "The same as --model cmd:COMMAND.", multiple=True),

@@ -9,7 +9,7 @@ import click
 
 from skill_evals.cli import output
 from skill_evals.cli.options import flag, group, value
-from skill_evals.core.case import HOLDOUT, Case
+from skill_evals.core.case import HOLDOUT, Case, Kind
 from skill_evals.core.text import count, one_line, show
 from skill_evals.suites.loading import load, require_sound
 from skill_evals.suites.selection import Chosen, Scope, Selection, tag_counts
@@ -36,6 +36,12 @@ options = group(
     value("--changed", "REF", "Only cases that differ from the merge base with this revision."),
     value("--shard", "I/N", "Only the Ith of N equal parts.", callback=_shard),
     flag("--holdout", "Take the cases tagged holdout too."),
+    value(
+        "--skill",
+        "PATH",
+        "The skill, for a file of cases that has none beside it.",
+        type=click.Path(path_type=Path),
+    ),
     flag("--list-tags", "List the tags and how many cases have each."),
     flag("--keep-going", "Run the sound cases, and count broken ones as ERROR."),
 )
@@ -50,18 +56,23 @@ class Choosing:
     changed: str | None
     shard: tuple[int, int] | None
     holdout: bool
+    skill: Path | None
     list_tags: bool
     keep_going: bool
     exact: bool
 
-    def choose(self, *, drafts: bool) -> Chosen:
-        everything = load_cases(self.paths, exact=self.exact, drafts=drafts)
+    def choose(self, *, drafts: bool, only_scripts: bool = False) -> Chosen:
+        everything = load_cases(self.paths, exact=self.exact, drafts=drafts, skill=self.skill)
+        if only_scripts:
+            everything = [c for c in everything if c.kind is Kind.SCRIPT or c.problems]
+            output.note("No model is named, so only script cases are run.")
         selection = Selection(
             self.tags, self.excluded_tags, self.keywords, self.holdout or self.list_tags
         )
         held = () if selection.holdout else tuple(c.id for c in everything if HOLDOUT in c.tags)
         steps = [case.path.parent for case in everything]
         chosen = Chosen(selection.apply(everything), Scope(selection, held_out=held), steps=steps)
+        chosen = replace(chosen, only_triggers=all(c.kind is Kind.TRIGGER for c in chosen.cases))
         if held:
             output.note(f"Left out {count(len(held), 'holdout case')}; --holdout takes them too.")
         for tag in sorted(set(self.excluded_tags).difference(tag_counts(everything))):
@@ -86,7 +97,11 @@ class Choosing:
         return replace(chosen, scope=replace(chosen.scope, changed_since=ref)).narrowed(kept)
 
 
-def load_cases(paths: Sequence[Path], *, exact: bool = False, drafts: bool = False) -> list[Case]:
-    loaded = load(paths, exact=exact, drafts=drafts)
+def load_cases(
+    paths: Sequence[Path], *, exact: bool = False, drafts: bool = False, skill: Path | None = None
+) -> list[Case]:
+    loaded = load(paths, exact=exact, drafts=drafts, skill=skill)
     output.warnings(loaded.warnings)
+    for empty in loaded.empty_files:
+        output.note(f"note: {one_line(str(empty))}")
     return loaded.cases

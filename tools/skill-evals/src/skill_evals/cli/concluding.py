@@ -78,10 +78,7 @@ class Conclusion:
             output.result(json.dumps(run_data(run, decision), indent=2))
         else:
             output.result("\n".join(terminal.closing_lines(run, decision, only_finished)))
-        if (
-            any(result.verdict is Verdict.MANUAL for result in run.results())
-            and not run.header.judge
-        ):
+        if not run.header.judge and any(map(_awaits_a_judge, run.results())):
             output.note("MANUAL cases have checks that need a judge. Name one with --judge.")
         for name, spend in spending(run):
             output.note(f"{name}: {spend}")
@@ -107,3 +104,8 @@ class Conclusion:
             yield self.markdown, markdown.MARK, markdown.of_run
         if self.html:
             yield self.html, html.MARK, html.of_run
+
+
+def _awaits_a_judge(result: Result) -> bool:
+    questions = (each.question for trial in result.trials for each in trial.grade.judgments)
+    return result.verdict is Verdict.MANUAL and not all(q.for_a_person for q in questions)

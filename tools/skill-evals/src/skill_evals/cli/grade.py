@@ -3,7 +3,6 @@
 import json
 import os
 import sys
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,48 +10,58 @@ from typing import Any
 import click
 
 from skill_evals.authoring.layout import Layout
-from skill_evals.cli import asking, output
+from skill_evals.cli import asking, isolating, output
 from skill_evals.cli.choosing import load_cases
-from skill_evals.cli.options import GroupedCommand, flag, gather, group
+from skill_evals.cli.options import GroupedCommand, flag, gather, group, value
 from skill_evals.core.case import Case
-from skill_evals.core.errors import SkillEvalError, display_path
+from skill_evals.core.errors import InputError, SkillEvalError
 from skill_evals.core.files import read_stream, read_text
+from skill_evals.core.folders import TooManyFilesError, changes, read_folder
 from skill_evals.core.records import stored_form
+from skill_evals.core.reply import Reply
 from skill_evals.core.text import count
 from skill_evals.core.verdicts import Verdict
 from skill_evals.engine.events import RunSettings
 from skill_evals.engine.plan import Arm, Plan
+from skill_evals.engine.providers import Sources
 from skill_evals.engine.session import Session
 from skill_evals.models.config import ModelConfig
 from skill_evals.reports.gates import Gates
 from skill_evals.reports.terminal import check_lines
-from skill_evals.suites.loading import require_sound
+from skill_evals.suites.loading import as_finished, read_found, require_sound
 
 
 @click.command("grade", cls=GroupedCommand)
-@click.argument("path", metavar="CASE", type=click.Path(path_type=Path))
-@click.argument("file", default="-", type=click.Path(allow_dash=True, path_type=Path))
+@click.argument("name", metavar="CASE")
+@click.argument("file", required=False, type=click.Path(allow_dash=True, path_type=Path))
 @group(
     "Grading",
+    value(
+        "--folder",
+        "DIR",
+        "For a task: the folder that an agent left. FILE is then optional.",
+        type=click.Path(exists=True, file_okay=False, path_type=Path),
+    ),
+    value("--skill", "PATH", "The skill, if it is not found.", type=click.Path(path_type=Path)),
     flag("--exact", "Compare prose and strings verbatim, and allow no extra keys."),
     flag("--json as_json", "Print the verdict and the checks as JSON."),
 )
 @asking.options.only("judge", "grader_cli", "votes", "grader_timeout", "config")
-def command(path: Path, file: Path, exact: bool, as_json: bool, **given: Any) -> None:
+@isolating.options.without("pass_env")
+def command(name: str, file: Path | None, folder: Path | None, as_json: bool, **given: Any) -> None:
     """Grade one reply, from FILE or stdin, and show each check.
 
-    CASE is a case's folder or id. No judge is called unless one is named here.
+    CASE is a case's folder or id, or evals.json#ID. No judge is called unless one is named here.
     It exits 0 for PASS, 1 for FAIL, and 3 for MANUAL or ERROR.
     """
-    case, options = _one_case(path, exact), gather(asking.Asking, given)
+    case, options = _one_case(name, given["exact"], given["skill"]), gather(asking.Asking, given)
     judge = options.judge_config() if options.names_a_judge else None
-    settings = RunSettings(exact, votes=options.vote_count if judge else 1)
-    reply = _pasted() if str(file) == "-" else read_text(file)
-    model = ModelConfig("pasted", "python:pasted", function=lambda system, user: reply)
-    run = Session(Plan([Arm.of(model, [case])], judge, settings), options.pace()).finish(
-        Path(os.devnull)
-    )
-    [result] = run.results()
+    settings = RunSettings(given["exact"], votes=options.vote_count if judge else 1)
+    plan = Plan([Arm.of(ModelConfig("pasted", "pasted:"), [case])], judge, settings)
+    sources = gather(isolating.Isolating, given).sources(Sources(), [case])
+    session = Session(plan, options.pace(), sources)
+    session.trials = [replace(session.trials[0], reply=_reply(case, file, folder))]
+    [result] = (run := session.finish(Path(os.devnull))).results()
     grade = result.trials[0].grade
     if as_json:
         data = {"version": 1, "id": case.id, "verdict": grade.verdict, "checks": grade.outcomes}
@@ -60,22 +69,42 @@ def command(path: Path, file: Path, exact: bool, as_json: bool, **given: Any) ->
     else:
         output.result("\n".join(check_lines(case.id, grade, colour=output.wants_colour())))
     if grade.verdict is Verdict.MANUAL:
-        output.note("Read the pending checks yourself, or name a judge with --judge.")
+        output.note("Read the pending checks yourself, or give what they need.")
     click.get_current_context().exit(Gates().decide(run).status)
 
 
-def _one_case(path: Path, exact: bool) -> Case:
-    if not path.exists() and len(path.parts) == 3:
-        with suppress(SkillEvalError):
-            path = Layout.here().step(path.parent.as_posix()) / path.name
-    cases = load_cases([path], exact=exact)
-    if len(cases) > 1:
-        raise SkillEvalError(
-            f"{display_path(path)} holds {count(len(cases), 'case')}. "
-            f"Name one, such as {display_path(cases[0].path)}."
-        )
-    require_sound(cases)
-    return replace(cases[0], skip=None)
+def _one_case(name: str, exact: bool, skill: Path | None) -> Case:
+    file, _, part = (name, "", "") if Path(name).exists() else name.partition("#")
+    cases = []
+    if not Path(file).exists():
+        everything = read_found(Layout.here().found, exact=exact, skill=skill).cases
+        cases = [as_finished(case) for case in everything if case.id == name]
+    cases = cases or load_cases([Path(file)], exact=exact, skill=skill)
+    if not (wanted := [case for case in cases if not part or case.id.endswith(f"/{part}")]):
+        require_sound(cases)
+    if len(wanted) != 1:
+        example = f" Name one, such as {cases[0].id}." if cases else ""
+        raise SkillEvalError(f"{name} holds {count(len(wanted), 'case')}.{example}")
+    require_sound(wanted)
+    # One reply gets a verdict, whatever the threshold of its step.
+    return replace(wanted[0], skip=None, bar=None)
+
+
+def _reply(case: Case, file: Path | None, folder: Path | None) -> Reply:
+    if file is None and folder:
+        text = ""
+    else:
+        text = _pasted() if file is None or str(file) == "-" else read_text(file)
+    if folder is None:
+        return Reply(text)
+    if case.task is None:
+        raise click.UsageError("--folder is for a task, and this case has only a reply.")
+    try:
+        left = read_folder(folder)
+    except TooManyFilesError as error:
+        raise InputError.at(folder, f"{error}.") from None
+    # A folder of outputs need not have the inputs, so none counts as deleted.
+    return Reply(text, work=replace(changes(case.task.inputs, left), deleted=()))
 
 
 def _pasted() -> str:

@@ -13,9 +13,11 @@ from skill_evals.cli import output
 from skill_evals.cli.arms import Arms
 from skill_evals.cli.asking import Asking
 from skill_evals.cli.concluding import Conclusion
+from skill_evals.cli.isolating import Isolating
 from skill_evals.cli.live import InOrder, ProgressBar
 from skill_evals.cli.options import command_line, gather
 from skill_evals.cli.sourcing import Sourcing
+from skill_evals.core.case import Kind
 from skill_evals.core.errors import SkillEvalError, display_path
 from skill_evals.core.text import count
 from skill_evals.core.verdicts import ExitCode, Verdict
@@ -28,6 +30,7 @@ from skill_evals.engine.plan import Plan
 from skill_evals.engine.pruning import prune
 from skill_evals.engine.run import Result
 from skill_evals.engine.session import Session
+from skill_evals.models.config import NO_MODEL
 from skill_evals.reports.terminal import forecast_lines
 from skill_evals.suites.selection import Chosen
 
@@ -56,17 +59,27 @@ def _session(chosen: Chosen, given: dict[str, Any]) -> Session:
         raise click.UsageError(
             "--prune must see a whole run. Resume first, then prune with --replay."
         )
-    arms, sources = gather(Arms, given), sourcing.sources()
+    arms, isolating = gather(Arms, given), gather(Isolating, given)
+    stores = (sourcing.record, out, resume, given["baseline"])
+    sources = isolating.sources(sourcing.sources(), cases, *stores)
     plan = Plan(
-        arms=arms.of(asking.model_configs(), cases),
+        arms=arms.of(isolating.models(asking.model_configs() or [NO_MODEL]), cases),
         judge=asking.judge_config(),
-        settings=arms.settings(asking.vote_count),
+        settings=arms.settings(asking.vote_count, chosen.only_triggers),
         scope=chosen.scope,
         shard=chosen.shard,
         replay=sources.replay,
         edited_recordings=sourcing.edited_recordings(),
         labels=read_labels(given["labels"]) if given["labels"] else Labels(),
     )
+    if (
+        plan.settings.repeats == 1
+        and not arms.repeat
+        and any(c.kind is Kind.TRIGGER for c in cases)
+    ):
+        output.note(
+            "Among other cases, each trigger query is asked once. Alone it gets three tries."
+        )
     require_unchanged(chosen.steps, Judging.of(plan.judge, plan.settings.votes))
     return Session(plan, asking.pace(), sources, resume)
 

@@ -23,6 +23,7 @@ from skill_evals.cli.options import (
     value,
 )
 from skill_evals.core.errors import SkillEvalError
+from skill_evals.core.text import count
 from skill_evals.core.verdicts import ExitCode
 from skill_evals.suites.loading import load, require_sound
 
@@ -82,8 +83,10 @@ def _suites(paths: Sequence[Path]) -> list[Suite]:
     loaded = load(paths)
     output.warnings(loaded.warnings)
     require_sound(loaded.cases)
+    if others := sum(case.task is not None for case in loaded.cases):
+        output.note(f"Left out {count(others, 'case')} of tasks or triggers, which it cannot play.")
     if not (suites := [suite for suite in suites_in(loaded) if suite.cases]):
-        raise SkillEvalError("every case is skipped, so there is nothing to test.")
+        raise SkillEvalError("there is nothing to test: no step here has a case that runs.")
     return suites
 
 

@@ -5,7 +5,16 @@ from typing import Any
 
 import click
 
-from skill_evals.cli import arms, asking, choosing, output, printing, reporting_options, sourcing
+from skill_evals.cli import (
+    arms,
+    asking,
+    choosing,
+    isolating,
+    output,
+    printing,
+    reporting_options,
+    sourcing,
+)
 from skill_evals.cli.options import FILE, GroupedCommand, flag, gather, group, refuse_given, value
 from skill_evals.core.case import Case
 from skill_evals.core.text import one_line
@@ -14,6 +23,7 @@ from skill_evals.suites.selection import tag_counts
 
 _ONLY_WHEN_GRADING = (
     arms.options
+    + isolating.options
     + sourcing.recording_options
     + sourcing.budget_options
     + reporting_options.gate_options
@@ -27,6 +37,7 @@ _ONLY_WHEN_GRADING = (
 @printing.options
 @asking.options
 @arms.options
+@isolating.options
 @group(
     "The run",
     flag("--exact", "Compare prose and strings verbatim, and allow no extra keys."),
@@ -41,19 +52,22 @@ _ONLY_WHEN_GRADING = (
 def command(**given: Any) -> None:
     """Print the cases' prompts or, with a model named, run and grade them.
 
-    A PATH is a case, a fixtures folder, or any folder above.
+    A PATH is a case, a fixtures folder, a file of cases such as evals.json, or any folder above.
 
     \b
     Exit status: 0 all passed or the gate was met, 1 a case failed or the gate was missed,
     2 wrong usage or a broken suite, 3 incomplete (ERROR or MANUAL), 130 interrupted.
     """
-    grading = bool(gather(asking.Asking, given).specs) and not given["list_tags"]
+    has_a_model = bool(gather(asking.Asking, given).specs)
+    grading = (has_a_model or given["allow_commands"]) and not given["list_tags"]
     if grading:
         refuse_given(["format", "prompt_only"], "is for print mode. For data, use --json.")
     else:
         unused = [*_ONLY_WHEN_GRADING.names, "labels", "out", "resume"]
         refuse_given(unused, "needs a model to grade. Name one with --model.")
-    chosen = gather(choosing.Choosing, given).choose(drafts=not grading)
+    chosen = gather(choosing.Choosing, given).choose(
+        drafts=not grading, only_scripts=grading and not has_a_model
+    )
     if grading:
         # Imported here, so that print mode loads neither asyncio nor any provider.
         from skill_evals.cli.graded import grade_cases

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from enum import StrEnum
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -9,8 +10,17 @@ from typing import Any
 from skill_evals.core.check import Check
 from skill_evals.core.errors import Problem
 from skill_evals.core.model import Prompt
+from skill_evals.core.work import Task
 
 HOLDOUT = "holdout"
+
+
+class Kind(StrEnum):
+    STEP = "step"
+    TASK = "task"
+    TRIGGER = "trigger"
+    SCRIPT = "script"
+    INVENTORY = "inventory"
 
 
 def is_critical(tags: Iterable[str]) -> bool:
@@ -44,7 +54,11 @@ class Case:
     """
 
     id: str
-    path: Path
+    path: Path  # Its folder or, with `line`, the file that it stands in.
+    kind: Kind = Kind.STEP
+    line: int | None = None
+    task: Task | None = field(default=None, repr=False)
+    metadata: dict[str, Any] = field(default_factory=dict, repr=False)
     skill_text: str = field(default="", repr=False)
     source: SkillSource | None = field(default=None, repr=False)
     output_spec: str = field(default="", repr=False)

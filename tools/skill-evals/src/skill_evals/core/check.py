@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import Any, Protocol
 
 from skill_evals.core.errors import ModelError, StaleError
+from skill_evals.core.reply import Reply
 
 THE_JUDGE = "judge"
 RAW_OUTPUT = "raw_output"
@@ -63,6 +64,14 @@ class Question:
     scale: tuple[tuple[int, str], ...] = ()
     pass_at: int | None = None
     for_a_person: bool = False
+    command: str | None = None  # A checker, which decides in place of the judge.
+    on_the_whole: bool = False  # The candidate is all of a task's answer, and is shown only once.
+
+    @property
+    def needs(self) -> str:
+        if self.command:
+            return "needs --allow-commands"
+        return "needs a person" if self.for_a_person else "needs a judge"
 
     def on_scale(self, scale: tuple[tuple[int, str], ...], pass_at: int | None) -> "Question":
         """By default, the levels above the middle pass."""
@@ -143,6 +152,7 @@ class Answer:
     `prose` is the text around that object, where the case does not say that JSON is the answer.
     """
 
+    reply: Reply
     text: str
     value: dict[str, Any] | None
     prose: str = ""

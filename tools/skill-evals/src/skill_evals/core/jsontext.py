@@ -66,8 +66,20 @@ def dotted(path: KeyPath) -> str:
 
 def line_of(text: str, wanted: KeyPath) -> int | None:
     """The line of well-formed JSON text on which the value at a path starts."""
+    return next((line for path, line in _starts(text) if path == list(wanted)), None)
+
+
+def lines_of_items(text: str, at: KeyPath) -> list[int]:
+    """The same for each item of a list, in one pass."""
+    items = (
+        (p[-1], line) for p, line in _starts(text) if len(p) == len(at) + 1 and p[:-1] == list(at)
+    )
+    return list(dict(items).values())
+
+
+def _starts(text: str) -> Iterator[tuple[list[str | int], int]]:
     path: list[str | int] = []
-    previous = ""
+    previous, line, counted = "", 1, 0
     for found in _TOKEN.finditer(text):
         token = found[0]
         if token == ":":
@@ -76,12 +88,12 @@ def line_of(text: str, wanted: KeyPath) -> int | None:
             path.pop()
         elif token == ",":
             path[-1] = path[-1] + 1 if isinstance(path[-1], int) else ""
-        elif path == list(wanted):
-            return text.count("\n", 0, found.start()) + 1
-        elif token in ("{", "["):
-            path.append("" if token == "{" else 0)
+        else:
+            line, counted = line + text.count("\n", counted, found.start()), found.start()
+            yield path, line
+            if token in ("{", "["):
+                path.append("" if token == "{" else 0)
         previous = token
-    return None
 
 
 def _refuse_depth(text: str) -> None:

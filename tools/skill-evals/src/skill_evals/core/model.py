@@ -8,6 +8,7 @@ from typing import Any, Protocol
 
 from skill_evals.core.reply import Reply
 from skill_evals.core.text import sha256
+from skill_evals.core.work import Task
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,7 @@ class Request:
     attempt: int = 1
     arm: str = ""
     case_path: Path = Path()
+    task: Task | None = None
     worth_keeping: Callable[[Reply], bool] = field(default=lambda reply: True, compare=False)
 
 

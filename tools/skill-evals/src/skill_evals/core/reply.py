@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from skill_evals.core.work import Work
+
 
 class Stop(StrEnum):
     """Why the model stopped writing, in terms common to all providers."""
@@ -12,6 +14,7 @@ class Stop(StrEnum):
     REFUSAL = "refusal"
     TOOL_CALL = "tool_call"
     SCHEMA = "schema"
+    STEPS = "steps"
 
 
 @dataclass(frozen=True)
@@ -49,3 +52,4 @@ class Reply:
     seconds: float | None = None
     replayed: bool = False
     drifted: bool = False
+    work: Work | None = None

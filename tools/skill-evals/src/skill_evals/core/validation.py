@@ -79,7 +79,7 @@ def _describe(error: "ValidationError", schema: Any) -> str:
         case "minItems" | "maxItems" if schema.get("minItems") == schema.get("maxItems"):
             return f"must have exactly {wanted} items, not {got}."
         case "minProperties":
-            return f"needs at least {wanted} entries."
+            return f"needs at least {wanted} entries." if wanted > 1 else "must not be empty."
         case "pattern":
             return f"{got} is not allowed. {schema['description']}"
         case _:

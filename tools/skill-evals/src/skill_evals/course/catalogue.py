@@ -1,4 +1,4 @@
-"""The lessons and their exercises, which are data. docs/teaching.md gives the format."""
+"""The lessons and their exercises, which are data. docs/exercises.md gives the format."""
 
 from dataclasses import dataclass
 from functools import cache, cached_property

@@ -22,6 +22,8 @@ from skill_evals.skill.document import SKILL_FILE
 ANSWERS = "answers.yaml"
 _SECONDS = 60
 _LINES_QUOTED = 12
+# With no key, a check that runs on every save cannot spend money.
+_WITHHELD = re.compile("^GITHUB_|KEY|TOKEN")
 _NOTES = ("Log: ", "Replayed from")
 # What the harness would read, and so could change a result. Any other new file is the learner's.
 _READ_BY_THE_HARNESS = re.compile(rf"(?:^|/)(?:fixtures/|{SKILL_FILE}$)")
@@ -95,7 +97,7 @@ def run(attempt: Attempt, wanted: dict[str, Any]) -> Iterator[str]:
             done = subprocess.run(
                 [sys.executable, "-P", "-m", "skill_evals.runner", *arguments],
                 cwd=copy,
-                env={name: v for name, v in os.environ.items() if not name.startswith("GITHUB_")},
+                env={name: v for name, v in os.environ.items() if not _WITHHELD.search(name)},
                 stdin=subprocess.DEVNULL,
                 capture_output=True,
                 encoding="utf-8",

@@ -49,7 +49,8 @@ def lint_is_clean(attempt: Attempt, rules: Sequence[str] | str) -> Iterator[str]
         rule = finding.rule
         always = rule.id in ("broken-suite", "placeholder")
         if always or (rule.severity is not Severity.NOTE if rules == "all" else rule.id in rules):
-            yield f"Lint finds {rule.id}.\n{finding.problem}\n{rule.why} {rule.fix}"
+            advice = "" if always else f"\n{rule.why} {rule.fix}"
+            yield f"Lint finds {rule.id}.\n{finding.problem}{advice}"
 
 
 def bad_models_are_caught(attempt: Attempt, _: object) -> Iterator[str]:
@@ -85,7 +86,8 @@ def _can_be_cast(fitting: Sequence[Sequence[str]], taken: frozenset[str]) -> boo
 
 def _is_meant(role: Role, case: Case) -> bool:
     named = re.search(role.get("id", ""), case.id) is not None
-    return named and ("tag" not in role or role["tag"] in (*case.tags, *case.path.name.split("-")))
+    tag = role.get("tag")
+    return named and (tag is None or tag in case.tags or f"-{tag}-" in f"{case.path.name}-")
 
 
 def _role_faults(attempt: Attempt, role: Role, case: Case) -> Iterator[str]:

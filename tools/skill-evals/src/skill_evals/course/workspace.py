@@ -10,7 +10,7 @@ from pathlib import Path
 
 from skill_evals.core import records
 from skill_evals.core.errors import InputError, SkillEvalError, display_path
-from skill_evals.core.files import create_files, read_json
+from skill_evals.core.files import create_files, read_json, read_text
 from skill_evals.core.text import digest
 from skill_evals.course import catalogue
 from skill_evals.course.catalogue import EXAMPLE, LESSONS, TASK, Exercise, files_in
@@ -52,7 +52,7 @@ class Workspace:
         files = {at / n: t for at, own in parts.items() if not at.exists() for n, t in own.items()}
         for page in (LESSONS / TASK, *(lesson / TASK for lesson in catalogue.lessons())):
             if not (path := root / page.relative_to(LESSONS)).exists():
-                files[path] = page.read_text(encoding="utf-8")
+                files[path] = read_text(page)
         create_files(files)
         workspace.save()
         return workspace, len(files)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from skill_evals.checks.judge import Hearing
+from skill_evals.core.case import Kind
 from skill_evals.core.errors import ModelError
 from skill_evals.core.reply import Usage
 from skill_evals.engine.plan import Plan, PlannedTrial, model_record
@@ -44,7 +45,13 @@ class Forecast:
 def forecast(plan: Plan, trials: Sequence[PlannedTrial], sources: Sources) -> Forecast:
     arms = []
     for arm in plan.arms:
-        own = [trial for trial in trials if trial.key.arm == arm.name and not trial.case.problems]
+        own = [
+            trial
+            for trial in trials
+            if trial.key.arm == arm.name
+            and not trial.case.problems
+            and trial.case.kind is not Kind.SCRIPT
+        ]
         prompts = [trial.case.prompt.text for trial in _unanswered(own, arm.model, sources)]
         arms.append(_estimate(arm.name, arm.model, prompts, len(own) - len(prompts)))
     judge = None

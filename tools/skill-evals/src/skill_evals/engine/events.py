@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from skill_evals.core.case import Bar
+from skill_evals.core.case import Bar, Kind
 from skill_evals.core.check import Judgment, Outcome
 from skill_evals.core.model import Prompt, Role
 from skill_evals.core.reply import Reply
@@ -28,6 +28,7 @@ class ModelRecord:
     constrain: bool = False
     params: dict[str, Any] = field(default_factory=dict)
     prices: Prices | None = None
+    env: tuple[str, ...] = ()
 
     def is_like(self, other: "ModelRecord") -> bool:
         """The same id counts as the same model, through whichever provider it was reached."""
@@ -65,6 +66,7 @@ class RunSettings:
     repeats: int = 1
     need: int = 1
     votes: int = 1
+    triggers_by_majority: bool = True
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -123,6 +125,9 @@ class CaseEvent:
     id: str
     skill: str = CURRENT_SKILL
     path: str
+    kind: Kind = Kind.STEP
+    line: int | None = None
+    metadata: dict[str, Any] = field(default_factory=dict)
     tags: tuple[str, ...]
     weight: float
     skip: str | None
@@ -134,7 +139,7 @@ class CaseEvent:
 
     @property
     def answer_file(self) -> str:
-        return f"{self.path}/expected.json"
+        return f"{self.path}/expected.json" if self.kind is Kind.STEP else self.path
 
 
 @dataclass(frozen=True)

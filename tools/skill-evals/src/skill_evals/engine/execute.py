@@ -10,6 +10,7 @@ from itertools import chain
 
 from skill_evals.checks.grading import grade
 from skill_evals.checks.panel import Panel
+from skill_evals.core.case import Kind
 from skill_evals.core.check import Outcome, Status
 from skill_evals.core.errors import FatalModelError, ModelError
 from skill_evals.core.model import Model, Request, Role
@@ -37,6 +38,7 @@ class Engine:
     jobs: int
     fail_fast: bool = False
     panel: Panel = field(default_factory=Panel)
+    scripts: Model | None = None
     _stopped: str | None = None
 
     def run(self, phases: Iterable[Phase], emit: Emit) -> None:
@@ -78,10 +80,13 @@ class Engine:
         if problems := trial.case.problems:
             return Grade(tuple(Outcome("suite", Status.ERROR, note=str(p)) for p in problems))
         ask = partial(self._ask, trial, emit)
+        model = self.scripts if trial.case.kind is Kind.SCRIPT else self.models.get(trial.key.arm)
         try:
-            reply = trial.reply or await ask(self.models[trial.key.arm], trial.request)
+            reply = trial.reply or (await ask(model, trial.request) if model else None)
         except ModelError as error:
             return Grade((Outcome.unasked("model", error),))
+        if reply is None:
+            return Grade.error("commands", "a script case runs only with --allow-commands")
         ask_judge = partial(ask, self.judge) if self.judge else None
         return await grade(trial.case, reply, replace(self.panel, ask_judge=ask_judge))
 

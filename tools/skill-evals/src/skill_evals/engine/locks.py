@@ -1,6 +1,7 @@
 """A step's lock: hashes of all that decides its results, except the skill under test."""
 
 import json
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -126,7 +127,7 @@ def require_unchanged(folders: Iterable[Path], judging: Judging | None) -> None:
     """Each frozen step is read whole, however few of its cases were selected."""
     problems = []
     for folder in dict.fromkeys(folders):
-        if (folder / LOCK).is_symlink() or (folder / LOCK).exists():
+        if folder.name == FIXTURES and os.path.lexists(folder / LOCK):
             loaded = load([folder])
             require_sound(loaded.cases)
             problems += changes_since_frozen(loaded.steps[folder], loaded.cases, judging)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from skill_evals.checks.labels import Labels
-from skill_evals.core.case import Case
+from skill_evals.core.case import Case, Kind
 from skill_evals.core.errors import display_path
 from skill_evals.core.model import Request
 from skill_evals.core.reply import Reply
@@ -15,6 +15,7 @@ from skill_evals.engine.events import CURRENT_SKILL, RunSettings, TrialKey
 from skill_evals.engine.log import now
 from skill_evals.models.config import ModelConfig
 from skill_evals.models.secrets import Redactor
+from skill_evals.models.workspace import passed_variables
 from skill_evals.suites.selection import Scope, Shard
 
 
@@ -46,7 +47,8 @@ class PlannedTrial:
 
     @property
     def request(self) -> Request:
-        return self.stamp(Request(self.case.id, self.case.prompt, self.case.output_schema))
+        case = self.case
+        return self.stamp(Request(case.id, case.prompt, case.output_schema, task=case.task))
 
     def stamp(self, request: Request) -> Request:
         return replace(request, repeat=self.key.repeat, arm=self.key.arm, case_path=self.case.path)
@@ -70,7 +72,8 @@ class Plan:
             for repeat in range(1, self.settings.repeats + 1):
                 for arm, case in zip(self.arms, versions, strict=True):
                     if not case.skip:
-                        decisive = all_must_pass and arm.skill == CURRENT_SKILL
+                        by_vote = case.kind is Kind.TRIGGER and self.settings.repeats > 1
+                        decisive = all_must_pass and not by_vote and arm.skill == CURRENT_SKILL
                         yield PlannedTrial(TrialKey(case.id, arm.name, repeat), case, decisive)
 
     def header(self) -> events.HeaderEvent:
@@ -101,15 +104,17 @@ def model_record(config: ModelConfig) -> events.ModelRecord:
         config.constrain,
         config.params,
         config.prices,
+        passed_variables(config.env) if config.kind == "agent" else (),
     )
 
 
 def case_hashes(case: Case) -> events.Hashes:
     """Hashed apart, so that an edit to the skill is not mistaken for a different case."""
+    task = case.task
     return events.Hashes(
-        input=digest([case.user_prompt, case.output_spec]),
+        input=digest([case.user_prompt, case.output_spec, *([task.inputs_sha256] if task else [])]),
         checks=case.checks_sha256,
-        skill=sha256(case.skill_text),
+        skill=sha256(case.skill_text + (task.skills_sha256 if task else "")),
     )
 
 
@@ -118,6 +123,9 @@ def _case_event(case: Case, skill: str) -> events.CaseEvent:
         id=case.id,
         skill=skill,
         path=display_path(case.path),
+        kind=case.kind,
+        line=case.line,
+        metadata=case.metadata,
         tags=case.tags,
         weight=case.weight,
         skip=case.skip,

@@ -1,5 +1,6 @@
 """Opens the model that a spec names. Each provider is imported only when it is named."""
 
+import sys
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -7,13 +8,16 @@ from pathlib import Path
 from skill_evals.core.errors import InputError, SkillEvalError, display_path
 from skill_evals.core.model import Model, Role
 from skill_evals.engine.log import read_run, read_runs
+from skill_evals.models.agent import AgentModel
 from skill_evals.models.budget import Budget, Metered
 from skill_evals.models.command import CommandModel
-from skill_evals.models.config import STORED_KINDS, ModelConfig
+from skill_evals.models.config import NO_MODEL, STORED_KINDS, ModelConfig
 from skill_evals.models.function import FunctionModel
 from skill_evals.models.policy import Guarded
 from skill_evals.models.recorded import Recorder, Replayer, Shelf
 from skill_evals.models.recordings import Store
+from skill_evals.models.sandbox import Sandbox
+from skill_evals.models.scripts import Scripts
 from skill_evals.models.secrets import Redactor
 from skill_evals.models.stored import StoredReplies, StoredReply, read_replies
 
@@ -27,6 +31,13 @@ class Sources:
     refresh: bool = False
     record_command: str = ""
     budget: Budget = field(default_factory=Budget)
+    sandbox: Sandbox | None = None
+    allow_commands: bool = False
+
+    def scripts(self, timeout: float) -> Scripts | None:
+        if self.allow_commands and self.sandbox:
+            self.sandbox.prove([sys.executable])
+        return Scripts(self.sandbox, timeout, Redactor(NO_MODEL)) if self.allow_commands else None
 
     def open(self, config: ModelConfig, role: Role, timeout: float, repeats: int) -> Model:
         """Fails here, before anything is sent, if the key, the program or the file is missing."""
@@ -37,7 +48,7 @@ class Sources:
             advice = "Name a model from the settings that has them."
             raise SkillEvalError(f"--max-cost needs the prices of {config.name}. {advice}")
         model: Model = Guarded(
-            _provider(config, role, repeats), timeout, Redactor(config), timed=is_live
+            _provider(config, role, repeats, self.sandbox), timeout, Redactor(config), timed=is_live
         )
         if is_live:
             model = Metered(model, self.budget, config.prices)
@@ -63,7 +74,7 @@ class Sources:
         )
 
 
-def _provider(config: ModelConfig, role: Role, repeats: int) -> Model:
+def _provider(config: ModelConfig, role: Role, repeats: int, sandbox: Sandbox | None) -> Model:
     if config.function:
         return FunctionModel(config.function)
     match config.kind:
@@ -75,6 +86,8 @@ def _provider(config: ModelConfig, role: Role, repeats: int) -> Model:
             from skill_evals.models.openai import OpenAIModel
 
             return OpenAIModel(config)
+        case "agent":
+            return AgentModel(config, sandbox)
         case "replies":
             return read_replies(Path(config.target).expanduser(), repeats)
         case "run":

@@ -20,7 +20,9 @@ def prune(store: Store, run: Run, paths: Sequence[Path]) -> int:
     }
     searched = [path.resolve() for path in paths]
     judge = run.header.judge and run.header.judge.name
-    prompts = {case.prompt.sha256 for case in load(paths).cases}
+    present = load(paths).cases
+    prompts, ids = {case.prompt.sha256 for case in present}, {case.id for case in present}
+    read_whole = {case.path for case in present} - {case.path for case in present if case.problems}
 
     @cache
     def was_renamed(case_id: str) -> bool:
@@ -30,7 +32,8 @@ def prune(store: Store, run: Run, paths: Sequence[Path]) -> int:
         if (recording.case, recording.arm, recording.repeat) in settled:
             return recording.model == judge or recording.role is Role.MODEL
         case = (store.folder.resolve() / recording.case_path).resolve()
-        gone = not case.exists() and any(map(case.is_relative_to, searched))
+        dropped = case in read_whole and recording.case not in ids
+        gone = (dropped or not case.exists()) and any(map(case.is_relative_to, searched))
         return gone and (store.has_twin(recording) or not was_renamed(recording.case))
 
     return store.prune(is_obsolete)

@@ -1,9 +1,11 @@
 """A run as its log tells it. Live output and later reports both read this, and nothing else."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 
+from skill_evals.core.case import Kind
 from skill_evals.core.check import Status
 from skill_evals.core.model import Role
 from skill_evals.core.reply import Reply
@@ -162,7 +164,12 @@ class Run:
         case, settings = self.cases[case_id, arm.skill], self.header.settings
         repeats = range(1, 1 if case.skip else settings.repeats + 1)
         trials = [self.trial(TrialKey(case_id, arm.name, repeat)) for repeat in repeats]
-        return Result(case, arm, trials, settings.need)
+        need = settings.need
+        if case.kind is Kind.TRIGGER and settings.triggers_by_majority:
+            # It fires if it does so half of the time or more.
+            half = math.ceil(settings.repeats / 2)
+            need = half if case.expected.get("should_trigger") else settings.repeats - half + 1
+        return Result(case, arm, trials, need)
 
     def results(self, arm: ArmRecord | None = None) -> Iterator[Result]:
         """In case order, on one arm or on all."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from skill_evals.checks.panel import Panel
+from skill_evals.core.case import Kind
 from skill_evals.core.model import Model, Role
 from skill_evals.engine.events import Event
 from skill_evals.engine.execute import Emit, Engine
@@ -15,6 +16,7 @@ from skill_evals.engine.providers import Sources
 from skill_evals.engine.resume import read_for_resuming, record_logged_replies, remaining
 from skill_evals.engine.run import Run
 from skill_evals.engine.settings import Pace
+from skill_evals.models.policy import Guarded
 
 
 @dataclass
@@ -44,7 +46,8 @@ class Session:
         """With nothing to ask, as when nothing changed, it needs no key."""
         plan, pace, repeats = self.plan, self.pace, self.plan.settings.repeats
         models: dict[str, Model] = {}
-        for arm in plan.arms if any(trial.reply is None for trial in self.trials) else ():
+        asking = any(t.reply is None and t.case.kind is not Kind.SCRIPT for t in self.trials)
+        for arm in plan.arms if asking else ():
             self.sources.require_recordings_of(arm.name)
             models[arm.name] = self.sources.open(arm.model, Role.MODEL, pace.timeout, repeats)
         judge = None
@@ -53,8 +56,10 @@ class Session:
         if plan.judge and self.trials:
             self.sources.require_recordings_of_judge(model_record(plan.judge).name)
             judge = self.sources.open(plan.judge, Role.JUDGE, pace.judge_timeout, repeats)
-        panel = Panel(votes=plan.settings.votes, labels=plan.labels)
-        return Engine(models, judge, pace.jobs, pace.fail_fast, panel)
+        scripts = self.sources.scripts(pace.timeout)
+        panel = Panel(None, plan.settings.votes, plan.labels, scripts.check if scripts else None)
+        guarded = Guarded(scripts, pace.timeout, scripts.redact) if scripts else None
+        return Engine(models, judge, pace.jobs, pace.fail_fast, panel, guarded)
 
     def start_log(self, path: Path) -> LogWriter:
         log = LogWriter(path)

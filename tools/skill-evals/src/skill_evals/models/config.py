@@ -1,6 +1,6 @@
 """How a model is named and set up."""
 
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -17,6 +17,7 @@ _FORMS = {
     "openai": "openai:ID",
     "ollama": "ollama:ID",
     "cmd": "cmd:COMMAND",
+    "agent": "agent:COMMAND",
     "replies": "replies:FILE",
     "run": "run:LOG",
 }
@@ -53,6 +54,9 @@ class ModelConfig:
     params: dict[str, Any] = field(default_factory=dict)
     prices: Prices | None = None
     function: ModelFunction | None = None
+    skills_dir: str | None = None
+    env: Sequence[str] = ()
+    readable: Sequence[str] = ()
 
     @property
     def kind(self) -> str:
@@ -61,6 +65,9 @@ class ModelConfig:
     @property
     def target(self) -> str:
         return self.spec.partition(":")[2]
+
+
+NO_MODEL = ModelConfig("scripts", "scripts:")
 
 
 def resolve(name: str, named: Mapping[str, ModelConfig]) -> ModelConfig:

@@ -1,6 +1,7 @@
 """The one deadline and retry policy that every provider runs under."""
 
 import asyncio
+import json
 import random
 import time
 from dataclasses import dataclass, replace
@@ -10,6 +11,7 @@ from tenacity import AsyncRetrying, RetryCallState, retry_if_exception_type, sto
 from skill_evals.core.errors import FatalModelError, ModelError, TransientModelError
 from skill_evals.core.limits import MAX_BYTES, MAX_BYTES_LABEL
 from skill_evals.core.model import Model, Request, Role
+from skill_evals.core.records import stored_form
 from skill_evals.core.reply import Reply
 from skill_evals.core.text import shorten, show
 from skill_evals.models.secrets import Redactor
@@ -38,7 +40,8 @@ class Guarded(Model):
         if len(reply.text) > MAX_BYTES:
             raise ModelError(f"the reply is larger than the limit of {MAX_BYTES_LABEL}")
         # It cannot be stored as it is, and once redacted it would pass a check against leaks.
-        if variable := self.redact.variable_in(reply.text):
+        left = json.dumps(reply.work, default=stored_form, ensure_ascii=False) if reply.work else ""
+        if variable := self.redact.variable_in(reply.text + left):
             said = show(self.redact(reply.text))
             raise ModelError(f"the reply holds the value of {variable}, so it is not kept: {said}")
         return reply

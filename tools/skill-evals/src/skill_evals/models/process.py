@@ -3,19 +3,21 @@
 import asyncio
 import contextlib
 import os
-import shlex
 import shutil
 import signal
 import subprocess
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
+from skill_evals.core.commands import split_command
 from skill_evals.core.errors import FatalModelError, ModelError, SkillEvalError
 from skill_evals.core.limits import MAX_BYTES, MAX_BYTES_LABEL
 from skill_evals.core.text import show
 
 _STDOUT = 1
+_LINES_QUOTED = 8
 _STDERR_KEPT = 64_000
 _SHELL_OPERATORS = {"|", "||", "&&", ">", ">>", "<", "2>&1", "2>/dev/null"}
 # How long to wait for the pipes, which a child that left the process group may keep open.
@@ -28,17 +30,10 @@ class Finished:
     stdout: str
     stderr: str
 
-
-def split_command(command: str, *, windows: bool = os.name == "nt") -> list[str]:
-    lexer = shlex.shlex(command, posix=True)
-    lexer.whitespace_split = True
-    lexer.commenters = ""
-    if windows:
-        lexer.escape = ""  # There a backslash separates folders.
-    try:
-        return list(lexer)
-    except ValueError as error:
-        raise SkillEvalError(f"cannot read the command {show(command)}: {error}.") from None
+    def how_it_ended(self, known_cause: str = "") -> str:
+        how = f"exited with {self.status}" if self.status > 0 else f"got signal {-self.status}"
+        said = (known_cause or self.stderr.strip() or self.stdout.strip()).splitlines()
+        return f"{how}: " + ("\n".join(said[-_LINES_QUOTED:]) or "it printed nothing")
 
 
 def find_command(command: str) -> list[str]:
@@ -57,10 +52,14 @@ def find_command(command: str) -> list[str]:
     return [found, *arguments]
 
 
-async def run_process(argv: Sequence[str], stdin: str) -> Finished:
+async def run_process(
+    argv: Sequence[str], stdin: str, *, cwd: Path | None = None, env: dict[str, str] | None = None
+) -> Finished:
     """Run to the end. When cancelled, at a deadline or by Ctrl-C, it ends the whole family."""
     starting = asyncio.ensure_future(
-        asyncio.get_running_loop().subprocess_exec(_Collector, *argv, start_new_session=True)
+        asyncio.get_running_loop().subprocess_exec(
+            _Collector, *argv, start_new_session=True, cwd=cwd, env=env
+        )
     )
     try:
         # Shielded, as asyncio would end only the program itself if cancelled while it starts.

@@ -20,6 +20,7 @@ class Shelf:
     def __init__(self, store: Store, config: ModelConfig) -> None:
         redact = Redactor(config)
         self._store = store
+        self._is_an_agent, self._skills_dir = config.kind == "agent", config.skills_dir
         self._name = redact(config.name)
         self._settings: dict[str, Any] = {
             "spec": redact(config.spec),
@@ -30,8 +31,11 @@ class Shelf:
 
     def key(self, request: Request) -> str:
         """Changing this makes every user's recordings stale. It has no address, key or price."""
+        task = request.task if self._is_an_agent else None
+        workspace = task and [task.inputs_sha256, task.skills_sha256, self._skills_dir]
         return digest(
             {
+                **({"workspace": workspace} if workspace else {}),
                 "role": request.role,
                 "model": self._name,
                 "settings": self._settings,
@@ -65,6 +69,7 @@ class Shelf:
             usage=reply.usage,
             seconds=reply.seconds,
             lines=tuple(reply.text.split("\n")),
+            work=reply.work,
         )
         try:
             self._store.save(recording)
@@ -88,7 +93,8 @@ class Shelf:
         changed = [
             f"{k} {show(then.get(k))}" for k, v in self._settings.items() if then.get(k) != v
         ]
-        return f"stale: it was recorded with {' and '.join(changed) or 'another output schema'}"
+        otherwise = "other files in its workspace" if self._is_an_agent else "another output schema"
+        return f"stale: it was recorded with {' and '.join(changed) or otherwise}"
 
     def _from_store(self, case_path: Path) -> str:
         try:
@@ -121,10 +127,14 @@ class Recorder(Model):
                 self.shelf.save(request, known.reply)
             return known.reply
         reply = await self.live.ask(request)
-        same = known is not None and (known.reply.text, known.stop) == (reply.text, reply.stop)
+        same = known is not None and _gist(known.reply) == _gist(reply)
         if not same and request.worth_keeping(reply):
             self.shelf.save(request, reply)
         return replace(reply, drifted=known is not None and not same)
 
     async def close(self) -> None:
         await self.live.close()
+
+
+def _gist(reply: Reply) -> tuple[object, ...]:
+    return reply.text, reply.stop, reply.work

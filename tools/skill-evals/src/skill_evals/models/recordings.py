@@ -12,10 +12,13 @@ from typing import Any
 from skill_evals.core import records
 from skill_evals.core.errors import InputError
 from skill_evals.core.files import parse_json, read_text
+from skill_evals.core.limits import MAX_BYTES
 from skill_evals.core.model import Role
 from skill_evals.core.reply import Reply, Stop, Usage
+from skill_evals.core.work import Work
 
 FORMAT_VERSION = 1
+_LARGEST = 10 * MAX_BYTES  # A reply and its files, escaped.
 _FILE_NAME = re.compile(r".*\.(?:model|judge)\.(?P<key>[0-9a-f]{16})\.json")
 
 
@@ -37,10 +40,18 @@ class Recording:
     usage: Usage | None
     seconds: float | None
     lines: tuple[str, ...]
+    work: Work | None = None
 
     @property
     def reply(self) -> Reply:
-        return Reply("\n".join(self.lines), self.stop, self.usage, self.seconds, replayed=True)
+        return Reply(
+            "\n".join(self.lines),
+            self.stop,
+            self.usage,
+            self.seconds,
+            replayed=True,
+            work=self.work,
+        )
 
 
 @dataclass
@@ -122,7 +133,9 @@ class Store:
 
     def _read(self, path: Path) -> Recording:
         self._confine(path)
-        value = parse_json(path, read_text(path)).value
+        value = parse_json(
+            path, read_text(path, limited=not path.is_file() or path.stat().st_size > _LARGEST)
+        ).value
         if newer := records.newer_version(value, FORMAT_VERSION):
             raise InputError.at(path, newer)
         try:

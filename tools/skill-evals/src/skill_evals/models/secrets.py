@@ -29,7 +29,8 @@ class Redactor:
     def __init__(self, config: ModelConfig) -> None:
         def within_reach(name: str) -> bool:
             own = config.kind not in API_KINDS or name.startswith(config.kind.upper())
-            return name == config.api_key_env or (own and bool(_SECRET_NAME.search(name)))
+            passed = name in config.env and "KEY" in name.upper()
+            return name == config.api_key_env or passed or (own and bool(_SECRET_NAME.search(name)))
 
         secrets = [
             (value.strip(), name) for name, value in os.environ.items() if within_reach(name)

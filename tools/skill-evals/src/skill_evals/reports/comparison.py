@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 
-from skill_evals.core.case import is_critical
+from skill_evals.core.case import Kind, is_critical
 from skill_evals.core.text import count
 from skill_evals.core.verdicts import ExitCode, Verdict
 from skill_evals.engine.events import NO_SKILL
@@ -77,6 +77,13 @@ class Comparison:
     @property
     def flipped(self) -> list[Pair]:
         return [pair for pair in self.decided if pair.difference]
+
+    @cached_property
+    def idle_checks(self) -> list[tuple[str, str]]:
+        """By case, the checks that always held without the skill too, and so show nothing of it."""
+        if NO_SKILL not in (self.first.arm.skill, self.second.arm.skill):
+            return []
+        return [(pair.id, name) for pair in self.pairs for name in pair.held_throughout]
 
     @property
     def repeats(self) -> int:
@@ -199,7 +206,9 @@ class Comparison:
         for which, side in (("first", first), ("second", second)):
             if side.run.judged_itself(side.arm):
                 yield f"The {which} was judged by its own model, which may favour it."
-            untold = sum(not result.case.system for result in side.ran)
+            untold = sum(
+                result.case.kind is Kind.STEP and not result.case.system for result in side.ran
+            )
             if untold and side.arm.skill == NO_SKILL:
                 yield (
                     f"{count(untold, 'case')} had no output-spec.md, so with no skill the model "

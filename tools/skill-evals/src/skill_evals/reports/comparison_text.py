@@ -9,6 +9,7 @@ from skill_evals.reports.comparison import Comparison, difference_text
 from skill_evals.reports.markup import cell, code, table
 from skill_evals.reports.scores import step_scores
 from skill_evals.reports.sides import Side
+from skill_evals.reports.triggers import firing_by_skill
 from skill_evals.stats.paired import Paired
 
 _MOST_ROWS = 25
@@ -35,12 +36,16 @@ def _lines(comparison: Comparison) -> Iterator[str]:
     if comparison.set_aside:
         yield f"Not compared: {count(len(comparison.set_aside), 'case')}"
         yield from (f"  {case.id}: {case.why}" for case in comparison.set_aside)
+    if idle := comparison.idle_checks:
+        yield f"Held without the skill too, and so prove nothing of it: {count(len(idle), 'check')}"
+        yield from (f"  {case_id}: {name}" for case_id, name in idle)
     yield ""
     yield "Pass rate"
     for side in (comparison.first, comparison.second):
         yield f"  {side.name}: {side.rate_text}"
         yield f"    {side.counts_text}; {side.effort_text}"
         yield from (f"    {score} [{score.step}]" for score in step_scores(side.results.values()))
+        yield from (f"    {each} [{skill}]" for skill, each in firing_by_skill(side.ran).items())
     yield "Difference, second minus first"
     yield from (f"  {name}: {difference_text(each)}" for name, each in comparison.by_skill.items())
     yield f"  overall: {difference_text(comparison.overall)}, {p_text(comparison.overall.p_value)}"
@@ -63,6 +68,8 @@ def comparison_markdown(comparison: Comparison) -> Iterator[str]:
     ]
     yield from _capped(["Flipped", "Change", "Field", "Expected", "First", "Second"], flips)
     yield from _capped(["Not compared", "Why"], [[cell(c.id), c.why] for c in comparison.set_aside])
+    idle = [list(map(cell, each)) for each in comparison.idle_checks]
+    yield from _capped(["Case", "Check that held without the skill too"], idle)
     yield table(
         ["Arm", "Pass rate", "Counts", "Effort"],
         [[cell(s.name), s.rate_text, s.counts_text, s.effort_text] for s in (first, second)],
@@ -106,6 +113,7 @@ def comparison_data(comparison: Comparison) -> dict[str, Any]:
             {"id": pair.id, "change": pair.change, "fields": list(map(asdict, pair.fields))}
             for pair in comparison.flipped
         ],
+        "held_either_way": [{"id": i, "check": name} for i, name in comparison.idle_checks],
         "not_compared": list(map(asdict, comparison.set_aside)),
         "caveats": comparison.caveats,
         "preference": comparison.preference and comparison.preference.data(),
@@ -122,6 +130,7 @@ def side_data(side: Side) -> dict[str, Any]:
         "pass_hat_k": [always for always, _ in by_k],
         "pass_at_k": [once for _, once in by_k],
         "scores": [score.data() for score in step_scores(side.results.values())],
+        "triggers": {skill: each.data() for skill, each in firing_by_skill(side.ran).items()},
         "flaky": [result.case.id for result in side.flaky],
         "seconds_a_reply": side.seconds_a_reply,
         **asdict(side.spend),

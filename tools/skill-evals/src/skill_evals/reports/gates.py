@@ -10,10 +10,12 @@ from skill_evals.core.text import count
 from skill_evals.core.verdicts import ExitCode, Verdict
 from skill_evals.engine.events import ArmRecord
 from skill_evals.engine.run import Result, Run
+from skill_evals.reports.conditions import condition_findings
 from skill_evals.reports.findings import Decision, Finding, listing
 from skill_evals.reports.holdout import holdout_findings
 from skill_evals.reports.score_gates import ScoreGate
 from skill_evals.reports.scores import step_of, step_scores
+from skill_evals.reports.triggers import trigger_findings
 
 _UNPROVEN = {Verdict.ERROR, Verdict.MANUAL, Verdict.SKIP}
 # A verdict now, the verdicts in the baseline (None for a new case), and what follows from the pair.
@@ -67,6 +69,8 @@ class Gates:
         scores = self._score_gates(run, arm)
         yield from (finding for gate in scores for finding in gate.findings())
         yield from holdout_findings(counted)
+        yield from trigger_findings(counted)
+        yield from condition_findings(counted)
         # Where a threshold decides, single cases may fail.
         by_score = {r.case.id for g in scores if g.threshold is not None for r in g.score.results}
         failed = [result for result in counted if result.verdict is Verdict.FAIL]

@@ -29,7 +29,13 @@ def run_annotations(run: Run, decision: Decision) -> Iterator[str]:
     for result in troubled[:MOST_OF_A_LEVEL]:
         title = f"{result.verdict} {result.case.id}{run.label(result.arm)}"
         title += " (replayed)" if result.replayed else ""
-        yield annotation(level, Path(result.case.answer_file), 1, title, "\n".join(result.reasons))
+        yield annotation(
+            level,
+            Path(result.case.answer_file),
+            result.case.line or 1,
+            title,
+            "\n".join(result.reasons),
+        )
 
 
 def annotation(level: str, path: Path, line: int, title: str, message: str) -> str:

@@ -3,9 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from skill_evals.core.case import HOLDOUT
+from skill_evals.core.case import HOLDOUT, Kind
 from skill_evals.core.check import Outcome, Status
+from skill_evals.core.reply import Reply
 from skill_evals.core.verdicts import ExitCode, Grade, Verdict
+from skill_evals.core.work import Work
 from skill_evals.engine.events import CaseEvent
 from skill_evals.engine.run import Result, Run, Trial
 from skill_evals.reports.findings import Finding
@@ -48,13 +50,18 @@ def _standing(results: Sequence[Result]) -> str:
 
 
 def _case(case: CaseEvent) -> CaseEvent:
-    return replace(case, user=HIDDEN, expected={})
+    kept = case.expected if case.kind is Kind.TRIGGER else {}  # Its rates need that much.
+    return replace(case, user=HIDDEN, expected=kept, metadata={})
 
 
 def _trial(trial: Trial) -> Trial:
-    replies = [replace(e, prompt=None, reply=replace(e.reply, text=HIDDEN)) for e in trial.replies]
+    replies = [replace(e, prompt=None, reply=_reply(e.reply)) for e in trial.replies]
     graded = trial.graded and Grade(tuple(map(_outcome, trial.graded.outcomes)))
     return Trial(trial.key, replies, graded)
+
+
+def _reply(reply: Reply) -> Reply:
+    return replace(reply, text=HIDDEN, work=reply.work and Work(isolated=reply.work.isolated))
 
 
 def _outcome(outcome: Outcome) -> Outcome:

@@ -18,6 +18,7 @@ from skill_evals.reports.comparison import Comparison, comparisons_in, differenc
 from skill_evals.reports.comparison_text import p_text
 from skill_evals.reports.findings import Decision
 from skill_evals.reports.sides import Side, percent, sides_of
+from skill_evals.reports.summary import work_parts
 
 MARK = '<meta name="generator" content="skill-eval">'
 ASSETS = Path(__file__).parent / "page"
@@ -106,5 +107,6 @@ def _trial(trial: Trial) -> dict[str, Any]:
             for each in trial.grade.outcomes
         ],
         "reply": visible(reply.text) if reply else None,
+        "work": [list(map(visible, part)) for part in work_parts(reply.work if reply else None)],
         "judge": [visible(each.reply.text) for each in trial.replies if each.role is Role.JUDGE],
     }

@@ -3,12 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from skill_evals.checks.firing import LOADED
+from skill_evals.core.case import HOLDOUT
 from skill_evals.core.check import Status
 from skill_evals.core.text import show
 from skill_evals.core.verdicts import Verdict
 from skill_evals.engine.run import Result, Trial
 from skill_evals.reports.sides import Side
 
+_NOT_OF_A_CASE = ("output schema", HOLDOUT, LOADED)
 _OPEN = (Verdict.ERROR, Verdict.MANUAL)
 
 
@@ -53,12 +56,22 @@ class Pair:
         return f"{_standing(self.first)} -> {_standing(self.second)}"
 
     @property
+    def held_throughout(self) -> list[str]:
+        outcomes = [trial.grade.outcomes for trial in (*self.first, *self.second)]
+        names = dict.fromkeys(each.name for each in outcomes[0] if each.name not in _NOT_OF_A_CASE)
+        return [
+            name
+            for name in names
+            if all({o.status for o in own if o.name == name} == {Status.HELD} for own in outcomes)
+        ]
+
+    @property
     def fields(self) -> list[FieldFlip]:
         """What failed in a trial of the worse arm, beside a passing trial of the better one."""
         worse, better = (self.first, self.second)[:: 1 if self.difference > 0 else -1]
         failed = next(trial for trial in worse if trial.grade.verdict is Verdict.FAIL)
         passed = next(trial for trial in better if trial.grade.verdict is Verdict.PASS)
-        held = {outcome.name: outcome.actual for outcome in passed.grade.outcomes}
+        held = {outcome.name: outcome.actual or outcome.note for outcome in passed.grade.outcomes}
         whole = show(passed.reply.text.strip() if passed.reply else "")
         flips = []
         for outcome in failed.grade.outcomes:

@@ -1,15 +1,16 @@
 """The counts and totals that every report starts from."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from operator import add
 
 from skill_evals.core.model import Role
 from skill_evals.core.reply import Reply, Usage
-from skill_evals.core.text import count
+from skill_evals.core.text import count, shorten, show
 from skill_evals.core.verdicts import Verdict
+from skill_evals.core.work import Work
 from skill_evals.engine.events import ModelRecord
 from skill_evals.engine.run import Result, Run
 
@@ -91,6 +92,17 @@ def replay_notice(run: Run) -> str | None:
     if replayed := sum(result.replayed for result in results):
         return f"Replayed from stored replies, not live: {replayed:,} of {len(results):,} results."
     return None
+
+
+def work_parts(work: Work | None) -> Iterator[tuple[str, str]]:
+    """What an agent did, as titles and texts."""
+    if work and work.calls:
+        yield "Tool calls", "\n".join(f"{c.name} {show(c.input, 500)}" for c in work.calls)
+    for name, file in work.files.items() if work else ():
+        other = "(a link)" if file.is_link else f"({file.size:,} bytes)"
+        yield f"Wrote {name}", other if file.readable is None else shorten(file.readable, 20_000)
+    if work and work.stderr.strip():
+        yield "Its stderr", work.stderr
 
 
 def replies_of(results: Iterable[Result], role: Role) -> list[Reply]:

@@ -13,7 +13,7 @@ from skill_evals.reports.comparison import comparisons_in
 from skill_evals.reports.comparison_text import comparison_lines
 from skill_evals.reports.findings import Decision
 from skill_evals.reports.sides import sides_of
-from skill_evals.reports.summary import Tally, replay_notice
+from skill_evals.reports.summary import Tally, replay_notice, work_parts
 from skill_evals.stats.paired import FEWEST_FLIPS, MARGIN
 
 _COLOURS = {
@@ -110,6 +110,7 @@ def _evidence(result: Result) -> Iterator[str]:
             if event.prompt:
                 yield _quoted("JUDGE'S PROMPT", event.prompt.text)
             yield _quoted("JUDGE'S REPLY" if event.prompt else "REPLY", event.reply.text)
+            yield from (_quoted(one_line(t), text) for t, text in work_parts(event.reply.work))
 
 
 def _quoted(title: str, text: str) -> str:

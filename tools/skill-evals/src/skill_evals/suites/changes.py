@@ -46,8 +46,10 @@ def _difference(before: Case | None, now: Case) -> str:
         return "it is broken" if now.problems else "it was broken"
     parts = {
         "the skill's text": before.skill_text != now.skill_text,
+        "a file of the skill": before.skill_text == now.skill_text
+        and _skills(before) != _skills(now),
         "the output spec": before.output_spec != now.output_spec,
-        "the input": before.user_prompt != now.user_prompt,
+        "the input": _input(before) != _input(now),
         "the checks": before.checks_sha256 != now.checks_sha256,
         "whether it is skipped": bool(before.skip) != bool(now.skip),
         "whether it is holdout": (HOLDOUT in before.tags) != (HOLDOUT in now.tags),
@@ -56,3 +58,11 @@ def _difference(before: Case | None, now: Case) -> str:
     }
     changed = " and ".join(part for part, differs in parts.items() if differs)
     return changed and f"{changed} changed"
+
+
+def _skills(case: Case) -> str | None:
+    return case.task.skills_sha256 if case.task else None
+
+
+def _input(case: Case) -> tuple[str, str | None]:
+    return case.user_prompt, case.task.inputs_sha256 if case.task else None

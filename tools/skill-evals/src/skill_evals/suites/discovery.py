@@ -1,17 +1,21 @@
 """Finds the suites below the paths that the user gave."""
 
 import os
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from skill_evals.core.errors import Problem, SkillEvalError, display_path
+from skill_evals.core.limits import MAX_BYTES
 from skill_evals.skill.document import SKILL_FILE
 from skill_evals.suites.fixtures import EXPECTED, REPORT
 from skill_evals.suites.project import git_work_tree, is_inside
 from skill_evals.suites.step import CASE_PREFIX, CONFIG, SYSTEM_PROMPT
 
 FIXTURES = "fixtures"
+TASKS = "evals.json"
+INVENTORY = "dataset.yaml"
 EXERCISE = "exercise.yaml"
 
 _NEVER_SUITES = {"node_modules", "site-packages", "__pycache__"}
@@ -22,6 +26,7 @@ class Found:
     """Case folders by their fixtures folder, skills, and what looked like a suite but is none."""
 
     steps: dict[Path, set[Path]] = field(default_factory=dict)
+    files: set[Path] = field(default_factory=set)
     skills: set[Path] = field(default_factory=set)
     problems: list[Problem] = field(default_factory=list)
     warnings: list[Problem] = field(default_factory=list)
@@ -31,9 +36,15 @@ class Found:
         if not given.exists():
             raise SkillEvalError(f"{display_path(given)} does not exist.")
         if not given.is_dir():
-            raise SkillEvalError(
-                f"{display_path(given)} is a file. Give a case's folder, or one above it."
-            )
+            if (
+                given.suffix not in (".json", ".yaml", ".yml")
+                or FIXTURES in given.resolve().parts[-3:]
+            ):
+                raise SkillEvalError(
+                    f"{display_path(given)} is a file. Give a case's folder, or one above it."
+                )
+            self.files.add(given.parent.resolve() / given.name)
+            return
         # A case that is itself a link still belongs to the step in which it stands.
         parent = given.absolute().parent.resolve()
         folder = parent / given.name if given.name.startswith(CASE_PREFIX) else given.resolve()
@@ -46,6 +57,7 @@ class Found:
         for fixtures, cases in other.steps.items():
             self.steps.setdefault(fixtures, set()).update(cases)
         self.skills |= other.skills
+        self.files |= other.files
         self.problems += [each for each in other.problems if each not in self.problems]
         self.warnings += [each for each in other.warnings if each not in self.warnings]
 
@@ -64,6 +76,7 @@ class Found:
             return
         if os.path.lexists(folder / SKILL_FILE):
             self.skills.add(folder / SKILL_FILE)
+        self.files.update(filter(is_a_file_of_cases, _files_in(folder)))
         for child in children:
             if not child.is_symlink():
                 self._walk(child, root)
@@ -104,11 +117,48 @@ def discover(paths: Iterable[Path]) -> Found:
     for path in paths:
         here = Found()
         here.add(path)
-        if not here.steps and not here.problems:
-            layout = f"<skill>/<step>/{FIXTURES}/{CASE_PREFIX}*/"
+        if not (here.steps or here.files or here.problems):
+            layout = (
+                f"<skill>/<step>/{FIXTURES}/{CASE_PREFIX}*/, {TASKS}, trigger sets and {INVENTORY}"
+            )
             raise SkillEvalError(f"no cases under {display_path(path)}: looked for {layout}.")
         found.merge(here)
     return found
+
+
+def is_a_file_of_cases(path: Path) -> bool:
+    """Other programs have files named so too, so the last two kinds must show a key of theirs."""
+    if path.name == INVENTORY:
+        return _mentions(path, rb"\b(?:input|expected_issues):")
+    is_about_triggers = path.suffix == ".json" and "trigger" in path.name.lower()
+    return path.name == TASKS or (is_about_triggers and _mentions(path, rb"should_trigger"))
+
+
+def holds_answers(path: Path) -> bool:
+    """A file of cases, a step's fixtures, or a folder that has such a file."""
+    if not path.is_dir():
+        return is_a_file_of_cases(path) or (
+            path.name == EXPECTED and (path.parent / REPORT).exists()
+        )
+    is_a_step = path.name == FIXTURES and any(path.glob(f"{CASE_PREFIX}*"))
+    return is_a_step or any(map(is_a_file_of_cases, _files_in(path)))
+
+
+def _files_in(folder: Path) -> list[Path]:
+    try:
+        return [path for path in folder.iterdir() if path.suffix in (".json", ".yaml")]
+    except OSError:
+        return []
+
+
+def _mentions(path: Path, pattern: bytes) -> bool:
+    try:
+        if not path.is_file():
+            return False
+        with path.open("rb") as file:
+            return re.search(pattern, file.read(MAX_BYTES).replace(b"\0", b"")) is not None
+    except OSError:
+        return True  # Reading it will then say what is wrong.
 
 
 def _is_folder(entry: os.DirEntry[str]) -> bool:

@@ -1,6 +1,7 @@
 """The little that is asked of git: which commit, what changed, and the suites as they were."""
 
 import os
+import re
 import subprocess
 import tempfile
 from collections.abc import Iterator
@@ -14,6 +15,7 @@ from skill_evals.suites.discovery import FIXTURES
 from skill_evals.suites.project import git_work_tree
 
 _LINK_MODE = "120000"
+_MARKS_A_FOLDER = re.compile(r"SKILL\.md|evals\.json|.*trigger.*\.json|dataset\.yaml")
 _SHALLOW = (
     "This is a shallow clone. Run `git fetch --unshallow`, or set `fetch-depth: 0` on GitHub's "
     "checkout or `GIT_DEPTH: 0` on GitLab."
@@ -55,7 +57,7 @@ class Repository:
 
     @contextmanager
     def suites_at(self, commit: str) -> Iterator[Path]:
-        """A temporary root with the commit's suites and Markdown. No hook or filter is run."""
+        """A temporary root with the commit's suites and skills. No hook or filter is run."""
         with tempfile.TemporaryDirectory() as scratch:
             root = Path(scratch).resolve() / (self.root.name or "project")
             (root / ".git").mkdir(parents=True)
@@ -63,20 +65,25 @@ class Repository:
             for (mode, _, name), content in zip(entries, self._contents(entries), strict=True):
                 # A name that this system cannot hold only makes its case read as changed.
                 with suppress(OSError):
-                    _write(root, name, content, is_link=mode == _LINK_MODE)
+                    _write(root, name, content, mode)
             yield root
 
     def _entries(self, commit: str) -> list[tuple[str, str, str]]:
-        entries = []
+        blobs = []
         for line in filter(None, os.fsdecode(self._git("ls-tree", "-rz", commit)).split("\0")):
             details, _, name = line.partition("\t")
             mode, kind, blob = details.split()
-            in_a_suite = FIXTURES in PurePosixPath(name).parts
-            if kind == "blob" and (
-                in_a_suite or mode == _LINK_MODE or name.lower().endswith(".md")
-            ):
-                entries.append((mode, blob, name))
-        return entries
+            blobs += [(mode, blob, name)] if kind == "blob" else []
+        paths = [PurePosixPath(name) for _, _, name in blobs]
+        holders = {path.parent for path in paths if _MARKS_A_FOLDER.fullmatch(path.name)}
+        return [
+            entry
+            for entry, path in zip(blobs, paths, strict=True)
+            if FIXTURES in path.parts
+            or entry[0] == _LINK_MODE
+            or path.suffix.lower() == ".md"
+            or not holders.isdisjoint(path.parents)
+        ]
 
     def _contents(self, entries: list[tuple[str, str, str]]) -> Iterator[bytes]:
         wanted = "".join(f"{blob}\n" for _, blob, _ in entries).encode()
@@ -109,12 +116,13 @@ class Repository:
             raise SkillEvalError(f"git failed: {error.stderr.decode(errors='replace')}") from None
 
 
-def _write(root: Path, name: str, content: bytes, *, is_link: bool) -> None:
+def _write(root: Path, name: str, content: bytes, mode: str) -> None:
     path = root / name
     if not Path(os.path.realpath(path)).is_relative_to(root):
         return
     path.parent.mkdir(parents=True, exist_ok=True)
-    if is_link:
+    if mode == _LINK_MODE:
         path.symlink_to(os.fsdecode(content))
     else:
         path.write_bytes(content)
+        path.chmod(0o755 if mode.endswith("755") else 0o644)

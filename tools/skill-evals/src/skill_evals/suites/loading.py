@@ -2,13 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 
-from skill_evals.core.case import Case
+from skill_evals.core.case import Case, Kind
 from skill_evals.core.errors import InputError, Problem, display_path
 from skill_evals.core.text import natural_key
 from skill_evals.suites.discovery import Found, discover
 from skill_evals.suites.fixtures import read_case, step_id
+from skill_evals.suites.project import ProjectFiles, project_root
+from skill_evals.suites.skills import SkillFinder
 from skill_evals.suites.step import Step, StepReader
 
 
@@ -19,23 +22,39 @@ class Loaded:
     cases: list[Case]
     warnings: list[Problem]
     steps: dict[Path, Step]
+    empty_files: list[Problem]
 
 
-def load(paths: Sequence[Path], *, exact: bool = False, drafts: bool = False) -> Loaded:
-    """Unless `drafts` are wanted, a placeholder is a problem."""
-    loaded = read_found(discover(paths), exact=exact)
-    unapproved = [
-        p for step in loaded.steps.values() if step.rubric for p in step.rubric.unapproved
-    ]
+def load(
+    paths: Sequence[Path], *, exact: bool = False, drafts: bool = False, skill: Path | None = None
+) -> Loaded:
+    """Unless `drafts` are wanted, a placeholder is a problem. `skill` is for files with none."""
+    loaded = read_found(discover(paths), exact=exact, skill=skill)
+    rubrics = filter(None, (step.rubric for step in loaded.steps.values()))
+    unapproved = [problem for rubric in rubrics for problem in rubric.unapproved]
     cases = loaded.cases if drafts else list(map(as_finished, loaded.cases))
     return replace(loaded, cases=cases, warnings=[*loaded.warnings, *unapproved])
 
 
-def read_found(found: Found, *, exact: bool = False) -> Loaded:
-    reader = StepReader(exact)
+def read_found(found: Found, *, exact: bool = False, skill: Path | None = None) -> Loaded:
+    reader, finder = StepReader(exact), SkillFinder(skill)
     steps = {fixtures: reader.read(fixtures) for fixtures in found.steps}
-    cases = sorted(_read(found, steps), key=lambda case: (id_order(case.id), case.path))
-    return Loaded(_with_unique_ids(cases), found.warnings, steps)
+    in_files = {path: _read_file(path, finder) for path in sorted(found.files)}
+    empty = [Problem(path, "has no cases yet.") for path, own in in_files.items() if not own]
+    cases = sorted(
+        chain(_read(found, steps), *in_files.values()), key=lambda c: (id_order(c.id), c.path)
+    )
+    return Loaded(_with_unique_ids(cases), found.warnings, steps, empty)
+
+
+def _read_file(path: Path, finder: SkillFinder) -> list[Case]:
+    from skill_evals.suites.tasks import read_tasks
+
+    try:
+        ProjectFiles(project_root(path.parent)).confine(path)
+        return read_tasks(path, finder)
+    except InputError as error:
+        return [Case("/".join(path.parts[-3:]), path, Kind.TASK, problems=error.problems)]
 
 
 def id_order(case_id: str) -> list[list[tuple[str, int]]]:
@@ -67,6 +86,6 @@ def _with_unique_ids(cases: list[Case]) -> list[Case]:
     for case in cases:
         if (first := by_id.setdefault(case.id, case)) is not case:
             cause = f"has the same id as {display_path(first.path)}, {case.id}. Rename one."
-            problems = (*first.problems, *case.problems, Problem(case.path, cause))
+            problems = (*first.problems, *case.problems, Problem(case.path, cause, case.line))
             by_id[case.id] = replace(first, problems=problems, tags=first.tags + case.tags)
     return list(by_id.values())

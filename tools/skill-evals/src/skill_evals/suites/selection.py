@@ -19,6 +19,8 @@ class Selection:
 
     def apply(self, cases: Sequence[Case]) -> list[Case]:
         """The chosen cases. Choosing none is an error, since an empty run proves nothing."""
+        if not cases:
+            raise SkillEvalError("there are no cases to run.")
         chosen = [case for case in cases if self.admits(case)]
         for keyword in self.keywords if chosen else ():
             if not any(keyword.casefold() in case.id.casefold() for case in cases):
@@ -77,6 +79,7 @@ class Chosen:
     cases: Sequence[Case]
     scope: Scope = Scope()
     shard: Shard | None = None
+    only_triggers: bool = False
     steps: Sequence[Path] = ()  # All that were read, whether or not a case of theirs was chosen.
 
     def narrowed(self, kept: Sequence[Case]) -> "Chosen":

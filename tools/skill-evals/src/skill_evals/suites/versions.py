@@ -1,32 +1,72 @@
 """Today's cases with another version of the skill: none, or that of a git revision."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from skill_evals.core.case import Case
+from skill_evals.core.case import Case, Kind
 from skill_evals.core.errors import InputError, Problem, display_path
 from skill_evals.core.files import read_text
 from skill_evals.skill.document import HeadingError, SkillDocument
 from skill_evals.suites.git import Repository
 from skill_evals.suites.project import is_inside
+from skill_evals.suites.skills import InstallableSkill
 from skill_evals.suites.step import StepReader
+from skill_evals.suites.triggers import with_description
 
 
 def without_skill(cases: Sequence[Case]) -> list[Case]:
-    return [replace(case, skill_text="") for case in cases]
+    return [_with_skill(case, None) for case in cases]
 
 
 def with_skill_at(ref: str, cases: Sequence[Case]) -> list[Case]:
     """A case whose part of the skill did not exist then has that as a problem."""
-    one_of_each_step = {case.path.parent: case for case in cases if case.source and not case.skip}
-    texts: dict[Path, str] = {}
-    for repository in dict.fromkeys(map(Repository.holding, one_of_each_step)):
+    sources = {c.source.path: None for c in cases if c.source and not (c.skip or c.problems)}
+    then = list(cases)
+    for repository in dict.fromkeys(map(Repository.holding, sources)):
         with repository.suites_at(repository.commit(ref)) as root:
-            for step, case in one_of_each_step.items():
-                if step.is_relative_to(repository.root):
-                    texts[step] = _text_then(case, repository.root, root)
-    return [_with_text(case, texts.get(case.path.parent), ref) for case in cases]
+            past = _Past(repository.root, root, ref)
+            then = [past.case(case) for case in then]
+    return then
+
+
+@dataclass
+class _Past:
+    root_now: Path
+    root_then: Path
+    ref: str
+    _texts: dict[Path, str] = field(default_factory=dict)
+    _skills: dict[Path, InstallableSkill] = field(default_factory=dict)
+
+    def case(self, case: Case) -> Case:
+        if (
+            case.skip
+            or case.problems
+            or not case.source
+            or not case.source.path.is_relative_to(self.root_now)
+        ):
+            return case
+        if case.kind is Kind.STEP:
+            if (step := case.path.parent) not in self._texts:
+                self._texts[step] = _text_then(case, self.root_now, self.root_then)
+            return _with_text(case, self._texts[step], self.ref)
+        path = self.root_then / case.source.path.relative_to(self.root_now)
+        try:
+            return _with_skill(
+                case, self._skills.setdefault(path, InstallableSkill(path, self.root_then))
+            )
+        except InputError:
+            return _with_text(case, "", self.ref)
+
+
+def _with_skill(case: Case, skill: InstallableSkill | None) -> Case:
+    if task := case.task:
+        others = {name: files for name, files in task.skills.items() if name != task.skill}
+        installed = {**task.skills, task.skill: skill.files} if skill else others
+        case = replace(case, task=replace(task, skills=installed))
+    if case.kind is Kind.TRIGGER:
+        return with_description(case, skill.description if skill else None)
+    return replace(case, skill_text=skill.document.body if skill and case.skill_text else "")
 
 
 def _text_then(case: Case, root_now: Path, root_then: Path) -> str:
@@ -42,9 +82,8 @@ def _text_then(case: Case, root_now: Path, root_then: Path) -> str:
     return StepReader().read(root_then / case.path.parent.relative_to(root_now)).skill_text
 
 
-def _with_text(case: Case, text: str | None, ref: str) -> Case:
-    if text is None or case.source is None or case.problems:
-        return case
+def _with_text(case: Case, text: str, ref: str) -> Case:
+    assert case.source is not None
     if text:
         return replace(case, skill_text=text)
     cause = f"tests a part of {display_path(case.source.path)} that is not there at {ref}."

@@ -33,7 +33,10 @@ def _sections(skill: Skill, suites: list[Suite]) -> list[Section]:
     ends = [index for index, _ in starts[1:]] + [len(document.lines)]
     return [
         Section(
-            skill.path, start + 1, text, sum(n for span, n in spans.values() if end - 1 in span)
+            skill.path,
+            start + 1,
+            text,
+            skill.cases_on_the_whole + sum(n for span, n in spans.values() if end - 1 in span),
         )
         for (start, text), end in zip(starts, ends, strict=True)
         if "".join(document.lines[start + 1 : end]).strip()

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from skill_evals.audit.lint import body, cases, classic, files, frontmatter, inputs
+from skill_evals.audit.lint import body, cases, classic, files, frontmatter, inputs, tasks
 from skill_evals.audit.lint.project import Project
 from skill_evals.audit.lint.rule import Finding, Rule, Rules, Severity, in_json
 from skill_evals.core.errors import Problem, SkillEvalError
@@ -58,6 +58,7 @@ _ON_SKILLS = [*frontmatter.RULES, *body.RULES]
 GROUPS: dict[str, Sequence[Rule[Any]]] = {
     "The five classic mistakes": classic.RULES,
     "Cases": [*cases.RULES, *inputs.RULES],
+    "Tasks and triggers": tasks.RULES,
     "Files": [*_LOADING, *files.RULES],
     "Skills": _ON_SKILLS,
 }
@@ -100,6 +101,7 @@ def _applications(project: Project) -> Iterator[tuple[Rule[Any], Any, _Place]]:
         skill_name, _, step = suite.id.partition("/")
         place = _Place(step, skill_name, suite.step.lint_ignore)
         yield from ((rule, suite, place) for rule in _ON_SUITES)
+    yield from ((rule, own, _Place()) for own in project.files for rule in tasks.RULES)
     for skill in project.skills:
         yield from ((rule, skill, _Place(skill.path.parent.name)) for rule in _ON_SKILLS)
 

@@ -6,17 +6,19 @@ from functools import cache
 from pathlib import Path
 
 from skill_evals.audit.lint.skill import Skill
-from skill_evals.audit.suite import Suite, suites_in
+from skill_evals.audit.suite import Suite, files_in, suites_in
+from skill_evals.core.case import Case, Kind, SkillSource
 from skill_evals.core.errors import Problem, SkillEvalError, display_path
 from skill_evals.skill.document import SKILL_FILE, SkillDocument
-from skill_evals.suites.discovery import FIXTURES, Found
-from skill_evals.suites.loading import Loaded, read_found
+from skill_evals.suites.discovery import FIXTURES, Found, is_a_file_of_cases
+from skill_evals.suites.loading import read_found
 from skill_evals.suites.project import ProjectFiles, project_root
 
 
 @dataclass
 class Project:
     suites: list[Suite] = field(default_factory=list)
+    files: list[list[Case]] = field(default_factory=list)  # The sound cases of each file of them.
     skills: list[Skill] = field(default_factory=list)
     broken: list[Problem] = field(default_factory=list)
     unread: list[Problem] = field(default_factory=list)
@@ -29,7 +31,7 @@ def gather_project(paths: Sequence[Path]) -> Project:
     found = Found()
     for path in paths:
         here = _search(path)
-        if not (here.steps or here.skills or here.problems):
+        if not (here.steps or here.files or here.skills or here.problems):
             looked_for = f"{SKILL_FILE} files and {FIXTURES} folders"
             raise SkillEvalError(
                 f"nothing to lint under {display_path(path)}: looked for {looked_for}."
@@ -38,19 +40,34 @@ def gather_project(paths: Sequence[Path]) -> Project:
     loaded = read_found(found)
     broken = [problem for case in loaded.cases for problem in case.problems]
     project = Project(suites_in(loaded), broken=broken, unread=loaded.warnings)
+    project.files = files_in(loaded)
 
     @cache
-    def suites_under(root: Path) -> list[Suite]:
-        return project.suites if root in map(Path.resolve, paths) else suites_in(_load(root))
+    def under(root: Path) -> tuple[list[Suite], list[list[Case]]]:
+        if root in map(Path.resolve, paths):
+            return [], []
+        everything = read_found(_search(root))
+        return suites_in(everything), files_in(everything)
 
     roots = {path: project_root(path.parent) for path in found.skills}
     roots |= {file: suite.step.root for suite in project.suites if (file := suite.skill_file)}
+    tested = (cases[0].source.path for cases in project.files if cases[0].source)
+    roots |= {file: project_root(file.parent) for file in tested}
     for path, root in sorted(roots.items()):
         files = ProjectFiles(root)
         if (text := files.text(path)) is not None:
-            own = [suite for suite in (*project.suites, *suites_under(root)) if suite.tests(path)]
+            own = [suite for suite in (*project.suites, *under(root)[0]) if suite.tests(path)]
             project.covering += {suite.folder: suite for suite in own}.values()
-            project.skills.append(Skill(path, root, SkillDocument(text), has_suite=bool(own)))
+            in_files = {
+                c[0].path: c
+                for c in (*project.files, *under(root)[1])
+                if c[0].source == SkillSource(path)
+            }
+            whole = sum(
+                case.kind in (Kind.TASK, Kind.INVENTORY) for c in in_files.values() for case in c
+            )
+            has_suite = bool(own or in_files)
+            project.skills.append(Skill(path, root, SkillDocument(text), has_suite, whole))
         project.broken += files.problems
     return project
 
@@ -60,11 +77,10 @@ def _search(path: Path) -> Found:
     if path.name == SKILL_FILE and path.exists():
         found.skills.add(path.parent.resolve() / SKILL_FILE)
         return found
+    if path.is_file() and is_a_file_of_cases(path):
+        found.add(path)
+        return found
     folder = (path.parent if path.is_file() else path).absolute()
     step = next((each for each in folder.parents[:2] if each.name == FIXTURES), None)
     found.add(step if step and path.exists() else folder)
     return found
-
-
-def _load(root: Path) -> Loaded:
-    return read_found(_search(root))

@@ -21,6 +21,7 @@ class Skill:
     root: Path
     document: SkillDocument
     has_suite: bool
+    cases_on_the_whole: int = 0
 
     @cached_property
     def frontmatter(self) -> YamlFile | Problem:

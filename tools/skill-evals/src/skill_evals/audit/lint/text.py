@@ -32,7 +32,7 @@ def finding_lines(findings: Sequence[Finding], *, colour: bool) -> Iterator[str]
 
 
 def summary_line(project: Project, linted: Linted) -> str:
-    cases = sum(len(suite.all_cases) for suite in project.suites)
+    cases = sum(len(suite.all_cases) for suite in project.suites) + sum(map(len, project.files))
     found = ", ".join(count(linted.count(severity), severity) for severity in Severity)
     return (
         f"Linted {count(len(project.skills), 'skill')}, {count(len(project.suites), 'step')} and "

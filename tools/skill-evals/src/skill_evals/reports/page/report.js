@@ -106,6 +106,7 @@ function trialView(trial, index, trials) {
     trials.length > 1 && element("h4", "", `Repeat ${index + 1} `, badge(trial.verdict)),
     checksTable(trial.checks),
     trial.reply !== null && folded("Raw reply", trial.reply, true),
+    ...trial.work.map(([title, text]) => folded(title, text)),
     ...trial.judge.map((text) => folded("Judge's reply", text)),
     element("small", "", trial.facts),
   );

@@ -1,0 +1,62 @@
+"""Rules on `evals.json` tasks and trigger sets."""
+
+from collections.abc import Iterator, Sequence
+
+from skill_evals.audit.lint.rule import Rules, Severity
+from skill_evals.checks.logic import Not
+from skill_evals.checks.sentences import Sentence, Typed
+from skill_evals.core.case import Case, Kind
+from skill_evals.core.check import Check
+from skill_evals.core.errors import Problem
+from skill_evals.core.text import fold
+from skill_evals.suites.task_checks import NOTHING_TO_CHECK
+
+RULES = Rules[Sequence[Case]]()
+
+
+@RULES.add(
+    "one-sided-triggers",
+    Severity.WARNING,
+    what="A trigger set has no query that should not fire, or none that should.",
+    why="A skill that always fires, or never does, passes it.",
+    fix="Add queries of the other kind. Near misses tell the most.",
+)
+def _one_sided(cases: Sequence[Case]) -> Iterator[Problem]:
+    queries = [case for case in cases if case.kind is Kind.TRIGGER]
+    if len(wanted := {case.expected["should_trigger"] for case in queries}) == 1:
+        kind = "negative" if wanted == {True} else "positive"
+        yield Problem(queries[0].path, f"It has no {kind} query.", queries[0].line)
+
+
+@RULES.add(
+    "weak-task",
+    Severity.WARNING,
+    what="A task checks nothing, or only that some text is absent.",
+    why="It is MANUAL for ever, or passes a reply that says nothing of use.",
+    fix="Add an assertion, or a file under `expect`.",
+)
+def _weak_task(cases: Sequence[Case]) -> Iterator[Problem]:
+    for case in cases:
+        if case.kind is Kind.TASK and all(map(_is_weak, case.checks)):
+            yield Problem(case.path, f"Nothing says what {case.id} must do.", case.line)
+
+
+def _is_weak(check: Check) -> bool:
+    if isinstance(check, Sentence):
+        return check.question.name == NOTHING_TO_CHECK
+    return isinstance(check, Typed) and isinstance(check.matcher, Not)
+
+
+@RULES.add(
+    "duplicate-task",
+    Severity.WARNING,
+    what="Two cases in one file have the same input.",
+    why="It counts twice in every rate, and if the answers conflict one of them must fail.",
+    fix="Merge the two, or change one.",
+)
+def _duplicate_task(cases: Sequence[Case]) -> Iterator[Problem]:
+    first_with: dict[tuple[str, ...], Case] = {}
+    for case in cases:
+        key = (fold(case.user_prompt), *(case.task.inputs if case.task else ()))
+        if (first := first_with.setdefault(key, case)) is not case:
+            yield Problem(case.path, f"The input of {case.id} is that of {first.id}.", case.line)

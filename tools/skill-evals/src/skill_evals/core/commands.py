@@ -1,0 +1,19 @@
+"""Command lines, which no shell ever sees."""
+
+import os
+import shlex
+
+from skill_evals.core.errors import SkillEvalError
+from skill_evals.core.text import show
+
+
+def split_command(command: str, *, windows: bool = os.name == "nt") -> list[str]:
+    lexer = shlex.shlex(command, posix=True)
+    lexer.whitespace_split = True
+    lexer.commenters = ""
+    if windows:
+        lexer.escape = ""  # There a backslash separates folders.
+    try:
+        return list(lexer)
+    except ValueError as error:
+        raise SkillEvalError(f"cannot read the command {show(command)}: {error}.") from None

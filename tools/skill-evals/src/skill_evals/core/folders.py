@@ -1,0 +1,67 @@
+"""Between Files and a folder on disk. No link is ever followed."""
+
+import contextlib
+import hashlib
+import os
+import stat
+from collections.abc import Callable
+from pathlib import Path
+
+from skill_evals.core.limits import MAX_BYTES, MAX_FILES
+from skill_evals.core.work import File, Files, Work, stays_inside
+
+_NEVER_KEPT = {".git", "node_modules", "__pycache__", ".venv"}
+
+
+class TooManyFilesError(Exception):
+    def __init__(self) -> None:
+        super().__init__(f"has more than the limit of {MAX_FILES:,} files")
+
+
+def read_folder(
+    root: Path, leave_out: Callable[[str], bool] = lambda name: False
+) -> dict[str, File]:
+    """Past 10 MB in all, a file is known only by its hash."""
+    files: dict[str, File] = {}
+    room = MAX_BYTES
+    for folder, subfolders, names in os.walk(root):
+        links = [name for name in subfolders if Path(folder, name).is_symlink()]
+        start = Path(folder).relative_to(root)
+        wanted = (n for n in sorted(subfolders) if not leave_out((start / n).as_posix()))
+        subfolders[:] = [name for name in wanted if name not in _NEVER_KEPT]
+        for path in sorted(start / name for name in (*names, *links) if name not in _NEVER_KEPT):
+            if not leave_out(path.as_posix()) and (file := read_file(root / path, room)):
+                files[path.as_posix()] = file
+                room -= file.size if file.size <= room else 0
+            if len(files) > MAX_FILES:
+                raise TooManyFilesError
+    return files
+
+
+def read_file(path: Path, room: int = MAX_BYTES) -> File | None:
+    """None for what is no file, such as a pipe, or cannot be read."""
+    with contextlib.suppress(OSError):
+        status = path.lstat()
+        if stat.S_ISLNK(status.st_mode):
+            return File("", 0, is_link=True)
+        if stat.S_ISREG(status.st_mode) and status.st_size <= room:
+            return File.of(path.read_bytes(), executable=bool(status.st_mode & stat.S_IXUSR))
+        if stat.S_ISREG(status.st_mode):
+            with path.open("rb") as file:
+                return File(hashlib.file_digest(file, "sha256").hexdigest(), status.st_size)
+    return None
+
+
+def write_folder(root: Path, files: Files) -> None:
+    """The names may come from a log, which anyone can edit."""
+    root.mkdir(parents=True, exist_ok=True)
+    for name, file in files.items():
+        if stays_inside(name) and (data := file.data) is not None:
+            (path := root / name).parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(data)
+            path.chmod(0o755 if file.executable else 0o644)
+
+
+def changes(before: Files, after: Files) -> Work:
+    written = {n: f for n, f in after.items() if n not in before or before[n].sha256 != f.sha256}
+    return Work(written, tuple(name for name in before if name not in after))

@@ -1,0 +1,25 @@
+"""The conditions under which tasks ran, without which their results would be misread."""
+
+from collections.abc import Iterator, Sequence
+
+from skill_evals.core.case import Kind
+from skill_evals.core.verdicts import ExitCode
+from skill_evals.engine.run import Result
+from skill_evals.reports.findings import Finding
+
+_ON_A_CHAT_MODEL = {
+    Kind.TASK: "Tasks ran on a model with no tools, which had the skill as its system prompt",
+    Kind.TRIGGER: "Triggers were put to a chat model, which tests the description alone",
+}
+_ISOLATION = {
+    True: "Isolated: each workspace was in a sandbox",
+    False: "Not isolated: a program that left its workspace could have read the answers",
+}
+
+
+def condition_findings(results: Sequence[Result]) -> Iterator[Finding]:
+    replies = [(r.case.kind, trial.reply) for r in results for trial in r.trials if trial.reply]
+    chatted = {kind for kind, reply in replies if reply.work is None}
+    yield from (Finding(ExitCode.OK, text) for k, text in _ON_A_CHAT_MODEL.items() if k in chatted)
+    if isolated := [reply.work.isolated for _, reply in replies if reply.work]:
+        yield Finding(ExitCode.OK, _ISOLATION[all(isolated)])

@@ -1,0 +1,152 @@
+"""Finds the skill that a file of cases is for, and reads it as an agent would be given it."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from skill_evals.core.errors import InputError, display_path
+from skill_evals.core.files import read_text
+from skill_evals.core.folders import TooManyFilesError, read_file, read_folder
+from skill_evals.core.limits import MAX_BYTES_LABEL
+from skill_evals.core.text import show
+from skill_evals.core.work import File, stays_inside
+from skill_evals.skill.document import SKILL_FILE, SkillDocument
+from skill_evals.suites.discovery import holds_answers
+from skill_evals.suites.project import (
+    ProjectFiles,
+    folders_up_to_work_tree,
+    is_inside,
+    project_root,
+)
+
+_HOLDERS = ("skills", ".agents/skills", ".claude/skills", "plugins/*/skills", ".")
+
+
+@dataclass(frozen=True)
+class InstallableSkill:
+    path: Path
+    root: Path
+
+    @property
+    def name(self) -> str:
+        return self.path.parent.name
+
+    @cached_property
+    def document(self) -> SkillDocument:
+        ProjectFiles(self.root).confine(self.path)
+        return SkillDocument(read_text(self.path))
+
+    @cached_property
+    def description(self) -> str:
+        from skill_evals.skill.frontmatter import read_frontmatter
+
+        description = read_frontmatter(self.path, self.document).value.get("description")
+        if not isinstance(description, str) or not description.strip():
+            raise InputError.at(
+                self.path, "has no description, so nothing could choose it. Add one."
+            )
+        return " ".join(description.split())
+
+    @cached_property
+    def files(self) -> dict[str, File]:
+        """All but its evals. A link is installed as its target, if that would be installed too."""
+        folder = self.path.parent
+        try:
+            files = read_folder(folder, lambda name: _is_withheld(folder / name))
+        except TooManyFilesError as error:
+            raise InputError.at(folder, f"{error}.") from None
+        for name in [name for name, file in files.items() if file.is_link]:
+            target = Path(os.path.realpath(folder / name))
+            inside = target.relative_to(folder).as_posix() if is_inside(target, folder) else ""
+            files[name] = files.get(inside, files[name])
+        if large := [n for n, file in files.items() if file.data is None and not file.is_link]:
+            cause = f"takes the skill past the limit of {MAX_BYTES_LABEL}. Move it out."
+            raise InputError.at(folder / large[0], cause)
+        return {n: file for n, file in files.items() if not file.is_link} | self.card
+
+    @cached_property
+    def card(self) -> dict[str, File]:
+        """Enough for an agent to choose it."""
+        return {SKILL_FILE: File.of(self.document.text.encode())}
+
+
+@dataclass
+class SkillFinder:
+    """`given` is for files that have no skill beside them. Each skill is read once."""
+
+    given: Path | None = None
+    _known: dict[Path, InstallableSkill] = field(default_factory=dict)
+
+    def for_file(self, file: Path, declared: str | None) -> InstallableSkill:
+        beside = (folder / SKILL_FILE for folder in file.parents[:2])
+        given = (
+            [self.given if self.given.suffix == ".md" else self.given / SKILL_FILE]
+            if self.given
+            else []
+        )
+        if given and not given[0].is_file():
+            raise InputError.at(given[0], "does not exist. Give --skill a skill's folder.")
+        folder = file.parent.parent if file.parent.name == "evals" else file.parent
+        name = declared or folder.name
+        for path in (*beside, *given):
+            if os.path.lexists(path):
+                return self._skill(path)
+        if (named := next(_named(file, name), None)) is None:
+            cause = f"is for the skill {show(name)}, which is not in this project."
+            raise InputError.at(file, f"{cause} Give its folder with --skill.")
+        return self._skill(named)
+
+    def siblings(self, skill: InstallableSkill) -> list[InstallableSkill]:
+        """The skills beside it that a host could offer too."""
+        paths = sorted(skill.path.parent.parent.glob(f"*/{SKILL_FILE}"))
+        others = [self._skill(path) for path in paths if is_inside(path, skill.root)]
+        return [other for other in others if other.path != skill.path and _has_description(other)]
+
+    def _skill(self, path: Path) -> InstallableSkill:
+        path = path.parent.resolve() / path.name
+        return self._known.setdefault(path, InstallableSkill(path, project_root(path.parent)))
+
+
+def read_input(written: str, file: Path, skill: InstallableSkill) -> dict[str, File]:
+    """A file or a folder that a task names, by the paths that it gets in the workspace."""
+    relative = written.replace("\\", "/")
+    bases = (skill.path.parent, file.parent, file.parent.parent)
+    path = next(
+        (b / relative for b in bases if "\0" not in relative and os.path.lexists(b / relative)),
+        None,
+    )
+    if path is None:
+        raise ValueError(f"is in neither {display_path(bases[0])} nor {display_path(bases[1])}")
+    if not any(is_inside(path, root) for root in (skill.root, project_root(file.parent))):
+        raise ValueError("leads outside the project")
+    real = path.resolve()
+    name = Path(relative).as_posix() if stays_inside(relative) else real.name
+    try:
+        inside = read_folder(real) if real.is_dir() else {"": read_file(real) or File("", 0)}
+    except TooManyFilesError as error:
+        raise ValueError(str(error)) from None
+    if any(holds_answers(real / each) for each in inside):
+        raise ValueError("would give the agent the answers")
+    if any(each.data is None for each in inside.values()):
+        raise ValueError(f"is unreadable, has a link in it, or is over {MAX_BYTES_LABEL}")
+    return {f"{name}/{each}".rstrip("/"): found for each, found in inside.items()}
+
+
+def _named(file: Path, name: str) -> Iterator[Path]:
+    if stays_inside(name) and not set(name) & set("/\\*?["):
+        for folder in folders_up_to_work_tree(file.parent)[:6]:
+            for holder in _HOLDERS:
+                yield from sorted(folder.glob(f"{holder}/{name}/{SKILL_FILE}"))
+
+
+def _is_withheld(path: Path) -> bool:
+    return path.name.startswith(".") or path.name == "evals" or holds_answers(path)
+
+
+def _has_description(skill: InstallableSkill) -> bool:
+    try:
+        return bool(skill.description)
+    except InputError:
+        return False
