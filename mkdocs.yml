@@ -56,6 +56,7 @@ nav:
           - docs/judged.md
           - docs/comparing.md
           - docs/agents.md
+          - docs/review.md
           - docs/recordings.md
           - docs/gates.md
           - docs/ci.md

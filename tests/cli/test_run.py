@@ -74,7 +74,6 @@ def test_list_tags(tagged):
         ("evals --out run.jsonl", "--out needs a model"),
         ("evals --model openai:m --format jsonl", "--format is for print mode"),
         ("evals --timeout nan", "not a finite number"),
-        ("review", "write ./review"),
     ],
 )
 def test_wrong_usage_exits_2_and_says_what_was_looked_for(tagged, arguments, message):

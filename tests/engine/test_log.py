@@ -28,6 +28,7 @@ def test_a_log_holds_all_that_a_report_needs(project):
             "note": "",
             "weight": None,
             "score": None,
+            "metrics": None,
         }
     ]
     assert (grade["verdict"], end["stopped"]) == ("FAIL", None)

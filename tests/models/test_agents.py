@@ -178,6 +178,8 @@ def test_the_workspace_the_home_and_the_environment(project, monkeypatch, tmp_pa
     monkeypatch.setenv("MY_SETTING", "its-own-value")
     monkeypatch.setenv("NOT_PASSED", "1")
     project.write("skills/triage/scripts/go.sh", "").chmod(0o755)
+    project.write("skills/triage/tests/cases.json", [{"prompt": "a", "assertions": ["b"]}])
+    project.write("skills/triage/run.jsonl", '{"event": "header"}')
     (project.root / "skills/triage/sneaky").symlink_to("evals/evals.json")
     seen = {
         "files": ["SKILL.md", "gone.txt", "in.txt", "scripts/go.sh"],
@@ -273,6 +275,9 @@ def test_a_checker_runs_only_with_permission(project, status, result, flags):
     expecting(project, checker="{python} {evals}/check.py")
     assert "needs --allow-commands" in on_agent(project, WRITES, "--out", "log").out
     assert run("skills", "--model", "run:log", "--allow-commands", *flags).verdict == result
+    project.commit()
+    project.write("skills/triage/evals/check.py", "")
+    assert "the checks changed" in run("skills", "--changed", "main").err
 
 
 @pytest.mark.parametrize("flags", [(), pytest.param(("--sandbox",), marks=needs_a_sandbox)])
@@ -285,14 +290,21 @@ def test_script_cases(project, server, flags):
         TASKS,
         [
             {"commands": [f"{go} 0", f"{go} 0"], "expect": {"files": {"out": {"text": "xx"}}}},
+            {"commands": [f"{go} 0", f"{go} 4"], "expect": {"exit_status": 4}},
             {"commands": [f"{go} 4", f"{go} 0"], "expect": {"exit_status": 4}},
             {"commands": [f"{go} 4"]},
             {"commands": ["no-such-program"], "expect": {"exit_status": {"$not": 0}}},
             {"prompt": "For a model.", "assertions": ["x"]},
         ],
     )
-    assert run("skills", "--allow-commands", *flags).verdicts == ["PASS", "PASS", "FAIL", "ERROR"]
-    assert run("skills", "--model", "openai:m").verdicts == ["ERROR"] * 4 + ["MANUAL"]
+    assert run("skills", "--allow-commands", *flags).verdicts == [
+        "PASS",
+        "PASS",
+        "FAIL",
+        "FAIL",
+        "ERROR",
+    ]
+    assert run("skills", "--model", "openai:m").verdicts == ["ERROR"] * 5 + ["MANUAL"]
     assert len(server.calls) == 1
 
 

@@ -48,6 +48,9 @@ def test_dialects(project, content, ids):
         ({"files": ["missing.csv"]}, "is in neither"),
         ({"files": ["../../../secret"]}, "leads outside the project"),
         ({"files": ["evals"]}, "would give the agent the answers"),
+        ({"checker": "false"}, 'Move it under "expect"'),
+        ({"commands": ["a && b"]}, "no shell runs it"),
+        ({"expect": {"files": {"*.csv": {"exists": False}}}}, "is never seen"),
         ({"id": 1}, "has the same id"),
     ],
 )
@@ -118,6 +121,7 @@ def test_typed_checks_need_no_judge(project, server, check, reply, result):
     [
         ({}, True, "MANUAL"),
         ({"ground_truth": "A greeting."}, True, "PASS"),
+        ({"ground_truth": "A greeting.", "expect": {"max_tokens": 999}}, None, "ERROR"),
         ({"ground_truth": "A greeting.", "expected_skill": "triage"}, None, "ERROR"),
         ({"expect": {"files": {"a": {"exists": False}}}}, True, "ERROR"),
     ],

@@ -62,7 +62,9 @@ def run(*arguments, stdin=None):
 def run_process(*arguments, **options):
     """Like `run`, in a process of its own."""
     argv = [*COMMAND, *map(str, arguments)]
-    done = subprocess.run(argv, capture_output=True, encoding="utf-8", check=False, **options)
+    done = subprocess.run(
+        argv, capture_output=True, check=False, **{"encoding": "utf-8", **options}
+    )
     return Output(done.returncode, done.stdout, done.stderr)
 
 

@@ -7,6 +7,8 @@ from functools import cached_property
 from pathlib import Path
 
 from skill_evals.audit.claims import Claim, Kind, claims_of
+from skill_evals.checks.findings.check import Findings
+from skill_evals.checks.findings.inventory import Inventory
 from skill_evals.core.case import Case
 from skill_evals.core.case import Kind as CaseKind
 from skill_evals.core.errors import Problem
@@ -128,3 +130,8 @@ def files_in(loaded: Loaded) -> list[list[Case]]:
         if case.kind is not CaseKind.STEP and not (case.problems or case.skip):
             files.setdefault(case.path, []).append(case)
     return list(files.values())
+
+
+def inventories_of(cases: Sequence[Case]) -> list[tuple[Case, Inventory]]:
+    checks = ((case, check) for case in cases for check in case.checks)
+    return [(case, c.inventory) for case, c in checks if isinstance(c, Findings) and c.inventory]

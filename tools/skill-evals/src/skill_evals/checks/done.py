@@ -75,11 +75,11 @@ def tokens(reply: Reply) -> int:
 
 def of_a_file(name: str, aspect: str, inputs: Files) -> Callable[[Reply], Any]:
     def observe(reply: Reply) -> Any:
-        file = work_of(reply).over(inputs).get(name)
+        file = (left := work_of(reply).over(inputs)).get(name)
         if file and file.is_link:
             raise UnreadableError("a link, which is not followed")
         if aspect == "exists":
-            return file is not None
+            return file is not None or any(n.startswith(f"{name.rstrip('/')}/") for n in left)
         if file is None:
             raise UnreadableError("no such file")
         return file.sha256 if aspect == "sha256" else _READERS[aspect](_text(file))

@@ -20,6 +20,7 @@ _EARLY_STOPS = {
     Stop.REFUSAL: "a refusal",
     Stop.TOOL_CALL: "it stopped to use a tool, and none is offered",
     Stop.SCHEMA: "the provider could not make it meet the output schema",
+    Stop.COMMAND: "a command before the last one failed; -v shows its stderr",
     Stop.STEPS: "the agent reached its own limit on turns or cost",
 }
 

@@ -12,9 +12,8 @@ from skill_evals.core.version import __version__
 
 _COMMANDS = (
     *("run", "grade", "new", "lint", "mutate", "report", "compare"),
-    *("propose", "freeze", "label", "calibrate", "learn"),
+    *("propose", "freeze", "label", "calibrate", "review", "learn"),
 )
-_RESERVED = ("review",)
 _OWN_FLAGS = ("-h", "--help", "--version")
 
 
@@ -32,8 +31,6 @@ class _Commands(click.Group):
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         if args and args[0] not in (*_COMMANDS, *_OWN_FLAGS):
-            if args[0] in _RESERVED:
-                ctx.fail(f"'{args[0]}' is reserved for a command. For a folder, write ./{args[0]}")
             args = ["run", *args]
         return super().parse_args(ctx, args)
 

@@ -28,6 +28,13 @@ paths_argument = click.argument(
     "paths", nargs=-1, required=True, metavar="PATH...", type=click.Path(path_type=Path)
 )
 
+skill_option = value(
+    "--skill",
+    "PATH",
+    "The skill, for a file of cases that has none beside it.",
+    type=click.Path(path_type=Path),
+)
+
 options = group(
     "Choosing cases",
     value("--tag tags", "TAG", "Only cases with this tag. Repeat it to need all.", multiple=True),
@@ -36,12 +43,7 @@ options = group(
     value("--changed", "REF", "Only cases that differ from the merge base with this revision."),
     value("--shard", "I/N", "Only the Ith of N equal parts.", callback=_shard),
     flag("--holdout", "Take the cases tagged holdout too."),
-    value(
-        "--skill",
-        "PATH",
-        "The skill, for a file of cases that has none beside it.",
-        type=click.Path(path_type=Path),
-    ),
+    skill_option,
     flag("--list-tags", "List the tags and how many cases have each."),
     flag("--keep-going", "Run the sound cases, and count broken ones as ERROR."),
 )
@@ -63,15 +65,15 @@ class Choosing:
 
     def choose(self, *, drafts: bool, only_scripts: bool = False) -> Chosen:
         everything = load_cases(self.paths, exact=self.exact, drafts=drafts, skill=self.skill)
+        usable = [c for c in everything if not only_scripts or c.kind is Kind.SCRIPT or c.problems]
         if only_scripts:
-            everything = [c for c in everything if c.kind is Kind.SCRIPT or c.problems]
             output.note("No model is named, so only script cases are run.")
         selection = Selection(
             self.tags, self.excluded_tags, self.keywords, self.holdout or self.list_tags
         )
         held = () if selection.holdout else tuple(c.id for c in everything if HOLDOUT in c.tags)
         steps = [case.path.parent for case in everything]
-        chosen = Chosen(selection.apply(everything), Scope(selection, held_out=held), steps=steps)
+        chosen = Chosen(selection.apply(usable), Scope(selection, held_out=held), steps=steps)
         chosen = replace(chosen, only_triggers=all(c.kind is Kind.TRIGGER for c in chosen.cases))
         if held:
             output.note(f"Left out {count(len(held), 'holdout case')}; --holdout takes them too.")

@@ -11,7 +11,7 @@ import click
 
 from skill_evals.authoring.layout import Layout
 from skill_evals.cli import asking, isolating, output
-from skill_evals.cli.choosing import load_cases
+from skill_evals.cli.choosing import load_cases, skill_option
 from skill_evals.cli.options import GroupedCommand, flag, gather, group, value
 from skill_evals.core.case import Case
 from skill_evals.core.errors import InputError, SkillEvalError
@@ -42,7 +42,7 @@ from skill_evals.suites.loading import as_finished, read_found, require_sound
         "For a task: the folder that an agent left. FILE is then optional.",
         type=click.Path(exists=True, file_okay=False, path_type=Path),
     ),
-    value("--skill", "PATH", "The skill, if it is not found.", type=click.Path(path_type=Path)),
+    skill_option,
     flag("--exact", "Compare prose and strings verbatim, and allow no extra keys."),
     flag("--json as_json", "Print the verdict and the checks as JSON."),
 )

@@ -13,7 +13,7 @@ from skill_evals.audit.lint.linter import lint
 from skill_evals.audit.lint.project import gather_project
 from skill_evals.audit.lint.rule import Severity
 from skill_evals.cli import output
-from skill_evals.cli.choosing import paths_argument
+from skill_evals.cli.choosing import paths_argument, skill_option
 from skill_evals.cli.options import FILE, GroupedCommand, flag, group, value
 from skill_evals.core.errors import display_path
 from skill_evals.core.verdicts import ExitCode
@@ -28,6 +28,7 @@ from skill_evals.engine.settings import load_settings
     value("--ignore ignored", "RULE", "Silence this rule. It may be repeated.", multiple=True),
     flag("--coverage show_coverage", "List each skill's sections, and how many cases reach them."),
     flag("--json as_json", "Print the findings, or with --coverage the sections, as JSON."),
+    skill_option,
     value("--config", "FILE", "Take the settings from this file.", type=FILE),
 )
 def command(
@@ -36,13 +37,14 @@ def command(
     ignored: Sequence[str],
     show_coverage: bool,
     as_json: bool,
+    skill: Path | None,
     config: Path | None,
 ) -> None:
     """Find faults in skills and suites, without running anything.
 
     A PATH is a skill, a suite, or any folder above them. It exits 1 if it finds an error.
     """
-    project = gather_project(paths)
+    project = gather_project(paths, skill)
     linted = lint(project, [*load_settings(config).lint_ignore, *ignored])
     sections = coverage(project)
     summary = text.summary_line(project, linted)

@@ -9,9 +9,10 @@ import click
 
 from skill_evals.audit.mutation import text
 from skill_evals.audit.mutation.play import Played, play
-from skill_evals.audit.suite import Suite, suites_in
+from skill_evals.audit.mutation.reviewers import play_reviewers
+from skill_evals.audit.suite import Suite, files_in, suites_in
 from skill_evals.cli import asking, output, sourcing
-from skill_evals.cli.choosing import paths_argument
+from skill_evals.cli.choosing import paths_argument, skill_option
 from skill_evals.cli.options import (
     FILE,
     POSITIVE,
@@ -22,6 +23,7 @@ from skill_evals.cli.options import (
     refuse_given,
     value,
 )
+from skill_evals.core.case import Case, Kind
 from skill_evals.core.errors import SkillEvalError
 from skill_evals.core.text import count
 from skill_evals.core.verdicts import ExitCode
@@ -59,6 +61,7 @@ _FOR_RULES = (
     ),
     flag("-v --verbose", "List the bad models that were caught too, and every case they pass."),
     flag("--json as_json", "Print the results as JSON."),
+    skill_option,
 )
 @_FOR_RULES
 def command(**given: Any) -> None:
@@ -69,31 +72,31 @@ def command(**given: Any) -> None:
     """
     if not given["rules"]:
         refuse_given(_FOR_RULES.without("config").names, "is for --rules.")
-    suites = _suites(given["paths"])
+    suites, inventories = _load(given["paths"], given["skill"])
     if given["rules"]:
         from skill_evals.cli.guards import find_unguarded_rules
 
         status = find_unguarded_rules(suites, given)
     else:
-        status = _play_bad_models(suites, given["min_score"], given["verbose"], given["as_json"])
+        played = Played([*map(play, suites), *map(play_reviewers, inventories)])
+        status = _report(played, given["min_score"], given["verbose"], given["as_json"])
     click.get_current_context().exit(status)
 
 
-def _suites(paths: Sequence[Path]) -> list[Suite]:
-    loaded = load(paths)
+def _load(paths: Sequence[Path], skill: Path | None) -> tuple[list[Suite], list[list[Case]]]:
+    loaded = load(paths, skill=skill)
     output.warnings(loaded.warnings)
     require_sound(loaded.cases)
     if others := sum(case.task is not None for case in loaded.cases):
         output.note(f"Left out {count(others, 'case')} of tasks or triggers, which it cannot play.")
-    if not (suites := [suite for suite in suites_in(loaded) if suite.cases]):
+    suites = [suite for suite in suites_in(loaded) if suite.cases]
+    inventories = [cases for cases in files_in(loaded) if cases[0].kind is Kind.INVENTORY]
+    if not (suites or inventories):
         raise SkillEvalError("there is nothing to test: no step here has a case that runs.")
-    return suites
+    return suites, inventories
 
 
-def _play_bad_models(
-    suites: Sequence[Suite], min_score: float | None, verbose: bool, as_json: bool
-) -> ExitCode:
-    played = Played(list(map(play, suites)))
+def _report(played: Played, min_score: float | None, verbose: bool, as_json: bool) -> ExitCode:
     status = played.status(min_score)
     if as_json:
         data = {"version": 1, "exit_status": status, **text.played_data(played)}

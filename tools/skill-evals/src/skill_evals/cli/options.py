@@ -99,6 +99,7 @@ def command_line(keep: Callable[[str], bool], *more: str) -> str:
     """The command that is running, with only some of its options, for the user to run next."""
     ctx = click.get_current_context()
     words = [str(path) for path in ctx.params.get("paths") or ctx.params.get("logs", ())]
+    words += [str(ctx.params["doc"])] if ctx.params.get("doc") else []
     for param in ctx.command.params:
         if isinstance(param, click.Option) and _was_given(ctx, param) and keep(param.name or ""):
             words += _as_typed(param, ctx.params[param.name or ""])

@@ -39,9 +39,10 @@ def note(text: str) -> None:
     verbatim(_defused(visible(text)), err=True)
 
 
-def verbatim(text: str, *, err: bool = False) -> None:
+def verbatim(text: str | bytes, *, err: bool = False, newline: bool = True) -> None:
     try:
-        click.echo(text, err=err, color=True)  # Or click strips escapes that are part of a prompt.
+        # Without `color`, click strips escapes that are part of a prompt.
+        click.echo(text, nl=newline, err=err, color=True)
     except BrokenPipeError:
         # The reader has left, as `| head` does. The run and its exit status must not change.
         os.dup2(os.open(os.devnull, os.O_WRONLY), (sys.stderr if err else sys.stdout).fileno())

@@ -70,6 +70,7 @@ class Case:
     tags: tuple[str, ...] = ()
     weight: float = 1
     skip: str | None = None
+    needs: tuple[str, ...] = field(default=(), repr=False)
     bar: Bar | None = field(default=None, repr=False)
     problems: tuple[Problem, ...] = ()
     placeholders: tuple[Problem, ...] = field(default=(), repr=False)

@@ -112,6 +112,7 @@ class Outcome:
     """What one check saw. `expected` and `actual` are worded for people.
 
     A rubric's criterion has a `weight` and, once it is ruled on, a `score` from 0 to 1.
+    A review's `metrics` say how many held out of how many.
     """
 
     name: str
@@ -121,6 +122,7 @@ class Outcome:
     note: str = ""
     weight: float | None = None
     score: float | None = None
+    metrics: dict[str, tuple[int, int]] | None = None
     # The value could not be tested at all, so negating the check must not turn this into a pass.
     untestable: bool = field(default=False, metadata={"stored": False})
     questions: tuple[Question, ...] = field(default=(), metadata={"stored": False})

@@ -6,6 +6,8 @@ import shlex
 from skill_evals.core.errors import SkillEvalError
 from skill_evals.core.text import show
 
+_SHELL_OPERATORS = {"|", "||", "&&", ">", ">>", "<", "2>&1", "2>/dev/null"}
+
 
 def split_command(command: str, *, windows: bool = os.name == "nt") -> list[str]:
     lexer = shlex.shlex(command, posix=True)
@@ -17,3 +19,10 @@ def split_command(command: str, *, windows: bool = os.name == "nt") -> list[str]
         return list(lexer)
     except ValueError as error:
         raise SkillEvalError(f"cannot read the command {show(command)}: {error}.") from None
+
+
+def refuse_shell_operators(command: str) -> None:
+    if found := _SHELL_OPERATORS.intersection(command.split()).intersection(split_command(command)):
+        raise SkillEvalError(
+            f"the command has {show(min(found))}, but no shell runs it. Wrap it: sh -c '...'"
+        )

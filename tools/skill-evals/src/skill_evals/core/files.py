@@ -41,6 +41,13 @@ def read_text(path: Path, *, limited: bool = True) -> str:
         return path.read_text(encoding="utf-8-sig")
 
 
+def read_exactly(path: Path) -> str:
+    """With its byte-order mark and line endings, for a patch."""
+    with _reading(path):
+        _refuse_unbounded(path)
+        return path.read_bytes().decode()
+
+
 def read_stream(stream: BinaryIO, name: Path) -> str:
     with _reading(name):
         if len(data := stream.read(MAX_BYTES + 1)) > MAX_BYTES:

@@ -10,7 +10,7 @@ from pathlib import Path
 from skill_evals.core.limits import MAX_BYTES, MAX_FILES
 from skill_evals.core.work import File, Files, Work, stays_inside
 
-_NEVER_KEPT = {".git", "node_modules", "__pycache__", ".venv"}
+NEVER_KEPT = {".git", "node_modules", "__pycache__", ".venv"}
 
 
 class TooManyFilesError(Exception):
@@ -28,8 +28,8 @@ def read_folder(
         links = [name for name in subfolders if Path(folder, name).is_symlink()]
         start = Path(folder).relative_to(root)
         wanted = (n for n in sorted(subfolders) if not leave_out((start / n).as_posix()))
-        subfolders[:] = [name for name in wanted if name not in _NEVER_KEPT]
-        for path in sorted(start / name for name in (*names, *links) if name not in _NEVER_KEPT):
+        subfolders[:] = [name for name in wanted if name not in NEVER_KEPT]
+        for path in sorted(start / name for name in (*names, *links) if name not in NEVER_KEPT):
             if not leave_out(path.as_posix()) and (file := read_file(root / path, room)):
                 files[path.as_posix()] = file
                 room -= file.size if file.size <= room else 0

@@ -15,6 +15,7 @@ class Stop(StrEnum):
     TOOL_CALL = "tool_call"
     SCHEMA = "schema"
     STEPS = "steps"
+    COMMAND = "command"
 
 
 @dataclass(frozen=True)

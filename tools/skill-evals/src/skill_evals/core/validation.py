@@ -54,7 +54,7 @@ def _explain(error: "ValidationError") -> Iterator[tuple[KeyPath, str]]:
         known = schema["properties"].keys() - {"$schema"}
         for key in value:
             if key not in schema["properties"]:
-                yield (*at, key), f"unknown key. {did_you_mean(key, known)}"
+                yield (*at, str(key)), f"unknown key. {did_you_mean(str(key), known)}"
     elif error.validator == "required":
         for key in schema["required"]:
             if key not in value:

@@ -25,6 +25,9 @@ class YamlFile:
         """The node at a path or, failing that, the last one on the way there."""
         node = self.root
         for step in at:
+            if isinstance(node, yaml.SequenceNode) and isinstance(step, int):
+                node = node.value[step]
+                continue
             if (child := _children(node).get(str(step))) is None:
                 break
             node = child

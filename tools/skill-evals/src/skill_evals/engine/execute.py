@@ -79,6 +79,9 @@ class Engine:
     async def _grade(self, trial: PlannedTrial, emit: Emit) -> Grade:
         if problems := trial.case.problems:
             return Grade(tuple(Outcome("suite", Status.ERROR, note=str(p)) for p in problems))
+        if trial.lacking and trial.reply is None:
+            advice = "If it can, list that under its `abilities` in the settings"
+            return Grade.error("model", f"the check needs {' and '.join(trial.lacking)}. {advice}")
         ask = partial(self._ask, trial, emit)
         model = self.scripts if trial.case.kind is Kind.SCRIPT else self.models.get(trial.key.arm)
         try:

@@ -13,7 +13,7 @@ from skill_evals.core.version import __version__
 from skill_evals.engine import events
 from skill_evals.engine.events import CURRENT_SKILL, RunSettings, TrialKey
 from skill_evals.engine.log import now
-from skill_evals.models.config import ModelConfig
+from skill_evals.models.config import STORED_KINDS, ModelConfig
 from skill_evals.models.secrets import Redactor
 from skill_evals.models.workspace import passed_variables
 from skill_evals.suites.selection import Scope, Shard
@@ -32,6 +32,11 @@ class Arm:
     def of(cls, model: ModelConfig, cases: Sequence[Case]) -> "Arm":
         return cls(model_record(model).name, model, cases)
 
+    def lacking(self, case: Case) -> tuple[str, ...]:
+        """Whatever made a stored reply is taken to have had what it needed."""
+        is_live = self.model.kind not in STORED_KINDS
+        return tuple(need for need in case.needs if is_live and need not in self.model.abilities)
+
 
 @dataclass(frozen=True)
 class PlannedTrial:
@@ -44,6 +49,7 @@ class PlannedTrial:
     case: Case
     decisive: bool = True
     reply: Reply | None = None
+    lacking: tuple[str, ...] = ()  # Abilities that the case needs, and the model has not.
 
     @property
     def request(self) -> Request:
@@ -74,7 +80,8 @@ class Plan:
                     if not case.skip:
                         by_vote = case.kind is Kind.TRIGGER and self.settings.repeats > 1
                         decisive = all_must_pass and not by_vote and arm.skill == CURRENT_SKILL
-                        yield PlannedTrial(TrialKey(case.id, arm.name, repeat), case, decisive)
+                        key = TrialKey(case.id, arm.name, repeat)
+                        yield PlannedTrial(key, case, decisive, lacking=arm.lacking(case))
 
     def header(self) -> events.HeaderEvent:
         return events.HeaderEvent(

@@ -37,7 +37,11 @@ class AgentModel(Model):
             stated = stream.failure if stream.failure != UNFINISHED else None
             expected = task.may_exit_nonzero and done.status > 0
             if done.status and not expected and stream.stop is Stop.COMPLETE:
-                raise ModelError(f"the agent {done.how_it_ended(stated or '')}")
+                unseen = self._sandbox and done.status in (126, 127)
+                hint = "\nIf it needs more folders in the sandbox, list them as `readable`." * bool(
+                    unseen
+                )
+                raise ModelError(f"the agent {done.how_it_ended(stated or '')}{hint}")
             if stream.failure:
                 raise ModelError(f"the agent failed: {stream.failure}")
             calls = stream.calls and tuple(_portable(call, workspace) for call in stream.calls)

@@ -57,6 +57,7 @@ class ModelConfig:
     skills_dir: str | None = None
     env: Sequence[str] = ()
     readable: Sequence[str] = ()
+    abilities: Sequence[str] = ()
 
     @property
     def kind(self) -> str:

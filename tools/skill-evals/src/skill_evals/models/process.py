@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from skill_evals.core.commands import split_command
+from skill_evals.core.commands import refuse_shell_operators, split_command
 from skill_evals.core.errors import FatalModelError, ModelError, SkillEvalError
 from skill_evals.core.limits import MAX_BYTES, MAX_BYTES_LABEL
 from skill_evals.core.text import show
@@ -19,7 +19,6 @@ from skill_evals.core.text import show
 _STDOUT = 1
 _LINES_QUOTED = 8
 _STDERR_KEPT = 64_000
-_SHELL_OPERATORS = {"|", "||", "&&", ">", ">>", "<", "2>&1", "2>/dev/null"}
 # How long to wait for the pipes, which a child that left the process group may keep open.
 _DRAIN_SECONDS = 2
 
@@ -39,10 +38,7 @@ class Finished:
 def find_command(command: str) -> list[str]:
     """The command's arguments, with the program's full path. That also finds a `.cmd` shim."""
     program, *arguments = split_command(command) or [""]
-    if operators := _SHELL_OPERATORS.intersection(command.split()).intersection(arguments):
-        raise SkillEvalError(
-            f"the command has {show(min(operators))}, but no shell runs it. Wrap it: sh -c '...'"
-        )
+    refuse_shell_operators(command)
     found = shutil.which(program)
     if found is None:
         hint = (

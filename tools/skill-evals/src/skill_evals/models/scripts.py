@@ -11,7 +11,7 @@ from skill_evals.core.check import Ruling
 from skill_evals.core.commands import split_command
 from skill_evals.core.errors import ModelError
 from skill_evals.core.model import Model, Request
-from skill_evals.core.reply import Reply
+from skill_evals.core.reply import Reply, Stop
 from skill_evals.core.text import shorten, show
 from skill_evals.core.work import Task
 from skill_evals.models.process import Finished
@@ -29,16 +29,18 @@ class Scripts(Model):
     redact: Redactor
 
     async def ask(self, request: Request) -> Reply:
-        """It stops at the first command that fails."""
+        """Only the last command may fail."""
         task, printed = request.task, ""
         assert task is not None
         with fresh_workspace(task, self.sandbox) as workspace:
-            for command in task.commands:
+            stop = Stop.COMPLETE
+            for number, command in enumerate(task.commands, 1):
                 done = await _run(command, workspace, "", request.case_path.parent)
                 printed += workspace.without_its_path(done.stdout)
-                if done.status:
+                if done.status and number < len(task.commands):
+                    stop = Stop.COMMAND
                     break
-            return Reply(printed, work=workspace.work(done))
+            return Reply(printed, stop, work=workspace.work(done))
 
     async def check(self, case: Case, reply: Reply, command: str) -> Ruling:
         """In a copy of the folder as the agent left it, so that a stored reply can be checked."""

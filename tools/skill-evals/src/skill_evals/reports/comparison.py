@@ -11,6 +11,7 @@ from skill_evals.core.text import count
 from skill_evals.core.verdicts import ExitCode, Verdict
 from skill_evals.engine.events import NO_SKILL
 from skill_evals.engine.run import Run
+from skill_evals.reports.metrics import Metric, moved
 from skill_evals.reports.pairing import Pair, Unpaired, line_up
 from skill_evals.reports.preference import Preference
 from skill_evals.reports.sides import Side, pairs_among, percent, sides_of
@@ -84,6 +85,12 @@ class Comparison:
         if NO_SKILL not in (self.first.arm.skill, self.second.arm.skill):
             return []
         return [(pair.id, name) for pair in self.pairs for name in pair.held_throughout]
+
+    @cached_property
+    def moved_metrics(self) -> list[tuple[str, Metric, Metric]]:
+        """On the cases that have a verdict on both."""
+        first, second = ([s.results[p.id] for p in self.decided] for s in (self.first, self.second))
+        return list(moved(first, second))
 
     @property
     def repeats(self) -> int:
@@ -206,6 +213,12 @@ class Comparison:
         for which, side in (("first", first), ("second", second)):
             if side.run.judged_itself(side.arm):
                 yield f"The {which} was judged by its own model, which may favour it."
+            bound = sum(r.case.kind in (Kind.SCRIPT, Kind.TRIGGER) for r in side.ran)
+            if bound and side.arm.skill == NO_SKILL:
+                yield (
+                    f"Scripts and triggers ({bound:,}) cannot run or fire without "
+                    "the skill, so their share of the difference says nothing of its worth."
+                )
             untold = sum(
                 result.case.kind is Kind.STEP and not result.case.system for result in side.ran
             )

@@ -7,6 +7,7 @@ from typing import Any
 from skill_evals.core.text import count, one_line
 from skill_evals.reports.comparison import Comparison, difference_text
 from skill_evals.reports.markup import cell, code, table
+from skill_evals.reports.metrics import metrics_by_inventory
 from skill_evals.reports.scores import step_scores
 from skill_evals.reports.sides import Side
 from skill_evals.reports.triggers import firing_by_skill
@@ -36,6 +37,10 @@ def _lines(comparison: Comparison) -> Iterator[str]:
     if comparison.set_aside:
         yield f"Not compared: {count(len(comparison.set_aside), 'case')}"
         yield from (f"  {case.id}: {case.why}" for case in comparison.set_aside)
+    if comparison.moved_metrics:
+        yield "Metrics that moved"
+        for name, then, now in comparison.moved_metrics:
+            yield f"  {name}, {now.name}: {then.figure} -> {now.figure}"
     if idle := comparison.idle_checks:
         yield f"Held without the skill too, and so prove nothing of it: {count(len(idle), 'check')}"
         yield from (f"  {case_id}: {name}" for case_id, name in idle)
@@ -68,6 +73,8 @@ def comparison_markdown(comparison: Comparison) -> Iterator[str]:
     ]
     yield from _capped(["Flipped", "Change", "Field", "Expected", "First", "Second"], flips)
     yield from _capped(["Not compared", "Why"], [[cell(c.id), c.why] for c in comparison.set_aside])
+    metrics = [[cell(f"{n}, {a.name}"), a.figure, b.figure] for n, a, b in comparison.moved_metrics]
+    yield from _capped(["Metric that moved", "First", "Second"], metrics)
     idle = [list(map(cell, each)) for each in comparison.idle_checks]
     yield from _capped(["Case", "Check that held without the skill too"], idle)
     yield table(
@@ -114,6 +121,10 @@ def comparison_data(comparison: Comparison) -> dict[str, Any]:
             for pair in comparison.flipped
         ],
         "held_either_way": [{"id": i, "check": name} for i, name in comparison.idle_checks],
+        "moved_metrics": [
+            {"inventory": name, "metric": now.name, "first": then.value, "second": now.value}
+            for name, then, now in comparison.moved_metrics
+        ],
         "not_compared": list(map(asdict, comparison.set_aside)),
         "caveats": comparison.caveats,
         "preference": comparison.preference and comparison.preference.data(),
@@ -131,6 +142,10 @@ def side_data(side: Side) -> dict[str, Any]:
         "pass_at_k": [once for _, once in by_k],
         "scores": [score.data() for score in step_scores(side.results.values())],
         "triggers": {skill: each.data() for skill, each in firing_by_skill(side.ran).items()},
+        "metrics": {
+            name: {metric.name: asdict(metric) for metric in metrics}
+            for name, metrics in metrics_by_inventory(side.ran).items()
+        },
         "flaky": [result.case.id for result in side.flaky],
         "seconds_a_reply": side.seconds_a_reply,
         **asdict(side.spend),

@@ -13,6 +13,7 @@ from skill_evals.engine.run import Result, Run
 from skill_evals.reports.conditions import condition_findings
 from skill_evals.reports.findings import Decision, Finding, listing
 from skill_evals.reports.holdout import holdout_findings
+from skill_evals.reports.metrics import metric_findings
 from skill_evals.reports.score_gates import ScoreGate
 from skill_evals.reports.scores import step_of, step_scores
 from skill_evals.reports.triggers import trigger_findings
@@ -70,6 +71,7 @@ class Gates:
         yield from (finding for gate in scores for finding in gate.findings())
         yield from holdout_findings(counted)
         yield from trigger_findings(counted)
+        yield from metric_findings(counted)
         yield from condition_findings(counted)
         # Where a threshold decides, single cases may fail.
         by_score = {r.case.id for g in scores if g.threshold is not None for r in g.score.results}

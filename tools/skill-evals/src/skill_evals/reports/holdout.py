@@ -50,7 +50,11 @@ def _standing(results: Sequence[Result]) -> str:
 
 
 def _case(case: CaseEvent) -> CaseEvent:
-    kept = case.expected if case.kind is Kind.TRIGGER else {}  # Its rates need that much.
+    """Rates need to know whether a query should fire, and how many issues were to be found."""
+    kept = case.expected if case.kind is Kind.TRIGGER else {}
+    if case.kind is Kind.INVENTORY:
+        issues = case.expected.get("expected_issues", ())
+        kept = {"expected_issues": [{"required": each.get("required")} for each in issues]}
     return replace(case, user=HIDDEN, expected=kept, metadata={})
 
 

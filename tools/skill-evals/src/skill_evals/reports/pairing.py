@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from skill_evals.checks.findings.check import FINDINGS
 from skill_evals.checks.firing import LOADED
 from skill_evals.core.case import HOLDOUT
 from skill_evals.core.check import Status
@@ -11,7 +12,7 @@ from skill_evals.core.verdicts import Verdict
 from skill_evals.engine.run import Result, Trial
 from skill_evals.reports.sides import Side
 
-_NOT_OF_A_CASE = ("output schema", HOLDOUT, LOADED)
+_NOT_OF_A_CASE = ("output schema", HOLDOUT, LOADED, FINDINGS)
 _OPEN = (Verdict.ERROR, Verdict.MANUAL)
 
 

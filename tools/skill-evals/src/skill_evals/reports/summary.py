@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import reduce
 from operator import add
 
+from skill_evals.core.case import Kind
 from skill_evals.core.model import Role
 from skill_evals.core.reply import Reply, Usage
 from skill_evals.core.text import count, shorten, show
@@ -106,5 +107,6 @@ def work_parts(work: Work | None) -> Iterator[tuple[str, str]]:
 
 
 def replies_of(results: Iterable[Result], role: Role) -> list[Reply]:
-    trials = (trial for result in results for trial in result.trials)
+    asked = (result for result in results if result.case.kind is not Kind.SCRIPT)
+    trials = (trial for result in asked for trial in result.trials)
     return [event.reply for trial in trials for event in trial.replies if event.role is role]

@@ -36,10 +36,8 @@ class Found:
         if not given.exists():
             raise SkillEvalError(f"{display_path(given)} does not exist.")
         if not given.is_dir():
-            if (
-                given.suffix not in (".json", ".yaml", ".yml")
-                or FIXTURES in given.resolve().parts[-3:]
-            ):
+            in_a_step = FIXTURES in given.resolve().parts[-3:] and not is_a_file_of_cases(given)
+            if in_a_step or given.suffix not in (".json", ".yaml", ".yml"):
                 raise SkillEvalError(
                     f"{display_path(given)} is a file. Give a case's folder, or one above it."
                 )
@@ -68,6 +66,7 @@ class Found:
         if folder.parent.name == "exercises" and (folder / EXERCISE).exists():
             return  # The source of one of our course's exercises, which is broken on purpose.
         children = self._subfolders(folder)
+        self.files.update(filter(is_a_file_of_cases, _files_in(folder)))
         if folder.name == FIXTURES and self._take_step(folder, children):
             return
         if _looks_like_a_case(folder):
@@ -76,7 +75,6 @@ class Found:
             return
         if os.path.lexists(folder / SKILL_FILE):
             self.skills.add(folder / SKILL_FILE)
-        self.files.update(filter(is_a_file_of_cases, _files_in(folder)))
         for child in children:
             if not child.is_symlink():
                 self._walk(child, root)
@@ -91,7 +89,8 @@ class Found:
         others = (child for child in children if child not in cases and not child.is_symlink())
         strays = [found.parent for child in others for found in child.glob(f"**/{REPORT}")]
         strays = [stray for stray in strays if (stray / EXPECTED).exists()]
-        if not (cases or strays or any((folder / n).exists() for n in (CONFIG, SYSTEM_PROMPT))):
+        configured = any((folder / name).exists() for name in (CONFIG, SYSTEM_PROMPT))
+        if not (cases or strays or (configured and folder / INVENTORY not in self.files)):
             return False
         self.steps.setdefault(folder, set()).update(cases)
         why = f"is not run: a case is a folder named {CASE_PREFIX}*, directly in {FIXTURES}"

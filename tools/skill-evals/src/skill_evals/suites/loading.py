@@ -48,11 +48,12 @@ def read_found(found: Found, *, exact: bool = False, skill: Path | None = None) 
 
 
 def _read_file(path: Path, finder: SkillFinder) -> list[Case]:
+    from skill_evals.suites.inventories import read_inventory
     from skill_evals.suites.tasks import read_tasks
 
     try:
         ProjectFiles(project_root(path.parent)).confine(path)
-        return read_tasks(path, finder)
+        return (read_tasks if path.suffix == ".json" else read_inventory)(path, finder)
     except InputError as error:
         return [Case("/".join(path.parts[-3:]), path, Kind.TASK, problems=error.problems)]
 

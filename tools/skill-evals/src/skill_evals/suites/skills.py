@@ -1,6 +1,7 @@
 """Finds the skill that a file of cases is for, and reads it as an agent would be given it."""
 
 import os
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -21,6 +22,10 @@ from skill_evals.suites.project import (
     project_root,
 )
 
+_TASK_KEY = re.compile(r'"(?:prompt|question|task|query|commands)"\s*:')
+_ANSWER_KEY = re.compile(r'"(?:assertions|expect\w*|ground_truth|should_trigger|must_not)"\s*:')
+_OUR_OUTPUT = re.compile(r'^\{"event": "header"|^\{"label":|"skill-eval"|<!-- skill-eval report')
+_OUR_NAMES = re.compile(r"(?:^|/)iteration-\d+/|\.(?:model|judge)\.[0-9a-f]{16}\.json$")
 _HOLDERS = ("skills", ".agents/skills", ".claude/skills", "plugins/*/skills", ".")
 
 
@@ -64,7 +69,8 @@ class InstallableSkill:
         if large := [n for n, file in files.items() if file.data is None and not file.is_link]:
             cause = f"takes the skill past the limit of {MAX_BYTES_LABEL}. Move it out."
             raise InputError.at(folder / large[0], cause)
-        return {n: file for n, file in files.items() if not file.is_link} | self.card
+        kept = {n: f for n, f in files.items() if not (f.is_link or _gives_answers_away(n, f))}
+        return kept | self.card
 
     @cached_property
     def card(self) -> dict[str, File]:
@@ -143,6 +149,13 @@ def _named(file: Path, name: str) -> Iterator[Path]:
 
 def _is_withheld(path: Path) -> bool:
     return path.name.startswith(".") or path.name == "evals" or holds_answers(path)
+
+
+def _gives_answers_away(name: str, file: File) -> bool:
+    """Cases under any name, and what runs leave about: logs, recordings and reports."""
+    text = file.text or ""
+    has_cases = name.endswith(".json") and _TASK_KEY.search(text) and _ANSWER_KEY.search(text)
+    return bool(has_cases or _OUR_OUTPUT.search(text[:300]) or _OUR_NAMES.search(name))
 
 
 def _has_description(skill: InstallableSkill) -> bool:

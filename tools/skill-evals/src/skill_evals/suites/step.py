@@ -91,7 +91,7 @@ class StepReader:
         return "", None
 
     def _part_of_skill(self, config: JsonFile, files: ProjectFiles) -> tuple[str, SkillSource]:
-        root, path = _locate_skill(config)
+        root, path = locate_skill(config)
         files.root = git_work_tree(root) or root
         files.confine(path)
         if path not in self._skills:
@@ -130,7 +130,7 @@ def _system_prompt(folder: Path, files: ProjectFiles) -> str:
     return text or ""
 
 
-def _locate_skill(config: JsonFile) -> tuple[Path, Path]:
+def locate_skill(config: JsonFile) -> tuple[Path, Path]:
     """The project's root and the skill's file."""
     written = config.value["skill_md"]
     relative = PurePosixPath(written.replace("\\", "/"))

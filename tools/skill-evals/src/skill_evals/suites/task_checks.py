@@ -9,8 +9,9 @@ from skill_evals.checks.firing import Fired
 from skill_evals.checks.matcher import Matcher
 from skill_evals.checks.sentences import Sentence, Typed
 from skill_evals.core.check import RAW_OUTPUT, Check, Question
-from skill_evals.core.commands import split_command
+from skill_evals.core.commands import refuse_shell_operators, split_command
 from skill_evals.core.errors import SkillEvalError
+from skill_evals.core.folders import NEVER_KEPT
 from skill_evals.core.jsontext import KeyPath
 from skill_evals.core.text import show
 from skill_evals.core.work import Files, stays_inside
@@ -23,8 +24,10 @@ _LISTS = ("assertions", "expectations", "expected_behavior")
 _REFERENCES = ("expected_output", "ground_truth")
 _ACTIVATION = ("should_trigger", "expected_skill")
 KEYS = (*_LISTS, "must_not", *_REFERENCES, *_ACTIVATION, "expect")
+UNDER_EXPECT = ("checker", "tools", "max_steps", "exit_status", "person", "raw_output")
 NOTHING_TO_CHECK = "the answer is a good one"
 
+_ONLY_SAY_HOW = {"max_steps", "max_tokens", "exit_status", "tools", "stderr"}
 _LOCAL = ("contains_pattern", "not_contains_pattern", "contains_phrase", "not_contains")
 _matcher = GradingRules(prose_fields=frozenset()).matcher
 
@@ -46,9 +49,10 @@ def checks(entry: Entry, skill: InstallableSkill, inputs: Files) -> Iterator[Che
         for key in (*_LISTS, "must_not")
         for item in _items(entry.get(key))
     ]
+    says_what = stated or "commands" in entry or expect.keys() - _ONLY_SAY_HOW
     stated += _expectations(expect, inputs)
     reference = next((entry[key] for key in _REFERENCES if entry.get(key)), None)
-    if not stated and reference:
+    if not says_what and reference:
         criterion = f"The answer fits this account of a right one: {_text(reference)}"
         stated.append(Sentence(Question("expected output", "", criterion)))
     yield from stated or [
@@ -69,12 +73,22 @@ def faults(entry: Entry) -> Iterator[tuple[KeyPath, str]]:
     for name in expect.get("files", {}):
         if not stays_inside(name):
             yield ("expect", "files", name), "must be a path inside the workspace."
-    for command in (*entry.get("commands", ()), *_items(expect.get("checker"))):
+        elif NEVER_KEPT.intersection(name.split("/")) or "*" in name:
+            yield (
+                ("expect", "files", name),
+                "is never seen. Give one path, in a folder that is kept.",
+            )
+    for command in commands(entry):
         try:
             if not split_command(command):
                 yield (), "has an empty command."
+            refuse_shell_operators(command)
         except SkillEvalError as error:
             yield (), str(error)
+
+
+def commands(entry: Entry) -> list[str]:
+    return [*entry.get("commands", ()), *_items(entry.get("expect", {}).get("checker"))]
 
 
 def _should_fire(entry: Entry, skill: InstallableSkill) -> bool | None:

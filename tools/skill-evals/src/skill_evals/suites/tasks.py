@@ -6,13 +6,16 @@ from pathlib import Path
 from typing import Any
 
 from skill_evals.core.case import Case, Kind, SkillSource
+from skill_evals.core.commands import split_command
 from skill_evals.core.errors import InputError, Problem
 from skill_evals.core.files import JsonFile, read_json
+from skill_evals.core.folders import read_file
 from skill_evals.core.jsontext import KeyPath, lines_of_items
 from skill_evals.core.text import digest, nearest
 from skill_evals.core.validation import violations
-from skill_evals.core.work import File, Task
+from skill_evals.core.work import File, Task, files_sha256
 from skill_evals.suites import task_checks
+from skill_evals.suites.project import is_inside, project_root
 from skill_evals.suites.skills import InstallableSkill, SkillFinder, read_input
 from skill_evals.suites.triggers import as_trigger
 
@@ -68,7 +71,9 @@ def _faults(entry: Entry) -> Iterator[tuple[KeyPath, str]]:
     # Other keys are kept as metadata, so a misspelt one would silently check nothing.
     for key in sorted(entry.keys() - set(_KNOWN)):
         near = nearest(key, set(task_checks.KEYS) - entry.keys())
-        if near and abs(len(near) - len(key)) < 2:
+        if key in task_checks.UNDER_EXPECT:
+            yield (key,), 'checks nothing here. Move it under "expect".'
+        elif near and abs(len(near) - len(key)) < 2:
             yield (key,), f'unknown key. Did you mean "{near}"?'
     yield from task_checks.faults(entry)
 
@@ -98,7 +103,9 @@ def _read(case: Case, entry: Entry, skill: InstallableSkill, finder: SkillFinder
             commands=tuple(entry.get("commands", ())),
             may_exit_nonzero="exit_status" in entry.get("expect", {}),
         )
-        case = replace(case, task=task, checks_sha256=digest(case.expected))
+        case = replace(
+            case, task=task, checks_sha256=digest([case.expected, *_checkers(case, entry)])
+        )
         if (wanted := task_checks.only_activation(entry, skill)) is not None:
             return as_trigger(case, _prompt(entry), wanted, skill, finder.siblings(skill))
         checks = tuple(task_checks.checks(entry, skill, inputs))
@@ -110,6 +117,15 @@ def _read(case: Case, entry: Entry, skill: InstallableSkill, finder: SkillFinder
     return replace(
         case, skill_text=skill.document.body, user_prompt=_prompt(entry) + inlined, checks=checks
     )
+
+
+def _checkers(case: Case, entry: Entry) -> Iterator[str]:
+    """The files that its commands take from beside it, an edit to which is one to its checks."""
+    words = (word for command in task_checks.commands(entry) for word in split_command(command))
+    for word in (word for word in words if word.startswith("{evals}/")):
+        path = case.path.parent / word.removeprefix("{evals}/")
+        if is_inside(path, project_root(case.path.parent)) and (file := read_file(path)):
+            yield files_sha256({"": file})
 
 
 def _inputs(case: Case, entry: Entry, skill: InstallableSkill) -> dict[str, File]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from skill_evals.core.case import Case, Kind
 from skill_evals.core.errors import InputError, Problem, display_path
 from skill_evals.core.files import read_text
+from skill_evals.skill.declaration import without_interactive_parts
 from skill_evals.skill.document import HeadingError, SkillDocument
 from skill_evals.suites.git import Repository
 from skill_evals.suites.project import is_inside
@@ -64,6 +65,8 @@ def _with_skill(case: Case, skill: InstallableSkill | None) -> Case:
         others = {name: files for name, files in task.skills.items() if name != task.skill}
         installed = {**task.skills, task.skill: skill.files} if skill else others
         case = replace(case, task=replace(task, skills=installed))
+    if case.kind is Kind.INVENTORY and skill:
+        return replace(case, skill_text=without_interactive_parts(skill.path, skill.document))
     if case.kind is Kind.TRIGGER:
         return with_description(case, skill.description if skill else None)
     return replace(case, skill_text=skill.document.body if skill and case.skill_text else "")

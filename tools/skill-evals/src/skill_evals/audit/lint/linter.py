@@ -4,11 +4,21 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from skill_evals.audit.lint import body, cases, classic, files, frontmatter, inputs, tasks
+from skill_evals.audit.lint import (
+    body,
+    cases,
+    classic,
+    files,
+    frontmatter,
+    inputs,
+    inventories,
+    tasks,
+)
 from skill_evals.audit.lint.project import Project
 from skill_evals.audit.lint.rule import Finding, Rule, Rules, Severity, in_json
-from skill_evals.core.errors import Problem, SkillEvalError
+from skill_evals.core.errors import InputError, Problem, SkillEvalError
 from skill_evals.core.text import did_you_mean, listed, natural_key, show
+from skill_evals.skill.declaration import read_declaration, sharing_a_type
 from skill_evals.suites.step import CONFIG
 
 _LOADING = Rules[Project]()
@@ -42,6 +52,23 @@ def _placeholder(project: Project) -> Iterator[Problem]:
 
 
 @_LOADING.add(
+    "document-check",
+    Severity.ERROR,
+    what="A skill's document_check block is malformed, or two checks share a type.",
+    why="`skill-eval review` would refuse to start.",
+    fix="Mend the key that is named.",
+)
+def _document_check(project: Project) -> Iterator[Problem]:
+    declared = []
+    for skill in (each for each in project.skills if not isinstance(each.frontmatter, Problem)):
+        try:
+            declared.append(read_declaration(skill.path, skill.document))
+        except InputError as error:
+            yield from error.problems
+    yield from sharing_a_type(filter(None, declared))
+
+
+@_LOADING.add(
     "stray-case",
     Severity.WARNING,
     what="A folder holds a case, but is not where cases are looked for.",
@@ -53,12 +80,14 @@ def _stray_case(project: Project) -> Iterator[Problem]:
 
 
 _ON_SUITES = [*classic.RULES, *cases.RULES, *inputs.RULES, *files.RULES]
+_ON_FILES = [*tasks.RULES, *inventories.RULES]
 _ON_SKILLS = [*frontmatter.RULES, *body.RULES]
 
 GROUPS: dict[str, Sequence[Rule[Any]]] = {
     "The five classic mistakes": classic.RULES,
     "Cases": [*cases.RULES, *inputs.RULES],
     "Tasks and triggers": tasks.RULES,
+    "Inventories": inventories.RULES,
     "Files": [*_LOADING, *files.RULES],
     "Skills": _ON_SKILLS,
 }
@@ -101,7 +130,7 @@ def _applications(project: Project) -> Iterator[tuple[Rule[Any], Any, _Place]]:
         skill_name, _, step = suite.id.partition("/")
         place = _Place(step, skill_name, suite.step.lint_ignore)
         yield from ((rule, suite, place) for rule in _ON_SUITES)
-    yield from ((rule, own, _Place()) for own in project.files for rule in tasks.RULES)
+    yield from ((rule, own, _Place()) for own in project.files for rule in _ON_FILES)
     for skill in project.skills:
         yield from ((rule, skill, _Place(skill.path.parent.name)) for rule in _ON_SKILLS)
 

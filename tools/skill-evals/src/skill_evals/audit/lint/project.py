@@ -26,7 +26,7 @@ class Project:
     covering: list[Suite] = field(default_factory=list)
 
 
-def gather_project(paths: Sequence[Path]) -> Project:
+def gather_project(paths: Sequence[Path], skill: Path | None = None) -> Project:
     """A suite brings in the skill that it tests, and a case the rest of its step."""
     found = Found()
     for path in paths:
@@ -37,7 +37,7 @@ def gather_project(paths: Sequence[Path]) -> Project:
                 f"nothing to lint under {display_path(path)}: looked for {looked_for}."
             )
         found.merge(here)
-    loaded = read_found(found)
+    loaded = read_found(found, skill=skill)
     broken = [problem for case in loaded.cases for problem in case.problems]
     project = Project(suites_in(loaded), broken=broken, unread=loaded.warnings)
     project.files = files_in(loaded)

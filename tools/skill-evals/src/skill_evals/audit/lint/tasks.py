@@ -3,8 +3,11 @@
 from collections.abc import Iterator, Sequence
 
 from skill_evals.audit.lint.rule import Rules, Severity
+from skill_evals.checks.done import Observed, Tools
+from skill_evals.checks.firing import Fired
 from skill_evals.checks.logic import Not
 from skill_evals.checks.sentences import Sentence, Typed
+from skill_evals.checks.values import Equals
 from skill_evals.core.case import Case, Kind
 from skill_evals.core.check import Check
 from skill_evals.core.errors import Problem
@@ -31,7 +34,7 @@ def _one_sided(cases: Sequence[Case]) -> Iterator[Problem]:
 @RULES.add(
     "weak-task",
     Severity.WARNING,
-    what="A task checks nothing, or only that some text is absent.",
+    what="A task checks nothing, or only limits and what must be absent.",
     why="It is MANUAL for ever, or passes a reply that says nothing of use.",
     fix="Add an assertion, or a file under `expect`.",
 )
@@ -44,7 +47,11 @@ def _weak_task(cases: Sequence[Case]) -> Iterator[Problem]:
 def _is_weak(check: Check) -> bool:
     if isinstance(check, Sentence):
         return check.question.name == NOTHING_TO_CHECK
-    return isinstance(check, Typed) and isinstance(check.matcher, Not)
+    if isinstance(check, Observed):
+        return check.name in ("steps", "tokens", "exit_status") or check.matcher == Equals(False)
+    if isinstance(check, Tools):
+        return not check.used
+    return isinstance(check, Fired) or (isinstance(check, Typed) and isinstance(check.matcher, Not))
 
 
 @RULES.add(

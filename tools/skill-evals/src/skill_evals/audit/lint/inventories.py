@@ -1,0 +1,65 @@
+"""Rules on `dataset.yaml` inventories."""
+
+from collections.abc import Iterator, Sequence
+
+from skill_evals.audit.lint.rule import Rules, Severity
+from skill_evals.audit.suite import inventories_of
+from skill_evals.checks.findings.edits import is_met_unedited
+from skill_evals.checks.findings.issues import output_spec
+from skill_evals.core.case import Case
+from skill_evals.core.errors import Problem
+
+RULES = Rules[Sequence[Case]]()
+
+
+@RULES.add(
+    "no-clean-document",
+    Severity.WARNING,
+    what="Every record of an inventory expects an issue.",
+    why="Nothing shows that the reviewer can leave a sound document alone.",
+    fix="Add a record with no expected_issues.",
+)
+def _no_clean_document(cases: Sequence[Case]) -> Iterator[Problem]:
+    if (records := inventories_of(cases)) and all(each.expected for _, each in records):
+        yield Problem(cases[0].path, "It has no clean document.")
+
+
+@RULES.add(
+    "no-decoys",
+    Severity.WARNING,
+    what="No record of an inventory has a decoy.",
+    why="Nothing tempts the reviewer with a sound passage that looks like an issue.",
+    fix="Add a decoy for each exclusion that the skill states.",
+)
+def _no_decoys(cases: Sequence[Case]) -> Iterator[Problem]:
+    if (records := inventories_of(cases)) and not any(each.decoys for _, each in records):
+        yield Problem(cases[0].path, "It has no decoys.")
+
+
+@RULES.add(
+    "edit-already-met",
+    Severity.WARNING,
+    what="The unedited sentence already has the phrases that an edit must give.",
+    why="An edit that mends nothing passes.",
+    fix="Put the new wording under must_include, or the old under must_not_include.",
+)
+def _edit_already_met(cases: Sequence[Case]) -> Iterator[Problem]:
+    for case, inventory in inventories_of(cases):
+        for expected in inventory.expected:
+            if is_met_unedited(inventory.document, expected):
+                yield Problem(case.path, f"No edit is needed to pass {expected}.", case.line)
+
+
+@RULES.add(
+    "unasked-edit",
+    Severity.ERROR,
+    what="An inventory expects edits of a check that does not propose them.",
+    why="The prompt never asks for one, so a right review fails.",
+    fix="Set propose_edits in the skill, or stop expecting edits.",
+)
+def _unasked_edit(cases: Sequence[Case]) -> Iterator[Problem]:
+    for case, inventory in inventories_of(cases):
+        expects = any(each.edit_expected or each.must_include for each in inventory.expected)
+        if expects and case.output_spec == output_spec(with_edits=False):
+            yield Problem(case.path, f"{case.id} expects an edit.", case.line)
+            return

@@ -1,0 +1,1 @@
+"""Runs the checks that skills declare on a document."""

@@ -1,0 +1,61 @@
+"""The document checks that a project's skills declare. There is nothing to register."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from skill_evals.core.errors import InputError, Problem, SkillEvalError, display_path
+from skill_evals.core.text import did_you_mean, show
+from skill_evals.skill.declaration import Declaration, read_declaration, sharing_a_type
+from skill_evals.skill.document import SkillDocument
+from skill_evals.suites.discovery import Found
+from skill_evals.suites.project import ProjectFiles, project_root
+
+
+def declared_checks(folder: Path) -> list[Declaration]:
+    """By category and title. One that is malformed stops all, or it would silently not run."""
+    (found := Found()).add(folder)
+    checks, problems = [], list[Problem]()
+    for path in sorted(found.skills):
+        files = ProjectFiles(project_root(path.parent))
+        try:
+            checks.append(read_declaration(path, SkillDocument(files.text(path) or "")))
+        except InputError as error:
+            problems += error.problems
+        problems += files.problems
+    declared = list(filter(None, checks))
+    if problems := problems + list(sharing_a_type(declared)):
+        raise InputError(problems)
+    if not declared:
+        raise SkillEvalError(
+            f"no skill under {display_path(folder)} has a document_check block in its metadata."
+        )
+    return sorted(declared, key=lambda check: (check.category, check.title))
+
+
+def choose(
+    checks: Sequence[Declaration], names: Sequence[str], presets: Sequence[str]
+) -> list[Declaration]:
+    """By default, all that are not experimental."""
+    for name in names:
+        if not any(_is_named(check, name) for check in checks):
+            hint = did_you_mean(name, [check.type for check in checks])
+            raise SkillEvalError(f"there is no check {show(name)}. {hint}")
+    known = {preset for check in checks for preset in check.presets}
+    for preset in presets:
+        if preset not in known:
+            raise SkillEvalError(
+                f"there is no preset {show(preset)}. {did_you_mean(preset, known)}"
+            )
+    if names or presets:
+        return [
+            c
+            for c in checks
+            if set(presets) & set(c.presets) or any(_is_named(c, n) for n in names)
+        ]
+    if not (settled := [check for check in checks if not check.experimental]):
+        raise SkillEvalError("every check here is experimental. Name one with --check.")
+    return settled
+
+
+def _is_named(check: Declaration, name: str) -> bool:
+    return name in (check.type, check.path.parent.name)
