@@ -23,7 +23,9 @@ def test_example_replies(case):
 
 
 def test_every_skill_has_a_suite_with_every_kind_of_case():
-    assert {case.id.split("/")[0] for case in CASES} == {p.name for p in REPO.glob("skills/*")}
+    # A document check has an inventory instead of steps, which test_own_checks.py covers.
+    tested = {case.id.split("/")[0] for case in EVERYTHING if case.kind in ("step", "inventory")}
+    assert tested == {p.name for p in REPO.glob("skills/*")}
     for step in {case.path.parent for case in CASES}:
         tags = {tag for case in CASES if case.path.parent == step for tag in case.tags}
         assert tags >= {"clear", "unclear", "look-alike", "injection"}
