@@ -2,9 +2,11 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 SCRIPTS := tools/skill-evals/scripts
+BENCHMARKS := tools/skill-evals/benchmarks
+PEERS := .venv-peers
 EVALS := tools/skill-evals/evals
 
-.PHONY: demo test lint audit format docs docs-update
+.PHONY: demo test lint audit format docs docs-update bench wheel-test
 
 # These small models really do fail cases, so here exit status 1 is the expected one.
 demo: $(VENV)/.installed
@@ -34,11 +36,22 @@ format: $(VENV)/.installed-dev
 docs: $(VENV)/.installed-dev
 	$(BIN)/python $(SCRIPTS)/site_pages.py
 	NO_MKDOCS_2_WARNING=1 $(BIN)/mkdocs build --strict
-	@echo "Open .site/html/index.html"
+	@echo "To read it, with search: $(BIN)/mkdocs serve"
 
 docs-update: $(VENV)/.installed
 	$(BIN)/python $(SCRIPTS)/generate_docs.py
 	$(BIN)/python $(SCRIPTS)/site_pages.py --update
+
+bench: $(VENV)/.installed $(PEERS)/.installed
+	$(BIN)/python $(BENCHMARKS)/speed.py $(PEERS)/bin/python
+
+wheel-test:
+	PYTHON=$(PYTHON) bash $(SCRIPTS)/try_installed.sh
+
+$(PEERS)/.installed: $(BENCHMARKS)/contenders/requirements.txt
+	$(PYTHON) -m venv $(PEERS)
+	$(PEERS)/bin/python -m pip install --quiet --requirement $<
+	touch $@
 
 $(VENV)/.installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)

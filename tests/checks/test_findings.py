@@ -42,6 +42,7 @@ def metrics(result):
         ([report(CASE, description="It is “small”"), report(FOLDER)], "which is sound: quoted"),
         ([report(CASE, 1, end_line=6)], "missed"),
         ([report(CASE, quote=DOC)], "missed"),
+        ([report(CASE, quote=DOC.removeprefix("# Guide"))], "missed"),
     ],
 )
 def test_what_passes(project, server, issues, said):

@@ -104,3 +104,18 @@ def test_a_closed_pipe_changes_neither_the_run_nor_its_status(project):
         harness.stdout.close()
         assert b"Error" not in harness.stderr.read()
     assert harness.returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [
+        ("li", "plain,lint"),
+        ("ev", "file,ev"),
+        ("evals --mod", "plain,--model"),
+        ("learn hint 1-1", "plain,1-1-"),
+    ],
+)
+def test_shell_completion(typed, offered):
+    words = {"COMP_WORDS": f"skill-eval {typed}", "COMP_CWORD": str(len(typed.split()))}
+    env = {**os.environ, **words, "_SKILL_EVAL_COMPLETE": "bash_complete"}
+    assert run_process(env=env).out.startswith(offered)

@@ -108,12 +108,21 @@ def test_the_patch_applies(project, review, saved):
     done = run_process(*REVIEW, "--diff", encoding=None)
     project.write("edits.patch", done.out)
     project.git("apply", "edits.patch")
-    wanted = (
-        DOC.replace("“small”", '"small"')
-        .replace("the dep", "the Dep")
-        .replace("directory", "folder")
-    )
+    wanted = DOC.replace("the dep", "the Dep").replace("directory", "folder")
     assert path.read_bytes().decode() == saved(wanted)
+
+
+@pytest.mark.parametrize(
+    ("original", "said"),
+    [
+        ("direct", "part of a word"),
+        ("DIRECTORY", "letter case"),
+        ("Guide The", "across paragraphs"),
+    ],
+)
+def test_an_edit_that_only_nearly_fits_is_dropped(review, original, said):
+    result = review(report(CASE, **edit(original, "x")), flags=["--diff"])
+    assert (result.out, said in result.err) == ("", True)
 
 
 def test_the_page(project, review):

@@ -11,7 +11,7 @@ checks:
       says: Point step_heading at Step 1, so that a failure is about that step alone.
   - file:
       path: evals/port-request/rule/fixtures/output-spec.md
-      has: [JSON, '\bdecision\b', '\breason\b', '\bACCEPT\b', '\bASK\b', '\bDECLINE\b']
+      has: ['\bdecision\b', '\breason\b', '\bACCEPT\b', '\bASK\b', '\bDECLINE\b']
       lacks: ['^TODO\(']
       says: >-
         Replace the TODO. Ask for JSON with `decision` and `reason`, and list the choices ACCEPT,

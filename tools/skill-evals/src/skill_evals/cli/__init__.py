@@ -10,10 +10,27 @@ from skill_evals.core.errors import InputError, SkillEvalError
 from skill_evals.core.verdicts import ExitCode
 from skill_evals.core.version import __version__
 
-_COMMANDS = (
-    *("run", "grade", "new", "lint", "mutate", "report", "compare"),
-    *("propose", "freeze", "label", "calibrate", "review", "learn"),
-)
+_GROUPS = {
+    "Write cases, with no model": {
+        "new": "Scaffold a skill, a step or a case",
+        "grade": "Grade one pasted reply, check by check",
+        "lint": "Find faults in skills and suites",
+        "mutate": "Measure what a suite would fail to notice",
+    },
+    "Run them": {
+        "run": "Print the prompts or, with a model named, run and grade",
+        "report": "Merge run logs, gate them and write reports",
+        "compare": "Compare two models or versions of a skill, case by case",
+    },
+    "Trust a judge": {
+        "propose": "Draft a rubric from a goal",
+        "freeze": "Lock a suite against being loosened",
+        "label": "Rule on judged checks yourself",
+        "calibrate": "Set a judge against labels",
+    },
+    "More": {"review": "Run skills' checks on a document", "learn": "Take the course"},
+}
+_COMMANDS = tuple(name for group in _GROUPS.values() for name in group)
 _OWN_FLAGS = ("-h", "--help", "--version")
 
 
@@ -28,6 +45,18 @@ class _Commands(click.Group):
             return None
         command: click.Command = importlib.import_module(f"{__name__}.{cmd_name}").command
         return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """From the table, so that `--help` imports none of them."""
+        for title, commands in _GROUPS.items():
+            with formatter.section(title):
+                formatter.write_dl([(f"{name:<9}", text) for name, text in commands.items()])
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list[Any]:
+        from click.shell_completion import CompletionItem
+
+        names = [CompletionItem(n) for n in (*_COMMANDS, *_OWN_FLAGS) if n.startswith(incomplete)]
+        return names or [CompletionItem(incomplete, type="file")]
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         if args and args[0] not in (*_COMMANDS, *_OWN_FLAGS):
@@ -54,7 +83,11 @@ def cli() -> None:
     \b
     skill-eval evals                     print the prompts; needs no key
     skill-eval evals --model openai:ID   run the cases and grade the replies
-    skill-eval run --help                every option of those two
+    skill-eval lint .                    find faults in skills and suites
+    skill-eval learn start course        begin the course
+    skill-eval COMMAND --help            every option of a command
+
+    A first word that is no command is a PATH for `run`. For a folder named like one, write ./NAME.
     """
 
 

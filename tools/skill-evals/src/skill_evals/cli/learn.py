@@ -4,7 +4,9 @@ import contextlib
 import difflib
 import json
 import shlex
+import shutil
 import sys
+import textwrap
 from itertools import groupby
 from pathlib import Path
 
@@ -20,7 +22,13 @@ from skill_evals.course.catalogue import TASK, Exercise
 from skill_evals.course.watching import Watcher
 from skill_evals.course.workspace import Workspace
 
-_name = click.argument("name", required=False)
+_name = click.argument(
+    "name",
+    required=False,
+    shell_complete=lambda _, __, typed: [
+        e.name for e in catalogue.exercises() if e.name.startswith(typed)
+    ],
+)
 
 
 @click.group("learn", invoke_without_command=True)
@@ -34,7 +42,7 @@ def command() -> None:
         for text, is_new in Watcher(Workspace.here()).screens():
             if is_new and sys.stdout.isatty():
                 click.clear()
-            output.result(f"{visible(text)}\n")
+            _say(f"{text}\n")
 
 
 @command.command("start")
@@ -87,7 +95,7 @@ def check(name: str | None, everything: bool, model: str | None, judge: str | No
         fault = workspace.check(exercise)
         said = fault or exercise.spec["solved"].strip()
         first = f"{'Not yet' if fault else 'Solved'}: {exercise.name}"
-        output.result(visible(first if everything and not fault else f"{first}\n{said}\n"))
+        _say(first if everything and not fault else f"{first}\n{said}\n")
         unsolved += fault is not None
     if everything:
         output.result(f"{len(chosen) - unsolved} of {len(chosen)} solved")
@@ -105,7 +113,7 @@ def hint(name: str | None) -> None:
     workspace = Workspace.here()
     exercise = _exercise(workspace, name)
     for number, text in enumerate(workspace.next_hints(exercise), 1):
-        output.result(f"Hint {number} of {len(exercise.spec['hints'])}: {text.strip()}")
+        _say(f"Hint {number} of {len(exercise.spec['hints'])}: {text.strip()}")
 
 
 @command.command("solution", cls=GroupedCommand)
@@ -132,6 +140,16 @@ def reset(name: str | None) -> None:
     workspace = Workspace.here()
     exercise = _exercise(workspace, name)
     _replace(workspace, exercise, exercise.starter, "is as it started")
+
+
+def _say(text: str) -> None:
+    """On a terminal, lines break between words."""
+    lines = visible(text).split("\n")
+    if sys.stdout.isatty():
+        width = min(shutil.get_terminal_size().columns, 100)
+        wrapper = textwrap.TextWrapper(width, break_long_words=False, break_on_hyphens=False)
+        lines = list(map(wrapper.fill, lines))
+    output.result("\n".join(lines))
 
 
 def _exercise(workspace: Workspace, name: str | None) -> Exercise:

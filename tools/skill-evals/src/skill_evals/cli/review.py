@@ -84,7 +84,8 @@ def command(doc: Path | None, as_json: bool, **given: Any) -> None:
         _print_prompts(cases)
         return
     if page := given["page"]:
-        output.refuse_same_file(page, doc)
+        if page.resolve() == doc.resolve():
+            raise click.UsageError("--html names the document itself. Give it another name.")
         output.refuse_to_overwrite(page, html.MARK)
     review = _review(doc, document, checks, _ask(cases, given))
     _show(review, as_json, given["diff"])

@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from skill_evals.checks.findings.document import Document, Span
+from skill_evals.checks.findings.document import Document, Span, straight
 from skill_evals.checks.findings.issues import Edit, Issue
 from skill_evals.core.text import show
 from skill_evals.skill.declaration import Declaration
 
+_WORD = re.compile(r"\S+")
 _QUOTED = re.compile(r'["\u201c]([^"\u201c\u201d]{12,})["\u201d]')
 
 
@@ -72,12 +73,9 @@ def _change(
     spans = document.find(edit.original_text, remark.issue.lines)
     if len(spans) != 1:
         return f"it stands in {len(spans)} places" if spans else "it is not in the document"
-    (start, end), replacement = spans[0], edit.replacement_text.replace("\r\n", "\n")
-    # The quote was found without the white space around it, so that stays as it is.
-    if edit.original_text[:1].isspace():
-        replacement = replacement.lstrip()
-    if edit.original_text[-1:].isspace():
-        replacement = replacement.rstrip()
+    if doubt := _why_unsafe(document, spans[0], edit):
+        return doubt
+    (start, end), replacement = _narrowed(document, spans[0], edit)
     if any(start < other.span[1] and other.span[0] < end for other in taken):
         return "another edit changes the same text"
     if "\r\n" in document.text:
@@ -85,3 +83,31 @@ def _change(
     if replacement == document.text[start:end]:
         return "it changes nothing"
     return Change((start, end), replacement, edit.rationale)
+
+
+def _why_unsafe(document: Document, span: Span, edit: Edit) -> str | None:
+    """Near enough to show where an issue is, but not to rewrite by."""
+    if straight(document.text[span[0] : span[1]]) != straight(edit.original_text):
+        return "the document has it in another letter case"
+    if any(map(document.splits_a_word, span)):
+        return "it is only part of a word"
+    first, last = map(document.line_at, (span[0], span[1] - 1))
+    if last not in document.paragraph(first) and "\n" not in edit.original_text.strip():
+        return "it runs across paragraphs"
+    return None
+
+
+def _narrowed(document: Document, span: Span, edit: Edit) -> tuple[Span, str]:
+    """Words at either end that stay the same keep the document's own quotes and line breaks."""
+    old = [word.span() for word in _WORD.finditer(document.text, *span)]
+    replacement = edit.replacement_text.replace("\r\n", "\n")
+    quoted, new = edit.original_text.split(), list(_WORD.finditer(replacement))
+    if not new:
+        spaced = document.text[span[1] : span[1] + 1] == " " == document.text[span[0] - 1 : span[0]]
+        return (span[0], span[1] + spaced), ""
+    if quoted == [word[0] for word in new]:  # Only its white space differs.
+        return span, replacement.strip()
+    for end in (0, -1):
+        while len(old) > 1 < len(new) and quoted[end] == new[end][0]:
+            del old[end], quoted[end], new[end]
+    return (old[0][0], old[-1][1]), replacement[new[0].start() : new[-1].end()]

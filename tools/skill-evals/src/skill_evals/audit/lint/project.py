@@ -32,7 +32,7 @@ def gather_project(paths: Sequence[Path], skill: Path | None = None) -> Project:
     for path in paths:
         here = _search(path)
         if not (here.steps or here.files or here.skills or here.problems):
-            looked_for = f"{SKILL_FILE} files and {FIXTURES} folders"
+            looked_for = f"{SKILL_FILE} files, {FIXTURES} folders and files of cases"
             raise SkillEvalError(
                 f"nothing to lint under {display_path(path)}: looked for {looked_for}."
             )

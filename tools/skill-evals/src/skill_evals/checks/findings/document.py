@@ -76,7 +76,9 @@ class Document:
         found = [match.span() for match in re.finditer(pattern, self.text, re.IGNORECASE)]
         found = [span for span in found if lines and self.line_at(span[0]) in lines] or found
         found = [(a, b) for a, b in found if straight(self.text[a:b]) == " ".join(words)] or found
-        return [span for span in found if not any(map(self._splits_a_word, span))] or found
+        return [span for span in found if not any(map(self.splits_a_word, span))] or found
 
-    def _splits_a_word(self, at: int) -> bool:
-        return at > 0 and len(pair := self.text[at - 1 : at + 1]) == 2 and pair.isalnum()
+    def splits_a_word(self, at: int) -> bool:
+        """The scripts from Thai onwards put no spaces between words."""
+        pair = self.text[max(at - 1, 0) : at + 1]
+        return len(pair) == 2 and pair.isalnum() and max(pair) < "\u0e00"

@@ -89,8 +89,12 @@ class Inventory:
 
     @cached_property
     def _whole(self) -> str:
-        several_lines = sum(bool(line.strip()) for line in self.document.lines) > 1
-        return normal(self.document.text) if several_lines else ""
+        """Less its headings at the top, unless only one paragraph is then left."""
+        lines = self.document.lines
+        first = next((n for n, x in enumerate(lines, 1) if x.strip() and not x.startswith("#")), 1)
+        if "".join(lines[self.document.paragraph(first)[-1] :]).strip():
+            return normal(" ".join(lines[first - 1 :]))
+        return normal(self.document.text) if "".join(lines[: first - 1]).strip() else ""
 
 
 def has_title(issue: Issue, title: str) -> bool:

@@ -96,6 +96,8 @@ def _issue(entry: Any) -> Issue:
         raise UnusableReplyError(f"an issue is not an object: {show(entry, 80)}")
     texts: dict[str, Any] = {key: _text(entry.get(key)) for key in _TEXTS}
     edits = entry.get("edits") or []
+    if not (edits or any(texts.values()) or entry.get("start_line")):
+        raise UnusableReplyError(f"an issue says nothing: {show(entry, 80)}")
     if not isinstance(edits, list) or len(edits) > MAX_ISSUES:
         raise UnusableReplyError(f"an issue's edits are not a list of up to {MAX_ISSUES}")
     start, end = (_line(entry.get(key)) for key in ("start_line", "end_line"))
