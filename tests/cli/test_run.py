@@ -1,5 +1,6 @@
 import os
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -119,3 +120,11 @@ def test_shell_completion(typed, offered):
     words = {"COMP_WORDS": f"skill-eval {typed}", "COMP_CWORD": str(len(typed.split()))}
     env = {**os.environ, **words, "_SKILL_EVAL_COMPLETE": "bash_complete"}
     assert run_process(env=env).out.startswith(offered)
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
+def test_a_full_disk_under_stdout_is_a_message(project):
+    project.case()
+    with Path("/dev/full").open("w") as full:
+        done = subprocess.run([*COMMAND, "evals"], stdout=full, stderr=subprocess.PIPE, text=True)
+    assert (done.returncode, "cannot be written: No space" in done.stderr) == (2, True)

@@ -1,7 +1,6 @@
 """Tasks, and scripted agents to run them."""
 
 import json
-import os
 import shutil
 import subprocess
 import textwrap
@@ -43,6 +42,4 @@ def _has_a_sandbox():
     return shutil.which("bwrap") and subprocess.run(argv, capture_output=True).returncode == 0
 
 
-needs_a_sandbox = pytest.mark.skipif(
-    not os.getenv("SKILL_EVAL_NEEDS_SANDBOX") and not _has_a_sandbox(), reason="needs bubblewrap"
-)
+needs_a_sandbox = pytest.mark.skipif(not _has_a_sandbox(), reason="needs bubblewrap")

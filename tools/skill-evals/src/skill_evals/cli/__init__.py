@@ -70,6 +70,8 @@ class _Commands(click.Group):
             output.problems(error.problems)
         except SkillEvalError as error:
             output.note(f"error: {error}")
+        except OSError as error:
+            output.note(f"error: {error.filename or 'a file'}: {error.strerror}.")
         except KeyboardInterrupt:
             raise click.exceptions.Exit(ExitCode.INTERRUPTED) from None
         raise click.exceptions.Exit(ExitCode.USAGE)

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Sequence
-from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -16,12 +15,20 @@ from skill_evals.audit.judges.text import calibration_data, calibration_lines
 from skill_evals.checks.labels import Labels, read_labels
 from skill_evals.cli import asking, output, sourcing
 from skill_evals.cli.label import DEFAULT_LABELS
-from skill_evals.cli.live import ProgressBar
-from skill_evals.cli.options import FILE, GroupedCommand, flag, gather, group, refuse_given, value
-from skill_evals.core.errors import InputError, SkillEvalError, display_path
+from skill_evals.cli.live import run_with_progress
+from skill_evals.cli.options import (
+    FILE,
+    OUT,
+    GroupedCommand,
+    flag,
+    gather,
+    group,
+    refuse_given,
+    value,
+)
+from skill_evals.core.errors import InputError, SkillEvalError
 from skill_evals.core.verdicts import ExitCode
 from skill_evals.engine.locks import Judging
-from skill_evals.engine.log import default_log_path
 from skill_evals.engine.merge import read_merged
 from skill_evals.engine.run import Run
 from skill_evals.reports.summary import replay_notice
@@ -32,6 +39,7 @@ _FOR_ASKING = (
     )
     + sourcing.recording_options.only("record", "replay")
     + sourcing.budget_options.without("dry_run")
+    + group("The run", OUT)
 )
 
 
@@ -95,10 +103,7 @@ def _by_asking(path: Path, run: Run | None, given: dict[str, Any]) -> Calibratio
         raise InputError.at(path, "has no labels.")
     sources = gather(sourcing.Sourcing, given).sources()
     session = screening(labels, judge, options.vote_count, options.pace(), sources)
-    engine, log = session.open(), session.start_log(default_log_path())
-    output.note(f"Log: {display_path(log.path)}")
-    with closing(ProgressBar(len(labels))) as bar:
-        session.execute(engine, log, bar.observe)
+    run_with_progress(session, given["out"])
     if stopped := session.run.cut_short:
         output.note(f"Stopped early, so there are no figures: {stopped}")
         click.get_current_context().exit(ExitCode.INCOMPLETE)

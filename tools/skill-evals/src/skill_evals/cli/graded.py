@@ -14,18 +14,18 @@ from skill_evals.cli.arms import Arms
 from skill_evals.cli.asking import Asking
 from skill_evals.cli.concluding import Conclusion
 from skill_evals.cli.isolating import Isolating
-from skill_evals.cli.live import InOrder, ProgressBar
+from skill_evals.cli.live import InOrder, ProgressBar, open_log
 from skill_evals.cli.options import command_line, gather
 from skill_evals.cli.sourcing import Sourcing
 from skill_evals.core.case import Kind
-from skill_evals.core.errors import SkillEvalError, display_path
+from skill_evals.core.errors import SkillEvalError
 from skill_evals.core.text import count
 from skill_evals.core.verdicts import ExitCode, Verdict
 from skill_evals.engine.estimate import forecast
 from skill_evals.engine.events import Event
 from skill_evals.engine.execute import FAILED_FAST, INTERRUPTED
 from skill_evals.engine.locks import Judging, require_unchanged
-from skill_evals.engine.log import LogWriteError, default_log_path
+from skill_evals.engine.log import LogWriteError
 from skill_evals.engine.plan import Plan
 from skill_evals.engine.pruning import prune
 from skill_evals.engine.run import Result
@@ -103,9 +103,7 @@ def _dry_run(session: Session, *, as_json: bool) -> ExitCode:
 
 
 def _carry_out(session: Session, conclusion: Conclusion, out: Path | None) -> ExitCode:
-    run, engine = session.run, session.open()
-    log = session.start_log(out or default_log_path())
-    output.note(f"Log: {display_path(log.path)}")
+    run, (engine, log) = session.run, open_log(session, out)
     bar = ProgressBar(len(session.trials))
 
     def show(result: Result) -> None:

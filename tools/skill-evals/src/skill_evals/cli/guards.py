@@ -15,16 +15,15 @@ from skill_evals.audit.guards.search import Search
 from skill_evals.audit.suite import Suite
 from skill_evals.cli import output
 from skill_evals.cli.asking import Asking
-from skill_evals.cli.live import ProgressBar
+from skill_evals.cli.live import ProgressBar, open_log
 from skill_evals.cli.options import gather
 from skill_evals.cli.sourcing import Sourcing
 from skill_evals.core.case import HOLDOUT
-from skill_evals.core.errors import SkillEvalError, display_path
+from skill_evals.core.errors import SkillEvalError
 from skill_evals.core.verdicts import ExitCode, Verdict
 from skill_evals.engine.events import RunSettings
 from skill_evals.engine.execute import INTERRUPTED
 from skill_evals.engine.locks import Judging, require_unchanged
-from skill_evals.engine.log import default_log_path
 from skill_evals.engine.plan import Arm, Plan
 from skill_evals.engine.session import Session
 from skill_evals.models.config import STORED_KINDS
@@ -83,8 +82,6 @@ def _search(suites: Sequence[Suite], given: dict[str, Any]) -> Search:
 
 
 def _carry_out(search: Search, out: Path | None) -> None:
-    engine = search.session.open()
-    log = search.session.start_log(out or default_log_path())
-    output.note(f"Log: {display_path(log.path)}")
+    engine, log = open_log(search.session, out)
     with closing(ProgressBar(None)) as bar, suppress(KeyboardInterrupt):
         search.execute(engine, log, bar.observe)

@@ -3,10 +3,16 @@
 import sys
 from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from pathlib import Path
 
+from skill_evals.cli import output
+from skill_evals.core.errors import display_path
 from skill_evals.engine.events import Event, GradeEvent
+from skill_evals.engine.execute import Engine
+from skill_evals.engine.log import LogWriter, default_log_path
 from skill_evals.engine.run import Result, Run
+from skill_evals.engine.session import Session
 
 
 class InOrder:
@@ -59,3 +65,17 @@ class ProgressBar:
         if self._bar:
             self._bar.stop()
             self._bar = None
+
+
+def open_log(session: Session, out: Path | None) -> tuple[Engine, LogWriter]:
+    """Whatever keeps the models from opening is found before a log is made."""
+    engine, log = session.open(), session.start_log(out or default_log_path())
+    output.note(f"Log: {display_path(log.path)}")
+    return engine, log
+
+
+def run_with_progress(session: Session, out: Path | None) -> Run:
+    engine, log = open_log(session, out)
+    with closing(ProgressBar(len(session.trials))) as bar:
+        session.execute(engine, log, bar.observe)
+    return session.run

@@ -15,6 +15,7 @@ from skill_evals.cli import asking, output, sourcing
 from skill_evals.cli.choosing import paths_argument, skill_option
 from skill_evals.cli.options import (
     FILE,
+    OUT,
     POSITIVE,
     GroupedCommand,
     Number,
@@ -41,7 +42,7 @@ _FOR_RULES = (
             default=2,
         ),
         value("--html", "FILE", "Write the marked skill as a page.", type=FILE),
-        value("--out", "FILE", "The run log. Default: a new file in .skill-eval/.", type=FILE),
+        OUT,
     )
     + asking.options.without("fail_fast")
     + sourcing.recording_options.only("record", "replay", "refresh")

@@ -56,6 +56,9 @@ def flag(names: str, help: str, **more: Any) -> Spec:
     return names.split(), {"is_flag": True, "help": help, **more}
 
 
+OUT = value("--out", "FILE", "The run log. Default: a new file in .skill-eval/.", type=FILE)
+
+
 @dataclass(frozen=True)
 class Options:
     """A decorator for a command. Others can take some of its options, or add to them."""

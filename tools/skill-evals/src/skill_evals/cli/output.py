@@ -9,7 +9,7 @@ from pathlib import Path
 
 import click
 
-from skill_evals.core.errors import InputError, Problem
+from skill_evals.core.errors import InputError, Problem, SkillEvalError
 from skill_evals.core.text import count, one_line, visible
 
 # GitHub's runner obeys `::name::` at the start of a line, and `##[name]` anywhere in one.
@@ -43,9 +43,11 @@ def verbatim(text: str | bytes, *, err: bool = False, newline: bool = True) -> N
     try:
         # Without `color`, click strips escapes that are part of a prompt.
         click.echo(text, nl=newline, err=err, color=True)
-    except BrokenPipeError:
-        # The reader has left, as `| head` does. The run and its exit status must not change.
+    except OSError as error:
         os.dup2(os.open(os.devnull, os.O_WRONLY), (sys.stderr if err else sys.stdout).fileno())
+        # If the reader has left, as `| head` does, the run and its exit status must not change.
+        if not isinstance(error, BrokenPipeError) and not err:
+            raise SkillEvalError(f"the results cannot be written: {error.strerror}.") from None
 
 
 def problems(found: Sequence[Problem]) -> None:

@@ -3,7 +3,6 @@
 import json
 import sys
 from collections.abc import Sequence
-from contextlib import closing
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -15,14 +14,22 @@ from skill_evals.checks.extract import extract
 from skill_evals.checks.findings.document import Document
 from skill_evals.checks.findings.issues import FIELDS, read_issues
 from skill_evals.cli import asking, output, sourcing
-from skill_evals.cli.live import ProgressBar
-from skill_evals.cli.options import FILE, GroupedCommand, flag, gather, group, refuse_given, value
+from skill_evals.cli.live import run_with_progress
+from skill_evals.cli.options import (
+    FILE,
+    OUT,
+    GroupedCommand,
+    flag,
+    gather,
+    group,
+    refuse_given,
+    value,
+)
 from skill_evals.core.case import Case
-from skill_evals.core.errors import InputError, display_path
+from skill_evals.core.errors import InputError
 from skill_evals.core.files import read_exactly
 from skill_evals.core.text import one_line, visible
 from skill_evals.core.verdicts import ExitCode, Verdict
-from skill_evals.engine.log import default_log_path
 from skill_evals.engine.plan import Arm, Plan
 from skill_evals.engine.run import Run
 from skill_evals.engine.session import Session
@@ -38,6 +45,7 @@ _WITH_A_MODEL = (
         "Results",
         flag("--diff", "Print the proposed edits as a patch, for git apply."),
         value("--html page", "FILE", "Write the document with its passages marked.", type=FILE),
+        OUT,
     )
     + asking.options.only("models", "commands", "max_tokens", "timeout", "jobs", "config")
     + sourcing.recording_options.only("record", "replay")
@@ -132,12 +140,7 @@ def _ask(cases: Sequence[Case], given: dict[str, Any]) -> Run:
     if len(models := options.model_configs()) > 1:
         raise click.UsageError("Name one model.")
     plan = Plan([Arm.of(models[0], cases)], replay=sources.replay)
-    session = Session(plan, options.pace(), sources)
-    engine, log = session.open(), session.start_log(default_log_path())
-    output.note(f"Log: {display_path(log.path)}")
-    with closing(ProgressBar(len(cases))) as bar:
-        session.execute(engine, log, bar.observe)
-    return session.run
+    return run_with_progress(Session(plan, options.pace(), sources), given["out"])
 
 
 def _review(doc: Path, document: Document, checks: Sequence[Declaration], run: Run) -> Review:

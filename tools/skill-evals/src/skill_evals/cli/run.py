@@ -15,7 +15,16 @@ from skill_evals.cli import (
     reporting_options,
     sourcing,
 )
-from skill_evals.cli.options import FILE, GroupedCommand, flag, gather, group, refuse_given, value
+from skill_evals.cli.options import (
+    FILE,
+    OUT,
+    GroupedCommand,
+    flag,
+    gather,
+    group,
+    refuse_given,
+    value,
+)
 from skill_evals.core.case import Case
 from skill_evals.core.text import one_line
 from skill_evals.core.verdicts import ExitCode
@@ -42,7 +51,7 @@ _ONLY_WHEN_GRADING = (
     "The run",
     flag("--exact", "Compare prose and strings verbatim, and allow no extra keys."),
     value("--labels", "FILE", "Settle MANUAL checks by these labels.", type=FILE),
-    value("--out", "FILE", "The run log. Default: a new file in .skill-eval/.", type=FILE),
+    OUT,
     value("--resume", "RUN", "Finish this log, asking only for what it lacks.", type=FILE),
 )
 @sourcing.recording_options

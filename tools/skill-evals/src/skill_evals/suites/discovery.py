@@ -155,7 +155,11 @@ def _mentions(path: Path, pattern: bytes) -> bool:
         if not path.is_file():
             return False
         with path.open("rb") as file:
-            return re.search(pattern, file.read(MAX_BYTES).replace(b"\0", b"")) is not None
+            # An emptied one counts too, or its cases would vanish without a word.
+            return (
+                re.search(rb"\A[\s\[\]]*\Z|" + pattern, file.read(MAX_BYTES).replace(b"\0", b""))
+                is not None
+            )
     except OSError:
         return True  # Reading it will then say what is wrong.
 
