@@ -9,7 +9,8 @@ from pathlib import Path
 
 from skill_evals.core.case import Case
 from skill_evals.core.errors import SkillEvalError
-from skill_evals.core.verdicts import ExitCode, Verdict
+from skill_evals.core.exitcodes import ExitCode
+from skill_evals.core.verdicts import Verdict
 from skill_evals.engine import merge
 from skill_evals.engine.locks import Judging, require_unchanged
 from skill_evals.engine.plan import Arm, Plan

@@ -1,5 +1,6 @@
 """The `skill-eval` command. Each subcommand is a module here, imported when it is used."""
 
+import gc
 import importlib
 from typing import Any
 
@@ -7,7 +8,7 @@ import click
 
 from skill_evals.cli import output
 from skill_evals.core.errors import InputError, SkillEvalError
-from skill_evals.core.verdicts import ExitCode
+from skill_evals.core.exitcodes import ExitCode
 from skill_evals.core.version import __version__
 
 _GROUPS = {
@@ -94,5 +95,7 @@ def cli() -> None:
 
 
 def main() -> None:
+    # Imports and cases make many long-lived objects, which the default rescans every 700.
+    gc.set_threshold(50_000)
     output.use_utf8()
     cli(prog_name="skill-eval")

@@ -27,7 +27,7 @@ from skill_evals.cli.options import (
     value,
 )
 from skill_evals.core.errors import InputError, SkillEvalError
-from skill_evals.core.verdicts import ExitCode
+from skill_evals.core.exitcodes import ExitCode
 from skill_evals.engine.locks import Judging
 from skill_evals.engine.merge import read_merged
 from skill_evals.engine.run import Run

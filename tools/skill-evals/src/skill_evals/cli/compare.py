@@ -22,9 +22,9 @@ from skill_evals.cli.options import (
     value,
 )
 from skill_evals.core.errors import SkillEvalError, display_path
+from skill_evals.core.exitcodes import ExitCode
 from skill_evals.core.model import Role
 from skill_evals.core.text import did_you_mean, show
-from skill_evals.core.verdicts import ExitCode
 from skill_evals.engine.merge import read_merged
 from skill_evals.engine.plan import model_record
 from skill_evals.engine.run import Run

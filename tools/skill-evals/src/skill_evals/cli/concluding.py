@@ -10,7 +10,8 @@ import click
 
 from skill_evals.cli import output
 from skill_evals.core.errors import InputError
-from skill_evals.core.verdicts import ExitCode, Verdict
+from skill_evals.core.exitcodes import ExitCode
+from skill_evals.core.verdicts import Verdict
 from skill_evals.engine.merge import read_merged
 from skill_evals.engine.run import Result, Run
 from skill_evals.reports import github, html, junit, markdown, terminal

@@ -19,8 +19,9 @@ from skill_evals.cli.options import command_line, gather
 from skill_evals.cli.sourcing import Sourcing
 from skill_evals.core.case import Kind
 from skill_evals.core.errors import SkillEvalError
+from skill_evals.core.exitcodes import ExitCode
 from skill_evals.core.text import count
-from skill_evals.core.verdicts import ExitCode, Verdict
+from skill_evals.core.verdicts import Verdict
 from skill_evals.engine.estimate import forecast
 from skill_evals.engine.events import Event
 from skill_evals.engine.execute import FAILED_FAST, INTERRUPTED

@@ -20,7 +20,8 @@ from skill_evals.cli.options import gather
 from skill_evals.cli.sourcing import Sourcing
 from skill_evals.core.case import HOLDOUT
 from skill_evals.core.errors import SkillEvalError
-from skill_evals.core.verdicts import ExitCode, Verdict
+from skill_evals.core.exitcodes import ExitCode
+from skill_evals.core.verdicts import Verdict
 from skill_evals.engine.events import RunSettings
 from skill_evals.engine.execute import INTERRUPTED
 from skill_evals.engine.locks import Judging, require_unchanged

@@ -15,8 +15,8 @@ import click
 from skill_evals.cli import output
 from skill_evals.cli.options import GroupedCommand, flag, group, value
 from skill_evals.core.errors import SkillEvalError, display_path
+from skill_evals.core.exitcodes import ExitCode
 from skill_evals.core.text import count, visible
-from skill_evals.core.verdicts import ExitCode
 from skill_evals.course import catalogue
 from skill_evals.course.catalogue import TASK, Exercise
 from skill_evals.course.watching import Watcher

@@ -16,7 +16,7 @@ from skill_evals.cli import output
 from skill_evals.cli.choosing import paths_argument, skill_option
 from skill_evals.cli.options import FILE, GroupedCommand, flag, group, value
 from skill_evals.core.errors import display_path
-from skill_evals.core.verdicts import ExitCode
+from skill_evals.core.exitcodes import ExitCode
 from skill_evals.engine.settings import load_settings
 
 

@@ -26,8 +26,8 @@ from skill_evals.cli.options import (
 )
 from skill_evals.core.case import Case, Kind
 from skill_evals.core.errors import SkillEvalError
+from skill_evals.core.exitcodes import ExitCode
 from skill_evals.core.text import count
-from skill_evals.core.verdicts import ExitCode
 from skill_evals.suites.loading import load, require_sound
 
 _FOR_RULES = (

@@ -10,8 +10,8 @@ from skill_evals.cli import output
 from skill_evals.cli.options import flag, group, value
 from skill_evals.core.case import Case
 from skill_evals.core.errors import InputError
+from skill_evals.core.exitcodes import ExitCode
 from skill_evals.core.text import count, visible
-from skill_evals.core.verdicts import ExitCode
 from skill_evals.reports import prompts
 
 options = group(

@@ -13,10 +13,10 @@ from skill_evals.authoring.proposal import Proposal, propose
 from skill_evals.cli import asking, output
 from skill_evals.cli.options import GroupedCommand, flag, gather, group, value
 from skill_evals.core.errors import InputError, ModelError, display_path
+from skill_evals.core.exitcodes import ExitCode
 from skill_evals.core.files import read_text
 from skill_evals.core.model import Role
 from skill_evals.core.text import count, one_line, visible
-from skill_evals.core.verdicts import ExitCode
 from skill_evals.engine.plan import model_record
 from skill_evals.engine.providers import Sources
 from skill_evals.models.config import ModelConfig

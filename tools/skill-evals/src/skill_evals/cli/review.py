@@ -27,9 +27,10 @@ from skill_evals.cli.options import (
 )
 from skill_evals.core.case import Case
 from skill_evals.core.errors import InputError
+from skill_evals.core.exitcodes import ExitCode
 from skill_evals.core.files import read_exactly
 from skill_evals.core.text import one_line, visible
-from skill_evals.core.verdicts import ExitCode, Verdict
+from skill_evals.core.verdicts import Verdict
 from skill_evals.engine.plan import Arm, Plan
 from skill_evals.engine.run import Run
 from skill_evals.engine.session import Session

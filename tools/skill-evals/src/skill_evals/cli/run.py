@@ -26,8 +26,8 @@ from skill_evals.cli.options import (
     value,
 )
 from skill_evals.core.case import Case
+from skill_evals.core.exitcodes import ExitCode
 from skill_evals.core.text import one_line
-from skill_evals.core.verdicts import ExitCode
 from skill_evals.suites.selection import tag_counts
 
 _ONLY_WHEN_GRADING = (

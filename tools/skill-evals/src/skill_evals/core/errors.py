@@ -4,8 +4,10 @@ import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from skill_evals.core.reply import Reply
+if TYPE_CHECKING:
+    from skill_evals.core.reply import Reply
 
 
 class SkillEvalError(Exception):
@@ -58,7 +60,7 @@ class FatalModelError(ModelError):
     `reply` is one that had arrived before the failure, and must not be lost.
     """
 
-    def __init__(self, message: str, reply: Reply | None = None) -> None:
+    def __init__(self, message: str, reply: "Reply | None" = None) -> None:
         super().__init__(message)
         self.reply = reply
 

@@ -1,7 +1,7 @@
 """How outcomes add up to a verdict."""
 
 from dataclasses import dataclass
-from enum import IntEnum, StrEnum
+from enum import StrEnum
 from functools import cached_property
 from statistics import fmean
 
@@ -14,14 +14,6 @@ class Verdict(StrEnum):
     ERROR = "ERROR"
     MANUAL = "MANUAL"
     SKIP = "SKIP"
-
-
-class ExitCode(IntEnum):
-    OK = 0
-    FAILED = 1
-    USAGE = 2
-    INCOMPLETE = 3
-    INTERRUPTED = 130
 
 
 _VERDICT_BY_WORST_STATUS = {

@@ -13,9 +13,10 @@ from skill_evals.audit.mutation import text
 from skill_evals.audit.mutation.play import Played, play
 from skill_evals.checks.grading import grade_locally
 from skill_evals.core.case import Case
+from skill_evals.core.exitcodes import ExitCode
 from skill_evals.core.reply import Reply
 from skill_evals.core.text import listed
-from skill_evals.core.verdicts import ExitCode, Verdict
+from skill_evals.core.verdicts import Verdict
 from skill_evals.course.attempt import Attempt
 from skill_evals.course.catalogue import is_under
 from skill_evals.suites.fixtures import REPORT

@@ -2,6 +2,7 @@
 
 import json
 import os
+from functools import partial
 from typing import Any
 
 import httpx2
@@ -40,18 +41,26 @@ class OpenAIModel(Model):
         headers = {"content-type": "application/json"}
         if key := _key(config, base_url):
             headers["authorization"] = f"Bearer {key}"
-        self._client = httpx2.AsyncClient(headers=headers, timeout=None, limits=http.UNBOUNDED_POOL)
+        # Loading the trusted certificates is slow, so it is done once for all clients.
+        trust = httpx2.create_ssl_context()
+        self._new_client = partial(httpx2.AsyncClient, headers=headers, timeout=None, verify=trust)
+        # A client for each call in flight: a shared pool scans every connection on every request.
+        self._idle: list[httpx2.AsyncClient] = []
 
     async def ask(self, request: Request) -> Reply:
         body = json.dumps(request_body(self._config, self._url.host, request))
+        client = self._idle.pop() if self._idle else self._new_client()
         try:
-            async with self._client.stream("POST", self._url, content=body) as response:
+            async with client.stream("POST", self._url, content=body) as response:
                 return _reply(await http.read_body(response))
         except httpx2.RequestError as error:
             raise http.connection_error(error, self._url) from None
+        finally:
+            self._idle.append(client)
 
     async def close(self) -> None:
-        await self._client.aclose()
+        while self._idle:
+            await self._idle.pop().aclose()
 
 
 def request_body(config: ModelConfig, host: str, request: Request) -> dict[str, Any]:

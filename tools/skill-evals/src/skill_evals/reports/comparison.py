@@ -7,8 +7,9 @@ from enum import StrEnum
 from functools import cached_property
 
 from skill_evals.core.case import Kind, is_critical
+from skill_evals.core.exitcodes import ExitCode
 from skill_evals.core.text import count
-from skill_evals.core.verdicts import ExitCode, Verdict
+from skill_evals.core.verdicts import Verdict
 from skill_evals.engine.events import NO_SKILL
 from skill_evals.engine.run import Run
 from skill_evals.reports.metrics import Metric, moved

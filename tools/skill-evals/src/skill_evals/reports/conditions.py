@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from skill_evals.core.case import Kind
-from skill_evals.core.verdicts import ExitCode
+from skill_evals.core.exitcodes import ExitCode
 from skill_evals.engine.run import Result
 from skill_evals.reports.findings import Finding
 

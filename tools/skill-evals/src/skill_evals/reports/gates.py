@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 
 from skill_evals.core.case import is_critical
 from skill_evals.core.errors import SkillEvalError
+from skill_evals.core.exitcodes import ExitCode
 from skill_evals.core.text import count
-from skill_evals.core.verdicts import ExitCode, Verdict
+from skill_evals.core.verdicts import Verdict
 from skill_evals.engine.events import ArmRecord
 from skill_evals.engine.run import Result, Run
 from skill_evals.reports.conditions import condition_findings

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from skill_evals.core.errors import display_path
+from skill_evals.core.exitcodes import ExitCode
 from skill_evals.core.text import shorten, visible
-from skill_evals.core.verdicts import ExitCode, Verdict
+from skill_evals.core.verdicts import Verdict
 from skill_evals.engine.run import Run
 from skill_evals.reports.findings import Decision
 

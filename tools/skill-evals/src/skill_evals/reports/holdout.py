@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from skill_evals.core.case import HOLDOUT, Kind
 from skill_evals.core.check import Outcome, Status
+from skill_evals.core.exitcodes import ExitCode
 from skill_evals.core.reply import Reply
-from skill_evals.core.verdicts import ExitCode, Grade, Verdict
+from skill_evals.core.verdicts import Grade, Verdict
 from skill_evals.core.work import Work
 from skill_evals.engine.events import CaseEvent
 from skill_evals.engine.run import Result, Run, Trial

@@ -5,8 +5,9 @@ from itertools import groupby
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
+from skill_evals.core.exitcodes import ExitCode
 from skill_evals.core.text import one_line, shorten, visible
-from skill_evals.core.verdicts import ExitCode, Verdict
+from skill_evals.core.verdicts import Verdict
 from skill_evals.engine.run import Result, Run
 from skill_evals.reports.findings import Decision
 

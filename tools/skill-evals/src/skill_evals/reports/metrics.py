@@ -13,7 +13,7 @@ from skill_evals.checks.findings.scoring import (
     value_of,
 )
 from skill_evals.core.case import Kind
-from skill_evals.core.verdicts import ExitCode
+from skill_evals.core.exitcodes import ExitCode
 from skill_evals.engine.run import Result, Trial
 from skill_evals.reports.findings import Finding
 from skill_evals.reports.scores import step_of

@@ -6,8 +6,9 @@ from functools import cached_property
 from statistics import fmean
 
 from skill_evals.core.case import Bar
+from skill_evals.core.exitcodes import ExitCode
 from skill_evals.core.text import count
-from skill_evals.core.verdicts import ExitCode, Verdict
+from skill_evals.core.verdicts import Verdict
 from skill_evals.engine.run import Result
 from skill_evals.reports.findings import Finding, listing
 from skill_evals.reports.scores import StepScore

@@ -7,7 +7,8 @@ from typing import Any
 
 from skill_evals.checks.firing import LOADED
 from skill_evals.core.case import Kind
-from skill_evals.core.verdicts import ExitCode, Verdict
+from skill_evals.core.exitcodes import ExitCode
+from skill_evals.core.verdicts import Verdict
 from skill_evals.engine.run import Result
 from skill_evals.reports.findings import Finding
 from skill_evals.reports.sides import percent

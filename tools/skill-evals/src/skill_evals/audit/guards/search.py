@@ -5,7 +5,8 @@ from contextlib import closing
 from dataclasses import dataclass
 
 from skill_evals.audit.guards.removal import Guard, Removal, StepRules
-from skill_evals.core.verdicts import ExitCode, Verdict
+from skill_evals.core.exitcodes import ExitCode
+from skill_evals.core.verdicts import Verdict
 from skill_evals.engine.events import Event
 from skill_evals.engine.execute import Engine, Phase
 from skill_evals.engine.log import LogWriter

@@ -8,8 +8,9 @@ from skill_evals.audit.mutation.bad_models import Mutant, mutants
 from skill_evals.audit.mutation.target import Fate, Target
 from skill_evals.audit.suite import Suite
 from skill_evals.checks.grading import grade_locally
+from skill_evals.core.exitcodes import ExitCode
 from skill_evals.core.reply import Reply
-from skill_evals.core.verdicts import ExitCode, Grade, Verdict
+from skill_evals.core.verdicts import Grade, Verdict
 from skill_evals.suites.examples import Example, read_examples
 
 
