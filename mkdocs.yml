@@ -73,6 +73,8 @@ nav:
       - Explanation:
           - docs/statistics.md
           - docs/safety.md
+          - docs/architecture.md
+          - docs/speed.md
           - docs/magpie.md
   - Contributing:
       - AGENTS.md

@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 
 from skill_evals.core import files
@@ -13,7 +14,12 @@ OWN_SETTINGS = "skill-eval.toml"
 
 
 def git_work_tree(folder: Path) -> Path | None:
-    return next((above for above in (folder, *folder.parents) if (above / ".git").exists()), None)
+    # On strings: every step asks, and making a Path costs more than the question.
+    above = str(folder)
+    while not os.path.exists(os.path.join(above, ".git")):
+        if above == (above := os.path.dirname(above)):
+            return None
+    return Path(above)
 
 
 def marked_root(folder: Path) -> Path | None:
@@ -34,9 +40,8 @@ def project_root(folder: Path) -> Path:
 
 
 def folders_up_to_work_tree(folder: Path) -> list[Path]:
-    above = [folder, *folder.parents]
     top = git_work_tree(folder)
-    return above[: above.index(top) + 1] if top else above
+    return [folder, *islice(folder.parents, len(folder.parts) - len(top.parts) if top else None)]
 
 
 def is_inside(path: Path, root: Path) -> bool:
