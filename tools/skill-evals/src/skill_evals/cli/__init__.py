@@ -1,5 +1,6 @@
 """The `skill-eval` command. Each subcommand is a module here, imported when it is used."""
 
+import atexit
 import gc
 import importlib
 from typing import Any
@@ -95,7 +96,8 @@ def cli() -> None:
 
 
 def main() -> None:
-    # Imports and cases make many long-lived objects, which the default rescans every 700.
+    # Imports and cases make many long-lived objects, not worth rescanning often, or at exit.
     gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     output.use_utf8()
     cli(prog_name="skill-eval")

@@ -14,12 +14,9 @@ OWN_SETTINGS = "skill-eval.toml"
 
 
 def git_work_tree(folder: Path) -> Path | None:
-    # On strings: every step asks, and making a Path costs more than the question.
-    above = str(folder)
-    while not os.path.exists(os.path.join(above, ".git")):
-        if above == (above := os.path.dirname(above)):
-            return None
-    return Path(above)
+    # Every step asks, and joining a Path costs more than the question.
+    above = (folder, *folder.parents)
+    return next((each for each in above if os.path.lexists(f"{each}/.git")), None)
 
 
 def marked_root(folder: Path) -> Path | None:
