@@ -29,18 +29,24 @@ class Cost(NamedTuple):
     megabytes: float
 
 
-def measure(argv: Sequence[str], rounds: int = 1) -> Cost:
-    """The median of each figure. The command must succeed."""
-    costs = []
-    for _ in range(rounds):
-        started = time.perf_counter()
-        process = subprocess.Popen(argv, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = os.waitstatus_to_exitcode(status)
-        assert process.returncode == 0, argv
-        megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-        costs.append((time.perf_counter() - started, usage.ru_utime + usage.ru_stime, megabytes))
-    return Cost(*map(median, zip(*costs, strict=True)))
+def measure(argv: Sequence[str]) -> Cost:
+    """The command must succeed."""
+    started = time.perf_counter()
+    process = subprocess.Popen(argv, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    assert process.returncode == 0, argv
+    megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    return Cost(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, megabytes)
+
+
+def in_turns(commands: dict[str, list[str]], rounds: int) -> dict[str, Cost]:
+    """The median of each figure. They take turns, so that a busy spell falls on all alike."""
+    turns = [[measure(argv) for argv in commands.values()] for _ in range(rounds)]
+    return {
+        name: Cost(*map(median, zip(*costs, strict=True)))
+        for name, *costs in zip(commands, *turns, strict=True)
+    }
 
 
 @contextmanager
@@ -86,10 +92,10 @@ def against_peers(python: str, rounds: int) -> Iterator[bool]:
     starts |= {name: [python, "-c", f"import {module}"] for name, module in PEERS.items()}
     with project(1000):
         with server(0):
-            quick = {name: measure(argv, rounds) for name, argv in runs.items()}
+            quick = in_turns(runs, rounds)
         with server(0.2):
-            slow = {name: measure(argv, rounds) for name, argv in runs.items()}
-        start = {name: measure(argv, 9) for name, argv in starts.items()}
+            slow = in_turns(runs, rounds)
+        start = in_turns(starts, 9)
     rows = [
         ("Wall time at 200 ms, s", {n: c.wall for n, c in slow.items()}, ["Bare client"], 1.2),
         ("CPU at 0 ms, s", {n: c.cpu for n, c in quick.items()}, PEERS, 0.5),
