@@ -27,6 +27,8 @@ needs_links = pytest.mark.skipif(sys.platform == "win32", reason="links need pri
         ("case-1/expected.json", {"a": {"$not": 1, "b": 1}}, ":4: a.b: unknown key"),
         ("case-1/expected.json", {"a": [{"$includes": []}]}, ":4: a[0].$includes: must not be empty"),
         ("case-1/expected.json", {"a": {"$regex": "("}}, ":3: a.$regex: not a valid regular"),
+        ("case-1/expected.json", {"a": {"$regex": "(a{400}[)]){400}"}}, ":3: a.$regex: with its repeats"),
+        ("case-1/expected.json", {"a": {"$regex": "(" * 17 + "a" + ")+" * 17}}, ":3: a.$regex: with its repeats"),
         ("case-1/expected.json", {"a": {"$between": [2, 1]}}, ":3: a.$between: no number is in"),
         ("case-1/expected.json", {"a": {"$between": [2]}}, ":3: a.$between: must have exactly 2"),
         ("case-1/expected.json", {"a": {"$mentions": ["-"]}}, ":3: a.$mentions: a phrase has no"),

@@ -1,14 +1,16 @@
 """Users' regular expressions, which run under a time limit."""
 
+import re
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from skill_evals.core.limits import REGEX_SECONDS
+from skill_evals.core.limits import MAX_PATTERN_SIZE, REGEX_SECONDS
 
 if TYPE_CHECKING:
     import regex
 
 TOO_SLOW = f"the pattern ran past the limit of {REGEX_SECONDS:g} second; simplify it"
+_TOKEN = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\\[])*\]|\{(?P<times>\d+)(?:,\d*)?\}|\S", re.S)
 
 
 def pattern_fault(pattern: str, flags: str = "") -> str | None:
@@ -16,6 +18,9 @@ def pattern_fault(pattern: str, flags: str = "") -> str | None:
     import regex
 
     try:
+        if _written_out(pattern) > MAX_PATTERN_SIZE:
+            limit = f"the limit of {MAX_PATTERN_SIZE:,} characters"
+            return f"with its repeats written out, it is over {limit}. Use smaller counts."
         _compile(pattern, flags)
     except (regex.error, RecursionError, OverflowError, ValueError) as error:
         return f"not a valid regular expression: {error}."
@@ -26,6 +31,24 @@ def search(pattern: str, text: str, flags: str = "") -> str | None:
     """The text that matched. Raises TimeoutError past the limit."""
     found = _compile(pattern, flags).search(text, timeout=REGEX_SECONDS)
     return None if found is None else found[0]
+
+
+def _written_out(pattern: str) -> int:
+    """About how large it compiles: the library copies what is repeated, under no time limit."""
+    groups, last = [0], 0
+    for token in _TOKEN.finditer(pattern):
+        if token[0] == "(":
+            groups.append(0)
+        elif token["times"] or token[0] == "+":
+            # A copy for each repeat that is required, and one for the rest.
+            copies = int(token["times"] or 1) + 1
+            repeated = min(last * copies, MAX_PATTERN_SIZE + 1)
+            groups[-1] += repeated - last
+            last = repeated
+        else:
+            last = groups.pop() if token[0] == ")" and groups[1:] else 1
+            groups[-1] += last
+    return sum(groups)
 
 
 @lru_cache(maxsize=1024)
