@@ -53,12 +53,9 @@ class Arms:
 
     def of(self, models: Sequence[ModelConfig], cases: Sequence[Case]) -> list["Arm"]:
         """A model's reference arms come before it, so that a gain reads as positive."""
-        from skill_evals.engine.events import NO_SKILL
         from skill_evals.engine.plan import Arm
-        from skill_evals.suites.versions import with_skill_at, without_skill
 
-        versions = {NO_SKILL: without_skill(cases)} if self.without_skill else {}
-        versions |= {f"skill at {ref}": with_skill_at(ref, cases) for ref in self.skill_at}
+        versions = self._other_versions(cases) if self.without_skill or self.skill_at else {}
         for version in () if self.keep_going else versions.values():
             require_sound(version)
         arms = []
@@ -71,3 +68,10 @@ class Arms:
         if len({arm.name for arm in arms}) < len(arms):
             raise click.UsageError("A model is named twice. To ask it twice, use --repeat 2.")
         return arms
+
+    def _other_versions(self, cases: Sequence[Case]) -> dict[str, list[Case]]:
+        from skill_evals.engine.events import NO_SKILL
+        from skill_evals.suites.versions import with_skill_at, without_skill
+
+        versions = {NO_SKILL: without_skill(cases)} if self.without_skill else {}
+        return versions | {f"skill at {ref}": with_skill_at(ref, cases) for ref in self.skill_at}

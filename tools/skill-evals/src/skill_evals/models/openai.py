@@ -2,6 +2,7 @@
 
 import json
 import os
+import ssl
 from functools import partial
 from typing import Any
 
@@ -41,8 +42,9 @@ class OpenAIModel(Model):
         headers = {"content-type": "application/json"}
         if key := _key(config, base_url):
             headers["authorization"] = f"Bearer {key}"
-        # Loading the trusted certificates is slow, so it is done once for all clients.
-        trust = httpx2.create_ssl_context()
+        # Loading certificates is slow: do it once, and for plain HTTP trust none.
+        secure = base.scheme == "https"
+        trust = httpx2.create_ssl_context() if secure else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         self._new_client = partial(httpx2.AsyncClient, headers=headers, timeout=None, verify=trust)
         # A client for each call in flight: a shared pool scans every connection on every request.
         self._idle: list[httpx2.AsyncClient] = []
