@@ -30,13 +30,7 @@ class Sentence:
             "null" if self.question.command else json.dumps(_evidence(answer), ensure_ascii=False)
         )
         question = replace(self.question, candidate=candidate, on_the_whole=True)
-        if ruling := answer.rulings.get(question):
-            return [
-                Outcome(
-                    question.name, Status.HELD if ruling.holds else Status.FAILED, note=str(ruling)
-                )
-            ]
-        return [Outcome(question.name, Status.PENDING, note=question.needs, questions=(question,))]
+        return [Outcome.of_question(question, answer.rulings.get(question))]
 
 
 @dataclass(frozen=True)

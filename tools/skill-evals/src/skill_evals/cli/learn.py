@@ -13,7 +13,7 @@ from pathlib import Path
 import click
 
 from skill_evals.cli import output
-from skill_evals.cli.options import GroupedCommand, flag, group, value
+from skill_evals.cli.options import FOLDER, GroupedCommand, flag, group, value
 from skill_evals.core.errors import SkillEvalError, display_path
 from skill_evals.core.exitcodes import ExitCode
 from skill_evals.core.text import count, visible
@@ -46,7 +46,7 @@ def command() -> None:
 
 
 @command.command("start")
-@click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
+@click.argument("folder", metavar="DIR", type=FOLDER)
 def start(folder: Path) -> None:
     """Copy the lessons and exercises into a new folder."""
     _, files = Workspace.start(folder)

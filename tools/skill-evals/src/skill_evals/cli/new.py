@@ -10,7 +10,7 @@ import click
 from skill_evals.authoring import scaffold
 from skill_evals.authoring.layout import Layout
 from skill_evals.cli import output
-from skill_evals.cli.options import FILE, GroupedCommand, flag, group, value
+from skill_evals.cli.options import FILE, FOLDER, GroupedCommand, flag, group, value
 from skill_evals.core.errors import InputError, SkillEvalError, display_path
 from skill_evals.core.files import create_files, read_text
 from skill_evals.core.placeholders import PLACEHOLDER
@@ -18,8 +18,6 @@ from skill_evals.core.text import one_line
 from skill_evals.skill.document import HeadingError, SkillDocument
 from skill_evals.suites.fixtures import step_id
 from skill_evals.suites.step import StepReader
-
-_FOLDER = click.Path(file_okay=False, path_type=Path)
 
 
 @click.group("new")
@@ -32,7 +30,7 @@ def command() -> None:
 @group(
     "Options",
     value("--description", "TEXT", "What it does, and when to use it."),
-    value("--in folder", "DIR", "Default: beside the other skills, or in skills/.", type=_FOLDER),
+    value("--in folder", "DIR", "Default: beside the other skills, or in skills/.", type=FOLDER),
 )
 def new_skill(name: str, description: str | None, folder: Path | None) -> None:
     """Start a SKILL.md."""
@@ -47,7 +45,7 @@ def new_skill(name: str, description: str | None, folder: Path | None) -> None:
     "Options",
     value("--heading", "TEXT", "The section to test: its heading, or some words of it."),
     flag("--whole", "Test the skill's whole body."),
-    value("--in folder", "DIR", "Default: beside the other suites, or in evals/.", type=_FOLDER),
+    value("--in folder", "DIR", "Default: beside the other suites, or in evals/.", type=FOLDER),
 )
 def new_step(
     skill: str, step: str | None, heading: str | None, whole: bool, folder: Path | None

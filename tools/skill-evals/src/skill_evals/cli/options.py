@@ -12,6 +12,7 @@ import click
 
 T = TypeVar("T")
 
+FOLDER = click.Path(file_okay=False, path_type=Path)
 FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
 POSITIVE = click.IntRange(min=1)
 

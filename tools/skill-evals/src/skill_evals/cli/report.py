@@ -9,7 +9,7 @@ import click
 
 from skill_evals.cli import output
 from skill_evals.cli.concluding import Conclusion
-from skill_evals.cli.options import FILE, GroupedCommand, gather, group, value
+from skill_evals.cli.options import FILE, FOLDER, GroupedCommand, gather, group, value
 from skill_evals.cli.reporting_options import gate_options, report_options
 from skill_evals.core.errors import InputError, display_path
 from skill_evals.core.folders import write_folder
@@ -31,7 +31,7 @@ from skill_evals.reports.skill_creator import export
         "--skill-creator",
         "DIR",
         "Write the tasks here as a new iteration, for skill-creator's viewer.",
-        type=click.Path(file_okay=False, path_type=Path),
+        type=FOLDER,
     ),
 )
 def command(

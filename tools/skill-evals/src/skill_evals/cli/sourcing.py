@@ -6,12 +6,11 @@ from typing import TYPE_CHECKING
 
 import click
 
-from skill_evals.cli.options import Number, command_line, flag, group, value
+from skill_evals.cli.options import FOLDER, Number, command_line, flag, group, value
 
 if TYPE_CHECKING:
     from skill_evals.engine.providers import Sources
 
-_FOLDER = click.Path(file_okay=False, path_type=Path)
 # All that a recording's key, or the choice of cases, depends on.
 _TO_RECORD = (
     *("tags", "excluded_tags", "keywords", "changed", "keep_going", "exact", "config"),
@@ -22,8 +21,8 @@ _TO_RECORD = (
 
 recording_options = group(
     "Recordings",
-    value("--record", "DIR", "Store each reply here, and reuse those already there.", type=_FOLDER),
-    value("--replay", "DIR", "Use only the replies stored here. Needs no key.", type=_FOLDER),
+    value("--record", "DIR", "Store each reply here, and reuse those already there.", type=FOLDER),
+    value("--replay", "DIR", "Use only the replies stored here. Needs no key.", type=FOLDER),
     flag("--refresh", "With --record: ask again, and list the replies that drifted."),
     flag("--prune", "Delete recordings that this run replaced, or whose case is gone."),
     value(

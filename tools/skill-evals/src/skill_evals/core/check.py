@@ -128,6 +128,12 @@ class Outcome:
     questions: tuple[Question, ...] = field(default=(), metadata={"stored": False})
 
     @classmethod
+    def of_question(cls, question: Question, ruling: Ruling | None) -> "Outcome":
+        if ruling is None:
+            return cls(question.name, Status.PENDING, note=question.needs, questions=(question,))
+        return cls(question.name, Status.HELD if ruling.holds else Status.FAILED, note=str(ruling))
+
+    @classmethod
     def unasked(cls, name: str, error: ModelError) -> "Outcome":
         return cls(
             name, Status.STALE if isinstance(error, StaleError) else Status.ERROR, note=str(error)

@@ -49,9 +49,8 @@ class Exercise:
 
     @cached_property
     def starter(self) -> Files:
-        shared = files_in(LESSONS / EXAMPLE)
         included = {
-            n: text for n, text in shared.items() if is_under(n, self.spec.get("include", ()))
+            n: text for n, text in example().items() if is_under(n, self.spec.get("include", ()))
         }
         return {OWN_SETTINGS: _SETTINGS} | included | files_in(self.folder / "start")
 
@@ -79,6 +78,11 @@ def files_in(folder: Path) -> Files:
 def is_hidden(name: str) -> bool:
     parts = name.split("/")
     return any(p == "__pycache__" or (p.startswith(".") and p != ".github") for p in parts)
+
+
+@cache
+def example() -> Files:
+    return files_in(LESSONS / EXAMPLE)
 
 
 def lessons() -> list[Path]:

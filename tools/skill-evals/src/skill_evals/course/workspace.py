@@ -47,7 +47,7 @@ class Workspace:
             raise InputError.at(root, "is not empty. Name a new folder for the course.")
         else:
             workspace = cls(root, Progress())
-        parts = {root / EXAMPLE: files_in(LESSONS / EXAMPLE)}
+        parts = {root / EXAMPLE: catalogue.example()}
         parts |= {workspace.folder(each): each.starter for each in catalogue.exercises()}
         files = {at / n: t for at, own in parts.items() if not at.exists() for n, t in own.items()}
         for page in (LESSONS / TASK, *(lesson / TASK for lesson in catalogue.lessons())):

@@ -13,7 +13,7 @@ from skill_evals.engine.events import CaseEvent
 from skill_evals.engine.run import Result, Run, Trial
 from skill_evals.reports.findings import Finding
 from skill_evals.reports.scores import StepScore, holdout_and_rest
-from skill_evals.reports.sides import percent
+from skill_evals.reports.sides import interval_text
 from skill_evals.stats.intervals import wilson
 
 HIDDEN = "hidden; --show-holdout shows it"
@@ -44,8 +44,7 @@ def concealed_result(result: Result) -> Result:
 
 def _standing(results: Sequence[Result]) -> str:
     passed = sum(result.verdict is Verdict.PASS for result in results)
-    low, high = map(percent, wilson(passed, len(results)))
-    text = f"{passed:,} of {len(results):,} passed (95% interval {low} to {high})"
+    text = f"{passed:,} of {len(results):,} passed ({interval_text(wilson(passed, len(results)))})"
     mean = StepScore("", results).mean
     return text if mean is None else f"{text}, score {mean:.3f}"
 

@@ -10,6 +10,7 @@ from skill_evals.core.text import one_line, shorten, visible
 from skill_evals.core.verdicts import Verdict
 from skill_evals.engine.run import Result, Run
 from skill_evals.reports.findings import Decision
+from skill_evals.reports.scores import step_of
 
 MARK = '<testsuites name="skill-eval"'
 _ELEMENTS = {
@@ -25,7 +26,7 @@ _LONGEST_REPLY = 10_000
 def junit_xml(run: Run, decision: Decision) -> str:
     root = Element("testsuites", name="skill-eval")
     results = [result for result in run.results() if result.arm.under_test]
-    for step, of_step in groupby(results, lambda result: result.case.id.rpartition("/")[0]):
+    for step, of_step in groupby(results, lambda result: step_of(result.case.id)):
         suite = SubElement(root, "testsuite", name=one_line(step), timestamp=run.header.started)
         suite.extend([_test(result, step, run.label(result.arm)) for result in of_step])
     objections = [found for found in decision.shown if found.status is not ExitCode.OK]

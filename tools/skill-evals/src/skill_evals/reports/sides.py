@@ -21,6 +21,10 @@ def percent(rate: float) -> str:
     return ">99%" if 0.995 <= rate < 1 else f"{rate:.0%}"
 
 
+def interval_text(interval: Interval) -> str:
+    return f"95% interval {percent(interval.low)} to {percent(interval.high)}"
+
+
 @dataclass(frozen=True, eq=False)
 class Side:
     run: Run
@@ -60,8 +64,7 @@ class Side:
     def rate_text(self) -> str:
         if self.rate is None:
             return "no case was run"
-        low, high = map(percent, self.interval)
-        return f"{percent(self.rate)} (95% interval {low} to {high})"
+        return f"{percent(self.rate)} ({interval_text(self.interval)})"
 
     @property
     def counts_text(self) -> str:

@@ -11,7 +11,7 @@ from skill_evals.core.exitcodes import ExitCode
 from skill_evals.core.verdicts import Verdict
 from skill_evals.engine.run import Result
 from skill_evals.reports.findings import Finding
-from skill_evals.reports.sides import percent
+from skill_evals.reports.sides import interval_text, percent
 from skill_evals.stats.accuracy import Estimate
 
 
@@ -105,6 +105,5 @@ def _loaded_instead(result: Result) -> list[str]:
 
 
 def _rate(estimate: Estimate) -> str:
-    low, high = map(percent, estimate.interval)
     counts = f"{estimate.hits:,} of {estimate.n:,}"
-    return f"{percent(estimate.rate or 0)} ({counts}; 95% interval {low} to {high})"
+    return f"{percent(estimate.rate or 0)} ({counts}; {interval_text(estimate.interval)})"

@@ -7,7 +7,7 @@ from typing import Any
 
 from skill_evals.audit.judges.calibration import Calibration, Heard
 from skill_evals.core.text import count, listed, one_line, shorten
-from skill_evals.reports.sides import percent
+from skill_evals.reports.sides import interval_text, percent
 from skill_evals.stats.accuracy import Estimate
 
 
@@ -52,11 +52,10 @@ def _disagreement(each: Heard) -> Iterator[str]:
 
 
 def _row(name: str, estimate: Estimate, counted: str) -> str:
-    low, high = map(percent, estimate.interval)
     rate = (
         "unknown"
         if estimate.rate is None
-        else f"{percent(estimate.rate)} (95% interval {low} to {high})"
+        else f"{percent(estimate.rate)} ({interval_text(estimate.interval)})"
     )
     return f"{name:<15} {rate}; {estimate.hits:,} of {estimate.n:,} {counted}"
 

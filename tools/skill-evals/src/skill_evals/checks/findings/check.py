@@ -76,12 +76,7 @@ class Findings:
             for found in scoring.found:
                 for subject in found.edits if rule.on == "edit" else [found.issue]:
                     question = _question(rule, found, asdict(subject), scoring.inventory)
-                    if ruling := answer.rulings.get(question):
-                        status = Status.HELD if ruling.holds else Status.FAILED
-                        yield rule.id, Outcome(question.name, status, note=str(ruling))
-                    else:
-                        pending = Outcome(question.name, Status.PENDING, note=question.needs)
-                        yield rule.id, replace(pending, questions=(question,))
+                    yield rule.id, Outcome.of_question(question, answer.rulings.get(question))
 
 
 def _faults(scoring: Scoring) -> Iterator[tuple[str, str]]:
