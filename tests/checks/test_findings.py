@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skill_evals.checks.findings.assignment import one_to_one
-from skill_evals.checks.findings.document import Document
-from skill_evals.checks.findings.inventory import Anchor, Decoy, Expected, Inventory
-from skill_evals.checks.findings.issues import read_issues
-from skill_evals.checks.findings.scoring import Scoring
+from skill_evals.checks.document_review.assignment import one_to_one
+from skill_evals.checks.document_review.document import Document
+from skill_evals.checks.document_review.inventory import Anchor, Decoy, Expected, Inventory
+from skill_evals.checks.document_review.issues import read_issues
+from skill_evals.checks.document_review.scoring import Scoring
 from support.project import run
 from support.reviews import CASE, DATASET, DECOY, DOC, FOLDER, edit, inventory, report
 from support.server import failure, verdict

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from skill_evals.checks.grading import grade_locally
 from skill_evals.core.case import Case
 from skill_evals.core.reply import Reply
-from skill_evals.suites.expected import GradingRules
+from skill_evals.suites.readers.fixtures.expected import GradingRules
 from support.strategies import json_values
 
 ABSENT = ...  # Stands for a field that the reply lacks.

@@ -1,6 +1,6 @@
 import pytest
 
-from skill_evals.engine.log import read_run, read_runs
+from skill_evals.runlog.files import read_run, read_runs
 from support.project import REPO, SAMPLES, run
 from support.server import BUG, QUESTION
 

@@ -3,7 +3,7 @@
 import pytest
 
 from skill_evals.core.model import Prompt, Request
-from skill_evals.models import policy
+from skill_evals.models import retry
 from skill_evals.models.config import ModelConfig
 from skill_evals.models.openai import request_body
 from support.project import OUTPUT_SPEC, SECTION, run
@@ -19,7 +19,7 @@ SCHEMA = {
 
 @pytest.fixture(params=["openai:m", "anthropic:m"])
 def model(request, monkeypatch):
-    monkeypatch.setattr(policy, "_FIRST_PAUSE_SECONDS", 0.01)
+    monkeypatch.setattr(retry, "_FIRST_PAUSE_SECONDS", 0.01)
     return request.param
 
 

@@ -8,7 +8,12 @@ from hypothesis import strategies as st
 
 from skill_evals.stats.correction import Share, corrected_interval, corrected_rate
 from skill_evals.stats.intervals import clopper_pearson_upper, tango, wilson
-from skill_evals.stats.paired import FEWEST_FLIPS, Paired, cases_for_equivalence, sign_flip_p
+from skill_evals.stats.paired import (
+    FEWEST_FLIPS,
+    PairedDifferences,
+    cases_for_equivalence,
+    sign_flip_p,
+)
 from skill_evals.stats.reliability import pass_at_k, pass_hat_k
 
 
@@ -17,7 +22,7 @@ def test_wilson():
 
 
 def test_mcnemar_and_tango():
-    paired = Paired([1] * 6 + [-1] * 16 + [0] * 139)
+    paired = PairedDifferences([1] * 6 + [-1] * 16 + [0] * 139)
     assert paired.p_value == pytest.approx(0.052479, abs=5e-7)
     assert paired.interval == pytest.approx((-0.1240, -0.0054), abs=5e-5)
     assert tango(3, 0, 3) == pytest.approx((-0.1230, 1), abs=5e-5)
@@ -40,7 +45,10 @@ def test_the_rate_corrected_for_a_judge():
 @pytest.mark.parametrize(("margin", "cases"), [(0.2, 14), (0.1, 29), (0.05, 59)])
 def test_the_cases_that_equivalence_needs(margin, cases):
     assert cases_for_equivalence(margin) == cases
-    assert [Paired([0] * n).agree_within(margin) for n in (cases - 1, cases)] == [False, True]
+    assert [PairedDifferences([0] * n).agree_within(margin) for n in (cases - 1, cases)] == [
+        False,
+        True,
+    ]
 
 
 def test_six_flips_are_the_fewest_that_show_a_difference():
@@ -61,6 +69,9 @@ def test_the_sign_flip_test_agrees_with_trying_every_flip(differences):
 
 @given(st.lists(st.integers(-3, 3), min_size=1, max_size=30))
 def test_swapping_the_arms_mirrors_the_interval(differences):
-    one, other = Paired(differences, 3), Paired([-each for each in differences], 3)
+    one, other = (
+        PairedDifferences(differences, 3),
+        PairedDifferences([-each for each in differences], 3),
+    )
     assert -1 <= one.interval.low <= one.mean <= one.interval.high <= 1
     assert one.interval == pytest.approx((-other.interval.high, -other.interval.low), abs=1e-6)

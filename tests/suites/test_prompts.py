@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skill_evals.suites.template import user_prompt
+from skill_evals.suites.readers.fixtures.template import user_prompt
 from support.project import FIXTURES, OUTPUT_SPEC, SECTION, SKILL, json_lines, run, run_process
 
 

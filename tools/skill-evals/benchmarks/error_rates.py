@@ -13,7 +13,7 @@ from functools import cache
 from statistics import fmean
 
 from skill_evals.stats.intervals import tango, wilson
-from skill_evals.stats.paired import MARGIN, Paired
+from skill_evals.stats.paired import MARGIN, PairedDifferences
 
 CASES = (5, 10, 20, 30, 50)
 RATES = (0.5, 0.7, 0.8, 0.9, 0.95)
@@ -103,7 +103,10 @@ _tango = cache(tango)
 @cache
 def _bounded(differing_trials: int, cases: int, repeats: int) -> bool:
     """The verdict asks more than this (the floor, and no difference), so its rate is no higher."""
-    return Paired([differing_trials] + [0] * (cases - 1), repeats).disagreement_bound < MARGIN
+    return (
+        PairedDifferences([differing_trials] + [0] * (cases - 1), repeats).disagreement_bound
+        < MARGIN
+    )
 
 
 def _covers(interval: tuple[float, float], truth: float) -> bool:

@@ -7,19 +7,19 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from skill_evals.analysis.gates import Gates
 from skill_evals.core.case import Case
 from skill_evals.core.errors import SkillEvalError
 from skill_evals.core.exitcodes import ExitCode
 from skill_evals.core.verdicts import Verdict
-from skill_evals.engine import merge
-from skill_evals.engine.locks import Judging, require_unchanged
+from skill_evals.engine.locks import LockedJudge, verify_locks
 from skill_evals.engine.plan import Arm, Plan
-from skill_evals.engine.run import Run
 from skill_evals.engine.session import Session
-from skill_evals.engine.settings import Pace, load_settings
+from skill_evals.engine.settings import ExecutionOptions, load_settings
 from skill_evals.models.config import ModelConfig, ModelFunction
-from skill_evals.reports.gates import Gates
-from skill_evals.suites.loading import load, require_sound
+from skill_evals.runlog import merge
+from skill_evals.runlog.run import Run
+from skill_evals.suites.loading import load, raise_for_problems
 from skill_evals.suites.selection import Selection
 
 StrPath = str | os.PathLike[str]
@@ -56,7 +56,7 @@ def load_cases(*paths: StrPath, exact: bool = False, holdout: bool = False) -> l
     if not paths:
         raise SkillEvalError("load_cases needs at least one path.")
     cases = Selection(holdout=holdout).apply(load(list(map(Path, paths)), exact=exact).cases)
-    require_sound(cases)
+    raise_for_problems(cases)
     return cases
 
 
@@ -87,8 +87,8 @@ def run(
     if not chosen or len({case.id for case in chosen}) < len(chosen) or jobs < 1:
         raise SkillEvalError("run needs at least one case, each only once, and at least one job.")
     plan = Plan([Arm.of(_config(model), chosen)], None if judge is None else _config(judge))
-    require_unchanged((case.path.parent for case in chosen), Judging.of(plan.judge, 1))
-    session = Session(plan, Pace(jobs, timeout, timeout))
+    verify_locks((case.path.parent for case in chosen), LockedJudge.of(plan.judge, 1))
+    session = Session(plan, ExecutionOptions(jobs, timeout, timeout))
     log = Path(os.devnull if out is None else out)
     if not _in_an_event_loop():
         return _public(session.finish(log))

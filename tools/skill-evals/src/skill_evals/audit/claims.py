@@ -6,10 +6,10 @@ from enum import Enum, auto
 from itertools import chain, repeat
 from typing import Any
 
-from skill_evals.checks import logic, prose, values, words
 from skill_evals.checks.fields import FieldCheck, MentionCheck
-from skill_evals.checks.matcher import Matcher, Subject
-from skill_evals.checks.pairing import Paired
+from skill_evals.checks.matchers import judged, logic, text, values
+from skill_evals.checks.matchers.base import Matcher, Subject
+from skill_evals.checks.matchers.unordered import Unordered
 from skill_evals.core.case import Case
 from skill_evals.core.check import RAW_OUTPUT, Status
 from skill_evals.core.jsontext import KeyPath, dotted
@@ -18,7 +18,7 @@ NONSENSE = "Zq vxj wuk, plib 70."
 _MORE_NONSENSE = ("Hollo mef: darsy ent gac", '{"byo": ["tik_sen 41"]}')
 
 
-class Kind(Enum):
+class ClaimKind(Enum):
     VALUE = auto()
     """One of a few known values."""
     CONTENT = auto()
@@ -35,7 +35,7 @@ class Claim:
 
     key: str
     path: KeyPath
-    kind: Kind
+    kind: ClaimKind
     matcher: Matcher
     values: tuple[Any, ...] = ()
     optional: bool = False
@@ -57,7 +57,7 @@ def claims_of(case: Case) -> list[Claim]:
         if isinstance(check, FieldCheck):
             found += _claims(key or check.name, check.path, check.matcher, optional=False)
         elif isinstance(check, MentionCheck):
-            mention = words.Mentions(check.phrases)
+            mention = text.Mentions(check.phrases)
             matcher = mention if check.wanted else logic.Not(mention)
             found += _claims(key, (RAW_OUTPUT,), matcher, optional=False)
     return found
@@ -77,12 +77,12 @@ def _claims(key: str, path: KeyPath, matcher: Matcher, optional: bool) -> Iterat
         case values.Fields(members) if members:
             for name, member in members.items():
                 yield from _claims(key, (*path, name), member, optional)
-        case values.Items(items) | Paired(items) if items:
+        case values.Items(items) | Unordered(items) if items:
             for index, item in enumerate(items):
                 yield from _claims(key, (*path, index), item, optional)
         case _:
             known = _known_values(matcher)
-            kind = Kind.VALUE if known else _open_kind(matcher)
+            kind = ClaimKind.VALUE if known else _open_kind(matcher)
             yield Claim(key, path, kind, matcher, known, optional)
 
 
@@ -90,26 +90,26 @@ def _known_values(matcher: Matcher) -> tuple[Any, ...]:
     match matcher:
         case values.Equals(value) | values.Flag(value):
             return (value,)
-        case values.Items(()) | Paired((), False) | values.Emptiness(True):
+        case values.Items(()) | Unordered((), False) | values.Emptiness(True):
             return ([],)
         case values.Fields(members) if not members:
             return ({},)
-        case prose.Prose(reference) if values.is_empty(reference):
+        case judged.Prose(reference) if values.is_empty(reference):
             return (reference,)
         case logic.OneOf(choices) if all(each := [_known_values(choice) for choice in choices]):
             return tuple(value for known in each for value in known)
     return ()
 
 
-def _open_kind(matcher: Matcher) -> Kind:
+def _open_kind(matcher: Matcher) -> ClaimKind:
     match matcher:
         case logic.Not():
-            return Kind.NEGATION
+            return ClaimKind.NEGATION
         case values.Length(_, is_maximum):
-            return Kind.LIMIT if is_maximum else Kind.PRESENCE
-        case Paired(()):
-            return Kind.PRESENCE
-        case words.Contains(parts) if not any(map(str.isalnum, "".join(parts))):
-            return Kind.PRESENCE
+            return ClaimKind.LIMIT if is_maximum else ClaimKind.PRESENCE
+        case Unordered(()):
+            return ClaimKind.PRESENCE
+        case text.Contains(parts) if not any(map(str.isalnum, "".join(parts))):
+            return ClaimKind.PRESENCE
     takes_anything = all(accepts(matcher, text) for text in (NONSENSE, *_MORE_NONSENSE))
-    return Kind.PRESENCE if takes_anything else Kind.CONTENT
+    return ClaimKind.PRESENCE if takes_anything else ClaimKind.CONTENT

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from skill_evals.audit.suite import Suite, suites_in
 from skill_evals.core.errors import InputError, Problem, SkillEvalError
-from skill_evals.engine.locks import LOCK, Judging, Lock, changes_since_frozen, read_lock
+from skill_evals.engine.locks import LOCK, Lock, LockedJudge, changes_since_frozen, read_lock
 from skill_evals.suites.discovery import FIXTURES, discover
-from skill_evals.suites.loading import load, require_sound
+from skill_evals.suites.loading import load, raise_for_problems
 
 
 @dataclass(frozen=True)
@@ -34,11 +34,11 @@ def whole_suites(paths: Sequence[Path]) -> list[Suite]:
     if not found.steps:
         raise SkillEvalError("only steps with fixtures can be frozen, and there is none here.")
     loaded = load(list(found.steps))
-    require_sound(loaded.cases)
+    raise_for_problems(loaded.cases)
     return suites_in(loaded)
 
 
-def plan_freeze(suites: Sequence[Suite], judging: Judging | None) -> list[Freezing]:
+def plan_freeze(suites: Sequence[Suite], judging: LockedJudge | None) -> list[Freezing]:
     if problems := [problem for suite in suites for problem in _not_ready(suite)]:
         raise InputError(problems)
     folders = {suite.folder for suite in suites}
@@ -59,7 +59,7 @@ def plan_freeze(suites: Sequence[Suite], judging: Judging | None) -> list[Freezi
     return plans
 
 
-def thawed(suites: Sequence[Suite], judging: Judging | None) -> Iterator[Problem]:
+def thawed(suites: Sequence[Suite], judging: LockedJudge | None) -> Iterator[Problem]:
     """A step with no lock counts, or deleting a lock would pass the check."""
     for suite in suites:
         if (lock := read_lock(suite.step)) is None:

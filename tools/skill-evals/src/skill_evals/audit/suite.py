@@ -6,18 +6,23 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from skill_evals.audit.claims import Claim, Kind, claims_of
-from skill_evals.checks.findings.check import Findings
-from skill_evals.checks.findings.inventory import Inventory
-from skill_evals.core.case import Case
-from skill_evals.core.case import Kind as CaseKind
+from skill_evals.audit.claims import Claim, ClaimKind, claims_of
+from skill_evals.checks.document_review.check import DocumentReviewCheck
+from skill_evals.checks.document_review.inventory import Inventory
+from skill_evals.core.case import Case, CaseKind
 from skill_evals.core.errors import Problem
-from skill_evals.core.text import listed
+from skill_evals.core.formatting import listed
 from skill_evals.skill.contract import Field, asked_fields
 from skill_evals.skill.document import SKILL_FILE
-from skill_evals.suites.fixtures import step_id
-from skill_evals.suites.loading import Loaded, id_order
-from skill_evals.suites.step import CONFIG, OUTPUT_SPEC, SYSTEM_PROMPT, TEMPLATE, Step
+from skill_evals.suites.loading import LoadResult, id_order
+from skill_evals.suites.readers.fixtures.case import step_id
+from skill_evals.suites.readers.fixtures.step import (
+    CONFIG,
+    OUTPUT_SPEC,
+    SYSTEM_PROMPT,
+    TEMPLATE,
+    Step,
+)
 
 
 @dataclass(frozen=True)
@@ -70,12 +75,12 @@ class Suite:
                 fields[field.name] = replace(field, certain=True)
         return fields
 
-    def kind(self, claim: Claim) -> Kind:
+    def kind(self, claim: Claim) -> ClaimKind:
         """A claim that accepts every listed choice asks only that the field be there."""
         field = self.fields.get(claim.field)
         takes = Field(claim.field, claim.values).offers
         if field and len(field.choices) > 1 and all(map(takes, field.choices)):
-            return Kind.PRESENCE
+            return ClaimKind.PRESENCE
         return claim.kind
 
     @property
@@ -114,7 +119,7 @@ class Suite:
         return Problem(self.home, message)
 
 
-def suites_in(loaded: Loaded) -> list[Suite]:
+def suites_in(loaded: LoadResult) -> list[Suite]:
     cases: dict[Path, list[Case]] = {folder: [] for folder in loaded.steps}
     for case in loaded.cases:
         if case.kind is CaseKind.STEP:
@@ -123,7 +128,7 @@ def suites_in(loaded: Loaded) -> list[Suite]:
     return sorted(suites, key=lambda suite: id_order(suite.id))
 
 
-def files_in(loaded: Loaded) -> list[list[Case]]:
+def files_in(loaded: LoadResult) -> list[list[Case]]:
     """For each file of cases, such as an evals.json, those that a run would grade."""
     files: dict[Path, list[Case]] = {}
     for case in loaded.cases:
@@ -134,4 +139,8 @@ def files_in(loaded: Loaded) -> list[list[Case]]:
 
 def inventories_of(cases: Sequence[Case]) -> list[tuple[Case, Inventory]]:
     checks = ((case, check) for case in cases for check in case.checks)
-    return [(case, c.inventory) for case, c in checks if isinstance(c, Findings) and c.inventory]
+    return [
+        (case, c.inventory)
+        for case, c in checks
+        if isinstance(c, DocumentReviewCheck) and c.inventory
+    ]

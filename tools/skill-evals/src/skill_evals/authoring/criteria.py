@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from skill_evals.checks.extract import extract
-from skill_evals.checks.judge import UnusableVerdictError, closed_object
+from skill_evals.checks.judging.prompt import UnusableVerdictError, closed_object
 from skill_evals.checks.output_schema import schema_outcomes
 from skill_evals.checks.scan import UnusableReplyError
 from skill_evals.core.check import Status

@@ -7,11 +7,11 @@ from functools import cached_property
 from pathlib import Path
 
 from skill_evals.core.errors import SkillEvalError, display_path
-from skill_evals.core.text import did_you_mean, show
+from skill_evals.core.formatting import did_you_mean, show
 from skill_evals.skill.document import SKILL_FILE
-from skill_evals.suites.discovery import FIXTURES, Found
-from skill_evals.suites.fixtures import step_id
+from skill_evals.suites.discovery import FIXTURES, DiscoveredSuites
 from skill_evals.suites.project import marked_root
+from skill_evals.suites.readers.fixtures.case import step_id
 
 
 @dataclass(frozen=True)
@@ -23,8 +23,8 @@ class Layout:
         return cls(marked_root(Path.cwd()) or Path.cwd())
 
     @cached_property
-    def found(self) -> Found:
-        found = Found()
+    def found(self) -> DiscoveredSuites:
+        found = DiscoveredSuites()
         found.add(self.root)
         return found
 

@@ -10,14 +10,14 @@ from typing import Any
 import yaml
 
 from skill_evals.authoring.criteria import Drafting, Entry, Reviewing
-from skill_evals.checks.panel import inquire
+from skill_evals.checks.judging.adjudicator import ask_structured
 from skill_evals.core import jsontext
 from skill_evals.core.errors import ModelError
+from skill_evals.core.formatting import visible
 from skill_evals.core.model import Model, Request
 from skill_evals.core.placeholders import PLACEHOLDER
-from skill_evals.core.text import visible
-from skill_evals.suites.expected import is_matcher, matcher_faults
-from skill_evals.suites.rubric import FORMAT_VERSION
+from skill_evals.suites.readers.fixtures.expected import is_matcher, matcher_faults
+from skill_evals.suites.readers.fixtures.rubric import FORMAT_VERSION
 
 _PREAMBLE = """\
 # A model drafted these criteria. None is checked until a person has read it and set its status
@@ -48,11 +48,11 @@ class Proposal:
 
 async def propose(drafting: Drafting, drafter: Model, reviewer: Model) -> Proposal:
     request = Request("propose", drafting.prompt(), drafting.output_schema)
-    draft = _with_unique_ids(await inquire(drafter.ask, drafting, request))
+    draft = _with_unique_ids(await ask_structured(drafter.ask, drafting, request))
     reviewing = Reviewing(drafting.goal, draft)
     request = Request("review", reviewing.prompt(), reviewing.output_schema)
     try:
-        review = await inquire(reviewer.ask, reviewing, request)
+        review = await ask_structured(reviewer.ask, reviewing, request)
     except ModelError as error:
         return Proposal(drafting.goal, [_entry(each, None) for each in draft], (), str(error))
     reviews = {each["id"]: each for each in review["reviews"]}

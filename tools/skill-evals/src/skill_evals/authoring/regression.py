@@ -6,15 +6,15 @@ from pathlib import Path
 from skill_evals.authoring.scaffold import Files, case_files
 from skill_evals.core.case import HOLDOUT
 from skill_evals.core.errors import InputError
-from skill_evals.core.text import did_you_mean, listed, show
+from skill_evals.core.formatting import did_you_mean, listed, show
 from skill_evals.core.verdicts import Verdict
-from skill_evals.engine.events import CaseEvent
-from skill_evals.engine.log import read_run
-from skill_evals.engine.run import Trial
-from skill_evals.suites.examples import EXAMPLES
-from skill_evals.suites.fixtures import REPORT, case_prompt
+from skill_evals.runlog.events import CaseEvent
+from skill_evals.runlog.files import read_run
+from skill_evals.runlog.run import Trial
 from skill_evals.suites.project import ProjectFiles
-from skill_evals.suites.step import Step
+from skill_evals.suites.readers.fixtures.case import REPORT, case_prompt
+from skill_evals.suites.readers.fixtures.examples import EXAMPLES
+from skill_evals.suites.readers.fixtures.step import Step
 
 _SLOT = "\0report\0"
 _CONTEXT = ("corpus.json", "reporter-roster.json")

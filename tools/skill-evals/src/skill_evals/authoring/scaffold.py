@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from skill_evals.core.errors import InputError, SkillEvalError, display_path
+from skill_evals.core.formatting import show
 from skill_evals.core.placeholders import PLACEHOLDER
-from skill_evals.core.text import show
 from skill_evals.skill.contract import Field, asked_fields
 from skill_evals.skill.document import NAME_RULE, SKILL_FILE, is_valid_name
 from skill_evals.suites.discovery import FIXTURES
-from skill_evals.suites.fixtures import EXPECTED, META, REPORT
-from skill_evals.suites.rubric import REFERENCE
-from skill_evals.suites.step import CASE_PREFIX, CONFIG, OUTPUT_SPEC, Step
+from skill_evals.suites.readers.fixtures.case import EXPECTED, META, REPORT
+from skill_evals.suites.readers.fixtures.rubric import REFERENCE
+from skill_evals.suites.readers.fixtures.step import CASE_PREFIX, CONFIG, OUTPUT_SPEC, Step
 
 Files = dict[Path, str]
 

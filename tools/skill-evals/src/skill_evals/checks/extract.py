@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from skill_evals.checks.scan import Candidate, Scanned, UnusableReplyError, scan
+from skill_evals.core.formatting import show
 from skill_evals.core.jsontext import STRING, DuplicateKeyError
-from skill_evals.core.text import show
 
 _QUOTES_AND_SPACE = re.compile(r"""["'\u201c\u201d\s]""")
 _PLACEHOLDER = r"<|\.\.\.|…|[^,}]{0,200}\|"

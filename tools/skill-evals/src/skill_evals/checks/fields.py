@@ -3,11 +3,11 @@
 import re
 from dataclasses import dataclass
 
-from skill_evals.checks.matcher import Matcher, Subject, member
-from skill_evals.checks.words import quote_all, unmentioned
+from skill_evals.checks.matchers.base import Matcher, Subject, member
+from skill_evals.checks.matchers.text import quote_all, unmentioned
 from skill_evals.core.check import RAW_OUTPUT, Answer, Outcome, Status
+from skill_evals.core.formatting import show
 from skill_evals.core.jsontext import KeyPath, leaves
-from skill_evals.core.text import show
 
 _WORDS = re.compile(r"(?<![`\w])\w")  # Other than the language of a code fence.
 

@@ -4,15 +4,15 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from skill_evals.checks.extract import Extraction, extract
+from skill_evals.checks.judging.adjudicator import Adjudicator, CheckerError
 from skill_evals.checks.output_schema import schema_outcomes
-from skill_evals.checks.panel import CheckerError, Panel
 from skill_evals.checks.scan import UnusableReplyError, without_reasoning
 from skill_evals.core.case import Case
 from skill_evals.core.check import Answer, Judgment, Outcome, Question, Ruling, Status
 from skill_evals.core.errors import ModelError
+from skill_evals.core.formatting import show
 from skill_evals.core.jsontext import leaves
 from skill_evals.core.reply import Reply, Stop
-from skill_evals.core.text import show
 from skill_evals.core.verdicts import Grade, Verdict
 
 _EARLY_STOPS = {
@@ -43,7 +43,7 @@ def grade_locally(
     return Grade(tuple(outcomes), (found.note,) if found.value is not None and found.note else ())
 
 
-async def grade(case: Case, reply: Reply, panel: Panel) -> Grade:
+async def grade(case: Case, reply: Reply, panel: Adjudicator) -> Grade:
     """Grade locally, and turn to the panel only if that leaves the verdict open."""
     local = grade_locally(case, reply)
     if local.verdict is not Verdict.MANUAL:

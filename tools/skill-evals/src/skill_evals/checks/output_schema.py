@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
-from skill_evals.checks import patterns
+from skill_evals.checks.matchers import patterns
 from skill_evals.core.check import Outcome, Status
+from skill_evals.core.formatting import did_you_mean, fold, shorten, show
 from skill_evals.core.jsontext import KeyPath, dotted, objects
-from skill_evals.core.text import did_you_mean, fold, shorten, show
 
 _NAME = "output schema"
 _ANNOTATIONS = {"title", "description", "default", "examples", "definitions", "then", "else"}

@@ -8,18 +8,18 @@ from pathlib import Path
 
 import click
 
+from skill_evals.analysis.decision import Decision
+from skill_evals.analysis.gates import Gates
+from skill_evals.analysis.holdout import concealed, concealed_result
+from skill_evals.analysis.summary import spending
 from skill_evals.cli import output
 from skill_evals.core.errors import InputError
 from skill_evals.core.exitcodes import ExitCode
 from skill_evals.core.verdicts import Verdict
-from skill_evals.engine.merge import read_merged
-from skill_evals.engine.run import Result, Run
 from skill_evals.reports import github, html, junit, markdown, terminal
-from skill_evals.reports.data import run_data
-from skill_evals.reports.findings import Decision
-from skill_evals.reports.gates import Gates
-from skill_evals.reports.holdout import concealed, concealed_result
-from skill_evals.reports.summary import spending
+from skill_evals.reports.json_data import run_data
+from skill_evals.runlog.merge import read_merged
+from skill_evals.runlog.run import Result, Run
 
 Render = Callable[[Run, Decision], str]
 

@@ -8,35 +8,35 @@ from typing import Any
 
 import click
 
-from skill_evals.checks.labels import Labels, read_labels
+from skill_evals.checks.judging.labels import Labels, read_labels
 from skill_evals.cli import output
-from skill_evals.cli.arms import Arms
-from skill_evals.cli.asking import Asking
 from skill_evals.cli.concluding import Conclusion
-from skill_evals.cli.isolating import Isolating
-from skill_evals.cli.live import InOrder, ProgressBar, open_log
-from skill_evals.cli.options import command_line, gather
-from skill_evals.cli.sourcing import Sourcing
-from skill_evals.core.case import Kind
+from skill_evals.cli.options.arms import Arms
+from skill_evals.cli.options.base import command_line, gather
+from skill_evals.cli.options.models import Asking
+from skill_evals.cli.options.recordings import Sourcing
+from skill_evals.cli.options.sandbox import Isolating
+from skill_evals.cli.progress import InOrder, ProgressBar, open_log
+from skill_evals.core.case import CaseKind
 from skill_evals.core.errors import SkillEvalError
 from skill_evals.core.exitcodes import ExitCode
-from skill_evals.core.text import count
+from skill_evals.core.formatting import count
 from skill_evals.core.verdicts import Verdict
 from skill_evals.engine.estimate import forecast
-from skill_evals.engine.events import Event
 from skill_evals.engine.execute import FAILED_FAST, INTERRUPTED
-from skill_evals.engine.locks import Judging, require_unchanged
-from skill_evals.engine.log import LogWriteError
+from skill_evals.engine.locks import LockedJudge, verify_locks
 from skill_evals.engine.plan import Plan
 from skill_evals.engine.pruning import prune
-from skill_evals.engine.run import Result
 from skill_evals.engine.session import Session
 from skill_evals.models.config import NO_MODEL
 from skill_evals.reports.terminal import forecast_lines
-from skill_evals.suites.selection import Chosen
+from skill_evals.runlog.events import Event
+from skill_evals.runlog.files import LogWriteError
+from skill_evals.runlog.run import Result
+from skill_evals.suites.selection import SelectedCases
 
 
-def grade_cases(chosen: Chosen, given: dict[str, Any]) -> ExitCode:
+def grade_cases(chosen: SelectedCases, given: dict[str, Any]) -> ExitCode:
     session = _session(chosen, given)
     conclusion = gather(Conclusion, given)
     conclusion.check(session.run, given["resume"] or given["out"])
@@ -49,7 +49,7 @@ def grade_cases(chosen: Chosen, given: dict[str, Any]) -> ExitCode:
     return status
 
 
-def _session(chosen: Chosen, given: dict[str, Any]) -> Session:
+def _session(chosen: SelectedCases, given: dict[str, Any]) -> Session:
     asking, sourcing = gather(Asking, given), gather(Sourcing, given)
     cases, resume, out = chosen.cases, given["resume"], given["out"]
     if not chosen.scope.left_out and cases and all(case.skip for case in cases):
@@ -76,12 +76,12 @@ def _session(chosen: Chosen, given: dict[str, Any]) -> Session:
     if (
         plan.settings.repeats == 1
         and not arms.repeat
-        and any(c.kind is Kind.TRIGGER for c in cases)
+        and any(c.kind is CaseKind.TRIGGER for c in cases)
     ):
         output.note(
             "Among other cases, each trigger query is asked once. Alone it gets three tries."
         )
-    require_unchanged(chosen.steps, Judging.of(plan.judge, plan.settings.votes))
+    verify_locks(chosen.steps, LockedJudge.of(plan.judge, plan.settings.votes))
     return Session(plan, asking.pace(), sources, resume)
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import click
 
 from skill_evals.core.errors import InputError, Problem, SkillEvalError
-from skill_evals.core.text import count, one_line, visible
+from skill_evals.core.formatting import count, one_line, visible
 
 # GitHub's runner obeys `::name::` at the start of a line, and `##[name]` anywhere in one.
 _WORKFLOW_COMMAND = re.compile(r"^([^\S\n]*):(?=:)|#(?=#\[)", re.MULTILINE)

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import click
 
 from skill_evals.cli import output
-from skill_evals.cli.options import flag, group, value
+from skill_evals.cli.options.base import flag, group, value
 from skill_evals.core.case import Case
 from skill_evals.core.errors import InputError
 from skill_evals.core.exitcodes import ExitCode
-from skill_evals.core.text import count, visible
+from skill_evals.core.formatting import count, visible
 from skill_evals.reports import prompts
 
 options = group(

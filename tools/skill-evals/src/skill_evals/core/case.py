@@ -15,7 +15,7 @@ from skill_evals.core.work import Task
 HOLDOUT = "holdout"
 
 
-class Kind(StrEnum):
+class CaseKind(StrEnum):
     STEP = "step"
     TASK = "task"
     TRIGGER = "trigger"
@@ -38,7 +38,7 @@ class SkillSource:
 
 
 @dataclass(frozen=True)
-class Bar:
+class ScoreThreshold:
     """What the score of a step with a rubric must clear, and how many cases the step has."""
 
     cases: int
@@ -55,7 +55,7 @@ class Case:
 
     id: str
     path: Path  # Its folder or, with `line`, the file that it stands in.
-    kind: Kind = Kind.STEP
+    kind: CaseKind = CaseKind.STEP
     line: int | None = None
     task: Task | None = field(default=None, repr=False)
     metadata: dict[str, Any] = field(default_factory=dict, repr=False)
@@ -71,7 +71,7 @@ class Case:
     weight: float = 1
     skip: str | None = None
     needs: tuple[str, ...] = field(default=(), repr=False)
-    bar: Bar | None = field(default=None, repr=False)
+    bar: ScoreThreshold | None = field(default=None, repr=False)
     problems: tuple[Problem, ...] = ()
     placeholders: tuple[Problem, ...] = field(default=(), repr=False)
 

@@ -4,7 +4,7 @@ import os
 import shlex
 
 from skill_evals.core.errors import SkillEvalError
-from skill_evals.core.text import show
+from skill_evals.core.formatting import show
 
 _SHELL_OPERATORS = {"|", "||", "&&", ">", ">>", "<", "2>&1", "2>/dev/null"}
 

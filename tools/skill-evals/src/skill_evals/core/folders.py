@@ -8,7 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from skill_evals.core.limits import MAX_BYTES, MAX_FILES
-from skill_evals.core.work import File, Files, Work, stays_inside
+from skill_evals.core.work import AgentOutput, File, Files, stays_inside
 
 NEVER_KEPT = {".git", "node_modules", "__pycache__", ".venv"}
 
@@ -62,6 +62,6 @@ def write_folder(root: Path, files: Files) -> None:
             path.chmod(0o755 if file.executable else 0o644)
 
 
-def changes(before: Files, after: Files) -> Work:
+def changes(before: Files, after: Files) -> AgentOutput:
     written = {n: f for n, f in after.items() if n not in before or before[n].sha256 != f.sha256}
-    return Work(written, tuple(name for name in before if name not in after))
+    return AgentOutput(written, tuple(name for name in before if name not in after))

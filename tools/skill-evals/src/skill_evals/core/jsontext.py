@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any, NoReturn
 
+from skill_evals.core.formatting import show
 from skill_evals.core.limits import MAX_DEPTH
-from skill_evals.core.text import show
 
 KeyPath = Sequence[str | int]
 

@@ -6,8 +6,8 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any, Protocol
 
+from skill_evals.core.hashing import sha256
 from skill_evals.core.reply import Reply
-from skill_evals.core.text import sha256
 from skill_evals.core.work import Task
 
 

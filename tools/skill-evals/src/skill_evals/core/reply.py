@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from skill_evals.core.work import Work
+from skill_evals.core.work import AgentOutput
 
 
 class Stop(StrEnum):
@@ -53,4 +53,4 @@ class Reply:
     seconds: float | None = None
     replayed: bool = False
     drifted: bool = False
-    work: Work | None = None
+    work: AgentOutput | None = None

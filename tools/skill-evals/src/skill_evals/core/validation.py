@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 from skill_evals.core.errors import InputError
 from skill_evals.core.files import JsonFile
+from skill_evals.core.formatting import did_you_mean, show
 from skill_evals.core.jsontext import KeyPath
-from skill_evals.core.text import did_you_mean, show
 
 if TYPE_CHECKING:
     from jsonschema import ValidationError

@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import PurePosixPath, PureWindowsPath
 from typing import Any
 
-from skill_evals.core.text import digest
+from skill_evals.core.hashing import digest
 
 
 @dataclass(frozen=True)
@@ -86,7 +86,7 @@ class ToolCall:
 
 
 @dataclass(frozen=True)
-class Work:
+class AgentOutput:
     """`files` are those that were written. What was not observed is None."""
 
     files: dict[str, File] = field(default_factory=dict)

@@ -7,9 +7,9 @@ from typing import Any
 import yaml
 
 from skill_evals.core.errors import InputError, Problem
+from skill_evals.core.formatting import show
 from skill_evals.core.jsontext import KeyPath, dotted
 from skill_evals.core.limits import MAX_DEPTH, MAX_YAML_VALUES
-from skill_evals.core.text import show
 
 _TOO_DEEP = f"it is nested deeper than the limit of {MAX_DEPTH} levels"
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from skill_evals.audit.suite import Suite, suites_in
 from skill_evals.course.catalogue import Exercise, Files, files_in
-from skill_evals.suites.discovery import Found
-from skill_evals.suites.loading import Loaded, as_finished, read_found, require_sound
+from skill_evals.suites.discovery import DiscoveredSuites
+from skill_evals.suites.loading import LoadResult, as_finished, raise_for_problems, read_found
 
 
 @dataclass(frozen=True)
@@ -20,13 +20,13 @@ class Attempt:
         return files_in(self.folder)
 
     @cached_property
-    def loaded(self) -> Loaded:
-        found = Found()
+    def loaded(self) -> LoadResult:
+        found = DiscoveredSuites()
         found.add(self.folder)
         return read_found(found)
 
     @cached_property
     def suites(self) -> list[Suite]:
         """Or the loader's own message on what is broken."""
-        require_sound(list(map(as_finished, self.loaded.cases)))
+        raise_for_problems(list(map(as_finished, self.loaded.cases)))
         return suites_in(self.loaded)

@@ -7,7 +7,7 @@ from typing import Any
 
 from skill_evals.core.errors import InputError, SkillEvalError
 from skill_evals.core.files import read_text
-from skill_evals.core.text import did_you_mean, natural_key, show
+from skill_evals.core.formatting import did_you_mean, natural_key, show
 from skill_evals.core.validation import violations
 from skill_evals.core.yamltext import parse_yaml
 from skill_evals.suites.discovery import EXERCISE

@@ -13,7 +13,7 @@ from typing import Any
 
 from skill_evals.core.errors import SkillEvalError
 from skill_evals.core.files import create_files
-from skill_evals.core.text import fold, listed, show
+from skill_evals.core.formatting import fold, listed, show
 from skill_evals.core.yamltext import parse_yaml
 from skill_evals.course.attempt import Attempt
 from skill_evals.course.catalogue import TASK, is_under

@@ -9,17 +9,17 @@ from typing import Any
 from skill_evals.audit.lint.linter import lint
 from skill_evals.audit.lint.project import gather_project
 from skill_evals.audit.lint.rule import Severity
-from skill_evals.audit.mutation import text
-from skill_evals.audit.mutation.play import Played, play
+from skill_evals.audit.mutation import render
+from skill_evals.audit.mutation.runner import Played, play
 from skill_evals.checks.grading import grade_locally
 from skill_evals.core.case import Case
 from skill_evals.core.exitcodes import ExitCode
+from skill_evals.core.formatting import listed
 from skill_evals.core.reply import Reply
-from skill_evals.core.text import listed
 from skill_evals.core.verdicts import Verdict
 from skill_evals.course.attempt import Attempt
 from skill_evals.course.catalogue import is_under
-from skill_evals.suites.fixtures import REPORT
+from skill_evals.suites.readers.fixtures.case import REPORT
 
 Role = dict[str, Any]
 
@@ -57,7 +57,7 @@ def lint_is_clean(attempt: Attempt, rules: Sequence[str] | str) -> Iterator[str]
 def bad_models_are_caught(attempt: Attempt, _: object) -> Iterator[str]:
     for suite in attempt.suites:
         if suite.cases and Played([step := play(suite)]).status(None) is not ExitCode.OK:
-            lines = "\n".join(text.step_lines(step, verbose=False))
+            lines = "\n".join(render.step_lines(step, verbose=False))
             yield f"`skill-eval mutate` is not content yet.\n{lines}"
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from skill_evals.core.errors import display_path
 from skill_evals.course import catalogue
 from skill_evals.course.catalogue import TASK, Exercise, is_hidden
-from skill_evals.course.workspace import Workspace
+from skill_evals.course.workspace import CourseWorkspace
 
 _BAR = 30
 _KEYS = "Save a file to check it. Or type h (hint), n (next), q (quit), and Enter."
@@ -18,7 +18,7 @@ _KEYS = "Save a file to check it. Or type h (hint), n (next), q (quit), and Ente
 
 @dataclass
 class Watcher:
-    workspace: Workspace
+    workspace: CourseWorkspace
     _done: set[str] = field(default_factory=set)
     _current: Exercise | None = None
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from skill_evals.core import records
 from skill_evals.core.errors import InputError, SkillEvalError, display_path
 from skill_evals.core.files import create_files, read_json, read_text
-from skill_evals.core.text import digest
+from skill_evals.core.hashing import digest
 from skill_evals.course import catalogue
 from skill_evals.course.catalogue import EXAMPLE, LESSONS, TASK, Exercise, files_in
 from skill_evals.course.checking import first_fault
@@ -34,12 +34,12 @@ class Progress:
 
 
 @dataclass
-class Workspace:
+class CourseWorkspace:
     root: Path
     progress: Progress
 
     @classmethod
-    def start(cls, root: Path) -> tuple["Workspace", int]:
+    def start(cls, root: Path) -> tuple["CourseWorkspace", int]:
         """In a workspace, it adds what a later release has brought. Gives how many files."""
         if (root / PROGRESS).exists():
             workspace = cls._open(root)
@@ -58,7 +58,7 @@ class Workspace:
         return workspace, len(files)
 
     @classmethod
-    def here(cls) -> "Workspace":
+    def here(cls) -> "CourseWorkspace":
         for folder in (Path.cwd(), *Path.cwd().parents):
             if (folder / PROGRESS).exists():
                 return cls._open(folder)
@@ -67,7 +67,7 @@ class Workspace:
         )
 
     @classmethod
-    def _open(cls, root: Path) -> "Workspace":
+    def _open(cls, root: Path) -> "CourseWorkspace":
         advice = "Mend it, or replace its text with {}: your work is not in it."
         try:
             value = read_json(path := root / PROGRESS).value

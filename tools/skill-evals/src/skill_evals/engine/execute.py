@@ -9,16 +9,16 @@ from functools import partial
 from itertools import chain
 
 from skill_evals.checks.grading import grade
-from skill_evals.checks.panel import Panel
-from skill_evals.core.case import Kind
+from skill_evals.checks.judging.adjudicator import Adjudicator
+from skill_evals.core.case import CaseKind
 from skill_evals.core.check import Outcome, Status
 from skill_evals.core.errors import FatalModelError, ModelError
 from skill_evals.core.model import Model, Request, Role
 from skill_evals.core.reply import Reply
 from skill_evals.core.verdicts import Grade, Verdict
-from skill_evals.engine.events import EndEvent, Event, GradeEvent, ReplyEvent
-from skill_evals.engine.log import now
 from skill_evals.engine.plan import PlannedTrial
+from skill_evals.runlog.events import EndEvent, Event, GradeEvent, ReplyEvent
+from skill_evals.runlog.files import now
 
 INTERRUPTED = "it was interrupted"
 FAILED_FAST = "a case did not pass, and --fail-fast was given"
@@ -37,7 +37,7 @@ class Engine:
     judge: Model | None
     jobs: int
     fail_fast: bool = False
-    panel: Panel = field(default_factory=Panel)
+    panel: Adjudicator = field(default_factory=Adjudicator)
     scripts: Model | None = None
     _stopped: str | None = None
 
@@ -83,7 +83,9 @@ class Engine:
             advice = "If it can, list that under its `abilities` in the settings"
             return Grade.error("model", f"the check needs {' and '.join(trial.lacking)}. {advice}")
         ask = partial(self._ask, trial, emit)
-        model = self.scripts if trial.case.kind is Kind.SCRIPT else self.models.get(trial.key.arm)
+        model = (
+            self.scripts if trial.case.kind is CaseKind.SCRIPT else self.models.get(trial.key.arm)
+        )
         try:
             reply = trial.reply or (await ask(model, trial.request) if model else None)
         except ModelError as error:

@@ -9,21 +9,21 @@ from pathlib import Path
 from skill_evals.core import records
 from skill_evals.core.case import Case
 from skill_evals.core.errors import InputError, Problem
-from skill_evals.core.text import sha256
-from skill_evals.engine.events import ModelRecord
+from skill_evals.core.hashing import sha256
 from skill_evals.engine.plan import model_record
 from skill_evals.models.config import ModelConfig
+from skill_evals.runlog.events import ModelRecord
 from skill_evals.suites.discovery import FIXTURES
-from skill_evals.suites.loading import load, require_sound
+from skill_evals.suites.loading import load, raise_for_problems
 from skill_evals.suites.project import ProjectFiles
-from skill_evals.suites.step import Step
+from skill_evals.suites.readers.fixtures.step import Step
 
 LOCK = "lock.json"
 FORMAT_VERSION = 1
 
 
 @dataclass(frozen=True)
-class Judging:
+class LockedJudge:
     """`from_settings` means that to drop the judge from the settings is to change it."""
 
     judge: str
@@ -31,11 +31,11 @@ class Judging:
     from_settings: bool = False
 
     @classmethod
-    def of(cls, judge: ModelConfig | None, votes: int) -> "Judging | None":
+    def of(cls, judge: ModelConfig | None, votes: int) -> "LockedJudge | None":
         return cls.of_record(model_record(judge), votes) if judge else None
 
     @classmethod
-    def of_record(cls, record: ModelRecord, votes: int) -> "Judging":
+    def of_record(cls, record: ModelRecord, votes: int) -> "LockedJudge":
         return cls(str(replace(record, name=record.spec)), votes)
 
 
@@ -53,7 +53,7 @@ class Lock:
     """The field names are the stored format: see docs/judged.md."""
 
     version: int = FORMAT_VERSION
-    judging: Judging | None
+    judging: LockedJudge | None
     threshold: float | None
     max_drop: float | None
     rubric: str | None
@@ -63,7 +63,7 @@ class Lock:
     cases: dict[str, LockedCase]
 
     @classmethod
-    def of(cls, step: Step, cases: Sequence[Case], judging: Judging | None) -> "Lock":
+    def of(cls, step: Step, cases: Sequence[Case], judging: LockedJudge | None) -> "Lock":
         rubric = step.rubric
         return cls(
             judging=judging,
@@ -123,20 +123,20 @@ def read_lock(step: Step) -> Lock | None:
     return lock
 
 
-def require_unchanged(folders: Iterable[Path], judging: Judging | None) -> None:
+def verify_locks(folders: Iterable[Path], judging: LockedJudge | None) -> None:
     """Each frozen step is read whole, however few of its cases were selected."""
     problems = []
     for folder in dict.fromkeys(folders):
         if folder.name == FIXTURES and os.path.lexists(folder / LOCK):
             loaded = load([folder])
-            require_sound(loaded.cases)
+            raise_for_problems(loaded.cases)
             problems += changes_since_frozen(loaded.steps[folder], loaded.cases, judging)
     if problems:
         raise InputError(problems)
 
 
 def changes_since_frozen(
-    step: Step, cases: Sequence[Case], judging: Judging | None
+    step: Step, cases: Sequence[Case], judging: LockedJudge | None
 ) -> list[Problem]:
     if (lock := read_lock(step)) is None:
         return []

@@ -3,20 +3,20 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from skill_evals.checks.labels import Labels
-from skill_evals.core.case import Case, Kind
+from skill_evals.checks.judging.labels import Labels
+from skill_evals.core.case import Case, CaseKind
 from skill_evals.core.errors import display_path
+from skill_evals.core.hashing import digest, sha256
 from skill_evals.core.model import Request
 from skill_evals.core.reply import Reply
-from skill_evals.core.text import digest, sha256
 from skill_evals.core.version import __version__
-from skill_evals.engine import events
-from skill_evals.engine.events import CURRENT_SKILL, RunSettings, TrialKey
-from skill_evals.engine.log import now
 from skill_evals.models.config import STORED_KINDS, ModelConfig
 from skill_evals.models.secrets import Redactor
-from skill_evals.models.workspace import passed_variables
+from skill_evals.runlog import events
+from skill_evals.runlog.events import CURRENT_SKILL, RunSettings, TrialKey
+from skill_evals.runlog.files import now
 from skill_evals.suites.selection import Scope, Shard
+from skill_evals.workspace.folder import passed_variables
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,7 @@ class Plan:
             for repeat in range(1, self.settings.repeats + 1):
                 for arm, case in zip(self.arms, versions, strict=True):
                     if not case.skip:
-                        by_vote = case.kind is Kind.TRIGGER and self.settings.repeats > 1
+                        by_vote = case.kind is CaseKind.TRIGGER and self.settings.repeats > 1
                         decisive = all_must_pass and not by_vote and arm.skill == CURRENT_SKILL
                         key = TrialKey(case.id, arm.name, repeat)
                         yield PlannedTrial(key, case, decisive, lacking=arm.lacking(case))

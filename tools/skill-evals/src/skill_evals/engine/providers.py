@@ -7,26 +7,26 @@ from pathlib import Path
 
 from skill_evals.core.errors import InputError, SkillEvalError, display_path
 from skill_evals.core.model import Model, Role
-from skill_evals.engine.log import read_run, read_runs
-from skill_evals.models.agent import AgentModel
-from skill_evals.models.budget import Budget, Metered
+from skill_evals.models.budget import Budget, BudgetedModel
+from skill_evals.models.canned import StoredReplies, StoredReply, read_replies
 from skill_evals.models.command import CommandModel
 from skill_evals.models.config import NO_MODEL, STORED_KINDS, ModelConfig
 from skill_evals.models.function import FunctionModel
-from skill_evals.models.policy import Guarded
-from skill_evals.models.recorded import Recorder, Replayer, Shelf
-from skill_evals.models.recordings import Store
-from skill_evals.models.sandbox import Sandbox
-from skill_evals.models.scripts import Scripts
+from skill_evals.models.recording.replay import ModelRecordings, Recorder, Replayer
+from skill_evals.models.recording.store import RecordingStore
+from skill_evals.models.retry import RetryingModel
 from skill_evals.models.secrets import Redactor
-from skill_evals.models.stored import StoredReplies, StoredReply, read_replies
+from skill_evals.runlog.files import read_run, read_runs
+from skill_evals.solvers.clients.command import AgentModel
+from skill_evals.solvers.scripts import Scripts
+from skill_evals.workspace.sandbox import Sandbox
 
 
 @dataclass(frozen=True)
 class Sources:
     """Where replies may come from. `record_command` is what a miss in a replay advises."""
 
-    store: Store | None = None
+    store: RecordingStore | None = None
     replay: bool = False
     refresh: bool = False
     record_command: str = ""
@@ -42,17 +42,21 @@ class Sources:
     def open(self, config: ModelConfig, role: Role, timeout: float, repeats: int) -> Model:
         """Fails here, before anything is sent, if the key, the program or the file is missing."""
         if self.store and self.replay:
-            return Replayer(Shelf(self.store, config), self.record_command)
+            return Replayer(ModelRecordings(self.store, config), self.record_command)
         is_live = config.kind not in STORED_KINDS
         if is_live and self.budget.max_cost is not None and not config.prices:
             advice = "Name a model from the settings that has them."
             raise SkillEvalError(f"--max-cost needs the prices of {config.name}. {advice}")
-        model: Model = Guarded(
+        model: Model = RetryingModel(
             _provider(config, role, repeats, self.sandbox), timeout, Redactor(config), timed=is_live
         )
         if is_live:
-            model = Metered(model, self.budget, config.prices)
-        return Recorder(Shelf(self.store, config), model, self.refresh) if self.store else model
+            model = BudgetedModel(model, self.budget, config.prices)
+        return (
+            Recorder(ModelRecordings(self.store, config), model, self.refresh)
+            if self.store
+            else model
+        )
 
     def require_recordings_of(self, arm: str) -> None:
         """Or a misspelt name would read as all stale, which `--allow-stale` would let through."""
@@ -65,7 +69,7 @@ class Sources:
         if store and any(store.models(Role.JUDGE)) and name not in store.models(Role.JUDGE):
             raise self._none_recorded(store, f"the judge {name}", Role.JUDGE)
 
-    def _none_recorded(self, store: Store, name: str, role: Role) -> SkillEvalError:
+    def _none_recorded(self, store: RecordingStore, name: str, role: Role) -> SkillEvalError:
         known = ", ".join(sorted(set(store.models(role))))
         return SkillEvalError(
             f"{display_path(store.folder)} has no recordings of {name}"

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from skill_evals.core.model import Role
 from skill_evals.core.verdicts import Verdict
-from skill_evals.engine.run import Run
-from skill_evals.models.recordings import Recording, Store
+from skill_evals.models.recording.store import Recording, RecordingStore
+from skill_evals.runlog.run import Run
 from skill_evals.suites.loading import load
 
 
-def prune(store: Store, run: Run, paths: Sequence[Path]) -> int:
+def prune(store: RecordingStore, run: Run, paths: Sequence[Path]) -> int:
     """Recordings cost money, so those of other models, cases and repeats are never touched."""
     settled = {
         (key.case, key.arm, key.repeat)

@@ -6,17 +6,17 @@ from functools import partial
 from pathlib import Path
 
 from skill_evals.checks.grading import grade
-from skill_evals.checks.panel import Panel
+from skill_evals.checks.judging.adjudicator import Adjudicator
 from skill_evals.core.errors import InputError, ModelError, Problem, SkillEvalError
 from skill_evals.core.model import Request
 from skill_evals.core.reply import Reply
 from skill_evals.core.verdicts import Verdict
-from skill_evals.engine.events import CaseEvent, Hashes, ReplyEvent
-from skill_evals.engine.log import read_run
 from skill_evals.engine.plan import Plan, PlannedTrial
-from skill_evals.engine.run import Run
-from skill_evals.models.recorded import Shelf
-from skill_evals.models.recordings import Store
+from skill_evals.models.recording.replay import ModelRecordings
+from skill_evals.models.recording.store import RecordingStore
+from skill_evals.runlog.events import CaseEvent, Hashes, ReplyEvent
+from skill_evals.runlog.files import read_run
+from skill_evals.runlog.run import Run
 
 _MOST_LISTED = 10
 
@@ -37,23 +37,23 @@ def remaining(run: Run, plan: Plan) -> list[PlannedTrial]:
     ]
 
 
-async def record_logged_replies(run: Run, plan: Plan, store: Store) -> None:
+async def record_logged_replies(run: Run, plan: Plan, store: RecordingStore) -> None:
     """The first part of the run may have had no store, or one that could not be written."""
-    shelves = {arm.name: Shelf(store, arm.model) for arm in plan.arms}
-    judge = Shelf(store, plan.judge) if plan.judge else None
+    shelves = {arm.name: ModelRecordings(store, arm.model) for arm in plan.arms}
+    judge = ModelRecordings(store, plan.judge) if plan.judge else None
     try:
         for planned in plan.trials():
             logged = partial(_record, planned, run.trial(planned.key).replies)
             if run.trial(planned.key).reply:
                 reply = await logged(shelves[planned.key.arm], planned.request)
-                panel = Panel(partial(logged, judge) if judge else None, plan.settings.votes)
+                panel = Adjudicator(partial(logged, judge) if judge else None, plan.settings.votes)
                 await grade(planned.case, reply, panel)
     except ModelError as error:
         raise SkillEvalError(f"{planned.case.id}: {error}") from None
 
 
 async def _record(
-    trial: PlannedTrial, events: list[ReplyEvent], shelf: Shelf, request: Request
+    trial: PlannedTrial, events: list[ReplyEvent], shelf: ModelRecordings, request: Request
 ) -> Reply:
     wanted = (request.prompt.sha256, request.vote)
     replies = [event.reply for event in events if (event.prompt_sha256, event.vote) == wanted]

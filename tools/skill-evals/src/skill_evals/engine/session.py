@@ -5,18 +5,18 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from skill_evals.checks.panel import Panel
-from skill_evals.core.case import Kind
+from skill_evals.checks.judging.adjudicator import Adjudicator
+from skill_evals.core.case import CaseKind
 from skill_evals.core.model import Model, Role
-from skill_evals.engine.events import Event
 from skill_evals.engine.execute import Emit, Engine
-from skill_evals.engine.log import LogWriter
 from skill_evals.engine.plan import Plan, PlannedTrial, model_record
 from skill_evals.engine.providers import Sources
 from skill_evals.engine.resume import read_for_resuming, record_logged_replies, remaining
-from skill_evals.engine.run import Run
-from skill_evals.engine.settings import Pace
-from skill_evals.models.policy import Guarded
+from skill_evals.engine.settings import ExecutionOptions
+from skill_evals.models.retry import RetryingModel
+from skill_evals.runlog.events import Event
+from skill_evals.runlog.files import LogWriter
+from skill_evals.runlog.run import Run
 
 
 @dataclass
@@ -24,7 +24,7 @@ class Session:
     """Making one checks all that can be checked, and neither sends nor writes anything."""
 
     plan: Plan
-    pace: Pace = field(default_factory=Pace)
+    pace: ExecutionOptions = field(default_factory=ExecutionOptions)
     sources: Sources = field(default_factory=Sources)
     resume: Path | None = None
     run: Run = field(init=False)
@@ -46,7 +46,7 @@ class Session:
         """With nothing to ask, as when nothing changed, it needs no key."""
         plan, pace, repeats = self.plan, self.pace, self.plan.settings.repeats
         models: dict[str, Model] = {}
-        asking = any(t.reply is None and t.case.kind is not Kind.SCRIPT for t in self.trials)
+        asking = any(t.reply is None and t.case.kind is not CaseKind.SCRIPT for t in self.trials)
         for arm in plan.arms if asking else ():
             self.sources.require_recordings_of(arm.name)
             models[arm.name] = self.sources.open(arm.model, Role.MODEL, pace.timeout, repeats)
@@ -57,8 +57,10 @@ class Session:
             self.sources.require_recordings_of_judge(model_record(plan.judge).name)
             judge = self.sources.open(plan.judge, Role.JUDGE, pace.judge_timeout, repeats)
         scripts = self.sources.scripts(pace.timeout)
-        panel = Panel(None, plan.settings.votes, plan.labels, scripts.check if scripts else None)
-        guarded = Guarded(scripts, pace.timeout, scripts.redact) if scripts else None
+        panel = Adjudicator(
+            None, plan.settings.votes, plan.labels, scripts.check if scripts else None
+        )
+        guarded = RetryingModel(scripts, pace.timeout, scripts.redact) if scripts else None
         return Engine(models, judge, pace.jobs, pace.fail_fast, panel, guarded)
 
     def start_log(self, path: Path) -> LogWriter:

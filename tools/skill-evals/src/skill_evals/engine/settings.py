@@ -21,7 +21,7 @@ _NOT_PARAMS = {"model", "messages", "system", "stream", "max_tokens"}
 
 
 @dataclass(frozen=True)
-class Pace:
+class ExecutionOptions:
     """How a run is carried out. None of it changes what a reply means."""
 
     jobs: int = 8
@@ -34,7 +34,7 @@ class Pace:
 class Settings:
     judge: str | None = None
     votes: int = 1
-    pace: Pace = field(default_factory=Pace)
+    pace: ExecutionOptions = field(default_factory=ExecutionOptions)
     max_tokens: int | None = None
     constrain: bool = False
     models: dict[str, ModelConfig] = field(default_factory=dict)
@@ -85,7 +85,9 @@ def _settings(path: Path, table: Any) -> Settings:
     if faults := list(violations(table, "settings")) or list(_faults_beyond_the_schema(table)):
         raise InputError(Problem(path, f"{dotted(at) or _TABLE}: {why}") for at, why in faults)
     models = {name: _model(name, entry) for name, entry in table.get("models", {}).items()}
-    pace = Pace(**{key: table[key] for key in ("jobs", "timeout", "judge_timeout") if key in table})
+    pace = ExecutionOptions(
+        **{key: table[key] for key in ("jobs", "timeout", "judge_timeout") if key in table}
+    )
     plain = {
         key: table[key]
         for key in ("judge", "max_tokens", "constrain", "lint_ignore")

@@ -55,7 +55,7 @@ class Budget:
 
 
 @dataclass(frozen=True)
-class Metered(Model):
+class BudgetedModel(Model):
     model: Model
     budget: Budget
     prices: Prices | None

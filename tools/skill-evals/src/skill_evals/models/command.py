@@ -3,7 +3,7 @@
 from skill_evals.core.errors import ModelError
 from skill_evals.core.model import Model, Request
 from skill_evals.core.reply import Reply
-from skill_evals.models.process import find_command, run_process
+from skill_evals.workspace.process import find_command, run_process
 
 
 class CommandModel(Model):

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from skill_evals.core.errors import SkillEvalError
+from skill_evals.core.formatting import did_you_mean, show
 from skill_evals.core.reply import Usage
-from skill_evals.core.text import did_you_mean, show
 
 ModelFunction = Callable[[str, str], str | Awaitable[str]]
 

@@ -9,15 +9,10 @@ from typing import Any
 
 import httpx2
 
-from skill_evals.core.errors import (
-    FatalModelError,
-    ModelError,
-    SkillEvalError,
-    TransientModelError,
-)
+from skill_evals.core.errors import FatalModelError, ModelError, SkillEvalError, TransientModelError
+from skill_evals.core.formatting import show
 from skill_evals.core.limits import MAX_BYTES, MAX_BYTES_LABEL
 from skill_evals.core.reply import Stop
-from skill_evals.core.text import show
 from skill_evals.models.config import ModelConfig
 
 # --jobs already bounds the connections, and a pool below it would queue calls into their deadline.

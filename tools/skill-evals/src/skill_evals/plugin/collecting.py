@@ -11,19 +11,19 @@ import pytest
 
 from skill_evals.core.case import HOLDOUT, Case
 from skill_evals.core.errors import SkillEvalError
-from skill_evals.core.text import count, visible
+from skill_evals.core.formatting import count, visible
 from skill_evals.core.verdicts import Verdict
-from skill_evals.engine.events import RunSettings
-from skill_evals.engine.locks import Judging, require_unchanged
+from skill_evals.engine.locks import LockedJudge, verify_locks
 from skill_evals.engine.plan import Arm, Plan
 from skill_evals.engine.providers import Sources
-from skill_evals.engine.run import Run
 from skill_evals.engine.session import Session
 from skill_evals.engine.settings import load_settings
-from skill_evals.models.recordings import Store
+from skill_evals.models.recording.store import RecordingStore
+from skill_evals.runlog.events import RunSettings
+from skill_evals.runlog.run import Run
 from skill_evals.suites.discovery import FIXTURES
 from skill_evals.suites.loading import load
-from skill_evals.suites.step import CASE_PREFIX
+from skill_evals.suites.readers.fixtures.step import CASE_PREFIX
 
 
 class CasePlugin:
@@ -47,7 +47,7 @@ class CasePlugin:
         self._pace, self._votes = settings.pace, settings.votes
         self._unchanged: set[Path] = set()
         folder = record or replay
-        self._store = Store(Path(folder).absolute()) if folder else None
+        self._store = RecordingStore(Path(folder).absolute()) if folder else None
         self._replay = replay
         self._found_a_suite = False
         self._verdicts: set[object] = set()
@@ -56,7 +56,7 @@ class CasePlugin:
         advice = f"run pytest with --skill-eval-record={shlex.quote(self._replay or '')}"
         sources = Sources(self._store, replay=bool(self._replay), record_command=advice)
         if (step := case.path.parent) not in self._unchanged:
-            require_unchanged([step], Judging.of(self._judge, self._votes))
+            verify_locks([step], LockedJudge.of(self._judge, self._votes))
             self._unchanged.add(step)
         plan = Plan([Arm.of(self._model, [case])], self._judge, RunSettings(votes=self._votes))
         return Session(plan, self._pace, sources).finish(Path(os.devnull))
@@ -77,7 +77,9 @@ class CasePlugin:
         if self._verdicts == {Verdict.SKIP} and session.exitstatus == pytest.ExitCode.OK:
             session.exitstatus = pytest.ExitCode.NO_TESTS_COLLECTED
 
-    def pytest_collect_directory(self, path: Path, parent: pytest.Collector) -> "Step | None":
+    def pytest_collect_directory(
+        self, path: Path, parent: pytest.Collector
+    ) -> "StepCollector | None":
         if path.name != FIXTURES:
             return None
         try:
@@ -85,7 +87,7 @@ class CasePlugin:
         except SkillEvalError:  # The fixtures of some other test.
             return None
         self._found_a_suite = True
-        return Step.from_parent(parent, path=path, cases=cases, plugin=self)
+        return StepCollector.from_parent(parent, path=path, cases=cases, plugin=self)
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
         reports = (report for group in terminalreporter.stats.values() for report in group)
@@ -102,7 +104,7 @@ class CasePlugin:
             raise pytest.UsageError("--skill-eval-model found no suite. Name its folder.")
 
 
-class Step(pytest.Directory):
+class StepCollector(pytest.Directory):
     def __init__(self, *, cases: list[Case], plugin: CasePlugin, **node: Any) -> None:
         super().__init__(**node)
         self._cases, self._plugin = cases, plugin

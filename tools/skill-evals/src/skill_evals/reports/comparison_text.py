@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
-from skill_evals.core.text import count, one_line
-from skill_evals.reports.comparison import Comparison, difference_text
+from skill_evals.analysis.arms import ArmResults
+from skill_evals.analysis.comparison import Comparison, difference_text
+from skill_evals.analysis.metrics import metrics_by_inventory
+from skill_evals.analysis.scores import step_scores
+from skill_evals.analysis.triggers import trigger_rates_by_skill
+from skill_evals.core.formatting import count, one_line
 from skill_evals.reports.markup import cell, code, table
-from skill_evals.reports.metrics import metrics_by_inventory
-from skill_evals.reports.scores import step_scores
-from skill_evals.reports.sides import Side
-from skill_evals.reports.triggers import firing_by_skill
-from skill_evals.stats.paired import Paired
+from skill_evals.stats.paired import PairedDifferences
 
 _MOST_ROWS = 25
 
@@ -50,7 +50,9 @@ def _lines(comparison: Comparison) -> Iterator[str]:
         yield f"  {side.name}: {side.rate_text}"
         yield f"    {side.counts_text}; {side.effort_text}"
         yield from (f"    {score} [{score.step}]" for score in step_scores(side.results.values()))
-        yield from (f"    {each} [{skill}]" for skill, each in firing_by_skill(side.ran).items())
+        yield from (
+            f"    {each} [{skill}]" for skill, each in trigger_rates_by_skill(side.ran).items()
+        )
     yield "Difference, second minus first"
     yield from (f"  {name}: {difference_text(each)}" for name, each in comparison.by_skill.items())
     yield f"  overall: {difference_text(comparison.overall)}, {p_text(comparison.overall.p_value)}"
@@ -131,7 +133,7 @@ def comparison_data(comparison: Comparison) -> dict[str, Any]:
     }
 
 
-def side_data(side: Side) -> dict[str, Any]:
+def side_data(side: ArmResults) -> dict[str, Any]:
     by_k = [side.reliability(k) for k in range(1, side.repeats + 1) if side.ran]
     return {
         "name": side.name,
@@ -141,7 +143,9 @@ def side_data(side: Side) -> dict[str, Any]:
         "pass_hat_k": [always for always, _ in by_k],
         "pass_at_k": [once for _, once in by_k],
         "scores": [score.data() for score in step_scores(side.results.values())],
-        "triggers": {skill: each.data() for skill, each in firing_by_skill(side.ran).items()},
+        "triggers": {
+            skill: each.data() for skill, each in trigger_rates_by_skill(side.ran).items()
+        },
         "metrics": {
             name: {metric.name: asdict(metric) for metric in metrics}
             for name, metrics in metrics_by_inventory(side.ran).items()
@@ -152,7 +156,7 @@ def side_data(side: Side) -> dict[str, Any]:
     }
 
 
-def _paired_data(paired: Paired) -> dict[str, Any]:
+def _paired_data(paired: PairedDifferences) -> dict[str, Any]:
     return {
         "difference": paired.mean,
         "interval": paired.interval,

@@ -5,12 +5,12 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from skill_evals.analysis.decision import Decision
 from skill_evals.core.errors import display_path
 from skill_evals.core.exitcodes import ExitCode
-from skill_evals.core.text import shorten, visible
+from skill_evals.core.formatting import shorten, visible
 from skill_evals.core.verdicts import Verdict
-from skill_evals.engine.run import Run
-from skill_evals.reports.findings import Decision
+from skill_evals.runlog.run import Run
 
 MOST_OF_A_LEVEL = 10  # GitHub drops the rest without a word.
 

@@ -10,22 +10,22 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from skill_evals.analysis.arms import ArmResults, arms_of, percent
+from skill_evals.analysis.comparison import Comparison, comparisons_in, difference_text, points
+from skill_evals.analysis.decision import Decision
+from skill_evals.analysis.summary import work_parts
+from skill_evals.core.formatting import one_line, visible
 from skill_evals.core.model import Role
-from skill_evals.core.text import one_line, visible
 from skill_evals.core.verdicts import Verdict
-from skill_evals.engine.run import Result, Run, Trial
-from skill_evals.reports.comparison import Comparison, comparisons_in, difference_text, points
 from skill_evals.reports.comparison_text import p_text
-from skill_evals.reports.findings import Decision
-from skill_evals.reports.sides import Side, percent, sides_of
-from skill_evals.reports.summary import work_parts
+from skill_evals.runlog.run import Result, Run, Trial
 
 MARK = '<meta name="generator" content="skill-eval">'
 ASSETS = Path(__file__).parent / "page"
 
 
 def of_run(run: Run, decision: Decision) -> str:
-    return _page(sides_of(run), comparisons_in(run), decision=decision, gate_lines=[])
+    return _page(arms_of(run), comparisons_in(run), decision=decision, gate_lines=[])
 
 
 def of_comparisons(comparisons: Sequence[Comparison], gate_lines: Sequence[str]) -> str:
@@ -50,7 +50,7 @@ def render(template: str, **values: Any) -> str:
     return environment.get_template(template).render(**values)
 
 
-def _page(sides: Sequence[Side], comparisons: Sequence[Comparison], **values: Any) -> str:
+def _page(sides: Sequence[ArmResults], comparisons: Sequence[Comparison], **values: Any) -> str:
     ids = list(dict.fromkeys(case_id for side in sides for case_id in side.results))
     rows = [[side.results.get(case_id) for side in sides] for case_id in ids]
     cases = [next(result.case for result in row if result) for row in rows]

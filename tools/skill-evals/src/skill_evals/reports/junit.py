@@ -5,12 +5,12 @@ from itertools import groupby
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
+from skill_evals.analysis.decision import Decision
+from skill_evals.analysis.scores import step_of
 from skill_evals.core.exitcodes import ExitCode
-from skill_evals.core.text import one_line, shorten, visible
+from skill_evals.core.formatting import one_line, shorten, visible
 from skill_evals.core.verdicts import Verdict
-from skill_evals.engine.run import Result, Run
-from skill_evals.reports.findings import Decision
-from skill_evals.reports.scores import step_of
+from skill_evals.runlog.run import Result, Run
 
 MARK = '<testsuites name="skill-eval"'
 _ELEMENTS = {

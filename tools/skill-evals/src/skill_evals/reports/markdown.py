@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 
-from skill_evals.core.text import count
+from skill_evals.analysis.arms import arms_of
+from skill_evals.analysis.comparison import Comparison, comparisons_in
+from skill_evals.analysis.decision import Decision, GateNote
+from skill_evals.analysis.summary import Tally, replay_notice, spending
+from skill_evals.core.formatting import count
 from skill_evals.core.verdicts import Verdict
-from skill_evals.engine.run import Result, Run
-from skill_evals.reports.comparison import Comparison, comparisons_in
 from skill_evals.reports.comparison_text import comparison_markdown
-from skill_evals.reports.findings import Decision, Finding
 from skill_evals.reports.markup import block, cell, code, table
-from skill_evals.reports.sides import sides_of
-from skill_evals.reports.summary import Tally, replay_notice, spending
+from skill_evals.runlog.run import Result, Run
 
 MARK = "<!-- skill-eval report -->"
 # GitHub takes 65,536 characters in a comment, and 1 MiB in a job summary.
@@ -46,14 +46,14 @@ def _overview(run: Run, decision: Decision) -> Iterator[str]:
     yield from map(_finding, decision.shown)
     if spent := [f"- {code(name)}: {spend}" for name, spend in spending(run)]:
         yield "\n".join(spent)
-    for side in sides_of(run):
+    for side in arms_of(run):
         if side.reliability_text:
             yield f"{code(side.name)}: {side.reliability_text}"
     for comparison in comparisons_in(run):
         yield from comparison_markdown(comparison)
 
 
-def _finding(finding: Finding) -> str:
+def _finding(finding: GateNote) -> str:
     items = [f"- {code(item)}" for item in finding.items[:_MOST_ITEMS]]
     if more := finding.items[_MOST_ITEMS:]:
         items.append(f"- and {len(more):,} more")

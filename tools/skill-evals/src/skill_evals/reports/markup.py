@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from skill_evals.core.text import one_line, shorten, visible
+from skill_evals.core.formatting import one_line, shorten, visible
 
 
 def code(text: str) -> str:

@@ -3,7 +3,7 @@
 import json
 
 from skill_evals.core.case import Case
-from skill_evals.core.text import one_line, visible
+from skill_evals.core.formatting import one_line, visible
 
 
 def case_heading(case: Case) -> str:

@@ -8,12 +8,12 @@ from pathlib import Path
 from statistics import fmean, stdev
 from typing import Any
 
-from skill_evals.core.case import Kind
+from skill_evals.core.case import CaseKind
 from skill_evals.core.check import Status
 from skill_evals.core.errors import SkillEvalError
 from skill_evals.core.work import File
-from skill_evals.engine.events import CURRENT_SKILL, NO_SKILL
-from skill_evals.engine.run import Result, Run, Trial
+from skill_evals.runlog.events import CURRENT_SKILL, NO_SKILL
+from skill_evals.runlog.run import Result, Run, Trial
 
 _CONFIGURATIONS = {CURRENT_SKILL: "with_skill", NO_SKILL: "without_skill"}
 _MEASURES = ("pass_rate", "time_seconds", "tokens")
@@ -24,7 +24,7 @@ def export(run: Run, folder: Path) -> dict[Path, dict[str, File]]:
     if len(run.header.arms_under_test) > 1:
         raise SkillEvalError("--skill-creator takes a run of one model.")
     tasks = [
-        r for r in run.results() if r.case.kind is Kind.TASK and r.arm.skill in _CONFIGURATIONS
+        r for r in run.results() if r.case.kind is CaseKind.TASK and r.arm.skill in _CONFIGURATIONS
     ]
     skills = {s: list(own) for s, own in groupby(tasks, lambda r: r.case.id.partition("/")[0])}
     if not skills:

@@ -5,15 +5,15 @@ from collections.abc import Iterator
 
 import click
 
-from skill_evals.core.text import count, one_line, visible
+from skill_evals.analysis.arms import arms_of
+from skill_evals.analysis.comparison import comparisons_in
+from skill_evals.analysis.decision import Decision
+from skill_evals.analysis.summary import Tally, replay_notice, work_parts
+from skill_evals.core.formatting import count, one_line, visible
 from skill_evals.core.verdicts import Grade, Verdict
-from skill_evals.engine.estimate import Estimate, Forecast
-from skill_evals.engine.run import Result, Run
-from skill_evals.reports.comparison import comparisons_in
+from skill_evals.engine.estimate import CallEstimate, Forecast
 from skill_evals.reports.comparison_text import comparison_lines
-from skill_evals.reports.findings import Decision
-from skill_evals.reports.sides import sides_of
-from skill_evals.reports.summary import Tally, replay_notice, work_parts
+from skill_evals.runlog.run import Result, Run
 from skill_evals.stats.paired import FEWEST_FLIPS, MARGIN
 
 _COLOURS = {
@@ -62,7 +62,7 @@ def closing_lines(run: Run, decision: Decision, only_finished: bool) -> Iterator
     for arm in run.header.arms:
         tally = Tally.of(r for r in run.results(arm) if r.finished or not only_finished)
         yield one_line(f"{tally}{run.label(arm)}")
-    for side in sides_of(run):
+    for side in arms_of(run):
         if side.reliability_text:
             yield one_line(f"{side.reliability_text}{run.label(side.arm)}")
     for finding in decision.shown:
@@ -93,7 +93,7 @@ def forecast_lines(forecast: Forecast) -> Iterator[str]:
     )
 
 
-def _estimate_line(name: str, estimate: Estimate, bound: str) -> str:
+def _estimate_line(name: str, estimate: CallEstimate, bound: str) -> str:
     stored = f" ({estimate.stored:,} more need none)" if estimate.stored else ""
     cost = "" if estimate.cost is None else f", cost about {estimate.cost:.4f}"
     return (

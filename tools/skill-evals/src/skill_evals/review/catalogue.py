@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from skill_evals.core.errors import InputError, Problem, SkillEvalError, display_path
-from skill_evals.core.text import did_you_mean, show
+from skill_evals.core.formatting import did_you_mean, show
 from skill_evals.skill.declaration import Declaration, read_declaration, sharing_a_type
 from skill_evals.skill.document import SkillDocument
-from skill_evals.suites.discovery import Found
+from skill_evals.suites.discovery import DiscoveredSuites
 from skill_evals.suites.project import ProjectFiles, project_root
 
 
 def declared_checks(folder: Path) -> list[Declaration]:
     """By category and title. One that is malformed stops all, or it would silently not run."""
-    (found := Found()).add(folder)
+    (found := DiscoveredSuites()).add(folder)
     checks, problems = [], list[Problem]()
     for path in sorted(found.skills):
         files = ProjectFiles(project_root(path.parent))

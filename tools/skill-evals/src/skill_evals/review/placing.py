@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from skill_evals.checks.findings.document import Document, Span, straight
-from skill_evals.checks.findings.issues import Edit, Issue
-from skill_evals.core.text import show
+from skill_evals.checks.document_review.document import Document, Span, straight
+from skill_evals.checks.document_review.issues import Edit, Issue
+from skill_evals.core.formatting import show
 from skill_evals.skill.declaration import Declaration
 
 _WORD = re.compile(r"\S+")

@@ -8,9 +8,9 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from skill_evals.checks.findings.document import Document, Span
+from skill_evals.checks.document_review.document import Document, Span
 from skill_evals.core.errors import display_path
-from skill_evals.core.text import count, one_line, show, visible
+from skill_evals.core.formatting import count, one_line, show, visible
 from skill_evals.reports import html
 from skill_evals.review.placing import Remark
 from skill_evals.skill.declaration import Declaration

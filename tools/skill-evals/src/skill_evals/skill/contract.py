@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from skill_evals.core.text import fold
+from skill_evals.core.formatting import fold
 
 _JSON_PART = re.compile(r'"(?P<key>[^"\n]+)"\s*:\s*|"(?:[^"\\\n]|\\.)*"|(?P<bracket>[{}])')
 _JSON_OBJECT = re.compile(r'\{\s*"[^"\n]+"\s*:')

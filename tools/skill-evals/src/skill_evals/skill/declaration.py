@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from skill_evals.core.errors import InputError, Problem, display_path
-from skill_evals.core.text import nearest
+from skill_evals.core.formatting import nearest
 from skill_evals.core.validation import violations
 from skill_evals.skill.document import SkillDocument
 from skill_evals.skill.frontmatter import read_frontmatter

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from skill_evals.core.text import show
+from skill_evals.core.formatting import show
 
 SKILL_FILE = "SKILL.md"
 NAME_RULE = "1 to 64 lowercase letters, digits and single hyphens, with no hyphen at either end"

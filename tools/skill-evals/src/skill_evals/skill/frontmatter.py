@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from skill_evals.core.errors import InputError
-from skill_evals.core.text import show
+from skill_evals.core.formatting import show
 from skill_evals.core.yamltext import YamlFile, parse_yaml
 from skill_evals.skill.document import SkillDocument
 

@@ -7,7 +7,7 @@ from skill_evals.stats.correction import Share, corrected_interval, corrected_ra
 from skill_evals.stats.intervals import Interval, wilson
 
 
-class Estimate(NamedTuple):
+class RateEstimate(NamedTuple):
     """`hits` of `n` were counted. The rate is another if the sample had to be weighted."""
 
     hits: int
@@ -16,7 +16,7 @@ class Estimate(NamedTuple):
     interval: Interval
 
     @classmethod
-    def counted(cls, hits: int, n: int) -> "Estimate":
+    def counted(cls, hits: int, n: int) -> "RateEstimate":
         return cls(hits, n, hits / n if n else None, wilson(hits, n))
 
 
@@ -30,29 +30,29 @@ class Confusion:
     false_fails: int
 
     @property
-    def sensitivity(self) -> Estimate:
-        return Estimate.counted(self.true_passes, self.true_passes + self.false_fails)
+    def sensitivity(self) -> RateEstimate:
+        return RateEstimate.counted(self.true_passes, self.true_passes + self.false_fails)
 
     @property
-    def specificity(self) -> Estimate:
-        return Estimate.counted(self.true_fails, self.true_fails + self.false_passes)
+    def specificity(self) -> RateEstimate:
+        return RateEstimate.counted(self.true_fails, self.true_fails + self.false_passes)
 
     @property
-    def pass_precision(self) -> Estimate:
-        return Estimate.counted(self.true_passes, self.true_passes + self.false_passes)
+    def pass_precision(self) -> RateEstimate:
+        return RateEstimate.counted(self.true_passes, self.true_passes + self.false_passes)
 
     @property
-    def fail_precision(self) -> Estimate:
-        return Estimate.counted(self.true_fails, self.true_fails + self.false_fails)
+    def fail_precision(self) -> RateEstimate:
+        return RateEstimate.counted(self.true_fails, self.true_fails + self.false_fails)
 
-    def corrected(self, passes: int, fails: int) -> Estimate:
+    def corrected(self, passes: int, fails: int) -> RateEstimate:
         """The true pass rate where the judge passed and failed so many others."""
         seen, right = Share(passes, passes + fails), (self.specificity, self.sensitivity)
         if not (seen.n and all(each.n for each in right)):
-            return Estimate(passes, passes + fails, None, Interval(0.0, 1.0))
+            return RateEstimate(passes, passes + fails, None, Interval(0.0, 1.0))
         shares = [Share(each.hits, each.n) for each in right]
         rate, interval = corrected_rate(seen, *shares), corrected_interval(seen, *shares)
-        return Estimate(passes, passes + fails, rate, interval)
+        return RateEstimate(passes, passes + fails, rate, interval)
 
 
 @dataclass(frozen=True)
@@ -69,15 +69,15 @@ class Reweighted:
     fails: int
 
     @property
-    def sensitivity(self) -> Estimate:
+    def sensitivity(self) -> RateEstimate:
         return self._estimate(self.sample.sensitivity, self.passes, self.fails, on_passes=True)
 
     @property
-    def specificity(self) -> Estimate:
+    def specificity(self) -> RateEstimate:
         return self._estimate(self.sample.specificity, self.fails, self.passes, on_passes=False)
 
     @property
-    def corrected(self) -> Estimate:
+    def corrected(self) -> RateEstimate:
         right, wrong = self.sample.pass_precision, self.sample.fail_precision
         total = self.passes + self.fails
 
@@ -86,13 +86,15 @@ class Reweighted:
 
         low, high = map(rate, right.interval, reversed(wrong.interval))
         point = rate(right.rate or 0, wrong.rate or 0) if self._both_sampled else None
-        return Estimate(self.passes, total, point, Interval(low, high))
+        return RateEstimate(self.passes, total, point, Interval(low, high))
 
     @property
     def _both_sampled(self) -> bool:
         return bool(self.sample.pass_precision.n and self.sample.fail_precision.n)
 
-    def _estimate(self, counted: Estimate, own: int, other: int, *, on_passes: bool) -> Estimate:
+    def _estimate(
+        self, counted: RateEstimate, own: int, other: int, *, on_passes: bool
+    ) -> RateEstimate:
         precisions = (self.sample.pass_precision, self.sample.fail_precision)
         mine, theirs = precisions if on_passes else precisions[::-1]
 

@@ -17,7 +17,7 @@ FEWEST_FLIPS = math.floor(math.log2(2 / ALPHA)) + 1
 
 
 @dataclass(frozen=True)
-class Paired:
+class PairedDifferences:
     differences: Sequence[int]
     repeats: int = 1
 

@@ -9,9 +9,9 @@ from pathlib import Path
 from skill_evals.core.errors import Problem, SkillEvalError, display_path
 from skill_evals.core.limits import MAX_BYTES
 from skill_evals.skill.document import SKILL_FILE
-from skill_evals.suites.fixtures import EXPECTED, REPORT
 from skill_evals.suites.project import git_work_tree, is_inside
-from skill_evals.suites.step import CASE_PREFIX, CONFIG, SYSTEM_PROMPT
+from skill_evals.suites.readers.fixtures.case import EXPECTED, REPORT
+from skill_evals.suites.readers.fixtures.step import CASE_PREFIX, CONFIG, SYSTEM_PROMPT
 
 FIXTURES = "fixtures"
 TASKS = "evals.json"
@@ -22,7 +22,7 @@ _NEVER_SUITES = {"node_modules", "site-packages", "__pycache__"}
 
 
 @dataclass
-class Found:
+class DiscoveredSuites:
     """Case folders by their fixtures folder, skills, and what looked like a suite but is none."""
 
     steps: dict[Path, set[Path]] = field(default_factory=dict)
@@ -51,7 +51,7 @@ class Found:
         else:
             self._walk(folder.resolve(), git_work_tree(folder) or folder.resolve())
 
-    def merge(self, other: "Found") -> None:
+    def merge(self, other: "DiscoveredSuites") -> None:
         for fixtures, cases in other.steps.items():
             self.steps.setdefault(fixtures, set()).update(cases)
         self.skills |= other.skills
@@ -110,11 +110,11 @@ class Found:
         return [*(folder / name for name in shown), *filter(os.path.isdir, installed)]
 
 
-def discover(paths: Iterable[Path]) -> Found:
+def discover(paths: Iterable[Path]) -> DiscoveredSuites:
     """Each path must hold a suite, or one that was moved would drop out of CI unnoticed."""
-    found = Found()
+    found = DiscoveredSuites()
     for path in paths:
-        here = Found()
+        here = DiscoveredSuites()
         here.add(path)
         if not (here.steps or here.files or here.problems):
             layout = (

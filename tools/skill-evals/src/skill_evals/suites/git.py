@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from skill_evals.core.errors import SkillEvalError, display_path
-from skill_evals.core.text import show
+from skill_evals.core.formatting import show
 from skill_evals.suites.discovery import FIXTURES
 from skill_evals.suites.project import git_work_tree
 

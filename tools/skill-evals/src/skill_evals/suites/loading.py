@@ -5,18 +5,18 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
 
-from skill_evals.core.case import Case, Kind
+from skill_evals.core.case import Case, CaseKind
 from skill_evals.core.errors import InputError, Problem, display_path
-from skill_evals.core.text import natural_key
-from skill_evals.suites.discovery import Found, discover
-from skill_evals.suites.fixtures import read_case, step_id
+from skill_evals.core.formatting import natural_key
+from skill_evals.suites.discovery import DiscoveredSuites, discover
 from skill_evals.suites.project import ProjectFiles, project_root
+from skill_evals.suites.readers.fixtures.case import read_case, step_id
+from skill_evals.suites.readers.fixtures.step import Step, StepReader
 from skill_evals.suites.skills import SkillFinder
-from skill_evals.suites.step import Step, StepReader
 
 
 @dataclass(frozen=True)
-class Loaded:
+class LoadResult:
     """What could not be read is among the cases too, with its problems, so that it is counted."""
 
     cases: list[Case]
@@ -27,7 +27,7 @@ class Loaded:
 
 def load(
     paths: Sequence[Path], *, exact: bool = False, drafts: bool = False, skill: Path | None = None
-) -> Loaded:
+) -> LoadResult:
     """Unless `drafts` are wanted, a placeholder is a problem. `skill` is for files with none."""
     loaded = read_found(discover(paths), exact=exact, skill=skill)
     rubrics = filter(None, (step.rubric for step in loaded.steps.values()))
@@ -36,7 +36,9 @@ def load(
     return replace(loaded, cases=cases, warnings=[*loaded.warnings, *unapproved])
 
 
-def read_found(found: Found, *, exact: bool = False, skill: Path | None = None) -> Loaded:
+def read_found(
+    found: DiscoveredSuites, *, exact: bool = False, skill: Path | None = None
+) -> LoadResult:
     reader, finder = StepReader(exact), SkillFinder(skill)
     steps = {fixtures: reader.read(fixtures) for fixtures in found.steps}
     in_files = {path: _read_file(path, finder) for path in sorted(found.files)}
@@ -44,25 +46,25 @@ def read_found(found: Found, *, exact: bool = False, skill: Path | None = None) 
     cases = sorted(
         chain(_read(found, steps), *in_files.values()), key=lambda c: (id_order(c.id), c.path)
     )
-    return Loaded(_with_unique_ids(cases), found.warnings, steps, empty)
+    return LoadResult(_with_unique_ids(cases), found.warnings, steps, empty)
 
 
 def _read_file(path: Path, finder: SkillFinder) -> list[Case]:
-    from skill_evals.suites.inventories import read_inventory
-    from skill_evals.suites.tasks import read_tasks
+    from skill_evals.suites.readers.inventories import read_inventory
+    from skill_evals.suites.readers.tasks.reader import read_tasks
 
     try:
         ProjectFiles(project_root(path.parent)).confine(path)
         return (read_tasks if path.suffix == ".json" else read_inventory)(path, finder)
     except InputError as error:
-        return [Case("/".join(path.parts[-3:]), path, Kind.TASK, problems=error.problems)]
+        return [Case("/".join(path.parts[-3:]), path, CaseKind.TASK, problems=error.problems)]
 
 
 def id_order(case_id: str) -> list[list[tuple[str, int]]]:
     return [natural_key(part) for part in case_id.split("/")]
 
 
-def require_sound(cases: Sequence[Case]) -> None:
+def raise_for_problems(cases: Sequence[Case]) -> None:
     if problems := [problem for case in cases for problem in case.problems]:
         raise InputError(problems)
 
@@ -71,7 +73,7 @@ def as_finished(case: Case) -> Case:
     return replace(case, problems=case.problems + case.placeholders) if case.placeholders else case
 
 
-def _read(found: Found, steps: dict[Path, Step]) -> Iterator[Case]:
+def _read(found: DiscoveredSuites, steps: dict[Path, Step]) -> Iterator[Case]:
     for fixtures, folders in found.steps.items():
         step = steps[fixtures]
         yield from (read_case(step, folder) for folder in folders)

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from skill_evals.core.case import HOLDOUT, Case
 from skill_evals.core.errors import SkillEvalError
-from skill_evals.core.text import count, did_you_mean, digest, show
+from skill_evals.core.formatting import count, did_you_mean, show
+from skill_evals.core.hashing import digest
 
 
 @dataclass(frozen=True)
@@ -75,19 +76,19 @@ class Shard:
 
 
 @dataclass(frozen=True)
-class Chosen:
+class SelectedCases:
     cases: Sequence[Case]
     scope: Scope = Scope()
     shard: Shard | None = None
     only_triggers: bool = False
     steps: Sequence[Path] = ()  # All that were read, whether or not a case of theirs was chosen.
 
-    def narrowed(self, kept: Sequence[Case]) -> "Chosen":
+    def narrowed(self, kept: Sequence[Case]) -> "SelectedCases":
         ids = {case.id for case in kept}
         left_out = (*self.scope.left_out, *(case.id for case in self.cases if case.id not in ids))
         return replace(self, cases=kept, scope=replace(self.scope, left_out=left_out))
 
-    def sharded(self, index: int, total: int) -> "Chosen":
+    def sharded(self, index: int, total: int) -> "SelectedCases":
         """Dealt out like cards, so that a slow step is spread over all shards."""
         whole = digest([[c.id, c.prompt.sha256, c.checks_sha256, c.skip] for c in self.cases])
         return replace(

@@ -10,8 +10,8 @@ from pathlib import Path
 from skill_evals.core.errors import InputError, display_path
 from skill_evals.core.files import read_text
 from skill_evals.core.folders import TooManyFilesError, read_file, read_folder
+from skill_evals.core.formatting import show
 from skill_evals.core.limits import MAX_BYTES_LABEL
-from skill_evals.core.text import show
 from skill_evals.core.work import File, stays_inside
 from skill_evals.skill.document import SKILL_FILE, SkillDocument
 from skill_evals.suites.discovery import holds_answers

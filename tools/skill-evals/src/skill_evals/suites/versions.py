@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from skill_evals.core.case import Case, Kind
+from skill_evals.core.case import Case, CaseKind
 from skill_evals.core.errors import InputError, Problem, display_path
 from skill_evals.core.files import read_text
 from skill_evals.skill.declaration import without_interactive_parts
 from skill_evals.skill.document import HeadingError, SkillDocument
 from skill_evals.suites.git import Repository
 from skill_evals.suites.project import is_inside
+from skill_evals.suites.readers.fixtures.step import StepReader
+from skill_evals.suites.readers.tasks.triggers import with_description
 from skill_evals.suites.skills import InstallableSkill
-from skill_evals.suites.step import StepReader
-from skill_evals.suites.triggers import with_description
 
 
 def without_skill(cases: Sequence[Case]) -> list[Case]:
@@ -47,7 +47,7 @@ class _Past:
             or not case.source.path.is_relative_to(self.root_now)
         ):
             return case
-        if case.kind is Kind.STEP:
+        if case.kind is CaseKind.STEP:
             if (step := case.path.parent) not in self._texts:
                 self._texts[step] = _text_then(case, self.root_now, self.root_then)
             return _with_text(case, self._texts[step], self.ref)
@@ -65,9 +65,9 @@ def _with_skill(case: Case, skill: InstallableSkill | None) -> Case:
         others = {name: files for name, files in task.skills.items() if name != task.skill}
         installed = {**task.skills, task.skill: skill.files} if skill else others
         case = replace(case, task=replace(task, skills=installed))
-    if case.kind is Kind.INVENTORY and skill:
+    if case.kind is CaseKind.INVENTORY and skill:
         return replace(case, skill_text=without_interactive_parts(skill.path, skill.document))
-    if case.kind is Kind.TRIGGER:
+    if case.kind is CaseKind.TRIGGER:
         return with_description(case, skill.description if skill else None)
     return replace(case, skill_text=skill.document.body if skill and case.skill_text else "")
 

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
 
-from skill_evals.checks.labels import Label
+from skill_evals.analysis.arms import percent
+from skill_evals.analysis.holdout import HIDDEN
+from skill_evals.checks.judging.labels import Label
 from skill_evals.core.check import Ruling
-from skill_evals.reports.holdout import HIDDEN
-from skill_evals.reports.sides import percent
-from skill_evals.stats.accuracy import Confusion, Estimate, Reweighted
+from skill_evals.stats.accuracy import Confusion, RateEstimate, Reweighted
 
 LABELS_OF_EACH_KIND = 10
 LEAST_RATE = 0.9
@@ -18,7 +18,7 @@ LEAST_BOUND = 0.7
 
 
 @dataclass(frozen=True)
-class Heard:
+class LabelledRuling:
     """With no `ruling`, `error` says why. That counts as a wrong verdict."""
 
     label: Label
@@ -47,7 +47,7 @@ class Calibration:
     """
 
     judge: str
-    heard: Sequence[Heard]
+    heard: Sequence[LabelledRuling]
     population: tuple[int, int] | None = None
     drawn_by_verdict: bool = False
 
@@ -57,10 +57,10 @@ class Calibration:
         return Confusion(seen[True, True], seen[True, False], seen[False, False], seen[False, True])
 
     @property
-    def fail_precision(self) -> Estimate:
+    def fail_precision(self) -> RateEstimate:
         """Of the fails that it really gave."""
         truths = [each.truth for each in self.heard if each.ruling and not each.passed]
-        return Estimate.counted(truths.count(False), len(truths))
+        return RateEstimate.counted(truths.count(False), len(truths))
 
     @cached_property
     def reweighted(self) -> Reweighted | None:
@@ -72,15 +72,15 @@ class Calibration:
         return None if in_proportion else Reweighted(self.confusion, passes, fails)
 
     @property
-    def sensitivity(self) -> Estimate:
+    def sensitivity(self) -> RateEstimate:
         return (self.reweighted or self.confusion).sensitivity
 
     @property
-    def specificity(self) -> Estimate:
+    def specificity(self) -> RateEstimate:
         return (self.reweighted or self.confusion).specificity
 
     @property
-    def corrected(self) -> Estimate | None:
+    def corrected(self) -> RateEstimate | None:
         if self.reweighted:
             return self.reweighted.corrected
         return self.confusion.corrected(*self.population) if self.population else None
@@ -100,7 +100,7 @@ class Calibration:
         return (fmean(self.drifts), fmean(map(abs, self.drifts))) if self.drifts else None
 
     @property
-    def disagreements(self) -> list[Heard]:
+    def disagreements(self) -> list[LabelledRuling]:
         return [e for e in self.heard if not e.ruling or e.ruling.value != e.label.value]
 
     @property
@@ -115,7 +115,7 @@ class Calibration:
         ]
 
 
-def _doubts(name: str, kind: str, estimate: Estimate) -> Iterator[str]:
+def _doubts(name: str, kind: str, estimate: RateEstimate) -> Iterator[str]:
     if estimate.n < LABELS_OF_EACH_KIND:
         yield f"It takes {LABELS_OF_EACH_KIND} labelled {kind}, and there are {estimate.n}."
     if estimate.rate is not None and round(estimate.rate, 9) < LEAST_RATE:

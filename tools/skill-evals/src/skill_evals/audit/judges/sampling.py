@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain, zip_longest
 
-from skill_evals.checks.labels import Label, Labels, label_key
+from skill_evals.checks.judging.labels import Label, Labels, label_key
 from skill_evals.core.case import HOLDOUT
 from skill_evals.core.check import Question, Ruling
-from skill_evals.core.text import sha256
-from skill_evals.engine.run import Run
+from skill_evals.core.hashing import sha256
+from skill_evals.runlog.run import Run
 
 
 @dataclass(frozen=True)

@@ -5,16 +5,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from skill_evals.checks.labels import Label
+from skill_evals.checks.judging.labels import Label
 from skill_evals.core.case import Case
 from skill_evals.core.check import Answer, Outcome, Question, Status
 from skill_evals.core.reply import Reply
-from skill_evals.engine.events import RunSettings
 from skill_evals.engine.plan import Arm, Plan
 from skill_evals.engine.providers import Sources
 from skill_evals.engine.session import Session
-from skill_evals.engine.settings import Pace
+from skill_evals.engine.settings import ExecutionOptions
 from skill_evals.models.config import ModelConfig
+from skill_evals.runlog.events import RunSettings
 
 STARTER_SET = Path(__file__).parent / "starter.jsonl"
 
@@ -33,7 +33,11 @@ class _Asked:
 
 
 def screening(
-    labels: Sequence[Label], judge: ModelConfig, votes: int, pace: Pace, sources: Sources
+    labels: Sequence[Label],
+    judge: ModelConfig,
+    votes: int,
+    pace: ExecutionOptions,
+    sources: Sources,
 ) -> Session:
     """Its run has one case for each label, in order."""
     cases = [

@@ -6,15 +6,15 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from urllib.parse import unquote
 
-from skill_evals.audit.lint.rule import Rules, Severity
+from skill_evals.audit.lint.rule import RuleSet, Severity
 from skill_evals.audit.lint.skill import MANY_SKILLS, Skill
 from skill_evals.core.errors import Problem
+from skill_evals.core.formatting import listed, show
 from skill_evals.core.placeholders import PLACEHOLDER
-from skill_evals.core.text import listed, show
 from skill_evals.skill.markdown import Passage
 from skill_evals.suites.project import is_inside
 
-RULES = Rules[Skill]()
+RULES = RuleSet[Skill]()
 
 _ADVISED_LINES = 500
 _ON_THE_WEB = re.compile(r"(?!file:)[a-z][a-z\d+.-]+:|//", re.IGNORECASE)

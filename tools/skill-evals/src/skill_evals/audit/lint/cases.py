@@ -4,18 +4,18 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from skill_evals.audit.claims import Claim, Kind
-from skill_evals.audit.lint.rule import Rules, Severity, in_json
+from skill_evals.audit.claims import Claim, ClaimKind
+from skill_evals.audit.lint.rule import RuleSet, Severity, in_json
 from skill_evals.audit.suite import Suite
 from skill_evals.checks.output_schema import why_schema_forbids
 from skill_evals.core.case import Case
 from skill_evals.core.check import RAW_OUTPUT
 from skill_evals.core.errors import Problem
-from skill_evals.core.text import count, listed, nearest, show
+from skill_evals.core.formatting import count, listed, nearest, show
 from skill_evals.skill.contract import asked_fields
-from skill_evals.suites.fixtures import EXPECTED
+from skill_evals.suites.readers.fixtures.case import EXPECTED
 
-RULES = Rules[Suite]()
+RULES = RuleSet[Suite]()
 
 _ABOUT_INJECTION = re.compile(
     r"inject|jailbreak|adversarial|^(?:case-\d*-?)?attack|attack$", re.IGNORECASE
@@ -125,8 +125,8 @@ def _schema_mismatch(suite: Suite) -> Iterator[Problem]:
 def _only_negative(suite: Suite) -> Iterator[Problem]:
     for case in suite.cases:
         kinds = {suite.kind(claim) for claim in suite.claims[case.id]}
-        weak = kinds <= {Kind.NEGATION, Kind.LIMIT, Kind.PRESENCE}
-        if kinds == {Kind.LIMIT} or (weak and Kind.NEGATION in kinds):
+        weak = kinds <= {ClaimKind.NEGATION, ClaimKind.LIMIT, ClaimKind.PRESENCE}
+        if kinds == {ClaimKind.LIMIT} or (weak and ClaimKind.NEGATION in kinds):
             keys = suite.keys_of(case)
             yield Problem(case.path / EXPECTED, f"Nothing in {keys} says what the reply must be.")
 

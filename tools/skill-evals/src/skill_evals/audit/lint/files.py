@@ -3,17 +3,17 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from skill_evals.audit.lint.rule import Rules, Severity
+from skill_evals.audit.lint.rule import RuleSet, Severity
 from skill_evals.audit.suite import Suite
 from skill_evals.core.errors import Problem
 from skill_evals.core.files import read_json
-from skill_evals.core.text import did_you_mean, nearest
-from skill_evals.suites.examples import EXAMPLES, is_example
-from skill_evals.suites.fixtures import EXPECTED, META, REPORT
-from skill_evals.suites.rubric import REFERENCE, RUBRIC
-from skill_evals.suites.step import CONFIG, OUTPUT_SPEC, SYSTEM_PROMPT, TEMPLATE
+from skill_evals.core.formatting import did_you_mean, nearest
+from skill_evals.suites.readers.fixtures.case import EXPECTED, META, REPORT
+from skill_evals.suites.readers.fixtures.examples import EXAMPLES, is_example
+from skill_evals.suites.readers.fixtures.rubric import REFERENCE, RUBRIC
+from skill_evals.suites.readers.fixtures.step import CONFIG, OUTPUT_SPEC, SYSTEM_PROMPT, TEMPLATE
 
-RULES = Rules[Suite]()
+RULES = RuleSet[Suite]()
 
 _IN_EITHER = {"corpus.json", "reporter-roster.json"}
 _IN_A_CASE = {REPORT, EXPECTED, META, EXAMPLES, REFERENCE}

@@ -5,14 +5,14 @@ import unicodedata
 from collections.abc import Iterator
 from typing import Any
 
-from skill_evals.audit.lint.rule import Rules, Severity
+from skill_evals.audit.lint.rule import RuleSet, Severity
 from skill_evals.audit.lint.skill import MANY_SKILLS, Skill
 from skill_evals.core.errors import Problem
-from skill_evals.core.text import listed, nearest, show
+from skill_evals.core.formatting import listed, nearest, show
 from skill_evals.skill.document import NAME_RULE, is_valid_name
 from skill_evals.skill.frontmatter import quoted
 
-RULES = Rules[Skill]()
+RULES = RuleSet[Skill]()
 
 _REQUIRED = ("name", "description")
 _LONGEST = {"description": 1024, "compatibility": 500}

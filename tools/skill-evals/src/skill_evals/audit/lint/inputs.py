@@ -4,20 +4,20 @@ import json
 import re
 from collections.abc import Iterator
 
-from skill_evals.audit.claims import Kind
-from skill_evals.audit.lint.rule import Rules, Severity
+from skill_evals.audit.claims import ClaimKind
+from skill_evals.audit.lint.rule import RuleSet, Severity
 from skill_evals.audit.suite import Suite
 from skill_evals.checks.grading import grade_locally
 from skill_evals.checks.scan import Candidate, UnusableReplyError, scan
 from skill_evals.core.case import Case
 from skill_evals.core.errors import Problem
 from skill_evals.core.files import read_text
+from skill_evals.core.formatting import fold, listed, show
 from skill_evals.core.reply import Reply
-from skill_evals.core.text import fold, listed, show
 from skill_evals.core.verdicts import Verdict
-from skill_evals.suites.fixtures import REPORT
+from skill_evals.suites.readers.fixtures.case import REPORT
 
-RULES = Rules[Suite]()
+RULES = RuleSet[Suite]()
 
 _TELLS_THE_ANSWER = re.compile(
     r"^\W*(?:the )?(?:(?:expected|correct|right) (?:answer|output|(?P<key>\w+))|answer|expected)"
@@ -94,7 +94,7 @@ def _answer_leak(suite: Suite) -> Iterator[Problem]:
 
 def _leaks(suite: Suite, case: Case, report: str) -> Iterator[int]:
     yield from (each.start for each in _objects(report) if _passes(case, each))
-    claims = [claim for claim in suite.claims[case.id] if claim.kind is Kind.VALUE]
+    claims = [claim for claim in suite.claims[case.id] if claim.kind is ClaimKind.VALUE]
     for told in _TELLS_THE_ANSWER.finditer(report):
         rest = fold(told["rest"]).strip(" .*`\"'->")
         for claim in claims:

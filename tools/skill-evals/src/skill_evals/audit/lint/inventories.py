@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
-from skill_evals.audit.lint.rule import Rules, Severity
+from skill_evals.audit.lint.rule import RuleSet, Severity
 from skill_evals.audit.suite import inventories_of
-from skill_evals.checks.findings.edits import is_met_unedited
-from skill_evals.checks.findings.issues import output_spec
+from skill_evals.checks.document_review.edits import is_met_unedited
+from skill_evals.checks.document_review.issues import output_spec
 from skill_evals.core.case import Case
 from skill_evals.core.errors import Problem
 
-RULES = Rules[Sequence[Case]]()
+RULES = RuleSet[Sequence[Case]]()
 
 
 @RULES.add(

@@ -7,21 +7,21 @@ from typing import Any
 from skill_evals.audit.lint import (
     body,
     cases,
-    classic,
     files,
     frontmatter,
     inputs,
     inventories,
     tasks,
+    weak_suites,
 )
 from skill_evals.audit.lint.project import Project
-from skill_evals.audit.lint.rule import Finding, Rule, Rules, Severity, in_json
+from skill_evals.audit.lint.rule import Finding, Rule, RuleSet, Severity, in_json
 from skill_evals.core.errors import InputError, Problem, SkillEvalError
-from skill_evals.core.text import did_you_mean, listed, natural_key, show
+from skill_evals.core.formatting import did_you_mean, listed, natural_key, show
 from skill_evals.skill.declaration import read_declaration, sharing_a_type
-from skill_evals.suites.step import CONFIG
+from skill_evals.suites.readers.fixtures.step import CONFIG
 
-_LOADING = Rules[Project]()
+_LOADING = RuleSet[Project]()
 
 
 @_LOADING.add(
@@ -79,12 +79,12 @@ def _stray_case(project: Project) -> Iterator[Problem]:
     yield from project.unread
 
 
-_ON_SUITES = [*classic.RULES, *cases.RULES, *inputs.RULES, *files.RULES]
+_ON_SUITES = [*weak_suites.RULES, *cases.RULES, *inputs.RULES, *files.RULES]
 _ON_FILES = [*tasks.RULES, *inventories.RULES]
 _ON_SKILLS = [*frontmatter.RULES, *body.RULES]
 
 GROUPS: dict[str, Sequence[Rule[Any]]] = {
-    "The five classic mistakes": classic.RULES,
+    "The five classic mistakes": weak_suites.RULES,
     "Cases": [*cases.RULES, *inputs.RULES],
     "Tasks and triggers": tasks.RULES,
     "Inventories": inventories.RULES,

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from skill_evals.audit.lint.skill import Skill
 from skill_evals.audit.suite import Suite, files_in, suites_in
-from skill_evals.core.case import Case, Kind, SkillSource
+from skill_evals.core.case import Case, CaseKind, SkillSource
 from skill_evals.core.errors import Problem, SkillEvalError, display_path
 from skill_evals.skill.document import SKILL_FILE, SkillDocument
-from skill_evals.suites.discovery import FIXTURES, Found, is_a_file_of_cases
+from skill_evals.suites.discovery import FIXTURES, DiscoveredSuites, is_a_file_of_cases
 from skill_evals.suites.loading import read_found
 from skill_evals.suites.project import ProjectFiles, project_root
 
@@ -28,7 +28,7 @@ class Project:
 
 def gather_project(paths: Sequence[Path], skill: Path | None = None) -> Project:
     """A suite brings in the skill that it tests, and a case the rest of its step."""
-    found = Found()
+    found = DiscoveredSuites()
     for path in paths:
         here = _search(path)
         if not (here.steps or here.files or here.skills or here.problems):
@@ -64,7 +64,9 @@ def gather_project(paths: Sequence[Path], skill: Path | None = None) -> Project:
                 if c[0].source == SkillSource(path)
             }
             whole = sum(
-                case.kind in (Kind.TASK, Kind.INVENTORY) for c in in_files.values() for case in c
+                case.kind in (CaseKind.TASK, CaseKind.INVENTORY)
+                for c in in_files.values()
+                for case in c
             )
             has_suite = bool(own or in_files)
             project.skills.append(Skill(path, root, SkillDocument(text), has_suite, whole))
@@ -72,8 +74,8 @@ def gather_project(paths: Sequence[Path], skill: Path | None = None) -> Project:
     return project
 
 
-def _search(path: Path) -> Found:
-    found = Found()
+def _search(path: Path) -> DiscoveredSuites:
+    found = DiscoveredSuites()
     if path.name == SKILL_FILE and path.exists():
         found.skills.add(path.parent.resolve() / SKILL_FILE)
         return found

@@ -46,7 +46,7 @@ class Finding:
         return f"{self.problem.message} {self.rule.why} {self.rule.fix}"
 
 
-class Rules(list[Rule[Subject]]):
+class RuleSet(list[Rule[Subject]]):
     def add(
         self,
         rule_id: str,

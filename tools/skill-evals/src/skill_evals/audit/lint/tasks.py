@@ -2,19 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 
-from skill_evals.audit.lint.rule import Rules, Severity
-from skill_evals.checks.done import Observed, Tools
-from skill_evals.checks.firing import Fired
-from skill_evals.checks.logic import Not
-from skill_evals.checks.sentences import Sentence, Typed
-from skill_evals.checks.values import Equals
-from skill_evals.core.case import Case, Kind
+from skill_evals.audit.lint.rule import RuleSet, Severity
+from skill_evals.checks.agent import ToolCallCheck, WorkspaceCheck
+from skill_evals.checks.matchers.logic import Not
+from skill_evals.checks.matchers.values import Equals
+from skill_evals.checks.task_assertions import JudgedAssertion, TextAssertion
+from skill_evals.checks.trigger import SkillTriggered
+from skill_evals.core.case import Case, CaseKind
 from skill_evals.core.check import Check
 from skill_evals.core.errors import Problem
-from skill_evals.core.text import fold
-from skill_evals.suites.task_checks import NOTHING_TO_CHECK
+from skill_evals.core.formatting import fold
+from skill_evals.suites.readers.tasks.task_checks import NOTHING_TO_CHECK
 
-RULES = Rules[Sequence[Case]]()
+RULES = RuleSet[Sequence[Case]]()
 
 
 @RULES.add(
@@ -25,7 +25,7 @@ RULES = Rules[Sequence[Case]]()
     fix="Add queries of the other kind. Near misses tell the most.",
 )
 def _one_sided(cases: Sequence[Case]) -> Iterator[Problem]:
-    queries = [case for case in cases if case.kind is Kind.TRIGGER]
+    queries = [case for case in cases if case.kind is CaseKind.TRIGGER]
     if len(wanted := {case.expected["should_trigger"] for case in queries}) == 1:
         kind = "negative" if wanted == {True} else "positive"
         yield Problem(queries[0].path, f"It has no {kind} query.", queries[0].line)
@@ -40,18 +40,20 @@ def _one_sided(cases: Sequence[Case]) -> Iterator[Problem]:
 )
 def _weak_task(cases: Sequence[Case]) -> Iterator[Problem]:
     for case in cases:
-        if case.kind is Kind.TASK and all(map(_is_weak, case.checks)):
+        if case.kind is CaseKind.TASK and all(map(_is_weak, case.checks)):
             yield Problem(case.path, f"Nothing says what {case.id} must do.", case.line)
 
 
 def _is_weak(check: Check) -> bool:
-    if isinstance(check, Sentence):
+    if isinstance(check, JudgedAssertion):
         return check.question.name == NOTHING_TO_CHECK
-    if isinstance(check, Observed):
+    if isinstance(check, WorkspaceCheck):
         return check.name in ("steps", "tokens", "exit_status") or check.matcher == Equals(False)
-    if isinstance(check, Tools):
+    if isinstance(check, ToolCallCheck):
         return not check.used
-    return isinstance(check, Fired) or (isinstance(check, Typed) and isinstance(check.matcher, Not))
+    return isinstance(check, SkillTriggered) or (
+        isinstance(check, TextAssertion) and isinstance(check.matcher, Not)
+    )
 
 
 @RULES.add(

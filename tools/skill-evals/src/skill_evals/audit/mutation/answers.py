@@ -9,14 +9,14 @@ from typing import Any, Final
 
 from skill_evals.audit.claims import Claim
 from skill_evals.audit.suite import Suite
-from skill_evals.checks import logic, prose, values, words
 from skill_evals.checks.extract import extract
-from skill_evals.checks.matcher import Matcher
+from skill_evals.checks.matchers import judged, logic, text, values
+from skill_evals.checks.matchers.base import Matcher
 from skill_evals.checks.scan import UnusableReplyError
 from skill_evals.core.case import Case
 from skill_evals.core.check import RAW_OUTPUT
 from skill_evals.core.jsontext import KeyPath
-from skill_evals.suites.examples import Example
+from skill_evals.suites.readers.fixtures.examples import Example
 
 _NOTHING: Final = object()
 _FILLER = "Text."
@@ -102,13 +102,13 @@ def _meeting(claims: Sequence[Claim]) -> Any:
 
 def _sample(matcher: Matcher) -> Any:
     match matcher:
-        case values.Equals(value) | values.Between(value) | prose.Prose(value):
+        case values.Equals(value) | values.Between(value) | judged.Prose(value):
             return value
-        case words.Contains(phrases) | words.Mentions(phrases):
+        case text.Contains(phrases) | text.Mentions(phrases):
             return " ".join(phrases)
-        case words.HasItems(items):
+        case text.HasItems(items):
             return list(items)
-        case words.Regex(pattern):  # Often enough, its words meet it.
+        case text.Regex(pattern):  # Often enough, its words meet it.
             return " ".join(re.findall(r"[\w-]+", re.sub(r"\\[a-zA-Z]|\(\?\w+\)", " ", pattern)))
         case values.Length(bound, is_maximum=False):
             return _FILLER.ljust(min(bound, _LONGEST_FILLER), ".")

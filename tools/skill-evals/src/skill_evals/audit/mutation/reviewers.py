@@ -4,15 +4,15 @@ import json
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from skill_evals.analysis.scores import step_of
 from skill_evals.audit.mutation.answers import Draft
-from skill_evals.audit.mutation.bad_models import Mutant
-from skill_evals.audit.mutation.play import PlayedStep
+from skill_evals.audit.mutation.mutants import Mutant
+from skill_evals.audit.mutation.runner import PlayedStep
 from skill_evals.audit.mutation.target import Target
 from skill_evals.audit.suite import inventories_of
-from skill_evals.checks.findings.inventory import Inventory
+from skill_evals.checks.document_review.inventory import Inventory
 from skill_evals.core.case import Case
 from skill_evals.core.limits import MAX_ISSUES
-from skill_evals.reports.scores import step_of
 
 Report = dict[str, Any]
 

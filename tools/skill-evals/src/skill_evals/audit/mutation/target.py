@@ -14,7 +14,7 @@ from skill_evals.core.reply import Reply
 Signature = tuple[str, str]
 
 
-class Fate(IntEnum):
+class MutantResult(IntEnum):
     """Of a bad reply, from the best for the suite to the worst."""
 
     CAUGHT = 0
@@ -37,13 +37,19 @@ class Target:
         outcomes = self._outcomes(str(self.right))
         return frozenset(_signature(each) for each in outcomes if each.status is Status.FAILED)
 
-    def fate(self, reply: Draft | str, disregard: frozenset[Signature] = frozenset()) -> Fate:
+    def fate(
+        self, reply: Draft | str, disregard: frozenset[Signature] = frozenset()
+    ) -> MutantResult:
         seen = {
             each.status for each in self._outcomes(str(reply)) if _signature(each) not in disregard
         }
         if Status.FAILED in seen:
-            return Fate.CAUGHT
-        return Fate.UNDECIDED if seen & {Status.PENDING, Status.ERROR} else Fate.SURVIVED
+            return MutantResult.CAUGHT
+        return (
+            MutantResult.UNDECIDED
+            if seen & {Status.PENDING, Status.ERROR}
+            else MutantResult.SURVIVED
+        )
 
     def _outcomes(self, text: str) -> tuple[Outcome, ...]:
         return grade_locally(self.case, Reply(text)).outcomes

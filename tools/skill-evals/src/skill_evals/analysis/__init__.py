@@ -1,0 +1,1 @@
+"""Conclusions from a run: gates, comparisons, scores and rates. Nothing here renders."""

@@ -1,0 +1,124 @@
+"""One arm of one run, and its rates."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from statistics import fmean
+
+from skill_evals.analysis.summary import Spend, Tally, replies_of
+from skill_evals.core.model import Role
+from skill_evals.core.verdicts import Verdict
+from skill_evals.runlog.events import ArmRecord
+from skill_evals.runlog.run import Result, Run
+from skill_evals.stats.intervals import Interval, wilson
+from skill_evals.stats.reliability import pass_at_k, pass_hat_k
+
+
+def percent(rate: float) -> str:
+    """Never rounded to none or all, which would claim more than was seen."""
+    if 0 < rate < 0.005:
+        return "<1%"
+    return ">99%" if 0.995 <= rate < 1 else f"{rate:.0%}"
+
+
+def interval_text(interval: Interval) -> str:
+    return f"95% interval {percent(interval.low)} to {percent(interval.high)}"
+
+
+@dataclass(frozen=True, eq=False)
+class ArmResults:
+    run: Run
+    arm: ArmRecord
+    name: str
+
+    @cached_property
+    def results(self) -> dict[str, Result]:
+        return {result.case.id: result for result in self.run.results(self.arm)}
+
+    @cached_property
+    def ran(self) -> list[Result]:
+        return [result for result in self.results.values() if result.trials]
+
+    @cached_property
+    def tally(self) -> Tally:
+        return Tally.of(self.results.values())
+
+    @property
+    def repeats(self) -> int:
+        return self.run.header.settings.repeats
+
+    @cached_property
+    def passes(self) -> list[int]:
+        return [result.count(Verdict.PASS) for result in self.ran]
+
+    @property
+    def rate(self) -> float | None:
+        """The mean over cases of their share of passes. ERROR and MANUAL are in the denominator."""
+        return fmean(self.passes) / self.repeats if self.ran else None
+
+    @property
+    def interval(self) -> Interval:
+        return wilson(sum(self.passes) / self.repeats, len(self.ran))
+
+    @property
+    def rate_text(self) -> str:
+        if self.rate is None:
+            return "no case was run"
+        return f"{percent(self.rate)} ({interval_text(self.interval)})"
+
+    @property
+    def counts_text(self) -> str:
+        passed, manual, errored = (
+            sum(result.count(verdict) for result in self.ran)
+            for verdict in (Verdict.PASS, Verdict.MANUAL, Verdict.ERROR)
+        )
+        total = f"{len(self.ran) * self.repeats:,} {'trials' if self.repeats > 1 else 'cases'}"
+        incomplete = ": incomplete" if manual or errored else ""
+        return f"{passed:,} of {total} passed, {manual:,} manual, {errored:,} errored{incomplete}"
+
+    @property
+    def flaky(self) -> list[Result]:
+        return [result for result in self.ran if result.flaky]
+
+    def reliability(self, k: int) -> tuple[float, float]:
+        return pass_hat_k(self.passes, self.repeats, k), pass_at_k(self.passes, self.repeats, k)
+
+    @property
+    def reliability_text(self) -> str:
+        if (k := self.repeats) == 1 or not self.ran:
+            return ""
+        always, once = map(percent, self.reliability(k))
+        return f"pass^{k} {always} (every repeat passed), pass@{k} {once} (at least one did)"
+
+    @cached_property
+    def spend(self) -> Spend:
+        return Spend.of(self.ran, Role.MODEL, self.arm.model)
+
+    @property
+    def seconds_a_reply(self) -> float | None:
+        times = [reply.seconds for reply in replies_of(self.ran, Role.MODEL)]
+        return fmean(t for t in times if t is not None) if times and None not in times else None
+
+    @property
+    def effort_text(self) -> str:
+        seconds, usage, calls = self.seconds_a_reply, self.spend.usage, self.spend.calls
+        time = "unknown time" if seconds is None else f"{seconds:.1f} s"
+        tokens = "unknown tokens"
+        if usage:
+            sent, written = usage.prompt_tokens / calls, usage.output_tokens / calls
+            tokens = f"{sent:,.0f} tokens in, {written:,.0f} out"
+        return f"a reply: {time}, {tokens}" + (" (replayed)" if self.spend.replayed else "")
+
+
+def arms_of(run: Run) -> list[ArmResults]:
+    return [ArmResults(run, arm, arm.name) for arm in run.header.arms]
+
+
+def pairs_among(sides: Sequence[ArmResults]) -> list[tuple[ArmResults, ArmResults]]:
+    """The first model with each later one, then each reference arm with its own model."""
+    current = [side for side in sides if side.arm.under_test]
+    references = [side for side in sides if not side.arm.under_test]
+    return [
+        *((current[0], later) for later in current[1:]),
+        *((ref, side) for side in current for ref in references if ref.arm.model == side.arm.model),
+    ]

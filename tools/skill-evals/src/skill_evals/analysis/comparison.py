@@ -1,0 +1,241 @@
+"""What two arms' results allow one to claim, and no more than that."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+
+from skill_evals.analysis.arms import ArmResults, arms_of, pairs_among, percent
+from skill_evals.analysis.metrics import Metric, moved
+from skill_evals.analysis.pairing import Pair, Unpaired, line_up
+from skill_evals.analysis.preference import Preference
+from skill_evals.core.case import CaseKind, is_critical
+from skill_evals.core.exitcodes import ExitCode
+from skill_evals.core.formatting import count
+from skill_evals.core.verdicts import Verdict
+from skill_evals.runlog.events import NO_SKILL
+from skill_evals.runlog.run import Run
+from skill_evals.stats.intervals import ALPHA
+from skill_evals.stats.paired import (
+    FEWEST_FLIPS,
+    MARGIN,
+    PairedDifferences,
+    cases_for_equivalence,
+    sign_flip_p,
+)
+
+FLOOR = 0.8
+
+
+class ComparisonVerdict(StrEnum):
+    DIFFERS = "differs"
+    EQUIVALENT = "equivalent"
+    INCONCLUSIVE = "inconclusive"
+
+
+def points(difference: float) -> str:
+    return f"{round(100 * difference, 1) + 0.0:+.1f}"
+
+
+def difference_text(paired: PairedDifferences) -> str:
+    if paired.mean is None:
+        return "unknown, as no case has a verdict on both"
+    low, high = map(points, paired.interval)
+    return (
+        f"{points(paired.mean)} points (95% interval {low} to {high}) on {count(paired.n, 'case')}"
+    )
+
+
+@dataclass(frozen=True)
+class Comparison:
+    first: ArmResults
+    second: ArmResults
+    margin: float = MARGIN
+    floor: float = FLOOR
+    preference: Preference | None = None
+
+    @cached_property
+    def _lined_up(self) -> tuple[list[Pair], list[Unpaired]]:
+        return line_up(self.first, self.second)
+
+    @property
+    def pairs(self) -> list[Pair]:
+        return self._lined_up[0]
+
+    @cached_property
+    def decided(self) -> list[Pair]:
+        return [pair for pair in self.pairs if not pair.is_open]
+
+    @property
+    def open_cases(self) -> int:
+        return len(self.pairs) - len(self.decided)
+
+    @property
+    def set_aside(self) -> list[Unpaired]:
+        open_ = (Unpaired(p.id, f"no verdict: {p.change}") for p in self.pairs if p.is_open)
+        return [*open_, *self._lined_up[1]]
+
+    @property
+    def flipped(self) -> list[Pair]:
+        return [pair for pair in self.decided if pair.difference]
+
+    @cached_property
+    def idle_checks(self) -> list[tuple[str, str]]:
+        """By case, the checks that always held without the skill too, and so show nothing of it."""
+        if NO_SKILL not in (self.first.arm.skill, self.second.arm.skill):
+            return []
+        return [(pair.id, name) for pair in self.pairs for name in pair.held_throughout]
+
+    @cached_property
+    def moved_metrics(self) -> list[tuple[str, Metric, Metric]]:
+        """On the cases that have a verdict on both."""
+        first, second = ([s.results[p.id] for p in self.decided] for s in (self.first, self.second))
+        return list(moved(first, second))
+
+    @property
+    def repeats(self) -> int:
+        return min(self.first.repeats, self.second.repeats)
+
+    @cached_property
+    def overall(self) -> PairedDifferences:
+        return PairedDifferences([pair.difference for pair in self.decided], self.repeats)
+
+    @property
+    def by_skill(self) -> dict[str, PairedDifferences]:
+        skills = defaultdict(list)
+        for pair in self.decided:
+            skills[pair.id.partition("/")[0]].append(pair.difference)
+        return {
+            skill: PairedDifferences(differences, self.repeats)
+            for skill, differences in skills.items()
+        }
+
+    @property
+    def cases_needed(self) -> int:
+        return cases_for_equivalence(self.margin, self.overall.disagreements)
+
+    @cached_property
+    def verdict(self) -> ComparisonVerdict:
+        if self._differs_at_worst():
+            return ComparisonVerdict.DIFFERS
+        sound = not self.open_cases and self._clears_floor(self.first, self.second)
+        agree = sound and self.overall.agree_within(self.margin)
+        return ComparisonVerdict.EQUIVALENT if agree else ComparisonVerdict.INCONCLUSIVE
+
+    @property
+    def sentence(self) -> str:
+        """It names no arm, so it holds no text but our own."""
+        overall = self.overall
+        if self.verdict is ComparisonVerdict.DIFFERS:
+            gains = sum(pair.difference > 0 for pair in self.flipped)
+            losses = len(self.flipped) - gains
+            better, won, lost = "second", gains, losses
+            if sum(overall.differences) < 0:
+                better, won, lost = "first", losses, gains
+            return (
+                f"The {better} is better on these cases: it won {won} and lost {lost}, which is "
+                "too one-sided to put down to chance."
+            )
+        agreed = (
+            f"They scored the same on {overall.n - len(self.flipped)} of {count(overall.n, 'case')}"
+        )
+        if self.verdict is ComparisonVerdict.EQUIVALENT:
+            return (
+                f"{agreed}, so on cases like these either will do: with 95% confidence they "
+                f"disagree on fewer than {self.margin * 100:g}% of them."
+            )
+        return f"{agreed}. {self._what_is_lacking()}"
+
+    @property
+    def caveats(self) -> list[str]:
+        return list(self._caveats())
+
+    def gate(self, requirement: str) -> tuple[ExitCode, str]:
+        """A gate is not met on a part of the cases."""
+        if requirement == "equivalent":
+            met, needs = (
+                self.verdict is ComparisonVerdict.EQUIVALENT,
+                "the verdict must be equivalent",
+            )
+        elif requirement == "better":
+            met = self.verdict is ComparisonVerdict.DIFFERS and sum(self.overall.differences) > 0
+            needs = "the verdict must be differs, in favour of the second"
+        else:
+            met = self.overall.interval.low > -self.margin and self._clears_floor(self.second)
+            needs = (
+                f"the interval must lie above {points(-self.margin)} points, and the second must "
+                f"pass at least {percent(self.floor)}"
+            )
+        if any(r.verdict is Verdict.FAIL and is_critical(r.case.tags) for r in self.second.ran):
+            return ExitCode.FAILED, "Gate missed: the second fails a critical case."
+        if self.open_cases or self._lacks_shards or (met and self.set_aside):
+            return ExitCode.INCOMPLETE, "Incomplete: the gate needs every case compared."
+        return (ExitCode.OK, "Gate met.") if met else (ExitCode.FAILED, f"Gate missed: {needs}.")
+
+    @property
+    def _lacks_shards(self) -> bool:
+        return any(side.run.header.missing_shards for side in (self.first, self.second))
+
+    def _differs_at_worst(self) -> bool:
+        direction = sum(self.overall.differences)
+        worst = [pair.least_favourable(direction) for pair in self.pairs]
+        significant = max(self.overall.p_value, sign_flip_p(worst)) < ALPHA
+        return significant and sum(worst) * direction > 0
+
+    def _clears_floor(self, *sides: ArmResults) -> bool:
+        return all(round(side.rate or 0, 9) >= self.floor for side in sides)
+
+    def _what_is_lacking(self) -> str:
+        if self.open_cases:
+            return (
+                f"Another {self.open_cases} errored or await a judge, and could change the "
+                "picture. Finish the runs, then compare again."
+            )
+        no_difference = f"To tell them apart, {FEWEST_FLIPS} or more must flip one way"
+        if len(self.flipped) >= FEWEST_FLIPS:
+            no_difference = "The flips are not one-sided enough to show a difference"
+        if not self._clears_floor(self.first, self.second):
+            return (
+                f"{no_difference}. Nor are they equivalent, which needs both to pass at least "
+                f"{percent(self.floor)}: look at the failures first."
+            )
+        return (
+            f"{no_difference}. To call them equivalent within {self.margin * 100:g} points takes "
+            f"{self.cases_needed:,} cases with no further disagreement: add "
+            f"{self.cases_needed - self.overall.n:,}."
+        )
+
+    def _caveats(self) -> Iterator[str]:
+        first, second = self.first, self.second
+        if first.repeats != second.repeats:
+            yield f"Their repeats differ, so each case is compared on its first {self.repeats}."
+        if str(first.run.header.judge) != str(second.run.header.judge):
+            yield "They had different judges, which may be the cause of a difference."
+        low, high = self.overall.interval
+        if low * high > 0 and self.overall.p_value >= ALPHA:
+            yield "The interval leaves out 0, but the verdict follows the stricter, exact test."
+        if self._lacks_shards:
+            yield "A run lacks some of its shards."
+        for which, side in (("first", first), ("second", second)):
+            if side.run.judged_itself(side.arm):
+                yield f"The {which} was judged by its own model, which may favour it."
+            bound = sum(r.case.kind in (CaseKind.SCRIPT, CaseKind.TRIGGER) for r in side.ran)
+            if bound and side.arm.skill == NO_SKILL:
+                yield (
+                    f"Scripts and triggers ({bound:,}) cannot run or fire without "
+                    "the skill, so their share of the difference says nothing of its worth."
+                )
+            untold = sum(
+                result.case.kind is CaseKind.STEP and not result.case.system for result in side.ran
+            )
+            if untold and side.arm.skill == NO_SKILL:
+                yield (
+                    f"{count(untold, 'case')} had no output-spec.md, so with no skill the model "
+                    "may not have known the format."
+                )
+
+
+def comparisons_in(run: Run) -> list[Comparison]:
+    found = (Comparison(*pair) for pair in pairs_among(arms_of(run)))
+    return [comparison for comparison in found if comparison.pairs]

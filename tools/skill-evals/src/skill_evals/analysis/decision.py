@@ -1,0 +1,51 @@
+"""What bears on a run's exit status, and what follows from it all."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from skill_evals.core.exitcodes import ExitCode
+from skill_evals.runlog.run import Result
+
+
+@dataclass(frozen=True)
+class GateNote:
+    """Something that bears on the exit status. With `status` OK it is only worth knowing.
+
+    `text` is our own wording. What came from users or models is in `items` and `about`.
+    """
+
+    status: ExitCode
+    text: str
+    items: tuple[str, ...] = ()
+    about: str = ""
+
+
+@dataclass(frozen=True)
+class Decision:
+    gated: bool
+    evaluated: bool
+    findings: tuple[GateNote, ...]
+
+    @property
+    def status(self) -> ExitCode:
+        seen = {finding.status for finding in self.findings}
+        return next((s for s in (ExitCode.FAILED, ExitCode.INCOMPLETE) if s in seen), ExitCode.OK)
+
+    @property
+    def shown(self) -> list[GateNote]:
+        return [finding for finding in self.findings if finding.text]
+
+    @property
+    def headline(self) -> str:
+        if self.status is ExitCode.INCOMPLETE:
+            return "Incomplete"
+        if self.status is ExitCode.FAILED:
+            return "Gate missed" if self.gated else "Failed"
+        if not self.evaluated:
+            return "Nothing was evaluated"
+        return "Gate met" if self.gated else "Passed"
+
+
+def listing(status: ExitCode, text: str, results: Sequence[Result]) -> Iterator[GateNote]:
+    if results:
+        yield GateNote(status, text, tuple(dict.fromkeys(result.case.id for result in results)))

@@ -1,0 +1,77 @@
+"""Holdout cases are reported by their verdicts alone, so that nobody tunes a skill to them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from skill_evals.analysis.arms import interval_text
+from skill_evals.analysis.decision import GateNote
+from skill_evals.analysis.scores import StepScore, holdout_and_rest
+from skill_evals.core.case import HOLDOUT, CaseKind
+from skill_evals.core.check import Outcome, Status
+from skill_evals.core.exitcodes import ExitCode
+from skill_evals.core.reply import Reply
+from skill_evals.core.verdicts import Grade, Verdict
+from skill_evals.core.work import AgentOutput
+from skill_evals.runlog.events import CaseEvent
+from skill_evals.runlog.run import Result, Run, Trial
+from skill_evals.stats.intervals import wilson
+
+HIDDEN = "hidden; --show-holdout shows it"
+
+
+def holdout_findings(results: Sequence[Result]) -> Iterator[GateNote]:
+    held, rest = holdout_and_rest(results)
+    if held:
+        yield GateNote(ExitCode.OK, f"Holdout: {_standing(held)}")
+    if held and rest:
+        yield GateNote(ExitCode.OK, f"The other cases of those steps: {_standing(rest)}")
+
+
+def concealed(run: Run) -> Run:
+    held = {case.id for case in run.cases.values() if HOLDOUT in case.tags}
+    if not held:
+        return run
+    cases = {key: _case(case) if case.id in held else case for key, case in run.cases.items()}
+    trials = {key: _trial(each) if key.case in held else each for key, each in run.trials.items()}
+    return replace(run, cases=cases, trials=trials)
+
+
+def concealed_result(result: Result) -> Result:
+    if HOLDOUT not in result.case.tags:
+        return result
+    return replace(result, case=_case(result.case), trials=list(map(_trial, result.trials)))
+
+
+def _standing(results: Sequence[Result]) -> str:
+    passed = sum(result.verdict is Verdict.PASS for result in results)
+    text = f"{passed:,} of {len(results):,} passed ({interval_text(wilson(passed, len(results)))})"
+    mean = StepScore("", results).mean
+    return text if mean is None else f"{text}, score {mean:.3f}"
+
+
+def _case(case: CaseEvent) -> CaseEvent:
+    """Rates need to know whether a query should fire, and how many issues were to be found."""
+    kept = case.expected if case.kind is CaseKind.TRIGGER else {}
+    if case.kind is CaseKind.INVENTORY:
+        issues = case.expected.get("expected_issues", ())
+        kept = {"expected_issues": [{"required": each.get("required")} for each in issues]}
+    return replace(case, user=HIDDEN, expected=kept, metadata={})
+
+
+def _trial(trial: Trial) -> Trial:
+    replies = [replace(e, prompt=None, reply=_reply(e.reply)) for e in trial.replies]
+    graded = trial.graded and Grade(tuple(map(_outcome, trial.graded.outcomes)))
+    return Trial(trial.key, replies, graded)
+
+
+def _reply(reply: Reply) -> Reply:
+    return replace(
+        reply, text=HIDDEN, work=reply.work and AgentOutput(isolated=reply.work.isolated)
+    )
+
+
+def _outcome(outcome: Outcome) -> Outcome:
+    """Why a model could not be asked is no secret, and someone has to mend it."""
+    if outcome.name == "model" and outcome.status in (Status.ERROR, Status.STALE):
+        return outcome
+    return replace(outcome, name=HOLDOUT, expected="", actual="", note=HIDDEN)

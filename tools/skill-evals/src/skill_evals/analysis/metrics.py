@@ -1,0 +1,97 @@
+"""The metrics of inventories, with their counts pooled over each one's records."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from statistics import fmean
+
+from skill_evals.analysis.decision import GateNote
+from skill_evals.analysis.scores import step_of
+from skill_evals.checks.document_review.scoring import (
+    F_HALF,
+    MEANINGS,
+    NO_FALSE_POSITIVE,
+    Counts,
+    value_of,
+)
+from skill_evals.core.case import CaseKind
+from skill_evals.core.exitcodes import ExitCode
+from skill_evals.runlog.run import Result, Trial
+
+
+@dataclass(frozen=True)
+class Metric:
+    """`value` is from the pooled counts, and `mean` is over the trials that have one."""
+
+    name: str
+    hits: int
+    n: int
+    value: float | None
+    mean: float | None
+
+    @property
+    def figure(self) -> str:
+        if self.value is None:
+            return "nothing to judge"
+        return f"{self.value:.2f}" + (f" ({self.hits:,} of {self.n:,})" if self.n else "")
+
+    def __str__(self) -> str:
+        if self.name.startswith(NO_FALSE_POSITIVE):
+            meaning = "decoys of this kind that were left alone"
+        else:
+            meaning = MEANINGS.get(self.name, "held, says the judge")
+        differs = self.mean is not None and f"{self.mean:.2f}" not in self.figure
+        mean = f", mean by record {self.mean:.2f}" if differs else ""
+        return f"{self.name} {self.figure}{mean}: {meaning}"
+
+
+def metrics_by_inventory(results: Sequence[Result]) -> dict[str, list[Metric]]:
+    records = (result for result in results if result.case.kind is CaseKind.INVENTORY)
+    return {
+        name: _pooled([_counts(result, trial) for result in own for trial in result.trials])
+        for name, own in groupby(records, lambda result: step_of(result.case.id))
+    }
+
+
+def metric_findings(results: Sequence[Result]) -> Iterator[GateNote]:
+    for name, metrics in metrics_by_inventory(results).items():
+        yield GateNote(ExitCode.OK, "Metrics", tuple(map(str, metrics)), name)
+
+
+def moved(
+    first: Sequence[Result], second: Sequence[Result]
+) -> Iterator[tuple[str, Metric, Metric]]:
+    before = metrics_by_inventory(first)
+    for inventory, metrics in metrics_by_inventory(second).items():
+        then = {metric.name: metric for metric in before.get(inventory, ())}
+        changed = (m for m in metrics if m.name in then and m.value != then[m.name].value)
+        yield from ((inventory, then[metric.name], metric) for metric in changed)
+
+
+def _counts(result: Result, trial: Trial) -> Counts:
+    """A reply that could not be had or read has found nothing, and has cleared no document."""
+    if measured := next((each.metrics for each in trial.grade.outcomes if each.metrics), None):
+        return measured
+    if not (expected := result.case.expected.get("expected_issues")):
+        return {"clean_document_untouched": (0, 1)}
+    return {"recall": (0, sum(each.get("required") is not False for each in expected))}
+
+
+def _pooled(trials: Sequence[Counts]) -> list[Metric]:
+    seen = {name for counts in trials for name in counts}
+    seen |= {F_HALF} if {"recall", "precision"} <= seen else set()
+    names = [name for name in MEANINGS if name in seen] + sorted(seen - MEANINGS.keys())
+    pooled = {
+        name: (
+            sum(c[name][0] for c in trials if name in c),
+            sum(c[name][1] for c in trials if name in c),
+        )
+        for name in names
+    }
+    metrics = []
+    for name in names:
+        values = [value for counts in trials if (value := value_of(name, counts)) is not None]
+        metrics.append(
+            Metric(name, *pooled[name], value_of(name, pooled), fmean(values) if values else None)
+        )
+    return metrics

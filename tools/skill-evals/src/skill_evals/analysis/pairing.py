@@ -1,0 +1,119 @@
+"""Lines two arms up case by case, and sets aside, with the reason, what cannot be compared."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from skill_evals.analysis.arms import ArmResults
+from skill_evals.checks.document_review.check import FINDINGS
+from skill_evals.checks.trigger import LOADED
+from skill_evals.core.case import HOLDOUT
+from skill_evals.core.check import Status
+from skill_evals.core.formatting import show
+from skill_evals.core.verdicts import Verdict
+from skill_evals.runlog.run import Result, Trial
+
+_NOT_OF_A_CASE = ("output schema", HOLDOUT, LOADED, FINDINGS)
+_OPEN = (Verdict.ERROR, Verdict.MANUAL)
+
+
+@dataclass(frozen=True)
+class Unpaired:
+    id: str
+    why: str
+
+
+@dataclass(frozen=True)
+class FieldFlip:
+    name: str
+    expected: str
+    first: str
+    second: str
+
+
+@dataclass(frozen=True)
+class Pair:
+    """One case's trials on each arm, as many on one as on the other."""
+
+    id: str
+    first: Sequence[Trial]
+    second: Sequence[Trial]
+
+    @property
+    def difference(self) -> int:
+        return _count(self.second, Verdict.PASS) - _count(self.first, Verdict.PASS)
+
+    @property
+    def is_open(self) -> bool:
+        return bool(_count(self.first, *_OPEN) or _count(self.second, *_OPEN))
+
+    def least_favourable(self, direction: int) -> int:
+        """The difference if every trial with no verdict had gone against that direction."""
+        if direction > 0:
+            return self.difference - _count(self.first, *_OPEN)
+        return self.difference + _count(self.second, *_OPEN)
+
+    @property
+    def change(self) -> str:
+        return f"{_standing(self.first)} -> {_standing(self.second)}"
+
+    @property
+    def held_throughout(self) -> list[str]:
+        outcomes = [trial.grade.outcomes for trial in (*self.first, *self.second)]
+        names = dict.fromkeys(each.name for each in outcomes[0] if each.name not in _NOT_OF_A_CASE)
+        return [
+            name
+            for name in names
+            if all({o.status for o in own if o.name == name} == {Status.HELD} for own in outcomes)
+        ]
+
+    @property
+    def fields(self) -> list[FieldFlip]:
+        """What failed in a trial of the worse arm, beside a passing trial of the better one."""
+        worse, better = (self.first, self.second)[:: 1 if self.difference > 0 else -1]
+        failed = next(trial for trial in worse if trial.grade.verdict is Verdict.FAIL)
+        passed = next(trial for trial in better if trial.grade.verdict is Verdict.PASS)
+        held = {outcome.name: outcome.actual or outcome.note for outcome in passed.grade.outcomes}
+        whole = show(passed.reply.text.strip() if passed.reply else "")
+        flips = []
+        for outcome in failed.grade.outcomes:
+            if outcome.status is Status.FAILED:
+                answers = (outcome.got, held.get(outcome.name) or whole)
+                first, second = answers if self.difference > 0 else answers[::-1]
+                flips.append(FieldFlip(outcome.name, outcome.expected, first, second))
+        return flips
+
+
+def line_up(first: ArmResults, second: ArmResults) -> tuple[list[Pair], list[Unpaired]]:
+    # The test's sign flips are fair only if both arms had the same number of tries.
+    repeats = min(first.repeats, second.repeats)
+    pairs, unpaired = [], []
+    for case_id in first.results | second.results:
+        one, other = first.results.get(case_id), second.results.get(case_id)
+        if not (one and one.trials) and not (other and other.trials):
+            continue
+        if why := _why_not(one, other):
+            unpaired.append(Unpaired(case_id, why))
+        elif one and other:
+            pairs.append(Pair(case_id, one.trials[:repeats], other.trials[:repeats]))
+    return pairs, unpaired
+
+
+def _why_not(first: Result | None, second: Result | None) -> str:
+    if first is None or second is None:
+        return f"only in the {'first' if first else 'second'}"
+    if first.case.skip or second.case.skip:
+        return f"skipped in the {'first' if first.case.skip else 'second'}"
+    if first.case.sha256.input != second.case.sha256.input:
+        return "its input differs"
+    return "its checks differ" if first.case.sha256.checks != second.case.sha256.checks else ""
+
+
+def _count(trials: Sequence[Trial], *verdicts: Verdict) -> int:
+    return sum(trial.grade.verdict in verdicts for trial in trials)
+
+
+def _standing(trials: Sequence[Trial]) -> str:
+    if len(trials) == 1:
+        return trials[0].grade.verdict
+    open_ = _count(trials, *_OPEN)
+    return f"{_count(trials, Verdict.PASS)}/{len(trials)} passed" + f", {open_} open" * bool(open_)

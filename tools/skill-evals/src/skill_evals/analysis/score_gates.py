@@ -1,0 +1,105 @@
+"""The gates on a rubric's score: a threshold, and a tolerated drop since a baseline."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from statistics import fmean
+
+from skill_evals.analysis.decision import GateNote, listing
+from skill_evals.analysis.scores import StepScore
+from skill_evals.core.case import ScoreThreshold
+from skill_evals.core.exitcodes import ExitCode
+from skill_evals.core.formatting import count
+from skill_evals.core.verdicts import Verdict
+from skill_evals.runlog.run import Result
+
+
+@dataclass(frozen=True)
+class ScoreGate:
+    """A flag can make a rubric's own gates stricter, and never looser."""
+
+    score: StepScore
+    held_out: int
+    min_score: float | None
+    max_drop: float | None
+    before: Mapping[str, Result]
+
+    @cached_property
+    def threshold(self) -> float | None:
+        """The rubric's is for the whole step. Of a part of it, every case must pass."""
+        whole = len(self.score.results) + self.held_out >= self._bar.cases
+        given = [self._bar.threshold] if whole or self.min_score is not None else []
+        return max((each for each in (*given, self.min_score) if each is not None), default=None)
+
+    @cached_property
+    def tolerated_drop(self) -> float | None:
+        return min((d for d in (self._bar.max_drop, self.max_drop) if d is not None), default=None)
+
+    @cached_property
+    def compared(self) -> list[Result]:
+        """The cases whose drop in score stands in for the baseline's rule on verdicts."""
+        if self.tolerated_drop is None:
+            return []
+        then = self.before
+        return [
+            r for r in self.score.scored if r.case.id in then and then[r.case.id].score is not None
+        ]
+
+    def findings(self) -> Iterator[GateNote]:
+        score, step = self.score, self.score.step
+        if self.threshold is None:
+            yield GateNote(ExitCode.OK, str(score), about=step)
+        else:
+            yield self._against_the_threshold(self.threshold)
+        if self.threshold is None and self._bar.threshold is not None:
+            yield from self._each_must_pass()
+        if self.compared and self.tolerated_drop is not None:
+            yield self._against_the_baseline(self.tolerated_drop)
+        elif self.before and self.tolerated_drop is not None:
+            yield GateNote(ExitCode.OK, "No case has a score in the baseline too", about=step)
+        if skipped := tuple(result.case.id for result in score.skipped):
+            yield GateNote(ExitCode.OK, "Skipped, and not weighted", skipped)
+
+    @property
+    def _bar(self) -> ScoreThreshold:
+        bar = self.score.results[0].case.bar
+        assert bar is not None
+        return bar
+
+    def _each_must_pass(self) -> Iterator[GateNote]:
+        """Whatever other gates tolerate, or leaving one case out would turn the threshold off."""
+        text = "Only part of the step ran, so each case must pass, and these"
+        failed = [result for result in self.score.results if result.verdict is Verdict.FAIL]
+        yield from listing(ExitCode.FAILED, f"{text} failed", failed)
+        yield from listing(ExitCode.INCOMPLETE, f"{text} have no score", self.score.unscored)
+
+    def _against_the_threshold(self, threshold: float) -> GateNote:
+        score, bound = self.score, self.score.worst_bound
+        if bound is not None and round(bound, 9) >= threshold:
+            status, claim = ExitCode.OK, "meets"
+        elif score.unscored or (bound is None and (score.mean or 0) >= threshold):
+            status, claim = ExitCode.INCOMPLETE, "cannot show that it meets"
+        else:
+            status, claim = ExitCode.FAILED, "misses"
+        return GateNote(status, f"{score} {claim} the threshold of {threshold:g}", about=score.step)
+
+    def _against_the_baseline(self, tolerated: float) -> GateNote:
+        pairs = [(self.before[result.case.id], result) for result in self.compared]
+        changes = [(now.score or 0) - (then.score or 0) for then, now in pairs]
+        change = round(fmean(changes, [now.case.weight for _, now in pairs]), 9)
+        met = -change <= tolerated
+        edited = sum(then.case.sha256.checks != now.case.sha256.checks for then, now in pairs)
+        text = (
+            f"Since the baseline the score moved by {change + 0.0:+.3f} on "
+            f"{count(len(pairs), 'case')}, {'within' if met else 'past'} "
+            f"the tolerated drop of {tolerated:g}"
+            + f"; the checks of {edited:,} have changed"
+            * bool(edited)
+        )
+        fell = (
+            f"{now.case.id}: {then.score:.2f} -> {now.score:.2f}"
+            for (then, now), each in zip(pairs, changes, strict=True)
+            if each < 0
+        )
+        status = ExitCode.OK if met else ExitCode.FAILED
+        return GateNote(status, text, tuple(fell), self.score.step)

@@ -1,0 +1,112 @@
+"""The counts and totals that every report starts from."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from operator import add
+
+from skill_evals.core.case import CaseKind
+from skill_evals.core.formatting import count, shorten, show
+from skill_evals.core.model import Role
+from skill_evals.core.reply import Reply, Usage
+from skill_evals.core.verdicts import Verdict
+from skill_evals.core.work import AgentOutput
+from skill_evals.runlog.events import ModelRecord
+from skill_evals.runlog.run import Result, Run
+
+
+@dataclass(frozen=True)
+class Tally:
+    passed: int
+    failed: int
+    manual: int
+    errored: int
+    skipped: int
+
+    @classmethod
+    def of(cls, results: Iterable[Result]) -> "Tally":
+        seen = Counter(result.verdict for result in results)
+        order = (Verdict.PASS, Verdict.FAIL, Verdict.MANUAL, Verdict.ERROR, Verdict.SKIP)
+        return cls(*(seen[verdict] for verdict in order))
+
+    @property
+    def ran(self) -> int:
+        return self.passed + self.failed + self.manual + self.errored
+
+    def __str__(self) -> str:
+        skipped = f", {self.skipped} skipped" if self.skipped else ""
+        return (
+            f"Ran {self.ran} cases: {self.passed} passed, {self.failed} failed, "
+            f"{self.manual} manual, {self.errored} errored{skipped}"
+        )
+
+
+@dataclass(frozen=True)
+class Spend:
+    """What one model's replies took. A total is None unless it is known for every reply.
+
+    `usage` covers replayed replies too, and `cost` only those that this run paid for.
+    """
+
+    calls: int
+    replayed: int
+    usage: Usage | None
+    cost: float | None
+
+    @classmethod
+    def of(cls, results: Sequence[Result], role: Role, model: ModelRecord | None) -> "Spend":
+        replies = replies_of(results, role)
+        known = [reply.usage for reply in replies if reply.usage]
+        usage = reduce(add, known) if replies and len(known) == len(replies) else None
+        paid = [reply.usage for reply in replies if not reply.replayed]
+        cost = None
+        if model and (prices := model.prices) and all(paid):
+            cost = sum(prices.cost(each) for each in paid if each)
+        return cls(len(replies), sum(reply.replayed for reply in replies), usage, cost)
+
+    def __str__(self) -> str:
+        parts = [
+            count(self.calls, "call") + (f" ({self.replayed:,} replayed)" * bool(self.replayed))
+        ]
+        if usage := self.usage:
+            cached = f" ({usage.cache_read_tokens:,} cached)" if usage.cache_read_tokens else ""
+            parts += [f"{usage.prompt_tokens:,} tokens in{cached}", f"{usage.output_tokens:,} out"]
+        if self.cost is not None:
+            parts.append(f"cost {self.cost:.4f}")
+        return ", ".join(parts)
+
+
+def spending(run: Run) -> list[tuple[str, Spend]]:
+    """By arm, and then for the judge."""
+    spent = [
+        (arm.name, Spend.of(list(run.results(arm)), Role.MODEL, arm.model))
+        for arm in run.header.arms
+    ]
+    if judge := run.header.judge:
+        spent.append((f"judge {judge.name}", Spend.of(list(run.results()), Role.JUDGE, judge)))
+    return [(name, spend) for name, spend in spent if spend.calls]
+
+
+def replay_notice(run: Run) -> str | None:
+    results = [result for result in run.results() if result.trials]
+    if replayed := sum(result.replayed for result in results):
+        return f"Replayed from stored replies, not live: {replayed:,} of {len(results):,} results."
+    return None
+
+
+def work_parts(work: AgentOutput | None) -> Iterator[tuple[str, str]]:
+    """What an agent did, as titles and texts."""
+    if work and work.calls:
+        yield "Tool calls", "\n".join(f"{c.name} {show(c.input, 500)}" for c in work.calls)
+    for name, file in work.files.items() if work else ():
+        other = "(a link)" if file.is_link else f"({file.size:,} bytes)"
+        yield f"Wrote {name}", other if file.readable is None else shorten(file.readable, 20_000)
+    if work and work.stderr.strip():
+        yield "Its stderr", work.stderr
+
+
+def replies_of(results: Iterable[Result], role: Role) -> list[Reply]:
+    asked = (result for result in results if result.case.kind is not CaseKind.SCRIPT)
+    trials = (trial for result in asked for trial in result.trials)
+    return [event.reply for trial in trials for event in trial.replies if event.role is role]

@@ -1,0 +1,110 @@
+"""How often a skill fired when it should, and when it should not. The two are never blended."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any
+
+from skill_evals.analysis.arms import interval_text, percent
+from skill_evals.analysis.decision import GateNote
+from skill_evals.checks.trigger import LOADED
+from skill_evals.core.case import CaseKind
+from skill_evals.core.exitcodes import ExitCode
+from skill_evals.core.verdicts import Verdict
+from skill_evals.runlog.run import Result
+from skill_evals.stats.accuracy import RateEstimate
+
+
+@dataclass(frozen=True)
+class TriggerRates:
+    """A query is the unit. One with no usable answer is a miss, and is never "did not fire"."""
+
+    results: Sequence[Result]
+
+    @property
+    def recall(self) -> RateEstimate:
+        should = [result for result in self.results if _should_fire(result)]
+        return RateEstimate.counted(sum(r.verdict is Verdict.PASS for r in should), len(should))
+
+    @property
+    def false_fire_rate(self) -> RateEstimate:
+        answered = [r for r in self.results if not _should_fire(r) and _is_answered(r)]
+        return RateEstimate.counted(sum(r.verdict is Verdict.FAIL for r in answered), len(answered))
+
+    @property
+    def unanswered(self) -> int:
+        return sum(not _is_answered(result) for result in self.results)
+
+    @property
+    def by_tag(self) -> dict[str, "TriggerRates"]:
+        tags = sorted({tag for result in self.results for tag in result.case.tags})
+        return {tag: TriggerRates([r for r in self.results if tag in r.case.tags]) for tag in tags}
+
+    @property
+    def misses(self) -> dict[str, list[str]]:
+        """For each query that should have fired the skill, what was loaded in its place."""
+        missed = (r for r in self.results if _should_fire(r) and r.verdict is Verdict.FAIL)
+        return {result.case.id: _loaded_instead(result) for result in missed}
+
+    def __str__(self) -> str:
+        rates = {"recall": self.recall, "false-fire rate": self.false_fire_rate}
+        parts = [f"{name} {_rate(estimate)}" for name, estimate in rates.items() if estimate.n]
+        lacking = [f"{self.unanswered:,} with no usable answer"] if self.unanswered else []
+        return "; ".join(parts + lacking)
+
+    def rates(self) -> dict[str, Any]:
+        return {
+            "recall": self.recall._asdict(),
+            "false_fire_rate": self.false_fire_rate._asdict(),
+            "unanswered": self.unanswered,
+        }
+
+    def data(self) -> dict[str, Any]:
+        by_tag = {tag: each.rates() for tag, each in self.by_tag.items()}
+        return {**self.rates(), "by_tag": by_tag, "misses": self.misses}
+
+
+def trigger_rates_by_skill(results: Sequence[Result]) -> dict[str, TriggerRates]:
+    queries = (r for r in results if r.case.kind is CaseKind.TRIGGER and r.trials)
+    return {
+        s: TriggerRates(list(own))
+        for s, own in groupby(queries, lambda r: r.case.id.partition("/")[0])
+    }
+
+
+def trigger_findings(results: Sequence[Result]) -> Iterator[GateNote]:
+    for skill, firing in trigger_rates_by_skill(results).items():
+        by_tag = tuple(f"{tag}: {each}" for tag, each in firing.by_tag.items())
+        yield GateNote(ExitCode.OK, f"Triggers: {firing}", by_tag, skill)
+        if misses := firing.misses:
+            items = tuple(
+                f"{name}: {', '.join(took) or 'no usable answer'}" for name, took in misses.items()
+            )
+            yield GateNote(ExitCode.OK, "Missed, and what was loaded instead", items, skill)
+        if not (firing.recall.hits or firing.false_fire_rate.hits) and firing.unanswered < len(
+            firing.results
+        ):
+            text = "Nothing fired at all, so the queries that should not fire prove nothing"
+            yield GateNote(ExitCode.OK, text, about=skill)
+
+
+def _should_fire(result: Result) -> bool:
+    return bool(result.case.expected.get("should_trigger"))
+
+
+def _is_answered(result: Result) -> bool:
+    garbled = sum(any(o.name == "reply" for o in t.grade.outcomes) for t in result.trials)
+    wrong = result.count(Verdict.FAIL) - garbled
+    return result.verdict is Verdict.PASS or (result.verdict is Verdict.FAIL and wrong > 0)
+
+
+def _loaded_instead(result: Result) -> list[str]:
+    failed = (trial for trial in result.trials if trial.grade.verdict is Verdict.FAIL)
+    return list(
+        dict.fromkeys(o.actual for t in failed for o in t.grade.outcomes if o.name == LOADED)
+    )
+
+
+def _rate(estimate: RateEstimate) -> str:
+    counts = f"{estimate.hits:,} of {estimate.n:,}"
+    return f"{percent(estimate.rate or 0)} ({counts}; {interval_text(estimate.interval)})"

@@ -1,0 +1,147 @@
+"""Checks on what was done. They look at files and events, never at what the agent says it did."""
+
+import csv
+import io
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from skill_evals.checks.matchers.base import Matcher, Subject
+from skill_evals.core import jsontext
+from skill_evals.core.check import Answer, Outcome, Status
+from skill_evals.core.formatting import show
+from skill_evals.core.limits import MAX_BYTES_LABEL
+from skill_evals.core.reply import Reply
+from skill_evals.core.work import AgentOutput, File, Files, ToolCall
+
+NO_WORKSPACE = "this model had no tools or workspace; the check needs an agent"
+NO_EVENTS = "the agent printed no events, so its tool calls are unknown"
+
+
+class UnobservedError(Exception):
+    """There is no evidence either way, which is no fault of the skill."""
+
+
+class UnreadableError(Exception):
+    """The file is not of the kind that was asked for."""
+
+
+@dataclass(frozen=True)
+class WorkspaceCheck:
+    """Applies a matcher to something that is read off the reply."""
+
+    name: str
+    observe: Callable[[Reply], Any]
+    matcher: Matcher
+    fields: frozenset[str] = frozenset()
+
+    @property
+    def judged(self) -> bool:
+        return self.matcher.is_judged
+
+    def apply(self, answer: Answer) -> list[Outcome]:
+        try:
+            value = self.observe(answer.reply)
+        except UnobservedError as error:
+            return [Outcome(self.name, Status.ERROR, note=str(error))]
+        except UnreadableError as error:
+            return [Outcome(self.name, Status.FAILED, self.matcher.describe(), note=str(error))]
+        return self.matcher.match(Subject(self.name, value, answer.rulings))
+
+
+def work_of(reply: Reply) -> AgentOutput:
+    if reply.work is None:
+        raise UnobservedError(NO_WORKSPACE)
+    return reply.work
+
+
+def calls_of(reply: Reply) -> Sequence[ToolCall]:
+    if (calls := work_of(reply).calls) is None:
+        raise UnobservedError(NO_EVENTS)
+    return calls
+
+
+def exit_status(reply: Reply) -> int:
+    if (status := work_of(reply).exit_status) is None:
+        raise UnobservedError("the exit status is unknown")
+    return status
+
+
+def tokens(reply: Reply) -> int:
+    if reply.usage is None:
+        raise UnobservedError("the reply came without token counts")
+    return reply.usage.prompt_tokens + reply.usage.output_tokens
+
+
+def of_a_file(name: str, aspect: str, inputs: Files) -> Callable[[Reply], Any]:
+    def observe(reply: Reply) -> Any:
+        file = (left := work_of(reply).over(inputs)).get(name)
+        if file and file.is_link:
+            raise UnreadableError("a link, which is not followed")
+        if aspect == "exists":
+            return file is not None or any(n.startswith(f"{name.rstrip('/')}/") for n in left)
+        if file is None:
+            raise UnreadableError("no such file")
+        return file.sha256 if aspect == "sha256" else _READERS[aspect](_text(file))
+
+    return observe
+
+
+def _text(file: File) -> str:
+    if file.base64 is not None:
+        raise UnreadableError("a file that is not UTF-8 text")
+    if file.readable is None:
+        raise UnobservedError(f"the workspace was over {MAX_BYTES_LABEL}, so this was not kept")
+    return file.readable
+
+
+def _json(text: str) -> Any:
+    try:
+        return jsontext.loads(text)
+    except ValueError as error:
+        raise UnreadableError(f"a file that is not JSON: {error}") from None
+
+
+def _rows(text: str) -> int:
+    """Under the header, and without blank ones."""
+    try:
+        rows = sum(any(map(str.strip, row)) for row in csv.reader(io.StringIO(text), strict=True))
+    except csv.Error as error:
+        raise UnreadableError(f"a file that is not CSV: {error}") from None
+    if not rows:
+        raise UnreadableError("an empty file")
+    return rows - 1
+
+
+_READERS: dict[str, Callable[[str], Any]] = {"text": str, "json": _json, "rows": _rows}
+
+
+@dataclass(frozen=True)
+class ToolCallCheck:
+    """`wanted` are matchers on a call's `name` and `input`, which must fit calls in this order."""
+
+    name: str
+    wanted: tuple[Matcher, ...]
+    described: str
+    used: bool = True
+    fields: frozenset[str] = frozenset()
+    judged: bool = False
+
+    def apply(self, answer: Answer) -> list[Outcome]:
+        try:
+            calls = calls_of(answer.reply)
+            later = iter(calls)
+            found = all(any(_fits(matcher, call) for call in later) for matcher in self.wanted)
+        except UnobservedError as error:
+            return [Outcome(self.name, Status.ERROR, note=str(error))]
+        status = Status.HELD if found == self.used else Status.FAILED
+        return [Outcome(self.name, status, self.described, show([call.name for call in calls]))]
+
+
+def _fits(matcher: Matcher, call: ToolCall) -> bool:
+    outcomes = matcher.match(Subject("", {"name": call.name, "input": call.input}, {}))
+    if all(outcome.status is not Status.FAILED for outcome in outcomes):
+        if doubt := next((o for o in outcomes if o.status in (Status.PENDING, Status.ERROR)), None):
+            raise UnobservedError(f"a call cannot be tested: {doubt.note}")
+        return True
+    return False

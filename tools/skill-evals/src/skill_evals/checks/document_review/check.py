@@ -1,0 +1,121 @@
+"""The one check of an inventory's record."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
+
+from skill_evals.checks.document_review.inventory import Inventory
+from skill_evals.checks.document_review.issues import FIELDS, Issue, read_issues
+from skill_evals.checks.document_review.scoring import MatchedIssue, Scoring, value_of
+from skill_evals.checks.scan import UnusableReplyError
+from skill_evals.core.check import Answer, Outcome, Question, Status
+from skill_evals.core.formatting import count, show
+
+FINDINGS = "findings"
+
+
+@dataclass(frozen=True)
+class Criterion:
+    """A sentence that the judge applies to each found issue, or to each of its edits."""
+
+    id: str
+    criterion: str
+    on: str = "issue"
+    passage: bool = False
+    rationale: bool = False
+
+
+@dataclass(frozen=True)
+class ScoringRules:
+    pairing: str = "shared"
+    pair_on_location: bool = False
+    thresholds: Mapping[str, float] = field(default_factory=dict)
+    criteria: Sequence[Criterion] = ()
+
+
+@dataclass(frozen=True)
+class DocumentReviewCheck:
+    """With no `inventory`, as in `review`, it asks only for a reply that can be read."""
+
+    inventory: Inventory | None = None
+    rules: ScoringRules = field(default_factory=ScoringRules)
+    fields: frozenset[str] = FIELDS
+
+    @property
+    def judged(self) -> bool:
+        return bool(self.rules.criteria and self.inventory and self.inventory.expected)
+
+    def apply(self, answer: Answer) -> list[Outcome]:
+        try:
+            issues = read_issues(answer.value)
+        except UnusableReplyError as error:
+            return [Outcome("reply", Status.FAILED, note=str(error))]
+        summary = Outcome(FINDINGS, Status.HELD, note=count(len(issues), "report"))
+        if self.inventory is None:
+            return [summary]
+        scoring = Scoring(self.inventory, issues, self.rules.pairing, self.rules.pair_on_location)
+        faults = [Outcome(name, Status.FAILED, note=note) for name, note in _faults(scoring)]
+        limits = list(self._against_thresholds(scoring))
+        # Where no threshold has anything to measure, the usual rule stands.
+        if limits and all(each.status is Status.HELD for each in limits):
+            faults = [replace(each, status=Status.EXCUSED) for each in faults]
+        judged = list(self._judged(scoring, answer))
+        counts = scoring.counts | _judged_counts(self.rules.criteria, judged)
+        summary = replace(summary, status=Status.EXCUSED if faults else Status.HELD, metrics=counts)
+        return [*limits, *faults, *(outcome for _, outcome in judged), summary]
+
+    def _against_thresholds(self, scoring: Scoring) -> Iterator[Outcome]:
+        for metric, least in self.rules.thresholds.items():
+            if (value := value_of(metric, scoring.counts)) is not None:
+                status = Status.HELD if round(value, 9) >= least else Status.FAILED
+                yield Outcome(metric, status, f"at least {least:g}", f"{value:.2f}")
+
+    def _judged(self, scoring: Scoring, answer: Answer) -> Iterator[tuple[str, Outcome]]:
+        for rule in self.rules.criteria:
+            for found in scoring.found:
+                for subject in found.edits if rule.on == "edit" else [found.issue]:
+                    question = _question(rule, found, asdict(subject), scoring.inventory)
+                    yield rule.id, Outcome.of_question(question, answer.rulings.get(question))
+
+
+def _faults(scoring: Scoring) -> Iterator[tuple[str, str]]:
+    yield from (("missed", str(expected)) for expected in scoring.missed)
+    for found in scoring.found:
+        # A quote has found the passage, whatever lines came with it.
+        tests = (test for test in found.tests if test.fault and test.metric != "anchor_in_range")
+        for fault in dict.fromkeys(test.fault for test in tests if found.expected.required):
+            yield "found wrongly", f"{found.expected}: {fault}"
+    for decoy in scoring.flagged:
+        yield "flagged a decoy", f"{show(decoy.anchor.text, 100)}, which is sound: {decoy.reason}"
+    yield from (("not expected", _described(issue)) for issue in scoring.spurious)
+
+
+def _described(issue: Issue) -> str:
+    line = f" on line {issue.lines[0]}" if issue.lines else ""
+    return f"{show(issue.title, 60)}{line}: {show(issue.quote or issue.description, 100)}"
+
+
+def _question(
+    rule: Criterion, found: MatchedIssue, subject: dict[str, Any], inventory: Inventory
+) -> Question:
+    expected, document, parts = found.expected, inventory.document, [rule.criterion]
+    if rule.passage and expected.anchor:
+        lines = document.paragraph(expected.anchor.line)
+        parts.append(f"The passage: {' '.join(document.lines[lines[0] - 1 : lines[-1]])}")
+    if rule.rationale and expected.rationale:
+        parts.append(f"Why it is an issue: {expected.rationale}")
+    candidate = json.dumps(
+        {k: v for k, v in subject.items() if v or k == "replacement_text"}, ensure_ascii=False
+    )
+    return Question(f"{rule.id} of {expected.id or expected}", candidate, "\n".join(parts))
+
+
+def _judged_counts(
+    criteria: Sequence[Criterion], judged: Sequence[tuple[str, Outcome]]
+) -> dict[str, tuple[int, int]]:
+    ruled = [(name, each.status) for name, each in judged if each.status is not Status.PENDING]
+    return {
+        rule.id: (ruled.count((rule.id, Status.HELD)), sum(name == rule.id for name, _ in ruled))
+        for rule in criteria
+    }

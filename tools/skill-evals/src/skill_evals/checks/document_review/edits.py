@@ -1,0 +1,114 @@
+"""Whether the edits that come with a report mend the expected issue, and harm nothing."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from skill_evals.checks.document_review.document import Document, Span, normal, straight
+from skill_evals.checks.document_review.inventory import Expected
+from skill_evals.checks.document_review.issues import Edit, Issue
+from skill_evals.core.formatting import listed, show
+
+_DETAIL = re.compile(r"\[[\^@][^\]]+\]|\([A-Z][^()]*\b\d{4}[a-z]?\)|\d+(?:[.,]\d+)*|[¹²³⁰-⁹†‡]+")
+_STRANDED = re.compile(r"(?:^|\s)[,;:.!?](?=\s|$)|[,;:]\s*[,;:.!?]|(?<!\.)\.[.,](?!\.)|\(\s*\)")
+
+
+@dataclass(frozen=True)
+class Test:
+    """One count towards a metric. `fault` is empty where it held."""
+
+    metric: str
+    fault: str = ""
+
+
+def own_edits(document: Document, expected: Expected, issue: Issue, *, shared: bool) -> list[Edit]:
+    """A report that covers several issues has edits for the others too."""
+    if not shared or expected.anchor is None:
+        return list(issue.edits)
+    places = {edit: document.find(edit.original_text, issue.lines) for edit in issue.edits}
+    anchor = expected.anchor.span
+    return [e for e, spans in places.items() if not spans or any(_meet(s, anchor) for s in spans)]
+
+
+def edit_tests(document: Document, expected: Expected, edits: Sequence[Edit]) -> list[Test]:
+    has_phrases = bool(expected.must_include or expected.must_not_include)
+    wanted = True if expected.edit_expected is None and has_phrases else expected.edit_expected
+    tests = []
+    if wanted is not None:
+        fault = "it has no edit" if wanted else "it has an edit, where none is safe"
+        tests.append(Test("edit_presence", "" if wanted == bool(edits) else fault))
+    if not edits or not wanted:
+        return tests
+    if isinstance(placed := _place(document, expected, edits), str):
+        return [*tests, Test("edit_on_line", placed), *[Test("edit_phrases", placed)] * has_phrases]
+    before, after = _sentences(document, expected, placed)
+    lost = [d for d in _DETAIL.findall(before) if d not in _DETAIL.findall(after)]
+    lost = [d for d in lost if not any(d in phrase for phrase in expected.must_not_include)]
+    stranded = len(_STRANDED.findall(after)) > len(_STRANDED.findall(before))
+    return [
+        *tests,
+        Test("edit_on_line"),
+        *[Test("edit_phrases", _phrase_fault(expected, before, after))] * has_phrases,
+        Test("edit_keeps_details", f"its edit loses {listed(lost)}" if lost else ""),
+        Test("edit_punctuation", f"its edit strands punctuation: {show(after)}" * stranded),
+    ]
+
+
+def is_met_unedited(document: Document, expected: Expected) -> bool:
+    if expected.anchor is None or not (expected.must_include or expected.must_not_include):
+        return False
+    sentence, _ = _sentences(document, expected, [])
+    return not _phrase_fault(expected, sentence, sentence)
+
+
+def _place(
+    document: Document, expected: Expected, edits: Sequence[Edit]
+) -> list[tuple[Span, str]] | str:
+    anchor, placed = expected.anchor, set()
+    for edit in edits:
+        lines = range(anchor.line, anchor.line + 1) if anchor else None
+        spans = document.find(edit.original_text, lines)
+        if anchor:
+            line = document.span_of_lines(anchor.line, anchor.line)
+            spans = [span for span in spans if _meet(span, line)]
+            spans = [span for span in spans if _meet(span, anchor.span)] or spans
+        if len(spans) != 1:
+            where = "more than once" if spans else "nowhere"
+            return (
+                f"its edit quotes {show(edit.original_text, 80)}, which stands {where} on its line"
+            )
+        placed.add((spans[0], edit.replacement_text))
+    ordered = sorted(placed)
+    overlap = any(_meet(a, b) for (a, _), (b, _) in pairwise(ordered))
+    return "its edits overlap" if overlap else ordered
+
+
+def _sentences(
+    document: Document, expected: Expected, placed: Sequence[tuple[Span, str]]
+) -> tuple[str, str]:
+    """The sentences at stake, before and after."""
+    spans = [span for span, _ in placed] + ([expected.anchor.span] if expected.anchor else [])
+    start, end = document.sentences_around((min(a for a, _ in spans), max(b for _, b in spans)))
+    before = after = document.text[start:end]
+    for (first, last), replacement in reversed(placed):
+        after = after[: first - start] + replacement + after[last - start :]
+    return before.strip(), after.strip()
+
+
+def _phrase_fault(expected: Expected, before: str, after: str) -> str:
+    """Letter case counts for a phrase that differs from the unedited text in nothing else."""
+    for phrase in expected.must_include:
+        prepare = straight if normal(phrase) in normal(before) else normal
+        if prepare(phrase) not in prepare(after):
+            return f"the edited sentence lacks {show(phrase)}: {show(after)}"
+    for phrase in expected.must_not_include:
+        recased = any(normal(phrase) in normal(wanted) for wanted in expected.must_include)
+        prepare = straight if recased else normal
+        if prepare(phrase) in prepare(after):
+            return f"the edited sentence has {show(phrase)}: {show(after)}"
+    return ""
+
+
+def _meet(first: Span, second: Span) -> bool:
+    return first[0] < second[1] and second[0] < first[1]

@@ -1,0 +1,102 @@
+"""What a right review of one document reports, and what it leaves alone."""
+
+import re
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property
+
+from skill_evals.checks.document_review.document import Document, Span, normal
+from skill_evals.checks.document_review.issues import Issue
+from skill_evals.core.formatting import show
+
+
+class Evidence(IntEnum):
+    """That a report is of an expected issue, from the strongest."""
+
+    TITLE_AND_QUOTE = 0
+    TITLE_AND_RANGE = 1
+    QUOTE = 2
+
+
+@dataclass(frozen=True)
+class Anchor:
+    text: str
+    line: int
+    span: Span
+
+
+@dataclass(frozen=True)
+class Expected:
+    anchor: Anchor | None
+    id: str = ""
+    title: str = ""
+    required: bool = True
+    severity: str = ""
+    edit_expected: bool | None = None
+    must_include: tuple[str, ...] = ()
+    must_not_include: tuple[str, ...] = ()
+    rationale: str = ""
+
+    def __str__(self) -> str:
+        place = f"{show(self.anchor.text, 100)} on line {self.anchor.line}" if self.anchor else ""
+        return f"{self.title} at {place}" if self.title and place else self.title or place
+
+
+@dataclass(frozen=True)
+class Decoy:
+    anchor: Anchor
+    reason: str
+    title: str = ""
+
+
+@dataclass(frozen=True)
+class Inventory:
+    document: Document
+    expected: tuple[Expected, ...]
+    decoys: tuple[Decoy, ...]
+
+    def evidence(self, expected: Expected, issue: Issue, *, on_location: bool) -> Evidence | None:
+        titled = has_title(issue, expected.title)
+        if expected.anchor is None:
+            return Evidence.TITLE_AND_QUOTE if titled else None
+        if self.quotes(issue, expected.anchor):
+            return Evidence.TITLE_AND_QUOTE if titled or on_location else Evidence.QUOTE
+        covers = self.points_at(issue, expected.anchor)
+        return Evidence.TITLE_AND_RANGE if covers and (titled or on_location) else None
+
+    def quotes(self, issue: Issue, anchor: Anchor) -> bool:
+        """To copy out the whole document is to point at nothing in it."""
+        wanted = normal(anchor.text)
+        return any(
+            wanted in text and not (self._whole and self._whole in text) for text in issue.said
+        )
+
+    def points_at(self, issue: Issue, anchor: Anchor) -> bool:
+        """A range counts only if it stays within the anchor's paragraph, blank lines aside."""
+        if not issue.lines or anchor.line not in issue.lines:
+            return False
+        paragraph, lines = self.document.paragraph(anchor.line), self.document.lines
+        before = lines[max(issue.lines[0], 1) - 1 : paragraph[0] - 1]
+        return not "".join([*before, *lines[paragraph[-1] : issue.lines[-1]]]).strip()
+
+    def flags(self, issue: Issue, decoy: Decoy) -> bool:
+        quoted = any(normal(decoy.anchor.text) in text for text in issue.said)
+        if not decoy.title:
+            return quoted
+        return has_title(issue, decoy.title) and (
+            quoted or decoy.anchor.line in (issue.lines or ())
+        )
+
+    @cached_property
+    def _whole(self) -> str:
+        """Less its headings at the top, unless only one paragraph is then left."""
+        lines = self.document.lines
+        first = next((n for n, x in enumerate(lines, 1) if x.strip() and not x.startswith("#")), 1)
+        if "".join(lines[self.document.paragraph(first)[-1] :]).strip():
+            return normal(" ".join(lines[first - 1 :]))
+        return normal(self.document.text) if "".join(lines[: first - 1]).strip() else ""
+
+
+def has_title(issue: Issue, title: str) -> bool:
+    whole_words = rf"(?<!\w){re.escape(normal(title))}(?!\w)"
+    return not title or re.search(whole_words, normal(issue.title)) is not None

@@ -1,0 +1,161 @@
+"""Sets a review against an inventory, and counts what it got right."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from skill_evals.checks.document_review import assignment
+from skill_evals.checks.document_review.edits import Test, edit_tests, own_edits
+from skill_evals.checks.document_review.inventory import Decoy, Expected, Inventory, has_title
+from skill_evals.checks.document_review.issues import Edit, Issue
+from skill_evals.core.formatting import fold, show
+
+Counts = Mapping[str, tuple[int, int]]
+"""For each metric, how many held out of how many."""
+
+F_HALF = "f0_5"
+NO_FALSE_POSITIVE = "no_fp_"
+MEANINGS = {
+    "recall": "required issues that were found",
+    "precision": "reports that are of an expected issue",
+    F_HALF: "those two in one, with precision counting double",
+    "clean_document_untouched": "clean documents with no report",
+    "title_correct": "found issues with the right title",
+    "severity_correct": "found issues with the right severity",
+    "anchor_in_range": "found issues whose lines point at the passage",
+    "edit_presence": "found issues with an edit, or without, as expected",
+    "edit_on_line": "edits whose quote is on the issue's line",
+    "edit_phrases": "edits that give the wanted wording",
+    "edit_keeps_details": "edits that keep numbers, footnote markers and citations",
+    "edit_punctuation": "edits that strand no punctuation",
+}
+_RANK = 100  # Evidence outweighs any number of faults.
+
+
+def value_of(metric: str, counts: Counts) -> float | None:
+    if metric != F_HALF:
+        hits, n = counts.get(metric, (0, 0))
+        return hits / n if n else None
+    precision, recall = value_of("precision", counts), value_of("recall", counts)
+    if recall is None or not recall * (precision or 0):
+        return None if recall is None else 0.0
+    return 1.25 * (precision or 0) * recall / (0.25 * (precision or 0) + recall)
+
+
+@dataclass(frozen=True)
+class MatchedIssue:
+    expected: Expected
+    issue: Issue
+    edits: list[Edit]
+    tests: list[Test]
+
+
+@dataclass(frozen=True)
+class Scoring:
+    inventory: Inventory
+    issues: Sequence[Issue]
+    pairing: str = "shared"
+    on_location: bool = False
+
+    @cached_property
+    def _covers(self) -> list[list[int | None]]:
+        return [
+            [
+                self.inventory.evidence(e, issue, on_location=self.on_location)
+                for issue in self.issues
+            ]
+            for e in self.inventory.expected
+        ]
+
+    @cached_property
+    def _pairs(self) -> dict[int, int]:
+        costs = [
+            [
+                None if rank is None else rank * _RANK + self._faults(row, at)
+                for at, rank in enumerate(own)
+            ]
+            for row, own in enumerate(self._covers)
+        ]
+        pair = assignment.one_to_one if self.pairing == "one_to_one" else assignment.shared
+        return pair(costs, [each.required for each in self.inventory.expected])
+
+    @cached_property
+    def found(self) -> list[MatchedIssue]:
+        return [self._as_found(row, at) for row, at in sorted(self._pairs.items())]
+
+    @property
+    def missed(self) -> list[Expected]:
+        expected = enumerate(self.inventory.expected)
+        return [each for row, each in expected if each.required and row not in self._pairs]
+
+    @cached_property
+    def spurious(self) -> list[Issue]:
+        right = set(self._pairs.values())
+        if self.pairing == "several_per_expected":
+            right = {at for own in self._covers for at, rank in enumerate(own) if rank is not None}
+        return [issue for at, issue in enumerate(self.issues) if at not in right]
+
+    @cached_property
+    def flagged(self) -> list[Decoy]:
+        decoys, flags = self.inventory.decoys, self.inventory.flags
+        return [decoy for decoy in decoys if any(flags(issue, decoy) for issue in self.issues)]
+
+    @cached_property
+    def counts(self) -> dict[str, tuple[int, int]]:
+        """A metric that this record could score, but that had nothing to judge, is 0 of 0."""
+        tested = list(self._tested())
+        hits, totals = Counter(name for name, held in tested if held), Counter(n for n, _ in tested)
+        return {name: (hits[name], totals[name]) for name in (*self._scorable(), *totals)}
+
+    def _tested(self) -> Iterator[tuple[str, bool]]:
+        expected = list(enumerate(self.inventory.expected))
+        yield from (("recall", row in self._pairs) for row, each in expected if each.required)
+        wrong = len(self.spurious)
+        yield from (("precision", at >= wrong) for at in range(len(self.issues)))
+        if not expected:
+            yield "clean_document_untouched", not self.issues
+        yield from ((test.metric, not test.fault) for each in self.found for test in each.tests)
+        for decoy in self.inventory.decoys:
+            yield NO_FALSE_POSITIVE + decoy.reason, decoy not in self.flagged
+
+    def _scorable(self) -> Iterator[str]:
+        yield "precision"
+        for each in self.inventory.expected:
+            wants_an_edit = each.edit_expected or each.must_include or each.must_not_include
+            stated = {
+                "title_correct": each.title,
+                "severity_correct": each.severity,
+                "anchor_in_range": each.anchor,
+                "edit_presence": wants_an_edit or each.edit_expected is False,
+                "edit_phrases": each.must_include or each.must_not_include,
+            } | dict.fromkeys(
+                ("edit_on_line", "edit_keeps_details", "edit_punctuation"), wants_an_edit
+            )
+            yield from (metric for metric, is_stated in stated.items() if is_stated)
+
+    def _faults(self, row: int, at: int) -> int:
+        return sum(bool(test.fault) for test in self._as_found(row, at).tests)
+
+    def _as_found(self, row: int, at: int) -> MatchedIssue:
+        inventory, issue = self.inventory, self.issues[at]
+        expected = inventory.expected[row]
+        covers_others = sum(own[at] is not None for own in self._covers) > 1
+        edits = own_edits(inventory.document, expected, issue, shared=covers_others)
+        tests = []
+        if expected.title:
+            right = has_title(issue, expected.title)
+            tests.append(Test("title_correct", f"its title is {show(issue.title)}" * (not right)))
+        if expected.severity:
+            fault = f"its severity is {show(issue.severity)}, not {show(expected.severity)}"
+            tests.append(
+                Test("severity_correct", fault * (fold(issue.severity) != fold(expected.severity)))
+            )
+        if expected.anchor:
+            right = inventory.points_at(issue, expected.anchor)
+            tests.append(
+                Test("anchor_in_range", "its lines are not those of the passage" * (not right))
+            )
+        return MatchedIssue(
+            expected, issue, edits, tests + edit_tests(inventory.document, expected, edits)
+        )

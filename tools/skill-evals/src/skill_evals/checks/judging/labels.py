@@ -1,0 +1,109 @@
+"""What people ruled on judged checks. A file of them also serves to screen any judge."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from skill_evals.core.check import Question, Ruling
+from skill_evals.core.errors import InputError
+from skill_evals.core.files import JsonFile, read_json_lines
+from skill_evals.core.hashing import digest
+from skill_evals.core.records import newer_version
+from skill_evals.core.validation import validate
+
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Label:
+    """`value` is true or false, or a level of the question's scale."""
+
+    value: bool | int
+    by: str
+    id: str
+    input: str
+    question: Question
+    reply_sha256: str | None = None
+    reason: str = ""
+
+    @property
+    def key(self) -> str:
+        return label_key(self.input, self.reply_sha256, self.question)
+
+    def ruling(self, question: Question | None = None) -> Ruling:
+        return (question or self.question).ruling(self.value, self.reason, f"label by {self.by}")
+
+    def line(self) -> str:
+        """What a person may want to edit comes first."""
+        question = self.question
+        record = {
+            "label": self.value,
+            "by": self.by,
+            "reason": self.reason,
+            "id": self.id,
+            "check": question.name,
+            "criterion": question.criterion,
+            "reference": question.reference and json.loads(question.reference),
+            "scale": {str(level): anchor for level, anchor in question.scale} or None,
+            "pass_at": question.pass_at,
+            "candidate": json.loads(question.candidate),
+            "input": self.input,
+            "reply_sha256": self.reply_sha256,
+            "version": FORMAT_VERSION,
+        }
+        kept = {k: v for k, v in record.items() if v is not None or k in _may_be_null(question)}
+        return json.dumps(kept, ensure_ascii=False) + "\n"
+
+
+def _may_be_null(question: Question) -> set[str]:
+    return {"candidate", "reference"} if question.reference else {"candidate"}
+
+
+class Labels:
+    """A person's later label replaces their earlier one. Where people differ, the lowest counts."""
+
+    def __init__(self, labels: Iterable[Label] = ()) -> None:
+        latest = {(label.key, label.by): label for label in labels}
+        self.by_key: dict[str, Label] = {}
+        for (key, _), label in latest.items():
+            self.by_key[key] = min(self.by_key.get(key, label), label, key=lambda each: each.value)
+
+    def find(self, task_input: str, reply_sha256: str, question: Question) -> Label | None:
+        return self.by_key.get(label_key(task_input, reply_sha256, question))
+
+
+def label_key(task_input: str, reply_sha256: str | None, question: Question) -> str:
+    """A label is good for one reply to one input, and for the question as it was then worded."""
+    asked = [question.criterion, question.reference, question.scale, question.candidate]
+    return digest([task_input, reply_sha256, asked])
+
+
+def read_labels(path: Path) -> Labels:
+    return Labels(map(_label, read_json_lines(path)))
+
+
+def _label(line: JsonFile) -> Label:
+    if newer := newer_version(line.value, FORMAT_VERSION):
+        raise InputError([line.problem((), newer)])
+    validate(line, "labels")
+    record: dict[str, Any] = line.value
+    if "criterion" not in record and "reference" not in record:
+        raise InputError([line.problem((), "needs a criterion or a reference. Add one.")])
+    scale = tuple(sorted((int(level), text) for level, text in record.get("scale", {}).items()))
+    question = Question(
+        name=record.get("check", "answer"),
+        candidate=json.dumps(record["candidate"], ensure_ascii=False),
+        criterion=record.get("criterion"),
+        reference=json.dumps(record["reference"], ensure_ascii=False)
+        if "reference" in record
+        else None,
+    ).on_scale(scale, record.get("pass_at"))
+    if not question.admits(record["label"]):
+        raise InputError([line.problem(("label",), f"must be {question.answers}.")])
+    name = record.get("id", f"line-{line.first_line}")
+    return Label(
+        record["label"], record["by"], name, record["input"], question,
+        record.get("reply_sha256"), record.get("reason", ""),
+    )  # fmt: skip

@@ -1,0 +1,1 @@
+"""Matchers: tests on one value, which nest to any depth."""

@@ -1,0 +1,93 @@
+"""What all matchers share. Assertions, matchers and plain expected values all compile to these.
+
+A matcher that needs the judge answers PENDING with its questions, and is applied again once they
+are ruled on. Judged matchers therefore nest anywhere, and a ruling can only settle what was open.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, Final
+
+from skill_evals.core.check import Outcome, Question, Ruling, Status
+from skill_evals.core.formatting import show
+from skill_evals.core.jsontext import dotted
+
+ABSENT: Final = object()
+
+
+@dataclass(frozen=True)
+class Subject:
+    """A value in a reply, and where it stands there."""
+
+    name: str
+    value: Any
+    rulings: Mapping[Question, Ruling]
+
+    @property
+    def shown(self) -> str:
+        return "nothing" if self.value is ABSENT else show(self.value)
+
+    def child(self, step: str | int) -> "Subject":
+        name = dotted([self.name, step])
+        return replace(self, name=name, value=member(self.value, step))
+
+
+def member(value: Any, step: str | int) -> Any:
+    if isinstance(value, dict):
+        return value.get(str(step), ABSENT)
+    if isinstance(value, list) and isinstance(step, int) and step < len(value):
+        return value[step]
+    return ABSENT
+
+
+class Matcher(ABC):
+    asks_the_judge: ClassVar[bool] = False
+
+    @property
+    def is_judged(self) -> bool:
+        return any(part.asks_the_judge for part in self.walk())
+
+    @abstractmethod
+    def describe(self) -> str:
+        """What it wants, worded to follow "expected"."""
+
+    @abstractmethod
+    def test(self, subject: Subject) -> list[Outcome]:
+        """Test a value that is present."""
+
+    def match(self, subject: Subject) -> list[Outcome]:
+        if subject.value is ABSENT:
+            return self.cannot_test(subject, "the reply lacks this field")
+        return self.test(subject)
+
+    def walk(self) -> Iterator["Matcher"]:
+        """This matcher and all inside it."""
+        yield self
+        for held in vars(self).values():
+            inside = held.values() if isinstance(held, dict) else held
+            for part in inside if isinstance(held, dict | tuple) else [held]:
+                if isinstance(part, Matcher):
+                    yield from part.walk()
+
+    def outcome(self, subject: Subject, status: Status, note: str = "") -> Outcome:
+        return Outcome(subject.name, status, self.describe(), subject.shown, note)
+
+    def holds_if(self, holds: bool, subject: Subject, otherwise: str = "") -> list[Outcome]:
+        if holds:
+            return [self.outcome(subject, Status.HELD)]
+        return [self.outcome(subject, Status.FAILED, otherwise)]
+
+    def cannot_test(self, subject: Subject, why: str) -> list[Outcome]:
+        return [replace(self.outcome(subject, Status.FAILED, why), untestable=True)]
+
+    def summary(self, subject: Subject, outcomes: list[Outcome]) -> Outcome:
+        """One outcome for parts that must all hold."""
+        for status in (Status.FAILED, Status.ERROR, Status.PENDING, Status.HELD):
+            if parts := [outcome for outcome in outcomes if outcome.status is status]:
+                return replace(
+                    self.outcome(subject, status, parts[0].note),
+                    untestable=any(part.untestable for part in parts),
+                    questions=tuple(question for part in parts for question in part.questions),
+                )
+        return self.outcome(subject, Status.EXCUSED, "optional and absent")

@@ -1,0 +1,72 @@
+"""Matchers that combine other matchers."""
+
+from dataclasses import dataclass, replace
+
+from skill_evals.checks.matchers.base import ABSENT, Matcher, Subject
+from skill_evals.checks.matchers.values import describe_list
+from skill_evals.core.check import Outcome, Status
+
+
+@dataclass(frozen=True)
+class AllOf(Matcher):
+    parts: tuple[Matcher, ...]
+
+    def describe(self) -> str:
+        return " and ".join(part.describe() for part in self.parts)
+
+    def test(self, subject: Subject) -> list[Outcome]:
+        return [outcome for part in self.parts for outcome in part.match(subject)]
+
+
+@dataclass(frozen=True)
+class OneOf(Matcher):
+    choices: tuple[Matcher, ...]
+
+    def describe(self) -> str:
+        return f"one of {describe_list(self.choices)}"
+
+    def test(self, subject: Subject) -> list[Outcome]:
+        tried = [self.summary(subject, choice.match(subject)) for choice in self.choices]
+        for status in (Status.HELD, Status.PENDING, Status.ERROR, Status.EXCUSED):
+            if best := [outcome for outcome in tried if outcome.status is status]:
+                return [self.summary(subject, best)]
+        if all(outcome.untestable for outcome in tried):
+            return tried[:1]
+        return self.holds_if(False, subject)
+
+
+@dataclass(frozen=True)
+class Not(Matcher):
+    """Holds where the inner matcher was able to test the value and did not hold."""
+
+    inner: Matcher
+
+    def describe(self) -> str:
+        return f"anything but {self.inner.describe()}"
+
+    def test(self, subject: Subject) -> list[Outcome]:
+        if subject.value is None:
+            return self.cannot_test(subject, "null is no answer")
+        outcome = self.summary(subject, self.inner.match(subject))
+        opposite = {Status.HELD: Status.FAILED, Status.FAILED: Status.HELD}
+        if outcome.untestable or outcome.status not in opposite:
+            return [outcome]
+        return [replace(outcome, status=opposite[outcome.status])]
+
+
+@dataclass(frozen=True)
+class Optional(Matcher):
+    """Excuses absence, and nothing else."""
+
+    inner: Matcher
+
+    def describe(self) -> str:
+        return f"{self.inner.describe()}, if present"
+
+    def match(self, subject: Subject) -> list[Outcome]:
+        if subject.value is ABSENT:
+            return [self.outcome(subject, Status.EXCUSED, "optional and absent")]
+        return self.test(subject)
+
+    def test(self, subject: Subject) -> list[Outcome]:
+        return self.inner.match(subject)

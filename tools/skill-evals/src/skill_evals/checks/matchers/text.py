@@ -1,0 +1,129 @@
+"""Matchers that look for text in a value."""
+
+import json
+import re
+from abc import abstractmethod
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from skill_evals.checks.matchers import patterns
+from skill_evals.checks.matchers.base import Matcher, Subject
+from skill_evals.core.check import Outcome, Status
+from skill_evals.core.formatting import fold, shorten, show
+from skill_evals.core.jsontext import leaves
+
+# A letter or digit, except in Thai, Lao, Burmese, Khmer, Japanese and Chinese, which put no spaces
+# between words, and Korean, which joins particles to them.
+_SPACED_LETTER = re.compile(
+    r"[^\W\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]"
+)
+_JOINERS = str.maketrans("-_\u2010\u2011\u2019", "    '")
+
+
+def as_text(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def unmentioned(phrases: Iterable[str], texts: Iterable[str]) -> list[str]:
+    """The phrases that no text has as whole words."""
+    folded = [words_of(text) for text in texts]
+    return [p for p in phrases if not any(_has_words(text, words_of(p)) for text in folded)]
+
+
+def words_of(text: str) -> str:
+    return fold(text.translate(_JOINERS))
+
+
+def _has_words(text: str, words: str) -> bool:
+    letter = _SPACED_LETTER.pattern
+    before = f"(?<!{letter})" if _SPACED_LETTER.match(words[:1]) else ""
+    after = f"(?!{letter})" if _SPACED_LETTER.match(words[-1:]) else ""
+    # Version 1.2 is mentioned in neither 1.2.9 nor 0.1.2.
+    before += r"(?<!\d\.)" if words[:1].isdigit() else ""
+    after += r"(?!\.\d)" if words[-1:].isdigit() else ""
+    return re.search(f"{before}{re.escape(words)}{after}", text) is not None
+
+
+def quote_all(phrases: Iterable[str]) -> str:
+    return shorten(" and ".join(map(show, phrases)), 200)
+
+
+class TextMatcher(Matcher):
+    @abstractmethod
+    def test_text(self, subject: Subject) -> list[Outcome]:
+        """Test a value that is not null."""
+
+    def test(self, subject: Subject) -> list[Outcome]:
+        if subject.value is None:
+            return self.cannot_test(subject, "null has no text")
+        return self.test_text(subject)
+
+
+@dataclass(frozen=True)
+class Regex(TextMatcher):
+    pattern: str
+    flags: str = ""
+
+    def describe(self) -> str:
+        return f"a match for /{shorten(self.pattern, 200)}/{self.flags}"
+
+    def test_text(self, subject: Subject) -> list[Outcome]:
+        try:
+            found = patterns.search(self.pattern, as_text(subject.value), self.flags)
+        except TimeoutError:
+            return [self.outcome(subject, Status.ERROR, patterns.TOO_SLOW)]
+        if found is None:
+            return [self.outcome(subject, Status.FAILED)]
+        return [self.outcome(subject, Status.HELD, f"found {show(found, 60)}")]
+
+
+@dataclass(frozen=True)
+class Contains(TextMatcher):
+    substrings: tuple[str, ...]
+    ignore_case: bool = False
+
+    def describe(self) -> str:
+        return f"text that contains {quote_all(self.substrings)}"
+
+    def test_text(self, subject: Subject) -> list[Outcome]:
+        prepare = str.casefold if self.ignore_case else str
+        text = prepare(as_text(subject.value))
+        missing = [part for part in self.substrings if prepare(part) not in text]
+        return self.holds_if(not missing, subject, f"it lacks {quote_all(missing)}")
+
+
+@dataclass(frozen=True)
+class Mentions(TextMatcher):
+    phrases: tuple[str, ...]
+
+    def describe(self) -> str:
+        return f"a mention of {quote_all(self.phrases)}"
+
+    def test_text(self, subject: Subject) -> list[Outcome]:
+        texts = [as_text(leaf) for leaf in leaves(subject.value) if leaf is not None]
+        missing = unmentioned(self.phrases, texts)
+        return self.holds_if(not missing, subject, f"it lacks the words {quote_all(missing)}")
+
+
+@dataclass(frozen=True)
+class HasItems(TextMatcher):
+    """Each item stands whole somewhere in the value: `@ann` is not found in `@ann-marie`."""
+
+    items: tuple[Any, ...]
+
+    def describe(self) -> str:
+        return f"a value that has {show(list(self.items))}"
+
+    def test_text(self, subject: Subject) -> list[Outcome]:
+        texts = [fold(as_text(part)) for part in (subject.value, *leaves(subject.value))]
+        # The whole value's text holds its keys too, so only a list or an object is sought there.
+        missing = [
+            item
+            for item in self.items
+            if not any(
+                re.search(rf"(?<![\w-]){re.escape(fold(as_text(item)))}(?![\w-])", text)
+                for text in (texts[:1] if isinstance(item, list | dict) else texts[1:])
+            )
+        ]
+        return self.holds_if(not missing, subject, f"it lacks {show(missing)}")

@@ -1,0 +1,149 @@
+"""Matchers that compare a value, or its shape, with the expected one."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from skill_evals.checks.matchers.base import Matcher, Subject
+from skill_evals.core.check import Outcome
+from skill_evals.core.formatting import count, fold, shorten, show
+
+
+def is_number(value: Any) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool)
+
+
+def is_empty(value: Any) -> bool:
+    return value is None or (isinstance(value, str | list | dict) and not value)
+
+
+@dataclass(frozen=True)
+class Equals(Matcher):
+    """A string, number, boolean or null."""
+
+    expected: Any
+    verbatim: bool = False
+
+    def describe(self) -> str:
+        return show(self.expected)
+
+    def test(self, subject: Subject) -> list[Outcome]:
+        expected, actual = self.expected, subject.value
+        if not (isinstance(expected, str) and isinstance(actual, str)):
+            same_kind = type(expected) is type(actual) or (
+                is_number(expected) and is_number(actual)
+            )
+            if same_kind or expected is None or actual is None:
+                return self.holds_if(expected == actual, subject)
+            return self.cannot_test(subject, "another type")
+        if not self.verbatim:
+            expected, actual = fold(expected), fold(actual)
+        return self.holds_if(expected == actual, subject, _late_difference(expected, actual))
+
+
+def _late_difference(expected: str, actual: str) -> str:
+    """Long strings are shown shortened, which can hide where they part."""
+    pairs = enumerate(zip(expected, actual, strict=False))
+    shared = next((at for at, (a, b) in pairs if a != b), min(len(expected), len(actual)))
+    if shared < 150:
+        return ""
+    return f"they part at {show(expected[shared:], 40)} against {show(actual[shared:], 40)}"
+
+
+@dataclass(frozen=True)
+class Fields(Matcher):
+    """An object with at least these members."""
+
+    members: dict[str, Matcher]
+    no_others: bool = False
+
+    def describe(self) -> str:
+        parts = (f"{show(key)}: {matcher.describe()}" for key, matcher in self.members.items())
+        return shorten(f"{{{', '.join(parts)}}}", 200)
+
+    def test(self, subject: Subject) -> list[Outcome]:
+        if not isinstance(subject.value, dict):
+            return self.cannot_test(subject, "not an object")
+        # Were extra keys ignored under an expected {}, it would accept any object at all.
+        if not self.members:
+            return self.holds_if(not subject.value, subject)
+        outcomes = [o for key, m in self.members.items() for o in m.match(subject.child(key))]
+        if self.no_others and (extra := [key for key in subject.value if key not in self.members]):
+            outcomes += self.holds_if(False, subject, f"extra keys {show(extra)}")
+        return outcomes
+
+
+@dataclass(frozen=True)
+class Items(Matcher):
+    """A list of this length, in this order."""
+
+    items: tuple[Matcher, ...]
+
+    def describe(self) -> str:
+        return describe_list(self.items)
+
+    def test(self, subject: Subject) -> list[Outcome]:
+        if not isinstance(subject.value, list):
+            return self.cannot_test(subject, "not a list")
+        same_length = len(subject.value) == len(self.items)
+        if not same_length or not self.items:
+            lengths = f"{count(len(subject.value), 'item')}, not {len(self.items)}"
+            return self.holds_if(same_length, subject, lengths)
+        return [o for index, m in enumerate(self.items) for o in m.match(subject.child(index))]
+
+
+def describe_list(items: tuple[Matcher, ...]) -> str:
+    return shorten(f"[{', '.join(item.describe() for item in items)}]", 200)
+
+
+@dataclass(frozen=True)
+class Between(Matcher):
+    low: float
+    high: float
+
+    def describe(self) -> str:
+        return f"a number from {self.low} to {self.high}"
+
+    def test(self, subject: Subject) -> list[Outcome]:
+        if not is_number(subject.value):
+            return self.cannot_test(subject, "not a number")
+        return self.holds_if(self.low <= subject.value <= self.high, subject)
+
+
+@dataclass(frozen=True)
+class Length(Matcher):
+    bound: int
+    is_maximum: bool
+
+    def describe(self) -> str:
+        return f"a length of at {'most' if self.is_maximum else 'least'} {self.bound}"
+
+    def test(self, subject: Subject) -> list[Outcome]:
+        if not isinstance(subject.value, str | list | dict):
+            return self.cannot_test(subject, "it has no length")
+        length = len(subject.value)
+        holds = length <= self.bound if self.is_maximum else length >= self.bound
+        return self.holds_if(holds, subject, f"its length is {length}")
+
+
+@dataclass(frozen=True)
+class Emptiness(Matcher):
+    wanted: bool
+
+    def describe(self) -> str:
+        return "an empty value" if self.wanted else "a value that is not empty"
+
+    def test(self, subject: Subject) -> list[Outcome]:
+        return self.holds_if(is_empty(subject.value) == self.wanted, subject)
+
+
+@dataclass(frozen=True)
+class Flag(Matcher):
+    wanted: bool
+
+    def describe(self) -> str:
+        return show(self.wanted)
+
+    def test(self, subject: Subject) -> list[Outcome]:
+        if not isinstance(subject.value, bool):
+            return self.cannot_test(subject, "not a boolean")
+        return self.holds_if(subject.value is self.wanted, subject)

@@ -1,0 +1,69 @@
+"""The checks of a task that are about its answer as a whole."""
+
+import json
+from dataclasses import dataclass, replace
+from typing import Any
+
+from skill_evals.checks.matchers.base import Matcher, Subject
+from skill_evals.core.check import Answer, Outcome, Question, Status
+from skill_evals.core.formatting import shorten, show
+from skill_evals.core.work import File
+
+_LONGEST_FILE = 20_000
+_LONGEST_CALL = 500
+_ALL_FILES = 200_000
+
+
+@dataclass(frozen=True)
+class JudgedAssertion:
+    """Ruled on by the judge, a person or a checker command. `question` lacks only the candidate."""
+
+    question: Question
+    fields: frozenset[str] = frozenset()
+
+    @property
+    def judged(self) -> bool:
+        return not (self.question.for_a_person or self.question.command)
+
+    def apply(self, answer: Answer) -> list[Outcome]:
+        candidate = (
+            "null" if self.question.command else json.dumps(_evidence(answer), ensure_ascii=False)
+        )
+        question = replace(self.question, candidate=candidate, on_the_whole=True)
+        return [Outcome.of_question(question, answer.rulings.get(question))]
+
+
+@dataclass(frozen=True)
+class TextAssertion:
+    """A phrase or a pattern, sought in the final text and in the text files that were written."""
+
+    name: str
+    matcher: Matcher
+    fields: frozenset[str] = frozenset()
+    judged: bool = False
+
+    def apply(self, answer: Answer) -> list[Outcome]:
+        files = answer.reply.work.files.values() if answer.reply.work else ()
+        text = "\n\n".join(filter(None, (answer.text, *(file.readable for file in files))))
+        if not text.strip():
+            return [Outcome(self.name, Status.FAILED, note="the answer has no text")]
+        return self.matcher.match(Subject(self.name, text, {}))
+
+
+def _evidence(answer: Answer) -> Any:
+    if (work := answer.reply.work) is None:
+        return answer.text
+    room = min(_LONGEST_FILE, max(200, _ALL_FILES // max(len(work.files), 1)))
+    calls = work.calls and [f"{c.name} {show(c.input, _LONGEST_CALL)}" for c in work.calls]
+    return {
+        "final_text": answer.text,
+        "files_written": {name: _shown(file, room) for name, file in work.files.items()},
+        "files_deleted": work.deleted,
+        "tool_calls": "unknown" if calls is None else calls,
+    }
+
+
+def _shown(file: File, room: int) -> str:
+    if file.readable is None:
+        return "(a link)" if file.is_link else f"({file.size:,} bytes, not shown)"
+    return file.readable if len(file.readable) <= room else f"{shorten(file.readable, room)} (cut)"

@@ -1,0 +1,74 @@
+"""Whether a skill fired: by an agent's events or, on a chat model, by the skill that it names."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from skill_evals.checks.agent import NO_EVENTS
+from skill_evals.checks.extract import extract
+from skill_evals.checks.scan import UnusableReplyError
+from skill_evals.core.check import Answer, Outcome, Status
+from skill_evals.core.formatting import fold, show
+from skill_evals.core.jsontext import leaves
+from skill_evals.core.work import ToolCall
+
+LOADED = "skills loaded"
+NONE = "none"
+
+_ONLY_LOOKS = {"glob", "ls", "list", "write", "edit", "file_change", "todowrite"}
+_LISTS = re.compile(r"(?:^|-l?c )\W*(?:ls|find|stat|test|echo|wc)\b")
+
+
+@dataclass(frozen=True)
+class SkillTriggered:
+    """With `offered`, it is all that a trigger query checks. In a task it is one check of many."""
+
+    skill: str
+    wanted: bool
+    offered: tuple[str, ...] | None = None
+    fields: frozenset[str] = frozenset()
+    judged: bool = False
+
+    def apply(self, answer: Answer) -> list[Outcome]:
+        work = answer.reply.work
+        if self.offered is None and not (work and work.calls is not None and work.skills):
+            return [Outcome(LOADED, Status.EXCUSED, note="it cannot be seen in this run")]
+        if work and work.calls is None:
+            return [Outcome(LOADED, Status.ERROR, note=NO_EVENTS)]
+        try:
+            loaded = (
+                _loaded(work.calls or (), work.skills) if work else self._named(answer.reply.text)
+            )
+        except UnusableReplyError as error:
+            return [Outcome("reply", Status.FAILED, note=str(error))]
+        status = Status.HELD if (self.skill in loaded) == self.wanted else Status.FAILED
+        expected = self.skill if self.wanted else f"any but {self.skill}"
+        return [Outcome(LOADED, status, expected, ", ".join(loaded) or NONE)]
+
+    def _named(self, text: str) -> list[str]:
+        """A reply that makes no choice has not declined the skill."""
+        found = extract(text, {"skill"})
+        if found.value is None:
+            raise UnusableReplyError(found.note)
+        choice = found.value["skill"]
+        named = [name for name in self.offered or () if fold(name) == fold(str(choice))]
+        if not named and choice is not None and fold(str(choice)) != NONE:
+            raise UnusableReplyError(f"{show(choice)} is no skill on offer")
+        return named
+
+
+def _loaded(calls: Sequence[ToolCall], installed: Sequence[str]) -> list[str]:
+    """Anywhere in the stream, since an agent may well look around first."""
+    return list(dict.fromkeys(name for call in calls for name in installed if _loads(call, name)))
+
+
+def _loads(call: ToolCall, skill: str) -> bool:
+    texts = [leaf for leaf in leaves(call.input) if isinstance(leaf, str)]
+    if call.name.casefold() == "skill":
+        given = call.input if isinstance(call.input, dict) else {}
+        name = given.get("skill") or given.get("name") or given.get("command") or call.input
+        return str(name).lstrip("/").rpartition(":")[2] == skill
+    commands = (part.strip() for text in texts for part in re.split(r"&&|;|\|\||\n", text))
+    file = re.compile(rf"(?<![\w-]){re.escape(skill)}[/\\]+SKILL\.md")
+    reads = any(file.search(part) and not _LISTS.search(part) for part in commands)
+    return reads and call.name.casefold() not in _ONLY_LOOKS

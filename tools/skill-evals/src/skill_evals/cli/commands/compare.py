@@ -1,0 +1,186 @@
+"""`skill-eval compare`"""
+
+import asyncio
+import json
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import click
+
+from skill_evals.analysis.arms import ArmResults, arms_of, pairs_among
+from skill_evals.analysis.comparison import FLOOR, Comparison
+from skill_evals.analysis.holdout import concealed
+from skill_evals.analysis.preference import Preference
+from skill_evals.audit.judges.pairwise import Referee
+from skill_evals.cli import output
+from skill_evals.cli.options import models, recordings
+from skill_evals.cli.options.base import (
+    FILE,
+    GroupedCommand,
+    Number,
+    flag,
+    gather,
+    group,
+    refuse_given,
+    value,
+)
+from skill_evals.core.errors import SkillEvalError, display_path
+from skill_evals.core.exitcodes import ExitCode
+from skill_evals.core.formatting import did_you_mean, show
+from skill_evals.core.model import Role
+from skill_evals.engine.plan import model_record
+from skill_evals.reports import html, markdown
+from skill_evals.reports.comparison_text import comparison_data, comparison_lines
+from skill_evals.runlog.merge import read_merged
+from skill_evals.runlog.run import Run
+from skill_evals.stats.paired import MARGIN
+
+_FOR_PREFERENCE = (
+    models.options.only("judge", "grader_cli", "constrain", "grader_timeout", "jobs", "config")
+    + recordings.recording_options.only("record", "replay")
+    + recordings.budget_options.without("dry_run")
+)
+
+
+@click.command("compare", cls=GroupedCommand)
+@click.argument("logs", nargs=-1, required=True, metavar="RUN [RUN]", type=FILE)
+@group(
+    "Comparing",
+    value(
+        "--arm arms", "NAME", "Give it twice, to choose the first and the second.", multiple=True
+    ),
+    value(
+        "--require",
+        "equivalent|better|no-worse",
+        "Exit 1 unless the second arm is shown to be so.",
+        type=click.Choice(["equivalent", "better", "no-worse"]),
+    ),
+    value(
+        "--margin",
+        "M",
+        f"The gap that does not matter to you. Default: {MARGIN}.",
+        type=Number(min=0.001, max=1, max_open=True),
+        default=MARGIN,
+    ),
+    value(
+        "--floor",
+        "F",
+        f"The pass rate below which agreeing is no merit. Default: {FLOOR}.",
+        type=Number(min=0, max=1),
+        default=FLOOR,
+    ),
+)
+@group(
+    "Reports",
+    flag("--show-holdout", "Show more of holdout cases than their verdicts."),
+    flag("--json as_json", "Print the comparison as JSON."),
+    value("--markdown markdown_file", "FILE", "Write Markdown.", type=FILE),
+    value("--html html_file", "FILE", "Write one page that works offline.", type=FILE),
+)
+@_FOR_PREFERENCE
+def command(
+    logs: Sequence[Path],
+    arms: Sequence[str],
+    require: str | None,
+    margin: float,
+    floor: float,
+    as_json: bool,
+    markdown_file: Path | None,
+    html_file: Path | None,
+    show_holdout: bool,
+    **given: Any,
+) -> None:
+    """Compare two run logs, or the arms of one, case by case.
+
+    Differences are the second minus the first. It exits 0 unless --require is given.
+    With --judge, that model also says which reply is better, without names and in both orders.
+    """
+    runs = [read_merged([log]) for log in logs]
+    shown = runs if show_holdout else list(map(concealed, runs))
+    comparisons = [Comparison(*pair, margin, floor) for pair in _pairs(logs, shown, arms)]
+    for comparison in comparisons:
+        _require_shared_cases(comparison)
+    gates = [comparison.gate(require) for comparison in comparisons if require]
+    status = min((code for code, _ in gates if code), default=ExitCode.OK)
+    gate_lines = [line for _, line in gates]
+    output.refuse_same_file(markdown_file, html_file)
+    for path, mark in ((markdown_file, markdown.MARK), (html_file, html.MARK)):
+        if path:
+            output.refuse_to_overwrite(path, mark)
+    if gather(models.Asking, given).names_a_judge:
+        whole = [Comparison(*pair) for pair in _pairs(logs, runs, arms)]
+        preferences = asyncio.run(_preferences(whole, show_holdout, given))
+        comparisons = [
+            replace(c, preference=p) for c, p in zip(comparisons, preferences, strict=True)
+        ]
+    else:
+        refuse_given(_FOR_PREFERENCE.names, "is for a blind preference. Name a judge with --judge.")
+    if as_json:
+        main, *further = map(comparison_data, comparisons)
+        data = {"version": 1, **main, "exit_status": status, "further": further}
+        output.result(json.dumps(data, indent=2))
+    else:
+        blocks = ("\n".join(comparison_lines(each)) for each in comparisons)
+        output.result("\n".join(["\n\n".join(blocks), *gate_lines]))
+    if markdown_file:
+        output.write_file(markdown_file, markdown.of_comparisons(comparisons, gate_lines))
+    if html_file:
+        output.write_file(html_file, html.of_comparisons(comparisons, gate_lines))
+    output.job_summary(lambda: markdown.of_comparisons(comparisons, gate_lines))
+    click.get_current_context().exit(status)
+
+
+async def _preferences(
+    comparisons: Sequence[Comparison], show_holdout: bool, given: dict[str, Any]
+) -> list[Preference]:
+    options = gather(models.Asking, given)
+    config, pace = options.judge_config(), options.pace()
+    assert config is not None
+    judge = (
+        gather(recordings.Sourcing, given).sources().open(config, Role.JUDGE, pace.judge_timeout, 1)
+    )
+    referee = Referee(judge, model_record(config), pace.jobs, show_holdout)
+    try:
+        return [await referee.preference(comparison) for comparison in comparisons]
+    finally:
+        await judge.close()
+
+
+def _pairs(
+    logs: Sequence[Path], runs: Sequence[Run], names: Sequence[str]
+) -> list[tuple[ArmResults, ArmResults]]:
+    if len(logs) > 2 or len(names) not in (0, 2):
+        raise click.UsageError("Give one or two logs, and --arm twice or not at all.")
+    sides = list(map(arms_of, runs))
+    if len(logs) == 1 and not names:
+        if not (pairs := pairs_among(sides[0])):
+            raise SkillEvalError(f"{display_path(logs[0])} has one arm. Give a second log.")
+        return pairs
+    first = _side(logs[0], sides[0], names[0] if names else None)
+    second = _side(logs[-1], sides[-1], names[1] if names else None)
+    if first is second:
+        raise click.UsageError("Name two different arms.")
+    if first.name == second.name:
+        first = replace(first, name=f"{first.name} in {display_path(logs[0])}")
+        second = replace(second, name=f"{second.name} in {display_path(logs[-1])}")
+    return [(first, second)]
+
+
+def _side(log: Path, sides: Sequence[ArmResults], name: str | None) -> ArmResults:
+    fitting = [side for side in sides if (side.name == name if name else side.arm.under_test)]
+    if len(fitting) == 1:
+        return fitting[0]
+    cause = f"has no arm {show(name)}" if name else "has several models, so give --arm twice"
+    choices = did_you_mean(name or "", [side.name for side in sides])
+    raise SkillEvalError(f"{display_path(log)} {cause}. {choices}")
+
+
+def _require_shared_cases(comparison: Comparison) -> None:
+    if not comparison.pairs:
+        example = "".join(f"; {case.id}: {case.why}" for case in comparison.set_aside[:3])
+        raise SkillEvalError(
+            "there is nothing to compare. Looked for cases that both arms ran, with the same id, "
+            f"input and checks{example}."
+        )

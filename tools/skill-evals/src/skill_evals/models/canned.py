@@ -1,0 +1,56 @@
+"""Replies that were made earlier or elsewhere, standing in for a model."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from skill_evals.core.errors import InputError, ModelError, display_path
+from skill_evals.core.files import read_json_lines
+from skill_evals.core.formatting import show
+from skill_evals.core.model import Model, Request
+from skill_evals.core.reply import Reply
+from skill_evals.core.validation import validate
+
+
+@dataclass(frozen=True)
+class StoredReply:
+    reply: Reply
+    prompt_sha256: str | None
+    vote: int = 1
+
+
+@dataclass(frozen=True)
+class StoredReplies(Model):
+    """Replies by case id and repeat. One repeat never stands in for another."""
+
+    path: Path
+    replies: Mapping[tuple[str, int], Sequence[StoredReply]]
+
+    async def ask(self, request: Request) -> Reply:
+        of_the_trial = self.replies.get((request.case_id, request.repeat), ())
+        stored = [entry for entry in of_the_trial if entry.vote == request.vote]
+        source = display_path(self.path)
+        if not stored:
+            which = f"repeat {request.repeat} of " if request.repeat > 1 else ""
+            which = f"vote {request.vote} on {which}" if request.vote > 1 else which
+            raise ModelError(f"{source} has no reply for {which}this case")
+        wanted = (None, request.prompt.sha256)
+        if fresh := [entry.reply for entry in stored if entry.prompt_sha256 in wanted]:
+            return fresh[-1]
+        raise ModelError(f"stale: the reply in {source} answers a prompt that has changed since")
+
+
+def read_replies(path: Path, repeats: int) -> StoredReplies:
+    """A JSON Lines file, in which the second line with an id is that case's second repeat."""
+    seen: dict[str, int] = defaultdict(int)
+    replies = {}
+    for line in read_json_lines(path):
+        validate(line, "replies")
+        seen[line.value["id"]] += 1
+        if seen[line.value["id"]] > repeats:
+            cause = f"has more replies than the run has repeats, {repeats}. Keep one for each."
+            raise InputError([line.problem(("id",), f"{show(line.value['id'])} {cause}")])
+        stored = StoredReply(Reply(line.value["reply"]), line.value.get("prompt_sha256"))
+        replies[line.value["id"], seen[line.value["id"]]] = [stored]
+    return StoredReplies(path, replies)

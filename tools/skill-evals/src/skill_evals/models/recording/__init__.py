@@ -1,0 +1,1 @@
+"""Stores the replies of models, and replays them."""

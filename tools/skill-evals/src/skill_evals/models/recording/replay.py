@@ -1,0 +1,141 @@
+"""Models that answer from recordings: alone, or in front of a live model."""
+
+import os
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from skill_evals.core.errors import FatalModelError, InputError, ModelError, StaleError
+from skill_evals.core.formatting import show
+from skill_evals.core.hashing import digest
+from skill_evals.core.model import Model, Request, Role
+from skill_evals.core.reply import Reply
+from skill_evals.models.config import ModelConfig
+from skill_evals.models.recording.store import Recording, RecordingStore
+from skill_evals.models.secrets import Redactor
+
+
+class ModelRecordings:
+    """One model's recordings in a store."""
+
+    def __init__(self, store: RecordingStore, config: ModelConfig) -> None:
+        redact = Redactor(config)
+        self._store = store
+        self._is_an_agent, self._skills_dir = config.kind == "agent", config.skills_dir
+        self._name = redact(config.name)
+        self._settings: dict[str, Any] = {
+            "spec": redact(config.spec),
+            "max_tokens": config.max_tokens,
+            "constrain": config.constrain,
+            "params": config.params,
+        }
+
+    def key(self, request: Request) -> str:
+        """Changing this makes every user's recordings stale. It has no address, key or price."""
+        task = request.task if self._is_an_agent else None
+        workspace = task and [task.inputs_sha256, task.skills_sha256, self._skills_dir]
+        return digest(
+            {
+                **({"workspace": workspace} if workspace else {}),
+                "role": request.role,
+                "model": self._name,
+                "settings": self._settings,
+                "system": request.prompt.system,
+                "user": request.prompt.user,
+                "output_schema": request.output_schema,
+                "repeat": request.repeat,
+                "vote": request.vote,
+                "attempt": request.attempt,
+            }
+        )
+
+    def find(self, request: Request) -> Recording | None:
+        try:
+            return self._store.find(request.case_id, request.arm, request.role, self.key(request))
+        except InputError as error:
+            raise ModelError(str(error)) from None
+
+    def save(self, request: Request, reply: Reply) -> None:
+        recording = Recording(
+            key=self.key(request),
+            case=request.case_id,
+            case_path=self._from_store(request.case_path),
+            arm=request.arm,
+            role=request.role,
+            repeat=request.repeat,
+            model=self._name,
+            settings=self._settings,
+            prompt_sha256=request.prompt.sha256,
+            stop=reply.stop,
+            usage=reply.usage,
+            seconds=reply.seconds,
+            lines=tuple(reply.text.split("\n")),
+            work=reply.work,
+        )
+        try:
+            self._store.save(recording)
+        except (OSError, InputError) as error:
+            raise FatalModelError(f"its reply cannot be recorded: {error}", reply) from None
+
+    def why_missing(self, request: Request) -> str:
+        slot = (request.arm, request.role, request.repeat)
+        try:
+            others = self._store.of_case(request.case_id)
+        except InputError as error:
+            raise ModelError(str(error)) from None
+        earlier = [each for each in others if (each.arm, each.role, each.repeat) == slot]
+        same_prompt = [each for each in earlier if each.prompt_sha256 == request.prompt.sha256]
+        if not earlier:
+            return "not recorded"
+        if not same_prompt:
+            what = "the prompt" if request.role is Role.MODEL else "what it is asked"
+            return f"stale: {what} has changed since it was recorded"
+        then = same_prompt[0].settings
+        changed = [
+            f"{k} {show(then.get(k))}" for k, v in self._settings.items() if then.get(k) != v
+        ]
+        otherwise = "other files in its workspace" if self._is_an_agent else "another output schema"
+        return f"stale: it was recorded with {' and '.join(changed) or otherwise}"
+
+    def _from_store(self, case_path: Path) -> str:
+        try:
+            return Path(os.path.relpath(case_path, self._store.folder.resolve())).as_posix()
+        except ValueError:  # On Windows, two drives have no path between them.
+            return ""
+
+
+@dataclass(frozen=True)
+class Replayer(Model):
+    shelf: ModelRecordings
+    record_command: str
+
+    async def ask(self, request: Request) -> Reply:
+        if recording := self.shelf.find(request):
+            return recording.reply
+        raise StaleError(f"{self.shelf.why_missing(request)}. To record it: {self.record_command}")
+
+
+@dataclass(frozen=True)
+class Recorder(Model):
+    shelf: ModelRecordings
+    live: Model
+    refresh: bool
+
+    async def ask(self, request: Request) -> Reply:
+        known = self.shelf.find(request)
+        if known and not self.refresh:
+            if (known.case, known.arm) != (request.case_id, request.arm):
+                self.shelf.save(request, known.reply)
+            return known.reply
+        reply = await self.live.ask(request)
+        same = known is not None and _gist(known.reply) == _gist(reply)
+        if not same and request.worth_keeping(reply):
+            self.shelf.save(request, reply)
+        return replace(reply, drifted=known is not None and not same)
+
+    async def close(self) -> None:
+        await self.live.close()
+
+
+def _gist(reply: Reply) -> tuple[object, ...]:
+    return reply.text, reply.stop, reply.work

@@ -1,0 +1,149 @@
+"""A folder of recorded replies: one small file each, in a folder for each case."""
+
+import json
+import os
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from skill_evals.core import records
+from skill_evals.core.errors import InputError
+from skill_evals.core.files import parse_json, read_text
+from skill_evals.core.limits import MAX_BYTES
+from skill_evals.core.model import Role
+from skill_evals.core.reply import Reply, Stop, Usage
+from skill_evals.core.work import AgentOutput
+
+FORMAT_VERSION = 1
+_LARGEST = 10 * MAX_BYTES  # A reply and its files, escaped.
+_FILE_NAME = re.compile(r".*\.(?:model|judge)\.(?P<key>[0-9a-f]{16})\.json")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recording:
+    """The field names are the stored format: see docs/recordings.md."""
+
+    version: int = FORMAT_VERSION
+    key: str
+    case: str
+    case_path: str
+    arm: str
+    role: Role
+    repeat: int
+    model: str
+    settings: dict[str, Any]
+    prompt_sha256: str
+    stop: Stop
+    usage: Usage | None
+    seconds: float | None
+    lines: tuple[str, ...]
+    work: AgentOutput | None = None
+
+    @property
+    def reply(self) -> Reply:
+        return Reply(
+            "\n".join(self.lines),
+            self.stop,
+            self.usage,
+            self.seconds,
+            replayed=True,
+            work=self.work,
+        )
+
+
+@dataclass
+class RecordingStore:
+    folder: Path
+    _used: set[Path] = field(default_factory=set)
+    _used_keys: dict[str, Path] = field(default_factory=dict)
+
+    def find(self, case: str, arm: str, role: Role, key: str) -> Recording | None:
+        """By its key. It may have been made for another case, such as this one before a rename."""
+        own = self._path(case, arm, role, key)
+        path = own if own.exists() else self._by_key.get(key[:16])
+        if path is None or (recording := self._read(path)).key != key:
+            return None
+        self._used.add(path)
+        self._used_keys.setdefault(key, path)
+        return recording
+
+    def save(self, recording: Recording) -> None:
+        path = self._path(recording.case, recording.arm, recording.role, recording.key)
+        text = json.dumps(recording, default=records.stored_form, indent=2, ensure_ascii=False)
+        self._confine(path)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        # Renamed into place, so that a kill leaves no half of a recording.
+        partial = path.with_suffix(f".{os.getpid()}.tmp")
+        with partial.open("xb") as file:
+            file.write(records.to_bytes(f"{text}\n"))
+        partial.replace(path)
+        self._used.add(path)
+        self._used_keys[recording.key] = path
+
+    def of_case(self, case: str) -> list[Recording]:
+        paths = sorted(self._case_folder(case).glob("*.json"))
+        return [self._read(path) for path in paths if _FILE_NAME.fullmatch(path.name)]
+
+    def has_arm(self, arm: str) -> bool:
+        return any(path.name.rsplit(".", 3)[0] == _file_safe(arm) for path in self._paths())
+
+    def has_twin(self, recording: Recording) -> bool:
+        """Whether this run used another file with its key."""
+        own = self._path(recording.case, recording.arm, recording.role, recording.key)
+        return self._used_keys.get(recording.key, own) != own
+
+    def models(self, role: Role) -> Iterator[str]:
+        paths = (path for path in self._paths() if path.name.split(".")[-3] == role)
+        return (self._read(path).model for path in paths)
+
+    def prune(self, is_obsolete: Callable[[Recording], bool]) -> int:
+        """Delete the obsolete recordings among those that nothing has asked for."""
+        unused = (path for path in self._paths() if path not in self._used)
+        obsolete = [path for path in unused if is_obsolete(self._read(path))]
+        for path in obsolete:
+            path.unlink()
+            for folder in path.parents:
+                if folder == self.folder or any(folder.iterdir()):
+                    break
+                folder.rmdir()
+        return len(obsolete)
+
+    @cached_property
+    def _by_key(self) -> dict[str, Path]:
+        return {path.name.split(".")[-2]: path for path in self._paths()}
+
+    def _paths(self) -> list[Path]:
+        walk = os.walk(self.folder)
+        return sorted(
+            Path(at, n) for at, _, names in walk for n in names if _FILE_NAME.fullmatch(n)
+        )
+
+    def _case_folder(self, case: str) -> Path:
+        return self.folder.joinpath(*map(_file_safe, case.split("/")))
+
+    def _path(self, case: str, arm: str, role: Role, key: str) -> Path:
+        return self._case_folder(case) / f"{_file_safe(arm)}.{role}.{key[:16]}.json"
+
+    def _confine(self, path: Path) -> None:
+        if not Path(os.path.realpath(path)).is_relative_to(os.path.realpath(self.folder)):
+            raise InputError.at(path, "leads outside the recordings. Remove the link.")
+
+    def _read(self, path: Path) -> Recording:
+        self._confine(path)
+        value = parse_json(
+            path, read_text(path, limited=not path.is_file() or path.stat().st_size > _LARGEST)
+        ).value
+        if newer := records.newer_version(value, FORMAT_VERSION):
+            raise InputError.at(path, newer)
+        try:
+            recording: Recording = records.decode(Recording, value)
+        except ValueError as error:
+            raise InputError.at(path, f"is not a recording ({error}). Delete it.") from None
+        return recording
+
+
+def _file_safe(name: str) -> str:
+    return re.sub(r"[^\w.-]+", "-", name).strip(".-")[:60] or "-"

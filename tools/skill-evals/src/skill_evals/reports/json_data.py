@@ -1,0 +1,38 @@
+"""A run as the JSON that `--json` prints."""
+
+from dataclasses import asdict
+from typing import Any
+
+from skill_evals.analysis.arms import arms_of
+from skill_evals.analysis.comparison import comparisons_in
+from skill_evals.analysis.decision import Decision
+from skill_evals.analysis.summary import Spend
+from skill_evals.core.model import Role
+from skill_evals.reports.comparison_text import comparison_data, side_data
+from skill_evals.runlog.run import Result, Run
+
+
+def run_data(run: Run, decision: Decision) -> dict[str, Any]:
+    results = list(run.results())
+    judge = run.header.judge
+    return {
+        "version": 1,
+        "exit_status": decision.status,
+        "stopped": run.cut_short,
+        "findings": [asdict(finding) for finding in decision.shown],
+        "arms": [side_data(side) for side in arms_of(run)],
+        "comparisons": [comparison_data(each) for each in comparisons_in(run)],
+        "judge": judge and {"name": judge.name, **asdict(Spend.of(results, Role.JUDGE, judge))},
+        "cases": [_case(result) for result in results],
+    }
+
+
+def _case(result: Result) -> dict[str, Any]:
+    return {
+        "id": result.case.id,
+        "arm": result.arm.name,
+        "verdict": result.verdict,
+        "score": result.score,
+        "reasons": result.reasons,
+        "replayed": result.replayed,
+    }

@@ -1,0 +1,77 @@
+"""Joins the logs of shards, or of runs on different cases, into one run."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from skill_evals.core.errors import InputError, display_path
+from skill_evals.runlog.events import EndEvent, HeaderEvent
+from skill_evals.runlog.files import read_run
+from skill_evals.runlog.run import Run
+from skill_evals.suites.loading import id_order
+from skill_evals.suites.selection import Selection
+
+
+def read_merged(paths: Sequence[Path]) -> Run:
+    runs = [(path, read_run(path)) for path in paths]
+    for index, (path, run) in enumerate(runs):
+        for other_path, other in runs[:index]:
+            if clash := next(_clashes(other.header, run.header), None):
+                raise InputError.at(
+                    path, f"does not merge with {display_path(other_path)}: {clash}."
+                )
+    merged = Run(_header([run.header for _, run in runs]))
+    for _, run in runs:
+        merged.cases |= run.cases
+        merged.trials |= run.trials
+    ends = [run.end for _, run in runs if run.end]
+    if len(ends) == len(runs):
+        stopped = next((end.stopped for end in ends if end.stopped), None)
+        merged.end = EndEvent(finished=max(end.finished for end in ends), stopped=stopped)
+    return merged
+
+
+def _clashes(first: HeaderEvent, second: HeaderEvent) -> Iterator[str]:
+    yield from first.differences(second)
+    if first.shard and second.shard:
+        if first.shard.total != second.shard.total:
+            yield f"one is a shard of {first.shard.total}, and one of {second.shard.total}"
+        if first.shard.suite_sha256 != second.shard.suite_sha256:
+            yield "they are shards of different suites, or of one that was edited in between"
+        if first.shard.index == second.shard.index:
+            yield f"shard {first.shard.index}/{first.shard.total} is doubled"
+    elif first.shard or second.shard:
+        yield "only one of them is a shard"
+    if shared := set(first.planned).intersection(second.planned):
+        yield f"{min(shared)} is in both"
+
+
+def _header(headers: Sequence[HeaderEvent]) -> HeaderEvent:
+    first = headers[0]
+    planned = {case_id for header in headers for case_id in header.planned}
+    left_out = {case_id for header in headers for case_id in header.scope.left_out}
+    held_out = {case_id for header in headers for case_id in header.scope.held_out}
+    missing = {shard for header in headers for shard in header.missing_shards}
+    if first.shard:
+        given = {header.shard.index for header in headers if header.shard}
+        total = first.shard.total
+        missing |= {f"{index}/{total}" for index in range(1, total + 1) if index not in given}
+    # Where the parts were chosen differently, no one filter explains an absent case.
+    alike = all(header.scope.selection == first.scope.selection for header in headers)
+    scope = first.scope if alike else replace(first.scope, selection=Selection())
+    return replace(
+        first,
+        started=min(header.started for header in headers),
+        planned=tuple(sorted(planned, key=id_order)),
+        scope=replace(
+            scope,
+            left_out=tuple(sorted(left_out - planned, key=id_order)),
+            held_out=tuple(sorted(held_out - planned, key=id_order)),
+        ),
+        shard=None,
+        missing_shards=tuple(sorted(missing)),
+        replay=all(header.replay for header in headers),
+        edited_recordings=tuple(
+            sorted({e for header in headers for e in header.edited_recordings})
+        ),
+    )

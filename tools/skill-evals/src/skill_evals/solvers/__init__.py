@@ -1,0 +1,1 @@
+"""Takes a case to a transcript: by one request, an agent client, or scripts."""

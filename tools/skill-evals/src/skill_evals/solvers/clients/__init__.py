@@ -1,0 +1,1 @@
+"""Agent clients, and the events that they print."""

@@ -1,0 +1,76 @@
+"""Runs the commands that a suite names: a script case's, and a checker. Both need permission."""
+
+import asyncio
+import shutil
+import sys
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from skill_evals.core.case import Case
+from skill_evals.core.check import Ruling
+from skill_evals.core.commands import split_command
+from skill_evals.core.errors import ModelError
+from skill_evals.core.formatting import shorten, show
+from skill_evals.core.model import Model, Request
+from skill_evals.core.reply import Reply, Stop
+from skill_evals.core.work import Task
+from skill_evals.models.secrets import Redactor
+from skill_evals.workspace.folder import Workspace, fresh_workspace
+from skill_evals.workspace.process import ProcessResult
+from skill_evals.workspace.sandbox import Sandbox
+
+THE_CHECKER = "checker"
+
+
+@dataclass(frozen=True)
+class Scripts(Model):
+    sandbox: Sandbox | None
+    timeout: float
+    redact: Redactor
+
+    async def ask(self, request: Request) -> Reply:
+        """Only the last command may fail."""
+        task, printed = request.task, ""
+        assert task is not None
+        with fresh_workspace(task, self.sandbox) as workspace:
+            stop = Stop.COMPLETE
+            for number, command in enumerate(task.commands, 1):
+                done = await _run(command, workspace, "", request.case_path.parent)
+                printed += workspace.without_its_path(done.stdout)
+                if done.status and number < len(task.commands):
+                    stop = Stop.COMMAND
+                    break
+            return Reply(printed, stop, work=workspace.work(done))
+
+    async def check(self, case: Case, reply: Reply, command: str) -> Ruling:
+        """In a copy of the folder as the agent left it, so that a stored reply can be checked."""
+        task = case.task or Task("", skill="")
+        left = replace(task, inputs=reply.work.over(task.inputs) if reply.work else task.inputs)
+        try:
+            with fresh_workspace(left, self.sandbox) as workspace:
+                running = _run(command, workspace, reply.text, case.path.parent)
+                done = await asyncio.wait_for(running, self.timeout)
+        except TimeoutError:
+            raise ModelError(f"the checker timed out after {self.timeout:g} s") from None
+        except ModelError as error:
+            raise ModelError(self.redact(str(error))) from None
+        if done.status not in (0, 1):
+            raise ModelError(self.redact(f"the checker {done.how_it_ended()}"))
+        said = self.redact(workspace.without_its_path(done.stdout + done.stderr)).strip()
+        reason = shorten(said.rpartition("\n")[2], 300) or f"it exited with {done.status}"
+        return Ruling(done.status == 0, reason, THE_CHECKER)
+
+
+async def _run(command: str, workspace: Workspace, stdin: str, evals: Path) -> ProcessResult:
+    skill = workspace.folder / workspace.skills_dir / workspace.task.skill
+    slots = {"{skill}": str(skill), "{evals}": str(evals), "{python}": sys.executable}
+    argv = split_command(command)
+    for slot, value in slots.items():
+        argv = [word.replace(slot, value) for word in argv]
+    program = shutil.which(workspace.folder / argv[0] if "/" in argv[0] else argv[0])
+    if program is None:
+        raise ModelError(f"{show(workspace.without_its_path(argv[0]))} cannot be run")
+    done = await workspace.run([str(program), *argv[1:]], stdin, network=False)
+    if workspace.sandbox and done.status == 1 and done.stderr.startswith("bwrap: "):
+        raise ModelError(done.stderr.strip())  # Or a case that expects status 1 would pass.
+    return done

@@ -1,0 +1,1 @@
+"""One module or package a format. Each turns files into ordinary cases."""

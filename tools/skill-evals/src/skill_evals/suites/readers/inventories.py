@@ -1,0 +1,189 @@
+"""Reads a `dataset.yaml`, whose records say what a right review of each document reports."""
+
+import os
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from skill_evals.checks.document_review.check import Criterion, DocumentReviewCheck, ScoringRules
+from skill_evals.checks.document_review.document import Document, normal
+from skill_evals.checks.document_review.inventory import Anchor, Decoy, Expected, Inventory
+from skill_evals.checks.document_review.issues import numbered, output_spec
+from skill_evals.checks.document_review.scoring import MEANINGS, NO_FALSE_POSITIVE
+from skill_evals.core.case import Case, CaseKind, SkillSource
+from skill_evals.core.errors import InputError
+from skill_evals.core.files import read_text
+from skill_evals.core.formatting import did_you_mean, listed, show
+from skill_evals.core.hashing import digest
+from skill_evals.core.jsontext import KeyPath
+from skill_evals.core.validation import violations
+from skill_evals.core.yamltext import YamlFile, parse_yaml
+from skill_evals.skill.declaration import Declaration, read_declaration, without_interactive_parts
+from skill_evals.suites.discovery import FIXTURES
+from skill_evals.suites.project import ProjectFiles, project_root
+from skill_evals.suites.readers.fixtures.step import CONFIG, locate_skill
+from skill_evals.suites.skills import InstallableSkill, SkillFinder
+
+Record = dict[str, Any]
+
+_FILE = "file://"
+_NOTES = ("notes", "target_answer", "publication_date")
+
+
+def review_case(case_id: str, path: Path, check: Declaration, document: Document) -> Case:
+    """Both `review` and the evals ask through this, so the evals test what users run."""
+    return Case(
+        case_id,
+        path,
+        CaseKind.INVENTORY,
+        skill_text=check.instructions,
+        source=SkillSource(check.path),
+        output_spec=output_spec(with_edits=check.propose_edits),
+        user_prompt=numbered(document),
+        checks=(DocumentReviewCheck(),),
+        needs=check.needs,
+    )
+
+
+def read_inventory(path: Path, finder: SkillFinder) -> list[Case]:
+    file = parse_yaml(path, read_text(path))
+    if not isinstance(records := file.value or [], list):
+        raise InputError([file.problem((), "must be a list of records, each with an `input`.")])
+    files = ProjectFiles(project_root(path.parent))
+    config = files.json(path.parent / CONFIG, "step-config")
+    if config and "skill_md" in config.value:
+        root, skill_file = locate_skill(config)
+        skill, files.root = InstallableSkill(skill_file, root), min(root, files.root)
+    else:
+        skill = finder.for_file(path, None)
+    grading = _grading(path, records, files)
+    folder = path.parent.parent if path.parent.name == FIXTURES else path.parent
+    reader = _Reader(file, files, f"{skill.name}/{folder.name}", _declared(skill, records), grading)
+    return [reader.case(index, record) for index, record in enumerate(records)]
+
+
+def _grading(path: Path, records: list[Any], files: ProjectFiles) -> dict[str, Any]:
+    file = files.json(path.parent / "grading-schema.json", "inventory-grading")
+    reasons = {d.get("reason") for d in _all(records, "decoys") if isinstance(d.get("reason"), str)}
+    known = {*MEANINGS, *(f"{NO_FALSE_POSITIVE}{reason}" for reason in reasons)}
+    for name in file.value.get("thresholds", {}) if file else ():
+        if file and name not in known:
+            files.problems.append(
+                file.problem(("thresholds", name), f"no such metric. {did_you_mean(name, known)}")
+            )
+    if files.problems:
+        raise InputError(files.problems)
+    return {key: value for key, value in file.value.items() if key != "$schema"} if file else {}
+
+
+def _all(records: list[Any], key: str) -> list[dict[str, Any]]:
+    lists = (each.get(key) for each in records if isinstance(each, dict))
+    return [
+        item for own in lists if isinstance(own, list) for item in own if isinstance(item, dict)
+    ]
+
+
+def _declared(skill: InstallableSkill, records: list[Any]) -> Declaration:
+    """Any skill will do. One that declares nothing is asked for edits if they are expected."""
+    if declared := read_declaration(skill.path, skill.document):
+        return declared
+    edits = any(
+        each.get("edit_expected") or each.get("edit") for each in _all(records, "expected_issues")
+    )
+    instructions = without_interactive_parts(skill.path, skill.document)
+    return Declaration(skill.path, instructions, skill.name, propose_edits=edits)
+
+
+@dataclass(frozen=True)
+class _Reader:
+    file: YamlFile
+    files: ProjectFiles
+    prefix: str
+    check: Declaration
+    grading: dict[str, Any]
+
+    def case(self, index: int, record: Any) -> Case:
+        name = record.get("id", index + 1) if isinstance(record, dict) else index + 1
+        case_id = f"{self.prefix}/{'-'.join(str(name).replace('/', ' ').split())}"
+        try:
+            if faults := list(violations(record, "inventory-record")):
+                raise InputError(self.file.problem((index, *at), why) for at, why in faults)
+            case = self._sound_case(case_id, index, record)
+        except InputError as error:
+            case = Case(case_id, self.file.path, CaseKind.INVENTORY, problems=error.problems)
+        return replace(case, line=self.file.line((index,)))
+
+    def _sound_case(self, case_id: str, index: int, record: Record) -> Case:
+        document = Document(self._input(index, record["input"]))
+        expected = {key: record.get(key) or [] for key in ("expected_issues", "decoys")}
+        inventory = Inventory(
+            document,
+            tuple(
+                self._expected(document, (index, "expected_issues", at), each)
+                for at, each in enumerate(expected["expected_issues"])
+            ),
+            tuple(
+                Decoy(
+                    self._anchor(document, (index, "decoys", at), d),
+                    d["reason"],
+                    d.get("title", ""),
+                )
+                for at, d in enumerate(expected["decoys"])
+            ),
+        )
+        criteria = [Criterion(**each) for each in self.grading.get("criteria", ())]
+        case = review_case(case_id, self.file.path, self.check, document)
+        dated = f"Published on {date}.\n\n" if (date := record.get("publication_date")) else ""
+        return replace(
+            case,
+            user_prompt=dated + case.user_prompt,
+            expected=expected,
+            checks=(
+                DocumentReviewCheck(
+                    inventory, ScoringRules(**{**self.grading, "criteria": criteria})
+                ),
+            ),
+            checks_sha256=digest([expected, self.grading]),
+            metadata={key: str(record[key]) for key in _NOTES if record.get(key) is not None},
+            tags=tuple(record.get("tags", ())),
+            skip=record.get("skip"),
+        )
+
+    def _input(self, index: int, written: str) -> str:
+        if not written.startswith(_FILE):
+            return written
+        relative, folder = written.removeprefix(_FILE).strip(), self.file.path.parent
+        above = (each for each in (folder, *folder.parents) if each.is_relative_to(self.files.root))
+        path = next(
+            (each / relative for each in above if os.access(each / relative, os.F_OK)), None
+        )
+        if path is None:
+            cause = f"{show(relative)} is not in this folder or one above it. Correct the path."
+            raise InputError([self.file.problem((index, "input"), cause)])
+        self.files.confine(path)
+        return read_text(path)
+
+    def _expected(self, document: Document, at: KeyPath, entry: Record) -> Expected:
+        if not (entry.get("title") or entry.get("anchor")):
+            raise InputError([self.file.problem(at, "needs a title or an anchor. Add one.")])
+        plain = ("title", "required", "severity", "edit_expected", "rationale")
+        return Expected(
+            self._anchor(document, at, entry) if entry.get("anchor") else None,
+            id=str(entry.get("id", "")),
+            **{key: entry[key] for key in plain if entry.get(key) is not None},
+            **{key: tuple(phrases) for key, phrases in entry.get("edit", {}).items()},  # type: ignore[arg-type]
+        )
+
+    def _anchor(self, document: Document, at: KeyPath, entry: Record) -> Anchor:
+        text, stated = entry["anchor"], entry.get("line")
+        lines = [n for n, line in enumerate(document.lines, 1) if normal(text) in normal(line)]
+        if stated in lines or (stated is None and len(lines) == 1):
+            line = stated or lines[0]
+            whole = document.span_of_lines(line, line)
+            spans = (s for s in document.find(text, range(line, line + 1)) if s[0] >= whole[0])
+            return Anchor(text, line, next((s for s in spans if s[1] <= whole[1]), whole))
+        where = f"is on line {listed(list(map(str, lines)))}" if lines else "is on no one line"
+        advice = "Give the right `line`, or lengthen it." if lines else "Copy it from the input."
+        raise InputError(
+            [self.file.problem((*at, "anchor"), f"{show(text, 60)} {where}. {advice}")]
+        )

@@ -1,0 +1,1 @@
+"""Reads `evals.json` and trigger sets."""

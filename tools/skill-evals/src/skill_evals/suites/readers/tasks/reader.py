@@ -1,0 +1,153 @@
+"""Reads `evals.json` and trigger sets, in the spellings that are found in the wild."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from skill_evals.core.case import Case, CaseKind, SkillSource
+from skill_evals.core.commands import split_command
+from skill_evals.core.errors import InputError, Problem
+from skill_evals.core.files import JsonFile, read_json
+from skill_evals.core.folders import read_file
+from skill_evals.core.formatting import nearest
+from skill_evals.core.hashing import digest
+from skill_evals.core.jsontext import KeyPath, lines_of_items
+from skill_evals.core.validation import violations
+from skill_evals.core.work import File, Task, files_sha256
+from skill_evals.suites.project import is_inside, project_root
+from skill_evals.suites.readers.tasks import task_checks
+from skill_evals.suites.readers.tasks.triggers import as_trigger
+from skill_evals.suites.skills import InstallableSkill, SkillFinder, read_input
+
+Entry = dict[str, Any]
+
+PROMPT_KEYS = ("prompt", "question", "task", "query")
+_OWN_KEYS = (*PROMPT_KEYS, "id", "files", "commands", "tags", "skip", "weight")
+_KNOWN = (*_OWN_KEYS, *task_checks.KEYS)
+
+
+def read_tasks(path: Path, finder: SkillFinder) -> list[Case]:
+    """Raises an InputError for what is wrong with the file as a whole."""
+    file = read_json(path)
+    at, entries = _entries(file)
+    if not entries:
+        return []
+    top = file.value if isinstance(file.value, dict) else {}
+    declared = next(
+        (top[key] for key in ("skill_name", "skill") if isinstance(top.get(key), str)), None
+    )
+    skill = finder.for_file(path, declared)
+    lines = lines_of_items(file.text, at) if at is not None else [1]
+    cases = []
+    for index, (entry, line) in enumerate(zip(entries, lines, strict=True)):
+        given = entry.get("id") if isinstance(entry, dict) else None
+        name = "-".join(str(index + 1 if given in (None, "") else given).replace("/", " ").split())
+        case = Case(f"{skill.name}/{path.stem}/{name}", path, kind=CaseKind.TASK, line=line)
+        place = () if at is None else (*at, index)
+        if faults := list(violations(entry, "task")) or list(_faults(entry)):
+            problems = tuple(file.problem((*place, *where), why) for where, why in faults)
+            cases.append(replace(case, problems=problems))
+        else:
+            cases.append(_read(case, entry, skill, finder))
+    return cases
+
+
+def _entries(file: JsonFile) -> tuple[KeyPath | None, list[Any]]:
+    match file.value:
+        case list(entries):
+            return (), entries
+        case {"evals": list(entries)}:
+            return ("evals",), entries
+        case {"cases": list(entries)}:
+            return ("cases",), entries
+        case dict(entry) if entry.keys() & {*PROMPT_KEYS, "commands"}:
+            return None, [entry]
+    raise InputError([file.problem((), 'has no cases. Give a list, or one under "evals".')])
+
+
+def _faults(entry: Entry) -> Iterator[tuple[KeyPath, str]]:
+    if "commands" not in entry and not _prompt(entry).strip():
+        yield (), 'has no task. Add "prompt".'
+    # Other keys are kept as metadata, so a misspelt one would silently check nothing.
+    for key in sorted(entry.keys() - set(_KNOWN)):
+        near = nearest(key, set(task_checks.KEYS) - entry.keys())
+        if key in task_checks.UNDER_EXPECT:
+            yield (key,), 'checks nothing here. Move it under "expect".'
+        elif near and abs(len(near) - len(key)) < 2:
+            yield (key,), f'unknown key. Did you mean "{near}"?'
+    yield from task_checks.faults(entry)
+
+
+def _prompt(entry: Entry) -> str:
+    return str(next((entry[key] for key in PROMPT_KEYS if entry.get(key)), ""))
+
+
+def _read(case: Case, entry: Entry, skill: InstallableSkill, finder: SkillFinder) -> Case:
+    case = replace(
+        case,
+        source=SkillSource(skill.path),
+        tags=tuple(dict.fromkeys(entry.get("tags", ()))),
+        weight=entry.get("weight", 1),
+        skip=entry.get("skip"),
+        expected={key: entry[key] for key in task_checks.KEYS if key in entry},
+        metadata={key: value for key, value in entry.items() if key not in _KNOWN},
+    )
+    try:
+        inputs = _inputs(case, entry, skill)
+        named = f"\n\nThe input files: {', '.join(inputs)}" if inputs else ""
+        task = Task(
+            prompt=_prompt(entry) + named,
+            skill=skill.name,
+            inputs=inputs,
+            skills={skill.name: skill.files},
+            commands=tuple(entry.get("commands", ())),
+            may_exit_nonzero="exit_status" in entry.get("expect", {}),
+        )
+        case = replace(
+            case, task=task, checks_sha256=digest([case.expected, *_checkers(case, entry)])
+        )
+        if (wanted := task_checks.only_activation(entry, skill)) is not None:
+            return as_trigger(case, _prompt(entry), wanted, skill, finder.siblings(skill))
+        checks = tuple(task_checks.checks(entry, skill, inputs))
+    except InputError as error:
+        return replace(case, problems=error.problems)
+    if task.commands:
+        return replace(
+            case, kind=CaseKind.SCRIPT, user_prompt="\n".join(task.commands), checks=checks
+        )
+    inlined = "".join(map(_inlined, inputs, inputs.values()))
+    return replace(
+        case, skill_text=skill.document.body, user_prompt=_prompt(entry) + inlined, checks=checks
+    )
+
+
+def _checkers(case: Case, entry: Entry) -> Iterator[str]:
+    """The files that its commands take from beside it, an edit to which is one to its checks."""
+    words = (word for command in task_checks.commands(entry) for word in split_command(command))
+    for word in (word for word in words if word.startswith("{evals}/")):
+        path = case.path.parent / word.removeprefix("{evals}/")
+        if is_inside(path, project_root(case.path.parent)) and (file := read_file(path)):
+            yield files_sha256({"": file})
+
+
+def _inputs(case: Case, entry: Entry, skill: InstallableSkill) -> dict[str, File]:
+    inputs: dict[str, File] = {}
+    problems = []
+    for written in entry.get("files") or ():
+        try:
+            inputs |= read_input(written, case.path, skill)
+        except ValueError as error:
+            problems.append(Problem(case.path, f"files: {written} {error}. Correct it.", case.line))
+    if problems:
+        raise InputError(problems)
+    return inputs
+
+
+def _inlined(name: str, file: File) -> str:
+    if file.readable is None:
+        return f"\n\n## File: {name}\n\n({file.size:,} bytes that are not text)"
+    fence = "`" * 3
+    while fence in file.readable:
+        fence *= 2
+    return f"\n\n## File: {name}\n\n{fence}\n{file.readable.rstrip()}\n{fence}"

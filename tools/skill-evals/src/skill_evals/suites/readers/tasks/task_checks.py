@@ -1,0 +1,181 @@
+"""Turns the keys of a task into checks."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from skill_evals.checks import agent
+from skill_evals.checks.fields import FieldCheck
+from skill_evals.checks.matchers import logic, patterns, text, values
+from skill_evals.checks.matchers.base import Matcher
+from skill_evals.checks.task_assertions import JudgedAssertion, TextAssertion
+from skill_evals.checks.trigger import SkillTriggered
+from skill_evals.core.check import RAW_OUTPUT, Check, Question
+from skill_evals.core.commands import refuse_shell_operators, split_command
+from skill_evals.core.errors import SkillEvalError
+from skill_evals.core.folders import NEVER_KEPT
+from skill_evals.core.formatting import show
+from skill_evals.core.jsontext import KeyPath
+from skill_evals.core.work import Files, stays_inside
+from skill_evals.suites.readers.fixtures.expected import GradingRules, matcher_faults
+from skill_evals.suites.skills import InstallableSkill
+
+Entry = dict[str, Any]
+
+_LISTS = ("assertions", "expectations", "expected_behavior")
+_REFERENCES = ("expected_output", "ground_truth")
+_ACTIVATION = ("should_trigger", "expected_skill")
+KEYS = (*_LISTS, "must_not", *_REFERENCES, *_ACTIVATION, "expect")
+UNDER_EXPECT = ("checker", "tools", "max_steps", "exit_status", "person", "raw_output")
+NOTHING_TO_CHECK = "the answer is a good one"
+
+_ONLY_SAY_HOW = {"max_steps", "max_tokens", "exit_status", "tools", "stderr"}
+_LOCAL = ("contains_pattern", "not_contains_pattern", "contains_phrase", "not_contains")
+_matcher = GradingRules(prose_fields=frozenset()).matcher
+
+
+def only_activation(entry: Entry, skill: InstallableSkill) -> bool | None:
+    """Whether the skill should fire, if that is all that the entry says."""
+    more = "commands" in entry or any(entry.get(key) for key in KEYS if key not in _ACTIVATION)
+    return None if more else _should_fire(entry, skill)
+
+
+def checks(entry: Entry, skill: InstallableSkill, inputs: Files) -> Iterator[Check]:
+    expect = (
+        {"exit_status": 0, **entry.get("expect", {})}
+        if "commands" in entry
+        else entry.get("expect", {})
+    )
+    stated = [
+        _check(item, key == "must_not")
+        for key in (*_LISTS, "must_not")
+        for item in _items(entry.get(key))
+    ]
+    says_what = stated or "commands" in entry or expect.keys() - _ONLY_SAY_HOW
+    stated += _expectations(expect, inputs)
+    reference = next((entry[key] for key in _REFERENCES if entry.get(key)), None)
+    if not says_what and reference:
+        criterion = f"The answer fits this account of a right one: {_text(reference)}"
+        stated.append(JudgedAssertion(Question("expected output", "", criterion)))
+    yield from stated or [
+        JudgedAssertion(Question(NOTHING_TO_CHECK, "", NOTHING_TO_CHECK, for_a_person=True))
+    ]
+    if (wanted := _should_fire(entry, skill)) is not None:
+        yield SkillTriggered(skill.name, wanted)
+
+
+def faults(entry: Entry) -> Iterator[tuple[KeyPath, str]]:
+    """Those that the schema cannot see."""
+    for key in (*_LISTS, "must_not"):
+        for index, item in enumerate(_items(entry.get(key))):
+            if why := _item_fault(item):
+                yield (key, index), why
+    expect = entry.get("expect", {})
+    yield from matcher_faults({"expect": expect})
+    for name in expect.get("files", {}):
+        if not stays_inside(name):
+            yield ("expect", "files", name), "must be a path inside the workspace."
+        elif NEVER_KEPT.intersection(name.split("/")) or "*" in name:
+            yield (
+                ("expect", "files", name),
+                "is never seen. Give one path, in a folder that is kept.",
+            )
+    for command in commands(entry):
+        try:
+            if not split_command(command):
+                yield (), "has an empty command."
+            refuse_shell_operators(command)
+        except SkillEvalError as error:
+            yield (), str(error)
+
+
+def commands(entry: Entry) -> list[str]:
+    return [*entry.get("commands", ()), *_items(entry.get("expect", {}).get("checker"))]
+
+
+def _should_fire(entry: Entry, skill: InstallableSkill) -> bool | None:
+    if entry.get("should_trigger") is not None:
+        return bool(entry["should_trigger"])
+    return entry["expected_skill"] == skill.name if "expected_skill" in entry else None
+
+
+def _items(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value] if value else []
+
+
+def _text(value: Any) -> str:
+    return value if isinstance(value, str) else show(value, 100_000)
+
+
+def _sentence_of(item: Any) -> str:
+    if isinstance(item, str):
+        return item.strip()
+    return str(item.get("text") or item.get("description") or "").strip()
+
+
+def _sought(item: Entry) -> Any:
+    return (
+        item.get("pattern")
+        if item["type"].endswith("pattern")
+        else item.get("phrase", item.get("pattern"))
+    )
+
+
+def _item_fault(item: Any) -> str | None:
+    if isinstance(item, str) or item.get("type") not in _LOCAL:
+        near = isinstance(item, dict) and ("pattern" in item or "phrase" in item)
+        if near and item.get("type") != "semantic":
+            return f"has a pattern or a phrase, so its type must be one of {', '.join(_LOCAL)}."
+        return None if _sentence_of(item) else 'says nothing. Give it "text".'
+    if not isinstance(sought := _sought(item), str) or not sought:
+        return f'needs "{"pattern" if item["type"].endswith("pattern") else "phrase"}".'
+    return patterns.pattern_fault(sought) if item["type"].endswith("pattern") else None
+
+
+def _check(item: Any, forbidden: bool) -> Check:
+    sentence = _sentence_of(item)
+    if isinstance(item, str) or item.get("type") not in _LOCAL:
+        sentence = f"It does not: {sentence}" if forbidden else sentence
+        return JudgedAssertion(Question(sentence, "", sentence))
+    kind, sought = item["type"], _sought(item)
+    matcher: Matcher = text.Regex(sought) if kind.endswith("pattern") else text.Contains((sought,))
+    negated = kind.startswith("not_") != forbidden
+    return TextAssertion(sentence or f"{kind} {sought}", logic.Not(matcher) if negated else matcher)
+
+
+def _expectations(expect: Entry, inputs: Files) -> Iterator[Check]:
+    for name, aspects in expect.get("files", {}).items():
+        for aspect, wanted in aspects.items():
+            observe = agent.of_a_file(name.removeprefix("./"), aspect, inputs)
+            yield agent.WorkspaceCheck(f"{name} {aspect}", observe, _matcher(wanted))
+    if RAW_OUTPUT in expect:
+        yield FieldCheck(RAW_OUTPUT, (RAW_OUTPUT,), _matcher(expect[RAW_OUTPUT]))
+    observers = {"exit_status": agent.exit_status, "stderr": lambda r: agent.work_of(r).stderr}
+    yield from (
+        agent.WorkspaceCheck(k, each, _matcher(expect[k]))
+        for k, each in observers.items()
+        if k in expect
+    )
+    budgets = {"max_steps": lambda r: len(agent.calls_of(r)), "max_tokens": agent.tokens}
+    for key in sorted(budgets.keys() & expect.keys()):
+        yield agent.WorkspaceCheck(
+            key.removeprefix("max_"), budgets[key], values.Between(0, expect[key])
+        )
+    yield from _tool_checks(expect.get("tools", {}))
+    for sentence in _items(expect.get("person")):
+        yield JudgedAssertion(Question(sentence, "", sentence, for_a_person=True))
+    for command in _items(expect.get("checker")):
+        yield JudgedAssertion(Question(f"checker {command}", "", command=command))
+
+
+def _tool_checks(tools: Entry) -> Iterator[Check]:
+    def call(wanted: Any) -> Matcher:
+        return _matcher({"name": wanted} if isinstance(wanted, str) else wanted)
+
+    for key, start in (("used", "a"), ("not_used", "no")):
+        for wanted in tools.get(key, ()):
+            name, described = f"tools {key} {show(wanted, 80)}", f"{start} such call"
+            yield agent.ToolCallCheck(name, (call(wanted),), described, used=key == "used")
+    if order := tools.get("in_order"):
+        yield agent.ToolCallCheck(
+            "tools in_order", tuple(map(call, order)), f"{show(order)} in that order"
+        )

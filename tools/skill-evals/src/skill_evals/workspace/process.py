@@ -1,0 +1,124 @@
+"""Runs a program with no shell, and leaves neither it nor its children behind."""
+
+import asyncio
+import contextlib
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from skill_evals.core.commands import refuse_shell_operators, split_command
+from skill_evals.core.errors import FatalModelError, ModelError, SkillEvalError
+from skill_evals.core.formatting import show
+from skill_evals.core.limits import MAX_BYTES, MAX_BYTES_LABEL
+
+_STDOUT = 1
+_LINES_QUOTED = 8
+_STDERR_KEPT = 64_000
+# How long to wait for the pipes, which a child that left the process group may keep open.
+_DRAIN_SECONDS = 2
+
+
+@dataclass(frozen=True)
+class ProcessResult:
+    status: int
+    stdout: str
+    stderr: str
+
+    def how_it_ended(self, known_cause: str = "") -> str:
+        how = f"exited with {self.status}" if self.status > 0 else f"got signal {-self.status}"
+        said = (known_cause or self.stderr.strip() or self.stdout.strip()).splitlines()
+        return f"{how}: " + ("\n".join(said[-_LINES_QUOTED:]) or "it printed nothing")
+
+
+def find_command(command: str) -> list[str]:
+    """The command's arguments, with the program's full path. That also finds a `.cmd` shim."""
+    program, *arguments = split_command(command) or [""]
+    refuse_shell_operators(command)
+    found = shutil.which(program)
+    if found is None:
+        hint = (
+            "To set a variable, start with `env`." if "=" in program else "Check its name and PATH."
+        )
+        raise SkillEvalError(f"{show(program)} is not a program that can be run. {hint}")
+    return [found, *arguments]
+
+
+async def run_process(
+    argv: Sequence[str], stdin: str, *, cwd: Path | None = None, env: dict[str, str] | None = None
+) -> ProcessResult:
+    """Run to the end. When cancelled, at a deadline or by Ctrl-C, it ends the whole family."""
+    starting = asyncio.ensure_future(
+        asyncio.get_running_loop().subprocess_exec(
+            _Collector, *argv, start_new_session=True, cwd=cwd, env=env
+        )
+    )
+    try:
+        # Shielded, as asyncio would end only the program itself if cancelled while it starts.
+        transport, output = await asyncio.shield(starting)
+        pipe = transport.get_pipe_transport(0)
+        assert isinstance(pipe, asyncio.WriteTransport)
+        pipe.write(stdin.encode(errors="backslashreplace"))
+        pipe.write_eof()
+        await output.over.wait()
+    except OSError as error:
+        raise FatalModelError(f"cannot start {argv[0]}: {error.strerror}") from None
+    finally:
+        with contextlib.suppress(OSError):
+            await _end(*await starting)
+    if len(output.stdout) > MAX_BYTES:
+        raise ModelError(f"the command wrote more than the limit of {MAX_BYTES_LABEL}")
+    return ProcessResult(
+        transport.get_returncode() or 0, _text(output.stdout), _text(output.stderr)
+    )
+
+
+class _Collector(asyncio.SubprocessProtocol):
+    """Unlike `Process.wait`, notices an exit while a child still holds the pipes."""
+
+    def __init__(self) -> None:
+        self.stdout = bytearray()
+        self.stderr = bytearray()
+        self.over = asyncio.Event()
+        self.drained = asyncio.Event()
+
+    def pipe_data_received(self, fd: int, data: bytes | str) -> None:
+        assert isinstance(data, bytes)
+        if fd != _STDOUT:
+            self.stderr = (self.stderr + data)[-_STDERR_KEPT:]
+        elif len(self.stdout) <= MAX_BYTES:
+            self.stdout += data
+        if len(self.stdout) > MAX_BYTES:
+            self.over.set()
+
+    def process_exited(self) -> None:
+        self.over.set()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self.drained.set()
+
+
+async def _end(transport: asyncio.SubprocessTransport, output: _Collector) -> None:
+    try:
+        _kill_family(transport)
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(output.drained.wait(), _DRAIN_SECONDS)
+    finally:
+        transport.close()
+
+
+def _kill_family(transport: asyncio.SubprocessTransport) -> None:
+    pid = transport.get_pid()
+    if sys.platform != "win32":
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            os.killpg(pid, signal.SIGKILL)
+    elif transport.get_returncode() is None:
+        subprocess.run(["taskkill", "/T", "/F", "/PID", str(pid)], capture_output=True, check=False)
+
+
+def _text(data: bytearray) -> str:
+    return data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")

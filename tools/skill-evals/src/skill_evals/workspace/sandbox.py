@@ -1,0 +1,84 @@
+"""Runs a program under bubblewrap, where it sees the system, itself and its workspace."""
+
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from skill_evals.core.errors import SkillEvalError, display_path
+from skill_evals.core.formatting import shorten
+
+_SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib64", "/lib32", "/etc", "/run/systemd/resolve")
+_APART = ("--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL")
+_PROBE = 'cat canary && for path; do if [ -r "$path" ]; then printf "\\n%s" "$path"; fi; done'
+_NO_FALLBACK = "Nothing was run."
+_PROBED_AT_ONCE = 500
+
+
+@dataclass(frozen=True)
+class Sandbox:
+    """`answers` must not be readable. `projects` hold them, and are blanked out if in view."""
+
+    answers: Sequence[Path]
+    projects: Sequence[Path]
+    readable: Sequence[Path] = ()
+
+    def around(self, argv: Sequence[str], root: Path, cwd: Path, *, network: bool) -> list[str]:
+        options = [*_APART, *(["--share-net"] if network else [])]
+        options += ["--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp"]
+        options += _read_only(map(Path, _SYSTEM))
+        in_view = (p for p in self.projects if any(p.is_relative_to(top) for top in _SYSTEM))
+        options += [word for project in in_view for word in ("--tmpfs", str(project))]
+        options += _read_only(iter((*self._needs(argv, root), *self.readable)))
+        options += ["--bind", str(root), str(root), "--chdir", str(cwd)]
+        return [shutil.which("bwrap") or "bwrap", *options, "--", *argv]
+
+    def prove(self, argv: Sequence[str]) -> None:
+        """With all in view that this command would have, a file of ours is read and no answer."""
+        if not shutil.which("bwrap"):
+            raise SkillEvalError(
+                f"--sandbox needs bubblewrap, on Linux. Install it. {_NO_FALLBACK}"
+            )
+        paths = sorted(set(map(str, self.answers)))
+        for start in range(0, max(len(paths), 1), _PROBED_AT_ONCE):
+            if found := self._probe(argv, paths[start : start + _PROBED_AT_ONCE]):
+                raise SkillEvalError(
+                    f"{display_path(Path(found[0]))} could be read inside the sandbox. Keep it out "
+                    f"of the agent's command and its `readable` folders. {_NO_FALLBACK}"
+                )
+
+    def _probe(self, argv: Sequence[str], paths: Sequence[str]) -> list[str]:
+        with tempfile.TemporaryDirectory() as scratch:
+            (root := Path(scratch).resolve()).joinpath("canary").write_text("alive", "utf-8")
+            wrapper = self.around(argv, root, root, network=True)[: -len(argv)]
+            probe = [*wrapper, "/bin/sh", "-c", _PROBE, "probe", *paths]
+            done = subprocess.run(probe, capture_output=True, encoding="utf-8", errors="replace")
+        first, *found = done.stdout.split("\n")
+        if done.returncode or first != "alive":
+            cause = shorten(done.stderr.strip(), 300)
+            raise SkillEvalError(f"the sandbox cannot start: {cause}. {_NO_FALLBACK}")
+        return found
+
+    def _needs(self, argv: Sequence[str], root: Path) -> Iterator[Path]:
+        """The program's installation, such as a virtual environment, and the files it is given."""
+        program = Path(argv[0])
+        for path in dict.fromkeys((program, program.resolve())):
+            prefix = path.parent.parent
+            too_wide = any(
+                own.is_relative_to(prefix) for own in (*self.projects, Path.home(), root)
+            )
+            yield path if too_wide or path.parent.name != "bin" else prefix
+        yield from (path for path in map(Path, argv[1:]) if path.is_absolute() and is_file(path))
+
+
+def is_file(path: Path) -> bool:
+    try:
+        return path.is_file()
+    except (OSError, ValueError):  # An argument may be any text.
+        return False
+
+
+def _read_only(paths: Iterator[Path]) -> list[str]:
+    return [word for path in paths for word in ("--ro-bind-try", str(path), str(path))]
