@@ -6,8 +6,9 @@ import pytest
 
 import skill_evals
 from skill_evals import SkillEvalError, Verdict
-from support.project import REPO
-from support.server import BUG, QUESTION, verdict
+from support.agents import tasks
+from support.project import REPO, run
+from support.server import BUG, HANG, QUESTION, Say, verdict
 
 
 def test_the_public_names_all_exist_and_are_in_the_manual():
@@ -72,3 +73,85 @@ def test_nothing_to_run_and_a_broken_suite_are_errors(project):
     project.case(expected={})
     with pytest.raises(SkillEvalError, match="would check nothing"):
         skill_evals.load_cases("evals")
+
+
+def test_evaluate_runs_an_async_model_on_the_callers_loop(project):
+    project.case()
+
+    async def caller():
+        ready = asyncio.get_running_loop().create_future()
+
+        async def model(system, user):
+            return await ready
+
+        running = asyncio.create_task(skill_evals.evaluate(skill_evals.load_cases("evals"), model))
+        asyncio.get_running_loop().call_soon(ready.set_result, BUG)
+        return await running
+
+    assert asyncio.run(caller()).passed
+
+
+@pytest.mark.parametrize(
+    ("keywords", "message"),
+    [
+        ({"jobs": 0}, "jobs= takes a whole number from 1 up, not 0"),
+        ({"repeats": 0}, "repeats= takes"),
+        ({"timeout": 0}, "timeout= must be above 0"),
+        ({"record": "a", "replay": "b"}, "give record= or replay=, not both"),
+        ({"replay": "recs"}, "run with record='recs'"),
+        ({"sandbox": True}, "sandbox= needs an agent, or allow_commands="),
+        ({"keywords": "nothing"}, "matches keywords= nothing"),
+        ({"out": "skills/triage/SKILL.md"}, "is not a run log. Change out="),
+    ],
+)
+def test_an_error_names_the_keyword_and_no_flag(project, keywords, message):
+    project.case()
+    with pytest.raises(SkillEvalError, match=message) as raised:
+        skill_evals.run(skill_evals.load_cases("evals"), lambda system, user: BUG, **keywords)
+    assert " --" not in str(raised.value)
+
+
+def test_a_reason_names_the_keyword_and_no_flag(project, server):
+    project.cases(2)
+    tasks(project, {"commands": ["true"]}, {"expect": {"checker": ["true"]}, "prompt": "case-3"})
+    answers = {1: HANG, 2: Say(BUG, openai_stop="length")}
+    server.answer = lambda call: answers.get(call.number, BUG)
+    result = skill_evals.run(skill_evals.load_cases("."), "openai:m", timeout=2)
+    reasons = " ".join(reason for case in result.cases for reason in case.reasons)
+    for advice in ("timeout= allows", "max_tokens in the settings", "with allow_commands="):
+        assert advice in reasons
+    assert "--" not in reasons
+
+
+def test_a_misspelt_keyword_and_a_doubled_case_are_refused(project):
+    project.case()
+    cases = skill_evals.load_cases("evals")
+    with pytest.raises(TypeError, match='Did you mean "repeats"'):
+        skill_evals.run(cases, "cmd:cat", repeat=2)
+    with pytest.raises(SkillEvalError, match="case-1 is given 2 times"):
+        skill_evals.run(cases * 2, "cmd:cat")
+
+
+def test_no_judge_is_called_unless_one_is_passed(project, server):
+    project.write("skill-eval.toml", 'judge = "openai:j"\n')
+    project.case(expected={"reason": "a"})
+    result = skill_evals.run(skill_evals.load_cases("evals"), lambda *_: '{"reason": "b"}')
+    assert (result.cases[0].verdict, server.calls) == (Verdict.MANUAL, [])
+
+
+def test_the_log_says_exact_and_gives_back_holdout_replies(project):
+    project.case(tags=["holdout"])
+    cases = skill_evals.load_cases("evals", exact=True, holdout=True)
+    skill_evals.run(cases, lambda system, user: BUG, out="run.jsonl")
+    assert project.events()[0]["settings"]["exact"] is True
+    assert skill_evals.read_run("run.jsonl").cases[0].replies == (BUG,)
+
+
+def test_a_lock_is_held_against_the_cases_in_hand(project):
+    project.case()
+    run("freeze", "evals")
+    project.case(expected={"class": "QUESTION"})
+    loosened = skill_evals.load_cases("evals")
+    project.case()
+    with pytest.raises(SkillEvalError, match="case-1 changed: checks"):
+        skill_evals.run(loosened, lambda system, user: QUESTION)

@@ -6,7 +6,7 @@ import re
 import pytest
 
 from skill_evals.checks.grading import grade_locally
-from skill_evals.core.reply import Reply
+from skill_evals.core.transcript import Transcript
 from skill_evals.suites.loading import load
 from support.project import REPO
 
@@ -48,7 +48,7 @@ def right_review(case):
 
 
 def verdict(case, issues):
-    return grade_locally(case, Reply(json.dumps({"issues": issues}))).verdict
+    return grade_locally(case, Transcript(json.dumps({"issues": issues}))).verdict
 
 
 def skill_text(skill):

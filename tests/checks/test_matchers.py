@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from skill_evals.checks.grading import grade_locally
 from skill_evals.core.case import Case
-from skill_evals.core.reply import Reply
+from skill_evals.core.transcript import Transcript
 from skill_evals.suites.readers.fixtures.expected import GradingRules
 from support.strategies import json_values
 
@@ -226,7 +226,7 @@ def test_a_runaway_pattern_is_an_error_even_when_negated(project):
 
 def passes(expected, value):
     case = Case("id", Path(), checks=GradingRules().checks({"x": expected}))
-    return grade_locally(case, Reply(json.dumps({"x": value}))).verdict == "PASS"
+    return grade_locally(case, Transcript(json.dumps({"x": value}))).verdict == "PASS"
 
 
 @given(json_values)

@@ -128,3 +128,10 @@ def test_a_full_disk_under_stdout_is_a_message(project):
     with Path("/dev/full").open("w") as full:
         done = subprocess.run([*COMMAND, "evals"], stdout=full, stderr=subprocess.PIPE, text=True)
     assert (done.returncode, "cannot be written: No space" in done.stderr) == (2, True)
+
+
+def test_the_help_is_short_and_help_all_has_the_rest():
+    brief, whole = run("run", "--help").out, run("run", "--help-all").out
+    assert len(brief.splitlines()) <= 40
+    assert ("--model" in brief, "--help-all" in brief, "--shard" in brief) == (True, True, False)
+    assert ("--model" in whole, "--shard" in whole) == (True, True)

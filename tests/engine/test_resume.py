@@ -4,8 +4,10 @@ from collections import Counter
 
 import pytest
 
+from support.agents import tasks
 from support.processes import wait_until
 from support.project import COMMAND, run
+from support.rubrics import RUN, rubric, scored_suite
 from support.server import BUG, HANG, QUESTION, failure, verdict
 
 MODEL = ("evals", "--model", "openai:m")
@@ -54,6 +56,10 @@ def test_when_only_the_judge_failed_only_the_judge_is_asked_again(project, serve
     [
         (lambda p: p.edit("skills/triage/SKILL.md", "Decide", "Say"), [], "the skill of triage/"),
         (lambda p: p.case(expected={"a": 1}), [], "the checks of triage/classify/case-1 changed"),
+        *(
+            (lambda p, meta=meta: p.case(**meta), [], "the tags, skip, weight or threshold of")
+            for meta in ({"tags": ["critical"]}, {"skip": "later"}, {"weight": 2})
+        ),
         (lambda p: p.case("case-3"), [], "case-3 was not part of it"),
         (lambda p: None, ["-k", "case-1"], "case-2 is no longer selected"),
         (lambda p: None, ["--max-tokens", 9], "from openai:m to openai:m (max_tokens 9)"),
@@ -68,3 +74,19 @@ def test_a_changed_suite_or_model_is_refused(project, server, change, flags, cau
     result = run(*MODEL, *RESUME, *flags)
     assert (result.code, len(server.calls), project.read("run.jsonl")) == (2, 1, before)
     assert cause in result.err
+
+
+def test_a_changed_threshold_is_refused(project, server):
+    scored_suite(project, server, "22", threshold=0.9)
+    run(*RUN, *OUT, "--max-calls", 1)
+    rubric(project, threshold=0.1)
+    result = run(*RUN, *RESUME)
+    assert (result.code, "weight or threshold of" in result.err) == (2, True)
+
+
+def test_an_older_log_of_scripts_is_resumed(project):
+    tasks(project, {"commands": ["no-such-program"]})
+    run("skills", "--allow-commands", *OUT)
+    assert project.events()[0]["arms"][0]["name"] == "scripts"
+    project.edit("run.jsonl", '"spec": ""', '"spec": "scripts:"')
+    assert run("skills", "--allow-commands", *RESUME).verdict == "ERROR"

@@ -314,3 +314,11 @@ def test_an_existing_folder_can_be_graded(project):
     for name in (f"{TASKS}#1", "triage/evals/1"):
         assert run("grade", name, "--folder", "left").code == 0
     assert run("grade", TASKS, "--folder", "left/sub").code == 1
+
+
+def test_the_judges_token_depends_on_the_files_so_none_can_hold_it(project, server):
+    tasks(project, {"assertions": ["It is good."]})
+    server.answer = lambda call: verdict(call, True)
+    for text in ("one", "two"):
+        on_agent(project, f"Path('out').write_text('{text}'); final()", "--judge", "openai:j")
+    assert len({call.token for call in server.calls}) == 2

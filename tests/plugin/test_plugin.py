@@ -5,7 +5,8 @@ from xml.etree import ElementTree
 
 import pytest
 
-from support.project import FIXTURES, run
+from support.agents import tasks
+from support.project import FIXTURES, SKILL, run
 from support.server import BUG, QUESTION, failure
 
 MODEL = "--skill-eval-model=openai:m"
@@ -89,3 +90,30 @@ def test_only_skipped_cases_are_no_pass(project, server, workers):
     done = pytest_run("evals", MODEL, "-n", workers)
     assert done.returncode == 5
     assert "every selected case is skipped" in done.stdout
+
+
+def test_files_of_cases_are_collected_wherever_the_command_finds_them(project, server):
+    project.write(".agents/skills/notes/SKILL.md", SKILL)
+    fails = {"id": "case-2", "expect": {"raw_output": "other"}}
+    name = ".agents/skills/notes/evals/evals.json"
+    tasks(project, {"id": "case-1", "expect": {"raw_output": BUG}}, fails, name=name)
+    project.case("case-3")
+    assert "1 failed, 2 passed" in pytest_run(MODEL).stdout
+    assert "1 passed" in pytest_run(MODEL, f"{name}::case-1").stdout
+    assert "1 failed" in pytest_run(MODEL, "--lf").stdout
+
+
+def test_a_case_outside_fixtures_and_an_unreadable_file_fail(project, server):
+    project.case()
+    project.write("skills/triage/evals/evals.json", "[{")
+    project.write("evals/case-9/report.md", "Lost.")
+    project.write("evals/case-9/expected.json", {"class": "BUG"})
+    assert "2 failed, 1 passed" in pytest_run(MODEL).stdout
+
+
+def test_messages_name_its_own_options_and_hide_a_holdouts_answer(project, server):
+    project.case(expected={"class": "SECRET"}, tags=["holdout"])
+    tasks(project, {"commands": ["true"]})
+    shown = pytest_run(MODEL, "--skill-eval-holdout").stdout
+    assert "runs only with --skill-eval-allow-commands" in shown
+    assert ("2 failed" in shown, "SECRET" in shown) == (True, False)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from skill_evals.core.version import __version__
 
 if TYPE_CHECKING:
-    from skill_evals.api import CaseResult, RunResult, grade, load_cases, read_run, run
+    from skill_evals.api import CaseResult, RunResult, evaluate, grade, load_cases, read_run, run
     from skill_evals.core.case import Case
     from skill_evals.core.errors import SkillEvalError
     from skill_evals.core.verdicts import Verdict
@@ -20,6 +20,7 @@ __all__ = [
     "SkillEvalError",
     "Verdict",
     "__version__",
+    "evaluate",
     "grade",
     "load_cases",
     "read_run",

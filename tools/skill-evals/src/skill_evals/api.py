@@ -1,33 +1,46 @@
-"""The public Python API. It is synchronous, and runs on the same engine as the command."""
+"""The public Python API. It runs on the same engine as the command."""
 
-import asyncio
 import os
 from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
+from typing import TypedDict, Unpack
 
 from skill_evals.analysis.gates import Gates
+from skill_evals.core.caller import calling_from
 from skill_evals.core.case import Case
 from skill_evals.core.errors import SkillEvalError
 from skill_evals.core.exitcodes import ExitCode
+from skill_evals.core.formatting import did_you_mean
+from skill_evals.core.reply import Reply
 from skill_evals.core.verdicts import Verdict
-from skill_evals.engine.locks import LockedJudge, verify_locks
-from skill_evals.engine.plan import Arm, Plan
-from skill_evals.engine.session import Session
-from skill_evals.engine.settings import ExecutionOptions, load_settings
-from skill_evals.models.config import ModelConfig, ModelFunction
-from skill_evals.runlog import merge
+from skill_evals.engine import evaluate as engine
+from skill_evals.engine.options import RunOptions
+from skill_evals.engine.prepare import PreparedRun, prepare, prepare_reply
+from skill_evals.models.config import ModelFunction
+from skill_evals.runlog.merge import read_merged
 from skill_evals.runlog.run import Run
 from skill_evals.suites.loading import load, raise_for_problems
-from skill_evals.suites.selection import Selection
+from skill_evals.suites.scope import Selection
 
 StrPath = str | os.PathLike[str]
+
+_KEYWORDS = {
+    "repeat": "repeats=",
+    "grader-timeout": "timeout=",
+    "tag": "tags=",
+    "exclude-tag": "exclude_tags=",
+    "k": "keywords=",
+    "quiet": "load_cases()",
+    "holdout": "load_cases(holdout=True)",
+    "max-tokens": "max_tokens in the settings",
+    "constrain": "constrain in the settings",
+}
 
 
 @dataclass(frozen=True)
 class CaseResult:
-    """One case on one model. It is true only if it passed."""
+    """The result of one case on one model. It is true only if the case passed."""
 
     id: str
     arm: str
@@ -42,7 +55,7 @@ class CaseResult:
 
 @dataclass(frozen=True)
 class RunResult:
-    """`passed` is true where the command, with no gate, would exit 0. So is the object itself."""
+    """The results of a run. It is true where the command, with no gate, would exit 0."""
 
     cases: tuple[CaseResult, ...]
     passed: bool
@@ -51,71 +64,112 @@ class RunResult:
         return self.passed
 
 
-def load_cases(*paths: StrPath, exact: bool = False, holdout: bool = False) -> list[Case]:
+class Keywords(TypedDict, total=False):
+    """The keywords of `run` and `evaluate`. docs/python.md says what each means."""
+
+    judge: str | ModelFunction | None
+    votes: int | None
+    repeats: int | None
+    tags: Iterable[str]
+    exclude_tags: Iterable[str]
+    keywords: Iterable[str]
+    record: StrPath | None
+    replay: StrPath | None
+    sandbox: bool
+    allow_commands: bool
+    jobs: int | None
+    timeout: float | None
+    out: StrPath | None
+
+
+def load_cases(
+    *paths: StrPath, exact: bool = False, holdout: bool = False, skill: StrPath | None = None
+) -> list[Case]:
     """The cases under the paths, in order. A broken suite or a path with none is an error."""
     if not paths:
         raise SkillEvalError("load_cases needs at least one path.")
-    cases = Selection(holdout=holdout).apply(load(list(map(Path, paths)), exact=exact).cases)
+    with calling_from(Path.cwd(), _as_keyword):
+        loaded = load(list(map(Path, paths)), exact=exact, skill=_path(skill))
+        cases = Selection(holdout=holdout).apply(loaded.cases)
     raise_for_problems(cases)
     return cases
 
 
 def grade(case: Case, reply: str, *, judge: str | ModelFunction | None = None) -> CaseResult:
     """Grade one reply, even for a skipped case. With no judge, prose that differs is MANUAL."""
+    options = RunOptions(root=Path.cwd(), option_names=_as_keyword, judge=judge)
+    prepared = prepare_reply(case, Reply(reply), options, "python:given_reply")
+    return _public(engine.evaluate_blocking(prepared)).cases[0]
 
-    def given_reply(system: str, user: str) -> str:
-        return reply
 
-    return run([replace(case, skip=None)], given_reply, judge=judge, jobs=1).cases[0]
+async def evaluate(
+    cases: Iterable[Case], model: str | ModelFunction | None, **keywords: Unpack[Keywords]
+) -> RunResult:
+    """Run cases on a model, on the caller's event loop.
+
+    The model is a spec, or a function from the system and user prompts to the reply. A function
+    may be async. Otherwise it is called from up to `jobs` threads at once. If it raises, that case
+    is an ERROR. A run log is written only where `out` is given.
+    """
+    return _public(await engine.evaluate(_prepare(cases, model, keywords)))
 
 
 def run(
-    cases: Iterable[Case],
-    model: str | ModelFunction,
-    *,
-    judge: str | ModelFunction | None = None,
-    jobs: int = 8,
-    timeout: float = 120,
-    out: StrPath | None = None,
+    cases: Iterable[Case], model: str | ModelFunction | None, **keywords: Unpack[Keywords]
 ) -> RunResult:
-    """Run cases on a model: a spec, or a function from system and user prompt to the reply.
-
-    A function may be async. Otherwise it is called from up to `jobs` threads at once. If it
-    raises, that case is an ERROR. A run log is written only where `out` is given.
-    """
-    chosen = list(cases)
-    if not chosen or len({case.id for case in chosen}) < len(chosen) or jobs < 1:
-        raise SkillEvalError("run needs at least one case, each only once, and at least one job.")
-    plan = Plan([Arm.of(_config(model), chosen)], None if judge is None else _config(judge))
-    verify_locks((case.path.parent for case in chosen), LockedJudge.of(plan.judge, 1))
-    session = Session(plan, ExecutionOptions(jobs, timeout, timeout))
-    log = Path(os.devnull if out is None else out)
-    if not _in_an_event_loop():
-        return _public(session.finish(log))
-    with ThreadPoolExecutor(1) as thread:  # As in a notebook, where a second loop cannot start.
-        return _public(thread.submit(session.finish, log).result())
+    """The blocking form of `evaluate`. It works inside a running event loop too."""
+    return _public(engine.evaluate_blocking(_prepare(cases, model, keywords)))
 
 
 def read_run(*paths: StrPath) -> RunResult:
     """The results in a run log, or in several merged."""
     if not paths:
         raise SkillEvalError("read_run needs at least one path.")
-    return _public(merge.read_merged([Path(path) for path in paths]))
+    with calling_from(Path.cwd(), _as_keyword):
+        return _public(read_merged([Path(path) for path in paths]))
 
 
-def _config(model: str | ModelFunction) -> ModelConfig:
-    if isinstance(model, str):
-        return load_settings().model(model)
-    name = f"python:{getattr(model, '__name__', type(model).__name__)}"
-    return ModelConfig(name, name, function=model)
+def _prepare(
+    cases: Iterable[Case], model: str | ModelFunction | None, given: Keywords
+) -> PreparedRun:
+    for name in given.keys() - Keywords.__optional_keys__:
+        raise TypeError(f"unknown keyword {name}. {did_you_mean(name, Keywords.__optional_keys__)}")
+    judge, timeout, replay = given.get("judge"), given.get("timeout"), _path(given.get("replay"))
+    options = RunOptions(
+        root=Path.cwd(),
+        option_names=_as_keyword,
+        cases=list(cases),
+        tags=_words(given.get("tags", ())),
+        excluded_tags=_words(given.get("exclude_tags", ())),
+        keywords=_words(given.get("keywords", ())),
+        models=[] if model is None else [model],
+        judge=judge,
+        no_judge=judge is None,
+        votes=given.get("votes"),
+        repeat=given.get("repeats"),
+        jobs=given.get("jobs"),
+        timeout=timeout,
+        grader_timeout=timeout,
+        sandbox=given.get("sandbox", False),
+        allow_commands=given.get("allow_commands", False),
+        record=_path(given.get("record")),
+        replay=replay,
+        how_to_record=f"run with record={str(replay)!r} in place of replay=",
+        out=_path(given.get("out")),
+    )
+    return prepare(options)
 
 
-def _in_an_event_loop() -> bool:
-    try:
-        asyncio.get_running_loop()
-    except RuntimeError:
-        return False
-    return True
+def _as_keyword(flag: str) -> str:
+    return _KEYWORDS.get(flag, f"{flag.replace('-', '_')}=")
+
+
+def _path(given: StrPath | None) -> Path | None:
+    return None if given is None else Path(given)
+
+
+def _words(given: Iterable[str]) -> tuple[str, ...]:
+    return (given,) if isinstance(given, str) else tuple(given)
 
 
 def _public(finished: Run) -> RunResult:

@@ -220,7 +220,9 @@ class Comparison:
         for which, side in (("first", first), ("second", second)):
             if side.run.judged_itself(side.arm):
                 yield f"The {which} was judged by its own model, which may favour it."
-            bound = sum(r.case.kind in (CaseKind.SCRIPT, CaseKind.TRIGGER) for r in side.ran)
+            bound = sum(
+                not r.case.calls_a_model or r.case.should_trigger is not None for r in side.ran
+            )
             if bound and side.arm.skill == NO_SKILL:
                 yield (
                     f"Scripts and triggers ({bound:,}) cannot run or fire without "

@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence, Set
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from skill_evals.analysis.conditions import condition_findings
 from skill_evals.analysis.decision import Decision, GateNote, listing
 from skill_evals.analysis.holdout import holdout_findings
+from skill_evals.analysis.limits import GateLimits
 from skill_evals.analysis.metrics import metric_findings
 from skill_evals.analysis.score_gates import ScoreGate
 from skill_evals.analysis.scores import step_of, step_scores
@@ -32,17 +33,14 @@ _AGAINST_BASELINE: list[tuple[Verdict, Set[Verdict | None], ExitCode, str]] = [
 
 @dataclass(frozen=True)
 class Gates:
-    min_pass_rate: float | None = None
+    """Decides whether a run is green, by its limits and against a baseline."""
+
+    limits: GateLimits = field(default_factory=GateLimits)
     baseline: Run | None = None
-    allow_manual: bool = False
-    allow_removed: bool = False
-    allow_stale: bool = False
-    min_score: float | None = None
-    max_drop: float | None = None
 
     def decide(self, run: Run) -> Decision:
         findings = list(_about_the_run(run))
-        gated = self._tolerant or self.allow_manual or self.allow_stale
+        gated = self._tolerant or self.limits.allow_manual or self.limits.allow_stale
         for arm in run.header.arms_under_test:
             name = arm.name if run.label(arm) else ""
             for each in self._about_the_arm(run, arm):
@@ -62,10 +60,10 @@ class Gates:
 
     @property
     def _tolerant(self) -> bool:
-        return self.min_pass_rate is not None or self.baseline is not None
+        return self.limits.min_pass_rate is not None or self.baseline is not None
 
     def _about_the_arm(self, run: Run, arm: ArmRecord) -> Iterator[GateNote]:
-        stale = [result for result in run.results(arm) if self.allow_stale and result.stale]
+        stale = [result for result in run.results(arm) if self.limits.allow_stale and result.stale]
         yield from listing(ExitCode.OK, "Not evaluated, for lack of a fresh recording", stale)
         counted = [result for result in self._evaluated(run, arm) if result.trials]
         scores = self._score_gates(run, arm)
@@ -83,23 +81,25 @@ class Gates:
             others = [result for result in failed if result.case.id not in by_score]
             yield GateNote(ExitCode.FAILED if others else ExitCode.OK, "")
             yield GateNote(ExitCode.INCOMPLETE if open_ else ExitCode.OK, "")
-        if self._tolerant or self.allow_manual or by_score:
+        if self._tolerant or self.limits.allow_manual or by_score:
             yield from listing(ExitCode.FAILED, "Critical, and failed", _critical(failed))
             # Against a baseline, any open case might be a regression.
             unknown = open_ if self.baseline else _critical(open_)
             yield from listing(ExitCode.INCOMPLETE, "Must have a verdict, and has none", unknown)
-        if self.min_pass_rate is not None and counted:
-            yield _pass_rate(counted, self.min_pass_rate)
+        if self.limits.min_pass_rate is not None and counted:
+            yield _pass_rate(counted, self.limits.min_pass_rate)
         if self.baseline and (then := self.baseline_arm(arm)):
             yield from _about_the_baseline(self.baseline, then, run, arm)
             by_drop = {result.case.id for gate in scores for result in gate.compared}
             before = self._before(arm)
             yield from _against_baseline([r for r in counted if r.case.id not in by_drop], before)
-            status = ExitCode.OK if self.allow_removed else ExitCode.FAILED
+            status = ExitCode.OK if self.limits.allow_removed else ExitCode.FAILED
             yield from _dropped(run, arm, before, status)
 
     def _evaluated(self, run: Run, arm: ArmRecord) -> list[Result]:
-        return [result for result in run.results(arm) if not (self.allow_stale and result.stale)]
+        return [
+            result for result in run.results(arm) if not (self.limits.allow_stale and result.stale)
+        ]
 
     def _before(self, arm: ArmRecord) -> dict[str, Result]:
         results = self.baseline.results(self.baseline_arm(arm)) if self.baseline else ()
@@ -108,12 +108,14 @@ class Gates:
     def _score_gates(self, run: Run, arm: ArmRecord) -> list[ScoreGate]:
         held_out, before = Counter(map(step_of, run.header.scope.held_out)), self._before(arm)
         return [
-            ScoreGate(score, held_out[score.step], self.min_score, self.max_drop, before)
+            ScoreGate(
+                score, held_out[score.step], self.limits.min_score, self.limits.max_drop, before
+            )
             for score in step_scores(self._evaluated(run, arm))
         ]
 
     def _is_open(self, result: Result) -> bool:
-        excused = self.allow_manual and not is_critical(result.case.tags)
+        excused = self.limits.allow_manual and not is_critical(result.case.tags)
         manual = result.verdict is Verdict.MANUAL and not excused
         return manual or result.verdict is Verdict.ERROR
 

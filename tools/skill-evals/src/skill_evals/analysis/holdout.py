@@ -6,13 +6,13 @@ from dataclasses import replace
 from skill_evals.analysis.arms import interval_text
 from skill_evals.analysis.decision import GateNote
 from skill_evals.analysis.scores import StepScore, holdout_and_rest
-from skill_evals.core.case import HOLDOUT, CaseKind
+from skill_evals.core.case import HOLDOUT
 from skill_evals.core.check import Outcome, Status
+from skill_evals.core.errors import ModelError
 from skill_evals.core.exitcodes import ExitCode
 from skill_evals.core.reply import Reply
 from skill_evals.core.verdicts import Grade, Verdict
 from skill_evals.core.work import AgentOutput
-from skill_evals.runlog.events import CaseEvent
 from skill_evals.runlog.run import Result, Run, Trial
 from skill_evals.stats.intervals import wilson
 
@@ -31,7 +31,10 @@ def concealed(run: Run) -> Run:
     held = {case.id for case in run.cases.values() if HOLDOUT in case.tags}
     if not held:
         return run
-    cases = {key: _case(case) if case.id in held else case for key, case in run.cases.items()}
+    cases = {
+        key: case.without_answers(HIDDEN) if case.id in held else case
+        for key, case in run.cases.items()
+    }
     trials = {key: _trial(each) if key.case in held else each for key, each in run.trials.items()}
     return replace(run, cases=cases, trials=trials)
 
@@ -39,7 +42,8 @@ def concealed(run: Run) -> Run:
 def concealed_result(result: Result) -> Result:
     if HOLDOUT not in result.case.tags:
         return result
-    return replace(result, case=_case(result.case), trials=list(map(_trial, result.trials)))
+    trials = list(map(_trial, result.trials))
+    return replace(result, case=result.case.without_answers(HIDDEN), trials=trials)
 
 
 def _standing(results: Sequence[Result]) -> str:
@@ -47,15 +51,6 @@ def _standing(results: Sequence[Result]) -> str:
     text = f"{passed:,} of {len(results):,} passed ({interval_text(wilson(passed, len(results)))})"
     mean = StepScore("", results).mean
     return text if mean is None else f"{text}, score {mean:.3f}"
-
-
-def _case(case: CaseEvent) -> CaseEvent:
-    """Rates need to know whether a query should fire, and how many issues were to be found."""
-    kept = case.expected if case.kind is CaseKind.TRIGGER else {}
-    if case.kind is CaseKind.INVENTORY:
-        issues = case.expected.get("expected_issues", ())
-        kept = {"expected_issues": [{"required": each.get("required")} for each in issues]}
-    return replace(case, user=HIDDEN, expected=kept, metadata={})
 
 
 def _trial(trial: Trial) -> Trial:
@@ -72,6 +67,6 @@ def _reply(reply: Reply) -> Reply:
 
 def _outcome(outcome: Outcome) -> Outcome:
     """Why a model could not be asked is no secret, and someone has to mend it."""
-    if outcome.name == "model" and outcome.status in (Status.ERROR, Status.STALE):
+    if outcome.name == ModelError.subject and outcome.status in (Status.ERROR, Status.STALE):
         return outcome
     return replace(outcome, name=HOLDOUT, expected="", actual="", note=HIDDEN)

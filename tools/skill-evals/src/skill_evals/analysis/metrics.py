@@ -14,7 +14,6 @@ from skill_evals.checks.document_review.scoring import (
     Counts,
     value_of,
 )
-from skill_evals.core.case import CaseKind
 from skill_evals.core.exitcodes import ExitCode
 from skill_evals.runlog.run import Result, Trial
 
@@ -46,7 +45,7 @@ class Metric:
 
 
 def metrics_by_inventory(results: Sequence[Result]) -> dict[str, list[Metric]]:
-    records = (result for result in results if result.case.kind is CaseKind.INVENTORY)
+    records = (result for result in results if result.case.required_issues is not None)
     return {
         name: _pooled([_counts(result, trial) for result in own for trial in result.trials])
         for name, own in groupby(records, lambda result: step_of(result.case.id))
@@ -72,9 +71,9 @@ def _counts(result: Result, trial: Trial) -> Counts:
     """A reply that could not be had or read has found nothing, and has cleared no document."""
     if measured := next((each.metrics for each in trial.grade.outcomes if each.metrics), None):
         return measured
-    if not (expected := result.case.expected.get("expected_issues")):
+    if not (required := result.case.required_issues):
         return {"clean_document_untouched": (0, 1)}
-    return {"recall": (0, sum(each.get("required") is not False for each in expected))}
+    return {"recall": (0, sum(required))}
 
 
 def _pooled(trials: Sequence[Counts]) -> list[Metric]:

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import reduce
 from operator import add
 
-from skill_evals.core.case import CaseKind
 from skill_evals.core.formatting import count, shorten, show
 from skill_evals.core.model import Role
 from skill_evals.core.reply import Reply, Usage
@@ -107,6 +106,6 @@ def work_parts(work: AgentOutput | None) -> Iterator[tuple[str, str]]:
 
 
 def replies_of(results: Iterable[Result], role: Role) -> list[Reply]:
-    asked = (result for result in results if result.case.kind is not CaseKind.SCRIPT)
+    asked = (result for result in results if result.case.calls_a_model)
     trials = (trial for result in asked for trial in result.trials)
     return [event.reply for trial in trials for event in trial.replies if event.role is role]

@@ -8,7 +8,7 @@ from typing import Any
 from skill_evals.analysis.arms import interval_text, percent
 from skill_evals.analysis.decision import GateNote
 from skill_evals.checks.trigger import LOADED
-from skill_evals.core.case import CaseKind
+from skill_evals.core.check import THE_REPLY
 from skill_evals.core.exitcodes import ExitCode
 from skill_evals.core.verdicts import Verdict
 from skill_evals.runlog.run import Result
@@ -23,12 +23,12 @@ class TriggerRates:
 
     @property
     def recall(self) -> RateEstimate:
-        should = [result for result in self.results if _should_fire(result)]
+        should = [result for result in self.results if result.case.should_trigger]
         return RateEstimate.counted(sum(r.verdict is Verdict.PASS for r in should), len(should))
 
     @property
     def false_fire_rate(self) -> RateEstimate:
-        answered = [r for r in self.results if not _should_fire(r) and _is_answered(r)]
+        answered = [r for r in self.results if not r.case.should_trigger and _is_answered(r)]
         return RateEstimate.counted(sum(r.verdict is Verdict.FAIL for r in answered), len(answered))
 
     @property
@@ -43,7 +43,7 @@ class TriggerRates:
     @property
     def misses(self) -> dict[str, list[str]]:
         """For each query that should have fired the skill, what was loaded in its place."""
-        missed = (r for r in self.results if _should_fire(r) and r.verdict is Verdict.FAIL)
+        missed = (r for r in self.results if r.case.should_trigger and r.verdict is Verdict.FAIL)
         return {result.case.id: _loaded_instead(result) for result in missed}
 
     def __str__(self) -> str:
@@ -65,7 +65,7 @@ class TriggerRates:
 
 
 def trigger_rates_by_skill(results: Sequence[Result]) -> dict[str, TriggerRates]:
-    queries = (r for r in results if r.case.kind is CaseKind.TRIGGER and r.trials)
+    queries = (r for r in results if r.case.should_trigger is not None and r.trials)
     return {
         s: TriggerRates(list(own))
         for s, own in groupby(queries, lambda r: r.case.id.partition("/")[0])
@@ -88,12 +88,8 @@ def trigger_findings(results: Sequence[Result]) -> Iterator[GateNote]:
             yield GateNote(ExitCode.OK, text, about=skill)
 
 
-def _should_fire(result: Result) -> bool:
-    return bool(result.case.expected.get("should_trigger"))
-
-
 def _is_answered(result: Result) -> bool:
-    garbled = sum(any(o.name == "reply" for o in t.grade.outcomes) for t in result.trials)
+    garbled = sum(any(o.name == THE_REPLY for o in t.grade.outcomes) for t in result.trials)
     wrong = result.count(Verdict.FAIL) - garbled
     return result.verdict is Verdict.PASS or (result.verdict is Verdict.FAIL and wrong > 0)
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
-from itertools import chain, repeat
 from typing import Any
 
 from skill_evals.checks.fields import FieldCheck, MentionCheck
@@ -52,14 +51,13 @@ class Claim:
 
 def claims_of(case: Case) -> list[Claim]:
     found: list[Claim] = []
-    # The checks of a rubric come last, and have no key.
-    for key, check in zip(chain(case.expected, repeat("")), case.checks, strict=False):
+    for check in case.checks:
         if isinstance(check, FieldCheck):
-            found += _claims(key or check.name, check.path, check.matcher, optional=False)
+            found += _claims(check.key or check.name, check.path, check.matcher, optional=False)
         elif isinstance(check, MentionCheck):
             mention = text.Mentions(check.phrases)
             matcher = mention if check.wanted else logic.Not(mention)
-            found += _claims(key, (RAW_OUTPUT,), matcher, optional=False)
+            found += _claims(check.name, (RAW_OUTPUT,), matcher, optional=False)
     return found
 
 

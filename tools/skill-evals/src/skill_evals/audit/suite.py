@@ -9,7 +9,7 @@ from pathlib import Path
 from skill_evals.audit.claims import Claim, ClaimKind, claims_of
 from skill_evals.checks.document_review.check import DocumentReviewCheck
 from skill_evals.checks.document_review.inventory import Inventory
-from skill_evals.core.case import Case, CaseKind
+from skill_evals.core.case import Case
 from skill_evals.core.errors import Problem
 from skill_evals.core.formatting import listed
 from skill_evals.skill.contract import Field, asked_fields
@@ -122,7 +122,7 @@ class Suite:
 def suites_in(loaded: LoadResult) -> list[Suite]:
     cases: dict[Path, list[Case]] = {folder: [] for folder in loaded.steps}
     for case in loaded.cases:
-        if case.kind is CaseKind.STEP:
+        if case.origin:
             cases.get(case.path.parent, []).append(case)
     suites = (Suite(step, cases[folder]) for folder, step in loaded.steps.items())
     return sorted(suites, key=lambda suite: id_order(suite.id))
@@ -132,7 +132,7 @@ def files_in(loaded: LoadResult) -> list[list[Case]]:
     """For each file of cases, such as an evals.json, those that a run would grade."""
     files: dict[Path, list[Case]] = {}
     for case in loaded.cases:
-        if case.kind is not CaseKind.STEP and not (case.problems or case.skip):
+        if not (case.origin or case.problems or case.skip):
             files.setdefault(case.path, []).append(case)
     return list(files.values())
 

@@ -10,7 +10,7 @@ from typing import Any
 import yaml
 
 from skill_evals.authoring.criteria import Drafting, Entry, Reviewing
-from skill_evals.checks.judging.adjudicator import ask_structured
+from skill_evals.checks.judging.structured import ask_structured
 from skill_evals.core import jsontext
 from skill_evals.core.errors import ModelError
 from skill_evals.core.formatting import visible

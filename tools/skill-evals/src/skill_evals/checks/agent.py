@@ -11,7 +11,7 @@ from skill_evals.core import jsontext
 from skill_evals.core.check import Answer, Outcome, Status
 from skill_evals.core.formatting import show
 from skill_evals.core.limits import MAX_BYTES_LABEL
-from skill_evals.core.reply import Reply
+from skill_evals.core.transcript import Transcript
 from skill_evals.core.work import AgentOutput, File, Files, ToolCall
 
 NO_WORKSPACE = "this model had no tools or workspace; the check needs an agent"
@@ -31,7 +31,7 @@ class WorkspaceCheck:
     """Applies a matcher to something that is read off the reply."""
 
     name: str
-    observe: Callable[[Reply], Any]
+    observe: Callable[[Transcript], Any]
     matcher: Matcher
     fields: frozenset[str] = frozenset()
 
@@ -41,7 +41,7 @@ class WorkspaceCheck:
 
     def apply(self, answer: Answer) -> list[Outcome]:
         try:
-            value = self.observe(answer.reply)
+            value = self.observe(answer.transcript)
         except UnobservedError as error:
             return [Outcome(self.name, Status.ERROR, note=str(error))]
         except UnreadableError as error:
@@ -49,33 +49,33 @@ class WorkspaceCheck:
         return self.matcher.match(Subject(self.name, value, answer.rulings))
 
 
-def work_of(reply: Reply) -> AgentOutput:
-    if reply.work is None:
+def work_of(transcript: Transcript) -> AgentOutput:
+    if transcript.work is None:
         raise UnobservedError(NO_WORKSPACE)
-    return reply.work
+    return transcript.work
 
 
-def calls_of(reply: Reply) -> Sequence[ToolCall]:
-    if (calls := work_of(reply).calls) is None:
+def calls_of(transcript: Transcript) -> Sequence[ToolCall]:
+    if (calls := work_of(transcript).calls) is None:
         raise UnobservedError(NO_EVENTS)
     return calls
 
 
-def exit_status(reply: Reply) -> int:
-    if (status := work_of(reply).exit_status) is None:
+def exit_status(transcript: Transcript) -> int:
+    if (status := work_of(transcript).exit_status) is None:
         raise UnobservedError("the exit status is unknown")
     return status
 
 
-def tokens(reply: Reply) -> int:
-    if reply.usage is None:
+def tokens(transcript: Transcript) -> int:
+    if transcript.usage is None:
         raise UnobservedError("the reply came without token counts")
-    return reply.usage.prompt_tokens + reply.usage.output_tokens
+    return transcript.usage.prompt_tokens + transcript.usage.output_tokens
 
 
-def of_a_file(name: str, aspect: str, inputs: Files) -> Callable[[Reply], Any]:
-    def observe(reply: Reply) -> Any:
-        file = (left := work_of(reply).over(inputs)).get(name)
+def of_a_file(name: str, aspect: str, inputs: Files) -> Callable[[Transcript], Any]:
+    def observe(transcript: Transcript) -> Any:
+        file = (left := work_of(transcript).over(inputs)).get(name)
         if file and file.is_link:
             raise UnreadableError("a link, which is not followed")
         if aspect == "exists":
@@ -129,7 +129,7 @@ class ToolCallCheck:
 
     def apply(self, answer: Answer) -> list[Outcome]:
         try:
-            calls = calls_of(answer.reply)
+            calls = calls_of(answer.transcript)
             later = iter(calls)
             found = all(any(_fits(matcher, call) for call in later) for matcher in self.wanted)
         except UnobservedError as error:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from skill_evals.checks.matchers.base import Matcher, Subject, member
 from skill_evals.checks.matchers.text import quote_all, unmentioned
+from skill_evals.core.caller import option
 from skill_evals.core.check import RAW_OUTPUT, Answer, Outcome, Status
 from skill_evals.core.formatting import show
 from skill_evals.core.jsontext import KeyPath, leaves
@@ -19,6 +20,7 @@ class FieldCheck:
     name: str
     path: KeyPath
     matcher: Matcher
+    key: str = ""  # Its key in expected.json, where that is not its name.
 
     @property
     def fields(self) -> frozenset[str]:
@@ -72,8 +74,9 @@ class NoOtherKeys:
     judged: bool = False
 
     def apply(self, answer: Answer) -> list[Outcome]:
+        note = f"{option('exact')} allows no extra keys"
         return [
-            Outcome(key, Status.FAILED, "no such key", show(value), "--exact allows no extra keys")
+            Outcome(key, Status.FAILED, "no such key", show(value), note)
             for key, value in (answer.value or {}).items()
             if key not in self.fields
         ]

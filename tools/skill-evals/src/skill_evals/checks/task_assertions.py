@@ -43,7 +43,7 @@ class TextAssertion:
     judged: bool = False
 
     def apply(self, answer: Answer) -> list[Outcome]:
-        files = answer.reply.work.files.values() if answer.reply.work else ()
+        files = answer.transcript.work.files.values() if answer.transcript.work else ()
         text = "\n\n".join(filter(None, (answer.text, *(file.readable for file in files))))
         if not text.strip():
             return [Outcome(self.name, Status.FAILED, note="the answer has no text")]
@@ -51,7 +51,7 @@ class TextAssertion:
 
 
 def _evidence(answer: Answer) -> Any:
-    if (work := answer.reply.work) is None:
+    if (work := answer.transcript.work) is None:
         return answer.text
     room = min(_LONGEST_FILE, max(200, _ALL_FILES // max(len(work.files), 1)))
     calls = work.calls and [f"{c.name} {show(c.input, _LONGEST_CALL)}" for c in work.calls]

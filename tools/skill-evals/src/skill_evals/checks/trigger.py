@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from skill_evals.checks.agent import NO_EVENTS
 from skill_evals.checks.extract import extract
 from skill_evals.checks.scan import UnusableReplyError
-from skill_evals.core.check import Answer, Outcome, Status
+from skill_evals.core.check import THE_REPLY, Answer, Outcome, Status
 from skill_evals.core.formatting import fold, show
 from skill_evals.core.jsontext import leaves
 from skill_evals.core.work import ToolCall
@@ -30,17 +30,19 @@ class SkillTriggered:
     judged: bool = False
 
     def apply(self, answer: Answer) -> list[Outcome]:
-        work = answer.reply.work
+        work = answer.transcript.work
         if self.offered is None and not (work and work.calls is not None and work.skills):
             return [Outcome(LOADED, Status.EXCUSED, note="it cannot be seen in this run")]
         if work and work.calls is None:
             return [Outcome(LOADED, Status.ERROR, note=NO_EVENTS)]
         try:
             loaded = (
-                _loaded(work.calls or (), work.skills) if work else self._named(answer.reply.text)
+                _loaded(work.calls or (), work.skills)
+                if work
+                else self._named(answer.transcript.text)
             )
         except UnusableReplyError as error:
-            return [Outcome("reply", Status.FAILED, note=str(error))]
+            return [Outcome(THE_REPLY, Status.FAILED, note=str(error))]
         status = Status.HELD if (self.skill in loaded) == self.wanted else Status.FAILED
         expected = self.skill if self.wanted else f"any but {self.skill}"
         return [Outcome(LOADED, status, expected, ", ".join(loaded) or NONE)]

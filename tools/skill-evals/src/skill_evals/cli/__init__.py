@@ -89,7 +89,7 @@ def cli() -> None:
     skill-eval evals --model openai:ID   run the cases and grade the replies
     skill-eval lint .                    find faults in skills and suites
     skill-eval learn start course        begin the course
-    skill-eval COMMAND --help            every option of a command
+    skill-eval COMMAND --help            the options of a command
 
     A first word that is no command is a PATH for `run`. For a folder named like one, write ./NAME.
     """

@@ -39,6 +39,10 @@ def note(text: str) -> None:
     verbatim(_defused(visible(text)), err=True)
 
 
+def note_line(text: str) -> None:
+    note(one_line(text))
+
+
 def verbatim(text: str | bytes, *, err: bool = False, newline: bool = True) -> None:
     try:
         # Without `color`, click strips escapes that are part of a prompt.

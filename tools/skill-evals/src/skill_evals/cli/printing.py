@@ -14,28 +14,17 @@ from skill_evals.core.exitcodes import ExitCode
 from skill_evals.core.formatting import count, visible
 from skill_evals.reports import prompts
 
-options = group(
-    "Print mode, when no model is named",
-    value(
-        "--format",
-        "text|jsonl",
-        "jsonl gives a line a case, without the answer, for replies made elsewhere.",
-        type=click.Choice(["text", "jsonl"]),
-        default="text",
-    ),
-    flag("--prompt-only", "Print just what to paste into a chat."),
-    flag("-q --quiet", "List the cases without their prompts."),
-)
-
 
 @dataclass(frozen=True)
-class Printing:
+class PrintOptions:
+    """How print mode shows cases."""
+
     format: str
     prompt_only: bool
     quiet: bool
 
     def show(self, cases: Sequence[Case]) -> ExitCode:
-        if (self.format == "jsonl") + self.prompt_only + self.quiet > 1:
+        if [self.format == "jsonl", self.prompt_only, self.quiet].count(True) > 1:
             raise click.UsageError("Give only one of --format jsonl, --prompt-only and --quiet.")
         for_a_model = self.format == "jsonl" or self.prompt_only
         shown = [case for case in cases if not case.problems and not (case.skip and for_a_model)]
@@ -59,3 +48,16 @@ class Printing:
             text = case.prompt.text.removesuffix("\n")
             return visible(text) if sys.stdout.isatty() else text
         return prompts.case_heading(case) if self.quiet else prompts.case_text(case)
+
+
+PRINTING = group(
+    "Print mode, when no model is named",
+    value(
+        "--format text|jsonl",
+        "jsonl gives a line a case, without the answer, for replies made elsewhere.",
+        type=click.Choice(["text", "jsonl"]),
+        default="text",
+    ),
+    flag("--prompt-only", "Print just what to paste into a chat."),
+    flag("-q --quiet", "List the cases without their prompts."),
+)

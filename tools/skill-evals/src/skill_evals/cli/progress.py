@@ -1,37 +1,33 @@
-"""Shows a run while it is under way: results in case order, and progress on a terminal."""
+"""Evaluates a run in a terminal: with a progress bar, and stopped cleanly by a signal."""
 
+import asyncio
+import signal
 import sys
-from collections import deque
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from skill_evals.cli import output
 from skill_evals.core.errors import display_path
-from skill_evals.engine.execute import Engine
-from skill_evals.engine.session import Session
+from skill_evals.engine.evaluate import Listener, evaluate
+from skill_evals.engine.prepare import PreparedRun
 from skill_evals.runlog.events import Event, GradeEvent
-from skill_evals.runlog.files import LogWriter, default_log_path
-from skill_evals.runlog.run import Result, Run
+from skill_evals.runlog.run import Run
 
 
-class InOrder:
-    """Passes each result on as soon as it, and every one before it, is finished."""
-
-    def __init__(self, run: Run, show: Callable[[Result], None]) -> None:
-        self.waiting = deque(run.results())
-        self._show = show
-
-    def advance(self) -> None:
-        while self.waiting and self.waiting[0].finished:
-            self._show(self.waiting.popleft())
-
-
-class ProgressBar:
-    """Drawn on stderr, and only when that is a terminal."""
+class ProgressBar(Listener):
+    """Shows a run's progress on stderr, if that is a terminal."""
 
     def __init__(self, total: int | None) -> None:
-        self._bar = None
+        self.log: Path | None = None
+        self._total = total
+        self._bar: Any = None
+
+    def on_start(self, log: Path | None) -> None:
+        self.log = log
+        if log:
+            output.note(f"Log: {display_path(log)}")
         if sys.stderr.isatty():
             from rich import progress
             from rich.console import Console
@@ -45,10 +41,10 @@ class ProgressBar:
                 redirect_stdout=False,
                 redirect_stderr=False,
             )
-            self._task = self._bar.add_task("", total=total)
+            self._task = self._bar.add_task("", total=self._total)
             self._bar.start()
 
-    def observe(self, event: Event) -> None:
+    def on_event(self, event: Event) -> None:
         if self._bar and isinstance(event, GradeEvent):
             self._bar.advance(self._task)
 
@@ -67,15 +63,26 @@ class ProgressBar:
             self._bar = None
 
 
-def open_log(session: Session, out: Path | None) -> tuple[Engine, LogWriter]:
-    """Whatever keeps the models from opening is found before a log is made."""
-    engine, log = session.open(), session.start_log(out or default_log_path())
-    output.note(f"Log: {display_path(log.path)}")
-    return engine, log
+def evaluate_in_terminal(prepared: PreparedRun, bar: ProgressBar | None = None) -> Run:
+    """Raises KeyboardInterrupt, after ending the log, on Ctrl-C, SIGTERM or SIGHUP."""
+
+    async def until_signalled() -> Run:
+        _cancel_on_termination()
+        return await evaluate(prepared, bar)
+
+    with closing(bar := bar or ProgressBar(len(prepared.trials))):
+        try:
+            return asyncio.run(until_signalled())
+        except asyncio.CancelledError:
+            raise KeyboardInterrupt from None
 
 
-def run_with_progress(session: Session, out: Path | None) -> Run:
-    engine, log = open_log(session, out)
-    with closing(ProgressBar(len(session.trials))) as bar:
-        session.execute(engine, log, bar.observe)
-    return session.run
+def _cancel_on_termination() -> None:
+    """CI ends a job with SIGTERM, and a closed terminal sends SIGHUP. Both act as Ctrl-C."""
+    task = asyncio.current_task()
+    assert task is not None
+    for name in ("SIGTERM", "SIGHUP"):
+        # Windows has no such handlers, and neither has any thread but the main one.
+        with suppress(AttributeError, NotImplementedError, RuntimeError):
+            if signal.getsignal(number := getattr(signal, name)) is signal.SIG_DFL:
+                asyncio.get_running_loop().add_signal_handler(number, task.cancel)

@@ -1,21 +1,23 @@
 """A test case: what the model sees, and what it never sees."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar, Protocol, Self
 
 from skill_evals.core.check import Check
 from skill_evals.core.errors import Problem
 from skill_evals.core.model import Prompt
-from skill_evals.core.work import Task
+from skill_evals.core.work import Files, Task
 
 HOLDOUT = "holdout"
 
 
 class CaseKind(StrEnum):
+    """The kinds of input, as a run log names them."""
+
     STEP = "step"
     TASK = "task"
     TRIGGER = "trigger"
@@ -37,6 +39,19 @@ class SkillSource:
     line: int = 1
 
 
+class SkillVersion(Protocol):
+    """One version of a skill, such as today's or that of a git revision."""
+
+    @property
+    def description(self) -> str: ...
+
+    @property
+    def files(self) -> Files: ...
+
+    def instructions(self, heading: str | None = None, *, interactive: bool = True) -> str:
+        """Its body, or the section under one heading."""
+
+
 @dataclass(frozen=True)
 class ScoreThreshold:
     """What the score of a step with a rubric must clear, and how many cases the step has."""
@@ -46,38 +61,69 @@ class ScoreThreshold:
     max_drop: float | None = None
 
 
+@dataclass(frozen=True, kw_only=True)
+class CaseInput:
+    """What a solver is given. Each kind has a subclass; a case that could not be read has this.
+
+    The three texts are the prompt for a chat model. `task` is what goes into a workspace.
+    """
+
+    kind: CaseKind = CaseKind.STEP
+    source: SkillSource | None = None
+    skill_text: str = ""
+    output_spec: str = ""
+    user_prompt: str = ""
+    output_schema: dict[str, Any] | None = None
+    task: Task | None = None
+    needs: tuple[str, ...] = ()  # Abilities of the model, such as web search.
+
+    answers_in_json: ClassVar[bool] = True
+    calls_a_model: ClassVar[bool] = True
+
+    @property
+    def should_trigger(self) -> bool | None:
+        """Whether the skill should load, if that is the whole question."""
+        return None
+
+    def with_skill(self, skill: SkillVersion | None) -> Self:
+        return self
+
+
 @dataclass(frozen=True)
 class Case:
-    """A case with `problems` could not be read whole. It is never sent to a model.
+    """One test of a skill: an input, and the checks on what comes back.
 
-    One with `placeholders` can be printed and linted, and gets them as problems in a graded run.
+    A case with `problems` could not be read whole, and is never sent to a model. One with
+    `placeholders` can be printed and linted, and gets them as problems in a graded run.
     """
 
     id: str
     path: Path  # Its folder or, with `line`, the file that it stands in.
-    kind: CaseKind = CaseKind.STEP
+    input: CaseInput = field(default=CaseInput(), repr=False)
     line: int | None = None
-    task: Task | None = field(default=None, repr=False)
     metadata: dict[str, Any] = field(default_factory=dict, repr=False)
-    skill_text: str = field(default="", repr=False)
-    source: SkillSource | None = field(default=None, repr=False)
-    output_spec: str = field(default="", repr=False)
-    user_prompt: str = field(default="", repr=False)
-    output_schema: dict[str, Any] | None = field(default=None, repr=False)
     expected: dict[str, Any] = field(default_factory=dict, repr=False)
     checks: tuple[Check, ...] = field(default=(), repr=False)
     checks_sha256: str = field(default="", repr=False)
     tags: tuple[str, ...] = ()
     weight: float = 1
     skip: str | None = None
-    needs: tuple[str, ...] = field(default=(), repr=False)
     bar: ScoreThreshold | None = field(default=None, repr=False)
     problems: tuple[Problem, ...] = ()
     placeholders: tuple[Problem, ...] = field(default=(), repr=False)
+    origin: object = field(default=None, repr=False, compare=False)  # Its step, as it was read.
 
     @property
     def prompt(self) -> Prompt:
-        return Prompt(_system_prompt(self.skill_text, self.output_spec), self.user_prompt)
+        given = self.input
+        return Prompt(_system_prompt(given.skill_text, given.output_spec), given.user_prompt)
+
+    def with_skill(self, skill: SkillVersion | None) -> "Case":
+        """The same case with another version of its skill or, for None, with no skill."""
+        return replace(self, input=self.input.with_skill(skill))
+
+    def with_skill_text(self, text: str) -> "Case":
+        return replace(self, input=replace(self.input, skill_text=text))
 
 
 @lru_cache(maxsize=64)  # The cases of a step then share one string.

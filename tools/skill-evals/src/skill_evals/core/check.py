@@ -5,15 +5,19 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any, Protocol
 
+from skill_evals.core.caller import option
 from skill_evals.core.errors import ModelError, StaleError
-from skill_evals.core.reply import Reply
+from skill_evals.core.transcript import Transcript
 
 THE_JUDGE = "judge"
+THE_REPLY = "reply"  # The name of the outcome that fails a reply as a whole.
 RAW_OUTPUT = "raw_output"
 """The field name that stands for the whole text of a reply."""
 
 
 class Status(StrEnum):
+    """How one check came out. STALE lacks a recording, and EXCUSED counts neither way."""
+
     HELD = "held"
     FAILED = "failed"
     PENDING = "pending"
@@ -24,7 +28,10 @@ class Status(StrEnum):
 
 @dataclass(frozen=True)
 class Ruling:
-    """`level` is on the question's scale. `votes` are listed if there were several."""
+    """The answer to a question, by the judge, a checker or a person.
+
+    `level` is on the question's scale. `votes` are listed if there were several.
+    """
 
     holds: bool
     reason: str
@@ -70,7 +77,7 @@ class Question:
     @property
     def needs(self) -> str:
         if self.command:
-            return "needs --allow-commands"
+            return f"needs {option('allow-commands')}"
         return "needs a person" if self.for_a_person else "needs a judge"
 
     def on_scale(self, scale: tuple[tuple[int, str], ...], pass_at: int | None) -> "Question":
@@ -85,9 +92,9 @@ class Question:
         return f"one of {[level for level, _ in self.scale]}" if self.scale else "true or false"
 
     def admits(self, value: object) -> bool:
-        return (
-            type(value) is int and value in dict(self.scale) if self.scale else type(value) is bool
-        )
+        if self.scale:
+            return type(value) is int and value in dict(self.scale)
+        return type(value) is bool
 
     def ruling(self, value: bool | int, reason: str, by: str = THE_JUDGE) -> Ruling:
         if self.pass_at is None:
@@ -135,17 +142,14 @@ class Outcome:
 
     @classmethod
     def unasked(cls, name: str, error: ModelError) -> "Outcome":
-        return cls(
-            name, Status.STALE if isinstance(error, StaleError) else Status.ERROR, note=str(error)
-        )
+        status = Status.STALE if isinstance(error, StaleError) else Status.ERROR
+        return cls(name, status, note=str(error))
 
     @property
     def got(self) -> str:
-        return (
-            f"{self.actual} ({self.note})"
-            if self.actual and self.note
-            else self.actual or self.note
-        )
+        if self.actual and self.note:
+            return f"{self.actual} ({self.note})"
+        return self.actual or self.note
 
     @property
     def reason(self) -> str:
@@ -155,12 +159,12 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Answer:
-    """A reply as checks see it: its text less any reasoning, and its JSON object.
+    """A transcript as checks see it, with its final text less reasoning, and its JSON object.
 
     `prose` is the text around that object, where the case does not say that JSON is the answer.
     """
 
-    reply: Reply
+    transcript: Transcript
     text: str
     value: dict[str, Any] | None
     prose: str = ""
@@ -168,6 +172,8 @@ class Answer:
 
 
 class Check(Protocol):
+    """Looks at a transcript, and gives outcomes with reasons."""
+
     @property
     def fields(self) -> frozenset[str]:
         """The top-level JSON fields that it reads. They tell the answer from other objects."""

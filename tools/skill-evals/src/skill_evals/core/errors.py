@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from skill_evals.core.caller import caller_root
+
 if TYPE_CHECKING:
     from skill_evals.core.reply import Reply
 
@@ -42,6 +44,8 @@ class InputError(SkillEvalError):
 class ModelError(Exception):
     """A model could not be asked. That trial is an ERROR and the run goes on."""
 
+    subject = "model"  # The name of the outcome that reports it.
+
 
 class TransientModelError(ModelError):
     """A failure that a second try may not meet."""
@@ -70,5 +74,5 @@ class StaleError(ModelError):
 
 
 def display_path(path: Path) -> str:
-    """The path from the working directory where it lies below it, with forward slashes."""
-    return str(path).removeprefix(f"{Path.cwd()}{os.sep}").replace(os.sep, "/")
+    """The path from the caller's folder where it lies below it, with forward slashes."""
+    return str(path).removeprefix(f"{caller_root()}{os.sep}").replace(os.sep, "/")

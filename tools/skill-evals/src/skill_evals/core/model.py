@@ -1,6 +1,6 @@
 """What a model is asked, and the protocol that every provider meets."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
@@ -13,6 +13,8 @@ from skill_evals.core.work import Task
 
 @dataclass(frozen=True)
 class Prompt:
+    """The system and user messages of one request."""
+
     system: str
     user: str
 
@@ -27,13 +29,18 @@ class Prompt:
 
 
 class Role(StrEnum):
+    """Who a request is for: the model under test, or the judge."""
+
     MODEL = "model"
     JUDGE = "judge"
 
 
 @dataclass(frozen=True)
 class Request:
-    """One call. `attempt` counts asking again after an unusable verdict, not network retries."""
+    """One call to a model.
+
+    `attempt` counts asking again after an unusable verdict, not network retries.
+    """
 
     case_id: str
     prompt: Prompt
@@ -48,7 +55,12 @@ class Request:
     worth_keeping: Callable[[Reply], bool] = field(default=lambda reply: True, compare=False)
 
 
+Ask = Callable[[Request], Awaitable[Reply]]
+
+
 class Model(Protocol):
+    """Answers requests: an API, a command, an agent client or a recording."""
+
     async def ask(self, request: Request) -> Reply:
         """The model's reply, or a ModelError."""
 

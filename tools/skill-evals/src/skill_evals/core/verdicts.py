@@ -1,14 +1,17 @@
 """How outcomes add up to a verdict."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
 from statistics import fmean
+from typing import Any
 
 from skill_evals.core.check import Judgment, Outcome, Status
 
 
 class Verdict(StrEnum):
+    """How a case came out. ERROR means that it could not be graded, and MANUAL not yet."""
+
     PASS = "PASS"
     FAIL = "FAIL"
     ERROR = "ERROR"
@@ -32,6 +35,7 @@ class Grade:
     outcomes: tuple[Outcome, ...]
     notes: tuple[str, ...] = ()
     judgments: tuple[Judgment, ...] = ()
+    answer: dict[str, Any] | None = field(default=None, compare=False)  # The JSON that was graded.
 
     @classmethod
     def error(cls, name: str, cause: str) -> "Grade":

@@ -11,7 +11,6 @@ from skill_evals.audit.lint.project import gather_project
 from skill_evals.audit.lint.rule import Severity
 from skill_evals.audit.mutation import render
 from skill_evals.audit.mutation.runner import Played, play
-from skill_evals.checks.grading import grade_locally
 from skill_evals.core.case import Case
 from skill_evals.core.exitcodes import ExitCode
 from skill_evals.core.formatting import listed
@@ -19,6 +18,9 @@ from skill_evals.core.reply import Reply
 from skill_evals.core.verdicts import Verdict
 from skill_evals.course.attempt import Attempt
 from skill_evals.course.catalogue import is_under
+from skill_evals.engine.evaluate import evaluate_blocking
+from skill_evals.engine.options import RunOptions
+from skill_evals.engine.prepare import prepare_reply
 from skill_evals.suites.readers.fixtures.case import REPORT
 
 Role = dict[str, Any]
@@ -105,7 +107,8 @@ def _role_faults(attempt: Attempt, role: Role, case: Case) -> Iterator[str]:
     for sample in role["replies"]:
         reply = sample["reply"]
         reply = reply if isinstance(reply, str) else json.dumps(reply, ensure_ascii=False)
-        grade = grade_locally(case, Reply(reply))
+        run = evaluate_blocking(prepare_reply(case, Reply(reply), RunOptions(root=attempt.folder)))
+        [grade] = run.results()
         outcome, right = _OUTCOMES.get(grade.verdict, "rejected"), sample["outcome"].split(" or ")
         if outcome not in right:
             reasons = "".join(f"\n  {reason}" for reason in grade.reasons[:3])

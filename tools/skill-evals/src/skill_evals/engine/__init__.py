@@ -1,1 +1,1 @@
-"""Plans trials, runs them concurrently, and writes and reads the run log."""
+"""The one way to run cases: `RunOptions`, then `prepare()`, then `await evaluate()`."""

@@ -6,13 +6,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from skill_evals.checks.judging.prompt import JudgePrompt
-from skill_evals.core.case import CaseKind
 from skill_evals.core.errors import ModelError
 from skill_evals.core.reply import Usage
-from skill_evals.engine.plan import Plan, PlannedTrial, model_record
-from skill_evals.engine.providers import Sources
-from skill_evals.models.config import STORED_KINDS, ModelConfig
+from skill_evals.engine.models import model_record
+from skill_evals.engine.plan import PlannedTrial
+from skill_evals.engine.prepare import PreparedRun
+from skill_evals.models.config import STORED_KINDS
 from skill_evals.models.recording.replay import ModelRecordings
+from skill_evals.runlog.events import ModelRecord
 from skill_evals.stats import paired
 
 _BYTES_A_TOKEN = 4
@@ -21,7 +22,7 @@ _ASSUMED_REPLY_TOKENS = 300
 
 @dataclass(frozen=True)
 class CallEstimate:
-    """`stored` counts the replies that are at hand, and so need no call."""
+    """What one model's calls would take. `stored` counts the replies that need no call."""
 
     name: str
     calls: int
@@ -33,7 +34,7 @@ class CallEstimate:
 
 @dataclass(frozen=True)
 class Forecast:
-    """The judge's figures assume that no case fails its local checks."""
+    """What a whole run would take. The judge's figures assume that no local check fails."""
 
     cases: int
     arms: list[CallEstimate]
@@ -42,52 +43,42 @@ class Forecast:
     cases_for_equivalence: int
 
 
-def forecast(plan: Plan, trials: Sequence[PlannedTrial], sources: Sources) -> Forecast:
-    arms = []
+def forecast(prepared: PreparedRun) -> Forecast:
+    plan, trials, arms = prepared.plan, prepared.trials, []
     for arm in plan.arms:
-        own = [
-            trial
-            for trial in trials
-            if trial.key.arm == arm.name
-            and not trial.case.problems
-            and trial.case.kind is not CaseKind.SCRIPT
-        ]
-        prompts = [trial.case.prompt.text for trial in _unanswered(own, arm.model, sources)]
-        arms.append(_estimate(arm.name, arm.model, prompts, len(own) - len(prompts)))
+        own = [t for t in trials if t.arm is arm and t.request and not t.case.problems]
+        prompts = [trial.case.prompt.text for trial in own if _needs_a_call(trial, prepared)]
+        arms.append(_estimate(arm.name, arm.record.model, prompts, len(own) - len(prompts)))
     judge = None
     if plan.judge:
         judged = [trial for trial in trials if any(check.judged for check in trial.case.checks)]
-        live = not sources.replay and plan.judge.kind not in STORED_KINDS
+        live = not plan.replay and plan.judge.kind not in STORED_KINDS
         prompts = [_like_the_judges_prompt(trial) for trial in judged if live]
-        prompts *= plan.settings.votes
-        judge = _estimate(model_record(plan.judge).name, plan.judge, prompts, 0)
+        record = model_record(plan.judge)
+        judge = _estimate(record.name, record, prompts * plan.settings.votes, 0)
     cases = sum(not case.skip for case in plan.arms[0].cases)
     least = paired.smallest_visible_difference(cases, plan.settings.repeats)
     return Forecast(cases, arms, judge, least, paired.cases_for_equivalence(paired.MARGIN))
 
 
-def _unanswered(
-    trials: Sequence[PlannedTrial], model: ModelConfig, sources: Sources
-) -> list[PlannedTrial]:
-    if sources.replay or model.kind in STORED_KINDS:
-        return []
-    shelf = ModelRecordings(sources.store, model) if sources.store and not sources.refresh else None
-    return [t for t in trials if t.reply is None and not (shelf and _is_recorded(shelf, t))]
-
-
-def _is_recorded(shelf: ModelRecordings, trial: PlannedTrial) -> bool:
-    try:
-        return shelf.find(trial.request) is not None
-    except ModelError:
+def _needs_a_call(trial: PlannedTrial, prepared: PreparedRun) -> bool:
+    model, request = trial.arm.model, trial.request
+    if not (model and request) or model.kind in STORED_KINDS or prepared.plan.replay or trial.reply:
         return False
+    if prepared.store is None or prepared.options.refresh:
+        return True
+    try:
+        return ModelRecordings(prepared.store, model).find(request) is None
+    except ModelError:
+        return True
 
 
 def _like_the_judges_prompt(trial: PlannedTrial) -> str:
     expected = json.dumps(trial.case.expected)
-    return JudgePrompt(trial.case.user_prompt, "", []).prompt().text + 2 * expected
+    return JudgePrompt(trial.case.input.user_prompt, "", []).prompt().text + 2 * expected
 
 
-def _estimate(name: str, model: ModelConfig, prompts: Sequence[str], stored: int) -> CallEstimate:
+def _estimate(name: str, model: ModelRecord, prompts: Sequence[str], stored: int) -> CallEstimate:
     size = sum(len(prompt.encode(errors="replace")) for prompt in prompts)
     each_reply = min(model.max_tokens or _ASSUMED_REPLY_TOKENS, _ASSUMED_REPLY_TOKENS)
     usage = Usage(math.ceil(size / _BYTES_A_TOKEN), len(prompts) * each_reply)

@@ -2,19 +2,18 @@
 
 import json
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from skill_evals.core import records
 from skill_evals.core.case import Case
 from skill_evals.core.errors import InputError, Problem
 from skill_evals.core.hashing import sha256
-from skill_evals.engine.plan import model_record
+from skill_evals.engine.models import model_record
 from skill_evals.models.config import ModelConfig
 from skill_evals.runlog.events import ModelRecord
 from skill_evals.suites.discovery import FIXTURES
-from skill_evals.suites.loading import load, raise_for_problems
+from skill_evals.suites.loading import as_finished, load, raise_for_problems, steps_of
 from skill_evals.suites.project import ProjectFiles
 from skill_evals.suites.readers.fixtures.step import Step
 
@@ -24,7 +23,7 @@ FORMAT_VERSION = 1
 
 @dataclass(frozen=True)
 class LockedJudge:
-    """`from_settings` means that to drop the judge from the settings is to change it."""
+    """The judge that a lock pins. With `from_settings`, the settings must go on naming it."""
 
     judge: str
     votes: int
@@ -41,6 +40,8 @@ class LockedJudge:
 
 @dataclass(frozen=True)
 class LockedCase:
+    """What a lock holds of one case."""
+
     input: str
     checks: str
     tags: tuple[str, ...]
@@ -50,7 +51,7 @@ class LockedCase:
 
 @dataclass(frozen=True, kw_only=True)
 class Lock:
-    """The field names are the stored format: see docs/judged.md."""
+    """A frozen step. The field names are the stored format: see docs/judged.md."""
 
     version: int = FORMAT_VERSION
     judging: LockedJudge | None
@@ -123,14 +124,15 @@ def read_lock(step: Step) -> Lock | None:
     return lock
 
 
-def verify_locks(folders: Iterable[Path], judging: LockedJudge | None) -> None:
-    """Each frozen step is read whole, however few of its cases were selected."""
+def verify_locks(cases: Sequence[Case], judging: LockedJudge | None) -> None:
+    """Checks each frozen step as it was read, however few of its cases were selected."""
     problems = []
-    for folder in dict.fromkeys(folders):
-        if folder.name == FIXTURES and os.path.lexists(folder / LOCK):
-            loaded = load([folder])
-            raise_for_problems(loaded.cases)
-            problems += changes_since_frozen(loaded.steps[folder], loaded.cases, judging)
+    for loaded in steps_of(cases):
+        if os.path.lexists(loaded.step.folder / LOCK):
+            if loaded.step.rules.verbatim or not loaded.is_whole:  # A lock is of neither.
+                [loaded] = steps_of(load([loaded.step.folder]).cases)
+            raise_for_problems(list(map(as_finished, loaded.cases)))
+            problems += changes_since_frozen(loaded.step, loaded.cases, judging)
     if problems:
         raise InputError(problems)
 
@@ -157,7 +159,9 @@ def _skill_md(step: Step) -> str | None:
 def _locked(case: Case) -> LockedCase:
     tags = tuple(sorted(case.tags))
     checks = case.checks_sha256[:32]
-    return LockedCase(_text_hash(case.user_prompt), checks, tags, case.weight, bool(case.skip))
+    return LockedCase(
+        _text_hash(case.input.user_prompt), checks, tags, case.weight, bool(case.skip)
+    )
 
 
 def _text_hash(text: str) -> str:

@@ -1,6 +1,6 @@
 """Decides whether a logged run is the one that a plan describes, and what is left of it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -10,6 +10,7 @@ from skill_evals.checks.judging.adjudicator import Adjudicator
 from skill_evals.core.errors import InputError, ModelError, Problem, SkillEvalError
 from skill_evals.core.model import Request
 from skill_evals.core.reply import Reply
+from skill_evals.core.transcript import Transcript
 from skill_evals.core.verdicts import Verdict
 from skill_evals.engine.plan import Plan, PlannedTrial
 from skill_evals.models.recording.replay import ModelRecordings
@@ -21,58 +22,60 @@ from skill_evals.runlog.run import Run
 _MOST_LISTED = 10
 
 
-def read_for_resuming(path: Path, plan: Plan) -> Run:
+def resumed(
+    path: Path, fresh: Run, trials: Sequence[PlannedTrial]
+) -> tuple[Run, list[PlannedTrial]]:
+    """The logged run, and its missing or errored trials, each with its reply if it has one."""
     run = read_run(path)
-    if differences := list(_differences(run, plan))[:_MOST_LISTED]:
+    if differences := list(_differences(run, fresh))[:_MOST_LISTED]:
         raise InputError(Problem(path, f"cannot be resumed: {each}.") for each in differences)
-    return run
-
-
-def remaining(run: Run, plan: Plan) -> list[PlannedTrial]:
-    """The trials that are missing or errored, each with its reply where that was paid for."""
-    return [
-        replace(planned, reply=trial.reply)
-        for planned in plan.trials()
-        if (trial := run.trial(planned.key)).grade.verdict is Verdict.ERROR
-    ]
+    remaining = []
+    for planned in trials:
+        if (trial := run.trial(planned.key)).grade.verdict is Verdict.ERROR:
+            remaining.append(replace(planned, reply=trial.reply))
+            trial.graded = None
+    return run, remaining
 
 
 async def record_logged_replies(run: Run, plan: Plan, store: RecordingStore) -> None:
     """The first part of the run may have had no store, or one that could not be written."""
-    shelves = {arm.name: ModelRecordings(store, arm.model) for arm in plan.arms}
+    by_arm = {arm.name: ModelRecordings(store, arm.model) for arm in plan.arms if arm.model}
     judge = ModelRecordings(store, plan.judge) if plan.judge else None
     try:
         for planned in plan.trials():
             logged = partial(_record, planned, run.trial(planned.key).replies)
-            if run.trial(planned.key).reply:
-                reply = await logged(shelves[planned.key.arm], planned.request)
-                panel = Adjudicator(partial(logged, judge) if judge else None, plan.settings.votes)
-                await grade(planned.case, reply, panel)
+            if run.trial(planned.key).reply and planned.request:
+                reply = await logged(by_arm[planned.key.arm], planned.request)
+                # Grading again gives the judge's requests, which the log does not hold in full.
+                judging = Adjudicator(
+                    partial(logged, judge) if judge else None, plan.settings.votes
+                )
+                await grade(planned.case, Transcript.of(reply), judging)
     except ModelError as error:
         raise SkillEvalError(f"{planned.case.id}: {error}") from None
 
 
 async def _record(
-    trial: PlannedTrial, events: list[ReplyEvent], shelf: ModelRecordings, request: Request
+    trial: PlannedTrial, events: list[ReplyEvent], stored: ModelRecordings, request: Request
 ) -> Reply:
     wanted = (request.prompt.sha256, request.vote)
     replies = [event.reply for event in events if (event.prompt_sha256, event.vote) == wanted]
     if not replies:
         raise ModelError("not asked yet")
-    if request.worth_keeping(replies[-1]) and not shelf.find(request := trial.stamp(request)):
-        shelf.save(request, replies[-1])
+    if request.worth_keeping(replies[-1]) and not stored.find(request := trial.stamp(request)):
+        stored.save(request, replies[-1])
     return replies[-1]
 
 
-def _differences(run: Run, plan: Plan) -> Iterator[str]:
-    then, now = run.header, plan.header()
+def _differences(run: Run, fresh: Run) -> Iterator[str]:
+    then, now = run.header, fresh.header
     yield from then.differences(now)
     if (then.shard and then.shard.index) != (now.shard and now.shard.index):
         yield "it is another shard"
     selected, planned = set(now.planned), set(then.planned)
     yield from (f"{each} is no longer selected" for each in then.planned if each not in selected)
     yield from (f"{each} was not part of it" for each in now.planned if each not in planned)
-    for case in plan.case_events():
+    for case in fresh.cases.values():
         if logged := run.cases.get((case.id, case.skill)):
             for part in Hashes.__dataclass_fields__:
                 if getattr(logged.sha256, part) != getattr(case.sha256, part):

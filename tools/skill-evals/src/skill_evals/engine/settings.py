@@ -4,15 +4,16 @@ import json
 import re
 import tomllib
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from skill_evals.core.caller import caller_root
 from skill_evals.core.errors import InputError, Problem
 from skill_evals.core.files import read_text
 from skill_evals.core.jsontext import KeyPath, dotted, objects
 from skill_evals.core.validation import violations
-from skill_evals.models.config import API_KINDS, ModelConfig, Prices, resolve
+from skill_evals.models.config import ModelConfig, Prices
 from skill_evals.suites.project import OWN_SETTINGS
 
 _PYPROJECT = "pyproject.toml"
@@ -21,39 +22,26 @@ _NOT_PARAMS = {"model", "messages", "system", "stream", "max_tokens"}
 
 
 @dataclass(frozen=True)
-class ExecutionOptions:
-    """How a run is carried out. None of it changes what a reply means."""
+class Settings:
+    """What the settings file says, or the defaults."""
 
+    judge: str | None = None
+    votes: int = 1
     jobs: int = 8
     timeout: float = 120
     judge_timeout: float = 120
-    fail_fast: bool = False
-
-
-@dataclass(frozen=True)
-class Settings:
-    judge: str | None = None
-    votes: int = 1
-    pace: ExecutionOptions = field(default_factory=ExecutionOptions)
     max_tokens: int | None = None
     constrain: bool = False
     models: dict[str, ModelConfig] = field(default_factory=dict)
     lint_ignore: Sequence[str] = ()
 
-    def model(self, name: str, *, under_test: bool = True) -> ModelConfig:
-        """A limit on tokens that suits the model under test could starve the judge."""
-        config = resolve(name, self.models)
-        if config.kind not in API_KINDS:
-            return config
-        limit = config.max_tokens or (self.max_tokens if under_test else None)
-        return replace(config, constrain=config.constrain or self.constrain, max_tokens=limit)
-
 
 def load_settings(config: Path | None = None) -> Settings:
-    """From the given file, or the first that has settings from the working directory upward."""
+    """From the given file, or the first that has settings from the caller's folder upward."""
+    root = caller_root()
     if config is not None:
-        return _settings(config, _table(config) or {})
-    for folder in (Path.cwd(), *Path.cwd().parents):
+        return _settings(root / config, _table(root / config) or {})
+    for folder in (root, *root.parents):
         for path in (folder / OWN_SETTINGS, folder / _PYPROJECT):
             if path.is_file() and (table := _table(path)) is not None:
                 return _settings(path, table)
@@ -85,26 +73,17 @@ def _settings(path: Path, table: Any) -> Settings:
     if faults := list(violations(table, "settings")) or list(_faults_beyond_the_schema(table)):
         raise InputError(Problem(path, f"{dotted(at) or _TABLE}: {why}") for at, why in faults)
     models = {name: _model(name, entry) for name, entry in table.get("models", {}).items()}
-    pace = ExecutionOptions(
-        **{key: table[key] for key in ("jobs", "timeout", "judge_timeout") if key in table}
-    )
-    plain = {
-        key: table[key]
-        for key in ("judge", "max_tokens", "constrain", "lint_ignore")
-        if key in table
-    }
-    plain["votes"] = int(table.get("votes", 1))
-    return Settings(**plain, pace=replace(pace, jobs=int(pace.jobs)), models=models)
+    whole_numbers = {key: int(table[key]) for key in ("votes", "jobs") if key in table}
+    given = {key: value for key, value in table.items() if key != "$schema"}
+    return Settings(**{**given, **whole_numbers, "models": models})
 
 
 def _faults_beyond_the_schema(table: dict[str, Any]) -> Iterator[tuple[KeyPath, str]]:
     for at, part in objects(table):
         for key, value in part.items():
             if at[::2] == ("models", "params") and len(at) == 3 and key in _NOT_PARAMS:
-                yield (
-                    (*at, key),
-                    "is set by the harness. Remove it, or for max_tokens move it up a level.",
-                )
+                advice = "Remove it, or for max_tokens move it up a level."
+                yield (*at, key), f"is set by the harness. {advice}"
             try:
                 json.dumps(None if isinstance(value, dict) else value, allow_nan=False)
             except (TypeError, ValueError):

@@ -6,6 +6,7 @@ from typing import Any
 import anthropic
 import httpx2
 
+from skill_evals.core.caller import option
 from skill_evals.core.errors import ModelError
 from skill_evals.core.model import Model, Request
 from skill_evals.core.reply import Reply, Stop, Usage
@@ -89,7 +90,7 @@ def _supported(schema: dict[str, Any]) -> dict[str, Any]:
     try:
         return anthropic.transform_schema({k: v for k, v in schema.items() if k != "$schema"})
     except (ValueError, TypeError, AssertionError) as error:
-        raise ModelError(f"--constrain cannot use this output schema: {error}") from None
+        raise ModelError(f"{option('constrain')} cannot use this schema: {error}") from None
 
 
 def _reply(body: Any) -> Reply:

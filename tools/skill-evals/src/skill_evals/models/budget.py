@@ -3,6 +3,7 @@
 import asyncio
 from dataclasses import dataclass, field
 
+from skill_evals.core.caller import option
 from skill_evals.core.errors import FatalModelError
 from skill_evals.core.model import Model, Request
 from skill_evals.core.reply import Reply
@@ -11,7 +12,7 @@ from skill_evals.models.config import Prices
 
 @dataclass
 class Budget:
-    """Shared by every model and the judge."""
+    """A limit on calls and on cost, shared by the models and the judge of any number of runs."""
 
     max_calls: int | None = None
     max_cost: float | None = None
@@ -20,18 +21,21 @@ class Budget:
     _spent: float = 0
     _dearest: float | None = None
     _cost_is_unknown: bool = False
-    _changed: asyncio.Event = field(default_factory=asyncio.Event)
+    # Each wait has an event of its own, so that the budget is bound to no event loop.
+    _waiting: list[asyncio.Event] = field(default_factory=list)
 
     async def admit(self) -> None:
         while not self._has_room():
-            self._changed.clear()
-            await self._changed.wait()
+            self._waiting.append(settled := asyncio.Event())
+            await settled.wait()
         if self.max_calls is not None and self._calls >= self.max_calls:
-            raise FatalModelError(f"--max-calls {self.max_calls} is reached")
+            raise FatalModelError(f"{option('max-calls')} {self.max_calls} is reached")
         if self.max_cost is not None and self._cost_is_unknown:
-            raise FatalModelError("a reply came without token counts, so --max-cost cannot be kept")
+            raise FatalModelError(
+                f"{option('max-cost')} cannot be kept: a reply had no token counts"
+            )
         if self.max_cost is not None and self._spent >= self.max_cost:
-            raise FatalModelError(f"--max-cost {self.max_cost:g} is reached")
+            raise FatalModelError(f"{option('max-cost')} {self.max_cost:g} is reached")
         self._calls += 1
         self._under_way += 1
 
@@ -43,7 +47,8 @@ class Budget:
             self._dearest = max(cost, self._dearest or 0)
         elif reply:
             self._cost_is_unknown = True
-        self._changed.set()
+        while self._waiting:
+            self._waiting.pop(0).set()
 
     def _has_room(self) -> bool:
         """A call's cost is known only afterwards, so those under way count as the dearest yet."""
@@ -56,6 +61,8 @@ class Budget:
 
 @dataclass(frozen=True)
 class BudgetedModel(Model):
+    """Wraps a model so that each call counts against a budget."""
+
     model: Model
     budget: Budget
     prices: Prices | None
@@ -68,6 +75,3 @@ class BudgetedModel(Model):
         finally:
             self.budget.settle(reply, self.prices)
         return reply
-
-    async def close(self) -> None:
-        await self.model.close()

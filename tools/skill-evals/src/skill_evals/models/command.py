@@ -1,5 +1,6 @@
 """A program as a model: the prompt on its stdin, the reply on its stdout."""
 
+from skill_evals.core.caller import caller_root
 from skill_evals.core.errors import ModelError
 from skill_evals.core.model import Model, Request
 from skill_evals.core.reply import Reply
@@ -11,7 +12,7 @@ class CommandModel(Model):
         self._argv = find_command(command)
 
     async def ask(self, request: Request) -> Reply:
-        done = await run_process(self._argv, request.prompt.text)
+        done = await run_process(self._argv, request.prompt.text, cwd=caller_root())
         if done.status == 0:
             return Reply(done.stdout)
         raise ModelError(f"the command {done.how_it_ended()}")

@@ -25,7 +25,7 @@ _FORMS = {
 
 @dataclass(frozen=True)
 class Prices:
-    """For a million tokens, in whatever currency the user thinks in."""
+    """What a model charges for a million tokens, in whatever currency the user thinks in."""
 
     input: float
     output: float
@@ -45,6 +45,8 @@ class Prices:
 
 @dataclass(frozen=True)
 class ModelConfig:
+    """A model as the user set it up: its name, its spec, and how to ask it."""
+
     name: str
     spec: str
     base_url: str | None = None
@@ -66,9 +68,6 @@ class ModelConfig:
     @property
     def target(self) -> str:
         return self.spec.partition(":")[2]
-
-
-NO_MODEL = ModelConfig("scripts", "scripts:")
 
 
 def resolve(name: str, named: Mapping[str, ModelConfig]) -> ModelConfig:

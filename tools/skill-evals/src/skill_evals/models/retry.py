@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 from tenacity import AsyncRetrying, RetryCallState, retry_if_exception_type, stop_after_attempt
 
+from skill_evals.core.caller import option
 from skill_evals.core.errors import FatalModelError, ModelError, TransientModelError
 from skill_evals.core.formatting import shorten, show
 from skill_evals.core.limits import MAX_BYTES, MAX_BYTES_LABEL
@@ -23,7 +24,7 @@ _LONGEST_MESSAGE = 1000
 
 @dataclass(frozen=True)
 class RetryingModel(Model):
-    """Gives a model one deadline for all its tries, and keeps keys out of what it says."""
+    """Wraps a model in retries under one deadline, and keeps keys out of what it says."""
 
     model: Model
     timeout: float
@@ -46,9 +47,6 @@ class RetryingModel(Model):
             raise ModelError(f"the reply holds the value of {variable}, so it is not kept: {said}")
         return reply
 
-    async def close(self) -> None:
-        await self.model.close()
-
     async def _within_deadline(self, request: Request) -> Reply:
         deadline = time.monotonic() + self.timeout
         retrying = AsyncRetrying(
@@ -61,7 +59,7 @@ class RetryingModel(Model):
             async with asyncio.timeout(self.timeout):
                 return await retrying(self._timed, request)
         except TimeoutError:
-            flag = "--grader-timeout" if request.role is Role.JUDGE else "--timeout"
+            flag = option("grader-timeout" if request.role is Role.JUDGE else "timeout")
             raise ModelError(f"timed out after {self.timeout:g} s; {flag} allows more") from None
         except TransientModelError as error:
             kind = FatalModelError if error.unreachable else ModelError

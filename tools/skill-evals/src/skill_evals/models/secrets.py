@@ -26,8 +26,10 @@ def require_key(config: ModelConfig, variable: str) -> str:
 class Redactor:
     """Knows the secrets that a model could come by: an API's own key, or any for a program."""
 
-    def __init__(self, config: ModelConfig) -> None:
+    def __init__(self, config: ModelConfig | None = None) -> None:
         def within_reach(name: str) -> bool:
+            if config is None:
+                return bool(_SECRET_NAME.search(name))
             own = config.kind not in API_KINDS or name.startswith(config.kind.upper())
             passed = name in config.env and "KEY" in name.upper()
             return name == config.api_key_env or passed or (own and bool(_SECRET_NAME.search(name)))

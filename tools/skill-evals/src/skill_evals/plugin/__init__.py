@@ -1,27 +1,42 @@
-"""The pytest plugin. Unless a model is named, it adds its options and imports nothing more."""
+"""The pytest plugin. Unless it is asked to run cases, it adds its options and imports no more."""
+
+from typing import Any
 
 import pytest
 
-_OPTIONS = {
-    "model": ("SPEC", "Collect each case as a test, and run it on this model."),
-    "judge": ("SPEC", "The judge. Default: that of the settings."),
-    "record": ("DIR", "Store each reply here, and reuse those already there."),
-    "replay": ("DIR", "Use only the replies stored here."),
-    "config": ("FILE", "Take the settings from this file."),
+_ON, _MANY = {"action": "store_true"}, {"action": "append", "default": []}
+_NUMBER, _PATH = {"type": int, "metavar": "N"}, {"metavar": "PATH"}
+OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
+    "model": ("Collect each case as a test, and run it on this model.", {"metavar": "SPEC"}),
+    "judge": ("The judge. Default: that of the settings.", {"metavar": "SPEC"}),
+    "votes": ("Ask the judge N times.", _NUMBER),
+    "repeat": ("Ask N times for each case.", _NUMBER),
+    "tag": ("Only cases with this tag.", {"metavar": "TAG", **_MANY}),
+    "exclude-tag": ("Leave out cases with this tag.", {"metavar": "TAG", **_MANY}),
+    "holdout": ("Take the cases tagged holdout too.", _ON),
+    "skill": ("The skill, for a file of cases that has none beside it.", _PATH),
+    "record": ("Store each reply here, and reuse those already there.", _PATH),
+    "replay": ("Use only the replies stored here.", _PATH),
+    "sandbox": ("Run agents and scripts under bubblewrap.", _ON),
+    "allow-commands": ("Run the suites' script cases and checkers. They are code.", _ON),
+    "config": ("Take the settings from this file.", _PATH),
 }
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("skill-eval")
-    for name, (metavar, text) in _OPTIONS.items():
-        group.addoption(f"--skill-eval-{name}", metavar=metavar, help=text)
+    for name, (text, settings) in OPTIONS.items():
+        group.addoption(f"--skill-eval-{name}", help=text, **settings)
 
 
 def pytest_configure(config: pytest.Config) -> None:
-    given = {name: config.getoption(f"--skill-eval-{name}") for name in _OPTIONS}
-    if given["model"] is not None:
-        from skill_evals.plugin.collecting import CasePlugin
+    given = {name.replace("-", "_"): config.getoption(f"--skill-eval-{name}") for name in OPTIONS}
+    if given["model"] is not None or given["allow_commands"]:
+        from skill_evals.plugin.collecting import CaseCollector
+        from skill_evals.plugin.running import CaseRunner, run_options
 
-        config.pluginmanager.register(CasePlugin(**given))
+        runner = CaseRunner(run_options(config.invocation_params.dir, **given))
+        config.pluginmanager.register(runner)
+        config.pluginmanager.register(CaseCollector(runner))
     elif any(given.values()):
         raise pytest.UsageError("the --skill-eval-* options need --skill-eval-model")

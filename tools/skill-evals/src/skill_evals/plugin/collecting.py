@@ -1,7 +1,5 @@
-"""Collects each case as a pytest test. Only PASS passes."""
+"""Collects the cases that the command would find, each as a pytest test."""
 
-import os
-import shlex
 from collections.abc import Iterator
 from fnmatch import fnmatch
 from pathlib import Path
@@ -9,137 +7,92 @@ from typing import Any
 
 import pytest
 
-from skill_evals.core.case import HOLDOUT, Case
+from skill_evals.core.caller import calling_from
+from skill_evals.core.case import Case
 from skill_evals.core.errors import SkillEvalError
-from skill_evals.core.formatting import count, visible
-from skill_evals.core.verdicts import Verdict
-from skill_evals.engine.locks import LockedJudge, verify_locks
-from skill_evals.engine.plan import Arm, Plan
-from skill_evals.engine.providers import Sources
-from skill_evals.engine.session import Session
-from skill_evals.engine.settings import load_settings
-from skill_evals.models.recording.store import RecordingStore
-from skill_evals.runlog.events import RunSettings
-from skill_evals.runlog.run import Run
-from skill_evals.suites.discovery import FIXTURES
-from skill_evals.suites.loading import load
-from skill_evals.suites.readers.fixtures.step import CASE_PREFIX
+from skill_evals.core.formatting import visible
+from skill_evals.engine.models import resolve_models
+from skill_evals.engine.prepare import select_for
+from skill_evals.engine.recordings import open_store
+from skill_evals.plugin.running import CaseRunner, CaseTest
+from skill_evals.suites.discovery import FIXTURES, DiscoveredSuites
+from skill_evals.suites.loading import as_finished, read_found
 
 
-class CasePlugin:
-    def __init__(
-        self,
-        model: str,
-        judge: str | None,
-        record: str | None,
-        replay: str | None,
-        config: str | None,
-    ) -> None:
-        if record and replay:
-            raise pytest.UsageError("give --skill-eval-record or --skill-eval-replay, not both")
+class CaseCollector:
+    """The hooks that put each case under the folder or the file that holds it."""
+
+    def __init__(self, runner: CaseRunner) -> None:
+        self._runner = runner
+        self._by_holder: dict[Path, list[Case]] = {}
+
+    def pytest_collection(self, session: pytest.Session) -> None:
+        options, found = self._runner.options, DiscoveredSuites()
         try:
-            settings = load_settings(Path(config) if config else None)
-            self._model = settings.model(model)
-            judge = judge or settings.judge
-            self._judge = settings.model(judge, under_test=False) if judge else None
+            with calling_from(options.root, options.option_names):
+                for path in (options.root / arg.partition("::")[0] for arg in session.config.args):
+                    if path.is_dir() or path.suffix in (".json", ".yaml", ".yml"):
+                        found.add(path)
+                cases = list(map(as_finished, read_found(found, skill=options.skill).cases))
+                if not cases:
+                    raise SkillEvalError("skill-eval found no suite. Name its folder.")
+                chosen = select_for(cases, options).cases
+                # Wrong options are wrong usage, so they are found before any test runs.
+                resolve_models(options, lambda note: None)
+                open_store(options)
         except SkillEvalError as error:
-            raise pytest.UsageError(str(error)) from None
-        self._pace, self._votes = settings.pace, settings.votes
-        self._unchanged: set[Path] = set()
-        folder = record or replay
-        self._store = RecordingStore(Path(folder).absolute()) if folder else None
-        self._replay = replay
-        self._found_a_suite = False
-        self._verdicts: set[object] = set()
-
-    def run(self, case: Case) -> Run:
-        advice = f"run pytest with --skill-eval-record={shlex.quote(self._replay or '')}"
-        sources = Sources(self._store, replay=bool(self._replay), record_command=advice)
-        if (step := case.path.parent) not in self._unchanged:
-            verify_locks([step], LockedJudge.of(self._judge, self._votes))
-            self._unchanged.add(step)
-        plan = Plan([Arm.of(self._model, [case])], self._judge, RunSettings(votes=self._votes))
-        return Session(plan, self._pace, sources).finish(Path(os.devnull))
+            raise pytest.UsageError(visible(str(error))) from None
+        for case in chosen:
+            in_a_step = case.path.parent.name == FIXTURES and case.origin
+            self._by_holder.setdefault(case.path.parent if in_a_step else case.path, []).append(
+                case
+            )
 
     def pytest_ignore_collect(self, collection_path: Path, config: pytest.Config) -> bool | None:
-        """pytest passes over folders such as `build`, which is a fair name for a skill or step."""
-        name = collection_path.name
-        passed_over = any(fnmatch(name, pattern) for pattern in config.getini("norecursedirs"))
-        if passed_over and not name.startswith(".") and collection_path.is_dir():
-            below = (f"{FIXTURES}/{CASE_PREFIX}*", f"*/{FIXTURES}/{CASE_PREFIX}*")
-            return False if any(any(collection_path.glob(each)) for each in below) else None
+        """pytest passes over folders such as `build` and `.agents`, which may well hold cases."""
+        passed_over = any(fnmatch(collection_path.name, p) for p in config.getini("norecursedirs"))
+        folder = collection_path.resolve()
+        if passed_over and any(holder.is_relative_to(folder) for holder in self._by_holder):
+            return False
         return None
 
-    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        self._verdicts.update(value for key, value in report.user_properties if key == "verdict")
-
-    def pytest_sessionfinish(self, session: pytest.Session) -> None:
-        if self._verdicts == {Verdict.SKIP} and session.exitstatus == pytest.ExitCode.OK:
-            session.exitstatus = pytest.ExitCode.NO_TESTS_COLLECTED
-
-    def pytest_collect_directory(
-        self, path: Path, parent: pytest.Collector
-    ) -> "StepCollector | None":
-        if path.name != FIXTURES:
+    def pytest_collect_directory(self, path: Path, parent: pytest.Collector) -> "CaseFolder | None":
+        if not (holder := self._holder(path)):
             return None
-        try:
-            cases = [case for case in load([path]).cases if HOLDOUT not in case.tags]
-        except SkillEvalError:  # The fixtures of some other test.
+        cases = [c for at, own in self._by_holder.items() if at.is_relative_to(holder) for c in own]
+        return CaseFolder.from_parent(parent, path=path, cases=cases, runner=self._runner)
+
+    def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> "CaseFile | None":
+        if not (holder := self._holder(file_path)):
             return None
-        self._found_a_suite = True
-        return StepCollector.from_parent(parent, path=path, cases=cases, plugin=self)
+        cases = self._by_holder[holder]
+        return CaseFile.from_parent(parent, path=file_path, cases=cases, runner=self._runner)
 
-    def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
-        reports = (report for group in terminalreporter.stats.values() for report in group)
-        replayed = {
-            r.nodeid for r in reports if ("replayed", True) in getattr(r, "user_properties", ())
-        }
-        if self._verdicts == {Verdict.SKIP}:
-            terminalreporter.line("skill-eval: every selected case is skipped, which is no pass")
-        if replayed:
-            terminalreporter.line(f"skill-eval: {count(len(replayed), 'case')} replayed, not live")
-
-    def pytest_collection_finish(self) -> None:
-        if not self._found_a_suite:
-            raise pytest.UsageError("--skill-eval-model found no suite. Name its folder.")
+    def _holder(self, path: Path) -> Path | None:
+        spellings = (path.parent.resolve() / path.name, path.resolve())
+        return next((each for each in spellings if each in self._by_holder), None)
 
 
-class StepCollector(pytest.Directory):
-    def __init__(self, *, cases: list[Case], plugin: CasePlugin, **node: Any) -> None:
+class _Cases(pytest.Collector):
+    def __init__(self, *, cases: list[Case], runner: CaseRunner, **node: Any) -> None:
         super().__init__(**node)
-        self._cases, self._plugin = cases, plugin
+        self.cases, self.runner = cases, runner
 
-    def collect(self) -> Iterator["CaseTest"]:
-        for case in self._cases:
-            # Its path as its id lets one case be named on the command line.
-            name = case.path.name
+
+class CaseFolder(_Cases, pytest.Directory):
+    """A step's fixtures. A case's path is its test's id, so it can be named as an argument."""
+
+    def collect(self) -> Iterator[CaseTest]:
+        for case in self.cases:
+            name = case.path.name if case.line is None else case.id.replace("/", "-")
             where = {"name": name, "path": self.path / name, "nodeid": f"{self.nodeid}/{name}"}
-            yield CaseTest.from_parent(self, case=case, plugin=self._plugin, **where)
+            yield CaseTest.from_parent(self, case=case, runner=self.runner, **where)
 
 
-class CaseTest(pytest.Item):
-    def __init__(self, *, case: Case, plugin: CasePlugin, **node: Any) -> None:
-        super().__init__(**node)
-        self._case, self._plugin = case, plugin
-        self.extra_keyword_matches.update((case.id, *case.tags))
-        if case.skip:
-            self.user_properties.append(("verdict", str(Verdict.SKIP)))
-            self.add_marker(pytest.mark.skip(reason=visible(case.skip)))
+class CaseFile(_Cases, pytest.File):
+    """A file of cases, such as `evals.json`. One of them is named as `evals.json::ID`."""
 
-    def runtest(self) -> None:
-        try:
-            run = self._plugin.run(self._case)
-        except SkillEvalError as error:
-            self.session.shouldfail = visible(str(error))
-            raise pytest.fail.Exception(visible(str(error)), pytrace=False) from None
-        if run.end and run.end.stopped:
-            self.session.shouldfail = visible(run.end.stopped)
-        [result] = run.results()
-        marked = " (replayed)" if result.replayed else ""
-        self.user_properties += [("verdict", str(result.verdict)), ("replayed", result.replayed)]
-        if result.verdict is not Verdict.PASS:
-            reasons = "\n".join(result.reasons)
-            pytest.fail(visible(f"{result.verdict}{marked}: {reasons}"), pytrace=False)
-
-    def reportinfo(self) -> tuple[Path, int, str]:
-        return self.path, 0, self._case.id
+    def collect(self) -> Iterator[CaseTest]:
+        for case in self.cases:
+            name = case.id.rpartition("/")[2]
+            yield CaseTest.from_parent(self, name=name, case=case, runner=self.runner)

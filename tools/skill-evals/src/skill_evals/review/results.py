@@ -9,10 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from skill_evals.checks.document_review.document import Document, Span
+from skill_evals.checks.document_review.issues import read_issues
 from skill_evals.core.errors import display_path
 from skill_evals.core.formatting import count, one_line, show, visible
+from skill_evals.core.verdicts import Verdict
 from skill_evals.reports import html
-from skill_evals.review.placing import Remark
+from skill_evals.review.placing import Remark, place
+from skill_evals.runlog.run import Run
 from skill_evals.skill.declaration import Declaration
 
 
@@ -118,3 +121,15 @@ class Review:
             if beside or document.text[start:end].strip():
                 yield {"line": line, "pieces": pieces, "remarks": beside}
             line = lines[-1] + 1
+
+
+def review_of(run: Run, path: Path, document: Document, checks: Sequence[Declaration]) -> Review:
+    """The run has one case for each check, in order."""
+    reported, errors = [], {}
+    for check, result in zip(checks, run.results(), strict=True):
+        if result.verdict is Verdict.PASS:
+            reported += [(check, issue) for issue in read_issues(result.trials[0].grade.answer)]
+        else:
+            errors[check.type] = "; ".join(result.reasons)
+    replayed = any(result.replayed for result in run.results())
+    return Review(path, document, checks, place(document, reported), errors, replayed)

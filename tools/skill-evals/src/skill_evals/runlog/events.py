@@ -2,16 +2,18 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
+from skill_evals.core.caller import option
 from skill_evals.core.case import CaseKind, ScoreThreshold
 from skill_evals.core.check import Judgment, Outcome
 from skill_evals.core.model import Prompt, Role
 from skill_evals.core.reply import Reply
 from skill_evals.core.verdicts import Grade, Verdict
 from skill_evals.models.config import Prices
-from skill_evals.suites.selection import Scope, Shard
+from skill_evals.runlog.repeats import RunSettings
+from skill_evals.suites.scope import Scope, Shard
 
 FORMAT_VERSION = 1
 CURRENT_SKILL = "current"
@@ -20,7 +22,10 @@ NO_SKILL = "no skill"
 
 @dataclass(frozen=True)
 class ModelRecord:
-    """What decides a model's replies, and what they cost. It holds no address and no key."""
+    """What decides a model's replies, and what they cost. It holds no address and no key.
+
+    `spec` is empty on an arm that asked no model, such as one of script cases.
+    """
 
     name: str
     spec: str
@@ -30,26 +35,28 @@ class ModelRecord:
     prices: Prices | None = None
     env: tuple[str, ...] = ()
 
+    def __post_init__(self) -> None:
+        if self.spec in ("scripts:", "labels:pairs"):  # How older logs say "no model".
+            object.__setattr__(self, "spec", "")
+
     def is_like(self, other: "ModelRecord") -> bool:
         """The same id counts as the same model, through whichever provider it was reached."""
         return self.spec.partition(":")[2] == other.spec.partition(":")[2]
 
     def __str__(self) -> str:
         """All that two runs must share to count as runs of one model."""
-        settings = {
-            "max_tokens": self.max_tokens,
-            "constrain": self.constrain,
-            "params": self.params,
-        }
+        settings = {key: getattr(self, key) for key in ("max_tokens", "constrain", "params")}
         given = [
             f"{k} {json.dumps(v, sort_keys=True, default=str)}" for k, v in settings.items() if v
         ]
-        details = ([self.spec] if self.spec != self.name else []) + given
+        details = ([self.spec] if self.spec not in ("", self.name) else []) + given
         return f"{self.name} ({', '.join(details)})" if details else self.name
 
 
 @dataclass(frozen=True)
 class ArmRecord:
+    """An arm as the log stores it: a model with one version of the skill."""
+
     name: str
     model: ModelRecord
     skill: str = CURRENT_SKILL
@@ -60,18 +67,13 @@ class ArmRecord:
         return self.skill == CURRENT_SKILL
 
 
-@dataclass(frozen=True)
-class RunSettings:
-    exact: bool = False
-    repeats: int = 1
-    need: int = 1
-    votes: int = 1
-    triggers_by_majority: bool = True
-
-
 @dataclass(frozen=True, kw_only=True)
 class HeaderEvent:
-    """The planned trials are every case in `planned`, on every arm, for every repeat."""
+    """The first event of a run, which says what is planned.
+
+    That is every case in `planned`, on every arm, for every repeat. `extra_arms` get only the
+    trials that a follow-up asks for.
+    """
 
     event: Literal["header"] = "header"
     version: int = FORMAT_VERSION
@@ -79,6 +81,7 @@ class HeaderEvent:
     started: str
     settings: RunSettings
     arms: tuple[ArmRecord, ...]
+    extra_arms: tuple[ArmRecord, ...] = ()
     judge: ModelRecord | None
     shard: Shard | None = None
     missing_shards: tuple[str, ...] = ()
@@ -93,11 +96,10 @@ class HeaderEvent:
 
     def differences(self, other: "HeaderEvent") -> Iterator[str]:
         """What keeps two logs from being parts of one run."""
-        for (what, mine), theirs in zip(
-            self._identity().items(), other._identity().values(), strict=True
-        ):
-            if mine != theirs:
-                yield f"{what} changed from {mine} to {theirs}"
+        theirs = other._identity()
+        for what, mine in self._identity().items():
+            if mine != theirs[what]:
+                yield f"{what} changed from {mine} to {theirs[what]}"
 
     def _identity(self) -> dict[str, str]:
         return {
@@ -105,15 +107,17 @@ class HeaderEvent:
             "the reference arms": " and ".join(arm.name for arm in self.arms if not arm.under_test)
             or "none",
             "the judge": str(self.judge or "none"),
-            "--exact": "on" if self.settings.exact else "off",
-            "--repeat": str(self.settings.repeats),
-            "--need": str(self.settings.need),
-            "--votes": str(self.settings.votes),
+            option("exact"): "on" if self.settings.exact else "off",
+            option("repeat"): str(self.settings.repeats),
+            option("need"): str(self.settings.need),
+            option("votes"): str(self.settings.votes),
         }
 
 
 @dataclass(frozen=True)
 class Hashes:
+    """A case's hashes, kept apart so that an edit to the skill does not make it another case."""
+
     input: str
     checks: str
     skill: str
@@ -121,6 +125,8 @@ class Hashes:
 
 @dataclass(frozen=True, kw_only=True)
 class CaseEvent:
+    """A case as the log stores it. Analysis asks its properties, and does not test its kind."""
+
     event: Literal["case"] = "case"
     id: str
     skill: str = CURRENT_SKILL
@@ -141,9 +147,35 @@ class CaseEvent:
     def answer_file(self) -> str:
         return f"{self.path}/expected.json" if self.kind is CaseKind.STEP else self.path
 
+    @property
+    def calls_a_model(self) -> bool:
+        return self.kind is not CaseKind.SCRIPT
+
+    @property
+    def should_trigger(self) -> bool | None:
+        """Whether the skill should load, if that is the whole question."""
+        return bool(self.expected.get("should_trigger")) if self.kind is CaseKind.TRIGGER else None
+
+    @property
+    def required_issues(self) -> list[bool] | None:
+        """For a document, whether each of its expected issues must be found."""
+        if self.kind is not CaseKind.INVENTORY:
+            return None
+        issues = self.expected.get("expected_issues", ())
+        return [issue.get("required") is not False for issue in issues]
+
+    def without_answers(self, placeholder: str) -> "CaseEvent":
+        """It keeps only what the two properties above need."""
+        kept = self.expected if self.should_trigger is not None else {}
+        if (issues := self.required_issues) is not None:
+            kept = {"expected_issues": [{"required": each} for each in issues]}
+        return replace(self, user=placeholder, expected=kept, metadata={})
+
 
 @dataclass(frozen=True)
 class TrialKey:
+    """Names one trial: a case, an arm, and a repeat that is counted from 1."""
+
     case: str
     arm: str
     repeat: int
@@ -151,7 +183,7 @@ class TrialKey:
 
 @dataclass(frozen=True, kw_only=True)
 class ReplyEvent:
-    """`prompt` is the judge's. That of the model under test is in the case event."""
+    """A reply as it arrived. Only the judge's has a `prompt`: the model's is in the case event."""
 
     event: Literal["reply"] = "reply"
     trial: TrialKey
@@ -164,12 +196,15 @@ class ReplyEvent:
 
 @dataclass(frozen=True, kw_only=True)
 class GradeEvent:
+    """The verdict of one trial, with the outcome of each check."""
+
     event: Literal["grade"] = "grade"
     trial: TrialKey
     verdict: Verdict
     outcomes: tuple[Outcome, ...]
     notes: tuple[str, ...] = ()
     judgments: tuple[Judgment, ...] = ()
+    answer: Any = field(default=None, metadata={"stored": False})
 
     @classmethod
     def of(cls, trial: TrialKey, grade: Grade) -> "GradeEvent":
@@ -179,12 +214,13 @@ class GradeEvent:
             outcomes=grade.outcomes,
             notes=grade.notes,
             judgments=grade.judgments,
+            answer=grade.answer,
         )
 
 
 @dataclass(frozen=True, kw_only=True)
 class EndEvent:
-    """`stopped` says why the run ended before all its trials were done."""
+    """The last event of a run. `stopped` says why it ended early, if it did."""
 
     event: Literal["end"] = "end"
     finished: str

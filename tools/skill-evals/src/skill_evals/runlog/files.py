@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, BinaryIO, get_args
 
 from skill_evals.core import records
+from skill_evals.core.caller import caller_root, option
 from skill_evals.core.errors import InputError, SkillEvalError, display_path
 from skill_evals.runlog.events import FORMAT_VERSION, Event, HeaderEvent
 from skill_evals.runlog.run import Run
@@ -28,15 +29,15 @@ def now() -> str:
 
 def default_log_path() -> Path:
     """A new name in a folder that keeps itself out of git."""
-    with _writing(STATE_FOLDER):
-        STATE_FOLDER.mkdir(exist_ok=True)
-        if not (ignore := STATE_FOLDER / ".gitignore").exists():
+    with _writing(folder := caller_root() / STATE_FOLDER):
+        folder.mkdir(exist_ok=True)
+        if not (ignore := folder / ".gitignore").exists():
             ignore.write_text("*\n", encoding="utf-8")
-    return STATE_FOLDER / f"run-{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(2)}.jsonl"
+    return folder / f"run-{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(2)}.jsonl"
 
 
 class LogWriter:
-    """Hands each event to the system at once, so that a killed run loses nothing."""
+    """Appends to a run log. Each event is flushed at once, so that a killed run loses nothing."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -71,7 +72,7 @@ def read_runs(path: Path) -> list[Run]:
         elif runs:
             runs[-1].apply(event)
     if not runs:
-        raise InputError.at(path, "is not a run log: it has no header. Runs write them with --out.")
+        raise InputError.at(path, "is not a run log: it has no header.")
     return runs
 
 
@@ -125,7 +126,7 @@ def _ends_torn(path: Path) -> bool:
         if not start:
             return False
         if not start.startswith('{"event": "header"'):
-            raise InputError.at(path, "exists and is not a run log. Give --out another name.")
+            raise InputError.at(path, f"exists and is not a run log. Change {option('out')}.")
         file.seek(-1, 2)
         return file.read() != b"\n"
 
@@ -135,6 +136,6 @@ def _writing(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        advice = "Give --out a place that can be written."
+        advice = f"Give {option('out')} a place that can be written."
         cause = f"cannot write the run log at {display_path(path)}: {error.strerror}."
         raise LogWriteError(f"{cause} {advice}") from None

@@ -9,7 +9,7 @@ from skill_evals.runlog.events import EndEvent, HeaderEvent
 from skill_evals.runlog.files import read_run
 from skill_evals.runlog.run import Run
 from skill_evals.suites.loading import id_order
-from skill_evals.suites.selection import Selection
+from skill_evals.suites.scope import Selection
 
 
 def read_merged(paths: Sequence[Path]) -> Run:
@@ -20,11 +20,15 @@ def read_merged(paths: Sequence[Path]) -> Run:
                 raise InputError.at(
                     path, f"does not merge with {display_path(other_path)}: {clash}."
                 )
-    merged = Run(_header([run.header for _, run in runs]))
-    for _, run in runs:
+    return merge([run for _, run in runs])
+
+
+def merge(runs: Sequence[Run]) -> Run:
+    merged = Run(_header([run.header for run in runs]))
+    for run in runs:
         merged.cases |= run.cases
         merged.trials |= run.trials
-    ends = [run.end for _, run in runs if run.end]
+    ends = [run.end for run in runs if run.end]
     if len(ends) == len(runs):
         stopped = next((end.stopped for end in ends if end.stopped), None)
         merged.end = EndEvent(finished=max(end.finished for end in ends), stopped=stopped)

@@ -1,11 +1,9 @@
 """A run as its log tells it. Live output and later reports both read this, and nothing else."""
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 
-from skill_evals.core.case import CaseKind
 from skill_evals.core.check import Status
 from skill_evals.core.model import Role
 from skill_evals.core.reply import Reply
@@ -108,6 +106,8 @@ class Result:
 
 @dataclass
 class Run:
+    """A run as its events tell it: what was planned, and what has happened to each trial."""
+
     header: HeaderEvent
     cases: dict[tuple[str, str], CaseEvent] = field(default_factory=dict)
     trials: dict[TrialKey, Trial] = field(default_factory=dict)
@@ -124,7 +124,8 @@ class Run:
                 trial.replies.append(event)
                 trial.graded = None
             case GradeEvent():
-                self.trial(event.trial).graded = Grade(event.outcomes, event.notes, event.judgments)
+                grade = Grade(event.outcomes, event.notes, event.judgments, event.answer)
+                self.trial(event.trial).graded = grade
 
     @property
     def cut_short(self) -> str | None:
@@ -162,14 +163,9 @@ class Run:
 
     def result(self, case_id: str, arm: ArmRecord) -> Result:
         case, settings = self.cases[case_id, arm.skill], self.header.settings
-        repeats = range(1, 1 if case.skip else settings.repeats + 1)
-        trials = [self.trial(TrialKey(case_id, arm.name, repeat)) for repeat in repeats]
-        need = settings.need
-        if case.kind is CaseKind.TRIGGER and settings.triggers_by_majority:
-            # It fires if it does so half of the time or more.
-            half = math.ceil(settings.repeats / 2)
-            need = half if case.expected.get("should_trigger") else settings.repeats - half + 1
-        return Result(case, arm, trials, need)
+        repeats = 0 if case.skip else settings.repeats
+        trials = [self.trial(TrialKey(case_id, arm.name, n + 1)) for n in range(repeats)]
+        return Result(case, arm, trials, settings.passes_needed(case.should_trigger))
 
     def results(self, arm: ArmRecord | None = None) -> Iterator[Result]:
         """In case order, on one arm or on all."""

@@ -3,9 +3,10 @@
 import asyncio
 import shutil
 import sys
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from skill_evals.core.caller import option
 from skill_evals.core.case import Case
 from skill_evals.core.check import Ruling
 from skill_evals.core.commands import split_command
@@ -13,8 +14,11 @@ from skill_evals.core.errors import ModelError
 from skill_evals.core.formatting import shorten, show
 from skill_evals.core.model import Model, Request
 from skill_evals.core.reply import Reply, Stop
+from skill_evals.core.transcript import Transcript
 from skill_evals.core.work import Task
+from skill_evals.models.retry import RetryingModel
 from skill_evals.models.secrets import Redactor
+from skill_evals.solvers.base import Solver, TrialContext
 from skill_evals.workspace.folder import Workspace, fresh_workspace
 from skill_evals.workspace.process import ProcessResult
 from skill_evals.workspace.sandbox import Sandbox
@@ -22,11 +26,30 @@ from skill_evals.workspace.sandbox import Sandbox
 THE_CHECKER = "checker"
 
 
+class CommandsNotAllowedError(ModelError):
+    """A script case was selected, and the user has not agreed to run commands."""
+
+    subject = "commands"
+
+
 @dataclass(frozen=True)
-class Scripts(Model):
+class ScriptSolver(Solver, Model):
+    """Runs a suite's own commands in a workspace, under the deadline that a model would have."""
+
+    allowed: bool
     sandbox: Sandbox | None
     timeout: float
-    redact: Redactor
+    redact: Redactor = field(default_factory=Redactor)
+
+    async def solve(self, case: Case, trial: TrialContext) -> Transcript:
+        if not self.allowed:
+            raise CommandsNotAllowedError(
+                f"a script case runs only with {option('allow-commands')}"
+            )
+        request = Request(case.id, case.prompt, case_path=case.path, task=case.input.task)
+        reply = await RetryingModel(self, self.timeout, self.redact).ask(request)
+        trial.log(request, reply)
+        return Transcript.of(reply)
 
     async def ask(self, request: Request) -> Reply:
         """Only the last command may fail."""
@@ -42,13 +65,13 @@ class Scripts(Model):
                     break
             return Reply(printed, stop, work=workspace.work(done))
 
-    async def check(self, case: Case, reply: Reply, command: str) -> Ruling:
+    async def check(self, case: Case, transcript: Transcript, command: str) -> Ruling:
         """In a copy of the folder as the agent left it, so that a stored reply can be checked."""
-        task = case.task or Task("", skill="")
-        left = replace(task, inputs=reply.work.over(task.inputs) if reply.work else task.inputs)
+        task, work = case.input.task or Task("", skill=""), transcript.work
+        left = replace(task, inputs=work.over(task.inputs) if work else task.inputs)
         try:
             with fresh_workspace(left, self.sandbox) as workspace:
-                running = _run(command, workspace, reply.text, case.path.parent)
+                running = _run(command, workspace, transcript.text, case.path.parent)
                 done = await asyncio.wait_for(running, self.timeout)
         except TimeoutError:
             raise ModelError(f"the checker timed out after {self.timeout:g} s") from None

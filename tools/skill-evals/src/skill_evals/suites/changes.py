@@ -12,7 +12,7 @@ from skill_evals.suites.loading import load
 
 @dataclass(frozen=True)
 class Changes:
-    """`reasons` says, by id, why each changed case counts as changed."""
+    """The cases that changed, each by id with the reason, and those that were removed."""
 
     reasons: dict[str, str]
     removed: list[str]
@@ -45,10 +45,10 @@ def _difference(before: Case | None, now: Case) -> str:
     if before.problems or now.problems:
         return "it is broken" if now.problems else "it was broken"
     parts = {
-        "the skill's text": before.skill_text != now.skill_text,
-        "a file of the skill": before.skill_text == now.skill_text
+        "the skill's text": before.input.skill_text != now.input.skill_text,
+        "a file of the skill": before.input.skill_text == now.input.skill_text
         and _skills(before) != _skills(now),
-        "the output spec": before.output_spec != now.output_spec,
+        "the output spec": before.input.output_spec != now.input.output_spec,
         "the input": _input(before) != _input(now),
         "the checks": before.checks_sha256 != now.checks_sha256,
         "whether it is skipped": bool(before.skip) != bool(now.skip),
@@ -61,8 +61,8 @@ def _difference(before: Case | None, now: Case) -> str:
 
 
 def _skills(case: Case) -> str | None:
-    return case.task.skills_sha256 if case.task else None
+    return case.input.task.skills_sha256 if case.input.task else None
 
 
 def _input(case: Case) -> tuple[str, str | None]:
-    return case.user_prompt, case.task.inputs_sha256 if case.task else None
+    return case.input.user_prompt, case.input.task.inputs_sha256 if case.input.task else None

@@ -26,6 +26,7 @@ class DiscoveredSuites:
     """Case folders by their fixtures folder, skills, and what looked like a suite but is none."""
 
     steps: dict[Path, set[Path]] = field(default_factory=dict)
+    whole_steps: set[Path] = field(default_factory=set)  # Not those of which one case was named.
     files: set[Path] = field(default_factory=set)
     skills: set[Path] = field(default_factory=set)
     problems: list[Problem] = field(default_factory=list)
@@ -54,6 +55,7 @@ class DiscoveredSuites:
     def merge(self, other: "DiscoveredSuites") -> None:
         for fixtures, cases in other.steps.items():
             self.steps.setdefault(fixtures, set()).update(cases)
+        self.whole_steps |= other.whole_steps
         self.skills |= other.skills
         self.files |= other.files
         self.problems += [each for each in other.problems if each not in self.problems]
@@ -93,6 +95,7 @@ class DiscoveredSuites:
         if not (cases or strays or (configured and folder / INVENTORY not in self.files)):
             return False
         self.steps.setdefault(folder, set()).update(cases)
+        self.whole_steps.add(folder)
         why = f"is not run: a case is a folder named {CASE_PREFIX}*, directly in {FIXTURES}"
         self.warnings += [Problem(stray, why) for stray in strays]
         return True

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
 
-from skill_evals.core.case import Case, CaseKind
+from skill_evals.core.case import Case
 from skill_evals.core.errors import InputError, Problem, display_path
 from skill_evals.core.formatting import natural_key
 from skill_evals.suites.discovery import DiscoveredSuites, discover
@@ -16,8 +16,17 @@ from skill_evals.suites.skills import SkillFinder
 
 
 @dataclass(frozen=True)
+class LoadedStep:
+    """A step with the cases that were read with it. Each of them has this as its `origin`."""
+
+    step: Step
+    cases: Sequence[Case]
+    is_whole: bool
+
+
+@dataclass(frozen=True)
 class LoadResult:
-    """What could not be read is among the cases too, with its problems, so that it is counted."""
+    """The cases under some paths. One that is broken is there too, so that it is counted."""
 
     cases: list[Case]
     warnings: list[Problem]
@@ -51,13 +60,13 @@ def read_found(
 
 def _read_file(path: Path, finder: SkillFinder) -> list[Case]:
     from skill_evals.suites.readers.inventories import read_inventory
-    from skill_evals.suites.readers.tasks.reader import read_tasks
+    from skill_evals.suites.readers.tasks.reader import UNREAD_TASK, read_tasks
 
     try:
         ProjectFiles(project_root(path.parent)).confine(path)
         return (read_tasks if path.suffix == ".json" else read_inventory)(path, finder)
     except InputError as error:
-        return [Case("/".join(path.parts[-3:]), path, CaseKind.TASK, problems=error.problems)]
+        return [Case("/".join(path.parts[-3:]), path, UNREAD_TASK, problems=error.problems)]
 
 
 def id_order(case_id: str) -> list[list[tuple[str, int]]]:
@@ -76,12 +85,19 @@ def as_finished(case: Case) -> Case:
 def _read(found: DiscoveredSuites, steps: dict[Path, Step]) -> Iterator[Case]:
     for fixtures, folders in found.steps.items():
         step = steps[fixtures]
-        yield from (read_case(step, folder) for folder in folders)
+        cases = [read_case(step, folder) for folder in sorted(folders)]
         if not folders:
             empty = Problem(fixtures, "has no cases. Add one with `skill-eval new case`.")
-            yield Case(step_id(fixtures), fixtures, problems=(*step.problems, empty))
+            cases = [Case(step_id(fixtures), fixtures, problems=(*step.problems, empty))]
+        origin = LoadedStep(step, cases, fixtures in found.whole_steps)
+        yield from (replace(case, origin=origin) for case in cases)
     for problem in found.problems:
         yield Case("/".join(problem.path.parts[-3:]), problem.path, problems=(problem,))
+
+
+def steps_of(cases: Sequence[Case]) -> list[LoadedStep]:
+    origins = (case.origin for case in cases)
+    return list({id(each): each for each in origins if isinstance(each, LoadedStep)}.values())
 
 
 def _with_unique_ids(cases: list[Case]) -> list[Case]:

@@ -6,6 +6,7 @@ from itertools import islice
 from pathlib import Path
 
 from skill_evals.core import files
+from skill_evals.core.caller import caller_root
 from skill_evals.core.errors import InputError, Problem
 from skill_evals.core.files import JsonFile
 from skill_evals.core.validation import validate
@@ -33,7 +34,7 @@ def project_root(folder: Path) -> Path:
         (each for each in (folder, *folder.parents)[:3] if each.name == "skills"), None
     ):
         return skills.parent.parent if skills.parent.name.startswith(".") else skills.parent
-    return Path.cwd() if folder.is_relative_to(Path.cwd()) else folder
+    return caller_root() if folder.is_relative_to(caller_root()) else folder
 
 
 def folders_up_to_work_tree(folder: Path) -> list[Path]:

@@ -1,100 +1,106 @@
-"""Chooses among loaded cases by tag, by id and by shard."""
+"""Loads cases, and chooses among them by tag, by id, by what changed and by shard."""
 
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
+from skill_evals.core.caller import caller_root, option
 from skill_evals.core.case import HOLDOUT, Case
-from skill_evals.core.errors import SkillEvalError
-from skill_evals.core.formatting import count, did_you_mean, show
+from skill_evals.core.formatting import count, show
 from skill_evals.core.hashing import digest
+from skill_evals.suites.loading import load, raise_for_problems, steps_of
+from skill_evals.suites.scope import Scope, Selection, Shard, tag_counts
+
+Note = Callable[[str], None]
+"""Takes a line that the user should see, though it stops nothing."""
 
 
-@dataclass(frozen=True)
-class Selection:
+@dataclass(frozen=True, kw_only=True)
+class SelectionOptions:
+    """Which cases to take, and how to read them. `skill` is for files with none beside them."""
+
+    paths: Sequence[Path] = ()
     tags: tuple[str, ...] = ()
     excluded_tags: tuple[str, ...] = ()
     keywords: tuple[str, ...] = ()
     holdout: bool = False
+    changed: str | None = None
+    shard: tuple[int, int] | None = None
+    skill: Path | None = None
+    exact: bool = False
+    keep_going: bool = False
 
-    def apply(self, cases: Sequence[Case]) -> list[Case]:
-        """The chosen cases. Choosing none is an error, since an empty run proves nothing."""
-        if not cases:
-            raise SkillEvalError("there are no cases to run.")
-        chosen = [case for case in cases if self.admits(case)]
-        for keyword in self.keywords if chosen else ():
-            if not any(keyword.casefold() in case.id.casefold() for case in cases):
-                raise SkillEvalError(f"no case's id has {show(keyword)}. --quiet lists them.")
-        if not chosen:
-            raise SkillEvalError(self._why_none(cases))
-        return chosen
-
-    def admits(self, case: Case) -> bool:
-        unreadable_tags = case.problems and not case.tags
-        return self.matches(case.id, self.tags if unreadable_tags else case.tags)
-
-    def matches(self, case_id: str, tags: Sequence[str]) -> bool:
-        if self.keywords and not any(k.casefold() in case_id.casefold() for k in self.keywords):
-            return False
-        if HOLDOUT in tags and not self.holdout:
-            return False
-        return set(self.tags) <= set(tags) and set(self.excluded_tags).isdisjoint(tags)
-
-    def _why_none(self, cases: Sequence[Case]) -> str:
-        known = tag_counts(cases)
-        if any(map(replace(self, holdout=True).admits, cases)):
-            return "the cases that match are all tagged holdout. To use them, give --holdout."
-        if unknown := [tag for tag in self.tags if tag not in known]:
-            return f"no case has the tag {show(unknown[0])}. {did_you_mean(unknown[0], known)}"
-        flags = {"--tag": self.tags, "--exclude-tag": self.excluded_tags, "-k": self.keywords}
-        asked = " ".join(f"{flag} {value}" for flag, values in flags.items() for value in values)
-        return f"none of the {count(len(cases), 'case')} matches {asked}. --quiet lists them."
-
-
-@dataclass(frozen=True)
-class Scope:
-    """How a run's cases were chosen, which tells a case that was left out from one that is gone.
-
-    `left_out` has those that the selection admits, but that are unchanged or in another shard.
-    `held_out` has those that were not run since they are holdout.
-    """
-
-    selection: Selection = Selection()
-    changed_since: str | None = None
-    left_out: tuple[str, ...] = ()
-    held_out: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
-class Shard:
-    """Part `index` of `total`. `suite_sha256` is the same in all shards of one run."""
-
-    index: int
-    total: int
-    suite_sha256: str
+    @property
+    def rooted_paths(self) -> list[Path]:
+        return [caller_root() / path for path in self.paths]
 
 
 @dataclass(frozen=True)
 class SelectedCases:
+    """The chosen cases. `matching` also has those that are unchanged or in another shard."""
+
     cases: Sequence[Case]
-    scope: Scope = Scope()
-    shard: Shard | None = None
-    only_triggers: bool = False
-    steps: Sequence[Path] = ()  # All that were read, whether or not a case of theirs was chosen.
+    matching: Sequence[Case]
+    scope: Scope
+    shard: Shard | None
 
-    def narrowed(self, kept: Sequence[Case]) -> "SelectedCases":
-        ids = {case.id for case in kept}
-        left_out = (*self.scope.left_out, *(case.id for case in self.cases if case.id not in ids))
-        return replace(self, cases=kept, scope=replace(self.scope, left_out=left_out))
 
-    def sharded(self, index: int, total: int) -> "SelectedCases":
-        """Dealt out like cards, so that a slow step is spread over all shards."""
-        whole = digest([[c.id, c.prompt.sha256, c.checks_sha256, c.skip] for c in self.cases])
-        return replace(
-            self.narrowed(self.cases[index - 1 :: total]), shard=Shard(index, total, whole)
+def read_cases(options: SelectionOptions, note: Note, *, drafts: bool = False) -> list[Case]:
+    skill = options.skill and caller_root() / options.skill
+    loaded = load(options.rooted_paths, exact=options.exact, drafts=drafts, skill=skill)
+    for problem in loaded.warnings:
+        note(f"warning: {problem}")
+    for problem in loaded.empty_files:
+        note(f"note: {problem}")
+    return loaded.cases
+
+
+def select_cases(cases: Sequence[Case], options: SelectionOptions, note: Note) -> SelectedCases:
+    selection = Selection(options.tags, options.excluded_tags, options.keywords, options.holdout)
+    chosen = matching = selection.apply(cases)
+    if held_out := _held_out(cases, options.holdout):
+        note(
+            f"Left out {count(len(held_out), 'holdout case')}; {option('holdout')} takes them too."
         )
+    for tag in sorted(set(options.excluded_tags).difference(tag_counts(cases))):
+        note(f"warning: no case has the tag {show(tag)}, so it excludes nothing.")
+    if not options.keep_going:
+        raise_for_problems(chosen)
+    if options.changed is not None:
+        chosen = _only_changed(chosen, cases, options, note)
+    shard = None
+    if options.shard:
+        index, total = options.shard
+        whole = digest([[c.id, c.prompt.sha256, c.checks_sha256, c.skip] for c in chosen])
+        # Dealt out like cards, so that a slow step is spread over all shards.
+        chosen, shard = chosen[index - 1 :: total], Shard(index, total, whole)
+    ids = {case.id for case in chosen}
+    left_out = tuple(case.id for case in matching if case.id not in ids)
+    scope = Scope(selection, options.changed, left_out, held_out)
+    return SelectedCases(chosen, matching, scope, shard)
 
 
-def tag_counts(cases: Sequence[Case]) -> dict[str, int]:
-    return dict(sorted(Counter(tag for case in cases for tag in case.tags).items()))
+def _held_out(cases: Sequence[Case], holdout: bool) -> tuple[str, ...]:
+    """With those of their steps that the caller has already left out."""
+    if holdout:
+        return ()
+    known = chain(cases, *(step.cases for step in steps_of(cases)))
+    return tuple(dict.fromkeys(case.id for case in known if HOLDOUT in case.tags))
+
+
+def _only_changed(
+    chosen: Sequence[Case], everything: Sequence[Case], options: SelectionOptions, note: Note
+) -> list[Case]:
+    from skill_evals.suites.changes import changes_since
+
+    ref = options.changed or ""
+    changes = changes_since(ref, options.rooted_paths, everything, exact=options.exact)
+    kept = [case for case in chosen if case.id in changes.reasons]
+    for case in kept:
+        note(f"Selected {case.id}: {changes.reasons[case.id]}")
+    for case_id in changes.removed:
+        note(f"Removed since {ref}: {case_id}")
+    if not kept:
+        note(f"Nothing changed since {ref} in {count(len(chosen), 'case')}.")
+    return kept

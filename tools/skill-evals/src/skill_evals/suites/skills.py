@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+from skill_evals.core.caller import option
 from skill_evals.core.errors import InputError, display_path
 from skill_evals.core.files import read_text
 from skill_evals.core.folders import TooManyFilesError, read_file, read_folder
@@ -42,6 +43,13 @@ class InstallableSkill:
     def document(self) -> SkillDocument:
         ProjectFiles(self.root).confine(self.path)
         return SkillDocument(read_text(self.path))
+
+    def instructions(self, heading: str | None = None, *, interactive: bool = True) -> str:
+        from skill_evals.skill.declaration import without_interactive_parts
+
+        if not interactive:
+            return without_interactive_parts(self.path, self.document)
+        return self.document.part(heading)
 
     @cached_property
     def description(self) -> str:
@@ -93,7 +101,7 @@ class SkillFinder:
             else []
         )
         if given and not given[0].is_file():
-            raise InputError.at(given[0], "does not exist. Give --skill a skill's folder.")
+            raise InputError.at(given[0], f"does not exist. Give {option('skill')} a folder.")
         folder = file.parent.parent if file.parent.name == "evals" else file.parent
         name = declared or folder.name
         for path in (*beside, *given):
@@ -101,7 +109,7 @@ class SkillFinder:
                 return self._skill(path)
         if (named := next(_named(file, name), None)) is None:
             cause = f"is for the skill {show(name)}, which is not in this project."
-            raise InputError.at(file, f"{cause} Give its folder with --skill.")
+            raise InputError.at(file, f"{cause} Give its folder with {option('skill')}.")
         return self._skill(named)
 
     def siblings(self, skill: InstallableSkill) -> list[InstallableSkill]:

@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from skill_evals.core.caller import caller_root
 from skill_evals.core.commands import refuse_shell_operators, split_command
 from skill_evals.core.errors import FatalModelError, ModelError, SkillEvalError
 from skill_evals.core.formatting import show
@@ -39,13 +40,13 @@ def find_command(command: str) -> list[str]:
     """The command's arguments, with the program's full path. That also finds a `.cmd` shim."""
     program, *arguments = split_command(command) or [""]
     refuse_shell_operators(command)
-    found = shutil.which(program)
+    found = shutil.which(caller_root() / program if Path(program).name != program else program)
     if found is None:
         hint = (
             "To set a variable, start with `env`." if "=" in program else "Check its name and PATH."
         )
         raise SkillEvalError(f"{show(program)} is not a program that can be run. {hint}")
-    return [found, *arguments]
+    return [str(Path(found).absolute()), *arguments]
 
 
 async def run_process(

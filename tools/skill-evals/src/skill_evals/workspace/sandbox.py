@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from skill_evals.core.caller import option
 from skill_evals.core.errors import SkillEvalError, display_path
 from skill_evals.core.formatting import shorten
 
@@ -39,7 +40,7 @@ class Sandbox:
         """With all in view that this command would have, a file of ours is read and no answer."""
         if not shutil.which("bwrap"):
             raise SkillEvalError(
-                f"--sandbox needs bubblewrap, on Linux. Install it. {_NO_FALLBACK}"
+                f"{option('sandbox')} needs bubblewrap, on Linux. Install it. {_NO_FALLBACK}"
             )
         paths = sorted(set(map(str, self.answers)))
         for start in range(0, max(len(paths), 1), _PROBED_AT_ONCE):

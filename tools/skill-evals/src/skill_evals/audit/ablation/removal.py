@@ -2,20 +2,21 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
 
 from skill_evals.audit.suite import Suite
 from skill_evals.core.case import Case
 from skill_evals.core.verdicts import Verdict
-from skill_evals.engine.plan import PlannedTrial
+from skill_evals.engine.plan import RunTrial, arm_name
 from skill_evals.runlog.events import TrialKey
-from skill_evals.runlog.run import Run
 from skill_evals.skill.markdown import Instruction, Markdown
 
 
 class Guard(StrEnum):
+    """Whether some case fails once a rule is taken out."""
+
     GUARDED = "guarded"
     UNGUARDED = "unguarded"
     UNDECIDED = "undecided"
@@ -23,6 +24,8 @@ class Guard(StrEnum):
 
 @dataclass
 class Removal:
+    """One rule of a step, and what happened when the cases ran without it."""
+
     step: "StepRules"
     rule: Instruction
     status: Guard = Guard.UNDECIDED
@@ -36,20 +39,20 @@ class Removal:
     def text(self) -> str:
         return "\n".join(self.step.lines[index] for index in self.rule.own_lines).strip()
 
-    def arm(self, model: str) -> str:
-        return f"{model}, without line {self.line}"
+    @property
+    def skill_version(self) -> str:
+        return f"without line {self.line}"
 
-    def trials(self, run: Run, model: str) -> Iterator[PlannedTrial]:
-        """Each is chosen after the last one's grade. A failure counts once it has come twice."""
+    async def try_cases(self, model: str, run_trial: RunTrial) -> None:
+        """Stops at the first case that needs the rule. A failure counts once it has come twice."""
         kept = (text for at, text in enumerate(self.step.lines) if at not in self.rule.lines)
         skill_text, doubt = "\n".join(kept).strip(), ""
         for case in sorted(self.step.steady, key=self._words_shared_with, reverse=True):
-            without = replace(case, skill_text=skill_text)
-            first, second = (TrialKey(case.id, self.arm(model), repeat) for repeat in (1, 2))
-            yield PlannedTrial(first, without)
-            if (grade := run.trial(first).grade).verdict is Verdict.FAIL:
-                yield PlannedTrial(second, without)
-                if (grade := run.trial(second).grade).verdict is Verdict.FAIL:
+            without, arm = case.with_skill_text(skill_text), arm_name(model, self.skill_version)
+            grade = await run_trial(TrialKey(case.id, arm, 1), without)
+            if grade.verdict is Verdict.FAIL:
+                grade = await run_trial(TrialKey(case.id, arm, 2), without)
+                if grade.verdict is Verdict.FAIL:
                     self.status = Guard.GUARDED
                     self.why = f"{case.path.name} fails without it: {grade.reasons[0]}"
                     return
@@ -63,11 +66,15 @@ class Removal:
 
     def _words_shared_with(self, case: Case) -> int:
         """A case about the same things is the likeliest to fail, so trying it first saves calls."""
-        return len(_words(self.text) & _words(f"{case.id} {case.expected} {case.user_prompt}"))
+        return len(
+            _words(self.text) & _words(f"{case.id} {case.expected} {case.input.user_prompt}")
+        )
 
 
 @dataclass
 class StepRules:
+    """A step's rules, and its `steady` cases: those that always pass with the whole skill."""
+
     suite: Suite
     steady: Sequence[Case] = field(default_factory=list)
 

@@ -19,7 +19,7 @@ CAUTION = (
 
 
 def plan_line(search: Search) -> str:
-    judged = " The judge may be called once for each." if search.session.plan.judge else ""
+    judged = " The judge may be called once for each." if search.prepared.plan.judge else ""
     return (
         f"{count(len(search.removals), 'rule')} in {count(len(search.steps), 'step')}: "
         f"{count(search.first_calls, 'call')} to find the steady cases, and at most "
@@ -51,7 +51,7 @@ def search_data(search: Search) -> dict[str, Any]:
     return {
         "model": search.model,
         "score": search.score,
-        "stopped": search.session.run.cut_short,
+        "stopped": search.prepared.run.cut_short,
         "steps": [
             {
                 "id": step.suite.id,

@@ -1,30 +1,48 @@
 """Runs the cases with the whole skill, and then the steady ones with each rule taken out."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 
 from skill_evals.audit.ablation.removal import Guard, Removal, StepRules
+from skill_evals.audit.suite import Suite
+from skill_evals.core.case import HOLDOUT
+from skill_evals.core.errors import SkillEvalError
 from skill_evals.core.exitcodes import ExitCode
 from skill_evals.core.verdicts import Verdict
-from skill_evals.engine.execute import Engine, Phase
-from skill_evals.engine.session import Session
-from skill_evals.runlog.events import Event
-from skill_evals.runlog.files import LogWriter
+from skill_evals.engine.options import RunOptions
+from skill_evals.engine.plan import FollowUp, Job
+from skill_evals.engine.prepare import prepare
+from skill_evals.models.config import STORED_KINDS
+from skill_evals.runlog.run import Run
+from skill_evals.suites.selection import Note
 
 _TRIES_A_CASE = 2
 
 
-@dataclass(frozen=True)
 class Search:
-    """The session's plan has one arm, and the cases of all the steps."""
+    """The search for unguarded rules, as one prepared run with a follow-up for each rule."""
 
-    session: Session
-    steps: Sequence[StepRules]
+    def __init__(self, suites: Sequence[Suite], options: RunOptions, note: Note) -> None:
+        shown = (
+            replace(s, all_cases=[c for c in s.cases if HOLDOUT not in c.tags]) for s in suites
+        )
+        self.steps = [
+            step for suite in shown if suite.cases and (step := StepRules(suite)).removals
+        ]
+        if not self.steps:
+            raise SkillEvalError("these steps have no paragraph, list item or table row to remove.")
+        cases = [case for step in self.steps for case in step.suite.cases]
+        versions = list(dict.fromkeys(removal.skill_version for removal in self.removals))
+        options = replace(options, paths=(), cases=cases, follow_up=FollowUp(versions, self._jobs))
+        self.prepared = prepare(options, note)
+        model = self.prepared.plan.arms[0].model
+        if model and model.kind in STORED_KINDS:
+            raise SkillEvalError(f"{model.name} cannot react to a rule's removal. Name a model.")
 
     @property
     def model(self) -> str:
-        return self.session.plan.arms[0].name
+        return self.prepared.plan.arms[0].name
 
     @property
     def removals(self) -> list[Removal]:
@@ -32,7 +50,7 @@ class Search:
 
     @property
     def first_calls(self) -> int:
-        return len(self.session.trials)
+        return len(self.prepared.trials)
 
     @property
     def most_calls(self) -> int:
@@ -47,24 +65,16 @@ class Search:
         return self.count(Guard.GUARDED) / len(self.removals)
 
     def status(self, min_score: float | None) -> ExitCode:
-        if self.count(Guard.UNGUARDED) if min_score is None else self.score < min_score:
-            return ExitCode.FAILED if self.count(Guard.UNGUARDED) else ExitCode.INCOMPLETE
+        unguarded = self.count(Guard.UNGUARDED)
+        missed = unguarded > 0 if min_score is None else self.score < min_score
+        if missed:
+            return ExitCode.FAILED if unguarded else ExitCode.INCOMPLETE
         tolerated = 0 if min_score is None else len(self.removals) - 1
-        open_ = self.session.run.cut_short or self.count(Guard.UNDECIDED) > tolerated
+        open_ = self.prepared.run.cut_short or self.count(Guard.UNDECIDED) > tolerated
         return ExitCode.INCOMPLETE if open_ else ExitCode.OK
 
-    def execute(self, engine: Engine, log: LogWriter, observe: Callable[[Event], None]) -> None:
-        model = engine.models[self.model]
-        engine.models = {self.model: model} | {
-            each.arm(self.model): model for each in self.removals
-        }
-        with closing(log):
-            engine.run(self._phases(), self.session.emitter(log, observe))
-
-    def _phases(self) -> Iterator[Phase]:
-        run = self.session.run
-        yield ([trial] for trial in self.session.trials)
+    def _jobs(self, run: Run) -> Iterator[Job]:
         passing = {result.case.id for result in run.results() if result.verdict is Verdict.PASS}
         for step in self.steps:
             step.steady = [case for case in step.suite.cases if case.id in passing]
-        yield (removal.trials(run, self.model) for removal in self.removals)
+        return (partial(removal.try_cases, self.model) for removal in self.removals)

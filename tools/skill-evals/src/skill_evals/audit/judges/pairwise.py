@@ -1,88 +1,92 @@
 """Asks a judge which of two arms gave the better reply to each case."""
 
-import asyncio
+import json
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from skill_evals.analysis.comparison import Comparison
 from skill_evals.analysis.holdout import HIDDEN
 from skill_evals.analysis.pairing import Pair
 from skill_evals.analysis.preference import Choice, Preference, Preferred
-from skill_evals.checks.judging.adjudicator import ask_structured
 from skill_evals.checks.judging.pairwise import PairwisePrompt
+from skill_evals.checks.judging.structured import ask_structured
 from skill_evals.checks.scan import UnusableReplyError, scan
-from skill_evals.core.case import HOLDOUT
-from skill_evals.core.check import Question
-from skill_evals.core.errors import FatalModelError, ModelError
-from skill_evals.core.model import Model, Request, Role
-from skill_evals.core.reply import Reply
-from skill_evals.runlog.events import ModelRecord
-from skill_evals.runlog.run import Trial
+from skill_evals.core.case import HOLDOUT, Case, CaseInput
+from skill_evals.core.check import Answer, Outcome, Question, Status
+from skill_evals.core.errors import ModelError
+from skill_evals.core.model import Request, Role
+from skill_evals.core.transcript import Transcript
+from skill_evals.core.verdicts import Verdict
+from skill_evals.engine.evaluate import evaluate
+from skill_evals.engine.options import RunOptions
+from skill_evals.engine.pool import ModelPool
+from skill_evals.engine.prepare import prepare
+from skill_evals.runlog.run import Result, Run, Trial
+from skill_evals.solvers.base import Solver, TrialContext
+
+_WINNERS = {("A", "B"): Choice.FIRST, ("B", "A"): Choice.SECOND}
 
 
-@dataclass
-class Referee:
-    judge: Model
-    record: ModelRecord
-    jobs: int
-    show_holdout: bool
-    _replayed: bool = False
-    _stopped: FatalModelError | None = None
+@dataclass(frozen=True)
+class PairwiseJudge(Solver):
+    """Shows the judge each pair's replies in both orders. Only the first repeat is judged."""
 
-    async def preference(self, comparison: Comparison) -> Preference:
-        turns = asyncio.Semaphore(self.jobs)
+    pairs: Mapping[str, Pair]
 
-        async def decide(pair: Pair) -> Preferred:
-            case = comparison.second.results[pair.id].case
-            async with turns:
-                preferred = await self._both_orders(pair, case.user)
-            hidden = HOLDOUT in case.tags and not self.show_holdout
-            return replace(preferred, reason=HIDDEN) if hidden else preferred
-
-        cases = await asyncio.gather(*map(decide, comparison.pairs))
-        own = any(
-            self.record.is_like(side.arm.model) for side in (comparison.first, comparison.second)
-        )
-        return Preference(self.record.name, cases, own, self._replayed)
-
-    async def _both_orders(self, pair: Pair, task_input: str) -> Preferred:
-        """Only the first repeat is judged, since the case is the unit."""
-        trials = (pair.first[0], pair.second[0])
+    async def solve(self, case: Case, trial: TrialContext) -> Transcript:
+        trials = (self.pairs[case.id].first[0], self.pairs[case.id].second[0])
         first, second = map(_said, trials)
-        if first is None or second is None:
-            return Preferred(pair.id, Choice.ERROR, "an arm has no reply")
-        if first == second:
-            return Preferred(pair.id, Choice.TIE, "the replies are the same")
-        criteria = sorted(
-            {_standard(j.question) for trial in trials for j in trial.grade.judgments}
+        if first is None or second is None or trial.ask_judge is None:
+            raise ModelError("an arm has no reply")
+        answers = [("tie", "the replies are the same")] * 2
+        if first != second:
+            criteria = sorted({_standard(j.question) for t in trials for j in t.grade.judgments})
+            for order, (a, b) in enumerate([(first, second), (second, first)]):
+                prompt = PairwisePrompt(case.prompt.user, criteria, a, b)
+                request = Request(case.id, prompt.prompt(), prompt.output_schema, Role.JUDGE)
+                answers[order] = await ask_structured(trial.ask_judge, prompt, request)
+        return Transcript(json.dumps({"answers": answers}))
+
+
+@dataclass(frozen=True)
+class _SameInBothOrders:
+    fields: frozenset[str] = frozenset({"answers"})
+    judged: bool = True
+
+    def apply(self, answer: Answer) -> list[Outcome]:
+        (ahead, reason), (behind, _) = (answer.value or {})["answers"]
+        choice = _WINNERS.get((ahead, behind), Choice.TIE)
+        agrees = choice is not Choice.TIE or ahead == behind == "tie"
+        status = Status.HELD if agrees else Status.FAILED
+        return [Outcome("preference", status, actual=choice, note=reason)]
+
+
+async def preference(
+    comparison: Comparison, options: RunOptions, pool: ModelPool, show_holdout: bool
+) -> Preference:
+    pairs, cases = {pair.id: pair for pair in comparison.pairs}, []
+    for logged in (comparison.second.results[case_id].case for case_id in pairs):
+        given = CaseInput(user_prompt=logged.user)
+        cases.append(
+            Case(logged.id, Path(), given, checks=(_SameInBothOrders(),), tags=logged.tags)
         )
-        try:
-            ahead, why = await self._ask_about(
-                pair.id, PairwisePrompt(task_input, criteria, first, second)
-            )
-            behind, _ = await self._ask_about(
-                pair.id, PairwisePrompt(task_input, criteria, second, first)
-            )
-        except ModelError as error:
-            return Preferred(pair.id, Choice.ERROR, str(error))
-        winners = {("A", "B"): Choice.FIRST, ("B", "A"): Choice.SECOND}
-        if winner := winners.get((ahead, behind)):
-            return Preferred(pair.id, winner, why)
-        return Preferred(pair.id, Choice.TIE, why, followed_the_order={ahead, behind} != {"tie"})
+    prepared = prepare(replace(options, cases=cases, solver=("preference", PairwiseJudge(pairs))))
+    run = await evaluate(prepared, pool=pool)
+    choices = [_choice(result, run, show_holdout) for result in run.results()]
+    judge = run.header.judge
+    assert judge is not None
+    own = any(judge.is_like(arm.arm.model) for arm in (comparison.first, comparison.second))
+    return Preference(judge.name, choices, own, any(result.replayed for result in run.results()))
 
-    async def _ask_about(self, case_id: str, duel: PairwisePrompt) -> tuple[str, str]:
-        request = Request(case_id, duel.prompt(), duel.output_schema, Role.JUDGE, arm="preference")
-        return await ask_structured(self._ask, duel, request)
 
-    async def _ask(self, request: Request) -> Reply:
-        if self._stopped:
-            raise self._stopped
-        try:
-            reply = await self.judge.ask(request)
-        except FatalModelError as error:
-            self._stopped = error
-            raise
-        self._replayed |= reply.replayed
-        return reply
+def _choice(result: Result, run: Run, show_holdout: bool) -> Preferred:
+    outcome = result.trials[0].grade.outcomes[0]
+    reason = outcome.note if result.finished else run.cut_short or ""
+    if HOLDOUT in result.case.tags and not show_holdout:
+        reason = HIDDEN
+    choice = Choice(outcome.actual or Choice.ERROR)
+    return Preferred(result.case.id, choice, reason, result.verdict is Verdict.FAIL)
 
 
 def _standard(question: Question) -> str:

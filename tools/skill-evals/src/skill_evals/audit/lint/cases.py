@@ -67,7 +67,10 @@ def _unasked_key(suite: Suite) -> Iterator[Problem]:
 
 def _names(case: Case, key: str) -> bool:
     word = re.compile(rf"{re.escape(key)}(?<![A-Za-z0-9_]{re.escape(key)})(?![A-Za-z0-9_])")
-    return any(word.search(text) for text in (case.output_spec, case.user_prompt, case.skill_text))
+    return any(
+        word.search(text)
+        for text in (case.input.output_spec, case.input.user_prompt, case.input.skill_text)
+    )
 
 
 @RULES.add(
@@ -87,7 +90,7 @@ def _outside_choices(suite: Suite) -> Iterator[Problem]:
 
 
 def _why_impossible(suite: Suite, case: Case, claim: Claim, value: Any) -> str | None:
-    schema = None if claim.field == RAW_OUTPUT else case.output_schema
+    schema = None if claim.field == RAW_OUTPUT else case.input.output_schema
     if schema and (why := why_schema_forbids(schema, claim.path, value)):
         return f"output-schema.json says that {why}"
     field = suite.fields.get(claim.field)

@@ -13,7 +13,7 @@ from skill_evals.core.case import Case
 from skill_evals.core.errors import Problem
 from skill_evals.core.files import read_text
 from skill_evals.core.formatting import fold, listed, show
-from skill_evals.core.reply import Reply
+from skill_evals.core.transcript import Transcript
 from skill_evals.core.verdicts import Verdict
 from skill_evals.suites.readers.fixtures.case import REPORT
 
@@ -63,7 +63,7 @@ def _empty_input(suite: Suite) -> Iterator[Problem]:
 def _duplicate_input(suite: Suite) -> Iterator[Problem]:
     first_with: dict[str, Case] = {}
     for case in suite.cases:
-        if (first := first_with.setdefault(_gist(case.user_prompt), case)) is not case:
+        if (first := first_with.setdefault(_gist(case.input.user_prompt), case)) is not case:
             other = "" if first.expected == case.expected else ", which expects something else"
             message = f"The input is that of {first.path.name}{other}."
             yield Problem(case.path / REPORT, message)
@@ -130,4 +130,4 @@ def _passes(case: Case, example: Candidate) -> bool:
     fields = {field for check in case.checks for field in check.fields}
     if fields.isdisjoint(example.value):
         return False
-    return grade_locally(case, Reply(example.source)).verdict is Verdict.PASS
+    return grade_locally(case, Transcript(example.source)).verdict is Verdict.PASS

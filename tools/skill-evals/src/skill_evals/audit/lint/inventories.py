@@ -60,6 +60,6 @@ def _edit_already_met(cases: Sequence[Case]) -> Iterator[Problem]:
 def _unasked_edit(cases: Sequence[Case]) -> Iterator[Problem]:
     for case, inventory in inventories_of(cases):
         expects = any(each.edit_expected or each.must_include for each in inventory.expected)
-        if expects and case.output_spec == output_spec(with_edits=False):
+        if expects and case.input.output_spec == output_spec(with_edits=False):
             yield Problem(case.path, f"{case.id} expects an edit.", case.line)
             return

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from skill_evals.audit.lint.skill import Skill
 from skill_evals.audit.suite import Suite, files_in, suites_in
-from skill_evals.core.case import Case, CaseKind, SkillSource
+from skill_evals.core.case import Case, SkillSource
 from skill_evals.core.errors import Problem, SkillEvalError, display_path
 from skill_evals.skill.document import SKILL_FILE, SkillDocument
 from skill_evals.suites.discovery import FIXTURES, DiscoveredSuites, is_a_file_of_cases
@@ -51,7 +51,7 @@ def gather_project(paths: Sequence[Path], skill: Path | None = None) -> Project:
 
     roots = {path: project_root(path.parent) for path in found.skills}
     roots |= {file: suite.step.root for suite in project.suites if (file := suite.skill_file)}
-    tested = (cases[0].source.path for cases in project.files if cases[0].source)
+    tested = (cases[0].input.source.path for cases in project.files if cases[0].input.source)
     roots |= {file: project_root(file.parent) for file in tested}
     for path, root in sorted(roots.items()):
         files = ProjectFiles(root)
@@ -61,10 +61,10 @@ def gather_project(paths: Sequence[Path], skill: Path | None = None) -> Project:
             in_files = {
                 c[0].path: c
                 for c in (*project.files, *under(root)[1])
-                if c[0].source == SkillSource(path)
+                if c[0].input.source == SkillSource(path)
             }
             whole = sum(
-                case.kind in (CaseKind.TASK, CaseKind.INVENTORY)
+                case.input.calls_a_model and case.input.should_trigger is None
                 for c in in_files.values()
                 for case in c
             )

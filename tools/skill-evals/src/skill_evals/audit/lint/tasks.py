@@ -8,10 +8,11 @@ from skill_evals.checks.matchers.logic import Not
 from skill_evals.checks.matchers.values import Equals
 from skill_evals.checks.task_assertions import JudgedAssertion, TextAssertion
 from skill_evals.checks.trigger import SkillTriggered
-from skill_evals.core.case import Case, CaseKind
+from skill_evals.core.case import Case
 from skill_evals.core.check import Check
 from skill_evals.core.errors import Problem
 from skill_evals.core.formatting import fold
+from skill_evals.solvers.inputs import TaskInput
 from skill_evals.suites.readers.tasks.task_checks import NOTHING_TO_CHECK
 
 RULES = RuleSet[Sequence[Case]]()
@@ -25,8 +26,8 @@ RULES = RuleSet[Sequence[Case]]()
     fix="Add queries of the other kind. Near misses tell the most.",
 )
 def _one_sided(cases: Sequence[Case]) -> Iterator[Problem]:
-    queries = [case for case in cases if case.kind is CaseKind.TRIGGER]
-    if len(wanted := {case.expected["should_trigger"] for case in queries}) == 1:
+    queries = [case for case in cases if case.input.should_trigger is not None]
+    if len(wanted := {case.input.should_trigger for case in queries}) == 1:
         kind = "negative" if wanted == {True} else "positive"
         yield Problem(queries[0].path, f"It has no {kind} query.", queries[0].line)
 
@@ -40,7 +41,7 @@ def _one_sided(cases: Sequence[Case]) -> Iterator[Problem]:
 )
 def _weak_task(cases: Sequence[Case]) -> Iterator[Problem]:
     for case in cases:
-        if case.kind is CaseKind.TASK and all(map(_is_weak, case.checks)):
+        if isinstance(case.input, TaskInput) and all(map(_is_weak, case.checks)):
             yield Problem(case.path, f"Nothing says what {case.id} must do.", case.line)
 
 
@@ -66,6 +67,6 @@ def _is_weak(check: Check) -> bool:
 def _duplicate_task(cases: Sequence[Case]) -> Iterator[Problem]:
     first_with: dict[tuple[str, ...], Case] = {}
     for case in cases:
-        key = (fold(case.user_prompt), *(case.task.inputs if case.task else ()))
+        key = (fold(case.input.user_prompt), *(case.input.task.inputs if case.input.task else ()))
         if (first := first_with.setdefault(key, case)) is not case:
             yield Problem(case.path, f"The input of {case.id} is that of {first.id}.", case.line)

@@ -108,7 +108,7 @@ def _is_decision(suite: Suite, name: str, value: Any) -> bool:
         return True
     # Where the prompt lists no choices: a label, unless it is simply copied from each input.
     is_label = isinstance(value, str) and re.fullmatch(r"[^\W\d]+(?:-[^\W\d]+)*", value)
-    return bool(is_label) and not all(value in case.user_prompt for case in suite.cases)
+    return bool(is_label) and not all(value in case.input.user_prompt for case in suite.cases)
 
 
 @RULES.add(

@@ -45,11 +45,11 @@ class Draft:
 def right_answer(suite: Suite, case: Case, examples: Sequence[Example]) -> Draft:
     """The author's example if there is one. Else it is pieced together from the checks."""
     fields = frozenset().union(*(check.fields for check in case.checks))
-    wants_json = bool(fields) or case.output_schema is not None
+    wants_json = bool(fields) or case.input.output_schema is not None
     for example in examples:
         if example.should_pass and (draft := _read(example.text, fields, wants_json)):
             return draft
-    answer = _shaped_like(case.output_schema) if case.output_schema else {}
+    answer = _shaped_like(case.input.output_schema) if case.input.output_schema else {}
     answer |= {n: f.choices[0] for n, f in suite.fields.items() if f.choices and n in answer}
     for path, claims in _by_path(suite.claims[case.id]).items():
         if (value := _meeting(claims)) is not _NOTHING:
@@ -58,7 +58,9 @@ def right_answer(suite: Suite, case: Case, examples: Sequence[Example]) -> Draft
     if not wants_json:
         return Draft(None, text or _FILLER)
     # A mention is sought in the answer's strings.
-    return Draft(answer | {"_said": text} if text and not case.output_schema else answer, text)
+    return Draft(
+        answer | {"_said": text} if text and not case.input.output_schema else answer, text
+    )
 
 
 def map_leaves(value: Any, change: Callable[[Any], Any]) -> Any:

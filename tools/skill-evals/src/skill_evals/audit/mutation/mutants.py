@@ -50,7 +50,7 @@ def mutants(suite: Suite, targets: Sequence[Target]) -> Iterator[Mutant]:
         "echo",
         "",
         "Expect a decision, or words that the input does not have.",
-        _play(targets, lambda target: _saying(target, target.case.user_prompt)),
+        _play(targets, lambda target: _saying(target, target.case.input.user_prompt)),
     )
     yield _blanks(targets)
     yield _constant(targets)

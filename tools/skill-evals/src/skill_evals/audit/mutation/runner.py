@@ -9,7 +9,7 @@ from skill_evals.audit.mutation.target import MutantResult, Target
 from skill_evals.audit.suite import Suite
 from skill_evals.checks.grading import grade_locally
 from skill_evals.core.exitcodes import ExitCode
-from skill_evals.core.reply import Reply
+from skill_evals.core.transcript import Transcript
 from skill_evals.core.verdicts import Grade, Verdict
 from skill_evals.suites.readers.fixtures.examples import Example, read_examples
 
@@ -73,7 +73,7 @@ def play(suite: Suite) -> PlayedStep:
     targets, verified = [], []
     for case in suite.cases:
         examples = read_examples(case, suite.step.root)
-        own = [Verified(each, grade_locally(case, Reply(each.text))) for each in examples]
+        own = [Verified(each, grade_locally(case, Transcript(each.text))) for each in examples]
         sound = [each.example for each in own if not each.is_wrong]
         targets.append(Target(case, suite.claims[case.id], right_answer(suite, case, sound)))
         verified += own

@@ -9,7 +9,7 @@ from skill_evals.audit.mutation.answers import Draft
 from skill_evals.checks.grading import grade_locally
 from skill_evals.core.case import Case
 from skill_evals.core.check import Outcome, Status
-from skill_evals.core.reply import Reply
+from skill_evals.core.transcript import Transcript
 
 Signature = tuple[str, str]
 
@@ -52,7 +52,7 @@ class Target:
         )
 
     def _outcomes(self, text: str) -> tuple[Outcome, ...]:
-        return grade_locally(self.case, Reply(text)).outcomes
+        return grade_locally(self.case, Transcript(text)).outcomes
 
 
 def _signature(outcome: Outcome) -> Signature:

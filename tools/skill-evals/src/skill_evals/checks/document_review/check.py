@@ -9,7 +9,7 @@ from skill_evals.checks.document_review.inventory import Inventory
 from skill_evals.checks.document_review.issues import FIELDS, Issue, read_issues
 from skill_evals.checks.document_review.scoring import MatchedIssue, Scoring, value_of
 from skill_evals.checks.scan import UnusableReplyError
-from skill_evals.core.check import Answer, Outcome, Question, Status
+from skill_evals.core.check import THE_REPLY, Answer, Outcome, Question, Status
 from skill_evals.core.formatting import count, show
 
 FINDINGS = "findings"
@@ -50,7 +50,7 @@ class DocumentReviewCheck:
         try:
             issues = read_issues(answer.value)
         except UnusableReplyError as error:
-            return [Outcome("reply", Status.FAILED, note=str(error))]
+            return [Outcome(THE_REPLY, Status.FAILED, note=str(error))]
         summary = Outcome(FINDINGS, Status.HELD, note=count(len(issues), "report"))
         if self.inventory is None:
             return [summary]

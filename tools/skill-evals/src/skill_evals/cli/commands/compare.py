@@ -3,9 +3,9 @@
 import asyncio
 import json
 from collections.abc import Sequence
+from contextlib import aclosing
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import click
 
@@ -13,24 +13,25 @@ from skill_evals.analysis.arms import ArmResults, arms_of, pairs_among
 from skill_evals.analysis.comparison import FLOOR, Comparison
 from skill_evals.analysis.holdout import concealed
 from skill_evals.analysis.preference import Preference
-from skill_evals.audit.judges.pairwise import Referee
+from skill_evals.audit.judges.pairwise import preference
 from skill_evals.cli import output
-from skill_evals.cli.options import models, recordings
 from skill_evals.cli.options.base import (
     FILE,
     GroupedCommand,
     Number,
     flag,
-    gather,
     group,
     refuse_given,
     value,
 )
+from skill_evals.cli.options.models import MODELS
+from skill_evals.cli.options.recordings import BUDGET, RECORDINGS
+from skill_evals.cli.options.run import RunFlags
 from skill_evals.core.errors import SkillEvalError, display_path
 from skill_evals.core.exitcodes import ExitCode
 from skill_evals.core.formatting import did_you_mean, show
-from skill_evals.core.model import Role
-from skill_evals.engine.plan import model_record
+from skill_evals.engine.options import RunOptions
+from skill_evals.engine.pool import ModelPool
 from skill_evals.reports import html, markdown
 from skill_evals.reports.comparison_text import comparison_data, comparison_lines
 from skill_evals.runlog.merge import read_merged
@@ -38,9 +39,9 @@ from skill_evals.runlog.run import Run
 from skill_evals.stats.paired import MARGIN
 
 _FOR_PREFERENCE = (
-    models.options.only("judge", "grader_cli", "constrain", "grader_timeout", "jobs", "config")
-    + recordings.recording_options.only("record", "replay")
-    + recordings.budget_options.without("dry_run")
+    MODELS.only("judge", "grader_cli", "constrain", "grader_timeout", "jobs", "config")
+    + RECORDINGS.only("record", "replay")
+    + BUDGET.without("dry_run")
 )
 
 
@@ -48,27 +49,21 @@ _FOR_PREFERENCE = (
 @click.argument("logs", nargs=-1, required=True, metavar="RUN [RUN]", type=FILE)
 @group(
     "Comparing",
+    value("--arm arms NAME", "Give it twice, to choose the first and the second.", multiple=True),
     value(
-        "--arm arms", "NAME", "Give it twice, to choose the first and the second.", multiple=True
-    ),
-    value(
-        "--require",
-        "equivalent|better|no-worse",
+        "--require equivalent|better|no-worse",
         "Exit 1 unless the second arm is shown to be so.",
         type=click.Choice(["equivalent", "better", "no-worse"]),
     ),
     value(
-        "--margin",
-        "M",
+        "--margin M",
         f"The gap that does not matter to you. Default: {MARGIN}.",
         type=Number(min=0.001, max=1, max_open=True),
         default=MARGIN,
     ),
     value(
-        "--floor",
-        "F",
+        "--floor SHARE",
         f"The pass rate below which agreeing is no merit. Default: {FLOOR}.",
-        type=Number(min=0, max=1),
         default=FLOOR,
     ),
 )
@@ -76,8 +71,8 @@ _FOR_PREFERENCE = (
     "Reports",
     flag("--show-holdout", "Show more of holdout cases than their verdicts."),
     flag("--json as_json", "Print the comparison as JSON."),
-    value("--markdown markdown_file", "FILE", "Write Markdown.", type=FILE),
-    value("--html html_file", "FILE", "Write one page that works offline.", type=FILE),
+    value("--markdown markdown_file FILE", "Write Markdown."),
+    value("--html html_file FILE", "Write one page that works offline."),
 )
 @_FOR_PREFERENCE
 def command(
@@ -90,8 +85,8 @@ def command(
     markdown_file: Path | None,
     html_file: Path | None,
     show_holdout: bool,
-    **given: Any,
-) -> None:
+    options: RunFlags,
+) -> ExitCode:
     """Compare two run logs, or the arms of one, case by case.
 
     Differences are the second minus the first. It exits 0 unless --require is given.
@@ -109,9 +104,10 @@ def command(
     for path, mark in ((markdown_file, markdown.MARK), (html_file, html.MARK)):
         if path:
             output.refuse_to_overwrite(path, mark)
-    if gather(models.Asking, given).names_a_judge:
+    if options.judge is not None:
         whole = [Comparison(*pair) for pair in _pairs(logs, runs, arms)]
-        preferences = asyncio.run(_preferences(whole, show_holdout, given))
+        options = replace(options, always_log=False)
+        preferences = asyncio.run(_preferences(whole, options, show_holdout))
         comparisons = [
             replace(c, preference=p) for c, p in zip(comparisons, preferences, strict=True)
         ]
@@ -129,23 +125,14 @@ def command(
     if html_file:
         output.write_file(html_file, html.of_comparisons(comparisons, gate_lines))
     output.job_summary(lambda: markdown.of_comparisons(comparisons, gate_lines))
-    click.get_current_context().exit(status)
+    return status
 
 
 async def _preferences(
-    comparisons: Sequence[Comparison], show_holdout: bool, given: dict[str, Any]
+    comparisons: Sequence[Comparison], options: RunOptions, show_holdout: bool
 ) -> list[Preference]:
-    options = gather(models.Asking, given)
-    config, pace = options.judge_config(), options.pace()
-    assert config is not None
-    judge = (
-        gather(recordings.Sourcing, given).sources().open(config, Role.JUDGE, pace.judge_timeout, 1)
-    )
-    referee = Referee(judge, model_record(config), pace.jobs, show_holdout)
-    try:
-        return [await referee.preference(comparison) for comparison in comparisons]
-    finally:
-        await judge.close()
+    async with aclosing(ModelPool.within(options)) as pool:
+        return [await preference(each, options, pool, show_holdout) for each in comparisons]
 
 
 def _pairs(

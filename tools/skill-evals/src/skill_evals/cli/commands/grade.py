@@ -5,31 +5,30 @@ import os
 import sys
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import click
 
 from skill_evals.analysis.gates import Gates
 from skill_evals.authoring.layout import Layout
 from skill_evals.cli import output
-from skill_evals.cli.options import models, sandbox
-from skill_evals.cli.options.base import GroupedCommand, flag, gather, group, value
-from skill_evals.cli.options.selection import load_cases, skill_option
+from skill_evals.cli.options.base import GroupedCommand, flag, group, value
+from skill_evals.cli.options.models import MODELS, SANDBOX
+from skill_evals.cli.options.run import RunFlags
+from skill_evals.cli.options.selection import skill_option
+from skill_evals.cli.progress import evaluate_in_terminal
 from skill_evals.core.case import Case
 from skill_evals.core.errors import InputError, SkillEvalError
+from skill_evals.core.exitcodes import ExitCode
 from skill_evals.core.files import read_stream, read_text
 from skill_evals.core.folders import TooManyFilesError, changes, read_folder
 from skill_evals.core.formatting import count
 from skill_evals.core.records import stored_form
 from skill_evals.core.reply import Reply
 from skill_evals.core.verdicts import Verdict
-from skill_evals.engine.plan import Arm, Plan
-from skill_evals.engine.providers import Sources
-from skill_evals.engine.session import Session
-from skill_evals.models.config import ModelConfig
+from skill_evals.engine.prepare import prepare_reply
 from skill_evals.reports.terminal import check_lines
-from skill_evals.runlog.events import RunSettings
 from skill_evals.suites.loading import as_finished, raise_for_problems, read_found
+from skill_evals.suites.selection import read_cases
 
 
 @click.command("grade", cls=GroupedCommand)
@@ -38,8 +37,7 @@ from skill_evals.suites.loading import as_finished, raise_for_problems, read_fou
 @group(
     "Grading",
     value(
-        "--folder",
-        "DIR",
+        "--folder DIR",
         "For a task: the folder that an agent left. FILE is then optional.",
         type=click.Path(exists=True, file_okay=False, path_type=Path),
     ),
@@ -47,22 +45,19 @@ from skill_evals.suites.loading import as_finished, raise_for_problems, read_fou
     flag("--exact", "Compare prose and strings verbatim, and allow no extra keys."),
     flag("--json as_json", "Print the verdict and the checks as JSON."),
 )
-@models.options.only("judge", "grader_cli", "votes", "grader_timeout", "config")
-@sandbox.options.without("pass_env")
-def command(name: str, file: Path | None, folder: Path | None, as_json: bool, **given: Any) -> None:
+@MODELS.only("judge", "grader_cli", "votes", "grader_timeout", "config")
+@SANDBOX.without("pass_env")
+def command(
+    name: str, file: Path | None, folder: Path | None, as_json: bool, options: RunFlags
+) -> ExitCode:
     """Grade one reply, from FILE or stdin, and show each check.
 
     CASE is a case's folder or id, or evals.json#ID. No judge is called unless one is named here.
     It exits 0 for PASS, 1 for FAIL, and 3 for MANUAL or ERROR.
     """
-    case, options = _one_case(name, given["exact"], given["skill"]), gather(models.Asking, given)
-    judge = options.judge_config() if options.names_a_judge else None
-    settings = RunSettings(given["exact"], votes=options.vote_count if judge else 1)
-    plan = Plan([Arm.of(ModelConfig("pasted", "pasted:"), [case])], judge, settings)
-    sources = gather(sandbox.Isolating, given).sources(Sources(), [case])
-    session = Session(plan, options.pace(), sources)
-    session.trials = [replace(session.trials[0], reply=_reply(case, file, folder))]
-    [result] = (run := session.finish(Path(os.devnull))).results()
+    case = _one_case(name, options)
+    run = evaluate_in_terminal(prepare_reply(case, _reply(case, file, folder), options))
+    [result] = run.results()
     grade = result.trials[0].grade
     if as_json:
         data = {"version": 1, "id": case.id, "verdict": grade.verdict, "checks": grade.outcomes}
@@ -71,24 +66,24 @@ def command(name: str, file: Path | None, folder: Path | None, as_json: bool, **
         output.result("\n".join(check_lines(case.id, grade, colour=output.wants_colour())))
     if grade.verdict is Verdict.MANUAL:
         output.note("Read the pending checks yourself, or give what they need.")
-    click.get_current_context().exit(Gates().decide(run).status)
+    return Gates().decide(run).status
 
 
-def _one_case(name: str, exact: bool, skill: Path | None) -> Case:
+def _one_case(name: str, options: RunFlags) -> Case:
     file, _, part = (name, "", "") if Path(name).exists() else name.partition("#")
     cases = []
     if not Path(file).exists():
-        everything = read_found(Layout.here().found, exact=exact, skill=skill).cases
+        everything = read_found(Layout.here().found, exact=options.exact, skill=options.skill).cases
         cases = [as_finished(case) for case in everything if case.id == name]
-    cases = cases or load_cases([Path(file)], exact=exact, skill=skill)
+    if not cases:
+        cases = read_cases(replace(options, paths=[Path(file)]), output.note_line)
     if not (wanted := [case for case in cases if not part or case.id.endswith(f"/{part}")]):
         raise_for_problems(cases)
     if len(wanted) != 1:
         example = f" Name one, such as {cases[0].id}." if cases else ""
         raise SkillEvalError(f"{name} holds {count(len(wanted), 'case')}.{example}")
     raise_for_problems(wanted)
-    # One reply gets a verdict, whatever the threshold of its step.
-    return replace(wanted[0], skip=None, bar=None)
+    return wanted[0]
 
 
 def _reply(case: Case, file: Path | None, folder: Path | None) -> Reply:
@@ -98,14 +93,14 @@ def _reply(case: Case, file: Path | None, folder: Path | None) -> Reply:
         text = _pasted() if file is None or str(file) == "-" else read_text(file)
     if folder is None:
         return Reply(text)
-    if case.task is None:
+    if case.input.task is None:
         raise click.UsageError("--folder is for a task, and this case has only a reply.")
     try:
         left = read_folder(folder)
     except TooManyFilesError as error:
         raise InputError.at(folder, f"{error}.") from None
     # A folder of outputs need not have the inputs, so none counts as deleted.
-    return Reply(text, work=replace(changes(case.task.inputs, left), deleted=()))
+    return Reply(text, work=replace(changes(case.input.task.inputs, left), deleted=()))
 
 
 def _pasted() -> str:

@@ -13,7 +13,7 @@ import click
 from skill_evals.audit.judges.sampling import JudgedCheck, draw, judged_checks
 from skill_evals.checks.judging.labels import Labels, read_labels
 from skill_evals.cli import output
-from skill_evals.cli.options.base import FILE, POSITIVE, GroupedCommand, flag, group, value
+from skill_evals.cli.options.base import FILE, GroupedCommand, flag, group, value
 from skill_evals.core.check import Question
 from skill_evals.core.errors import SkillEvalError, display_path
 from skill_evals.core.files import read_text
@@ -27,15 +27,9 @@ DEFAULT_LABELS = Path("labels.jsonl")
 @click.argument("logs", nargs=-1, required=True, metavar="RUN...", type=FILE)
 @group(
     "Labelling",
-    value(
-        "--labels path",
-        "FILE",
-        "Add to this file. Default: labels.jsonl.",
-        type=FILE,
-        default=DEFAULT_LABELS,
-    ),
-    value("--by", "NAME", "Who is labelling. Default: your login name."),
-    value("--sample size", "N", "How many checks to show. Default: 30.", type=POSITIVE, default=30),
+    value("--labels path FILE", "Add to this file. Default: labels.jsonl.", default=DEFAULT_LABELS),
+    value("--by NAME", "Who is labelling. Default: your login name."),
+    value("--sample size N", "How many checks to show. Default: 30.", default=30),
     flag("--show-holdout", "Draw from holdout cases too."),
 )
 def command(

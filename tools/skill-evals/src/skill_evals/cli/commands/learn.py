@@ -51,7 +51,8 @@ def start(folder: Path) -> None:
     """Copy the lessons and exercises into a new folder."""
     _, files = CourseWorkspace.start(folder)
     exercises = count(len(catalogue.exercises()), "exercise")
-    output.result(f"{display_path(folder)} has {exercises}." + " None is new." * (not files))
+    news = "" if files else " None is new."
+    output.result(f"{display_path(folder)} has {exercises}.{news}")
     output.result(f"Read {TASK} there. Then: cd {shlex.quote(str(folder))} && skill-eval learn")
 
 
@@ -81,10 +82,10 @@ def list_exercises(as_json: bool) -> None:
 @group(
     "Options",
     flag("--all everything", "Check every exercise."),
-    value("--model", "SPEC", "Then run its cases on this live model. That decides nothing."),
-    value("--judge", "SPEC", "The judge for that run."),
+    value("--model SPEC", "Then run its cases on this live model. That decides nothing."),
+    value("--judge SPEC", "The judge for that run."),
 )
-def check(name: str | None, everything: bool, model: str | None, judge: str | None) -> None:
+def check(name: str | None, everything: bool, model: str | None, judge: str | None) -> ExitCode:
     """Check an exercise. It exits 0 only if that is solved."""
     if (everything and (name or model)) or (judge and not model):
         raise click.UsageError("--all stands alone, and --judge needs --model.")
@@ -96,14 +97,14 @@ def check(name: str | None, everything: bool, model: str | None, judge: str | No
         said = fault or exercise.spec["solved"].strip()
         first = f"{'Not yet' if fault else 'Solved'}: {exercise.name}"
         _say(first if everything and not fault else f"{first}\n{said}\n")
-        unsolved += fault is not None
+        if fault is not None:
+            unsolved += 1
     if everything:
         output.result(f"{len(chosen) - unsolved} of {len(chosen)} solved")
     if model:
-        _run_live(
-            workspace.folder(chosen[0]), ["--model", model, *(["--judge", judge] if judge else [])]
-        )
-    click.get_current_context().exit(ExitCode.FAILED if unsolved else ExitCode.OK)
+        judging = ["--judge", judge] if judge else []
+        _run_live(workspace.folder(chosen[0]), ["--model", model, *judging])
+    return ExitCode.FAILED if unsolved else ExitCode.OK
 
 
 @command.command("hint")

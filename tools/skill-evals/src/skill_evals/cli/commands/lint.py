@@ -13,7 +13,7 @@ from skill_evals.audit.lint.linter import lint
 from skill_evals.audit.lint.project import gather_project
 from skill_evals.audit.lint.rule import Severity
 from skill_evals.cli import output
-from skill_evals.cli.options.base import FILE, GroupedCommand, flag, group, value
+from skill_evals.cli.options.base import GroupedCommand, flag, group, value
 from skill_evals.cli.options.selection import paths_argument, skill_option
 from skill_evals.core.errors import display_path
 from skill_evals.core.exitcodes import ExitCode
@@ -25,11 +25,11 @@ from skill_evals.engine.settings import load_settings
 @group(
     "Linting",
     flag("--strict", "Fail on warnings too."),
-    value("--ignore ignored", "RULE", "Silence this rule. It may be repeated.", multiple=True),
+    value("--ignore ignored RULE", "Silence this rule. It may be repeated.", multiple=True),
     flag("--coverage show_coverage", "List each skill's sections, and how many cases reach them."),
     flag("--json as_json", "Print the findings, or with --coverage the sections, as JSON."),
     skill_option,
-    value("--config", "FILE", "Take the settings from this file.", type=FILE),
+    value("--config FILE", "Take the settings from this file."),
 )
 def command(
     paths: Sequence[Path],
@@ -39,7 +39,7 @@ def command(
     as_json: bool,
     skill: Path | None,
     config: Path | None,
-) -> None:
+) -> ExitCode:
     """Find faults in skills and suites, without running anything.
 
     A PATH is a skill, a suite, or any folder above them. It exits 1 if it finds an error.
@@ -65,5 +65,5 @@ def command(
     if output.under_github_actions():
         for line in render.annotations(linted.findings):
             output.verbatim(line, err=as_json)
-    failing = linted.count(Severity.ERROR) + strict * linted.count(Severity.WARNING)
-    click.get_current_context().exit(ExitCode.FAILED if failing else ExitCode.OK)
+    failing = linted.count(Severity.ERROR) or (strict and linted.count(Severity.WARNING))
+    return ExitCode.FAILED if failing else ExitCode.OK

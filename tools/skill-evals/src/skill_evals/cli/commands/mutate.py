@@ -3,29 +3,20 @@
 import json
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import click
 
 from skill_evals.audit.mutation import render
 from skill_evals.audit.mutation.reviewers import play_reviewers
 from skill_evals.audit.mutation.runner import Played, play
-from skill_evals.audit.suite import Suite, files_in, suites_in
+from skill_evals.audit.suite import Suite, files_in, inventories_of, suites_in
 from skill_evals.cli import output
-from skill_evals.cli.options import models, recordings
-from skill_evals.cli.options.base import (
-    FILE,
-    OUT,
-    POSITIVE,
-    GroupedCommand,
-    Number,
-    flag,
-    group,
-    refuse_given,
-    value,
-)
+from skill_evals.cli.options.base import GroupedCommand, flag, group, refuse_given, value
+from skill_evals.cli.options.models import MODELS
+from skill_evals.cli.options.recordings import BUDGET, OUT, RECORDINGS
+from skill_evals.cli.options.run import RunFlags
 from skill_evals.cli.options.selection import paths_argument, skill_option
-from skill_evals.core.case import Case, CaseKind
+from skill_evals.core.case import Case
 from skill_evals.core.errors import SkillEvalError
 from skill_evals.core.exitcodes import ExitCode
 from skill_evals.core.formatting import count
@@ -36,18 +27,14 @@ _FOR_RULES = (
         "Unguarded rules",
         flag("--rules", "Take out one rule of the skill at a time, and see if a case notices."),
         value(
-            "--repeat",
-            "N",
-            "A case is steady if it passes this many times. Default: 2.",
-            type=POSITIVE,
-            default=2,
+            "--repeat N", "A case is steady if it passes this many times. Default: 2.", default=2
         ),
-        value("--html", "FILE", "Write the marked skill as a page.", type=FILE),
+        value("--html FILE", "Write the marked skill as a page."),
         OUT,
     )
-    + models.options.without("fail_fast")
-    + recordings.recording_options.only("record", "replay", "refresh")
-    + recordings.budget_options
+    + MODELS.without("fail_fast")
+    + RECORDINGS.only("record", "replay", "refresh")
+    + BUDGET
 )
 
 
@@ -56,43 +43,51 @@ _FOR_RULES = (
 @group(
     "Results",
     value(
-        "--min-score",
-        "X",
+        "--min-score SHARE",
         "Pass if this share is caught, or guarded, from 0 to 1. Without it, none may survive.",
-        type=Number(min=0, max=1),
     ),
     flag("-v --verbose", "List the bad models that were caught too, and every case they pass."),
     flag("--json as_json", "Print the results as JSON."),
     skill_option,
 )
 @_FOR_RULES
-def command(**given: Any) -> None:
+def command(
+    options: RunFlags,
+    min_score: float | None,
+    verbose: bool,
+    as_json: bool,
+    rules: bool,
+    html: Path | None,
+    dry_run: bool,
+) -> ExitCode:
     """Measure what a suite would fail to notice.
 
     It plays bad models against each step's checks, and verifies each case's example replies.
     That needs no model. With --rules and --model, it finds the rules that no case guards.
     """
-    if not given["rules"]:
+    if not rules:
         refuse_given(_FOR_RULES.without("config").names, "is for --rules.")
-    suites, inventories = _load(given["paths"], given["skill"])
-    if given["rules"]:
+    suites, inventories = _load(options.paths, options.skill)
+    if rules:
         from skill_evals.cli.commands.mutate_rules import find_unguarded_rules
 
-        status = find_unguarded_rules(suites, given)
+        status = find_unguarded_rules(
+            suites, options, min_score, html, as_json=as_json, dry_run=dry_run
+        )
     else:
         played = Played([*map(play, suites), *map(play_reviewers, inventories)])
-        status = _report(played, given["min_score"], given["verbose"], given["as_json"])
-    click.get_current_context().exit(status)
+        status = _report(played, min_score, verbose, as_json)
+    return status
 
 
 def _load(paths: Sequence[Path], skill: Path | None) -> tuple[list[Suite], list[list[Case]]]:
     loaded = load(paths, skill=skill)
     output.warnings(loaded.warnings)
     raise_for_problems(loaded.cases)
-    if others := sum(case.task is not None for case in loaded.cases):
+    if others := sum(case.input.task is not None for case in loaded.cases):
         output.note(f"Left out {count(others, 'case')} of tasks or triggers, which it cannot play.")
     suites = [suite for suite in suites_in(loaded) if suite.cases]
-    inventories = [cases for cases in files_in(loaded) if cases[0].kind is CaseKind.INVENTORY]
+    inventories = [cases for cases in files_in(loaded) if inventories_of(cases)]
     if not (suites or inventories):
         raise SkillEvalError("there is nothing to test: no step here has a case that runs.")
     return suites, inventories

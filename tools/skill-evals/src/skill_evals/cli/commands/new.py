@@ -10,7 +10,7 @@ import click
 from skill_evals.authoring import scaffold
 from skill_evals.authoring.layout import Layout
 from skill_evals.cli import output
-from skill_evals.cli.options.base import FILE, FOLDER, GroupedCommand, flag, group, value
+from skill_evals.cli.options.base import GroupedCommand, flag, group, value
 from skill_evals.core.errors import InputError, SkillEvalError, display_path
 from skill_evals.core.files import create_files, read_text
 from skill_evals.core.formatting import one_line
@@ -29,8 +29,8 @@ def command() -> None:
 @click.argument("name")
 @group(
     "Options",
-    value("--description", "TEXT", "What it does, and when to use it."),
-    value("--in folder", "DIR", "Default: beside the other skills, or in skills/.", type=FOLDER),
+    value("--description TEXT", "What it does, and when to use it."),
+    value("--in folder DIR", "Default: beside the other skills, or in skills/."),
 )
 def new_skill(name: str, description: str | None, folder: Path | None) -> None:
     """Start a SKILL.md."""
@@ -43,9 +43,9 @@ def new_skill(name: str, description: str | None, folder: Path | None) -> None:
 @click.argument("step", required=False)
 @group(
     "Options",
-    value("--heading", "TEXT", "The section to test: its heading, or some words of it."),
+    value("--heading TEXT", "The section to test: its heading, or some words of it."),
     flag("--whole", "Test the skill's whole body."),
-    value("--in folder", "DIR", "Default: beside the other suites, or in evals/.", type=FOLDER),
+    value("--in folder DIR", "Default: beside the other suites, or in evals/."),
 )
 def new_step(
     skill: str, step: str | None, heading: str | None, whole: bool, folder: Path | None
@@ -71,9 +71,9 @@ def new_step(
 @click.argument("label")
 @group(
     "Options",
-    value("--tag tags", "TAG", "Tag the case. It may be repeated.", multiple=True),
-    value("--from-run log", "RUN", "Start from a trial in this log, and its bad reply.", type=FILE),
-    value("--trial", "CASE", "That trial's case: its id, or a part. Default: the one that failed."),
+    value("--tag tags TAG", "Tag the case. It may be repeated.", multiple=True),
+    value("--from-run log RUN", "Start from a trial in this log, and its bad reply."),
+    value("--trial CASE", "That trial's case: its id, or a part. Default: the one that failed."),
 )
 def new_case(
     step: str, label: str, tags: Sequence[str], log: Path | None, trial: str | None

@@ -2,8 +2,9 @@
 
 import asyncio
 import os
+from contextlib import aclosing
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import click
 
@@ -11,16 +12,16 @@ from skill_evals.authoring.criteria import Drafting
 from skill_evals.authoring.layout import Layout
 from skill_evals.authoring.proposal import Proposal, propose
 from skill_evals.cli import output
-from skill_evals.cli.options import models
-from skill_evals.cli.options.base import GroupedCommand, flag, gather, group, value
+from skill_evals.cli.options.base import GroupedCommand, flag, group, value
+from skill_evals.cli.options.models import MODELS
+from skill_evals.cli.options.run import RunFlags
 from skill_evals.core.errors import InputError, ModelError, display_path
 from skill_evals.core.exitcodes import ExitCode
 from skill_evals.core.files import read_text
 from skill_evals.core.formatting import count, one_line, visible
 from skill_evals.core.model import Role
-from skill_evals.engine.plan import model_record
-from skill_evals.engine.providers import Sources
-from skill_evals.models.config import ModelConfig
+from skill_evals.engine.models import RunModels, model_record, resolve_models
+from skill_evals.engine.pool import ModelPool
 from skill_evals.suites.readers.fixtures.rubric import RUBRIC
 from skill_evals.suites.readers.fixtures.step import CASE_PREFIX, StepReader
 
@@ -31,12 +32,14 @@ _ADVISED_CASES = 12
 @click.argument("goal")
 @group(
     "Proposing",
-    value("--step", "STEP", "Write the rubric for this step. Default: into the working directory."),
-    value("--reviewer", "SPEC", "The model that reviews the draft. Default: the same."),
+    value("--step STEP", "Write the rubric for this step. Default: into the working directory."),
+    value("--reviewer SPEC", "The model that reviews the draft. Default: the same."),
     flag("--force", "Replace the rubric that is there, and all edits to it."),
 )
-@models.options.only("models", "commands", "max_tokens", "constrain", "timeout", "config")
-def command(goal: str, step: str | None, reviewer: str | None, force: bool, **given: Any) -> None:
+@MODELS.only("models", "commands", "max_tokens", "constrain", "timeout", "config")
+def command(
+    goal: str, step: str | None, reviewer: str | None, force: bool, options: RunFlags
+) -> ExitCode:
     """Have a model draft criteria from a goal, for a person to approve.
 
     GOAL is a sentence, or a Markdown file with acceptance criteria. A second call reviews the
@@ -44,27 +47,27 @@ def command(goal: str, step: str | None, reviewer: str | None, force: bool, **gi
     """
     read = StepReader().read(Layout.here().step(step)) if step else None
     drafting = Drafting(_goal(goal), read.output_spec if read else "")
-    options = gather(models.Asking, given)
-    if not options.specs:
+    if not options.models:
         output.result(visible(drafting.prompt().text))
         output.note("Nothing was written. To draft criteria, name a model with --model or --cli.")
-        return
-    if len(configs := options.model_configs()) > 1:
+        return ExitCode.OK
+    if len(options.models) > 1:
         raise click.UsageError("Name one model. A second one goes after --reviewer.")
     path = (read.folder if read else Path()) / RUBRIC
     if path.is_symlink() or (path.exists() and not force):
         raise InputError.at(
             path, "exists already. To replace it, and all edits to it, give --force."
         )
-    second = options.settings.model(reviewer) if reviewer else configs[0]
+    both = replace(options, models=[*options.models, *filter(None, [reviewer])], no_judge=True)
+    resolved = resolve_models(both, output.note)
     try:
-        proposal = asyncio.run(_ask(drafting, configs[0], second, options.pace().timeout))
+        proposal = asyncio.run(_ask(drafting, resolved))
     except ModelError as error:
         output.note(f"error: no criteria were drafted: {error}")
-        click.get_current_context().exit(ExitCode.INCOMPLETE)
-    _save(path, proposal.text(model_record(configs[0]).name))
+        return ExitCode.INCOMPLETE
+    _save(path, proposal.text(model_record(resolved.under_test[0]).name))
     _report(proposal, path, len(list(read.folder.glob(f"{CASE_PREFIX}*/"))) if read else None)
-    click.get_current_context().exit(ExitCode.INCOMPLETE if proposal.review_error else ExitCode.OK)
+    return ExitCode.INCOMPLETE if proposal.review_error else ExitCode.OK
 
 
 def _goal(given: str) -> str:
@@ -74,15 +77,11 @@ def _goal(given: str) -> str:
     return goal
 
 
-async def _ask(
-    drafting: Drafting, first: ModelConfig, second: ModelConfig, timeout: float
-) -> Proposal:
-    drafter, reviewer = (Sources().open(each, Role.MODEL, timeout, 1) for each in (first, second))
-    try:
-        return await propose(drafting, drafter, reviewer)
-    finally:
-        await drafter.close()
-        await reviewer.close()
+async def _ask(drafting: Drafting, models: RunModels) -> Proposal:
+    async with aclosing(ModelPool()) as pool:
+        timeout = models.execution.timeout
+        opened = [pool.open(config, Role.MODEL, timeout) for config in models.under_test]
+        return await propose(drafting, drafter=opened[0], reviewer=opened[-1])
 
 
 def _save(path: Path, text: str) -> None:

@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
-from typing import Any
 
 import click
 
 from skill_evals.analysis.holdout import concealed
 from skill_evals.cli import output
-from skill_evals.cli.concluding import Conclusion
-from skill_evals.cli.options.base import FILE, FOLDER, GroupedCommand, gather, group, value
-from skill_evals.cli.options.reports import gate_options, report_options
+from skill_evals.cli.options.base import FILE, GroupedCommand, group, value
+from skill_evals.cli.options.reports import GATES, REPORTS, GateOptions, ReportOptions
+from skill_evals.cli.results import RunReporter
 from skill_evals.core.errors import InputError, display_path
+from skill_evals.core.exitcodes import ExitCode
 from skill_evals.core.folders import write_folder
 from skill_evals.reports.skill_creator import export
 from skill_evals.runlog.files import LogWriter
@@ -22,36 +22,37 @@ from skill_evals.runlog.run import Run
 
 @click.command("report", cls=GroupedCommand)
 @click.argument("logs", nargs=-1, required=True, metavar="RUN...", type=FILE)
-@gate_options
-@report_options
+@GATES + REPORTS
 @group(
     "Other files",
-    value("--out", "FILE", "Write the merged run as one log.", type=FILE),
+    value("--out FILE", "Write the merged run as one log."),
     value(
-        "--skill-creator",
-        "DIR",
+        "--skill-creator DIR",
         "Write the tasks here as a new iteration, for skill-creator's viewer.",
-        type=FOLDER,
     ),
 )
 def command(
-    logs: Sequence[Path], out: Path | None, skill_creator: Path | None, **given: Any
-) -> None:
+    logs: Sequence[Path],
+    out: Path | None,
+    skill_creator: Path | None,
+    gates: GateOptions,
+    reports: ReportOptions,
+) -> ExitCode:
     """Merge run logs, such as those of shards, and report on them.
 
     The output and the exit status are those that one run of all their cases would give.
     """
-    run, conclusion = read_merged(logs), gather(Conclusion, given)
-    conclusion.check(run, out)
+    run, reporter = read_merged(logs), RunReporter(gates, reports)
+    reporter.check(run, out)
     if out:
         with closing(LogWriter(out)) as log:
             for event in run.events():
                 log.write(event)
     if skill_creator:
-        _export(run if conclusion.show_holdout else concealed(run), skill_creator)
+        _export(run if reports.show_holdout else concealed(run), skill_creator)
     for result in run.results():
-        conclusion.show(run, result)
-    click.get_current_context().exit(conclusion.conclude(run))
+        reporter.show(run, result)
+    return reporter.conclude(run)
 
 
 def _export(run: Run, folder: Path) -> None:

@@ -1,84 +1,70 @@
 """`skill-eval run`"""
 
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import replace
 
 import click
 
-from skill_evals.cli import output, printing
-from skill_evals.cli.options import arms, models, recordings, reports, sandbox, selection
-from skill_evals.cli.options.base import (
-    FILE,
-    OUT,
-    GroupedCommand,
-    flag,
-    gather,
-    group,
-    refuse_given,
-    value,
-)
+from skill_evals.cli import output
+from skill_evals.cli.options.base import GroupedCommand, flag, group, refuse_given, value
+from skill_evals.cli.options.models import ARMS, MODELS, SANDBOX
+from skill_evals.cli.options.recordings import BUDGET, OUT, RECORDINGS
+from skill_evals.cli.options.reports import GATES, REPORTS, GateOptions, ReportOptions
+from skill_evals.cli.options.run import RunFlags
+from skill_evals.cli.options.selection import SELECTION, paths_argument
+from skill_evals.cli.printing import PRINTING, PrintOptions
 from skill_evals.core.case import Case
 from skill_evals.core.exitcodes import ExitCode
 from skill_evals.core.formatting import one_line
-from skill_evals.suites.selection import tag_counts
+from skill_evals.suites.scope import tag_counts
+from skill_evals.suites.selection import read_cases, select_cases
 
-_ONLY_WHEN_GRADING = (
-    arms.options
-    + sandbox.options
-    + recordings.recording_options
-    + recordings.budget_options
-    + reports.gate_options
-    + reports.report_options.without("verbose")
+_COMMON = (
+    *("models", "judge", "keywords", "tags", "changed", "repeat", "without_skill"),
+    *("record", "replay", "baseline", "html", "verbose"),
 )
-
-
-@click.command("run", cls=GroupedCommand)
-@selection.paths_argument
-@selection.options
-@printing.options
-@models.options
-@arms.options
-@sandbox.options
-@group(
+_THE_RUN = group(
     "The run",
-    flag("--exact", "Compare prose and strings verbatim, and allow no extra keys."),
-    value("--labels", "FILE", "Settle MANUAL checks by these labels.", type=FILE),
+    value("--labels FILE", "Settle MANUAL checks by these labels."),
     OUT,
-    value("--resume", "RUN", "Finish this log, asking only for what it lacks.", type=FILE),
+    value("--resume RUN", "Finish this log, asking only for what it lacks."),
 )
-@recordings.recording_options
-@recordings.budget_options
-@reports.gate_options
-@reports.report_options
-def command(**given: Any) -> None:
+_WHEN_GRADING = ARMS + SANDBOX + _THE_RUN + RECORDINGS + BUDGET + GATES + REPORTS
+
+
+@click.command("run", cls=GroupedCommand, common=_COMMON)
+@paths_argument
+@SELECTION + group("Choosing cases", flag("--list-tags", "List the tags, with counts of cases."))
+@PRINTING + MODELS + _WHEN_GRADING
+def command(
+    options: RunFlags,
+    printing: PrintOptions,
+    gates: GateOptions,
+    reports: ReportOptions,
+    list_tags: bool,
+    dry_run: bool,
+) -> ExitCode:
     """Print the cases' prompts or, with a model named, run and grade them.
 
     A PATH is a case, a fixtures folder, a file of cases such as evals.json, or any folder above.
 
-    \b
     Exit status: 0 all passed or the gate was met, 1 a case failed or the gate was missed,
     2 wrong usage or a broken suite, 3 incomplete (ERROR or MANUAL), 130 interrupted.
     """
-    has_a_model = bool(gather(models.Asking, given).specs)
-    grading = (has_a_model or given["allow_commands"]) and not given["list_tags"]
-    if grading:
-        refuse_given(["format", "prompt_only"], "is for print mode. For data, use --json.")
-    else:
-        unused = [*_ONLY_WHEN_GRADING.names, "labels", "out", "resume"]
+    if list_tags or not (options.models or options.allow_commands):
+        unused = _WHEN_GRADING.without("verbose").names
         refuse_given(unused, "needs a model to grade. Name one with --model.")
-    chosen = gather(selection.Choosing, given).choose(
-        drafts=not grading, only_scripts=grading and not has_a_model
-    )
-    if grading:
-        # Imported here, so that print mode loads neither asyncio nor any provider.
-        from skill_evals.cli.graded import grade_cases
+        options = replace(options, holdout=options.holdout or list_tags)
+        everything = read_cases(options, output.note_line, drafts=True)
+        cases = select_cases(everything, options, output.note_line).cases
+        return _list_tags(cases) if list_tags else printing.show(cases)
+    # Imported here, so that print mode loads neither asyncio nor any provider.
+    from skill_evals.cli.commands.run_graded import run_graded
+    from skill_evals.cli.results import RunReporter
 
-        status = grade_cases(chosen, given)
-    elif given["list_tags"]:
-        status = _list_tags(chosen.cases)
-    else:
-        status = gather(printing.Printing, given).show(chosen.cases)
-    click.get_current_context().exit(status)
+    refuse_given(["format", "prompt_only"], "is for print mode. For data, use --json.")
+    options = replace(options, private=[gates.baseline] if gates.baseline else [])
+    return run_graded(options, RunReporter(gates, reports), dry_run=dry_run)
 
 
 def _list_tags(cases: Sequence[Case]) -> ExitCode:

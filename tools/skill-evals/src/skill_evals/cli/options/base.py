@@ -1,19 +1,19 @@
-"""Options in named groups, and those that several commands share."""
+"""Declares options in titled groups, and hands them to a command as typed values."""
 
 import math
 import shlex
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, is_dataclass
+from inspect import signature
 from itertools import groupby
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
-T = TypeVar("T")
-
 FOLDER = click.Path(file_okay=False, path_type=Path)
 FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
+SHOW_ALL = "skill-eval.help-all"
 POSITIVE = click.IntRange(min=1)
 
 
@@ -28,6 +28,8 @@ class Number(click.FloatRange):
 
 
 class GroupedOption(click.Option):
+    """An option that is listed under a title in the help."""
+
     def __init__(self, *args: Any, group: str, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.group = group
@@ -38,31 +40,69 @@ class GroupedOption(click.Option):
 
 
 class GroupedCommand(click.Command):
+    """A command that returns its exit status, and whose help has titles.
+
+    With `common` options, the rest are listed only by `--help-all`.
+    """
+
+    def __init__(self, *args: Any, common: Sequence[str] = (), **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.common = common
+        if common:
+            shown = {"is_flag": True, "is_eager": True, "expose_value": False}
+            extra = {"callback": _help_all, "help": "Show every option and exit.", **shown}
+            self.params.append(GroupedOption(["--help-all"], group="Help", **extra))
+
+    def invoke(self, ctx: click.Context) -> None:
+        """A parameter whose type is a dataclass gets the options that are named like its fields."""
+        assert self.callback is not None
+        given, wanted = dict(ctx.params), self.callback.__annotations__
+        for name, kind in wanted.items():
+            if isinstance(kind, type) and is_dataclass(kind):
+                own = signature(kind).parameters.keys() & given.keys() - wanted.keys()
+                given[name] = kind(**{field: given.pop(field) for field in own})
+        ctx.exit(ctx.invoke(self.callback, **given) or 0)
+
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         options = [param for param in self.get_params(ctx) if isinstance(param, click.Option)]
-        for title, group in groupby(options, lambda p: getattr(p, "group", "Help")):
+        sections = groupby(options, lambda p: getattr(p, "group", "Help"))
+        if self.common and not ctx.meta.get(SHOW_ALL):
+            by_name = {option.name: option for option in options}
+            brief = (by_name[name] for name in (*self.common, "help_all"))
+            sections = groupby(brief, lambda _: "Common options")
+        for title, group in sections:
             if rows := [row for param in group if (row := param.get_help_record(ctx))]:
                 with formatter.section(title):
                     formatter.write_dl(rows)
 
 
+def _help_all(ctx: click.Context, param: click.Parameter, given: bool) -> None:
+    if given and not ctx.resilient_parsing:
+        ctx.meta[SHOW_ALL] = True
+        click.echo(ctx.get_help())
+        ctx.exit()
+
+
 Spec = tuple[Sequence[str], dict[str, Any]]
 
 
-def value(names: str, metavar: str, help: str, **more: Any) -> Spec:
-    return names.split(), {"metavar": metavar, "help": help, **more}
+_TYPES: dict[str, Any] = {"FILE": FILE, "RUN": FILE, "DIR": FOLDER, "N": POSITIVE, "K": POSITIVE}
+_TYPES |= {"SECONDS": Number(min=0, min_open=True), "SHARE": Number(min=0, max=1)}
+
+
+def value(usage: str, help: str, **more: Any) -> Spec:
+    """`usage` is the names and a placeholder, as in `--out FILE`. Common ones imply a type."""
+    *names, metavar = usage.split()
+    return names, {"metavar": metavar, "help": help, "type": _TYPES.get(metavar), **more}
 
 
 def flag(names: str, help: str, **more: Any) -> Spec:
     return names.split(), {"is_flag": True, "help": help, **more}
 
 
-OUT = value("--out", "FILE", "The run log. Default: a new file in .skill-eval/.", type=FILE)
-
-
 @dataclass(frozen=True)
 class Options:
-    """A decorator for a command. Others can take some of its options, or add to them."""
+    """A decorator that gives a command options. A command can take only some, or add groups up."""
 
     entries: tuple[tuple[str, Spec], ...]
 
@@ -79,9 +119,8 @@ class Options:
         return [click.Option(list(names)).name or "" for _, (names, _) in self.entries]
 
     def only(self, *names: str) -> "Options":
-        return Options(
-            tuple(e for e, n in zip(self.entries, self.names, strict=True) if n in names)
-        )
+        named = zip(self.names, self.entries, strict=True)
+        return Options(tuple(entry for name, entry in named if name in names))
 
     def without(self, *names: str) -> "Options":
         return self.only(*set(self.names).difference(names))
@@ -91,19 +130,12 @@ def group(title: str, *specs: Spec) -> Options:
     return Options(tuple((title, spec) for spec in specs))
 
 
-def gather(kind: type[T], given: dict[str, Any]) -> T:
-    """The dataclass whose fields are named like options. A command may lack some of them."""
-    record: Any = kind
-    return kind(
-        **{field.name: given[field.name] for field in fields(record) if field.name in given}
-    )
-
-
 def command_line(keep: Callable[[str], bool], *more: str) -> str:
     """The command that is running, with only some of its options, for the user to run next."""
     ctx = click.get_current_context()
     words = [str(path) for path in ctx.params.get("paths") or ctx.params.get("logs", ())]
-    words += [str(ctx.params["doc"])] if ctx.params.get("doc") else []
+    if ctx.params.get("doc"):
+        words.append(str(ctx.params["doc"]))
     for param in ctx.command.params:
         if isinstance(param, click.Option) and _was_given(ctx, param) and keep(param.name or ""):
             words += _as_typed(param, ctx.params[param.name or ""])

@@ -21,7 +21,7 @@ class ModelRecordings:
     def __init__(self, store: RecordingStore, config: ModelConfig) -> None:
         redact = Redactor(config)
         self._store = store
-        self._is_an_agent, self._skills_dir = config.kind == "agent", config.skills_dir
+        self._skills_dir = config.skills_dir
         self._name = redact(config.name)
         self._settings: dict[str, Any] = {
             "spec": redact(config.spec),
@@ -32,7 +32,7 @@ class ModelRecordings:
 
     def key(self, request: Request) -> str:
         """Changing this makes every user's recordings stale. It has no address, key or price."""
-        task = request.task if self._is_an_agent else None
+        task = request.task
         workspace = task and [task.inputs_sha256, task.skills_sha256, self._skills_dir]
         return digest(
             {
@@ -94,7 +94,7 @@ class ModelRecordings:
         changed = [
             f"{k} {show(then.get(k))}" for k, v in self._settings.items() if then.get(k) != v
         ]
-        otherwise = "other files in its workspace" if self._is_an_agent else "another output schema"
+        otherwise = "other files in its workspace" if request.task else "another output schema"
         return f"stale: it was recorded with {' and '.join(changed) or otherwise}"
 
     def _from_store(self, case_path: Path) -> str:
@@ -106,35 +106,38 @@ class ModelRecordings:
 
 @dataclass(frozen=True)
 class Replayer(Model):
-    shelf: ModelRecordings
+    """A model that answers only from recordings."""
+
+    recordings: ModelRecordings
     record_command: str
 
     async def ask(self, request: Request) -> Reply:
-        if recording := self.shelf.find(request):
+        if recording := self.recordings.find(request):
             return recording.reply
-        raise StaleError(f"{self.shelf.why_missing(request)}. To record it: {self.record_command}")
+        raise StaleError(
+            f"{self.recordings.why_missing(request)}. To record it: {self.record_command}"
+        )
 
 
 @dataclass(frozen=True)
 class Recorder(Model):
-    shelf: ModelRecordings
+    """A model that answers from recordings where it can, and records what it has to ask."""
+
+    recordings: ModelRecordings
     live: Model
     refresh: bool
 
     async def ask(self, request: Request) -> Reply:
-        known = self.shelf.find(request)
+        known = self.recordings.find(request)
         if known and not self.refresh:
             if (known.case, known.arm) != (request.case_id, request.arm):
-                self.shelf.save(request, known.reply)
+                self.recordings.save(request, known.reply)
             return known.reply
         reply = await self.live.ask(request)
         same = known is not None and _gist(known.reply) == _gist(reply)
         if not same and request.worth_keeping(reply):
-            self.shelf.save(request, reply)
+            self.recordings.save(request, reply)
         return replace(reply, drifted=known is not None and not same)
-
-    async def close(self) -> None:
-        await self.live.close()
 
 
 def _gist(reply: Reply) -> tuple[object, ...]:

@@ -88,7 +88,7 @@ class RecordingStore:
         return [self._read(path) for path in paths if _FILE_NAME.fullmatch(path.name)]
 
     def has_arm(self, arm: str) -> bool:
-        return any(path.name.rsplit(".", 3)[0] == _file_safe(arm) for path in self._paths())
+        return any(path.name.rsplit(".", 3)[0] == _file_safe(arm) for path in self._at_start)
 
     def has_twin(self, recording: Recording) -> bool:
         """Whether this run used another file with its key."""
@@ -96,7 +96,7 @@ class RecordingStore:
         return self._used_keys.get(recording.key, own) != own
 
     def models(self, role: Role) -> Iterator[str]:
-        paths = (path for path in self._paths() if path.name.split(".")[-3] == role)
+        paths = (path for path in self._at_start if path.name.split(".")[-3] == role)
         return (self._read(path).model for path in paths)
 
     def prune(self, is_obsolete: Callable[[Recording], bool]) -> int:
@@ -113,7 +113,11 @@ class RecordingStore:
 
     @cached_property
     def _by_key(self) -> dict[str, Path]:
-        return {path.name.split(".")[-2]: path for path in self._paths()}
+        return {path.name.split(".")[-2]: path for path in self._at_start}
+
+    @cached_property
+    def _at_start(self) -> list[Path]:
+        return self._paths()
 
     def _paths(self) -> list[Path]:
         walk = os.walk(self.folder)

@@ -4,6 +4,7 @@ import json
 from dataclasses import replace
 from pathlib import Path
 
+from skill_evals.core.caller import caller_root
 from skill_evals.core.errors import ModelError
 from skill_evals.core.model import Model, Request
 from skill_evals.core.reply import Reply, Stop
@@ -16,15 +17,18 @@ from skill_evals.workspace.sandbox import Sandbox, is_file
 
 
 class AgentModel(Model):
+    """Any program as an agent. One whole session is one reply, so it can be recorded."""
+
     def __init__(self, config: ModelConfig, sandbox: Sandbox | None) -> None:
         program, *arguments = find_command(config.target)
         # It starts in its workspace, so a file that is named from here needs its whole path.
-        whole = (str(Path(word).absolute()) if is_file(Path(word)) else word for word in arguments)
-        self._argv = [str(Path(program).absolute()), *whole]
+        root = caller_root()
+        whole = (str(root / word) if is_file(root / word) else word for word in arguments)
+        self._argv = [program, *whole]
         usual = ".claude/skills" if Path(program).stem == "claude" else SKILLS_DIR
         self._skills_dir = (config.skills_dir or usual).strip("/")
         self._variables = config.env
-        readable = [Path(path).expanduser().absolute() for path in config.readable]
+        readable = [root / Path(path).expanduser() for path in config.readable]
         self._sandbox = sandbox and replace(sandbox, readable=readable)
         if self._sandbox:
             self._sandbox.prove(self._argv)
@@ -37,10 +41,9 @@ class AgentModel(Model):
             stated = stream.failure if stream.failure != UNFINISHED else None
             expected = task.may_exit_nonzero and done.status > 0
             if done.status and not expected and stream.stop is Stop.COMPLETE:
-                unseen = self._sandbox and done.status in (126, 127)
-                hint = "\nIf it needs more folders in the sandbox, list them as `readable`." * bool(
-                    unseen
-                )
+                hint = ""
+                if self._sandbox and done.status in (126, 127):
+                    hint = "\nIf it needs more folders in the sandbox, list them as `readable`."
                 raise ModelError(f"the agent {done.how_it_ended(stated or '')}{hint}")
             if stream.failure:
                 raise ModelError(f"the agent failed: {stream.failure}")

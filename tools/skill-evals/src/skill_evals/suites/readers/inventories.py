@@ -10,7 +10,7 @@ from skill_evals.checks.document_review.document import Document, normal
 from skill_evals.checks.document_review.inventory import Anchor, Decoy, Expected, Inventory
 from skill_evals.checks.document_review.issues import numbered, output_spec
 from skill_evals.checks.document_review.scoring import MEANINGS, NO_FALSE_POSITIVE
-from skill_evals.core.case import Case, CaseKind, SkillSource
+from skill_evals.core.case import Case, SkillSource
 from skill_evals.core.errors import InputError
 from skill_evals.core.files import read_text
 from skill_evals.core.formatting import did_you_mean, listed, show
@@ -19,6 +19,7 @@ from skill_evals.core.jsontext import KeyPath
 from skill_evals.core.validation import violations
 from skill_evals.core.yamltext import YamlFile, parse_yaml
 from skill_evals.skill.declaration import Declaration, read_declaration, without_interactive_parts
+from skill_evals.solvers.inputs import DocumentInput
 from skill_evals.suites.discovery import FIXTURES
 from skill_evals.suites.project import ProjectFiles, project_root
 from skill_evals.suites.readers.fixtures.step import CONFIG, locate_skill
@@ -30,19 +31,18 @@ _FILE = "file://"
 _NOTES = ("notes", "target_answer", "publication_date")
 
 
-def review_case(case_id: str, path: Path, check: Declaration, document: Document) -> Case:
+def review_case(
+    case_id: str, path: Path, check: Declaration, document: Document, preamble: str = ""
+) -> Case:
     """Both `review` and the evals ask through this, so the evals test what users run."""
-    return Case(
-        case_id,
-        path,
-        CaseKind.INVENTORY,
-        skill_text=check.instructions,
+    given = DocumentInput(
         source=SkillSource(check.path),
+        skill_text=check.instructions,
         output_spec=output_spec(with_edits=check.propose_edits),
-        user_prompt=numbered(document),
-        checks=(DocumentReviewCheck(),),
+        user_prompt=preamble + numbered(document),
         needs=check.needs,
     )
+    return Case(case_id, path, given, checks=(DocumentReviewCheck(),))
 
 
 def read_inventory(path: Path, finder: SkillFinder) -> list[Case]:
@@ -110,33 +110,23 @@ class _Reader:
                 raise InputError(self.file.problem((index, *at), why) for at, why in faults)
             case = self._sound_case(case_id, index, record)
         except InputError as error:
-            case = Case(case_id, self.file.path, CaseKind.INVENTORY, problems=error.problems)
+            case = Case(case_id, self.file.path, DocumentInput(), problems=error.problems)
         return replace(case, line=self.file.line((index,)))
 
     def _sound_case(self, case_id: str, index: int, record: Record) -> Case:
         document = Document(self._input(index, record["input"]))
         expected = {key: record.get(key) or [] for key in ("expected_issues", "decoys")}
-        inventory = Inventory(
-            document,
-            tuple(
-                self._expected(document, (index, "expected_issues", at), each)
-                for at, each in enumerate(expected["expected_issues"])
-            ),
-            tuple(
-                Decoy(
-                    self._anchor(document, (index, "decoys", at), d),
-                    d["reason"],
-                    d.get("title", ""),
-                )
-                for at, d in enumerate(expected["decoys"])
-            ),
-        )
+        issues, decoys = [], []
+        for at, entry in enumerate(expected["expected_issues"]):
+            issues.append(self._expected(document, (index, "expected_issues", at), entry))
+        for at, entry in enumerate(expected["decoys"]):
+            anchor = self._anchor(document, (index, "decoys", at), entry)
+            decoys.append(Decoy(anchor, entry["reason"], entry.get("title", "")))
+        inventory = Inventory(document, tuple(issues), tuple(decoys))
         criteria = [Criterion(**each) for each in self.grading.get("criteria", ())]
-        case = review_case(case_id, self.file.path, self.check, document)
         dated = f"Published on {date}.\n\n" if (date := record.get("publication_date")) else ""
         return replace(
-            case,
-            user_prompt=dated + case.user_prompt,
+            review_case(case_id, self.file.path, self.check, document, dated),
             expected=expected,
             checks=(
                 DocumentReviewCheck(

@@ -5,7 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from skill_evals.core.case import Case, CaseKind, SkillSource
+from skill_evals.checks.trigger import SkillTriggered
+from skill_evals.core.case import Case, CaseInput, CaseKind, SkillSource
 from skill_evals.core.commands import split_command
 from skill_evals.core.errors import InputError, Problem
 from skill_evals.core.files import JsonFile, read_json
@@ -15,15 +16,16 @@ from skill_evals.core.hashing import digest
 from skill_evals.core.jsontext import KeyPath, lines_of_items
 from skill_evals.core.validation import violations
 from skill_evals.core.work import File, Task, files_sha256
+from skill_evals.solvers.inputs import ScriptInput, TaskInput, TriggerInput
 from skill_evals.suites.project import is_inside, project_root
 from skill_evals.suites.readers.tasks import task_checks
-from skill_evals.suites.readers.tasks.triggers import as_trigger
 from skill_evals.suites.skills import InstallableSkill, SkillFinder, read_input
 
 Entry = dict[str, Any]
 
 PROMPT_KEYS = ("prompt", "question", "task", "query")
 _OWN_KEYS = (*PROMPT_KEYS, "id", "files", "commands", "tags", "skip", "weight")
+UNREAD_TASK = CaseInput(kind=CaseKind.TASK)
 _KNOWN = (*_OWN_KEYS, *task_checks.KEYS)
 
 
@@ -43,7 +45,7 @@ def read_tasks(path: Path, finder: SkillFinder) -> list[Case]:
     for index, (entry, line) in enumerate(zip(entries, lines, strict=True)):
         given = entry.get("id") if isinstance(entry, dict) else None
         name = "-".join(str(index + 1 if given in (None, "") else given).replace("/", " ").split())
-        case = Case(f"{skill.name}/{path.stem}/{name}", path, kind=CaseKind.TASK, line=line)
+        case = Case(f"{skill.name}/{path.stem}/{name}", path, UNREAD_TASK, line)
         place = () if at is None else (*at, index)
         if faults := list(violations(entry, "task")) or list(_faults(entry)):
             problems = tuple(file.problem((*place, *where), why) for where, why in faults)
@@ -86,7 +88,6 @@ def _prompt(entry: Entry) -> str:
 def _read(case: Case, entry: Entry, skill: InstallableSkill, finder: SkillFinder) -> Case:
     case = replace(
         case,
-        source=SkillSource(skill.path),
         tags=tuple(dict.fromkeys(entry.get("tags", ()))),
         weight=entry.get("weight", 1),
         skip=entry.get("skip"),
@@ -94,31 +95,56 @@ def _read(case: Case, entry: Entry, skill: InstallableSkill, finder: SkillFinder
         metadata={key: value for key, value in entry.items() if key not in _KNOWN},
     )
     try:
-        inputs = _inputs(case, entry, skill)
-        named = f"\n\nThe input files: {', '.join(inputs)}" if inputs else ""
-        task = Task(
-            prompt=_prompt(entry) + named,
-            skill=skill.name,
-            inputs=inputs,
-            skills={skill.name: skill.files},
-            commands=tuple(entry.get("commands", ())),
-            may_exit_nonzero="exit_status" in entry.get("expect", {}),
-        )
-        case = replace(
-            case, task=task, checks_sha256=digest([case.expected, *_checkers(case, entry)])
-        )
+        task = _task(case, entry, skill)
         if (wanted := task_checks.only_activation(entry, skill)) is not None:
-            return as_trigger(case, _prompt(entry), wanted, skill, finder.siblings(skill))
-        checks = tuple(task_checks.checks(entry, skill, inputs))
+            return _trigger(case, _prompt(entry), wanted, task, [skill, *finder.siblings(skill)])
+        return replace(
+            case,
+            input=_task_input(_prompt(entry), task, skill),
+            checks=tuple(task_checks.checks(entry, skill, task.inputs)),
+            checks_sha256=digest([case.expected, *_checkers(case, entry)]),
+        )
     except InputError as error:
         return replace(case, problems=error.problems)
+
+
+def _task(case: Case, entry: Entry, skill: InstallableSkill) -> Task:
+    inputs = _inputs(case, entry, skill)
+    named = f"\n\nThe input files: {', '.join(inputs)}" if inputs else ""
+    return Task(
+        prompt=_prompt(entry) + named,
+        skill=skill.name,
+        inputs=inputs,
+        skills={skill.name: skill.files},
+        commands=tuple(entry.get("commands", ())),
+        may_exit_nonzero="exit_status" in entry.get("expect", {}),
+    )
+
+
+def _task_input(prompt: str, task: Task, skill: InstallableSkill) -> CaseInput:
+    source = SkillSource(skill.path)
     if task.commands:
-        return replace(
-            case, kind=CaseKind.SCRIPT, user_prompt="\n".join(task.commands), checks=checks
-        )
-    inlined = "".join(map(_inlined, inputs, inputs.values()))
+        return ScriptInput(source=source, task=task, user_prompt="\n".join(task.commands))
+    prompt += "".join(map(_inlined, task.inputs, task.inputs.values()))
+    return TaskInput(source=source, task=task, skill_text=skill.document.body, user_prompt=prompt)
+
+
+def _trigger(
+    case: Case, query: str, wanted: bool, task: Task, offered: list[InstallableSkill]
+) -> Case:
+    """The first of the `offered` skills is the one under test."""
+    skill, *siblings = offered
+    installed = dict(sorted({**{each.name: each.card for each in siblings}, **task.skills}.items()))
+    task = replace(task, skills=installed)
+    given = TriggerInput(
+        source=SkillSource(skill.path), task=task, user_prompt=query, wanted=wanted
+    )
     return replace(
-        case, skill_text=skill.document.body, user_prompt=_prompt(entry) + inlined, checks=checks
+        case,
+        input=given.offering({each.name: each.description for each in offered}),
+        expected={"should_trigger": wanted},
+        checks=(SkillTriggered(skill.name, wanted, tuple(installed)),),
+        checks_sha256=digest([skill.name, wanted]),
     )
 
 

@@ -149,13 +149,13 @@ def _expectations(expect: Entry, inputs: Files) -> Iterator[Check]:
             yield agent.WorkspaceCheck(f"{name} {aspect}", observe, _matcher(wanted))
     if RAW_OUTPUT in expect:
         yield FieldCheck(RAW_OUTPUT, (RAW_OUTPUT,), _matcher(expect[RAW_OUTPUT]))
-    observers = {"exit_status": agent.exit_status, "stderr": lambda r: agent.work_of(r).stderr}
+    observers = {"exit_status": agent.exit_status, "stderr": lambda t: agent.work_of(t).stderr}
     yield from (
         agent.WorkspaceCheck(k, each, _matcher(expect[k]))
         for k, each in observers.items()
         if k in expect
     )
-    budgets = {"max_steps": lambda r: len(agent.calls_of(r)), "max_tokens": agent.tokens}
+    budgets = {"max_steps": lambda t: len(agent.calls_of(t)), "max_tokens": agent.tokens}
     for key in sorted(budgets.keys() & expect.keys()):
         yield agent.WorkspaceCheck(
             key.removeprefix("max_"), budgets[key], values.Between(0, expect[key])

@@ -2,8 +2,6 @@
 
 import json
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 
 import click
@@ -13,6 +11,7 @@ from skill_evals.analysis.gates import Gates
 from skill_evals.analysis.holdout import concealed, concealed_result
 from skill_evals.analysis.summary import spending
 from skill_evals.cli import output
+from skill_evals.cli.options.reports import GateOptions, ReportOptions
 from skill_evals.core.errors import InputError
 from skill_evals.core.exitcodes import ExitCode
 from skill_evals.core.verdicts import Verdict
@@ -24,40 +23,29 @@ from skill_evals.runlog.run import Result, Run
 Render = Callable[[Run, Decision], str]
 
 
-@dataclass(frozen=True)
-class Conclusion:
-    min_pass_rate: float | None
-    baseline: Path | None
-    min_score: float | None
-    max_drop: float | None
-    show_holdout: bool
-    allow_removed: bool
-    allow_manual: bool
-    allow_stale: bool
-    verbose: bool
-    as_json: bool
-    junit: Path | None
-    markdown: Path | None
-    html: Path | None
+class RunReporter:
+    """Prints a run's results, applies the gates, and writes the report files."""
 
-    @cached_property
-    def gates(self) -> Gates:
-        baseline = read_merged([self.baseline]) if self.baseline else None
-        allowed = (self.allow_manual, self.allow_removed, self.allow_stale)
-        return Gates(self.min_pass_rate, baseline, *allowed, self.min_score, self.max_drop)
+    def __init__(self, gates: GateOptions, options: ReportOptions) -> None:
+        baseline = read_merged([gates.baseline]) if gates.baseline else None
+        self.gates = Gates(gates, baseline)
+        self.options = options
+        self._baseline_file = gates.baseline
 
     def check(self, run: Run, log: Path | None) -> None:
         """Find out now what would otherwise go wrong after the replies are paid for."""
         for arm in run.header.arms_under_test:
             self.gates.baseline_arm(arm)
-        if self.max_drop is not None and not self.baseline:
+        if self.gates.limits.max_drop is not None and not self._baseline_file:
             raise click.UsageError("--max-drop needs --baseline.")
         whole = not run.header.scope.left_out
-        asks_for_scores = self.min_score is not None or self.max_drop is not None
+        asks_for_scores = (
+            self.gates.limits.min_score is not None or self.gates.limits.max_drop is not None
+        )
         if asks_for_scores and whole and not any(case.bar for case in run.cases.values()):
             raise click.UsageError("--min-score and --max-drop need a step that has a rubric.")
         output.refuse_same_file(log, *(path for path, _, _ in self._files()))
-        if log and self.baseline and log.resolve() == self.baseline.resolve():
+        if log and self._baseline_file and log.resolve() == self._baseline_file.resolve():
             raise click.UsageError(
                 "This run would become its own baseline, and a retry would excuse its failures. "
                 "Give its log another name."
@@ -66,16 +54,16 @@ class Conclusion:
             output.refuse_to_overwrite(path, mark)
 
     def show(self, run: Run, result: Result) -> None:
-        if not self.as_json:
-            result = result if self.show_holdout else concealed_result(result)
+        if not self.options.as_json:
+            result = result if self.options.show_holdout else concealed_result(result)
             colour = output.wants_colour()
-            lines = terminal.result_lines(run, result, verbose=self.verbose, colour=colour)
+            lines = terminal.result_lines(run, result, verbose=self.options.verbose, colour=colour)
             output.result("\n".join(lines))
 
     def conclude(self, run: Run, *, only_finished: bool = False) -> ExitCode:
-        run = run if self.show_holdout else concealed(run)
+        run = run if self.options.show_holdout else concealed(run)
         decision = self.gates.decide(run)
-        if self.as_json:
+        if self.options.as_json:
             output.result(json.dumps(run_data(run, decision), indent=2))
         else:
             output.result("\n".join(terminal.closing_lines(run, decision, only_finished)))
@@ -95,16 +83,16 @@ class Conclusion:
             output.write_file(path, render(run, decision))
         if output.under_github_actions():
             for line in github.run_annotations(run, decision):
-                output.verbatim(line, err=self.as_json)
+                output.verbatim(line, err=self.options.as_json)
         output.job_summary(lambda: markdown.of_run(run, decision))
 
     def _files(self) -> Iterator[tuple[Path, str, Render]]:
-        if self.junit:
-            yield self.junit, junit.MARK, junit.junit_xml
-        if self.markdown:
-            yield self.markdown, markdown.MARK, markdown.of_run
-        if self.html:
-            yield self.html, html.MARK, html.of_run
+        if self.options.junit:
+            yield self.options.junit, junit.MARK, junit.junit_xml
+        if self.options.markdown:
+            yield self.options.markdown, markdown.MARK, markdown.of_run
+        if self.options.html:
+            yield self.options.html, html.MARK, html.of_run
 
 
 def _awaits_a_judge(result: Result) -> bool:

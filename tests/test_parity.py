@@ -1,0 +1,165 @@
+"""One answer, whichever way you ask. A feature that bears on verdicts joins this project."""
+
+import asyncio
+import json
+import subprocess
+import sys
+from collections import Counter
+from dataclasses import dataclass
+from xml.etree import ElementTree
+
+import pytest
+
+import skill_evals
+from support import reviews
+from support.agents import needs_a_sandbox, tasks
+from support.project import run
+from support.rubrics import rubric, scripted
+from support.server import BUG, verdict
+
+SETTINGS = """\
+judge = "referee"
+votes = 3
+max_tokens = 77
+timeout = 30
+
+[models.referee]
+spec = "openai:j"
+"""
+TRIGGERS = "skills/triage/evals/triggers.json"
+
+
+@dataclass
+class Seen:
+    green: bool
+    verdicts: Counter
+    calls: list
+
+
+@pytest.fixture
+def everything(project, server):
+    """Each kind of case, under settings that are not the defaults."""
+    project.write("skill-eval.toml", SETTINGS)
+    project.case("case-1", tags=["smoke"])
+    project.case("case-2", {"class": "BUG", "reason": {"$judge": "It is plain."}}, tags=["smoke"])
+    project.case("case-3", {"class": "QUESTION"}, tags=["holdout"])
+    tasks(
+        project,
+        {"id": "task", "assertions": [{"type": "contains_phrase", "phrase": "NEVER"}]},
+        {"id": "script", "commands": ["{python} -c pass"]},
+    )
+    project.write(TRIGGERS, [{"query": "Sort this.", "should_trigger": True}])
+    reviews.inventory(project, {"id": "clean"})
+    assert run("freeze", "evals/triage").code == 0
+
+    def answer(call):
+        if call.model == "j":
+            return verdict(call, True)
+        if "which skill" in call.system:
+            return '{"skill": "triage"}'
+        return '{"issues": []}' if "Inconsistent" in call.system else BUG[:-1] + ', "reason": "r"}'
+
+    server.answer = answer
+
+
+def watch(server, green, verdicts):
+    calls = sorted(json.dumps(call.body, sort_keys=True) for call in server.calls)
+    server.calls.clear()
+    return Seen(green, Counter(verdicts), calls)
+
+
+def by_command(server, path, *flags):
+    done = run(path, "--model", "openai:m", "--json", *flags)
+    cases = json.loads(done.out)["cases"]
+    return watch(server, done.code == 0, ((c["id"].split("/")[-1], c["verdict"]) for c in cases))
+
+
+def by_api(server, path, holdout=False, blocking=True, judge="referee", **keywords):
+    cases = skill_evals.load_cases(path, holdout=holdout)
+    if blocking:
+        result = skill_evals.run(cases, "openai:m", judge=judge, **keywords)
+    else:
+        result = asyncio.run(skill_evals.evaluate(cases, "openai:m", judge=judge, **keywords))
+    return watch(server, result.passed, ((c.id.split("/")[-1], c.verdict) for c in result.cases))
+
+
+def by_pytest(server, path, *options, workers=0):
+    own = [f"--skill-eval-{option}" for option in ("model=openai:m", *options)]
+    argv = [sys.executable, "-m", "pytest", path, "--junitxml=junit.xml", f"-n{workers}", *own]
+    done = subprocess.run(argv, capture_output=True, encoding="utf-8", check=False)
+    assert done.returncode in (0, 1), done.stdout + done.stderr
+    verdicts = [
+        (test.get("name").rpartition(".")[2], found.get("value"))
+        for test in ElementTree.parse("junit.xml").iter("testcase")
+        for found in test.iterfind("*/property[@name='verdict']")
+    ]
+    return watch(server, done.returncode == 0, verdicts)
+
+
+def test_every_kind_of_case_gets_the_same_verdict_from_the_same_calls(everything, server):
+    command = by_command(server, ".", "--allow-commands")
+    assert dict(list(command.verdicts)) == {
+        **dict.fromkeys(("case-1", "case-2", "script", "1", "clean"), "PASS"),
+        "task": "FAIL",
+    }
+    limits = Counter((c["model"], c.get("max_tokens")) for c in map(json.loads, command.calls))
+    assert limits == {("m", 77): 5, ("j", None): 3}
+    assert by_api(server, ".", allow_commands=True) == command
+    assert by_api(server, ".", allow_commands=True, blocking=False) == command
+    assert by_pytest(server, ".", "allow-commands") == command
+
+
+@pytest.mark.parametrize(
+    ("path", "flags", "keywords", "calls"),
+    [
+        (".", [], {}, 8),
+        (TRIGGERS, [], {}, 3),
+        ("evals/triage", ["holdout"], {"holdout": True}, 6),
+        (".", ["tag=smoke", "repeat=2"], {"tags": ["smoke"], "repeats": 2}, 10),
+        ("skills", ["votes=2", "exclude-tag=slow"], {"votes": 2, "exclude_tags": ["slow"]}, 2),
+    ],
+)
+def test_options_mean_the_same(everything, server, path, flags, keywords, calls):
+    command = by_command(server, path, *(f"--{flag}" for flag in flags))
+    assert len(command.calls) == calls
+    assert by_api(server, path, **keywords) == command
+    assert by_pytest(server, path, *flags) == command
+
+
+@needs_a_sandbox
+def test_the_sandbox_hides_the_same(everything, project, server):
+    peek = {"id": "peek", "commands": [f"cat '{project.root / TRIGGERS}'"], "tags": ["peek"]}
+    tasks(project, peek)
+    assert by_command(server, "skills", "--allow-commands", "--tag=peek").green
+    command = by_command(server, "skills", "--allow-commands", "--tag=peek", "--sandbox")
+    assert not command.green
+    assert by_api(server, "skills", allow_commands=True, tags="peek", sandbox=True) == command
+    assert by_pytest(server, "skills", "allow-commands", "tag=peek", "sandbox") == command
+
+
+def test_each_replays_what_another_recorded(everything, server):
+    live = by_api(server, ".", record="recs")
+    replayed = Seen(live.green, live.verdicts, calls=[])
+    assert by_command(server, ".", "--replay=recs") == replayed
+    assert by_api(server, ".", replay="recs") == replayed
+    assert by_pytest(server, ".", "replay=recs") == replayed
+
+
+def test_a_lock_stops_each_before_any_call(everything, project, server):
+    project.case("case-3", {"class": "BUG"}, tags=["holdout"])
+    assert run(".", "--model", "openai:m").code == 2
+    with pytest.raises(skill_evals.SkillEvalError, match="case-3 changed"):
+        by_api(server, ".")
+    assert by_pytest(server, ".") == Seen(False, Counter(), [])
+
+
+@pytest.mark.parametrize("workers", [0, 2])
+def test_a_missed_threshold_is_red_though_each_case_passes(project, server, workers):
+    rubric(project, {"scale": {0: "Bad.", 1: "Fair.", 2: "Good."}, "pass_at": 1}, threshold=0.9)
+    project.cases(3, expected={})
+    project.case("case-4", {}, tags=["holdout"])
+    scripted(server, "1112")
+    command = by_command(server, "evals", "--judge=openai:j")
+    assert (command.green, {verdict for _, verdict in command.verdicts}) == (False, {"PASS"})
+    assert by_api(server, "evals", judge="openai:j") == command
+    assert by_pytest(server, "evals", "judge=openai:j", workers=workers) == command

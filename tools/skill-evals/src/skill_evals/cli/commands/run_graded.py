@@ -1,0 +1,87 @@
+"""`skill-eval run` with a model: from its options to its exit status."""
+
+import json
+from collections import deque
+from dataclasses import asdict
+from functools import partial
+
+from skill_evals.cli import output
+from skill_evals.cli.options.base import command_line
+from skill_evals.cli.progress import ProgressBar, evaluate_in_terminal
+from skill_evals.cli.results import RunReporter
+from skill_evals.core.errors import display_path
+from skill_evals.core.exitcodes import ExitCode
+from skill_evals.core.formatting import count
+from skill_evals.core.verdicts import Verdict
+from skill_evals.engine.estimate import forecast
+from skill_evals.engine.evaluate import INTERRUPTED
+from skill_evals.engine.execute import FAILED_FAST
+from skill_evals.engine.options import RunOptions
+from skill_evals.engine.prepare import PreparedRun, prepare
+from skill_evals.engine.pruning import prune
+from skill_evals.reports.terminal import forecast_lines
+from skill_evals.runlog.events import Event
+from skill_evals.runlog.files import LogWriteError
+
+
+class _LiveResults(ProgressBar):
+    """Prints each result as soon as it, and every one before it, is finished."""
+
+    def __init__(self, prepared: PreparedRun, reporter: RunReporter) -> None:
+        super().__init__(len(prepared.trials))
+        self.waiting = deque(prepared.run.results())
+        self._show = partial(reporter.show, prepared.run)
+
+    def on_event(self, event: Event) -> None:
+        super().on_event(event)
+        while self.waiting and self.waiting[0].finished:
+            with self.lifted():
+                self._show(self.waiting.popleft())
+
+
+def run_graded(options: RunOptions, reporter: RunReporter, *, dry_run: bool) -> ExitCode:
+    prepared = prepare(options, output.note_line)
+    reporter.check(prepared.run, options.resume or options.out)
+    if dry_run:
+        return _dry_run(prepared, as_json=reporter.options.as_json)
+    status = _evaluate(prepared, reporter)
+    if options.prune and prepared.store and not prepared.run.cut_short:
+        pruned = prune(prepared.store, prepared.run, options.paths)
+        output.note(f"Pruned {count(pruned, 'recording')}.")
+    return status
+
+
+def _dry_run(prepared: PreparedRun, *, as_json: bool) -> ExitCode:
+    expected = forecast(prepared)
+    if as_json:
+        output.result(json.dumps({"version": 1, **asdict(expected)}, indent=2))
+    else:
+        output.result("\n".join(forecast_lines(expected)))
+    output.note("This was a dry run; nothing was asked or graded.")
+    return ExitCode.OK
+
+
+def _evaluate(prepared: PreparedRun, reporter: RunReporter) -> ExitCode:
+    run, live = prepared.run, _LiveResults(prepared, reporter)
+    try:
+        evaluate_in_terminal(prepared, live)
+    except (KeyboardInterrupt, LogWriteError) as error:
+        if live.log is None:  # It never started.
+            raise
+        if isinstance(error, LogWriteError):
+            output.note(f"error: {error}")
+            return ExitCode.INCOMPLETE
+    stopped = run.end.stopped if run.end else INTERRUPTED
+    # The user chose to stop, so what was not asked is no news, and would bury what is.
+    only_finished = stopped in (FAILED_FAST, INTERRUPTED)
+    for result in live.waiting:
+        if result.finished or not only_finished:
+            reporter.show(run, result)
+    status = reporter.conclude(run, only_finished=only_finished)
+    if run.cut_short and live.log:
+        undone = sum(result.verdict is Verdict.ERROR for result in run.results())
+        left = f" with {count(undone, 'case')} left to do" if undone else ""
+        dropped, log = ("out", "resume", "prune"), display_path(live.log)
+        again = command_line(lambda name: name not in dropped, "--resume", log)
+        output.note(f"Stopped{left}: {stopped}\nTo finish: {again}")
+    return ExitCode.INTERRUPTED if stopped == INTERRUPTED else status

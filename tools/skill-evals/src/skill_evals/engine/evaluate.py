@@ -1,0 +1,121 @@
+"""Evaluates a prepared run: opens its models and its log, and runs its trials."""
+
+import asyncio
+import sys
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import aclosing, contextmanager
+from pathlib import Path
+
+from skill_evals.core.caller import calling_from
+from skill_evals.core.model import Model, Role
+from skill_evals.engine.execute import TrialRunner
+from skill_evals.engine.models import model_record
+from skill_evals.engine.pool import ModelPool
+from skill_evals.engine.prepare import PreparedRun
+from skill_evals.engine.recordings import require_recordings
+from skill_evals.engine.resume import record_logged_replies
+from skill_evals.models.config import ModelConfig
+from skill_evals.models.recording.replay import ModelRecordings, Recorder, Replayer
+from skill_evals.runlog.events import EndEvent, Event
+from skill_evals.runlog.files import LogWriter, default_log_path, now
+from skill_evals.runlog.run import Run
+
+INTERRUPTED = "it was interrupted"
+
+
+class Listener:
+    """Is told of a run's progress. This one does nothing; a subclass can show it."""
+
+    def on_start(self, log: Path | None) -> None:
+        """The models are open, and the first trial is about to start."""
+
+    def on_event(self, event: Event) -> None:
+        """The event is in the log, and in the prepared run's `run`."""
+
+
+async def evaluate(
+    prepared: PreparedRun, listener: Listener | None = None, pool: ModelPool | None = None
+) -> Run:
+    """Runs on the caller's event loop. If it is cancelled, it ends the log first.
+
+    A `pool` that is given is left open, for further runs on the same models and budget.
+    """
+    options = prepared.options
+    if pool is None:
+        async with aclosing(ModelPool.within(options)) as pool:
+            return await evaluate(prepared, listener, pool)
+    with calling_from(options.root, options.option_names):
+        models, judge = _open_models(prepared, pool)
+        if options.resume and prepared.store and not prepared.plan.replay:
+            await record_logged_replies(prepared.run, prepared.plan, prepared.store)
+        with _emitting(prepared, listener or Listener()) as emit:
+            runner = TrialRunner(prepared, models, judge, emit)
+            try:
+                await runner.run()
+            except asyncio.CancelledError:
+                emit(EndEvent(finished=now(), stopped=INTERRUPTED))
+                raise
+            emit(EndEvent(finished=now(), stopped=runner.stopped))
+    return prepared.run
+
+
+def evaluate_blocking(prepared: PreparedRun) -> Run:
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        pass
+    else:
+        with ThreadPoolExecutor(1) as thread:  # As in a notebook, where a second loop cannot start.
+            return thread.submit(evaluate_blocking, prepared).result()
+    return asyncio.run(evaluate(prepared))
+
+
+def _open_models(prepared: PreparedRun, pool: ModelPool) -> tuple[dict[str, Model], Model | None]:
+    """With nothing to ask, as when nothing changed, a run needs no key."""
+    plan, store, options = prepared.plan, prepared.store, prepared.options
+    execution, sandbox = prepared.execution, plan.scripts.sandbox
+
+    def open_model(config: ModelConfig, role: Role, name: str | None) -> Model:
+        if store and plan.replay:
+            if name:
+                require_recordings(store, name, role, options.how_to_record)
+            return Replayer(ModelRecordings(store, config), options.how_to_record)
+        timeout = execution.judge_timeout if role is Role.JUDGE else execution.timeout
+        live = pool.open(config, role, timeout, plan.settings.repeats, sandbox)
+        return Recorder(ModelRecordings(store, config), live, options.refresh) if store else live
+
+    models, judge = {}, None
+    if any(trial.reply is None and trial.request for trial in prepared.trials):
+        models = {a.name: open_model(a.model, Role.MODEL, a.name) for a in plan.arms if a.model}
+        models |= {
+            a.name: open_model(a.model, Role.MODEL, None) for a in plan.extra_arms if a.model
+        }
+    if plan.judge and prepared.trials:
+        judge = open_model(plan.judge, Role.JUDGE, model_record(plan.judge).name)
+    if sandbox and plan.scripts.allowed:
+        sandbox.prove([sys.executable])
+    return models, judge
+
+
+@contextmanager
+def _emitting(prepared: PreparedRun, listener: Listener) -> Iterator[Callable[[Event], None]]:
+    options = prepared.options
+    path = options.resume or options.out or (default_log_path() if options.always_log else None)
+    log = LogWriter(options.root / path) if path else None
+
+    def emit(event: Event) -> None:
+        if log:
+            log.write(event)
+        prepared.run.apply(event)
+        listener.on_event(event)
+
+    try:
+        if log and not options.resume:
+            for event in prepared.run.events():
+                log.write(event)
+        listener.on_start(log.path if log else None)
+        yield emit
+    finally:
+        if log:
+            log.close()

@@ -1,0 +1,179 @@
+"""Turns a caller's options into a run that is ready to evaluate."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
+
+from skill_evals.checks.judging.labels import Labels, read_labels
+from skill_evals.core.caller import calling_from, option
+from skill_evals.core.case import HOLDOUT, Case
+from skill_evals.core.errors import SkillEvalError
+from skill_evals.core.reply import Reply
+from skill_evals.engine.locks import LockedJudge, verify_locks
+from skill_evals.engine.models import ExecutionOptions, RunModels, model_record, resolve_models
+from skill_evals.engine.options import RunOptions
+from skill_evals.engine.plan import Arm, Plan, PlannedTrial, arm_name
+from skill_evals.engine.recordings import edited_recordings, open_store
+from skill_evals.engine.resume import resumed
+from skill_evals.engine.sandbox import sandbox_for, with_passed_variables
+from skill_evals.models.config import ModelConfig
+from skill_evals.models.recording.store import RecordingStore
+from skill_evals.runlog.events import CURRENT_SKILL, NO_SKILL
+from skill_evals.runlog.repeats import RunSettings, default_repeats
+from skill_evals.runlog.run import Run
+from skill_evals.solvers.base import GivenReplies
+from skill_evals.solvers.scripts import ScriptSolver
+from skill_evals.suites.loading import raise_for_problems, steps_of
+from skill_evals.suites.selection import Note, SelectedCases, read_cases, select_cases
+from skill_evals.suites.versions import with_skill_at
+
+_SCRIPTS_ARM = "scripts"
+
+
+@dataclass(frozen=True)
+class PreparedRun:
+    """A validated run, ready to evaluate once. Creating it calls no model and writes no file."""
+
+    options: RunOptions
+    plan: Plan
+    execution: ExecutionOptions
+    store: RecordingStore | None
+    run: Run
+    trials: Sequence[PlannedTrial]
+
+    def only(self, case_id: str) -> "PreparedRun":
+        """A run of just one of its cases, for a caller that takes them one at a time."""
+        arms = [replace(a, cases=[c for c in a.cases if c.id == case_id]) for a in self.plan.arms]
+        plan = replace(self.plan, arms=arms)
+        return replace(self, plan=plan, run=plan.new_run(), trials=list(plan.trials()))
+
+
+def _ignore(text: str) -> None:
+    pass
+
+
+def prepare(options: RunOptions, note: Note = _ignore) -> PreparedRun:
+    """Raises a SkillEvalError for all that can be known to be wrong before a model is opened."""
+    with calling_from(options.root, options.option_names):
+        _check_numbers(options)
+        everything = _cases(options, note)
+        selected = select_for(everything, options, note)
+        models = resolve_models(options, note)
+        _check_logs(options, [*models.under_test, models.judge])
+        store = open_store(options)
+        plan = _plan(options, selected, models, store, note)
+        if options.solver is None:
+            verify_locks(everything, LockedJudge.of(plan.judge, plan.settings.votes))
+        run, trials = plan.new_run(), list(plan.trials())
+        if options.resume:
+            run, trials = resumed(options.root / options.resume, run, trials)
+        return PreparedRun(options, plan, models.execution, store, run, trials)
+
+
+def prepare_reply(case: Case, reply: Reply, options: RunOptions, arm: str = "given") -> PreparedRun:
+    """A run that grades a reply at hand, even for a skipped case, by no judge but one named."""
+    cases, solver = [replace(case, skip=None, bar=None)], GivenReplies({case.id: reply})
+    options = replace(options, cases=cases, solver=(arm, solver), repeat=1, always_log=False)
+    return prepare(replace(options, no_judge=options.judge is None, keep_going=True))
+
+
+def _cases(options: RunOptions, note: Note) -> Sequence[Case]:
+    if options.paths:
+        return read_cases(options, note)
+    if not options.cases:
+        raise SkillEvalError("a run needs at least one case, and none was given.")
+    [(case_id, times)] = Counter(case.id for case in options.cases).most_common(1)
+    if times > 1:
+        raise SkillEvalError(f"{case_id} is given {times} times. Use {option('repeat')} instead.")
+    return options.cases
+
+
+def select_for(cases: Sequence[Case], options: RunOptions, note: Note = _ignore) -> SelectedCases:
+    """The cases that a run with these options would take."""
+    if not (options.models or options.solver):
+        if not options.allow_commands:
+            raise SkillEvalError(f"name a model or, for scripts, give {option('allow-commands')}.")
+        note("No model is named, so only script cases are run.")
+        cases = [case for case in cases if case.problems or not case.input.calls_a_model]
+    if any(HOLDOUT in case.tags for case in options.cases):  # The caller has chosen them already.
+        options = replace(options, holdout=True)
+    selected = select_cases(cases, options, note)
+    chosen = selected.cases
+    if options.paths and not selected.scope.left_out and all(case.skip for case in chosen):
+        raise SkillEvalError(f"every selected case is skipped; {chosen[0].id}: {chosen[0].skip}")
+    return selected
+
+
+def _plan(
+    options: RunOptions,
+    selected: SelectedCases,
+    models: RunModels,
+    store: RecordingStore | None,
+    note: Note,
+) -> Plan:
+    repeats = options.repeat or default_repeats(selected.matching, note)
+    if (need := options.need or repeats) > repeats:
+        raise SkillEvalError(f"{option('need')} {need} is more than {option('repeat')} {repeats}.")
+    exact = options.exact or any(each.step.rules.verbatim for each in steps_of(selected.matching))
+    arms = _arms(options, models.under_test, selected.cases)
+    versions = options.follow_up.skill_versions if options.follow_up else ()
+    sandbox = sandbox_for(options, selected.cases)
+    return Plan(
+        arms=arms,
+        extra_arms=[Arm(arm_name(a.name, v), a.model, (), v) for a in arms for v in versions],
+        judge=models.judge,
+        scripts=ScriptSolver(options.allow_commands, sandbox, models.execution.timeout),
+        solver=options.solver[1] if options.solver else None,
+        settings=RunSettings(exact, repeats, need, models.votes, options.need is None),
+        scope=selected.scope,
+        shard=selected.shard,
+        replay=options.replay is not None,
+        edited_recordings=edited_recordings(store, options) if store else (),
+        labels=read_labels(options.root / options.labels) if options.labels else Labels(),
+    )
+
+
+def _arms(options: RunOptions, models: Sequence[ModelConfig], cases: Sequence[Case]) -> list[Arm]:
+    """A model's reference arms come before it, so that a gain reads as positive."""
+    if options.solver:
+        return [Arm(options.solver[0], None, cases)]
+    versions: dict[str, Sequence[Case]] = {}
+    if options.without_skill:
+        versions[NO_SKILL] = [case.with_skill(None) for case in cases]
+    versions |= {f"skill at {ref}": with_skill_at(ref, cases) for ref in options.skill_at}
+    if not options.keep_going:
+        raise_for_problems(list(chain(*versions.values())))
+    arms = []
+    configs: Sequence[ModelConfig | None] = with_passed_variables(models, options)
+    for model in configs or [None]:
+        if model and versions and model.kind == "replies":
+            raise SkillEvalError(f"{model.name} answers one version of the skill, not several.")
+        name = model_record(model).name if model else _SCRIPTS_ARM
+        for skill, own in {**versions, CURRENT_SKILL: cases}.items():
+            arms.append(Arm(arm_name(name, skill), model, own, skill))
+    if len({arm.name for arm in arms}) < len(arms):
+        raise SkillEvalError(f"a model is named twice. To ask it twice, use {option('repeat')} 2.")
+    return arms
+
+
+def _check_numbers(options: RunOptions) -> None:
+    counts = {"jobs": options.jobs, "votes": options.votes, "repeat": options.repeat}
+    for name, number in counts.items():
+        if number is not None and (not isinstance(number, int) or number < 1):
+            raise SkillEvalError(f"{option(name)} takes a whole number from 1 up, not {number!r}.")
+    if options.timeout is not None and not options.timeout > 0:
+        raise SkillEvalError(f"{option('timeout')} must be above 0, not {options.timeout!r}.")
+
+
+def _check_logs(options: RunOptions, models: Sequence[ModelConfig | None]) -> None:
+    out = options.out and (options.root / options.out).resolve()
+    if options.resume and out and (options.root / options.resume).resolve() != out:
+        raise SkillEvalError(f"{option('resume')} adds to its own log. Leave out {option('out')}.")
+    if options.resume and options.prune:
+        advice = f"Resume first, then prune with {option('replay')}."
+        raise SkillEvalError(f"{option('prune')} must see a whole run. {advice}")
+    # A log stands for its latest run, so the next such run would read this one instead.
+    for model in filter(None, models):
+        if model.kind == "run" and (options.root / model.target.partition("#")[0]).resolve() == out:
+            raise SkillEvalError(f"{option('out')} is the log that {model.name} reads. Change it.")

@@ -1,0 +1,103 @@
+"""The five kinds of input. Readers make them, and solvers tell them apart."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+from skill_evals.checks.trigger import NONE
+from skill_evals.core.case import CaseInput, CaseKind, SkillVersion
+from skill_evals.core.work import Task
+
+_OFFER = "These skills can be loaded to help with a request:\n"
+_WHICH_SKILL = f"""\
+Do not carry out the request. Say which skill you would load for it, or "{NONE}" if none fits.
+Reply with one JSON object and nothing else: {{"skill": "<its name, or {NONE}>"}}"""
+
+
+@dataclass(frozen=True, kw_only=True)
+class StepInput(CaseInput):
+    """One question on one section of a skill."""
+
+    def with_skill(self, skill: SkillVersion | None) -> Self:
+        heading = self.source.heading if self.source else None
+        return replace(self, skill_text=skill.instructions(heading) if skill else "")
+
+
+@dataclass(frozen=True, kw_only=True)
+class DocumentInput(CaseInput):
+    """A document for the skill to review."""
+
+    kind: CaseKind = CaseKind.INVENTORY
+
+    def with_skill(self, skill: SkillVersion | None) -> Self:
+        return replace(self, skill_text=skill.instructions(interactive=False) if skill else "")
+
+
+@dataclass(frozen=True, kw_only=True)
+class TaskInput(CaseInput):
+    """A job for the whole skill. A chat model gets its body, and an agent has it installed."""
+
+    kind: CaseKind = CaseKind.TASK
+    task: Task = field()
+    answers_in_json = False
+
+    def with_skill(self, skill: SkillVersion | None) -> Self:
+        text = skill.instructions() if skill else ""
+        return replace(self, skill_text=text, task=_installing(skill, self.task))
+
+
+@dataclass(frozen=True, kw_only=True)
+class ScriptInput(CaseInput):
+    """Commands that run a skill's own scripts, with no model."""
+
+    kind: CaseKind = CaseKind.SCRIPT
+    task: Task = field()
+    answers_in_json = False
+    calls_a_model = False
+
+    def with_skill(self, skill: SkillVersion | None) -> Self:
+        return replace(self, task=_installing(skill, self.task))
+
+
+@dataclass(frozen=True, kw_only=True)
+class TriggerInput(CaseInput):
+    """A query that should or should not make the skill load.
+
+    An agent gets it with the skill and its siblings installed. A chat model is shown their names
+    and descriptions, and asked which to load.
+    """
+
+    kind: CaseKind = CaseKind.TRIGGER
+    task: Task = field()
+    wanted: bool
+    descriptions: Mapping[str, str] = field(default_factory=dict)
+    output_spec: str = _WHICH_SKILL
+    answers_in_json = False
+
+    @property
+    def should_trigger(self) -> bool:
+        return self.wanted
+
+    def offering(self, descriptions: Mapping[str, str]) -> Self:
+        """The schema only constrains a chat model. It is not graded, as an agent never sees it."""
+        lines = (f"- {name}: {text}" for name, text in sorted(descriptions.items()))
+        schema = {
+            "type": "object",
+            "properties": {"skill": {"type": "string", "enum": [*sorted(descriptions), NONE]}},
+            "required": ["skill"],
+            "additionalProperties": False,
+        }
+        text = "\n".join([_OFFER, *lines])
+        return replace(self, descriptions=descriptions, skill_text=text, output_schema=schema)
+
+    def with_skill(self, skill: SkillVersion | None) -> Self:
+        offered = {n: text for n, text in self.descriptions.items() if n != self.task.skill}
+        if skill:
+            offered[self.task.skill] = skill.description
+        return replace(self, task=_installing(skill, self.task)).offering(offered)
+
+
+def _installing(skill: SkillVersion | None, task: Task) -> Task:
+    if skill:
+        return replace(task, skills={**task.skills, task.skill: skill.files})
+    return replace(task, skills={n: files for n, files in task.skills.items() if n != task.skill})
