@@ -105,9 +105,9 @@ def test_no_list_is_no_clean_document(project, server, reply):
         (edit("the department", "the Department"), None),
         ({}, "it has no edit"),
         (edit("the department", "the department"), 'lacks "the Department moved"'),
-        (edit("A directory", "the Department moved"), "stands nowhere on its line"),
+        (edit("A directory", "the Department moved"), "found nowhere on its line"),
         (edit("In 2024 the department", "Then the Department"), "its edit loses 2024"),
-        (edit("department moved, as planned", "Department moved,"), "strands punctuation"),
+        (edit("department moved, as planned", "Department moved,"), "leaves stray punctuation"),
         (edit("department moved", "Department moved house"), 'has "house"'),
     ],
 )

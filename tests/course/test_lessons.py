@@ -36,5 +36,6 @@ def test_a_lesson_has_all_its_parts(lesson):
 
 def test_the_course_is_mostly_practice():
     assert (len(lessons()), len(exercises()) >= 40) == (12, True)
-    assert sum(exercise.is_quiz for exercise in exercises()) <= len(exercises()) / 4
+    quizzes = [e for e in exercises() if all("quiz" in check for check in e.spec["checks"])]
+    assert len(quizzes) <= len(exercises()) / 4
     assert len({exercise.name.split("-", 2)[2] for exercise in exercises()}) == len(exercises())

@@ -58,8 +58,8 @@ def test_rates_and_allowances(project, script, flags, code):
         ("FP", "PF", "", 1, "Regressed since the baseline"),
         ("P-", "PF", "", 1, "New, and failed"),
         ("PE", "PF", "", 1, "Failed, with no verdict in the baseline"),
-        ("PF", "PE", "", 3, "Must have a verdict, and has none"),
-        ("PP", "PM", "", 3, "Must have a verdict, and has none"),
+        ("PF", "PE", "", 3, "Cases ended in ERROR or MANUAL, and so may hide a regression"),
+        ("PP", "PM", "", 3, "Cases ended in ERROR or MANUAL, and so may hide a regression"),
         ("Pf", "Pf", "", 1, "Critical, and failed"),
         ("PF", "P-", "", 1, "Removed since the baseline (--allow-removed accepts this)"),
         ("PP", "PS", "", 1, "Newly skipped since the baseline (--allow-removed accepts this)"),
@@ -106,7 +106,7 @@ def test_a_critical_case_is_never_left_manual(project, gate):
     project.case(expected={"reason": "a"}, tags=["Critical"])
     result = run("evals", "--model", project.replies({"reason": "b"}), "--allow-manual", *gate)
     assert result.code == 3
-    assert "Must have a verdict" in result.out
+    assert "Critical cases ended in ERROR or MANUAL" in result.out
 
 
 def test_errors_among_the_repeats_of_a_passing_case_are_shown(project):

@@ -114,11 +114,11 @@ def arms_of(run: Run) -> list[ArmResults]:
     return [ArmResults(run, arm, arm.name) for arm in run.header.arms]
 
 
-def pairs_among(sides: Sequence[ArmResults]) -> list[tuple[ArmResults, ArmResults]]:
+def pairs_among(arms: Sequence[ArmResults]) -> list[tuple[ArmResults, ArmResults]]:
     """The first model with each later one, then each reference arm with its own model."""
-    current = [side for side in sides if side.arm.under_test]
-    references = [side for side in sides if not side.arm.under_test]
-    return [
-        *((current[0], later) for later in current[1:]),
-        *((ref, side) for side in current for ref in references if ref.arm.model == side.arm.model),
-    ]
+    current = [each for each in arms if each.arm.under_test]
+    references = [each for each in arms if not each.arm.under_test]
+    pairs = [(current[0], later) for later in current[1:]]
+    for each in current:
+        pairs += [(other, each) for other in references if other.arm.model == each.arm.model]
+    return pairs

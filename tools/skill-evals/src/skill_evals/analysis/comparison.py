@@ -42,9 +42,8 @@ def difference_text(paired: PairedDifferences) -> str:
     if paired.mean is None:
         return "unknown, as no case has a verdict on both"
     low, high = map(points, paired.interval)
-    return (
-        f"{points(paired.mean)} points (95% interval {low} to {high}) on {count(paired.n, 'case')}"
-    )
+    cases = count(paired.n, "case")
+    return f"{points(paired.mean)} points (95% interval {low} to {high}) on {cases}"
 
 
 @dataclass(frozen=True)
@@ -106,10 +105,7 @@ class Comparison:
         skills = defaultdict(list)
         for pair in self.decided:
             skills[pair.id.partition("/")[0]].append(pair.difference)
-        return {
-            skill: PairedDifferences(differences, self.repeats)
-            for skill, differences in skills.items()
-        }
+        return {skill: PairedDifferences(own, self.repeats) for skill, own in skills.items()}
 
     @property
     def cases_needed(self) -> int:
@@ -137,9 +133,8 @@ class Comparison:
                 f"The {better} is better on these cases: it won {won} and lost {lost}, which is "
                 "too one-sided to put down to chance."
             )
-        agreed = (
-            f"They scored the same on {overall.n - len(self.flipped)} of {count(overall.n, 'case')}"
-        )
+        same = overall.n - len(self.flipped)
+        agreed = f"They scored the same on {same} of {count(overall.n, 'case')}"
         if self.verdict is ComparisonVerdict.EQUIVALENT:
             return (
                 f"{agreed}, so on cases like these either will do: with 95% confidence they "
@@ -147,17 +142,11 @@ class Comparison:
             )
         return f"{agreed}. {self._what_is_lacking()}"
 
-    @property
-    def caveats(self) -> list[str]:
-        return list(self._caveats())
-
     def gate(self, requirement: str) -> tuple[ExitCode, str]:
         """A gate is not met on a part of the cases."""
         if requirement == "equivalent":
-            met, needs = (
-                self.verdict is ComparisonVerdict.EQUIVALENT,
-                "the verdict must be equivalent",
-            )
+            met = self.verdict is ComparisonVerdict.EQUIVALENT
+            needs = "the verdict must be equivalent"
         elif requirement == "better":
             met = self.verdict is ComparisonVerdict.DIFFERS and sum(self.overall.differences) > 0
             needs = "the verdict must be differs, in favour of the second"
@@ -206,7 +195,7 @@ class Comparison:
             f"{self.cases_needed - self.overall.n:,}."
         )
 
-    def _caveats(self) -> Iterator[str]:
+    def caveats(self) -> Iterator[str]:
         first, second = self.first, self.second
         if first.repeats != second.repeats:
             yield f"Their repeats differ, so each case is compared on its first {self.repeats}."
@@ -217,19 +206,18 @@ class Comparison:
             yield "The interval leaves out 0, but the verdict follows the stricter, exact test."
         if self._lacks_shards:
             yield "A run lacks some of its shards."
-        for which, side in (("first", first), ("second", second)):
-            if side.run.judged_itself(side.arm):
+        for which, results in (("first", first), ("second", second)):
+            if results.run.judged_itself(results.arm):
                 yield f"The {which} was judged by its own model, which may favour it."
-            bound = sum(r.case.kind in (CaseKind.SCRIPT, CaseKind.TRIGGER) for r in side.ran)
-            if bound and side.arm.skill == NO_SKILL:
+            if results.arm.skill != NO_SKILL:
+                continue
+            ran = results.ran
+            if bound := sum(r.case.kind in (CaseKind.SCRIPT, CaseKind.TRIGGER) for r in ran):
                 yield (
                     f"Scripts and triggers ({bound:,}) cannot run or fire without "
-                    "the skill, so their share of the difference says nothing of its worth."
+                    "the skill, so their share of the difference does not show that it helps."
                 )
-            untold = sum(
-                result.case.kind is CaseKind.STEP and not result.case.system for result in side.ran
-            )
-            if untold and side.arm.skill == NO_SKILL:
+            if untold := sum(r.case.kind is CaseKind.STEP and not r.case.system for r in ran):
                 yield (
                     f"{count(untold, 'case')} had no output-spec.md, so with no skill the model "
                     "may not have known the format."

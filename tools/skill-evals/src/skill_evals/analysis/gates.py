@@ -85,9 +85,12 @@ class Gates:
             yield GateNote(ExitCode.INCOMPLETE if open_ else ExitCode.OK, "")
         if self._tolerant or self.allow_manual or by_score:
             yield from listing(ExitCode.FAILED, "Critical, and failed", _critical(failed))
-            # Against a baseline, any open case might be a regression.
-            unknown = open_ if self.baseline else _critical(open_)
-            yield from listing(ExitCode.INCOMPLETE, "Must have a verdict, and has none", unknown)
+            if self.baseline:
+                text = "Cases ended in ERROR or MANUAL, and so may hide a regression"
+                yield from listing(ExitCode.INCOMPLETE, text, open_)
+            else:
+                text = "Critical cases ended in ERROR or MANUAL"
+                yield from listing(ExitCode.INCOMPLETE, text, _critical(open_))
         if self.min_pass_rate is not None and counted:
             yield _pass_rate(counted, self.min_pass_rate)
         if self.baseline and (then := self.baseline_arm(arm)):
@@ -133,17 +136,12 @@ def _about_the_run(run: Run) -> Iterator[GateNote]:
         yield GateNote(ExitCode.OK, text, header.edited_recordings)
     if own := tuple(arm.name for arm in header.arms if run.judged_itself(arm)):
         yield GateNote(ExitCode.OK, "Judged by its own model, which may favour it", own)
-    flaky = [result for result in run.results() if result.flaky]
-    if flaky:
+    if flaky := [result for result in run.results() if result.flaky]:
         names = (f"{r.case.id}{run.label(r.arm)}: {r.standing}" for r in flaky)
         yield GateNote(ExitCode.OK, "Flaky, with both passes and failures", tuple(names))
-    if partly := [r for r in run.results() if r.verdict is Verdict.PASS and r.count(Verdict.ERROR)]:
-        errors = (
-            t.grade.reasons[0] for r in partly for t in r.trials if t.grade.verdict is Verdict.ERROR
-        )
-        yield GateNote(
-            ExitCode.OK, "Some repeats of passing cases errored", tuple(dict.fromkeys(errors))
-        )
+    grades = [t.grade for r in run.results() if r.verdict is Verdict.PASS for t in r.trials]
+    if errors := dict.fromkeys(g.reasons[0] for g in grades if g.verdict is Verdict.ERROR):
+        yield GateNote(ExitCode.OK, "Some repeats of passing cases errored", tuple(errors))
     trials = run.trials.values()
     voted = [j.ruling for t in trials for j in t.grade.judgments if j.ruling and j.ruling.votes]
     if voted:
@@ -189,9 +187,8 @@ def _dropped(
     present = {*run.header.planned, *scope.left_out}
     skipped = {result.case.id for result in run.results(arm) if result.case.skip}
     # By the tags that a case had then, so that dropping a tag does not hide it.
-    due = [
-        r for r in before.values() if r.trials and scope.selection.matches(r.case.id, r.case.tags)
-    ]
+    selected = (r for r in before.values() if scope.selection.matches(r.case.id, r.case.tags))
+    due = [result for result in selected if result.trials]
     hint = "" if status is ExitCode.OK else " (--allow-removed accepts this)"
     removed = [result for result in due if result.case.id not in present]
     yield from listing(status, f"Removed since the baseline{hint}", removed)

@@ -65,9 +65,8 @@ def _trial(trial: Trial) -> Trial:
 
 
 def _reply(reply: Reply) -> Reply:
-    return replace(
-        reply, text=HIDDEN, work=reply.work and AgentOutput(isolated=reply.work.isolated)
-    )
+    work = reply.work and AgentOutput(isolated=reply.work.isolated)
+    return replace(reply, text=HIDDEN, work=work)
 
 
 def _outcome(outcome: Outcome) -> Outcome:

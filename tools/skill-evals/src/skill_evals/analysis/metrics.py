@@ -79,19 +79,16 @@ def _counts(result: Result, trial: Trial) -> Counts:
 
 def _pooled(trials: Sequence[Counts]) -> list[Metric]:
     seen = {name for counts in trials for name in counts}
-    seen |= {F_HALF} if {"recall", "precision"} <= seen else set()
+    if {"recall", "precision"} <= seen:
+        seen.add(F_HALF)
     names = [name for name in MEANINGS if name in seen] + sorted(seen - MEANINGS.keys())
-    pooled = {
-        name: (
-            sum(c[name][0] for c in trials if name in c),
-            sum(c[name][1] for c in trials if name in c),
-        )
-        for name in names
-    }
+    pooled = {}
+    for name in names:
+        pairs = [counts[name] for counts in trials if name in counts]
+        pooled[name] = sum(hits for hits, _ in pairs), sum(n for _, n in pairs)
     metrics = []
     for name in names:
         values = [value for counts in trials if (value := value_of(name, counts)) is not None]
-        metrics.append(
-            Metric(name, *pooled[name], value_of(name, pooled), fmean(values) if values else None)
-        )
+        mean = fmean(values) if values else None
+        metrics.append(Metric(name, *pooled[name], value_of(name, pooled), mean))
     return metrics

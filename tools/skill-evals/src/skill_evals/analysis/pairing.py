@@ -69,7 +69,8 @@ class Pair:
     @property
     def fields(self) -> list[FieldFlip]:
         """What failed in a trial of the worse arm, beside a passing trial of the better one."""
-        worse, better = (self.first, self.second)[:: 1 if self.difference > 0 else -1]
+        improved = self.difference > 0
+        worse, better = (self.first, self.second) if improved else (self.second, self.first)
         failed = next(trial for trial in worse if trial.grade.verdict is Verdict.FAIL)
         passed = next(trial for trial in better if trial.grade.verdict is Verdict.PASS)
         held = {outcome.name: outcome.actual or outcome.note for outcome in passed.grade.outcomes}
@@ -77,8 +78,8 @@ class Pair:
         flips = []
         for outcome in failed.grade.outcomes:
             if outcome.status is Status.FAILED:
-                answers = (outcome.got, held.get(outcome.name) or whole)
-                first, second = answers if self.difference > 0 else answers[::-1]
+                wrong, right = outcome.got, held.get(outcome.name) or whole
+                first, second = (wrong, right) if improved else (right, wrong)
                 flips.append(FieldFlip(outcome.name, outcome.expected, first, second))
         return flips
 
@@ -116,4 +117,5 @@ def _standing(trials: Sequence[Trial]) -> str:
     if len(trials) == 1:
         return trials[0].grade.verdict
     open_ = _count(trials, *_OPEN)
-    return f"{_count(trials, Verdict.PASS)}/{len(trials)} passed" + f", {open_} open" * bool(open_)
+    passed = f"{_count(trials, Verdict.PASS)}/{len(trials)} passed"
+    return f"{passed}, {open_} open" if open_ else passed

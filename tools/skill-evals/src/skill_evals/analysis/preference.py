@@ -42,10 +42,6 @@ class Preference:
         return sign_flip_p([1] * more + [-1] * min(more, fewer + self.count(Choice.ERROR)))
 
     @property
-    def sentences(self) -> list[str]:
-        return list(self._sentences())
-
-    @property
     def worth_listing(self) -> list[Preferred]:
         return [each for each in self.cases if each.choice is not Choice.TIE]
 
@@ -58,7 +54,7 @@ class Preference:
             "cases": list(map(asdict, self.cases)),
         }
 
-    def _sentences(self) -> Iterator[str]:
+    def sentences(self) -> Iterator[str]:
         first, second, ties, errors = map(self.count, Choice)
         yield (
             f"It preferred the first in {count(first, 'case')} and the second in {second:,}, with "

@@ -40,10 +40,8 @@ class ScoreGate:
         """The cases whose drop in score stands in for the baseline's rule on verdicts."""
         if self.tolerated_drop is None:
             return []
-        then = self.before
-        return [
-            r for r in self.score.scored if r.case.id in then and then[r.case.id].score is not None
-        ]
+        scored_before = {case_id for case_id, r in self.before.items() if r.score is not None}
+        return [result for result in self.score.scored if result.case.id in scored_before]
 
     def findings(self) -> Iterator[GateNote]:
         score, step = self.score, self.score.step
@@ -62,9 +60,9 @@ class ScoreGate:
 
     @property
     def _bar(self) -> ScoreThreshold:
-        bar = self.score.results[0].case.bar
-        assert bar is not None
-        return bar
+        limits = self.score.results[0].case.bar
+        assert limits is not None
+        return limits
 
     def _each_must_pass(self) -> Iterator[GateNote]:
         """Whatever other gates tolerate, or leaving one case out would turn the threshold off."""
@@ -93,9 +91,9 @@ class ScoreGate:
             f"Since the baseline the score moved by {change + 0.0:+.3f} on "
             f"{count(len(pairs), 'case')}, {'within' if met else 'past'} "
             f"the tolerated drop of {tolerated:g}"
-            + f"; the checks of {edited:,} have changed"
-            * bool(edited)
         )
+        if edited:
+            text += f"; the checks of {edited:,} have changed"
         fell = (
             f"{now.case.id}: {then.score:.2f} -> {now.score:.2f}"
             for (then, now), each in zip(pairs, changes, strict=True)

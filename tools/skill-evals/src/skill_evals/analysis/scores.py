@@ -68,9 +68,8 @@ class StepScore:
 def step_scores(results: Iterable[Result]) -> list[StepScore]:
     """`results` are those of one arm, in case order."""
     with_a_rubric = (result for result in results if result.case.bar)
-    return [
-        StepScore(s, list(own)) for s, own in groupby(with_a_rubric, lambda r: step_of(r.case.id))
-    ]
+    by_step = groupby(with_a_rubric, lambda result: step_of(result.case.id))
+    return [StepScore(step, list(own)) for step, own in by_step]
 
 
 def holdout_and_rest(results: Iterable[Result]) -> tuple[list[Result], list[Result]]:

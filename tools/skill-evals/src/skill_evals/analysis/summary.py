@@ -1,7 +1,7 @@
 """The counts and totals that every report starts from."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import reduce
 from operator import add
@@ -55,7 +55,7 @@ class Spend:
     cost: float | None
 
     @classmethod
-    def of(cls, results: Sequence[Result], role: Role, model: ModelRecord | None) -> "Spend":
+    def of(cls, results: Iterable[Result], role: Role, model: ModelRecord | None) -> "Spend":
         replies = replies_of(results, role)
         known = [reply.usage for reply in replies if reply.usage]
         usage = reduce(add, known) if replies and len(known) == len(replies) else None
@@ -66,9 +66,8 @@ class Spend:
         return cls(len(replies), sum(reply.replayed for reply in replies), usage, cost)
 
     def __str__(self) -> str:
-        parts = [
-            count(self.calls, "call") + (f" ({self.replayed:,} replayed)" * bool(self.replayed))
-        ]
+        replayed = f" ({self.replayed:,} replayed)" if self.replayed else ""
+        parts = [count(self.calls, "call") + replayed]
         if usage := self.usage:
             cached = f" ({usage.cache_read_tokens:,} cached)" if usage.cache_read_tokens else ""
             parts += [f"{usage.prompt_tokens:,} tokens in{cached}", f"{usage.output_tokens:,} out"]
@@ -79,12 +78,10 @@ class Spend:
 
 def spending(run: Run) -> list[tuple[str, Spend]]:
     """By arm, and then for the judge."""
-    spent = [
-        (arm.name, Spend.of(list(run.results(arm)), Role.MODEL, arm.model))
-        for arm in run.header.arms
-    ]
+    arms = run.header.arms
+    spent = [(arm.name, Spend.of(run.results(arm), Role.MODEL, arm.model)) for arm in arms]
     if judge := run.header.judge:
-        spent.append((f"judge {judge.name}", Spend.of(list(run.results()), Role.JUDGE, judge)))
+        spent.append((f"judge {judge.name}", Spend.of(run.results(), Role.JUDGE, judge)))
     return [(name, spend) for name, spend in spent if spend.calls]
 
 
@@ -97,12 +94,14 @@ def replay_notice(run: Run) -> str | None:
 
 def work_parts(work: AgentOutput | None) -> Iterator[tuple[str, str]]:
     """What an agent did, as titles and texts."""
-    if work and work.calls:
+    if work is None:
+        return
+    if work.calls:
         yield "Tool calls", "\n".join(f"{c.name} {show(c.input, 500)}" for c in work.calls)
-    for name, file in work.files.items() if work else ():
+    for name, file in work.files.items():
         other = "(a link)" if file.is_link else f"({file.size:,} bytes)"
         yield f"Wrote {name}", other if file.readable is None else shorten(file.readable, 20_000)
-    if work and work.stderr.strip():
+    if work.stderr.strip():
         yield "Its stderr", work.stderr
 
 

@@ -66,24 +66,19 @@ class TriggerRates:
 
 def trigger_rates_by_skill(results: Sequence[Result]) -> dict[str, TriggerRates]:
     queries = (r for r in results if r.case.kind is CaseKind.TRIGGER and r.trials)
-    return {
-        s: TriggerRates(list(own))
-        for s, own in groupby(queries, lambda r: r.case.id.partition("/")[0])
-    }
+    by_skill = groupby(queries, lambda result: result.case.id.partition("/")[0])
+    return {skill: TriggerRates(list(own)) for skill, own in by_skill}
 
 
 def trigger_findings(results: Sequence[Result]) -> Iterator[GateNote]:
     for skill, firing in trigger_rates_by_skill(results).items():
         by_tag = tuple(f"{tag}: {each}" for tag, each in firing.by_tag.items())
         yield GateNote(ExitCode.OK, f"Triggers: {firing}", by_tag, skill)
-        if misses := firing.misses:
-            items = tuple(
-                f"{name}: {', '.join(took) or 'no usable answer'}" for name, took in misses.items()
-            )
-            yield GateNote(ExitCode.OK, "Missed, and what was loaded instead", items, skill)
-        if not (firing.recall.hits or firing.false_fire_rate.hits) and firing.unanswered < len(
-            firing.results
-        ):
+        loaded = {name: ", ".join(own) or "no usable answer" for name, own in firing.misses.items()}
+        if misses := tuple(f"{name}: {instead}" for name, instead in loaded.items()):
+            yield GateNote(ExitCode.OK, "Missed, and what was loaded instead", misses, skill)
+        fired = firing.recall.hits or firing.false_fire_rate.hits
+        if not fired and firing.unanswered < len(firing.results):
             text = "Nothing fired at all, so the queries that should not fire prove nothing"
             yield GateNote(ExitCode.OK, text, about=skill)
 
@@ -100,9 +95,8 @@ def _is_answered(result: Result) -> bool:
 
 def _loaded_instead(result: Result) -> list[str]:
     failed = (trial for trial in result.trials if trial.grade.verdict is Verdict.FAIL)
-    return list(
-        dict.fromkeys(o.actual for t in failed for o in t.grade.outcomes if o.name == LOADED)
-    )
+    loaded = (o.actual for trial in failed for o in trial.grade.outcomes if o.name == LOADED)
+    return list(dict.fromkeys(loaded))
 
 
 def _rate(estimate: RateEstimate) -> str:

@@ -67,9 +67,8 @@ class Suite:
     @cached_property
     def fields(self) -> dict[str, Field]:
         """`<high or low>` is a list of choices after all, if some case expects one of them."""
-        fields = asked_fields(
-            self.step.output_spec or self.step.skill_text, self.step.output_schema
-        )
+        step = self.step
+        fields = asked_fields(step.output_spec or step.skill_text, step.output_schema)
         for _, claim in self.all_claims():
             if (field := fields.get(claim.field)) and any(map(field.offers, claim.values)):
                 fields[field.name] = replace(field, certain=True)
@@ -105,11 +104,10 @@ class Suite:
     def prompt_parts(self) -> list[PromptPart]:
         step, source = self.step, self.step.source
         template = (step.template or "").replace("{{", "{").replace("}}", "}")
-        return [
-            PromptPart(step.output_spec, self.folder / OUTPUT_SPEC),
-            *([PromptPart(step.skill_text, source.path, source.line)] if source else []),
-            PromptPart(template, self.folder / TEMPLATE),
-        ]
+        parts = [PromptPart(step.output_spec, self.folder / OUTPUT_SPEC)]
+        if source:
+            parts.append(PromptPart(step.skill_text, source.path, source.line))
+        return [*parts, PromptPart(template, self.folder / TEMPLATE)]
 
     def in_prompt(self, word: str, message: str) -> Problem:
         """At the place where the step's prompt first has the word."""
@@ -139,8 +137,5 @@ def files_in(loaded: LoadResult) -> list[list[Case]]:
 
 def inventories_of(cases: Sequence[Case]) -> list[tuple[Case, Inventory]]:
     checks = ((case, check) for case in cases for check in case.checks)
-    return [
-        (case, c.inventory)
-        for case, c in checks
-        if isinstance(c, DocumentReviewCheck) and c.inventory
-    ]
+    reviews = ((case, check) for case, check in checks if isinstance(check, DocumentReviewCheck))
+    return [(case, check.inventory) for case, check in reviews if check.inventory]

@@ -59,12 +59,8 @@ _CHECK = {"type": "string", "enum": ["code", "judge", "person"]}
 _CRITERION = closed_object(
     id=_TEXT, criterion=_TEXT, check=_CHECK, field=_TEXT, scale=_TEXTS, must=_TEXT
 )
-_REVIEW = closed_object(
-    id=_TEXT,
-    verdict={"type": "string", "enum": ["keep", "revise", "drop"]},
-    check=_CHECK,
-    comment=_TEXT,
-)
+_VERDICT = {"type": "string", "enum": ["keep", "revise", "drop"]}
+_REVIEW = closed_object(id=_TEXT, verdict=_VERDICT, check=_CHECK, comment=_TEXT)
 
 
 @dataclass(frozen=True)
@@ -130,9 +126,8 @@ def _answer(reply: Reply, key: str, entry: dict[str, Any]) -> Entry:
         raise UnusableVerdictError(f"the reply is {error}") from None
     if found.value is None:
         raise UnusableVerdictError(found.note)
-    schema = {
-        "properties": {key: {"type": "array", "minItems": 1, "items": entry}, "missing": _TEXTS}
-    }
+    entries = {"type": "array", "minItems": 1, "items": entry}
+    schema = {"properties": {key: entries, "missing": _TEXTS}}
     if faults := [o for o in schema_outcomes(schema, found.value) if o.status is not Status.HELD]:
         raise UnusableVerdictError(faults[0].note)
     return found.value

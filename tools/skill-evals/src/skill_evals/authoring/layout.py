@@ -24,9 +24,7 @@ class Layout:
 
     @cached_property
     def found(self) -> DiscoveredSuites:
-        found = DiscoveredSuites()
-        found.add(self.root)
-        return found
+        return DiscoveredSuites.under(self.root)
 
     @property
     def skills_folder(self) -> Path:

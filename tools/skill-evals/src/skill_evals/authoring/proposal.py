@@ -36,12 +36,9 @@ class Proposal:
     review_error: str = ""
 
     def text(self, drafted_by: str) -> str:
-        head: dict[str, Any] = {
-            "version": FORMAT_VERSION,
-            "goal": self.goal,
-            "drafted_by": drafted_by,
-        }
-        head |= {"not_covered": list(self.missing)} if self.missing else {}
+        head = {"version": FORMAT_VERSION, "goal": self.goal, "drafted_by": drafted_by}
+        if self.missing:
+            head["not_covered"] = list(self.missing)
         entries = (textwrap.indent(_yaml([criterion]), "  ") for criterion in self.criteria)
         return f"{_PREAMBLE}{_yaml(head)}criteria:\n" + "\n".join(entries)
 
@@ -85,10 +82,10 @@ def _entry(drafted: Entry, review: Entry | None) -> Entry:
         entry["scale"] = dict(enumerate(anchors))
     if review is None:
         return entry | {"review": "none was given"}
-    other = (
-        f" It would have a {review['check']} check." if review.get("check", kind) != kind else ""
-    )
-    return entry | {"review": f"{review['verdict']}: {review['comment'].strip()}{other}"}
+    comment = f"{review['verdict']}: {review['comment'].strip()}"
+    if review.get("check", kind) != kind:
+        comment += f" It would have a {review['check']} check."
+    return entry | {"review": comment}
 
 
 def _matcher(written: Any) -> Any:

@@ -94,20 +94,19 @@ def case_files(
 ) -> Files:
     """`hints` are for the keys of expected.json, where more is known than the prompt says."""
     fields = asked_fields(step.output_spec or step.skill_text, step.output_schema)
-    decisions = {
-        name: field for name, field in fields.items() if field.choices or field.is_decision
-    }
+    decisions = {name: f for name, f in fields.items() if f.choices or f.is_decision}
     asked = {name: _choices(field) for name, field in (decisions or fields).items()}
     expected = {**asked, **(hints or {})} or {"decision": "the right answer, under its own key"}
     if step.bar and not (decisions or hints):
         expected = {}
-    reference = f"{PLACEHOLDER}: replace this line with a right answer.\n"
-    return {
-        **({folder / REFERENCE: reference} if step.rubric and step.rubric.needs_reference else {}),
-        folder / REPORT: f"{PLACEHOLDER}: replace this line with the input, as it would arrive.\n",
-        folder / EXPECTED: as_json({k: f"{PLACEHOLDER}: {hint}" for k, hint in expected.items()}),
-        **({folder / META: as_json({"tags": list(dict.fromkeys(tags))})} if tags else {}),
-    }
+    files = {}
+    if step.rubric and step.rubric.needs_reference:
+        files[REFERENCE] = f"{PLACEHOLDER}: replace this line with a right answer.\n"
+    files[REPORT] = f"{PLACEHOLDER}: replace this line with the input, as it would arrive.\n"
+    files[EXPECTED] = as_json({key: f"{PLACEHOLDER}: {hint}" for key, hint in expected.items()})
+    if tags:
+        files[META] = as_json({"tags": list(dict.fromkeys(tags))})
+    return {folder / name: text for name, text in files.items()}
 
 
 def _choices(field: Field) -> str:

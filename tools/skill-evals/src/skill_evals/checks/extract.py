@@ -58,9 +58,8 @@ def _why_no_answer(scanned: Scanned, objects: list[Candidate]) -> str:
         keys = show(list(objects[-1].value), 120)
         has = f"its keys are {keys}" if objects[-1].value else "it is empty, {}"
         return f"the JSON object has none of the checked fields: {has}"
-    if lists := [
-        c for c in scanned.candidates if c.value and len(c.source) > len(scanned.said) / 2
-    ]:
+    half = len(scanned.said) / 2
+    if lists := [c for c in scanned.candidates if c.value and len(c.source) > half]:
         return _cause(lists[0])
     return f"no JSON object in {show(scanned.said, 120)}"
 
@@ -77,7 +76,7 @@ def _refuse_broken_correction(
 ) -> None:
     """A draft must not pass merely because the answer that replaced it is malformed."""
     for later in candidates:
-        replaces_it = later.start > chosen.start and later.fenced >= chosen.fenced
+        replaces_it = later.start > chosen.start and (later.fenced or not chosen.fenced)
         if replaces_it and not isinstance(later.value, dict):
             for key in sorted(chosen.value.keys() & fields):
                 if _gives_another_value(later.source, key, chosen.value[key]):

@@ -56,11 +56,9 @@ class MentionCheck:
         expected = f"{'a' if self.wanted else 'no'} mention of {quote_all(missing or self.phrases)}"
         if holds:
             return [Outcome(self.name, Status.HELD, expected, show(searched))]
-        note = (
-            "a mention matches words, not meaning: choose others with $mentions, or use $judge"
-            if texts
-            else "the reply has no text"
-        )
+        note = "a mention matches words, not meaning: choose others with $mentions, or use $judge"
+        if not texts:
+            note = "the reply has no text"
         return [Outcome(self.name, Status.FAILED, expected, show(searched), note)]
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from skill_evals.checks.matchers import patterns
 from skill_evals.core.check import Outcome, Status
 from skill_evals.core.formatting import did_you_mean, fold, shorten, show
-from skill_evals.core.jsontext import KeyPath, dotted, objects
+from skill_evals.core.jsontext import KeyPath, dotted, objects, without_schema_key
 
 _NAME = "output schema"
 _ANNOTATIONS = {"title", "description", "default", "examples", "definitions", "then", "else"}
@@ -40,9 +40,8 @@ def why_schema_forbids(schema: dict[str, Any], path: KeyPath, value: Any) -> str
     for error in errors:
         here = list(error.absolute_path) == list(path)
         if here and error.validator in ("enum", "const"):
-            allowed = (
-                error.validator_value if error.validator == "enum" else [error.validator_value]
-            )
+            wanted = error.validator_value
+            allowed = wanted if error.validator == "enum" else [wanted]
             if isinstance(value, str) and fold(value) in [fold(str(each)) for each in allowed]:
                 continue
         on_the_way = list(error.absolute_path) == list(path[: len(error.absolute_path)])
@@ -57,7 +56,7 @@ def _errors(schema: dict[str, Any], answer: Any) -> list[Any]:
     from referencing import Registry
 
     # With `$schema` left in, a `$ref` to the root would bring back the untimed `pattern`.
-    rules = {key: value for key, value in schema.items() if key != "$schema"}
+    rules = without_schema_key(schema)
     # An empty registry keeps jsonschema from fetching a `$ref` over the network.
     validator = _with_timed_patterns(_dialect(schema))(rules, registry=Registry())
     return list(validator.iter_errors(answer))
@@ -79,9 +78,8 @@ def schema_faults(schema: Any) -> Iterator[tuple[KeyPath, str]]:
     for at, part in objects(schema):
         if isinstance(target := part.get("$ref"), str) and not _resolves(schema, target):
             yield (*at, "$ref"), f"{show(target)} is not in this file. Define it under $defs."
-        if isinstance(pattern := part.get("pattern"), str) and (
-            fault := patterns.pattern_fault(pattern)
-        ):
+        pattern = part.get("pattern")
+        if isinstance(pattern, str) and (fault := patterns.pattern_fault(pattern)):
             yield (*at, "pattern"), fault
         if "patternProperties" in part:
             advice = "cannot be run under a time limit. Use propertyNames with a pattern."

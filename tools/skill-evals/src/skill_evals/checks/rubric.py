@@ -1,6 +1,5 @@
 """A rubric's criterion: a question for the judge or a person, whose answer is a score."""
 
-import json
 from dataclasses import dataclass, replace
 
 from skill_evals.checks.matchers.base import Subject
@@ -8,6 +7,7 @@ from skill_evals.checks.matchers.judged import as_ruled, says_nothing
 from skill_evals.checks.matchers.text import TextMatcher
 from skill_evals.core.check import Outcome, Question
 from skill_evals.core.formatting import show
+from skill_evals.core.jsontext import dumps
 
 
 @dataclass(frozen=True)
@@ -27,8 +27,7 @@ class Scored(TextMatcher):
     def test_text(self, subject: Subject) -> list[Outcome]:
         if isinstance(subject.value, str) and says_nothing(subject.value):
             return self.holds_if(False, subject, "the answer is empty")
-        candidate = json.dumps(subject.value, ensure_ascii=False)
-        question = replace(self.question, name=subject.name, candidate=candidate)
+        question = replace(self.question, name=subject.name, candidate=dumps(subject.value))
         [outcome] = as_ruled(self, subject, question)
         ruling = subject.rulings.get(question)
         score = question.score(ruling) if ruling else None

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from skill_evals.core import jsontext
-from skill_evals.core.jsontext import STRING
+from skill_evals.core.jsontext import DEPTH_CHANGE, STRING
 from skill_evals.core.limits import MAX_DEPTH, MAX_JSON_VALUES
 
 # Models also put a fence at the end of a line that has other text.
@@ -104,7 +104,7 @@ def _end_of_json(text: str, start: int) -> int:
     for token in _INSIDE_JSON.finditer(text, start):
         if token["stop"]:
             return token.start()
-        depth += (token[0] in "{[") - (token[0] in "}]")
+        depth += DEPTH_CHANGE.get(token[0], 0)
         if depth == 0:
             return token.end()
         if depth > MAX_DEPTH:

@@ -1,12 +1,12 @@
 """The checks of a task that are about its answer as a whole."""
 
-import json
 from dataclasses import dataclass, replace
 from typing import Any
 
 from skill_evals.checks.matchers.base import Matcher, Subject
 from skill_evals.core.check import Answer, Outcome, Question, Status
 from skill_evals.core.formatting import shorten, show
+from skill_evals.core.jsontext import dumps
 from skill_evals.core.work import File
 
 _LONGEST_FILE = 20_000
@@ -26,9 +26,7 @@ class JudgedAssertion:
         return not (self.question.for_a_person or self.question.command)
 
     def apply(self, answer: Answer) -> list[Outcome]:
-        candidate = (
-            "null" if self.question.command else json.dumps(_evidence(answer), ensure_ascii=False)
-        )
+        candidate = "null" if self.question.command else dumps(_evidence(answer))
         question = replace(self.question, candidate=candidate, on_the_whole=True)
         return [Outcome.of_question(question, answer.rulings.get(question))]
 

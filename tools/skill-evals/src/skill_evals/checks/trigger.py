@@ -1,7 +1,6 @@
 """Whether a skill fired: by an agent's events or, on a chat model, by the skill that it names."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from skill_evals.checks.agent import NO_EVENTS
@@ -10,7 +9,7 @@ from skill_evals.checks.scan import UnusableReplyError
 from skill_evals.core.check import Answer, Outcome, Status
 from skill_evals.core.formatting import fold, show
 from skill_evals.core.jsontext import leaves
-from skill_evals.core.work import ToolCall
+from skill_evals.core.work import AgentOutput, ToolCall
 
 LOADED = "skills loaded"
 NONE = "none"
@@ -36,9 +35,7 @@ class SkillTriggered:
         if work and work.calls is None:
             return [Outcome(LOADED, Status.ERROR, note=NO_EVENTS)]
         try:
-            loaded = (
-                _loaded(work.calls or (), work.skills) if work else self._named(answer.reply.text)
-            )
+            loaded = _loaded(work) if work else self._named(answer.reply.text)
         except UnusableReplyError as error:
             return [Outcome("reply", Status.FAILED, note=str(error))]
         status = Status.HELD if (self.skill in loaded) == self.wanted else Status.FAILED
@@ -57,9 +54,10 @@ class SkillTriggered:
         return named
 
 
-def _loaded(calls: Sequence[ToolCall], installed: Sequence[str]) -> list[str]:
-    """Anywhere in the stream, since an agent may well look around first."""
-    return list(dict.fromkeys(name for call in calls for name in installed if _loads(call, name)))
+def _loaded(output: AgentOutput) -> list[str]:
+    """The skills that any tool call loaded, not only the first: an agent may look around first."""
+    names = (name for call in output.calls or () for name in output.skills if _loads(call, name))
+    return list(dict.fromkeys(names))
 
 
 def _loads(call: ToolCall, skill: str) -> bool:

@@ -23,6 +23,5 @@ def split_command(command: str, *, windows: bool = os.name == "nt") -> list[str]
 
 def refuse_shell_operators(command: str) -> None:
     if found := _SHELL_OPERATORS.intersection(command.split()).intersection(split_command(command)):
-        raise SkillEvalError(
-            f"the command has {show(min(found))}, but no shell runs it. Wrap it: sh -c '...'"
-        )
+        cause = f"the command has {show(min(found))}, but no shell runs it."
+        raise SkillEvalError(f"{cause} Wrap it: sh -c '...'")

@@ -68,6 +68,14 @@ def create_files(files: Mapping[Path, str]) -> None:
             raise InputError.at(path, f"cannot be written: {error.strerror}.") from None
 
 
+def write_atomically(path: Path, data: bytes) -> None:
+    """Write beside the file and rename into place, so that a kill never leaves half a file."""
+    partial = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    with partial.open("xb") as file:
+        file.write(data)
+    partial.replace(path)
+
+
 @contextmanager
 def _reading(path: Path) -> Iterator[None]:
     try:

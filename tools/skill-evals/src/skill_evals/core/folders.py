@@ -32,7 +32,8 @@ def read_folder(
         for path in sorted(start / name for name in (*names, *links) if name not in NEVER_KEPT):
             if not leave_out(path.as_posix()) and (file := read_file(root / path, room)):
                 files[path.as_posix()] = file
-                room -= file.size if file.size <= room else 0
+                if file.size <= room:
+                    room -= file.size
             if len(files) > MAX_FILES:
                 raise TooManyFilesError
     return files

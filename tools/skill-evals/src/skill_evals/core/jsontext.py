@@ -13,6 +13,7 @@ KeyPath = Sequence[str | int]
 
 # The closing quote is optional so that a broken string is passed over once, not once a quote.
 STRING = r'"(?:[^"\\\n]++|\\.)*+"?'
+DEPTH_CHANGE = {"{": 1, "[": 1, "}": -1, "]": -1}
 _TOKEN = re.compile(rf'{STRING}|[{{}}\[\],:]|[^\s"{{}}\[\],:]+')
 _STRING_OR_BRACKET = re.compile(rf"{STRING}|[{{}}\[\]]")
 
@@ -41,6 +42,11 @@ def loads(text: str) -> Any:
     return _DECODER.decode(text)
 
 
+def dumps(value: Any) -> str:
+    """Encode JSON on one line, without escaping letters outside ASCII."""
+    return json.dumps(value, ensure_ascii=False)
+
+
 def leaves(value: Any) -> Iterator[Any]:
     """Every string, number, boolean and null in a JSON value. Keys are not leaves."""
     if isinstance(value, dict | list):
@@ -59,6 +65,11 @@ def objects(value: Any, path: KeyPath = ()) -> Iterator[tuple[KeyPath, dict[str,
             yield from objects(item, (*path, key))
 
 
+def without_schema_key(value: dict[str, Any]) -> dict[str, Any]:
+    """A JSON object without its `$schema` key, which is only there for editors."""
+    return {key: member for key, member in value.items() if key != "$schema"}
+
+
 def dotted(path: KeyPath) -> str:
     steps = (f"[{step}]" if isinstance(step, int) else f".{step}" for step in path)
     return "".join(steps).removeprefix(".")
@@ -71,10 +82,8 @@ def line_of(text: str, wanted: KeyPath) -> int | None:
 
 def lines_of_items(text: str, at: KeyPath) -> list[int]:
     """The same for each item of a list, in one pass."""
-    items = (
-        (p[-1], line) for p, line in _starts(text) if len(p) == len(at) + 1 and p[:-1] == list(at)
-    )
-    return list(dict(items).values())
+    lines = {path[-1]: line for path, line in _starts(text) if path and path[:-1] == list(at)}
+    return list(lines.values())
 
 
 def _starts(text: str) -> Iterator[tuple[list[str | int], int]]:
@@ -99,7 +108,7 @@ def _starts(text: str) -> Iterator[tuple[list[str | int], int]]:
 def _refuse_depth(text: str) -> None:
     depth = 0
     for found in _STRING_OR_BRACKET.finditer(text):
-        depth += (found[0] in "{[") - (found[0] in "}]")
+        depth += DEPTH_CHANGE.get(found[0], 0)
         if depth > MAX_DEPTH:
             raise TooDeepError
 

@@ -2,9 +2,13 @@
 
 from dataclasses import fields
 from functools import cache
-from typing import Any
+from pathlib import Path
+from typing import Any, TypeVar, cast
 
+from skill_evals.core.errors import InputError
 from skill_evals.core.jsontext import dotted
+
+Record = TypeVar("Record")
 
 
 def stored_form(record: Any) -> Any:
@@ -26,6 +30,16 @@ def decode(kind: Any, value: Any) -> Any:
     except ValidationError as error:
         first = error.errors()[0]
         raise ValueError(f"{dotted(first['loc']) or 'it'}: {first['msg']}") from None
+
+
+def read_record(kind: type[Record], value: Any, path: Path, newest: int, fault: str) -> Record:
+    """Decode the JSON of a versioned file. `fault` is the message, with `{cause}` for the cause."""
+    if newer := newer_version(value, newest):
+        raise InputError.at(path, newer)
+    try:
+        return cast(Record, decode(kind, value))
+    except ValueError as error:
+        raise InputError.at(path, fault.replace("{cause}", str(error))) from None
 
 
 def newer_version(value: Any, newest: int) -> str | None:

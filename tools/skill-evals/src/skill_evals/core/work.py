@@ -54,9 +54,8 @@ def files_sha256(files: Files) -> str:
 
 def stays_inside(name: str) -> bool:
     parts = PurePosixPath(name.replace("\\", "/")).parts
-    return (
-        bool(parts) and ".." not in parts and "\0" not in name and not PureWindowsPath(name).anchor
-    )
+    escapes = ".." in parts or PureWindowsPath(name).anchor
+    return bool(parts) and not escapes and "\0" not in name
 
 
 @dataclass(frozen=True)
@@ -99,6 +98,5 @@ class AgentOutput:
 
     def over(self, inputs: Files) -> dict[str, File]:
         """The folder as it was left."""
-        return {
-            name: file for name, file in inputs.items() if name not in self.deleted
-        } | self.files
+        kept = {name: file for name, file in inputs.items() if name not in self.deleted}
+        return kept | self.files

@@ -21,9 +21,7 @@ class Attempt:
 
     @cached_property
     def loaded(self) -> LoadResult:
-        found = DiscoveredSuites()
-        found.add(self.folder)
-        return read_found(found)
+        return read_found(DiscoveredSuites.under(self.folder))
 
     @cached_property
     def suites(self) -> list[Suite]:

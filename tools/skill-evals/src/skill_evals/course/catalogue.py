@@ -43,21 +43,15 @@ class Exercise:
             raise InputError(file.problem(at, message) for at, message in faults)
         return dict(file.value)
 
-    @property
-    def is_quiz(self) -> bool:
-        return all("quiz" in check for check in self.spec["checks"])
-
     @cached_property
     def starter(self) -> Files:
-        included = {
-            n: text for n, text in example().items() if is_under(n, self.spec.get("include", ()))
-        }
+        wanted = self.spec.get("include", ())
+        included = {name: text for name, text in example().items() if is_under(name, wanted)}
         return {OWN_SETTINGS: _SETTINGS} | included | files_in(self.folder / "start")
 
     def solution(self, which: str = "solution") -> Files:
-        kept = {
-            n: t for n, t in self.starter.items() if not is_under(n, self.spec.get("removes", ()))
-        }
+        removed = self.spec.get("removes", ())
+        kept = {name: text for name, text in self.starter.items() if not is_under(name, removed)}
         return kept | files_in(self.folder / which)
 
 
@@ -68,11 +62,8 @@ def is_under(name: str, prefixes: Any) -> bool:
 def files_in(folder: Path) -> Files:
     """Hidden files, such as run logs and editors' own, are no part of an exercise."""
     found = {path.relative_to(folder).as_posix(): path for path in sorted(folder.rglob("*"))}
-    return {
-        name: read_text(path)
-        for name, path in found.items()
-        if path.is_file() and not is_hidden(name)
-    }
+    shown = {name: path for name, path in found.items() if path.is_file() and not is_hidden(name)}
+    return {name: read_text(path) for name, path in shown.items()}
 
 
 def is_hidden(name: str) -> bool:

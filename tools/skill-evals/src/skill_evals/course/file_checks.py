@@ -36,7 +36,9 @@ def only_allowed_edits(attempt: Attempt) -> Iterator[str]:
     for name in (*exercise.starter, *sorted(added)):
         then, now = exercise.starter.get(name), attempt.files.get(name)
         if name != TASK and not is_under(name, editable) and not _same(then, now):
-            what = "is new" if then is None else "is gone" if now is None else "has changed"
+            what = "is gone" if now is None else "has changed"
+            if then is None:
+                what = "is new"
             yield (
                 f"{name} {what}, but this exercise is solved in {listed(editable)} alone. "
                 f"Undo that, or start again with `skill-eval learn reset {exercise.name}`."
@@ -121,4 +123,4 @@ def _expanded(attempt: Attempt, word: str) -> list[str]:
         words = shlex.split(attempt.files.get(word[1:], "").replace("\\\n", " "), comments=True)
     except ValueError as error:
         raise SkillEvalError(f"{word[1:]} cannot be read as a command line: {error}.") from None
-    return words[words[:1] == ["skill-eval"] :]
+    return words[1:] if words[:1] == ["skill-eval"] else words

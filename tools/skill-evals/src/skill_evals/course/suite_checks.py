@@ -97,9 +97,8 @@ def _role_faults(attempt: Attempt, role: Role, case: Case) -> Iterator[str]:
     if (words := len(report.split())) < role.get("min_words", 0):
         yield f"{start}: its input has {words} words. Write {role['min_words']} or more."
     for wanted in role.get("input", ()):
-        found = re.search(
-            wanted.get("has") or wanted["lacks"], report, re.IGNORECASE | re.MULTILINE
-        )
+        pattern = wanted.get("has") or wanted["lacks"]
+        found = re.search(pattern, report, re.IGNORECASE | re.MULTILINE)
         if bool(found) != ("has" in wanted):
             yield f"{start}: {wanted['says']}"
     for sample in role["replies"]:

@@ -59,9 +59,8 @@ class Watcher:
         parts.append(self._progress())
         if before is None or before.lesson != exercise.lesson:
             parts.append(f"The lesson: {display_path(folder.parent / TASK)}")
-        parts.append(
-            f"{exercise.name}: {exercise.spec['title']}\nThe task: {display_path(folder / TASK)}"
-        )
+        title = f"{exercise.name}: {exercise.spec['title']}"
+        parts.append(f"{title}\nThe task: {display_path(folder / TASK)}")
         return "\n\n".join([*parts, f"Not yet. {fault}", _KEYS])
 
     def _progress(self) -> str:

@@ -1,7 +1,6 @@
 """A learner's copy of the course, and their progress in it."""
 
 import json
-import os
 import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -10,7 +9,7 @@ from pathlib import Path
 
 from skill_evals.core import records
 from skill_evals.core.errors import InputError, SkillEvalError, display_path
-from skill_evals.core.files import create_files, read_json, read_text
+from skill_evals.core.files import create_files, read_json, read_text, write_atomically
 from skill_evals.core.hashing import digest
 from skill_evals.course import catalogue
 from skill_evals.course.catalogue import EXAMPLE, LESSONS, TASK, Exercise, files_in
@@ -62,9 +61,8 @@ class CourseWorkspace:
         for folder in (Path.cwd(), *Path.cwd().parents):
             if (folder / PROGRESS).exists():
                 return cls._open(folder)
-        raise SkillEvalError(
-            "this is no course workspace. Make one with `skill-eval learn start DIR`, and go there."
-        )
+        advice = "Make one with `skill-eval learn start DIR`, and go there."
+        raise SkillEvalError(f"this is not a course workspace. {advice}")
 
     @classmethod
     def _open(cls, root: Path) -> "CourseWorkspace":
@@ -73,12 +71,8 @@ class CourseWorkspace:
             value = read_json(path := root / PROGRESS).value
         except InputError as error:
             raise SkillEvalError(f"{error} {advice}") from None
-        if newer := records.newer_version(value, FORMAT_VERSION):
-            raise InputError.at(path, newer)
-        try:
-            return cls(root, records.decode(Progress, value))
-        except ValueError as error:
-            raise InputError.at(path, f"is not the course's progress ({error}). {advice}") from None
+        fault = "is not the course's progress ({cause}). " + advice
+        return cls(root, records.read_record(Progress, value, path, FORMAT_VERSION, fault))
 
     def folder(self, exercise: Exercise) -> Path:
         return self.root / exercise.lesson / exercise.name
@@ -90,7 +84,8 @@ class CourseWorkspace:
         """What is still wrong, if anything is."""
         fault = first_fault(exercise, self.folder(exercise))
         solved = {name: h for name, h in self.progress.solved.items() if name != exercise.name}
-        solved |= {} if fault else {exercise.name: self._state(exercise)}
+        if not fault:
+            solved[exercise.name] = self._state(exercise)
         if solved != self.progress.solved:
             self.progress.solved = solved
             self.save()
@@ -106,11 +101,10 @@ class CourseWorkspace:
     def next_hints(self, exercise: Exercise) -> list[str]:
         """Those given so far, and one more."""
         hints: list[str] = exercise.spec["hints"]
-        self.progress.hints[exercise.name] = min(
-            self.progress.hints.get(exercise.name, 0) + 1, len(hints)
-        )
+        given = min(self.progress.hints.get(exercise.name, 0) + 1, len(hints))
+        self.progress.hints[exercise.name] = given
         self.save()
-        return hints[: self.progress.hints[exercise.name]]
+        return hints[:given]
 
     def replace(self, exercise: Exercise, files: Mapping[str, str]) -> Path | None:
         """Gives the place to which the learner's work was moved, if there was any."""
@@ -131,10 +125,8 @@ class CourseWorkspace:
 
     def save(self) -> None:
         path = self.root / PROGRESS
-        partial = path.with_name(f".{path.name}.{os.getpid()}")
         try:
-            partial.write_text(self.progress.text(), encoding="utf-8")
-            partial.replace(path)
+            write_atomically(path, self.progress.text().encode())
         except OSError as error:
             raise InputError.at(path, f"cannot be written: {error.strerror}.") from None
 

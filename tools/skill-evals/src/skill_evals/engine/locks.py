@@ -112,15 +112,8 @@ def read_lock(step: Step) -> Lock | None:
         raise InputError(files.problems)
     if file is None:
         return None
-    if newer := records.newer_version(file.value, FORMAT_VERSION):
-        raise InputError.at(path, newer)
-    try:
-        lock: Lock = records.decode(Lock, file.value)
-    except ValueError as error:
-        raise InputError.at(
-            path, f"is not a lock ({error}). Restore it, or move it away."
-        ) from None
-    return lock
+    fault = "is not a lock ({cause}). Restore it, or move it away."
+    return records.read_record(Lock, file.value, path, FORMAT_VERSION, fault)
 
 
 def verify_locks(folders: Iterable[Path], judging: LockedJudge | None) -> None:

@@ -15,9 +15,6 @@ from skill_evals.core.limits import MAX_BYTES, MAX_BYTES_LABEL
 from skill_evals.core.reply import Stop
 from skill_evals.models.config import ModelConfig
 
-# --jobs already bounds the connections, and a pool below it would queue calls into their deadline.
-UNBOUNDED_POOL = httpx2.Limits(max_connections=None, max_keepalive_connections=None)
-
 _ADVICE = {
     401: "Check the key",
     402: "Check the account's credit",

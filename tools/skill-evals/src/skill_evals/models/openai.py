@@ -9,7 +9,7 @@ from typing import Any
 import httpx2
 
 from skill_evals.core.errors import ModelError
-from skill_evals.core.jsontext import objects
+from skill_evals.core.jsontext import objects, without_schema_key
 from skill_evals.core.model import Model, Request
 from skill_evals.core.reply import Reply, Stop, Usage
 from skill_evals.models import http
@@ -76,7 +76,7 @@ def request_body(config: ModelConfig, host: str, request: Request) -> dict[str, 
         hosted = host.endswith((".openai.com", ".azure.com"))
         body["max_completion_tokens" if hosted else "max_tokens"] = config.max_tokens
     if config.constrain and request.output_schema is not None:
-        schema = {key: value for key, value in request.output_schema.items() if key != "$schema"}
+        schema = without_schema_key(request.output_schema)
         body["response_format"] = {
             "type": "json_schema",
             "json_schema": {"name": "reply", "schema": schema, "strict": _can_be_strict(schema)},
@@ -103,9 +103,8 @@ def _base_url(config: ModelConfig) -> str:
 def _key(config: ModelConfig, base_url: str) -> str | None:
     if config.api_key_env:
         return require_key(config, config.api_key_env)
-    keyless = config.kind == "ollama" or (
-        base_url != _OPENAI_URL and "OPENAI_API_KEY" not in os.environ
-    )
+    own_server_without_key = base_url != _OPENAI_URL and "OPENAI_API_KEY" not in os.environ
+    keyless = config.kind == "ollama" or own_server_without_key
     return None if keyless else require_key(config, "OPENAI_API_KEY")
 
 

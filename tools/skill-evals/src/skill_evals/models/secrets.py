@@ -32,9 +32,7 @@ class Redactor:
             passed = name in config.env and "KEY" in name.upper()
             return name == config.api_key_env or passed or (own and bool(_SECRET_NAME.search(name)))
 
-        secrets = [
-            (value.strip(), name) for name, value in os.environ.items() if within_reach(name)
-        ]
+        secrets = [(os.environ[name].strip(), name) for name in os.environ if within_reach(name)]
         secrets.sort(key=lambda secret: -len(secret[0]))
         self._variables = {v: name for v, name in secrets if len(v) >= _SHORTEST_SECRET}
 

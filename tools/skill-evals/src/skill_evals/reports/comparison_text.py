@@ -50,18 +50,17 @@ def _lines(comparison: Comparison) -> Iterator[str]:
         yield f"  {side.name}: {side.rate_text}"
         yield f"    {side.counts_text}; {side.effort_text}"
         yield from (f"    {score} [{score.step}]" for score in step_scores(side.results.values()))
-        yield from (
-            f"    {each} [{skill}]" for skill, each in trigger_rates_by_skill(side.ran).items()
-        )
+        for skill, rates in trigger_rates_by_skill(side.ran).items():
+            yield f"    {rates} [{skill}]"
     yield "Difference, second minus first"
     yield from (f"  {name}: {difference_text(each)}" for name, each in comparison.by_skill.items())
     yield f"  overall: {difference_text(comparison.overall)}, {p_text(comparison.overall.p_value)}"
     if preference := comparison.preference:
         yield from ("", f"Blind preference of {preference.judge}")
         yield from (f"  {c.id}: {c.choice}: {c.reason}" for c in preference.worth_listing)
-        yield from (f"  {sentence}" for sentence in preference.sentences)
+        yield from (f"  {sentence}" for sentence in preference.sentences())
     yield ""
-    yield from (f"Note: {caveat}" for caveat in comparison.caveats)
+    yield from (f"Note: {caveat}" for caveat in comparison.caveats())
     yield f"Verdict: {comparison.verdict}. {comparison.sentence}"
 
 
@@ -87,10 +86,10 @@ def comparison_markdown(comparison: Comparison) -> Iterator[str]:
     skills = [[cell(name), difference_text(each)] for name, each in comparison.by_skill.items()]
     yield from _capped(["Skill", "Second minus first"], [["Overall", overall], *skills])
     if preference := comparison.preference:
-        yield " ".join([f"Blind preference of {code(preference.judge)}:", *preference.sentences])
+        yield " ".join([f"Blind preference of {code(preference.judge)}:", *preference.sentences()])
         rows = [[cell(c.id), c.choice, cell(c.reason)] for c in preference.worth_listing]
         yield from _capped(["Case", "Preferred", "Why"], rows)
-    yield from (f"Note: {caveat}" for caveat in comparison.caveats)
+    yield from (f"Note: {caveat}" for caveat in comparison.caveats())
     yield f"**Verdict: {comparison.verdict}.** {comparison.sentence}"
 
 
@@ -128,13 +127,14 @@ def comparison_data(comparison: Comparison) -> dict[str, Any]:
             for name, then, now in comparison.moved_metrics
         ],
         "not_compared": list(map(asdict, comparison.set_aside)),
-        "caveats": comparison.caveats,
+        "caveats": list(comparison.caveats()),
         "preference": comparison.preference and comparison.preference.data(),
     }
 
 
 def side_data(side: ArmResults) -> dict[str, Any]:
     by_k = [side.reliability(k) for k in range(1, side.repeats + 1) if side.ran]
+    triggers = trigger_rates_by_skill(side.ran)
     return {
         "name": side.name,
         **asdict(side.tally),
@@ -143,9 +143,7 @@ def side_data(side: ArmResults) -> dict[str, Any]:
         "pass_hat_k": [always for always, _ in by_k],
         "pass_at_k": [once for _, once in by_k],
         "scores": [score.data() for score in step_scores(side.results.values())],
-        "triggers": {
-            skill: each.data() for skill, each in trigger_rates_by_skill(side.ran).items()
-        },
+        "triggers": {skill: each.data() for skill, each in triggers.items()},
         "metrics": {
             name: {metric.name: asdict(metric) for metric in metrics}
             for name, metrics in metrics_by_inventory(side.ran).items()

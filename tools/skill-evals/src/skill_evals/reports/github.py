@@ -18,25 +18,16 @@ MOST_OF_A_LEVEL = 10  # GitHub drops the rest without a word.
 def run_annotations(run: Run, decision: Decision) -> Iterator[str]:
     """The cases that decide the gate come first. In a green run all are only warnings."""
     level = "warning" if decision.status is ExitCode.OK else "error"
-    deciding = {
-        i for found in decision.findings if found.status is not ExitCode.OK for i in found.items
-    }
-    troubled = [
-        result
-        for result in run.results()
-        if result.arm.under_test and result.verdict in (Verdict.FAIL, Verdict.ERROR)
-    ]
+    objections = (note for note in decision.findings if note.status is not ExitCode.OK)
+    deciding = {item for note in objections for item in note.items}
+    under_test = (result for result in run.results() if result.arm.under_test)
+    troubled = [result for result in under_test if result.verdict in (Verdict.FAIL, Verdict.ERROR)]
     troubled.sort(key=lambda r: (r.case.id not in deciding, r.verdict is not Verdict.FAIL))
     for result in troubled[:MOST_OF_A_LEVEL]:
         title = f"{result.verdict} {result.case.id}{run.label(result.arm)}"
         title += " (replayed)" if result.replayed else ""
-        yield annotation(
-            level,
-            Path(result.case.answer_file),
-            result.case.line or 1,
-            title,
-            "\n".join(result.reasons),
-        )
+        path, line = Path(result.case.answer_file), result.case.line or 1
+        yield annotation(level, path, line, title, "\n".join(result.reasons))
 
 
 def annotation(level: str, path: Path, line: int, title: str, message: str) -> str:

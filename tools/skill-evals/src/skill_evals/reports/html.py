@@ -92,13 +92,12 @@ def _evidence(result: Result, texts: dict[str, int]) -> dict[str, Any]:
 def _trial(trial: Trial) -> dict[str, Any]:
     reply = trial.reply
     facts = list(trial.grade.notes)
-    if reply:
-        facts += [f"{reply.seconds:.1f} s"] if reply.seconds is not None else []
-        if reply.usage:
-            facts.append(
-                f"{reply.usage.prompt_tokens:,} tokens in, {reply.usage.output_tokens:,} out"
-            )
-        facts += ["replayed"] if reply.replayed else []
+    if reply and reply.seconds is not None:
+        facts.append(f"{reply.seconds:.1f} s")
+    if reply and (usage := reply.usage):
+        facts.append(f"{usage.prompt_tokens:,} tokens in, {usage.output_tokens:,} out")
+    if reply and reply.replayed:
+        facts.append("replayed")
     return {
         "verdict": trial.grade.verdict,
         "facts": " · ".join(map(visible, facts)),

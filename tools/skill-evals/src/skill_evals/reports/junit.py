@@ -30,7 +30,8 @@ def junit_xml(run: Run, decision: Decision) -> str:
         suite = SubElement(root, "testsuite", name=one_line(step), timestamp=run.header.started)
         suite.extend([_test(result, step, run.label(result.arm)) for result in of_step])
     objections = [found for found in decision.shown if found.status is not ExitCode.OK]
-    if objections and not _shows_trouble(results):
+    shows_trouble = any(result.verdict in (Verdict.FAIL, Verdict.ERROR) for result in results)
+    if objections and not shows_trouble:
         # Or a removed case or a missing shard would leave this report all green.
         gate = SubElement(SubElement(root, "testsuite", name="gate"), "testcase", name="gate")
         lines = [line for found in objections for line in (found.text, *found.items)]
@@ -40,10 +41,6 @@ def junit_xml(run: Run, decision: Decision) -> str:
             group.set(attribute, str(sum(1 for _ in group.iter(tag))))
     ElementTree.indent(root)
     return f'<?xml version="1.0" encoding="utf-8"?>\n{ElementTree.tostring(root, "unicode")}\n'
-
-
-def _shows_trouble(results: Sequence[Result]) -> bool:
-    return any(result.verdict in (Verdict.FAIL, Verdict.ERROR) for result in results)
 
 
 def _test(result: Result, step: str, label: str) -> Element:

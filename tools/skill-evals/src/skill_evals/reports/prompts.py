@@ -24,11 +24,5 @@ def case_text(case: Case) -> str:
 def case_json(case: Case) -> str:
     """Without the answer, as this is what gets sent to a model."""
     prompt = case.prompt
-    return json.dumps(
-        {
-            "id": case.id,
-            "system": prompt.system,
-            "user": prompt.user,
-            "prompt_sha256": prompt.sha256,
-        }
-    )
+    texts = {"system": prompt.system, "user": prompt.user}
+    return json.dumps({"id": case.id, **texts, "prompt_sha256": prompt.sha256})

@@ -23,9 +23,8 @@ def export(run: Run, folder: Path) -> dict[Path, dict[str, File]]:
     """The files of a new iteration for each skill, so that nothing is overwritten."""
     if len(run.header.arms_under_test) > 1:
         raise SkillEvalError("--skill-creator takes a run of one model.")
-    tasks = [
-        r for r in run.results() if r.case.kind is CaseKind.TASK and r.arm.skill in _CONFIGURATIONS
-    ]
+    exported = (result for result in run.results() if result.arm.skill in _CONFIGURATIONS)
+    tasks = [r for r in exported if r.case.kind is CaseKind.TASK]
     skills = {s: list(own) for s, own in groupby(tasks, lambda r: r.case.id.partition("/")[0])}
     if not skills:
         raise SkillEvalError("--skill-creator needs a run of evals.json tasks, and this has none.")
@@ -42,13 +41,10 @@ def _iteration(run: Run, skill: str, results: Sequence[Result]) -> dict[str, Fil
     several_files = len({result.case.path for result in results}) > 1
     for result in results:
         name = _safe(result.case.id.split("/", 1 if several_files else 2)[-1])
-        eval_id, configuration = (
-            int(name) if name.isdecimal() else name,
-            _CONFIGURATIONS[result.arm.skill],
-        )
-        files[f"eval-{name}/eval_metadata.json"] = _json(
-            {"eval_id": eval_id, "prompt": result.case.user}
-        )
+        eval_id = int(name) if name.isdecimal() else name
+        configuration = _CONFIGURATIONS[result.arm.skill]
+        about = {"eval_id": eval_id, "prompt": result.case.user}
+        files[f"eval-{name}/eval_metadata.json"] = _json(about)
         for trial in result.trials:
             place, grading = f"eval-{name}/{configuration}/run-{trial.key.repeat}", _grading(trial)
             files[f"{place}/grading.json"] = _json(grading)
@@ -102,11 +98,12 @@ def _summary(runs: Sequence[dict[str, Any]]) -> dict[str, Any]:
     for name in _CONFIGURATIONS.values():
         if own := [each["result"] for each in runs if each["configuration"] == name]:
             summary[name] = {key: _spread([result[key] for result in own]) for key in _MEASURES}
-    means = [[each[key]["mean"] for each in summary.values()] for key in _MEASURES]
-    known = {
-        key: m for key, m in zip(_MEASURES, means, strict=True) if len(m) == 2 and None not in m
-    }
-    return summary | {"delta": {key: f"{m[0] - m[1]:+.2f}" for key, m in known.items()}}
+    delta = {}
+    for key in _MEASURES:
+        means = [each[key]["mean"] for each in summary.values()]
+        if len(means) == 2 and None not in means:
+            delta[key] = f"{means[0] - means[1]:+.2f}"
+    return summary | {"delta": delta}
 
 
 def _spread(values: Sequence[float | None]) -> dict[str, float | None]:

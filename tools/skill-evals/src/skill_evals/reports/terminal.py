@@ -62,9 +62,9 @@ def closing_lines(run: Run, decision: Decision, only_finished: bool) -> Iterator
     for arm in run.header.arms:
         tally = Tally.of(r for r in run.results(arm) if r.finished or not only_finished)
         yield one_line(f"{tally}{run.label(arm)}")
-    for side in arms_of(run):
-        if side.reliability_text:
-            yield one_line(f"{side.reliability_text}{run.label(side.arm)}")
+    for results in arms_of(run):
+        if results.reliability_text:
+            yield one_line(f"{results.reliability_text}{run.label(results.arm)}")
     for finding in decision.shown:
         text = finding.text + (f" [{finding.about}]" if finding.about else "")
         yield one_line(text + (":" if finding.items else "."))
@@ -84,9 +84,8 @@ def forecast_lines(forecast: Forecast) -> Iterator[str]:
     if (least := forecast.smallest_difference) is None:
         yield f"In a comparison, fewer than {FEWEST_FLIPS} cases can show no difference at all."
     else:
-        yield (
-            f"In a comparison, the smallest difference they could show is {100 * least:.1f} points."
-        )
+        points = f"{100 * least:.1f} points"
+        yield f"In a comparison, the smallest difference they could show is {points}."
     yield (
         f"To show equivalence within {100 * MARGIN:g} points takes at least "
         f"{forecast.cases_for_equivalence} cases."

@@ -13,9 +13,8 @@ from skill_evals.suites.project import ProjectFiles, project_root
 
 def declared_checks(folder: Path) -> list[Declaration]:
     """By category and title. One that is malformed stops all, or it would silently not run."""
-    (found := DiscoveredSuites()).add(folder)
     checks, problems = [], list[Problem]()
-    for path in sorted(found.skills):
+    for path in sorted(DiscoveredSuites.under(folder).skills):
         files = ProjectFiles(project_root(path.parent))
         try:
             checks.append(read_declaration(path, SkillDocument(files.text(path) or "")))
@@ -26,9 +25,8 @@ def declared_checks(folder: Path) -> list[Declaration]:
     if problems := problems + list(sharing_a_type(declared)):
         raise InputError(problems)
     if not declared:
-        raise SkillEvalError(
-            f"no skill under {display_path(folder)} has a document_check block in its metadata."
-        )
+        where = display_path(folder)
+        raise SkillEvalError(f"no skill under {where} has a document_check block in its metadata.")
     return sorted(declared, key=lambda check: (check.category, check.title))
 
 
@@ -43,15 +41,11 @@ def choose(
     known = {preset for check in checks for preset in check.presets}
     for preset in presets:
         if preset not in known:
-            raise SkillEvalError(
-                f"there is no preset {show(preset)}. {did_you_mean(preset, known)}"
-            )
+            hint = did_you_mean(preset, known)
+            raise SkillEvalError(f"there is no preset {show(preset)}. {hint}")
     if names or presets:
-        return [
-            c
-            for c in checks
-            if set(presets) & set(c.presets) or any(_is_named(c, n) for n in names)
-        ]
+        named = [check for check in checks if any(_is_named(check, name) for name in names)]
+        return [check for check in checks if check in named or set(presets) & set(check.presets)]
     if not (settled := [check for check in checks if not check.experimental]):
         raise SkillEvalError("every check here is experimental. Name one with --check.")
     return settled

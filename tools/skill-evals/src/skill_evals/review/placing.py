@@ -104,7 +104,7 @@ def _narrowed(document: Document, span: Span, edit: Edit) -> tuple[Span, str]:
     quoted, new = edit.original_text.split(), list(_WORD.finditer(replacement))
     if not new:
         spaced = document.text[span[1] : span[1] + 1] == " " == document.text[span[0] - 1 : span[0]]
-        return (span[0], span[1] + spaced), ""
+        return (span[0], span[1] + 1 if spaced else span[1]), ""
     if quoted == [word[0] for word in new]:  # Only its white space differs.
         return span, replacement.strip()
     for end in (0, -1):

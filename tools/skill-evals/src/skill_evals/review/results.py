@@ -12,8 +12,11 @@ from skill_evals.checks.document_review.document import Document, Span
 from skill_evals.core.errors import display_path
 from skill_evals.core.formatting import count, one_line, show, visible
 from skill_evals.reports import html
-from skill_evals.review.placing import Remark
+from skill_evals.review.placing import Change, Remark
 from skill_evals.skill.declaration import Declaration
+
+_LINE = re.compile(r"[^\n]*\n|[^\n]+")
+_NO_NEWLINE = "\n\\ No newline at end of file\n"
 
 
 @dataclass(frozen=True)
@@ -31,7 +34,7 @@ class Review:
     def summary(self) -> str:
         lacking = f"; {len(self.errors)} gave no result" if self.errors else ""
         found = f"{count(len(self.remarks), 'issue')} from {count(len(self.checks), 'check')}"
-        return found + lacking + " (replayed, not live)" * self.replayed
+        return found + lacking + (" (replayed, not live)" if self.replayed else "")
 
     def passage(self, span: Span) -> str:
         return self.document.text[span[0] : span[1]].replace("\r\n", "\n")
@@ -41,14 +44,11 @@ class Review:
             issue, place = remark.issue, f"{display_path(self.path)}:{remark.line or 1}"
             details = [show(self.passage(remark.span))] if remark.span else []
             details += filter(None, (issue.description, issue.suggested_action))
-            details += (
-                f"edit: {show(self.passage(c.span))} -> {show(c.replacement)}"
-                for c in remark.changes
-            )
+            for edit in remark.changes:
+                details.append(f"edit: {show(self.passage(edit.span))} -> {show(edit.replacement)}")
             details += (f"note: {note}" for note in remark.notes)
-            yield one_line(
-                f"{place}: {issue.severity or 'issue'}[{remark.check.type}] {issue.title}"
-            )
+            label = f"{issue.severity or 'issue'}[{remark.check.type}]"
+            yield one_line(f"{place}: {label} {issue.title}")
             yield from (f"  {one_line(detail)}" for detail in details)
 
     def data(self) -> dict[str, Any]:
@@ -68,18 +68,13 @@ class Review:
             edited = edited[: change.span[0]] + change.replacement + edited[change.span[1] :]
         path = self.path.resolve()
         name = display_path(path) if path.is_relative_to(Path.cwd()) else path.name
-        before, after = (
-            re.findall(r"[^\n]*\n|[^\n]+", text) for text in (self.document.text, edited)
-        )
+        before, after = _LINE.findall(self.document.text), _LINE.findall(edited)
         lines = difflib.unified_diff(before, after, f"a/{name}\t", f"b/{name}\t")
-        return "".join(
-            x if x.endswith("\n") else f"{x}\n\\ No newline at end of file\n" for x in lines
-        )
+        return "".join(line if line.endswith("\n") else line + _NO_NEWLINE for line in lines)
 
     def page(self) -> str:
-        return html.render(
-            "review.html", review=self, name=display_path(self.path), blocks=list(self._blocks())
-        )
+        name, blocks = display_path(self.path), list(self._blocks())
+        return html.render("review.html", review=self, name=name, blocks=blocks)
 
     def _issue_data(self, remark: Remark) -> dict[str, Any]:
         texts = ("title", "severity", "description", "long_description", "suggested_action")
@@ -88,16 +83,13 @@ class Review:
             "line": remark.line,
             "quote": remark.span and self.passage(remark.span),
             **{key: getattr(remark.issue, key) for key in texts},
-            "edits": [
-                {
-                    "original_text": self.passage(c.span),
-                    "replacement_text": c.replacement,
-                    "rationale": c.rationale,
-                }
-                for c in remark.changes
-            ],
+            "edits": list(map(self._edit_data, remark.changes)),
             "notes": remark.notes,
         }
+
+    def _edit_data(self, change: Change) -> dict[str, str]:
+        texts = {"original_text": self.passage(change.span), "replacement_text": change.replacement}
+        return texts | {"rationale": change.rationale}
 
     def _blocks(self) -> Iterator[dict[str, Any]]:
         """Each paragraph as pieces of text, marked or not, with the remarks beside it."""
@@ -107,13 +99,10 @@ class Review:
             lines = document.paragraph(line)
             start, end = document.span_of_lines(lines[0], lines[-1])
             cuts = sorted({start, end, *(at for span in spans for at in span if start < at < end)})
-            pieces = [
-                (
-                    visible(self.passage(piece).rstrip("\r").lstrip("\ufeff")),
-                    any(a <= piece[0] < b for a, b in spans),
-                )
-                for piece in pairwise(cuts)
-            ]
+            pieces = []
+            for piece in pairwise(cuts):
+                text = visible(self.passage(piece).rstrip("\r").lstrip("\ufeff"))
+                pieces.append((text, any(a <= piece[0] < b for a, b in spans)))
             beside = [remark for remark in self.remarks if (remark.line or 1) in lines]
             if beside or document.text[start:end].strip():
                 yield {"line": line, "pieces": pieces, "remarks": beside}

@@ -69,12 +69,10 @@ def read_declaration(path: Path, skill: SkillDocument) -> Declaration | None:
 def sharing_a_type(checks: Iterable[Declaration]) -> Iterator[Problem]:
     first_with: dict[str, Declaration] = {}
     for check in checks:
-        if (
-            first := first_with.setdefault(check.type, check)
-        ).path.resolve() != check.path.resolve():
-            cause = (
-                f"type: {check.type} is that of {display_path(first.path)} too. Give it its own."
-            )
+        first = first_with.setdefault(check.type, check)
+        if first.path.resolve() != check.path.resolve():
+            other = display_path(first.path)
+            cause = f"type: {check.type} is that of {other} too. Give it its own."
             yield Problem(check.path, cause)
 
 

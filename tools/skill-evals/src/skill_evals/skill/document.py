@@ -82,9 +82,8 @@ class SkillDocument:
         """The lines from a heading to the next one of the same or a higher level, or the body's."""
         end = len(self.lines)
         if heading is None:
-            return range(
-                next((i for i in range(self.body_start, end) if self.lines[i].strip()), end), end
-            )
+            written = (index for index in range(self.body_start, end) if self.lines[index].strip())
+            return range(next(written, end), end)
         first = self._find(heading.strip())
         later = (h.index for h in self.headings if h.index > first.index and h.level <= first.level)
         return range(first.index, next(later, end))

@@ -50,12 +50,13 @@ class Markdown:
 
     @cached_property
     def code_lines(self) -> list[Passage]:
-        return [
-            Passage(text, self.first_line + token.map[0] + index)
-            for token in self._tokens
-            if token.type in ("fence", "code_block") and token.map
-            for index, text in enumerate(token.content.split("\n"), token.type == "fence")
-        ]
+        found = []
+        for token in self._tokens:
+            if token.type in ("fence", "code_block") and token.map:
+                start = self.first_line + token.map[0] + (1 if token.type == "fence" else 0)
+                lines = enumerate(token.content.split("\n"), start)
+                found += [Passage(text, number) for number, text in lines]
+        return found
 
     @cached_property
     def instructions(self) -> list[Instruction]:
@@ -89,7 +90,7 @@ class Markdown:
             line = self.first_line + (block.map[0] if block.map else 0)
             for token in block.children or ():
                 yield token, line
-                line += token.type in ("softbreak", "hardbreak") or token.content.count("\n")
+                line += 1 if token.type in ("softbreak", "hardbreak") else token.content.count("\n")
 
     def _without_trailing_blanks(self, lines: range) -> range:
         last = max((index for index in lines if self._lines[index].strip()), default=lines.start)

@@ -70,11 +70,11 @@ class Reweighted:
 
     @property
     def sensitivity(self) -> RateEstimate:
-        return self._estimate(self.sample.sensitivity, self.passes, self.fails, on_passes=True)
+        return self._estimate(self.sample.sensitivity, on_passes=True)
 
     @property
     def specificity(self) -> RateEstimate:
-        return self._estimate(self.sample.specificity, self.fails, self.passes, on_passes=False)
+        return self._estimate(self.sample.specificity, on_passes=False)
 
     @property
     def corrected(self) -> RateEstimate:
@@ -92,11 +92,10 @@ class Reweighted:
     def _both_sampled(self) -> bool:
         return bool(self.sample.pass_precision.n and self.sample.fail_precision.n)
 
-    def _estimate(
-        self, counted: RateEstimate, own: int, other: int, *, on_passes: bool
-    ) -> RateEstimate:
-        precisions = (self.sample.pass_precision, self.sample.fail_precision)
-        mine, theirs = precisions if on_passes else precisions[::-1]
+    def _estimate(self, counted: RateEstimate, *, on_passes: bool) -> RateEstimate:
+        passes = self.passes, self.sample.pass_precision
+        fails = self.fails, self.sample.fail_precision
+        (own, mine), (other, theirs) = (passes, fails) if on_passes else (fails, passes)
 
         def rate(own_right: float, other_right: float) -> float | None:
             found, missed = own * own_right, other * (1 - other_right)
@@ -104,6 +103,5 @@ class Reweighted:
 
         low, high = map(rate, mine.interval, theirs.interval)
         point = rate(mine.rate or 0, theirs.rate or 0) if self._both_sampled else None
-        return counted._replace(
-            rate=point, interval=Interval(low or 0.0, 1.0 if high is None else high)
-        )
+        interval = Interval(low or 0.0, 1.0 if high is None else high)
+        return counted._replace(rate=point, interval=interval)

@@ -30,11 +30,8 @@ def corrected_rate(observed: Share, specificity: Share, sensitivity: Share) -> f
 
 def corrected_interval(observed: Share, specificity: Share, sensitivity: Share) -> Interval:
     """The 95% interval of Lee et al. (arXiv 2511.21140), which allows for few labels."""
-    seen, on_fails, on_passes = (
-        observed.padded(Z**2 / 2),
-        specificity.padded(1),
-        sensitivity.padded(1),
-    )
+    seen = observed.padded(Z**2 / 2)
+    on_fails, on_passes = specificity.padded(1), sensitivity.padded(1)
     skill = on_fails.rate + on_passes.rate - 1
     if skill <= 0:
         return Interval(0.0, 1.0)

@@ -60,7 +60,9 @@ def sign_flip_p(differences: Sequence[int]) -> float:
     for size, number in sizes.items():
         after: defaultdict[int, float] = defaultdict(float)
         for positive, share in enumerate(_fair_binomial(number)):
-            for total, chance in chances.items() if share else ():
+            if share == 0:  # Too small for a float.
+                continue
+            for total, chance in chances.items():
                 after[total + size * positive] += chance * share
         chances = dict(after)
     whole, seen = sum(map(abs, differences)), abs(sum(differences))
@@ -70,9 +72,8 @@ def sign_flip_p(differences: Sequence[int]) -> float:
 def cases_for_equivalence(margin: float, disagreements: int = 0) -> int:
     """The fewest cases that bound disagreement below the margin, if no further one disagrees."""
     sizes = range(disagreements + 1, 10**9)
-    return sizes[
-        bisect_left(sizes, True, key=lambda n: binomial_cdf(disagreements, n, margin) < ALPHA)
-    ]
+    first = bisect_left(sizes, True, key=lambda n: binomial_cdf(disagreements, n, margin) < ALPHA)
+    return sizes[first]
 
 
 def smallest_visible_difference(cases: int, repeats: int) -> float | None:

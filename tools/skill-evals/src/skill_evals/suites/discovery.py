@@ -32,15 +32,20 @@ class DiscoveredSuites:
     warnings: list[Problem] = field(default_factory=list)
     _visited: set[Path] = field(default_factory=set)
 
+    @classmethod
+    def under(cls, path: Path) -> "DiscoveredSuites":
+        found = cls()
+        found.add(path)
+        return found
+
     def add(self, given: Path) -> None:
         if not given.exists():
             raise SkillEvalError(f"{display_path(given)} does not exist.")
         if not given.is_dir():
             in_a_step = FIXTURES in given.resolve().parts[-3:] and not is_a_file_of_cases(given)
             if in_a_step or given.suffix not in (".json", ".yaml", ".yml"):
-                raise SkillEvalError(
-                    f"{display_path(given)} is a file. Give a case's folder, or one above it."
-                )
+                advice = "Give a case's folder, or one above it."
+                raise SkillEvalError(f"{display_path(given)} is a file. {advice}")
             self.files.add(given.parent.resolve() / given.name)
             return
         # A case that is itself a link still belongs to the step in which it stands.
@@ -114,12 +119,10 @@ def discover(paths: Iterable[Path]) -> DiscoveredSuites:
     """Each path must hold a suite, or one that was moved would drop out of CI unnoticed."""
     found = DiscoveredSuites()
     for path in paths:
-        here = DiscoveredSuites()
-        here.add(path)
+        here = DiscoveredSuites.under(path)
         if not (here.steps or here.files or here.problems):
-            layout = (
-                f"<skill>/<step>/{FIXTURES}/{CASE_PREFIX}*/, {TASKS}, trigger sets and {INVENTORY}"
-            )
+            steps = f"<skill>/<step>/{FIXTURES}/{CASE_PREFIX}*/"
+            layout = f"{steps}, {TASKS}, trigger sets and {INVENTORY}"
             raise SkillEvalError(f"no cases under {display_path(path)}: looked for {layout}.")
         found.merge(here)
     return found
@@ -136,9 +139,8 @@ def is_a_file_of_cases(path: Path) -> bool:
 def holds_answers(path: Path) -> bool:
     """A file of cases, a step's fixtures, or a folder that has such a file."""
     if not path.is_dir():
-        return is_a_file_of_cases(path) or (
-            path.name == EXPECTED and (path.parent / REPORT).exists()
-        )
+        is_expected_json = path.name == EXPECTED and (path.parent / REPORT).exists()
+        return is_expected_json or is_a_file_of_cases(path)
     is_a_step = path.name == FIXTURES and any(path.glob(f"{CASE_PREFIX}*"))
     return is_a_step or any(map(is_a_file_of_cases, _files_in(path)))
 
@@ -155,13 +157,11 @@ def _mentions(path: Path, pattern: bytes) -> bool:
         if not path.is_file():
             return False
         with path.open("rb") as file:
-            # An emptied one counts too, or its cases would vanish without a word.
-            return (
-                re.search(rb"\A[\s\[\]]*\Z|" + pattern, file.read(MAX_BYTES).replace(b"\0", b""))
-                is not None
-            )
+            text = file.read(MAX_BYTES).replace(b"\0", b"")
     except OSError:
         return True  # Reading it will then say what is wrong.
+    # An emptied one counts too, or its cases would vanish without a word.
+    return re.search(rb"\A[\s\[\]]*\Z|" + pattern, text) is not None
 
 
 def _is_folder(entry: os.DirEntry[str]) -> bool:

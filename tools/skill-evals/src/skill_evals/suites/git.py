@@ -30,9 +30,7 @@ class Repository:
     def holding(cls, path: Path) -> "Repository":
         root = git_work_tree(path.resolve())
         if root is None:
-            raise SkillEvalError(
-                f"{display_path(path)} is in no git repository, so it has no past."
-            )
+            raise SkillEvalError(f"{display_path(path)} is not in a git repository.")
         return cls(root)
 
     def commit(self, ref: str) -> str:
@@ -73,7 +71,8 @@ class Repository:
         for line in filter(None, os.fsdecode(self._git("ls-tree", "-rz", commit)).split("\0")):
             details, _, name = line.partition("\t")
             mode, kind, blob = details.split()
-            blobs += [(mode, blob, name)] if kind == "blob" else []
+            if kind == "blob":
+                blobs.append((mode, blob, name))
         paths = [PurePosixPath(name) for _, _, name in blobs]
         holders = {path.parent for path in paths if _MARKS_A_FOLDER.fullmatch(path.name)}
         return [

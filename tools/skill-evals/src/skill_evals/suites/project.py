@@ -29,9 +29,8 @@ def project_root(folder: Path) -> Path:
     """With nothing to mark it, it is the folder that holds `skills`, or the working directory."""
     if marked := marked_root(folder):
         return marked
-    if skills := next(
-        (each for each in (folder, *folder.parents)[:3] if each.name == "skills"), None
-    ):
+    nearby = (folder, *folder.parents)[:3]
+    if skills := next((each for each in nearby if each.name == "skills"), None):
         return skills.parent.parent if skills.parent.name.startswith(".") else skills.parent
     return Path.cwd() if folder.is_relative_to(Path.cwd()) else folder
 

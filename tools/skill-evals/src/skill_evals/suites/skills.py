@@ -49,9 +49,8 @@ class InstallableSkill:
 
         description = read_frontmatter(self.path, self.document).value.get("description")
         if not isinstance(description, str) or not description.strip():
-            raise InputError.at(
-                self.path, "has no description, so nothing could choose it. Add one."
-            )
+            cause = "has no description, so nothing could choose it."
+            raise InputError.at(self.path, f"{cause} Add one.")
         return " ".join(description.split())
 
     @cached_property
@@ -119,10 +118,7 @@ def read_input(written: str, file: Path, skill: InstallableSkill) -> dict[str, F
     """A file or a folder that a task names, by the paths that it gets in the workspace."""
     relative = written.replace("\\", "/")
     bases = (skill.path.parent, file.parent, file.parent.parent)
-    path = next(
-        (b / relative for b in bases if "\0" not in relative and os.path.lexists(b / relative)),
-        None,
-    )
+    path = next(filter(os.path.lexists, (base / relative for base in bases)), None)
     if path is None:
         raise ValueError(f"is in neither {display_path(bases[0])} nor {display_path(bases[1])}")
     if not any(is_inside(path, root) for root in (skill.root, project_root(file.parent))):

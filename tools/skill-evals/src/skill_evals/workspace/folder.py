@@ -50,7 +50,7 @@ class Workspace:
         if self.folder.resolve() != self.folder:
             raise ModelError("it replaced its workspace with a link")
         try:
-            after = read_folder(self.folder, self.skills_dir.__eq__)
+            after = read_folder(self.folder, lambda name: name == self.skills_dir)
         except TooManyFilesError as error:
             raise ModelError(f"its workspace {error}") from None
         return replace(

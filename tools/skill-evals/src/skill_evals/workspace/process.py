@@ -41,9 +41,9 @@ def find_command(command: str) -> list[str]:
     refuse_shell_operators(command)
     found = shutil.which(program)
     if found is None:
-        hint = (
-            "To set a variable, start with `env`." if "=" in program else "Check its name and PATH."
-        )
+        hint = "Check its name and PATH."
+        if "=" in program:
+            hint = "To set a variable, start with `env`."
         raise SkillEvalError(f"{show(program)} is not a program that can be run. {hint}")
     return [found, *arguments]
 
@@ -72,9 +72,8 @@ async def run_process(
             await _end(*await starting)
     if len(output.stdout) > MAX_BYTES:
         raise ModelError(f"the command wrote more than the limit of {MAX_BYTES_LABEL}")
-    return ProcessResult(
-        transport.get_returncode() or 0, _text(output.stdout), _text(output.stderr)
-    )
+    status = transport.get_returncode() or 0
+    return ProcessResult(status, _text(output.stdout), _text(output.stderr))
 
 
 class _Collector(asyncio.SubprocessProtocol):

@@ -3,7 +3,7 @@
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -26,12 +26,12 @@ class Sandbox:
     readable: Sequence[Path] = ()
 
     def around(self, argv: Sequence[str], root: Path, cwd: Path, *, network: bool) -> list[str]:
-        options = [*_APART, *(["--share-net"] if network else [])]
+        options = [*_APART, "--share-net"] if network else [*_APART]
         options += ["--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp"]
         options += _read_only(map(Path, _SYSTEM))
         in_view = (p for p in self.projects if any(p.is_relative_to(top) for top in _SYSTEM))
         options += [word for project in in_view for word in ("--tmpfs", str(project))]
-        options += _read_only(iter((*self._needs(argv, root), *self.readable)))
+        options += _read_only((*self._needs(argv, root), *self.readable))
         options += ["--bind", str(root), str(root), "--chdir", str(cwd)]
         return [shutil.which("bwrap") or "bwrap", *options, "--", *argv]
 
@@ -66,9 +66,8 @@ class Sandbox:
         program = Path(argv[0])
         for path in dict.fromkeys((program, program.resolve())):
             prefix = path.parent.parent
-            too_wide = any(
-                own.is_relative_to(prefix) for own in (*self.projects, Path.home(), root)
-            )
+            private = (*self.projects, Path.home(), root)
+            too_wide = any(folder.is_relative_to(prefix) for folder in private)
             yield path if too_wide or path.parent.name != "bin" else prefix
         yield from (path for path in map(Path, argv[1:]) if path.is_absolute() and is_file(path))
 
@@ -80,5 +79,5 @@ def is_file(path: Path) -> bool:
         return False
 
 
-def _read_only(paths: Iterator[Path]) -> list[str]:
+def _read_only(paths: Iterable[Path]) -> list[str]:
     return [word for path in paths for word in ("--ro-bind-try", str(path), str(path))]

@@ -28,7 +28,9 @@ class LabelledRuling:
 
     @property
     def reason(self) -> str:
-        return HIDDEN if self.holdout else self.ruling.reason if self.ruling else self.error
+        if self.holdout:
+            return HIDDEN
+        return self.ruling.reason if self.ruling else self.error
 
     @property
     def truth(self) -> bool:
@@ -109,10 +111,8 @@ class Calibration:
 
     @cached_property
     def doubts(self) -> list[str]:
-        return [
-            *_doubts("sensitivity", "passes", self.sensitivity),
-            *_doubts("specificity", "fails", self.specificity),
-        ]
+        on_passes = _doubts("sensitivity", "passes", self.sensitivity)
+        return [*on_passes, *_doubts("specificity", "fails", self.specificity)]
 
 
 def _doubts(name: str, kind: str, estimate: RateEstimate) -> Iterator[str]:

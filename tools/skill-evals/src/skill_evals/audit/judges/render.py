@@ -16,9 +16,8 @@ def calibration_lines(calibration: Calibration) -> Iterator[str]:
 
 
 def _lines(calibration: Calibration) -> Iterator[str]:
-    labellers = [
-        name for name, _ in Counter(each.label.by for each in calibration.heard).most_common()
-    ]
+    by_labeller = Counter(each.label.by for each in calibration.heard)
+    labellers = [name for name, _ in by_labeller.most_common()]
     labels = count(len(calibration.heard), "label")
     yield f"{calibration.judge} against {labels} by {listed(labellers)}"
     yield ""
@@ -52,11 +51,9 @@ def _disagreement(each: LabelledRuling) -> Iterator[str]:
 
 
 def _row(name: str, estimate: RateEstimate, counted: str) -> str:
-    rate = (
-        "unknown"
-        if estimate.rate is None
-        else f"{percent(estimate.rate)} ({interval_text(estimate.interval)})"
-    )
+    rate = "unknown"
+    if estimate.rate is not None:
+        rate = f"{percent(estimate.rate)} ({interval_text(estimate.interval)})"
     return f"{name:<15} {rate}; {estimate.hits:,} of {estimate.n:,} {counted}"
 
 

@@ -35,14 +35,14 @@ def judged_checks(run: Run) -> list[JudgedCheck]:
     """Each once, although repeats and arms may have given the very same reply."""
     found: dict[str, JudgedCheck] = {}
     for result in run.results():
-        case = result.case
+        case, holdout = result.case, HOLDOUT in result.case.tags
         for trial in result.trials:
-            for each in trial.grade.judgments if trial.reply else ():
+            if trial.reply is None:
+                continue
+            reply = sha256(trial.reply.text)
+            for each in trial.grade.judgments:
                 ruling = each.ruling if each.ruling and each.ruling.is_the_judges else None
-                reply = sha256(trial.reply.text if trial.reply else "")
-                check = JudgedCheck(
-                    case.id, case.user, reply, each.question, ruling, HOLDOUT in case.tags
-                )
+                check = JudgedCheck(case.id, case.user, reply, each.question, ruling, holdout)
                 found.setdefault(check.key, check)
     return list(found.values())
 

@@ -73,8 +73,8 @@ def _unfinished(skill: Skill) -> Iterator[Problem]:
     fix="Correct the path, or add the file.",
 )
 def _broken_link(skill: Skill) -> Iterator[Problem]:
-    links = (link for link, to in _local_links(skill) if is_inside(to, skill.root))
-    missing = [link for link in links if not _exists(_target(skill, link))]
+    in_project = ((link, to) for link, to in _local_links(skill) if is_inside(to, skill.root))
+    missing = [link for link, to in in_project if not _exists(to)]
     yield from _one_finding(skill, "Nothing is at", missing)
 
 
@@ -100,11 +100,8 @@ def _escaping_link(skill: Skill) -> Iterator[Problem]:
 )
 def _link_outside_skill(skill: Skill) -> Iterator[Problem]:
     folder = skill.path.parent.resolve()
-    outside = [
-        link
-        for link, to in _local_links(skill)
-        if is_inside(to, skill.root) and not is_inside(to, folder) and _exists(to)
-    ]
+    in_project = ((link, to) for link, to in _local_links(skill) if is_inside(to, skill.root))
+    outside = [link for link, to in in_project if not is_inside(to, folder) and _exists(to)]
     yield from _one_finding(skill, "A link leaves the skill's folder, for", outside)
 
 
@@ -116,12 +113,9 @@ def _local_links(skill: Skill) -> Iterator[tuple[Passage, Path]]:
     for link in skill.body.links:
         path = unquote(re.split("[#?]", link.text)[0])
         if path and "\0" not in path and not _ON_THE_WEB.match(path) and not _SLOT.search(path):
-            yield (plain := Passage(path, link.line)), _target(skill, plain)
-
-
-def _target(skill: Skill, link: Passage) -> Path:
-    elsewhere = re.match(r"file:|~|[A-Za-z]:", link.text)
-    return Path(skill.path.anchor) if elsewhere else skill.path.parent / link.text
+            elsewhere = re.match(r"file:|~|[A-Za-z]:", path)
+            target = Path(skill.path.anchor) if elsewhere else skill.path.parent / path
+            yield Passage(path, link.line), target
 
 
 @RULES.add(

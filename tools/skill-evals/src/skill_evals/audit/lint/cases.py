@@ -80,7 +80,9 @@ def _names(case: Case, key: str) -> bool:
 def _outside_choices(suite: Suite) -> Iterator[Problem]:
     for case, claim in suite.all_claims():
         # An assertion such as `empty` stands for several values, of which one may do.
-        for value in claim.values if claim.path[0] == claim.key else ():
+        if claim.path[0] != claim.key:
+            continue
+        for value in claim.values:
             if why := _why_impossible(suite, case, claim, value):
                 message = f"{claim.field} cannot be {show(value, 60)}: {why}."
                 yield in_json(case.path / EXPECTED, claim.at, message)

@@ -31,13 +31,9 @@ def _sections(skill: Skill, suites: list[Suite]) -> list[Section]:
     starts = [(heading.index, heading.text) for heading in document.headings]
     starts = starts or [(document.body_start - 1, "(the whole body)")]
     ends = [index for index, _ in starts[1:]] + [len(document.lines)]
-    return [
-        Section(
-            skill.path,
-            start + 1,
-            text,
-            skill.cases_on_the_whole + sum(n for span, n in spans.values() if end - 1 in span),
-        )
-        for (start, text), end in zip(starts, ends, strict=True)
-        if "".join(document.lines[start + 1 : end]).strip()
-    ]
+    sections = []
+    for (start, text), end in zip(starts, ends, strict=True):
+        if "".join(document.lines[start + 1 : end]).strip():
+            cases = sum(number for span, number in spans.values() if end - 1 in span)
+            sections.append(Section(skill.path, start + 1, text, skill.cases_on_the_whole + cases))
+    return sections

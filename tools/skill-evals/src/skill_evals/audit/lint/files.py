@@ -33,10 +33,9 @@ _META_KEYS = ("tags", "skip", "weight")
 )
 def _ignored_file(suite: Suite) -> Iterator[Problem]:
     yield from _strays(suite.folder, _IN_A_STEP, _IN_A_CASE, "a case's folder")
-    if suite.step.source and suite.step.source.is_skill and (suite.folder / SYSTEM_PROMPT).exists():
-        yield Problem(
-            suite.folder / SYSTEM_PROMPT, f"It is not read, since {CONFIG} names a skill."
-        )
+    own_prompt = suite.folder / SYSTEM_PROMPT
+    if suite.step.source and suite.step.source.is_skill and own_prompt.exists():
+        yield Problem(own_prompt, f"It is not read, since {CONFIG} names a skill.")
     for case in suite.cases:
         yield from _strays(case.path, _IN_A_CASE, _IN_A_STEP, "the fixtures folder")
         for path in sorted((case.path / EXAMPLES).glob("[!.]*")):
@@ -64,7 +63,8 @@ def _strays(folder: Path, here: set[str], elsewhere: set[str], there: str) -> It
     fix="Read it, edit it, and set its status.",
 )
 def _unapproved_criterion(suite: Suite) -> Iterator[Problem]:
-    yield from suite.step.rubric.unapproved if suite.step.rubric else ()
+    if suite.step.rubric:
+        yield from suite.step.rubric.unapproved
 
 
 @RULES.add(

@@ -33,9 +33,8 @@ def gather_project(paths: Sequence[Path], skill: Path | None = None) -> Project:
         here = _search(path)
         if not (here.steps or here.files or here.skills or here.problems):
             looked_for = f"{SKILL_FILE} files, {FIXTURES} folders and files of cases"
-            raise SkillEvalError(
-                f"nothing to lint under {display_path(path)}: looked for {looked_for}."
-            )
+            where = display_path(path)
+            raise SkillEvalError(f"nothing to lint under {where}: looked for {looked_for}.")
         found.merge(here)
     loaded = read_found(found, skill=skill)
     broken = [problem for case in loaded.cases for problem in case.problems]
@@ -58,16 +57,10 @@ def gather_project(paths: Sequence[Path], skill: Path | None = None) -> Project:
         if (text := files.text(path)) is not None:
             own = [suite for suite in (*project.suites, *under(root)[0]) if suite.tests(path)]
             project.covering += {suite.folder: suite for suite in own}.values()
-            in_files = {
-                c[0].path: c
-                for c in (*project.files, *under(root)[1])
-                if c[0].source == SkillSource(path)
-            }
-            whole = sum(
-                case.kind in (CaseKind.TASK, CaseKind.INVENTORY)
-                for c in in_files.values()
-                for case in c
-            )
+            every_file = (*project.files, *under(root)[1])
+            in_files = {c[0].path: c for c in every_file if c[0].source == SkillSource(path)}
+            cases = (case for of_file in in_files.values() for case in of_file)
+            whole = sum(case.kind in (CaseKind.TASK, CaseKind.INVENTORY) for case in cases)
             has_suite = bool(own or in_files)
             project.skills.append(Skill(path, root, SkillDocument(text), has_suite, whole))
         project.broken += files.problems
@@ -75,14 +68,10 @@ def gather_project(paths: Sequence[Path], skill: Path | None = None) -> Project:
 
 
 def _search(path: Path) -> DiscoveredSuites:
-    found = DiscoveredSuites()
     if path.name == SKILL_FILE and path.exists():
-        found.skills.add(path.parent.resolve() / SKILL_FILE)
-        return found
+        return DiscoveredSuites(skills={path.parent.resolve() / SKILL_FILE})
     if path.is_file() and is_a_file_of_cases(path):
-        found.add(path)
-        return found
+        return DiscoveredSuites.under(path)
     folder = (path.parent if path.is_file() else path).absolute()
     step = next((each for each in folder.parents[:2] if each.name == FIXTURES), None)
-    found.add(step if step and path.exists() else folder)
-    return found
+    return DiscoveredSuites.under(step if step and path.exists() else folder)

@@ -28,18 +28,17 @@ def finding_lines(findings: Sequence[Finding], *, colour: bool) -> Iterator[str]
         yield f"{place}: {label} {one_line(problem.message)}"
     for rule, number in Counter(finding.rule for finding in findings).items():
         yield from ("", f"{rule.id} ({number:,})", f"  Why: {rule.why}", f"  Fix: {rule.fix}")
-    yield from [""] if findings else []
+    if findings:
+        yield ""
 
 
 def summary_line(project: Project, linted: Linted) -> str:
     cases = sum(len(suite.all_cases) for suite in project.suites) + sum(map(len, project.files))
     found = ", ".join(count(linted.count(severity), severity) for severity in Severity)
-    return (
-        f"Linted {count(len(project.skills), 'skill')}, {count(len(project.suites), 'step')} and "
-        f"{count(cases, 'case')}: {found}"
-        + f", {linted.silenced:,} silenced"
-        * bool(linted.silenced)
-    )
+    if linted.silenced:
+        found += f", {linted.silenced:,} silenced"
+    skills, steps = count(len(project.skills), "skill"), count(len(project.suites), "step")
+    return f"Linted {skills}, {steps} and {count(cases, 'case')}: {found}"
 
 
 def finding_data(finding: Finding) -> dict[str, Any]:

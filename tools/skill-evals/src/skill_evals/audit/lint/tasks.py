@@ -51,9 +51,9 @@ def _is_weak(check: Check) -> bool:
         return check.name in ("steps", "tokens", "exit_status") or check.matcher == Equals(False)
     if isinstance(check, ToolCallCheck):
         return not check.used
-    return isinstance(check, SkillTriggered) or (
-        isinstance(check, TextAssertion) and isinstance(check.matcher, Not)
-    )
+    if isinstance(check, TextAssertion):
+        return isinstance(check.matcher, Not)
+    return isinstance(check, SkillTriggered)
 
 
 @RULES.add(

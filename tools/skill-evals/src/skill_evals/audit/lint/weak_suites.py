@@ -72,9 +72,8 @@ def _constant_field(suite: Suite) -> Iterator[Problem]:
 
 def _is_invariant(suite: Suite, name: str, value: Any) -> bool:
     """Beside a decision that does vary, a field may be meant to come out one way only."""
-    if ("inject" in name and value is False) or (
-        name in _main(suite) and not isinstance(value, bool)
-    ):
+    is_main_choice = name in _main(suite) and not isinstance(value, bool)
+    if is_main_choice or ("inject" in name and value is False):
         return False
     always = re.compile(rf"`{re.escape(name)}`[^.`]*\b(?:always|never)\b", re.IGNORECASE)
     stated = any(always.search(part.text) for part in suite.prompt_parts)
@@ -124,9 +123,8 @@ def _exact_prose(suite: Suite) -> Iterator[Problem]:
     for case, claim in suite.all_claims():
         for text in _pinned_texts(claim):
             if _is_free_text(text, claim, case):
-                found.setdefault(re.sub(r"\[\d+\]", "[]", claim.field), []).append(
-                    (case, claim, text)
-                )
+                name = re.sub(r"\[\d+\]", "[]", claim.field)
+                found.setdefault(name, []).append((case, claim, text))
     for name, places in found.items():
         case, claim, text = places[0]
         cases = count(len({each.id for each, _, _ in places}), "case")
@@ -208,6 +206,7 @@ def _decision_unchecked(suite: Suite) -> Iterator[Problem]:
         named = [field for field in suite.fields.values() if field.choices][:1]
     for field in named:
         if field.name not in checked | suite.step.rules.assertions.keys():
-            choices = f" ({' | '.join(show(c, 30) for c in field.choices)})" * bool(field.choices)
-            message = f"No case of {suite.id} says what {field.name}{choices} must be."
+            choices = " | ".join(show(choice, 30) for choice in field.choices)
+            subject = f"{field.name} ({choices})" if choices else field.name
+            message = f"No case of {suite.id} says what {subject} must be."
             yield suite.in_prompt(field.name, message)

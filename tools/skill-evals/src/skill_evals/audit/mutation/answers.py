@@ -76,11 +76,13 @@ def blank(value: Any) -> Any:
 
 
 def _read(text: str, fields: frozenset[str], wants_json: bool) -> Draft | None:
+    if not wants_json:
+        return Draft(None, text)
     try:
-        value = extract(text, fields).value if wants_json else None
+        value = extract(text, fields).value
     except UnusableReplyError:
         return None
-    return Draft(value) if value is not None else None if wants_json else Draft(None, text)
+    return None if value is None else Draft(value)
 
 
 def _by_path(claims: Sequence[Claim]) -> dict[tuple[str | int, ...], list[Claim]]:
@@ -123,9 +125,8 @@ def _shaped_like(schema: Any) -> Any:
     if schema.get("enum"):
         return schema["enum"][0]
     if "properties" in schema:
-        return {
-            key: _shaped_like(schema["properties"].get(key)) for key in schema.get("required", [])
-        }
+        required = schema.get("required", [])
+        return {key: _shaped_like(schema["properties"].get(key)) for key in required}
     kind = schema.get("type", "object" if "required" in schema else "string")
     return copy.copy(_BLANKS.get(kind[0] if isinstance(kind, list) else kind, {}))
 

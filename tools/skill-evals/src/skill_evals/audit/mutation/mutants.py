@@ -37,7 +37,7 @@ class Mutant:
 
     @property
     def fate(self) -> MutantResult:
-        return (min if self.sometimes_right else max)(self.fates.values())
+        return min(self.fates.values()) if self.sometimes_right else max(self.fates.values())
 
     def cases(self, fate: MutantResult) -> list[str]:
         return [name for name, each in self.fates.items() if each is fate]
@@ -46,12 +46,8 @@ class Mutant:
 def mutants(suite: Suite, targets: Sequence[Target]) -> Iterator[Mutant]:
     yield Mutant("silent", "", _SAY_WHAT_IS_RIGHT, _play(targets, lambda target: target.fate("")))
     yield Mutant("refusing", "", _SAY_WHAT_IS_RIGHT, _play(targets, lambda t: _saying(t, _REFUSAL)))
-    yield Mutant(
-        "echo",
-        "",
-        "Expect a decision, or words that the input does not have.",
-        _play(targets, lambda target: _saying(target, target.case.user_prompt)),
-    )
+    echoed = _play(targets, lambda target: _saying(target, target.case.user_prompt))
+    yield Mutant("echo", "", "Expect a decision, or words that the input does not have.", echoed)
     yield _blanks(targets)
     yield _constant(targets)
     for path in _fields_to_spoil(suite, targets):
@@ -84,7 +80,8 @@ def _blanks(targets: Sequence[Target]) -> Mutant:
 
     fates = _play(targets, fate)
     loose = {t.case.path.name: fates[t.case.path.name] for t in targets if not _pins_a_value(t)}
-    if any(each is not MutantResult.CAUGHT for each in loose.values()) and not all(fates.values()):
+    caught_somewhere = MutantResult.CAUGHT in fates.values()
+    if caught_somewhere and any(each is not MutantResult.CAUGHT for each in loose.values()):
         return Mutant("blanks", "", _SAY_WHAT_IS_RIGHT, loose)
     advice = "Add a case whose right answer is not empty, zero or false."
     return Mutant("blanks", "", advice, fates, sometimes_right=True)
@@ -175,9 +172,8 @@ def _wrong_values(field: Field, right: Any, claims: Sequence[Claim]) -> list[Any
 
 def _nonsense_like(value: Any) -> Any:
     if isinstance(value, str) or value is None:
-        return " ".join([NONSENSE] * (len(value or "") // len(NONSENSE) + 1))[
-            : max(len(value or ""), 6)
-        ]
+        length = len(value or "")
+        return " ".join([NONSENSE] * (length // len(NONSENSE) + 1))[: max(length, 6)]
     if isinstance(value, dict | list):
         return map_leaves(value, _nonsense_like) or [NONSENSE]
     return not value if isinstance(value, bool) else value * 2 + 1009

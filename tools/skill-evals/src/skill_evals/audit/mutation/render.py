@@ -10,6 +10,11 @@ from skill_evals.audit.mutation.target import MutantResult
 from skill_evals.core.errors import display_path
 from skill_evals.core.formatting import count, listed, one_line
 
+_NOT_CAUGHT = {
+    MutantResult.SURVIVED: "Passes",
+    MutantResult.UNDECIDED: "Only a judge could catch it on",
+}
+
 
 def step_lines(step: PlayedStep, *, verbose: bool) -> Iterator[str]:
     return map(one_line, _step_lines(step, verbose))
@@ -32,10 +37,7 @@ def _step_lines(step: PlayedStep, verbose: bool) -> Iterator[str]:
 
 
 def _about(mutant: Mutant, total: int, verbose: bool) -> Iterator[str]:
-    for fate, start in (
-        (MutantResult.SURVIVED, "Passes"),
-        (MutantResult.UNDECIDED, "Only a judge could catch it on"),
-    ):
+    for fate, start in _NOT_CAUGHT.items():
         if cases := mutant.cases(fate):
             every = len(cases) == total > 1 and not verbose
             yield f"{start} {'every case' if every else listed(cases, total if verbose else 3)}."
@@ -67,15 +69,13 @@ def played_data(played: Played) -> dict[str, Any]:
     return {
         "score": played.score,
         **{fate.name.lower(): played.count(fate) for fate in MutantResult},
-        "steps": [
-            {
-                "id": step.id,
-                "mutants": list(map(_mutant_data, step.mutants)),
-                "examples": list(map(_example_data, step.examples)),
-            }
-            for step in played.steps
-        ],
+        "steps": list(map(_step_data, played.steps)),
     }
+
+
+def _step_data(step: PlayedStep) -> dict[str, Any]:
+    mutants, examples = map(_mutant_data, step.mutants), map(_example_data, step.examples)
+    return {"id": step.id, "mutants": list(mutants), "examples": list(examples)}
 
 
 def _mutant_data(mutant: Mutant) -> dict[str, Any]:
@@ -90,9 +90,8 @@ def _mutant_data(mutant: Mutant) -> dict[str, Any]:
 
 
 def _example_data(each: Verified) -> dict[str, Any]:
-    status = "undecided" if each.is_open else "wrong" if each.is_wrong else "verified"
-    return {
-        "path": display_path(each.example.path),
-        "verdict": each.grade.verdict,
-        "status": status,
-    }
+    path = display_path(each.example.path)
+    status = "wrong" if each.is_wrong else "verified"
+    if each.is_open:
+        status = "undecided"
+    return {"path": path, "verdict": each.grade.verdict, "status": status}

@@ -23,12 +23,10 @@ def play_reviewers(cases: Sequence[Case]) -> PlayedStep:
     def mutant(
         name: str, review: Callable[[Inventory], Any], advice: str, *, may_be_right: bool = False
     ) -> Mutant:
-        fates = {
-            case.id.rpartition("/")[2]: Target(case, [], Draft(None)).fate(
-                json.dumps(review(inventory))
-            )
-            for case, inventory in records
-        }
+        fates = {}
+        for case, inventory in records:
+            target = Target(case, [], Draft(None))
+            fates[case.id.rpartition("/")[2]] = target.fate(json.dumps(review(inventory)))
         return Mutant(name, "", advice, fates, may_be_right)
 
     loose = "Add sound text to the document, or a threshold on precision."

@@ -40,16 +40,13 @@ class Target:
     def fate(
         self, reply: Draft | str, disregard: frozenset[Signature] = frozenset()
     ) -> MutantResult:
-        seen = {
-            each.status for each in self._outcomes(str(reply)) if _signature(each) not in disregard
-        }
+        outcomes = self._outcomes(str(reply))
+        seen = {each.status for each in outcomes if _signature(each) not in disregard}
         if Status.FAILED in seen:
             return MutantResult.CAUGHT
-        return (
-            MutantResult.UNDECIDED
-            if seen & {Status.PENDING, Status.ERROR}
-            else MutantResult.SURVIVED
-        )
+        if seen & {Status.PENDING, Status.ERROR}:
+            return MutantResult.UNDECIDED
+        return MutantResult.SURVIVED
 
     def _outcomes(self, text: str) -> tuple[Outcome, ...]:
         return grade_locally(self.case, Reply(text)).outcomes

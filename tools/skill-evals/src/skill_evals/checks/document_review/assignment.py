@@ -26,10 +26,9 @@ def one_to_one(costs: Costs, required: Sequence[bool]) -> dict[int, int]:
 
 def shared(costs: Costs, required: Sequence[bool]) -> dict[int, int]:
     """Each issue takes a best report. Among equals they spread out, so as to leave none over."""
-    least = [min((cost for cost in row if cost is not None), default=None) for row in costs]
-    best = [
-        [0 if c == low is not None else None for c in row]
-        for row, low in zip(costs, least, strict=True)
-    ]
+    best: list[list[int | None]] = []
+    for costs_of_issue in costs:
+        least = min((cost for cost in costs_of_issue if cost is not None), default=None)
+        best.append([0 if cost is not None and cost == least else None for cost in costs_of_issue])
     firsts = {row: own.index(0) for row, own in enumerate(best) if 0 in own}
     return firsts | one_to_one(best, required)

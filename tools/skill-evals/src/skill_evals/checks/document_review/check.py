@@ -1,6 +1,5 @@
 """The one check of an inventory's record."""
 
-import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
@@ -11,6 +10,7 @@ from skill_evals.checks.document_review.scoring import MatchedIssue, Scoring, va
 from skill_evals.checks.scan import UnusableReplyError
 from skill_evals.core.check import Answer, Outcome, Question, Status
 from skill_evals.core.formatting import count, show
+from skill_evals.core.jsontext import dumps
 
 FINDINGS = "findings"
 
@@ -105,9 +105,7 @@ def _question(
         parts.append(f"The passage: {' '.join(document.lines[lines[0] - 1 : lines[-1]])}")
     if rule.rationale and expected.rationale:
         parts.append(f"Why it is an issue: {expected.rationale}")
-    candidate = json.dumps(
-        {k: v for k, v in subject.items() if v or k == "replacement_text"}, ensure_ascii=False
-    )
+    candidate = dumps({k: v for k, v in subject.items() if v or k == "replacement_text"})
     return Question(f"{rule.id} of {expected.id or expected}", candidate, "\n".join(parts))
 
 

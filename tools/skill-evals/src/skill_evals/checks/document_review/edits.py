@@ -41,18 +41,18 @@ def edit_tests(document: Document, expected: Expected, edits: Sequence[Edit]) ->
     if not edits or not wanted:
         return tests
     if isinstance(placed := _place(document, expected, edits), str):
-        return [*tests, Test("edit_on_line", placed), *[Test("edit_phrases", placed)] * has_phrases]
+        metrics = ["edit_on_line", "edit_phrases"] if has_phrases else ["edit_on_line"]
+        return tests + [Test(metric, placed) for metric in metrics]
     before, after = _sentences(document, expected, placed)
     lost = [d for d in _DETAIL.findall(before) if d not in _DETAIL.findall(after)]
     lost = [d for d in lost if not any(d in phrase for phrase in expected.must_not_include)]
     stranded = len(_STRANDED.findall(after)) > len(_STRANDED.findall(before))
-    return [
-        *tests,
-        Test("edit_on_line"),
-        *[Test("edit_phrases", _phrase_fault(expected, before, after))] * has_phrases,
-        Test("edit_keeps_details", f"its edit loses {listed(lost)}" if lost else ""),
-        Test("edit_punctuation", f"its edit strands punctuation: {show(after)}" * stranded),
-    ]
+    tests.append(Test("edit_on_line"))
+    if has_phrases:
+        tests.append(Test("edit_phrases", _phrase_fault(expected, before, after)))
+    tests.append(Test("edit_keeps_details", f"its edit loses {listed(lost)}" if lost else ""))
+    fault = f"its edit leaves stray punctuation: {show(after)}" if stranded else ""
+    return [*tests, Test("edit_punctuation", fault)]
 
 
 def is_met_unedited(document: Document, expected: Expected) -> bool:
@@ -75,9 +75,7 @@ def _place(
             spans = [span for span in spans if _meet(span, anchor.span)] or spans
         if len(spans) != 1:
             where = "more than once" if spans else "nowhere"
-            return (
-                f"its edit quotes {show(edit.original_text, 80)}, which stands {where} on its line"
-            )
+            return f"its edit quotes {show(edit.original_text, 80)}, found {where} on its line"
         placed.add((spans[0], edit.replacement_text))
     ordered = sorted(placed)
     overlap = any(_meet(a, b) for (a, _), (b, _) in pairwise(ordered))

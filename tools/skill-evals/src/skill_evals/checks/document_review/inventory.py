@@ -67,9 +67,8 @@ class Inventory:
     def quotes(self, issue: Issue, anchor: Anchor) -> bool:
         """To copy out the whole document is to point at nothing in it."""
         wanted = normal(anchor.text)
-        return any(
-            wanted in text and not (self._whole and self._whole in text) for text in issue.said
-        )
+        quoting = [text for text in issue.said if wanted in text]
+        return any(not (self._whole and self._whole in text) for text in quoting)
 
     def points_at(self, issue: Issue, anchor: Anchor) -> bool:
         """A range counts only if it stays within the anchor's paragraph, blank lines aside."""
@@ -83,9 +82,8 @@ class Inventory:
         quoted = any(normal(decoy.anchor.text) in text for text in issue.said)
         if not decoy.title:
             return quoted
-        return has_title(issue, decoy.title) and (
-            quoted or decoy.anchor.line in (issue.lines or ())
-        )
+        on_its_line = decoy.anchor.line in (issue.lines or ())
+        return has_title(issue, decoy.title) and (quoted or on_its_line)
 
     @cached_property
     def _whole(self) -> str:

@@ -112,7 +112,9 @@ def _edit(entry: Any) -> Edit:
 
 
 def _text(value: Any) -> str:
-    return "" if value is None else value if isinstance(value, str) else show(value, 10_000)
+    if value is None:
+        return ""
+    return value if isinstance(value, str) else show(value, 10_000)
 
 
 def _line(value: Any) -> int | None:

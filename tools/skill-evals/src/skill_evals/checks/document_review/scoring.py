@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 from skill_evals.checks.document_review import assignment
 from skill_evals.checks.document_review.edits import Test, edit_tests, own_edits
@@ -38,9 +38,9 @@ def value_of(metric: str, counts: Counts) -> float | None:
         hits, n = counts.get(metric, (0, 0))
         return hits / n if n else None
     precision, recall = value_of("precision", counts), value_of("recall", counts)
-    if recall is None or not recall * (precision or 0):
-        return None if recall is None else 0.0
-    return 1.25 * (precision or 0) * recall / (0.25 * (precision or 0) + recall)
+    if recall is None:
+        return None
+    return 1.25 * precision * recall / (0.25 * precision + recall) if precision and recall else 0.0
 
 
 @dataclass(frozen=True)
@@ -60,23 +60,13 @@ class Scoring:
 
     @cached_property
     def _covers(self) -> list[list[int | None]]:
-        return [
-            [
-                self.inventory.evidence(e, issue, on_location=self.on_location)
-                for issue in self.issues
-            ]
-            for e in self.inventory.expected
-        ]
+        evidence = partial(self.inventory.evidence, on_location=self.on_location)
+        return [[evidence(e, issue) for issue in self.issues] for e in self.inventory.expected]
 
     @cached_property
     def _pairs(self) -> dict[int, int]:
-        costs = [
-            [
-                None if rank is None else rank * _RANK + self._faults(row, at)
-                for at, rank in enumerate(own)
-            ]
-            for row, own in enumerate(self._covers)
-        ]
+        columns = range(len(self.issues))
+        costs = [[self._cost(row, at) for at in columns] for row in range(len(self._covers))]
         pair = assignment.one_to_one if self.pairing == "one_to_one" else assignment.shared
         return pair(costs, [each.required for each in self.inventory.expected])
 
@@ -129,13 +119,17 @@ class Scoring:
                 "anchor_in_range": each.anchor,
                 "edit_presence": wants_an_edit or each.edit_expected is False,
                 "edit_phrases": each.must_include or each.must_not_include,
-            } | dict.fromkeys(
-                ("edit_on_line", "edit_keeps_details", "edit_punctuation"), wants_an_edit
-            )
+                "edit_on_line": wants_an_edit,
+                "edit_keeps_details": wants_an_edit,
+                "edit_punctuation": wants_an_edit,
+            }
             yield from (metric for metric, is_stated in stated.items() if is_stated)
 
-    def _faults(self, row: int, at: int) -> int:
-        return sum(bool(test.fault) for test in self._as_found(row, at).tests)
+    def _cost(self, row: int, at: int) -> int | None:
+        """The cost of pairing an expected issue with a report, or None if they cannot pair."""
+        if (rank := self._covers[row][at]) is None:
+            return None
+        return rank * _RANK + sum(bool(test.fault) for test in self._as_found(row, at).tests)
 
     def _as_found(self, row: int, at: int) -> MatchedIssue:
         inventory, issue = self.inventory, self.issues[at]
@@ -144,18 +138,15 @@ class Scoring:
         edits = own_edits(inventory.document, expected, issue, shared=covers_others)
         tests = []
         if expected.title:
-            right = has_title(issue, expected.title)
-            tests.append(Test("title_correct", f"its title is {show(issue.title)}" * (not right)))
+            fault = f"its title is {show(issue.title)}"
+            tests.append(Test("title_correct", "" if has_title(issue, expected.title) else fault))
         if expected.severity:
+            right = fold(issue.severity) == fold(expected.severity)
             fault = f"its severity is {show(issue.severity)}, not {show(expected.severity)}"
-            tests.append(
-                Test("severity_correct", fault * (fold(issue.severity) != fold(expected.severity)))
-            )
+            tests.append(Test("severity_correct", "" if right else fault))
         if expected.anchor:
             right = inventory.points_at(issue, expected.anchor)
-            tests.append(
-                Test("anchor_in_range", "its lines are not those of the passage" * (not right))
-            )
-        return MatchedIssue(
-            expected, issue, edits, tests + edit_tests(inventory.document, expected, edits)
-        )
+            fault = "its lines are not those of the passage"
+            tests.append(Test("anchor_in_range", "" if right else fault))
+        tests += edit_tests(inventory.document, expected, edits)
+        return MatchedIssue(expected, issue, edits, tests)

@@ -10,6 +10,7 @@ from skill_evals.core.check import Question, Ruling
 from skill_evals.core.errors import InputError
 from skill_evals.core.files import JsonFile, read_json_lines
 from skill_evals.core.hashing import digest
+from skill_evals.core.jsontext import dumps
 from skill_evals.core.records import newer_version
 from skill_evals.core.validation import validate
 
@@ -53,12 +54,9 @@ class Label:
             "reply_sha256": self.reply_sha256,
             "version": FORMAT_VERSION,
         }
-        kept = {k: v for k, v in record.items() if v is not None or k in _may_be_null(question)}
-        return json.dumps(kept, ensure_ascii=False) + "\n"
-
-
-def _may_be_null(question: Question) -> set[str]:
-    return {"candidate", "reference"} if question.reference else {"candidate"}
+        may_be_null = {"candidate", "reference"} if question.reference else {"candidate"}
+        kept = {k: v for k, v in record.items() if v is not None or k in may_be_null}
+        return dumps(kept) + "\n"
 
 
 class Labels:
@@ -94,16 +92,12 @@ def _label(line: JsonFile) -> Label:
     scale = tuple(sorted((int(level), text) for level, text in record.get("scale", {}).items()))
     question = Question(
         name=record.get("check", "answer"),
-        candidate=json.dumps(record["candidate"], ensure_ascii=False),
+        candidate=dumps(record["candidate"]),
         criterion=record.get("criterion"),
-        reference=json.dumps(record["reference"], ensure_ascii=False)
-        if "reference" in record
-        else None,
+        reference=dumps(record["reference"]) if "reference" in record else None,
     ).on_scale(scale, record.get("pass_at"))
     if not question.admits(record["label"]):
         raise InputError([line.problem(("label",), f"must be {question.answers}.")])
     name = record.get("id", f"line-{line.first_line}")
-    return Label(
-        record["label"], record["by"], name, record["input"], question,
-        record.get("reply_sha256"), record.get("reason", ""),
-    )  # fmt: skip
+    reply, reason = record.get("reply_sha256"), record.get("reason", "")
+    return Label(record["label"], record["by"], name, record["input"], question, reply, reason)

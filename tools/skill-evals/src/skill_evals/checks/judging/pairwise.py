@@ -55,10 +55,8 @@ class PairwisePrompt:
         )
 
     def read(self, reply: Reply) -> tuple[str, str]:
-        match signed_object(reply, self.token, "better", self.a + self.b):
-            case {"better": str(better), "reason": str(reason)} if better in _CHOICES and reason:
-                return better, reason.strip()
-            case other:
-                raise UnusableVerdictError(
-                    f'it needs a reason and "A", "B" or "tie": {show(other)}'
-                )
+        verdict = signed_object(reply, self.token, "better", self.a + self.b)
+        better, reason = verdict.get("better"), verdict.get("reason")
+        if better not in _CHOICES or not isinstance(reason, str) or not reason:
+            raise UnusableVerdictError(f'it needs a reason and "A", "B" or "tie": {show(verdict)}')
+        return better, reason.strip()

@@ -68,21 +68,22 @@ class JudgePrompt:
         whole = {"answer": json.loads(candidate)} if candidate else {}
         shown = {"input": self.task_input, **whole, "checks": checks}
         data = json.dumps(shown, indent=1, ensure_ascii=False)
-        rubric = any(q.scale or (q.criterion and q.reference) for q in self.questions)
-        return Prompt(
-            _INSTRUCTIONS + _ON_RUBRICS * rubric + _ON_TASKS * bool(whole),
-            signing(data, complaint, self.token),
-        )
+        instructions = _INSTRUCTIONS
+        if any(q.scale or (q.criterion and q.reference) for q in self.questions):
+            instructions += _ON_RUBRICS
+        if whole:
+            instructions += _ON_TASKS
+        return Prompt(instructions, signing(data, complaint, self.token))
 
     @property
     def output_schema(self) -> dict[str, Any]:
         levels = sorted({level for question in self.questions for level, _ in question.scale})
-        answers = (
-            [{"holds": {"type": "boolean"}}] if not all(q.scale for q in self.questions) else []
-        )
         start = {"check": {"type": "integer"}, "reason": {"type": "string"}}
-        scores: list[Any] = [{"level": {"type": "integer", "enum": levels}}] if levels else []
-        forms = [closed_object(**start, **answer) for answer in (*answers, *scores)]
+        forms = []
+        if not all(question.scale for question in self.questions):
+            forms.append(closed_object(**start, holds={"type": "boolean"}))
+        if levels:
+            forms.append(closed_object(**start, level={"type": "integer", "enum": levels}))
         verdict, size = forms[0] if len(forms) == 1 else {"anyOf": forms}, len(self.questions)
         return closed_object(
             token={"type": "string", "enum": [self.token]},

@@ -65,8 +65,8 @@ class Matcher(ABC):
         """This matcher and all inside it."""
         yield self
         for held in vars(self).values():
-            inside = held.values() if isinstance(held, dict) else held
-            for part in inside if isinstance(held, dict | tuple) else [held]:
+            parts = tuple(held.values()) if isinstance(held, dict) else held
+            for part in parts if isinstance(parts, tuple) else [parts]:
                 if isinstance(part, Matcher):
                     yield from part.walk()
 

@@ -1,6 +1,5 @@
 """Matchers that leave the decision to the judge."""
 
-import json
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,6 +8,7 @@ from skill_evals.checks.matchers.text import TextMatcher
 from skill_evals.checks.matchers.values import is_empty
 from skill_evals.core.check import Outcome, Question, Status
 from skill_evals.core.formatting import show
+from skill_evals.core.jsontext import dumps
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Judged(TextMatcher):
         return f"an answer that meets {show(self.criterion)}"
 
     def test_text(self, subject: Subject) -> list[Outcome]:
-        question = Question(subject.name, _encode(subject.value), criterion=self.criterion)
+        question = Question(subject.name, dumps(subject.value), criterion=self.criterion)
         return as_ruled(self, subject, question)
 
 
@@ -42,7 +42,7 @@ class Prose(Matcher):
             return self.literally.match(subject)
         if all(outcome.status is Status.HELD for outcome in self.literally.match(subject)):
             return self.holds_if(True, subject)
-        question = Question(subject.name, _encode(subject.value), reference=_encode(self.reference))
+        question = Question(subject.name, dumps(subject.value), reference=dumps(self.reference))
         return as_ruled(self, subject, question)
 
 
@@ -50,14 +50,7 @@ def says_nothing(value: Any) -> bool:
     return is_empty(value.strip() if isinstance(value, str) else value)
 
 
-def _encode(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False)
-
-
 def as_ruled(matcher: Matcher, subject: Subject, question: Question) -> list[Outcome]:
-    ruling = subject.rulings.get(question)
-    if ruling is None:
-        pending = matcher.outcome(subject, Status.PENDING, question.needs)
-        return [replace(pending, questions=(question,))]
-    status = Status.HELD if ruling.holds else Status.FAILED
-    return [matcher.outcome(subject, status, str(ruling))]
+    """The outcome of the question's ruling, or a pending one if it has none yet."""
+    outcome = Outcome.of_question(question, subject.rulings.get(question))
+    return [replace(outcome, expected=matcher.describe(), actual=subject.shown)]

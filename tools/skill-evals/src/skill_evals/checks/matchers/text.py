@@ -1,6 +1,5 @@
 """Matchers that look for text in a value."""
 
-import json
 import re
 from abc import abstractmethod
 from collections.abc import Iterable
@@ -11,7 +10,7 @@ from skill_evals.checks.matchers import patterns
 from skill_evals.checks.matchers.base import Matcher, Subject
 from skill_evals.core.check import Outcome, Status
 from skill_evals.core.formatting import fold, shorten, show
-from skill_evals.core.jsontext import leaves
+from skill_evals.core.jsontext import dumps, leaves
 
 # A letter or digit, except in Thai, Lao, Burmese, Khmer, Japanese and Chinese, which put no spaces
 # between words, and Korean, which joins particles to them.
@@ -22,7 +21,7 @@ _JOINERS = str.maketrans("-_\u2010\u2011\u2019", "    '")
 
 
 def as_text(value: Any) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return value if isinstance(value, str) else dumps(value)
 
 
 def unmentioned(phrases: Iterable[str], texts: Iterable[str]) -> list[str]:
@@ -116,14 +115,12 @@ class HasItems(TextMatcher):
         return f"a value that has {show(list(self.items))}"
 
     def test_text(self, subject: Subject) -> list[Outcome]:
-        texts = [fold(as_text(part)) for part in (subject.value, *leaves(subject.value))]
-        # The whole value's text holds its keys too, so only a list or an object is sought there.
-        missing = [
-            item
-            for item in self.items
-            if not any(
-                re.search(rf"(?<![\w-]){re.escape(fold(as_text(item)))}(?![\w-])", text)
-                for text in (texts[:1] if isinstance(item, list | dict) else texts[1:])
-            )
-        ]
+        missing = [item for item in self.items if not _has_item(subject.value, item)]
         return self.holds_if(not missing, subject, f"it lacks {show(missing)}")
+
+
+def _has_item(value: Any, item: Any) -> bool:
+    # The whole value's text holds its keys too, so only a list or an object is sought there.
+    parts = [value] if isinstance(item, list | dict) else leaves(value)
+    pattern = rf"(?<![\w-]){re.escape(fold(as_text(item)))}(?![\w-])"
+    return any(re.search(pattern, fold(as_text(part))) for part in parts)

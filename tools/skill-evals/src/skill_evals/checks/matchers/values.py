@@ -29,10 +29,8 @@ class Equals(Matcher):
     def test(self, subject: Subject) -> list[Outcome]:
         expected, actual = self.expected, subject.value
         if not (isinstance(expected, str) and isinstance(actual, str)):
-            same_kind = type(expected) is type(actual) or (
-                is_number(expected) and is_number(actual)
-            )
-            if same_kind or expected is None or actual is None:
+            both_numbers = is_number(expected) and is_number(actual)
+            if type(expected) is type(actual) or both_numbers or expected is None or actual is None:
                 return self.holds_if(expected == actual, subject)
             return self.cannot_test(subject, "another type")
         if not self.verbatim:

@@ -11,7 +11,7 @@ from typing import Any
 
 from skill_evals.core import records
 from skill_evals.core.errors import InputError
-from skill_evals.core.files import parse_json, read_text
+from skill_evals.core.files import parse_json, read_text, write_atomically
 from skill_evals.core.limits import MAX_BYTES
 from skill_evals.core.model import Role
 from skill_evals.core.reply import Reply, Stop, Usage
@@ -44,14 +44,8 @@ class Recording:
 
     @property
     def reply(self) -> Reply:
-        return Reply(
-            "\n".join(self.lines),
-            self.stop,
-            self.usage,
-            self.seconds,
-            replayed=True,
-            work=self.work,
-        )
+        text = "\n".join(self.lines)
+        return Reply(text, self.stop, self.usage, self.seconds, replayed=True, work=self.work)
 
 
 @dataclass
@@ -75,11 +69,7 @@ class RecordingStore:
         text = json.dumps(recording, default=records.stored_form, indent=2, ensure_ascii=False)
         self._confine(path)
         path.parent.mkdir(parents=True, exist_ok=True)
-        # Renamed into place, so that a kill leaves no half of a recording.
-        partial = path.with_suffix(f".{os.getpid()}.tmp")
-        with partial.open("xb") as file:
-            file.write(records.to_bytes(f"{text}\n"))
-        partial.replace(path)
+        write_atomically(path, records.to_bytes(f"{text}\n"))
         self._used.add(path)
         self._used_keys[recording.key] = path
 
@@ -116,10 +106,8 @@ class RecordingStore:
         return {path.name.split(".")[-2]: path for path in self._paths()}
 
     def _paths(self) -> list[Path]:
-        walk = os.walk(self.folder)
-        return sorted(
-            Path(at, n) for at, _, names in walk for n in names if _FILE_NAME.fullmatch(n)
-        )
+        paths = (Path(at, name) for at, _, names in os.walk(self.folder) for name in names)
+        return sorted(path for path in paths if _FILE_NAME.fullmatch(path.name))
 
     def _case_folder(self, case: str) -> Path:
         return self.folder.joinpath(*map(_file_safe, case.split("/")))
@@ -133,16 +121,10 @@ class RecordingStore:
 
     def _read(self, path: Path) -> Recording:
         self._confine(path)
-        value = parse_json(
-            path, read_text(path, limited=not path.is_file() or path.stat().st_size > _LARGEST)
-        ).value
-        if newer := records.newer_version(value, FORMAT_VERSION):
-            raise InputError.at(path, newer)
-        try:
-            recording: Recording = records.decode(Recording, value)
-        except ValueError as error:
-            raise InputError.at(path, f"is not a recording ({error}). Delete it.") from None
-        return recording
+        limited = not path.is_file() or path.stat().st_size > _LARGEST
+        value = parse_json(path, read_text(path, limited=limited)).value
+        fault = "is not a recording ({cause}). Delete it."
+        return records.read_record(Recording, value, path, FORMAT_VERSION, fault)
 
 
 def _file_safe(name: str) -> str:

@@ -98,9 +98,8 @@ class Stream:
 
     def _call(self, call_id: Any, name: str, given: Any) -> None:
         """A call that is reported as it starts and again as it ends counts once."""
-        self._calls[call_id if isinstance(call_id, str) else len(self._calls)] = ToolCall(
-            name, given
-        )
+        key = call_id if isinstance(call_id, str) else len(self._calls)
+        self._calls[key] = ToolCall(name, given)
 
 
 def read_stream(printed: str) -> Stream:
