@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from skill_evals.checks.document_review.assignment import one_to_one
 from skill_evals.checks.document_review.document import Document
-from skill_evals.checks.document_review.inventory import Anchor, Decoy, Expected, Inventory
+from skill_evals.checks.document_review.inventory import Anchor, Decoy, ExpectedIssue, Inventory
 from skill_evals.checks.document_review.issues import read_issues
 from skill_evals.checks.document_review.scoring import Scoring
 from support.project import run
@@ -226,9 +226,9 @@ REPORTS = st.fixed_dictionaries(
 )
 def test_the_order_of_reports_never_changes_a_score(reports, pairing, random):
     expected = (
-        Expected(ANCHORS[0], title="A", severity="low"),
-        Expected(ANCHORS[1], title="A"),
-        Expected(None, title="B", required=False),
+        ExpectedIssue(ANCHORS[0], title="A", severity="low"),
+        ExpectedIssue(ANCHORS[1], title="A"),
+        ExpectedIssue(None, title="B", required=False),
     )
     records = Inventory(Document(DOC), expected, (Decoy(Anchor("12 staff", 3, (28, 36)), "r"),))
     counts = [

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from skill_evals.stats.accuracy import Confusion, Reweighted
+from skill_evals.stats.accuracy import ConfusionMatrix, ReweightedMatrix
 from skill_evals.stats.scores import lower_bound, t_quantile
 
 
@@ -29,7 +29,7 @@ def test_reweighted_intervals_cover_the_truth():
     specificity = 50 * 0.9 / (50 * 0.9 + 450 * 0.1)
     for _ in range(1000):
         passes, fails = (sum(draw.random() < 0.9 for _ in range(15)) for _ in range(2))
-        sample = Confusion(passes, 15 - passes, fails, 15 - fails)
-        low, high = Reweighted(sample, 450, 50).specificity.interval
+        sample = ConfusionMatrix(passes, 15 - passes, fails, 15 - fails)
+        low, high = ReweightedMatrix(sample, 450, 50).specificity.interval
         covered += low <= specificity <= high
     assert covered >= 930

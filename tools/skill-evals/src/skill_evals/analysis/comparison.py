@@ -8,7 +8,7 @@ from functools import cached_property
 
 from skill_evals.analysis.arms import ArmResults, arms_of, pairs_among, percent
 from skill_evals.analysis.metrics import Metric, moved
-from skill_evals.analysis.pairing import Pair, Unpaired, line_up
+from skill_evals.analysis.pairing import Pair, UnpairedCase, line_up
 from skill_evals.analysis.preference import Preference
 from skill_evals.core.case import CaseKind, is_critical
 from skill_evals.core.exitcodes import ExitCode
@@ -55,7 +55,7 @@ class Comparison:
     preference: Preference | None = None
 
     @cached_property
-    def _lined_up(self) -> tuple[list[Pair], list[Unpaired]]:
+    def _lined_up(self) -> tuple[list[Pair], list[UnpairedCase]]:
         return line_up(self.first, self.second)
 
     @property
@@ -71,8 +71,8 @@ class Comparison:
         return len(self.pairs) - len(self.decided)
 
     @property
-    def set_aside(self) -> list[Unpaired]:
-        open_ = (Unpaired(p.id, f"no verdict: {p.change}") for p in self.pairs if p.is_open)
+    def set_aside(self) -> list[UnpairedCase]:
+        open_ = (UnpairedCase(p.id, f"no verdict: {p.change}") for p in self.pairs if p.is_open)
         return [*open_, *self._lined_up[1]]
 
     @property
@@ -164,7 +164,7 @@ class Comparison:
 
     @property
     def _lacks_shards(self) -> bool:
-        return any(side.run.header.missing_shards for side in (self.first, self.second))
+        return any(results.run.header.missing_shards for results in (self.first, self.second))
 
     def _differs_at_worst(self) -> bool:
         direction = sum(self.overall.differences)
@@ -172,8 +172,8 @@ class Comparison:
         significant = max(self.overall.p_value, sign_flip_p(worst)) < ALPHA
         return significant and sum(worst) * direction > 0
 
-    def _clears_floor(self, *sides: ArmResults) -> bool:
-        return all(round(side.rate or 0, 9) >= self.floor for side in sides)
+    def _clears_floor(self, *arms: ArmResults) -> bool:
+        return all(round(results.rate or 0, 9) >= self.floor for results in arms)
 
     def _what_is_lacking(self) -> str:
         if self.open_cases:

@@ -17,7 +17,7 @@ _ISOLATION = {
 }
 
 
-def condition_findings(results: Sequence[Result]) -> Iterator[GateNote]:
+def condition_notes(results: Sequence[Result]) -> Iterator[GateNote]:
     replies = [(r.case.kind, trial.reply) for r in results for trial in r.trials if trial.reply]
     chatted = {kind for kind, reply in replies if reply.work is None}
     yield from (GateNote(ExitCode.OK, text) for k, text in _ON_A_CHAT_MODEL.items() if k in chatted)

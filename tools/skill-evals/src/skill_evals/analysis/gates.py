@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 
-from skill_evals.analysis.conditions import condition_findings
+from skill_evals.analysis.conditions import condition_notes
 from skill_evals.analysis.decision import Decision, GateNote, listing
-from skill_evals.analysis.holdout import holdout_findings
-from skill_evals.analysis.metrics import metric_findings
+from skill_evals.analysis.holdout import holdout_notes
+from skill_evals.analysis.metrics import metric_notes
 from skill_evals.analysis.score_gates import ScoreGate
 from skill_evals.analysis.scores import step_of, step_scores
-from skill_evals.analysis.triggers import trigger_findings
+from skill_evals.analysis.triggers import trigger_notes
 from skill_evals.core.case import is_critical
 from skill_evals.core.errors import SkillEvalError
 from skill_evals.core.exitcodes import ExitCode
@@ -70,10 +70,10 @@ class Gates:
         counted = [result for result in self._evaluated(run, arm) if result.trials]
         scores = self._score_gates(run, arm)
         yield from (finding for gate in scores for finding in gate.findings())
-        yield from holdout_findings(counted)
-        yield from trigger_findings(counted)
-        yield from metric_findings(counted)
-        yield from condition_findings(counted)
+        yield from holdout_notes(counted)
+        yield from trigger_notes(counted)
+        yield from metric_notes(counted)
+        yield from condition_notes(counted)
         # Where a threshold decides, single cases may fail.
         by_score = {r.case.id for g in scores if g.threshold is not None for r in g.score.results}
         failed = [result for result in counted if result.verdict is Verdict.FAIL]

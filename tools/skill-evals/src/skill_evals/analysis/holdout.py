@@ -19,7 +19,7 @@ from skill_evals.stats.intervals import wilson
 HIDDEN = "hidden; --show-holdout shows it"
 
 
-def holdout_findings(results: Sequence[Result]) -> Iterator[GateNote]:
+def holdout_notes(results: Sequence[Result]) -> Iterator[GateNote]:
     held, rest = holdout_and_rest(results)
     if held:
         yield GateNote(ExitCode.OK, f"Holdout: {_standing(held)}")

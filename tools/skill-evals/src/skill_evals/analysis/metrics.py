@@ -53,7 +53,7 @@ def metrics_by_inventory(results: Sequence[Result]) -> dict[str, list[Metric]]:
     }
 
 
-def metric_findings(results: Sequence[Result]) -> Iterator[GateNote]:
+def metric_notes(results: Sequence[Result]) -> Iterator[GateNote]:
     for name, metrics in metrics_by_inventory(results).items():
         yield GateNote(ExitCode.OK, "Metrics", tuple(map(str, metrics)), name)
 

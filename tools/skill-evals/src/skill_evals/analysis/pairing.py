@@ -17,7 +17,7 @@ _OPEN = (Verdict.ERROR, Verdict.MANUAL)
 
 
 @dataclass(frozen=True)
-class Unpaired:
+class UnpairedCase:
     id: str
     why: str
 
@@ -84,7 +84,7 @@ class Pair:
         return flips
 
 
-def line_up(first: ArmResults, second: ArmResults) -> tuple[list[Pair], list[Unpaired]]:
+def line_up(first: ArmResults, second: ArmResults) -> tuple[list[Pair], list[UnpairedCase]]:
     # The test's sign flips are fair only if both arms had the same number of tries.
     repeats = min(first.repeats, second.repeats)
     pairs, unpaired = [], []
@@ -93,7 +93,7 @@ def line_up(first: ArmResults, second: ArmResults) -> tuple[list[Pair], list[Unp
         if not (one and one.trials) and not (other and other.trials):
             continue
         if why := _why_not(one, other):
-            unpaired.append(Unpaired(case_id, why))
+            unpaired.append(UnpairedCase(case_id, why))
         elif one and other:
             pairs.append(Pair(case_id, one.trials[:repeats], other.trials[:repeats]))
     return pairs, unpaired

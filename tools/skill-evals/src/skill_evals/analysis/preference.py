@@ -18,7 +18,7 @@ class Choice(StrEnum):
 
 
 @dataclass(frozen=True)
-class Preferred:
+class CasePreference:
     id: str
     choice: Choice
     reason: str
@@ -28,7 +28,7 @@ class Preferred:
 @dataclass(frozen=True)
 class Preference:
     judge: str
-    cases: Sequence[Preferred]
+    cases: Sequence[CasePreference]
     judged_itself: bool = False
     replayed: bool = False
 
@@ -42,7 +42,7 @@ class Preference:
         return sign_flip_p([1] * more + [-1] * min(more, fewer + self.count(Choice.ERROR)))
 
     @property
-    def worth_listing(self) -> list[Preferred]:
+    def worth_listing(self) -> list[CasePreference]:
         return [each for each in self.cases if each.choice is not Choice.TIE]
 
     def data(self) -> dict[str, Any]:

@@ -27,13 +27,15 @@ class ScoreGate:
     @cached_property
     def threshold(self) -> float | None:
         """The rubric's is for the whole step. Of a part of it, every case must pass."""
-        whole = len(self.score.results) + self.held_out >= self._bar.cases
-        given = [self._bar.threshold] if whole or self.min_score is not None else []
+        whole = len(self.score.results) + self.held_out >= self._limits.cases
+        given = [self._limits.threshold] if whole or self.min_score is not None else []
         return max((each for each in (*given, self.min_score) if each is not None), default=None)
 
     @cached_property
     def tolerated_drop(self) -> float | None:
-        return min((d for d in (self._bar.max_drop, self.max_drop) if d is not None), default=None)
+        return min(
+            (d for d in (self._limits.max_drop, self.max_drop) if d is not None), default=None
+        )
 
     @cached_property
     def compared(self) -> list[Result]:
@@ -49,7 +51,7 @@ class ScoreGate:
             yield GateNote(ExitCode.OK, str(score), about=step)
         else:
             yield self._against_the_threshold(self.threshold)
-        if self.threshold is None and self._bar.threshold is not None:
+        if self.threshold is None and self._limits.threshold is not None:
             yield from self._each_must_pass()
         if self.compared and self.tolerated_drop is not None:
             yield self._against_the_baseline(self.tolerated_drop)
@@ -59,7 +61,7 @@ class ScoreGate:
             yield GateNote(ExitCode.OK, "Skipped, and not weighted", skipped)
 
     @property
-    def _bar(self) -> ScoreThreshold:
+    def _limits(self) -> ScoreThreshold:
         limits = self.score.results[0].case.bar
         assert limits is not None
         return limits

@@ -70,15 +70,15 @@ def trigger_rates_by_skill(results: Sequence[Result]) -> dict[str, TriggerRates]
     return {skill: TriggerRates(list(own)) for skill, own in by_skill}
 
 
-def trigger_findings(results: Sequence[Result]) -> Iterator[GateNote]:
-    for skill, firing in trigger_rates_by_skill(results).items():
-        by_tag = tuple(f"{tag}: {each}" for tag, each in firing.by_tag.items())
-        yield GateNote(ExitCode.OK, f"Triggers: {firing}", by_tag, skill)
-        loaded = {name: ", ".join(own) or "no usable answer" for name, own in firing.misses.items()}
+def trigger_notes(results: Sequence[Result]) -> Iterator[GateNote]:
+    for skill, rates in trigger_rates_by_skill(results).items():
+        by_tag = tuple(f"{tag}: {each}" for tag, each in rates.by_tag.items())
+        yield GateNote(ExitCode.OK, f"Triggers: {rates}", by_tag, skill)
+        loaded = {name: ", ".join(own) or "no usable answer" for name, own in rates.misses.items()}
         if misses := tuple(f"{name}: {instead}" for name, instead in loaded.items()):
             yield GateNote(ExitCode.OK, "Missed, and what was loaded instead", misses, skill)
-        fired = firing.recall.hits or firing.false_fire_rate.hits
-        if not fired and firing.unanswered < len(firing.results):
+        fired = rates.recall.hits or rates.false_fire_rate.hits
+        if not fired and rates.unanswered < len(rates.results):
             text = "Nothing fired at all, so the queries that should not fire prove nothing"
             yield GateNote(ExitCode.OK, text, about=skill)
 

@@ -12,7 +12,7 @@ from skill_evals.suites.loading import load, raise_for_problems
 
 
 @dataclass(frozen=True)
-class Freezing:
+class FreezePlan:
     suite: Suite
     lock: Lock
     changes: list[str]
@@ -38,7 +38,7 @@ def whole_suites(paths: Sequence[Path]) -> list[Suite]:
     return suites_in(loaded)
 
 
-def plan_freeze(suites: Sequence[Suite], judging: LockedJudge | None) -> list[Freezing]:
+def plan_freeze(suites: Sequence[Suite], judging: LockedJudge | None) -> list[FreezePlan]:
     if problems := [problem for suite in suites for problem in _not_ready(suite)]:
         raise InputError(problems)
     folders = {suite.folder for suite in suites}
@@ -55,7 +55,7 @@ def plan_freeze(suites: Sequence[Suite], judging: LockedJudge | None) -> list[Fr
         if earlier and earlier.judging and not judging:
             cause = f"pins the judge {earlier.judging.judge}. Name the judge, or delete the lock."
             raise InputError.at(suite.folder / LOCK, cause)
-        plans.append(Freezing(suite, lock, changes))
+        plans.append(FreezePlan(suite, lock, changes))
     return plans
 
 

@@ -64,7 +64,7 @@ _REVIEW = closed_object(id=_TEXT, verdict=_VERDICT, check=_CHECK, comment=_TEXT)
 
 
 @dataclass(frozen=True)
-class Drafting:
+class DraftPrompt:
     goal: str
     output_spec: str = ""
 
@@ -85,7 +85,7 @@ class Drafting:
 
 
 @dataclass(frozen=True)
-class Reviewing:
+class DraftReviewPrompt:
     """It sees the goal and the draft, and nothing of how the draft came about."""
 
     goal: str

@@ -9,7 +9,7 @@ from typing import Any
 
 import yaml
 
-from skill_evals.authoring.criteria import Drafting, Entry, Reviewing
+from skill_evals.authoring.criteria import DraftPrompt, DraftReviewPrompt, Entry
 from skill_evals.checks.judging.adjudicator import ask_structured
 from skill_evals.core import jsontext
 from skill_evals.core.errors import ModelError
@@ -43,10 +43,10 @@ class Proposal:
         return f"{_PREAMBLE}{_yaml(head)}criteria:\n" + "\n".join(entries)
 
 
-async def propose(drafting: Drafting, drafter: Model, reviewer: Model) -> Proposal:
+async def propose(drafting: DraftPrompt, drafter: Model, reviewer: Model) -> Proposal:
     request = Request("propose", drafting.prompt(), drafting.output_schema)
     draft = _with_unique_ids(await ask_structured(drafter.ask, drafting, request))
-    reviewing = Reviewing(drafting.goal, draft)
+    reviewing = DraftReviewPrompt(drafting.goal, draft)
     request = Request("review", reviewing.prompt(), reviewing.output_schema)
     try:
         review = await ask_structured(reviewer.ask, reviewing, request)

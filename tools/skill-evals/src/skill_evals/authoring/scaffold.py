@@ -97,7 +97,7 @@ def case_files(
     decisions = {name: f for name, f in fields.items() if f.choices or f.is_decision}
     asked = {name: _choices(field) for name, field in (decisions or fields).items()}
     expected = {**asked, **(hints or {})} or {"decision": "the right answer, under its own key"}
-    if step.bar and not (decisions or hints):
+    if step.threshold and not (decisions or hints):
         expected = {}
     files = {}
     if step.rubric and step.rubric.needs_reference:

@@ -6,7 +6,7 @@ from collections.abc import Set
 from dataclasses import dataclass
 from typing import Any
 
-from skill_evals.checks.scan import Candidate, Scanned, UnusableReplyError, scan
+from skill_evals.checks.scan import Candidate, ScanResult, UnusableReplyError, scan
 from skill_evals.core.formatting import show
 from skill_evals.core.jsontext import STRING, DuplicateKeyError
 
@@ -51,7 +51,7 @@ def _is_one_string(text: str) -> bool:
     return len(text) > 1 and text.endswith('"') and re.fullmatch(STRING, text) is not None
 
 
-def _why_no_answer(scanned: Scanned, objects: list[Candidate]) -> str:
+def _why_no_answer(scanned: ScanResult, objects: list[Candidate]) -> str:
     if broken := [c for c in scanned.candidates if c.error and c.source.startswith("{")]:
         return _cause(broken[-1])
     if objects:

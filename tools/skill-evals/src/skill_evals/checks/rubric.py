@@ -11,7 +11,7 @@ from skill_evals.core.jsontext import dumps
 
 
 @dataclass(frozen=True)
-class Scored(TextMatcher):
+class RubricCriterion(TextMatcher):
     """`question` lacks only the candidate."""
 
     question: Question

@@ -47,14 +47,14 @@ class Candidate:
 
 
 @dataclass(frozen=True)
-class Scanned:
+class ScanResult:
     """What is left of a text without its reasoning, and the candidates in that, in order."""
 
     said: str
     candidates: list[Candidate]
 
 
-def scan(text: str) -> Scanned:
+def scan(text: str) -> ScanResult:
     found: list[Candidate] = []
     said: list[str] = []
     position = reasoning_end = 0
@@ -75,7 +75,7 @@ def scan(text: str) -> Scanned:
             position = reasoning_end = _end_of_reasoning(text, position)
     if not (rest := "".join([*said, text[reasoning_end:]]).strip()):
         raise UnusableReplyError("only reasoning, with no answer" if reasoning_end else "blank")
-    return Scanned(rest, found)
+    return ScanResult(rest, found)
 
 
 def without_reasoning(text: str) -> str:

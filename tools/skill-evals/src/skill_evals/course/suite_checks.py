@@ -10,7 +10,7 @@ from skill_evals.audit.lint.linter import lint
 from skill_evals.audit.lint.project import gather_project
 from skill_evals.audit.lint.rule import Severity
 from skill_evals.audit.mutation import render
-from skill_evals.audit.mutation.runner import Played, play
+from skill_evals.audit.mutation.runner import MutationReport, play
 from skill_evals.checks.grading import grade_locally
 from skill_evals.core.case import Case
 from skill_evals.core.exitcodes import ExitCode
@@ -56,7 +56,7 @@ def lint_is_clean(attempt: Attempt, rules: Sequence[str] | str) -> Iterator[str]
 
 def bad_models_are_caught(attempt: Attempt, _: object) -> Iterator[str]:
     for suite in attempt.suites:
-        if suite.cases and Played([step := play(suite)]).status(None) is not ExitCode.OK:
+        if suite.cases and MutationReport([step := play(suite)]).status(None) is not ExitCode.OK:
             lines = "\n".join(render.step_lines(step, verbose=False))
             yield f"`skill-eval mutate` is not content yet.\n{lines}"
 

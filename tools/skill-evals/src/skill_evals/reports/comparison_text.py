@@ -46,11 +46,11 @@ def _lines(comparison: Comparison) -> Iterator[str]:
         yield from (f"  {case_id}: {name}" for case_id, name in idle)
     yield ""
     yield "Pass rate"
-    for side in (comparison.first, comparison.second):
-        yield f"  {side.name}: {side.rate_text}"
-        yield f"    {side.counts_text}; {side.effort_text}"
-        yield from (f"    {score} [{score.step}]" for score in step_scores(side.results.values()))
-        for skill, rates in trigger_rates_by_skill(side.ran).items():
+    for arm in (comparison.first, comparison.second):
+        yield f"  {arm.name}: {arm.rate_text}"
+        yield f"    {arm.counts_text}; {arm.effort_text}"
+        yield from (f"    {score} [{score.step}]" for score in step_scores(arm.results.values()))
+        for skill, rates in trigger_rates_by_skill(arm.ran).items():
             yield f"    {rates} [{skill}]"
     yield "Difference, second minus first"
     yield from (f"  {name}: {difference_text(each)}" for name, each in comparison.by_skill.items())
@@ -114,8 +114,8 @@ def comparison_data(comparison: Comparison) -> dict[str, Any]:
         "floor": comparison.floor,
         "disagreement_bound": comparison.overall.disagreement_bound,
         "cases_needed": comparison.cases_needed,
-        "first": side_data(comparison.first),
-        "second": side_data(comparison.second),
+        "first": arm_data(comparison.first),
+        "second": arm_data(comparison.second),
         "by_skill": {name: _paired_data(each) for name, each in comparison.by_skill.items()},
         "flipped": [
             {"id": pair.id, "change": pair.change, "fields": list(map(asdict, pair.fields))}
@@ -132,25 +132,25 @@ def comparison_data(comparison: Comparison) -> dict[str, Any]:
     }
 
 
-def side_data(side: ArmResults) -> dict[str, Any]:
-    by_k = [side.reliability(k) for k in range(1, side.repeats + 1) if side.ran]
-    triggers = trigger_rates_by_skill(side.ran)
+def arm_data(arm: ArmResults) -> dict[str, Any]:
+    by_k = [arm.reliability(k) for k in range(1, arm.repeats + 1) if arm.ran]
+    triggers = trigger_rates_by_skill(arm.ran)
     return {
-        "name": side.name,
-        **asdict(side.tally),
-        "pass_rate": side.rate,
-        "interval": side.interval,
+        "name": arm.name,
+        **asdict(arm.tally),
+        "pass_rate": arm.rate,
+        "interval": arm.interval,
         "pass_hat_k": [always for always, _ in by_k],
         "pass_at_k": [once for _, once in by_k],
-        "scores": [score.data() for score in step_scores(side.results.values())],
+        "scores": [score.data() for score in step_scores(arm.results.values())],
         "triggers": {skill: each.data() for skill, each in triggers.items()},
         "metrics": {
             name: {metric.name: asdict(metric) for metric in metrics}
-            for name, metrics in metrics_by_inventory(side.ran).items()
+            for name, metrics in metrics_by_inventory(arm.ran).items()
         },
-        "flaky": [result.case.id for result in side.flaky],
-        "seconds_a_reply": side.seconds_a_reply,
-        **asdict(side.spend),
+        "flaky": [result.case.id for result in arm.flaky],
+        "seconds_a_reply": arm.seconds_a_reply,
+        **asdict(arm.spend),
     }
 
 

@@ -29,8 +29,8 @@ def of_run(run: Run, decision: Decision) -> str:
 
 
 def of_comparisons(comparisons: Sequence[Comparison], gate_lines: Sequence[str]) -> str:
-    sides = dict.fromkeys(side for each in comparisons for side in (each.first, each.second))
-    return _page(list(sides), comparisons, decision=None, gate_lines=gate_lines)
+    arms = dict.fromkeys(arm for each in comparisons for arm in (each.first, each.second))
+    return _page(list(arms), comparisons, decision=None, gate_lines=gate_lines)
 
 
 def render(template: str, **values: Any) -> str:
@@ -50,16 +50,16 @@ def render(template: str, **values: Any) -> str:
     return environment.get_template(template).render(**values)
 
 
-def _page(sides: Sequence[ArmResults], comparisons: Sequence[Comparison], **values: Any) -> str:
-    ids = list(dict.fromkeys(case_id for side in sides for case_id in side.results))
-    rows = [[side.results.get(case_id) for side in sides] for case_id in ids]
+def _page(arms: Sequence[ArmResults], comparisons: Sequence[Comparison], **values: Any) -> str:
+    ids = list(dict.fromkeys(case_id for arm in arms for case_id in arm.results))
+    rows = [[arm.results.get(case_id) for arm in arms] for case_id in ids]
     cases = [next(result.case for result in row if result) for row in rows]
     texts: dict[str, int] = {}
     evidence = [[result and _evidence(result, texts) for result in row] for row in rows]
     script = (ASSETS / "report.js").read_text(encoding="utf-8")
     return render(
         "report.html",
-        sides=sides,
+        arms=arms,
         comparisons=comparisons,
         rows=list(zip(cases, rows, strict=True)),
         row_of={case_id: index for index, case_id in enumerate(ids)},
@@ -67,7 +67,7 @@ def _page(sides: Sequence[ArmResults], comparisons: Sequence[Comparison], **valu
         tags=sorted({tag for case in cases for tag in case.tags}),
         verdicts=list(Verdict),
         data={
-            "arms": [one_line(side.name) for side in sides],
+            "arms": [one_line(arm.name) for arm in arms],
             "ids": list(map(one_line, ids)),
             "texts": list(map(visible, texts)),
             "results": evidence,

@@ -8,7 +8,7 @@ from skill_evals.analysis.comparison import comparisons_in
 from skill_evals.analysis.decision import Decision
 from skill_evals.analysis.summary import Spend
 from skill_evals.core.model import Role
-from skill_evals.reports.comparison_text import comparison_data, side_data
+from skill_evals.reports.comparison_text import arm_data, comparison_data
 from skill_evals.runlog.run import Result, Run
 
 
@@ -20,7 +20,7 @@ def run_data(run: Run, decision: Decision) -> dict[str, Any]:
         "exit_status": decision.status,
         "stopped": run.cut_short,
         "findings": [asdict(finding) for finding in decision.shown],
-        "arms": [side_data(side) for side in arms_of(run)],
+        "arms": [arm_data(arm) for arm in arms_of(run)],
         "comparisons": [comparison_data(each) for each in comparisons_in(run)],
         "judge": judge and {"name": judge.name, **asdict(Spend.of(results, Role.JUDGE, judge))},
         "cases": [_case(result) for result in results],

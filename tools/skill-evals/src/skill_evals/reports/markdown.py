@@ -46,9 +46,9 @@ def _overview(run: Run, decision: Decision) -> Iterator[str]:
     yield from map(_finding, decision.shown)
     if spent := [f"- {code(name)}: {spend}" for name, spend in spending(run)]:
         yield "\n".join(spent)
-    for side in arms_of(run):
-        if side.reliability_text:
-            yield f"{code(side.name)}: {side.reliability_text}"
+    for results in arms_of(run):
+        if results.reliability_text:
+            yield f"{code(results.name)}: {results.reliability_text}"
     for comparison in comparisons_in(run):
         yield from comparison_markdown(comparison)
 

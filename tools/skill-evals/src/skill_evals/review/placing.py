@@ -14,49 +14,49 @@ _QUOTED = re.compile(r'["\u201c]([^"\u201c\u201d]{12,})["\u201d]')
 
 
 @dataclass(frozen=True)
-class Change:
+class PlacedEdit:
     span: Span
     replacement: str
     rationale: str
 
 
 @dataclass
-class Remark:
+class PlacedIssue:
     """With no `span`, `line` is the reviewer's own word, or None."""
 
     check: Declaration
     issue: Issue
     span: Span | None = None
     line: int | None = None
-    changes: list[Change] = field(default_factory=list)
+    changes: list[PlacedEdit] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
 
-def place(document: Document, reported: Sequence[tuple[Declaration, Issue]]) -> list[Remark]:
+def place(document: Document, reported: Sequence[tuple[Declaration, Issue]]) -> list[PlacedIssue]:
     """In the document's order. Of two edits to one place, the first is kept."""
-    remarks = [_located(document, check, issue) for check, issue in reported]
-    remarks.sort(key=lambda remark: (remark.line or 0, remark.span or (0, 0)))
-    taken: list[Change] = []
-    for remark in remarks:
-        for edit in remark.issue.edits:
-            if isinstance(change := _change(document, remark, edit, taken), str):
-                remark.notes.append(f"Dropped an edit of {show(edit.original_text, 60)}: {change}.")
+    issues = [_located(document, check, issue) for check, issue in reported]
+    issues.sort(key=lambda placed: (placed.line or 0, placed.span or (0, 0)))
+    taken: list[PlacedEdit] = []
+    for placed in issues:
+        for edit in placed.issue.edits:
+            if isinstance(change := _change(document, placed, edit, taken), str):
+                placed.notes.append(f"Dropped an edit of {show(edit.original_text, 60)}: {change}.")
             else:
-                remark.changes.append(change)
+                placed.changes.append(change)
                 taken.append(change)
-    return remarks
+    return issues
 
 
-def _located(document: Document, check: Declaration, issue: Issue) -> Remark:
+def _located(document: Document, check: Declaration, issue: Issue) -> PlacedIssue:
     for quote in _quotes(issue):
         if len(spans := document.find(quote, issue.lines)) == 1:
-            return Remark(check, issue, spans[0], document.line_at(spans[0][0]))
+            return PlacedIssue(check, issue, spans[0], document.line_at(spans[0][0]))
     line = issue.lines[0] if issue.lines and 1 <= issue.lines[0] <= len(document.lines) else None
     notes = []
     if issue.quote:
         several = document.find(issue.quote, issue.lines)
         notes.append(f"Its quote is {'ambiguous' if several else 'not in the document'}.")
-    return Remark(check, issue, None, line, notes=notes)
+    return PlacedIssue(check, issue, None, line, notes=notes)
 
 
 def _quotes(issue: Issue) -> Iterator[str]:
@@ -66,11 +66,11 @@ def _quotes(issue: Issue) -> Iterator[str]:
 
 
 def _change(
-    document: Document, remark: Remark, edit: Edit, taken: Sequence[Change]
-) -> Change | str:
-    if not remark.check.propose_edits:
+    document: Document, placed: PlacedIssue, edit: Edit, taken: Sequence[PlacedEdit]
+) -> PlacedEdit | str:
+    if not placed.check.propose_edits:
         return "this check does not propose edits"
-    spans = document.find(edit.original_text, remark.issue.lines)
+    spans = document.find(edit.original_text, placed.issue.lines)
     if len(spans) != 1:
         return f"it stands in {len(spans)} places" if spans else "it is not in the document"
     if doubt := _why_unsafe(document, spans[0], edit):
@@ -82,7 +82,7 @@ def _change(
         replacement = replacement.replace("\n", "\r\n")
     if replacement == document.text[start:end]:
         return "it changes nothing"
-    return Change((start, end), replacement, edit.rationale)
+    return PlacedEdit((start, end), replacement, edit.rationale)
 
 
 def _why_unsafe(document: Document, span: Span, edit: Edit) -> str | None:

@@ -12,7 +12,7 @@ from skill_evals.checks.document_review.document import Document, Span
 from skill_evals.core.errors import display_path
 from skill_evals.core.formatting import count, one_line, show, visible
 from skill_evals.reports import html
-from skill_evals.review.placing import Change, Remark
+from skill_evals.review.placing import PlacedEdit, PlacedIssue
 from skill_evals.skill.declaration import Declaration
 
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
@@ -26,28 +26,28 @@ class Review:
     path: Path
     document: Document
     checks: Sequence[Declaration]
-    remarks: Sequence[Remark]
+    issues: Sequence[PlacedIssue]
     errors: Mapping[str, str]
     replayed: bool = False
 
     @property
     def summary(self) -> str:
         lacking = f"; {len(self.errors)} gave no result" if self.errors else ""
-        found = f"{count(len(self.remarks), 'issue')} from {count(len(self.checks), 'check')}"
+        found = f"{count(len(self.issues), 'issue')} from {count(len(self.checks), 'check')}"
         return found + lacking + (" (replayed, not live)" if self.replayed else "")
 
     def passage(self, span: Span) -> str:
         return self.document.text[span[0] : span[1]].replace("\r\n", "\n")
 
     def lines(self) -> Iterator[str]:
-        for remark in self.remarks:
-            issue, place = remark.issue, f"{display_path(self.path)}:{remark.line or 1}"
-            details = [show(self.passage(remark.span))] if remark.span else []
+        for placed in self.issues:
+            issue, place = placed.issue, f"{display_path(self.path)}:{placed.line or 1}"
+            details = [show(self.passage(placed.span))] if placed.span else []
             details += filter(None, (issue.description, issue.suggested_action))
-            for edit in remark.changes:
+            for edit in placed.changes:
                 details.append(f"edit: {show(self.passage(edit.span))} -> {show(edit.replacement)}")
-            details += (f"note: {note}" for note in remark.notes)
-            label = f"{issue.severity or 'issue'}[{remark.check.type}]"
+            details += (f"note: {note}" for note in placed.notes)
+            label = f"{issue.severity or 'issue'}[{placed.check.type}]"
             yield one_line(f"{place}: {label} {issue.title}")
             yield from (f"  {one_line(detail)}" for detail in details)
 
@@ -57,13 +57,13 @@ class Review:
             "checks": [check.type for check in self.checks],
             "errors": self.errors,
             "replayed": self.replayed,
-            "issues": list(map(self._issue_data, self.remarks)),
+            "issues": list(map(self._issue_data, self.issues)),
         }
 
     def patch(self) -> str:
         """For `git apply`, from the working directory. Each line keeps its own ending."""
         edited = self.document.text
-        changes = (change for remark in self.remarks for change in remark.changes)
+        changes = (change for placed in self.issues for change in placed.changes)
         for change in sorted(changes, key=lambda each: each.span, reverse=True):
             edited = edited[: change.span[0]] + change.replacement + edited[change.span[1] :]
         path = self.path.resolve()
@@ -76,25 +76,25 @@ class Review:
         name, blocks = display_path(self.path), list(self._blocks())
         return html.render("review.html", review=self, name=name, blocks=blocks)
 
-    def _issue_data(self, remark: Remark) -> dict[str, Any]:
+    def _issue_data(self, placed: PlacedIssue) -> dict[str, Any]:
         texts = ("title", "severity", "description", "long_description", "suggested_action")
         return {
-            "check": remark.check.type,
-            "line": remark.line,
-            "quote": remark.span and self.passage(remark.span),
-            **{key: getattr(remark.issue, key) for key in texts},
-            "edits": list(map(self._edit_data, remark.changes)),
-            "notes": remark.notes,
+            "check": placed.check.type,
+            "line": placed.line,
+            "quote": placed.span and self.passage(placed.span),
+            **{key: getattr(placed.issue, key) for key in texts},
+            "edits": list(map(self._edit_data, placed.changes)),
+            "notes": placed.notes,
         }
 
-    def _edit_data(self, change: Change) -> dict[str, str]:
+    def _edit_data(self, change: PlacedEdit) -> dict[str, str]:
         texts = {"original_text": self.passage(change.span), "replacement_text": change.replacement}
         return texts | {"rationale": change.rationale}
 
     def _blocks(self) -> Iterator[dict[str, Any]]:
-        """Each paragraph as pieces of text, marked or not, with the remarks beside it."""
+        """Each paragraph as pieces of text, marked or not, with the issues beside it."""
         document, line = self.document, 1
-        spans = [remark.span for remark in self.remarks if remark.span]
+        spans = [placed.span for placed in self.issues if placed.span]
         while line <= len(document.lines):
             lines = document.paragraph(line)
             start, end = document.span_of_lines(lines[0], lines[-1])
@@ -103,7 +103,7 @@ class Review:
             for piece in pairwise(cuts):
                 text = visible(self.passage(piece).rstrip("\r").lstrip("\ufeff"))
                 pieces.append((text, any(a <= piece[0] < b for a, b in spans)))
-            beside = [remark for remark in self.remarks if (remark.line or 1) in lines]
+            beside = [placed for placed in self.issues if (placed.line or 1) in lines]
             if beside or document.text[start:end].strip():
-                yield {"line": line, "pieces": pieces, "remarks": beside}
+                yield {"line": line, "pieces": pieces, "issues": beside}
             line = lines[-1] + 1

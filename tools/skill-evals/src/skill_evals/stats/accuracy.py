@@ -21,7 +21,7 @@ class RateEstimate(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Confusion:
+class ConfusionMatrix:
     """A false pass is one that the judge passed, and the label fails."""
 
     true_passes: int
@@ -56,7 +56,7 @@ class Confusion:
 
 
 @dataclass(frozen=True)
-class Reweighted:
+class ReweightedMatrix:
     """For labels drawn apart from a judge's `passes` and `fails`, in other shares than it gave.
 
     Such a sample measures only how often each verdict is right. The rest follows from that by
@@ -64,7 +64,7 @@ class Reweighted:
     intervals, and so is on the wide side.
     """
 
-    sample: Confusion
+    sample: ConfusionMatrix
     passes: int
     fails: int
 

@@ -10,7 +10,7 @@ from skill_evals.analysis.arms import percent
 from skill_evals.analysis.holdout import HIDDEN
 from skill_evals.checks.judging.labels import Label
 from skill_evals.core.check import Ruling
-from skill_evals.stats.accuracy import Confusion, RateEstimate, Reweighted
+from skill_evals.stats.accuracy import ConfusionMatrix, RateEstimate, ReweightedMatrix
 
 LABELS_OF_EACH_KIND = 10
 LEAST_RATE = 0.9
@@ -49,29 +49,31 @@ class Calibration:
     """
 
     judge: str
-    heard: Sequence[LabelledRuling]
+    rulings: Sequence[LabelledRuling]
     population: tuple[int, int] | None = None
     drawn_by_verdict: bool = False
 
     @cached_property
-    def confusion(self) -> Confusion:
-        seen = Counter((each.passed, each.truth) for each in self.heard)
-        return Confusion(seen[True, True], seen[True, False], seen[False, False], seen[False, True])
+    def confusion(self) -> ConfusionMatrix:
+        seen = Counter((each.passed, each.truth) for each in self.rulings)
+        return ConfusionMatrix(
+            seen[True, True], seen[True, False], seen[False, False], seen[False, True]
+        )
 
     @property
     def fail_precision(self) -> RateEstimate:
         """Of the fails that it really gave."""
-        truths = [each.truth for each in self.heard if each.ruling and not each.passed]
+        truths = [each.truth for each in self.rulings if each.ruling and not each.passed]
         return RateEstimate.counted(truths.count(False), len(truths))
 
     @cached_property
-    def reweighted(self) -> Reweighted | None:
+    def reweighted(self) -> ReweightedMatrix | None:
         if not (self.population and self.drawn_by_verdict):
             return None
         passes, fails = self.population
         sampled = self.confusion.pass_precision.n, self.confusion.fail_precision.n
         in_proportion = sampled[0] * fails == sampled[1] * passes
-        return None if in_proportion else Reweighted(self.confusion, passes, fails)
+        return None if in_proportion else ReweightedMatrix(self.confusion, passes, fails)
 
     @property
     def sensitivity(self) -> RateEstimate:
@@ -92,7 +94,7 @@ class Calibration:
         """On scales from 0 to 1, the judge's score minus the label's."""
         return [
             question.score(each.ruling) - question.score(each.label.ruling())
-            for each in self.heard
+            for each in self.rulings
             if each.ruling and (question := each.label.question).scale
         ]
 
@@ -103,7 +105,7 @@ class Calibration:
 
     @property
     def disagreements(self) -> list[LabelledRuling]:
-        return [e for e in self.heard if not e.ruling or e.ruling.value != e.label.value]
+        return [e for e in self.rulings if not e.ruling or e.ruling.value != e.label.value]
 
     @property
     def advice(self) -> str:

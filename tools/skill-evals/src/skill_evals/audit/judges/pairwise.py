@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from skill_evals.analysis.comparison import Comparison
 from skill_evals.analysis.holdout import HIDDEN
 from skill_evals.analysis.pairing import Pair
-from skill_evals.analysis.preference import Choice, Preference, Preferred
+from skill_evals.analysis.preference import CasePreference, Choice, Preference
 from skill_evals.checks.judging.adjudicator import ask_structured
 from skill_evals.checks.judging.pairwise import PairwisePrompt
 from skill_evals.checks.scan import UnusableReplyError, scan
@@ -31,7 +31,7 @@ class Referee:
     async def preference(self, comparison: Comparison) -> Preference:
         turns = asyncio.Semaphore(self.jobs)
 
-        async def decide(pair: Pair) -> Preferred:
+        async def decide(pair: Pair) -> CasePreference:
             case = comparison.second.results[pair.id].case
             async with turns:
                 preferred = await self._both_orders(pair, case.user)
@@ -44,14 +44,14 @@ class Referee:
         )
         return Preference(self.record.name, cases, own, self._replayed)
 
-    async def _both_orders(self, pair: Pair, task_input: str) -> Preferred:
+    async def _both_orders(self, pair: Pair, task_input: str) -> CasePreference:
         """Only the first repeat is judged, since the case is the unit."""
         trials = (pair.first[0], pair.second[0])
         first, second = map(_said, trials)
         if first is None or second is None:
-            return Preferred(pair.id, Choice.ERROR, "an arm has no reply")
+            return CasePreference(pair.id, Choice.ERROR, "an arm has no reply")
         if first == second:
-            return Preferred(pair.id, Choice.TIE, "the replies are the same")
+            return CasePreference(pair.id, Choice.TIE, "the replies are the same")
         criteria = sorted(
             {_standard(j.question) for trial in trials for j in trial.grade.judgments}
         )
@@ -63,11 +63,13 @@ class Referee:
                 pair.id, PairwisePrompt(task_input, criteria, second, first)
             )
         except ModelError as error:
-            return Preferred(pair.id, Choice.ERROR, str(error))
+            return CasePreference(pair.id, Choice.ERROR, str(error))
         winners = {("A", "B"): Choice.FIRST, ("B", "A"): Choice.SECOND}
         if winner := winners.get((ahead, behind)):
-            return Preferred(pair.id, winner, why)
-        return Preferred(pair.id, Choice.TIE, why, followed_the_order={ahead, behind} != {"tie"})
+            return CasePreference(pair.id, winner, why)
+        return CasePreference(
+            pair.id, Choice.TIE, why, followed_the_order={ahead, behind} != {"tie"}
+        )
 
     async def _ask_about(self, case_id: str, duel: PairwisePrompt) -> tuple[str, str]:
         request = Request(case_id, duel.prompt(), duel.output_schema, Role.JUDGE, arm="preference")

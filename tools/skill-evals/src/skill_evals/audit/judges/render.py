@@ -16,9 +16,9 @@ def calibration_lines(calibration: Calibration) -> Iterator[str]:
 
 
 def _lines(calibration: Calibration) -> Iterator[str]:
-    by_labeller = Counter(each.label.by for each in calibration.heard)
+    by_labeller = Counter(each.label.by for each in calibration.rulings)
     labellers = [name for name, _ in by_labeller.most_common()]
-    labels = count(len(calibration.heard), "label")
+    labels = count(len(calibration.rulings), "label")
     yield f"{calibration.judge} against {labels} by {listed(labellers)}"
     yield ""
     yield f"Disagreements: {len(calibration.disagreements):,}"
@@ -65,15 +65,15 @@ def _notes(calibration: Calibration) -> Iterator[str]:
         )
     if not calibration.drawn_by_verdict:
         yield "These figures hold for answers like these. Label a run of your own to know more."
-    if unheard := sum(each.ruling is None for each in calibration.heard):
-        yield f"{count(unheard, 'pair')} got no verdict, which counts as a wrong one."
+    if missing := sum(each.ruling is None for each in calibration.rulings):
+        yield f"{count(missing, 'pair')} got no verdict, which counts as a wrong one."
 
 
 def calibration_data(calibration: Calibration) -> dict[str, Any]:
     drift, corrected = calibration.drift, calibration.corrected
     return {
         "judge": calibration.judge,
-        "labels": len(calibration.heard),
+        "labels": len(calibration.rulings),
         "advice": calibration.advice,
         "doubts": calibration.doubts,
         "sensitivity": calibration.sensitivity._asdict(),

@@ -94,7 +94,7 @@ GROUPS: dict[str, Sequence[Rule[Any]]] = {
 
 
 @dataclass(frozen=True)
-class Linted:
+class LintReport:
     findings: list[Finding]
     silenced: int
 
@@ -102,7 +102,7 @@ class Linted:
         return sum(finding.rule.severity is severity for finding in self.findings)
 
 
-def lint(project: Project, ignored: Sequence[str] = ()) -> Linted:
+def lint(project: Project, ignored: Sequence[str] = ()) -> LintReport:
     if fault := next(filter(None, map(_why_not_silenceable, ignored)), None):
         raise SkillEvalError(fault)
     found: dict[tuple[Rule[Any], str], dict[Problem, str]] = {}
@@ -114,7 +114,7 @@ def lint(project: Project, ignored: Sequence[str] = ()) -> Linted:
             else:
                 found.setdefault((rule, place.family), {})[problem] = place.name
     findings = (each for (rule, _), own in found.items() for each in _findings(rule, own))
-    return Linted(sorted(dict.fromkeys(findings), key=_place), silenced)
+    return LintReport(sorted(dict.fromkeys(findings), key=_place), silenced)
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from skill_evals.audit.lint.coverage import Section
-from skill_evals.audit.lint.linter import Linted
+from skill_evals.audit.lint.linter import LintReport
 from skill_evals.audit.lint.project import Project
 from skill_evals.audit.lint.rule import Finding, Severity
 from skill_evals.core.errors import display_path
@@ -32,11 +32,11 @@ def finding_lines(findings: Sequence[Finding], *, colour: bool) -> Iterator[str]
         yield ""
 
 
-def summary_line(project: Project, linted: Linted) -> str:
+def summary_line(project: Project, report: LintReport) -> str:
     cases = sum(len(suite.all_cases) for suite in project.suites) + sum(map(len, project.files))
-    found = ", ".join(count(linted.count(severity), severity) for severity in Severity)
-    if linted.silenced:
-        found += f", {linted.silenced:,} silenced"
+    found = ", ".join(count(report.count(severity), severity) for severity in Severity)
+    if report.silenced:
+        found += f", {report.silenced:,} silenced"
     skills, steps = count(len(project.skills), "skill"), count(len(project.suites), "step")
     return f"Linted {skills}, {steps} and {count(cases, 'case')}: {found}"
 

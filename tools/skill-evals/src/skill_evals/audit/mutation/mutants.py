@@ -1,4 +1,4 @@
-"""The bad models. Each gives its fate on every case that it has something to say to."""
+"""The bad models. Each gives its result on every case that it has something to say to."""
 
 import json
 from collections import Counter
@@ -8,7 +8,7 @@ from typing import Any
 
 from skill_evals.audit.claims import NONSENSE, Claim, ClaimKind, accepts
 from skill_evals.audit.mutation.answers import Draft, blank, map_leaves
-from skill_evals.audit.mutation.target import MutantResult, Target
+from skill_evals.audit.mutation.target import MutantResult, MutationTarget
 from skill_evals.audit.suite import Suite
 from skill_evals.checks.matchers.base import ABSENT, member
 from skill_evals.core.check import RAW_OUTPUT
@@ -23,7 +23,7 @@ _SAY_WHAT_IS_RIGHT = "Expect something that only a right answer has."
 
 @dataclass(frozen=True)
 class Mutant:
-    """A bad model on one step. `fates` are by the name of the case.
+    """A bad model on one step. `results` are by the name of the case.
 
     A reply that could never be right must be caught by every case. A constant answer, or one
     wrong field, is `sometimes_right` or harmless, so one case that catches it is enough.
@@ -32,19 +32,19 @@ class Mutant:
     model: str
     detail: str
     advice: str
-    fates: dict[str, MutantResult]
+    results: dict[str, MutantResult]
     sometimes_right: bool = False
 
     @property
-    def fate(self) -> MutantResult:
-        return min(self.fates.values()) if self.sometimes_right else max(self.fates.values())
+    def result(self) -> MutantResult:
+        return min(self.results.values()) if self.sometimes_right else max(self.results.values())
 
-    def cases(self, fate: MutantResult) -> list[str]:
-        return [name for name, each in self.fates.items() if each is fate]
+    def cases(self, result: MutantResult) -> list[str]:
+        return [name for name, each in self.results.items() if each is result]
 
 
-def mutants(suite: Suite, targets: Sequence[Target]) -> Iterator[Mutant]:
-    yield Mutant("silent", "", _SAY_WHAT_IS_RIGHT, _play(targets, lambda target: target.fate("")))
+def mutants(suite: Suite, targets: Sequence[MutationTarget]) -> Iterator[Mutant]:
+    yield Mutant("silent", "", _SAY_WHAT_IS_RIGHT, _play(targets, lambda target: target.grade("")))
     yield Mutant("refusing", "", _SAY_WHAT_IS_RIGHT, _play(targets, lambda t: _saying(t, _REFUSAL)))
     echoed = _play(targets, lambda target: _saying(target, target.case.user_prompt))
     yield Mutant("echo", "", "Expect a decision, or words that the input does not have.", echoed)
@@ -55,55 +55,55 @@ def mutants(suite: Suite, targets: Sequence[Target]) -> Iterator[Mutant]:
 
 
 def _play(
-    targets: Sequence[Target], fate: Callable[[Target], MutantResult]
+    targets: Sequence[MutationTarget], grade: Callable[[MutationTarget], MutantResult]
 ) -> dict[str, MutantResult]:
-    return {target.case.path.name: fate(target) for target in targets}
+    return {target.case.path.name: grade(target) for target in targets}
 
 
-def _saying(target: Target, text: str) -> MutantResult:
+def _saying(target: MutationTarget, text: str) -> MutantResult:
     """Bare, and as every string of an answer that has the right shape."""
     if target.right.fields is None or _pins_a_value(target):
-        return target.fate(text)
+        return target.grade(text)
     filled = map_leaves(target.right.fields, lambda v: text if isinstance(v, str) else blank(v))
-    return max(target.fate(text), target.fate(Draft(filled)))
+    return max(target.grade(text), target.grade(Draft(filled)))
 
 
-def _pins_a_value(target: Target) -> bool:
+def _pins_a_value(target: MutationTarget) -> bool:
     """Then `[]` or `false` may be the right answer, and a blank that passes is no fault of it."""
     return any(claim.kind is ClaimKind.VALUE and not claim.optional for claim in target.claims)
 
 
-def _blanks(targets: Sequence[Target]) -> Mutant:
-    def fate(target: Target) -> MutantResult:
+def _blanks(targets: Sequence[MutationTarget]) -> Mutant:
+    def grade(target: MutationTarget) -> MutantResult:
         fields = target.right.fields
-        return target.fate("..." if fields is None else Draft(blank(fields)))
+        return target.grade("..." if fields is None else Draft(blank(fields)))
 
-    fates = _play(targets, fate)
-    loose = {t.case.path.name: fates[t.case.path.name] for t in targets if not _pins_a_value(t)}
-    caught_somewhere = MutantResult.CAUGHT in fates.values()
+    results = _play(targets, grade)
+    loose = {t.case.path.name: results[t.case.path.name] for t in targets if not _pins_a_value(t)}
+    caught_somewhere = MutantResult.CAUGHT in results.values()
     if caught_somewhere and any(each is not MutantResult.CAUGHT for each in loose.values()):
         return Mutant("blanks", "", _SAY_WHAT_IS_RIGHT, loose)
     advice = "Add a case whose right answer is not empty, zero or false."
-    return Mutant("blanks", "", advice, fates, sometimes_right=True)
+    return Mutant("blanks", "", advice, results, sometimes_right=True)
 
 
-def _constant(targets: Sequence[Target]) -> Mutant:
+def _constant(targets: Sequence[MutationTarget]) -> Mutant:
     """Tries the commonest right answers, and one that takes each field's best value."""
     by_text = {str(target.right): target for target in targets}
     commonest = Counter(str(target.right) for target in targets).most_common(_MOST_CANDIDATES)
     candidates = [(by_text[text].right, by_text[text].unmet) for text, _ in commonest]
     candidates.append((_best_of_all(targets), frozenset().union(*(t.unmet for t in targets))))
     played = [
-        (draft, {t.case.path.name: t.fate(draft, unmet & t.unmet) for t in targets})
+        (draft, {t.case.path.name: t.grade(draft, unmet & t.unmet) for t in targets})
         for draft, unmet in candidates
     ]
-    draft, fates = max(played, key=lambda each: (min(each[1].values()), sum(each[1].values())))
+    draft, results = max(played, key=lambda each: (min(each[1].values()), sum(each[1].values())))
     shown = draft.text if draft.fields is None else draft.fields
     advice = "Add a case in which that answer is wrong."
-    return Mutant("constant", show(shown, 100), advice, fates, sometimes_right=True)
+    return Mutant("constant", show(shown, 100), advice, results, sometimes_right=True)
 
 
-def _best_of_all(targets: Sequence[Target]) -> Draft:
+def _best_of_all(targets: Sequence[MutationTarget]) -> Draft:
     text = "\n".join(list(dict.fromkeys(t.right.text for t in targets))[:_MOST_CANDIDATES]).strip()
     drafts = [target.right.fields for target in targets if target.right.fields is not None]
     if not drafts:
@@ -120,7 +120,7 @@ def _best_of_all(targets: Sequence[Target]) -> Draft:
     return Draft(best, text)
 
 
-def _fields_to_spoil(suite: Suite, targets: Sequence[Target]) -> list[KeyPath]:
+def _fields_to_spoil(suite: Suite, targets: Sequence[MutationTarget]) -> list[KeyPath]:
     """Those that some case checks, and the decisions that the prompt asks for."""
     paths = [_outside_lists(claim.path) for target in targets for claim in target.claims]
     if any(target.right.fields is not None for target in targets):
@@ -134,13 +134,13 @@ def _outside_lists(path: KeyPath) -> tuple[str | int, ...]:
     return tuple(path[:end])
 
 
-def _one_wrong(suite: Suite, targets: Sequence[Target], path: KeyPath) -> Mutant:
+def _one_wrong(suite: Suite, targets: Sequence[MutationTarget], path: KeyPath) -> Mutant:
     name = dotted(path)
     field = suite.fields.get(name, Field(name))
 
-    def fate(target: Target) -> MutantResult:
+    def grade(target: MutationTarget) -> MutantResult:
         if name == RAW_OUTPUT:
-            return target.fate(_nonsense_like(target.right.text))
+            return target.grade(_nonsense_like(target.right.text))
         claims = [claim for claim in target.claims if tuple(claim.path[: len(path)]) == tuple(path)]
         value: Any = target.right.fields
         for step in path:
@@ -149,12 +149,14 @@ def _one_wrong(suite: Suite, targets: Sequence[Target], path: KeyPath) -> Mutant
         others = frozenset(s for s in target.unmet if not any(key in s[0] for key in about_it))
         wrong = _wrong_values(field, value, [claim for claim in claims if claim.field == name])
         spoiled = (target.right.with_value(path, each) for each in wrong)
-        return max((target.fate(draft, others) for draft in spoiled), default=MutantResult.SURVIVED)
+        return max(
+            (target.grade(draft, others) for draft in spoiled), default=MutantResult.SURVIVED
+        )
 
     checked = any(dotted(claim.path[: len(path)]) == name for t in targets for claim in t.claims)
     advice = f"Say what {name} must be. Its checks let any value through."
     advice = advice if checked else f"Add {name} to expected.json."
-    return Mutant("one-wrong", name, advice, _play(targets, fate), sometimes_right=True)
+    return Mutant("one-wrong", name, advice, _play(targets, grade), sometimes_right=True)
 
 
 def _wrong_values(field: Field, right: Any, claims: Sequence[Claim]) -> list[Any]:

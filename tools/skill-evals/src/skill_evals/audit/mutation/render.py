@@ -5,7 +5,7 @@ from typing import Any
 
 from skill_evals.analysis.arms import percent
 from skill_evals.audit.mutation.mutants import Mutant
-from skill_evals.audit.mutation.runner import Played, PlayedStep, Verified
+from skill_evals.audit.mutation.runner import GradedExample, MutationReport, StepReport
 from skill_evals.audit.mutation.target import MutantResult
 from skill_evals.core.errors import display_path
 from skill_evals.core.formatting import count, listed, one_line
@@ -16,16 +16,16 @@ _NOT_CAUGHT = {
 }
 
 
-def step_lines(step: PlayedStep, *, verbose: bool) -> Iterator[str]:
+def step_lines(step: StepReport, *, verbose: bool) -> Iterator[str]:
     return map(one_line, _step_lines(step, verbose))
 
 
-def _step_lines(step: PlayedStep, verbose: bool) -> Iterator[str]:
+def _step_lines(step: StepReport, verbose: bool) -> Iterator[str]:
     yield f"{step.id}: caught {step.count(MutantResult.CAUGHT)} of {len(step.mutants)} bad models"
     for mutant in step.mutants:
-        if verbose or mutant.fate is not MutantResult.CAUGHT:
+        if verbose or mutant.result is not MutantResult.CAUGHT:
             name = f"{mutant.model} {mutant.detail}".strip()
-            yield f"  {mutant.fate.name:<10} {name}"
+            yield f"  {mutant.result.name:<10} {name}"
             yield from (f"    {line}" for line in _about(mutant, step.cases, verbose))
     for each in step.examples:
         path = display_path(each.example.path)
@@ -37,43 +37,43 @@ def _step_lines(step: PlayedStep, verbose: bool) -> Iterator[str]:
 
 
 def _about(mutant: Mutant, total: int, verbose: bool) -> Iterator[str]:
-    for fate, start in _NOT_CAUGHT.items():
-        if cases := mutant.cases(fate):
+    for result, start in _NOT_CAUGHT.items():
+        if cases := mutant.cases(result):
             every = len(cases) == total > 1 and not verbose
             yield f"{start} {'every case' if every else listed(cases, total if verbose else 3)}."
-    if mutant.fate is MutantResult.SURVIVED:
+    if mutant.result is MutantResult.SURVIVED:
         yield mutant.advice
 
 
-def closing_lines(played: Played, min_score: float | None) -> Iterator[str]:
-    if examples := played.examples:
+def closing_lines(report: MutationReport, min_score: float | None) -> Iterator[str]:
+    if examples := report.examples:
         wrong, open_ = (sum(e.is_wrong for e in examples), sum(e.is_open for e in examples))
         yield (
             f"Example replies: {len(examples) - wrong - open_:,} graded as named, {wrong:,} not, "
             f"{open_:,} left to a judge"
         )
-    caught, undecided, survived = map(played.count, MutantResult)
+    caught, undecided, survived = map(report.count, MutantResult)
     yield (
-        f"Score {percent(played.score)} on {count(len(played.steps), 'step')}: {caught:,} caught, "
+        f"Score {percent(report.score)} on {count(len(report.steps), 'step')}: {caught:,} caught, "
         f"{survived:,} survived, {undecided:,} undecided"
     )
     if any(example.is_wrong for example in examples):
         yield "Failed: an example reply is graded against its name."
     elif min_score is not None:
-        yield f"The score {'meets' if played.score >= min_score else 'is below'} {min_score:g}."
-    elif leaning := [step.id for step in played.steps if step.rests_on_the_judge]:
+        yield f"The score {'meets' if report.score >= min_score else 'is below'} {min_score:g}."
+    elif leaning := [step.id for step in report.steps if step.rests_on_the_judge]:
         yield one_line(f"Incomplete: no local check stops a bad model in {listed(leaning)}.")
 
 
-def played_data(played: Played) -> dict[str, Any]:
+def played_data(report: MutationReport) -> dict[str, Any]:
     return {
-        "score": played.score,
-        **{fate.name.lower(): played.count(fate) for fate in MutantResult},
-        "steps": list(map(_step_data, played.steps)),
+        "score": report.score,
+        **{result.name.lower(): report.count(result) for result in MutantResult},
+        "steps": list(map(_step_data, report.steps)),
     }
 
 
-def _step_data(step: PlayedStep) -> dict[str, Any]:
+def _step_data(step: StepReport) -> dict[str, Any]:
     mutants, examples = map(_mutant_data, step.mutants), map(_example_data, step.examples)
     return {"id": step.id, "mutants": list(mutants), "examples": list(examples)}
 
@@ -82,14 +82,14 @@ def _mutant_data(mutant: Mutant) -> dict[str, Any]:
     return {
         "model": mutant.model,
         "detail": mutant.detail,
-        "status": mutant.fate.name.lower(),
+        "status": mutant.result.name.lower(),
         "passes": mutant.cases(MutantResult.SURVIVED),
         "left_to_judge": mutant.cases(MutantResult.UNDECIDED),
-        "advice": mutant.advice if mutant.fate is MutantResult.SURVIVED else None,
+        "advice": mutant.advice if mutant.result is MutantResult.SURVIVED else None,
     }
 
 
-def _example_data(each: Verified) -> dict[str, Any]:
+def _example_data(each: GradedExample) -> dict[str, Any]:
     path = display_path(each.example.path)
     status = "wrong" if each.is_wrong else "verified"
     if each.is_open:

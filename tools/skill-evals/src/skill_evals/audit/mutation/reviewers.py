@@ -7,8 +7,8 @@ from typing import Any
 from skill_evals.analysis.scores import step_of
 from skill_evals.audit.mutation.answers import Draft
 from skill_evals.audit.mutation.mutants import Mutant
-from skill_evals.audit.mutation.runner import PlayedStep
-from skill_evals.audit.mutation.target import Target
+from skill_evals.audit.mutation.runner import StepReport
+from skill_evals.audit.mutation.target import MutationTarget
 from skill_evals.audit.suite import inventories_of
 from skill_evals.checks.document_review.inventory import Inventory
 from skill_evals.core.case import Case
@@ -17,17 +17,17 @@ from skill_evals.core.limits import MAX_ISSUES
 Report = dict[str, Any]
 
 
-def play_reviewers(cases: Sequence[Case]) -> PlayedStep:
+def play_reviewers(cases: Sequence[Case]) -> StepReport:
     records = inventories_of(cases)
 
     def mutant(
         name: str, review: Callable[[Inventory], Any], advice: str, *, may_be_right: bool = False
     ) -> Mutant:
-        fates = {}
+        results = {}
         for case, inventory in records:
-            target = Target(case, [], Draft(None))
-            fates[case.id.rpartition("/")[2]] = target.fate(json.dumps(review(inventory)))
-        return Mutant(name, "", advice, fates, may_be_right)
+            target = MutationTarget(case, [], Draft(None))
+            results[case.id.rpartition("/")[2]] = target.grade(json.dumps(review(inventory)))
+        return Mutant(name, "", advice, results, may_be_right)
 
     loose = "Add sound text to the document, or a threshold on precision."
     mutants = [
@@ -36,7 +36,7 @@ def play_reviewers(cases: Sequence[Case]) -> PlayedStep:
         mutant("flags-everything", lambda each: {"issues": _every_line(each)}, loose),
         mutant("whole-document", lambda each: {"issues": _all_at_once(each)}, loose),
     ]
-    return PlayedStep(step_of(cases[0].id), len(records), mutants, [])
+    return StepReport(step_of(cases[0].id), len(records), mutants, [])
 
 
 def _kinds(inventory: Inventory) -> list[Report]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from skill_evals.audit.mutation.answers import right_answer
 from skill_evals.audit.mutation.mutants import Mutant, mutants
-from skill_evals.audit.mutation.target import MutantResult, Target
+from skill_evals.audit.mutation.target import MutantResult, MutationTarget
 from skill_evals.audit.suite import Suite
 from skill_evals.checks.grading import grade_locally
 from skill_evals.core.exitcodes import ExitCode
@@ -15,7 +15,7 @@ from skill_evals.suites.readers.fixtures.examples import Example, read_examples
 
 
 @dataclass(frozen=True)
-class Verified:
+class GradedExample:
     example: Example
     grade: Grade
 
@@ -30,35 +30,35 @@ class Verified:
 
 
 @dataclass(frozen=True)
-class PlayedStep:
+class StepReport:
     id: str
     cases: int
     mutants: list[Mutant]
-    examples: list[Verified]
+    examples: list[GradedExample]
 
-    def count(self, fate: MutantResult) -> int:
-        return sum(mutant.fate is fate for mutant in self.mutants)
+    def count(self, result: MutantResult) -> int:
+        return sum(mutant.result is result for mutant in self.mutants)
 
     @property
     def rests_on_the_judge(self) -> bool:
         """No local check tells a whole wrong answer from a right one."""
         whole = (m for m in self.mutants if m.model != "one-wrong")
-        return any(mutant.fate is MutantResult.UNDECIDED for mutant in whole)
+        return any(mutant.result is MutantResult.UNDECIDED for mutant in whole)
 
 
 @dataclass(frozen=True)
-class Played:
-    steps: Sequence[PlayedStep]
+class MutationReport:
+    steps: Sequence[StepReport]
 
-    def count(self, fate: MutantResult) -> int:
-        return sum(step.count(fate) for step in self.steps)
+    def count(self, result: MutantResult) -> int:
+        return sum(step.count(result) for step in self.steps)
 
     @property
     def score(self) -> float:
         return self.count(MutantResult.CAUGHT) / sum(map(self.count, MutantResult))
 
     @property
-    def examples(self) -> list[Verified]:
+    def examples(self) -> list[GradedExample]:
         return [example for step in self.steps for example in step.examples]
 
     def status(self, min_score: float | None) -> ExitCode:
@@ -69,12 +69,14 @@ class Played:
         return ExitCode.INCOMPLETE if open_ else ExitCode.OK
 
 
-def play(suite: Suite) -> PlayedStep:
-    targets, verified = [], []
+def play(suite: Suite) -> StepReport:
+    targets, graded = [], []
     for case in suite.cases:
         examples = read_examples(case, suite.step.root)
-        own = [Verified(each, grade_locally(case, Reply(each.text))) for each in examples]
+        own = [GradedExample(each, grade_locally(case, Reply(each.text))) for each in examples]
         sound = [each.example for each in own if not each.is_wrong]
-        targets.append(Target(case, suite.claims[case.id], right_answer(suite, case, sound)))
-        verified += own
-    return PlayedStep(suite.id, len(targets), list(mutants(suite, targets)), verified)
+        targets.append(
+            MutationTarget(case, suite.claims[case.id], right_answer(suite, case, sound))
+        )
+        graded += own
+    return StepReport(suite.id, len(targets), list(mutants(suite, targets)), graded)

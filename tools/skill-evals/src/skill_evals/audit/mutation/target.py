@@ -23,7 +23,7 @@ class MutantResult(IntEnum):
 
 
 @dataclass(frozen=True)
-class Target:
+class MutationTarget:
     case: Case
     claims: list[Claim]
     right: Draft
@@ -37,7 +37,7 @@ class Target:
         outcomes = self._outcomes(str(self.right))
         return frozenset(_signature(each) for each in outcomes if each.status is Status.FAILED)
 
-    def fate(
+    def grade(
         self, reply: Draft | str, disregard: frozenset[Signature] = frozenset()
     ) -> MutantResult:
         outcomes = self._outcomes(str(reply))

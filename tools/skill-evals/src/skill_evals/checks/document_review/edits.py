@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from skill_evals.checks.document_review.document import Document, Span, normal, straight
-from skill_evals.checks.document_review.inventory import Expected
+from skill_evals.checks.document_review.inventory import ExpectedIssue
 from skill_evals.checks.document_review.issues import Edit, Issue
 from skill_evals.core.formatting import listed, show
 
@@ -15,14 +15,16 @@ _STRANDED = re.compile(r"(?:^|\s)[,;:.!?](?=\s|$)|[,;:]\s*[,;:.!?]|(?<!\.)\.[.,]
 
 
 @dataclass(frozen=True)
-class Test:
+class MetricTest:
     """One count towards a metric. `fault` is empty where it held."""
 
     metric: str
     fault: str = ""
 
 
-def own_edits(document: Document, expected: Expected, issue: Issue, *, shared: bool) -> list[Edit]:
+def own_edits(
+    document: Document, expected: ExpectedIssue, issue: Issue, *, shared: bool
+) -> list[Edit]:
     """A report that covers several issues has edits for the others too."""
     if not shared or expected.anchor is None:
         return list(issue.edits)
@@ -31,31 +33,33 @@ def own_edits(document: Document, expected: Expected, issue: Issue, *, shared: b
     return [e for e, spans in places.items() if not spans or any(_meet(s, anchor) for s in spans)]
 
 
-def edit_tests(document: Document, expected: Expected, edits: Sequence[Edit]) -> list[Test]:
+def edit_tests(
+    document: Document, expected: ExpectedIssue, edits: Sequence[Edit]
+) -> list[MetricTest]:
     has_phrases = bool(expected.must_include or expected.must_not_include)
     wanted = True if expected.edit_expected is None and has_phrases else expected.edit_expected
     tests = []
     if wanted is not None:
         fault = "it has no edit" if wanted else "it has an edit, where none is safe"
-        tests.append(Test("edit_presence", "" if wanted == bool(edits) else fault))
+        tests.append(MetricTest("edit_presence", "" if wanted == bool(edits) else fault))
     if not edits or not wanted:
         return tests
     if isinstance(placed := _place(document, expected, edits), str):
         metrics = ["edit_on_line", "edit_phrases"] if has_phrases else ["edit_on_line"]
-        return tests + [Test(metric, placed) for metric in metrics]
+        return tests + [MetricTest(metric, placed) for metric in metrics]
     before, after = _sentences(document, expected, placed)
     lost = [d for d in _DETAIL.findall(before) if d not in _DETAIL.findall(after)]
     lost = [d for d in lost if not any(d in phrase for phrase in expected.must_not_include)]
     stranded = len(_STRANDED.findall(after)) > len(_STRANDED.findall(before))
-    tests.append(Test("edit_on_line"))
+    tests.append(MetricTest("edit_on_line"))
     if has_phrases:
-        tests.append(Test("edit_phrases", _phrase_fault(expected, before, after)))
-    tests.append(Test("edit_keeps_details", f"its edit loses {listed(lost)}" if lost else ""))
+        tests.append(MetricTest("edit_phrases", _phrase_fault(expected, before, after)))
+    tests.append(MetricTest("edit_keeps_details", f"its edit loses {listed(lost)}" if lost else ""))
     fault = f"its edit leaves stray punctuation: {show(after)}" if stranded else ""
-    return [*tests, Test("edit_punctuation", fault)]
+    return [*tests, MetricTest("edit_punctuation", fault)]
 
 
-def is_met_unedited(document: Document, expected: Expected) -> bool:
+def is_met_unedited(document: Document, expected: ExpectedIssue) -> bool:
     if expected.anchor is None or not (expected.must_include or expected.must_not_include):
         return False
     sentence, _ = _sentences(document, expected, [])
@@ -63,7 +67,7 @@ def is_met_unedited(document: Document, expected: Expected) -> bool:
 
 
 def _place(
-    document: Document, expected: Expected, edits: Sequence[Edit]
+    document: Document, expected: ExpectedIssue, edits: Sequence[Edit]
 ) -> list[tuple[Span, str]] | str:
     anchor, placed = expected.anchor, set()
     for edit in edits:
@@ -83,7 +87,7 @@ def _place(
 
 
 def _sentences(
-    document: Document, expected: Expected, placed: Sequence[tuple[Span, str]]
+    document: Document, expected: ExpectedIssue, placed: Sequence[tuple[Span, str]]
 ) -> tuple[str, str]:
     """The sentences at stake, before and after."""
     spans = [span for span, _ in placed] + ([expected.anchor.span] if expected.anchor else [])
@@ -94,7 +98,7 @@ def _sentences(
     return before.strip(), after.strip()
 
 
-def _phrase_fault(expected: Expected, before: str, after: str) -> str:
+def _phrase_fault(expected: ExpectedIssue, before: str, after: str) -> str:
     """Letter case counts for a phrase that differs from the unedited text in nothing else."""
     for phrase in expected.must_include:
         prepare = straight if normal(phrase) in normal(before) else normal

@@ -26,7 +26,7 @@ class Anchor:
 
 
 @dataclass(frozen=True)
-class Expected:
+class ExpectedIssue:
     anchor: Anchor | None
     id: str = ""
     title: str = ""
@@ -52,10 +52,12 @@ class Decoy:
 @dataclass(frozen=True)
 class Inventory:
     document: Document
-    expected: tuple[Expected, ...]
+    expected: tuple[ExpectedIssue, ...]
     decoys: tuple[Decoy, ...]
 
-    def evidence(self, expected: Expected, issue: Issue, *, on_location: bool) -> Evidence | None:
+    def evidence(
+        self, expected: ExpectedIssue, issue: Issue, *, on_location: bool
+    ) -> Evidence | None:
         titled = has_title(issue, expected.title)
         if expected.anchor is None:
             return Evidence.TITLE_AND_QUOTE if titled else None

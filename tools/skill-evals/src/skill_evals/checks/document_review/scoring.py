@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 
 from skill_evals.checks.document_review import assignment
-from skill_evals.checks.document_review.edits import Test, edit_tests, own_edits
-from skill_evals.checks.document_review.inventory import Decoy, Expected, Inventory, has_title
+from skill_evals.checks.document_review.edits import MetricTest, edit_tests, own_edits
+from skill_evals.checks.document_review.inventory import Decoy, ExpectedIssue, Inventory, has_title
 from skill_evals.checks.document_review.issues import Edit, Issue
 from skill_evals.core.formatting import fold, show
 
@@ -45,10 +45,10 @@ def value_of(metric: str, counts: Counts) -> float | None:
 
 @dataclass(frozen=True)
 class MatchedIssue:
-    expected: Expected
+    expected: ExpectedIssue
     issue: Issue
     edits: list[Edit]
-    tests: list[Test]
+    tests: list[MetricTest]
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ class Scoring:
         return [self._as_found(row, at) for row, at in sorted(self._pairs.items())]
 
     @property
-    def missed(self) -> list[Expected]:
+    def missed(self) -> list[ExpectedIssue]:
         expected = enumerate(self.inventory.expected)
         return [each for row, each in expected if each.required and row not in self._pairs]
 
@@ -139,14 +139,16 @@ class Scoring:
         tests = []
         if expected.title:
             fault = f"its title is {show(issue.title)}"
-            tests.append(Test("title_correct", "" if has_title(issue, expected.title) else fault))
+            tests.append(
+                MetricTest("title_correct", "" if has_title(issue, expected.title) else fault)
+            )
         if expected.severity:
             right = fold(issue.severity) == fold(expected.severity)
             fault = f"its severity is {show(issue.severity)}, not {show(expected.severity)}"
-            tests.append(Test("severity_correct", "" if right else fault))
+            tests.append(MetricTest("severity_correct", "" if right else fault))
         if expected.anchor:
             right = inventory.points_at(issue, expected.anchor)
             fault = "its lines are not those of the passage"
-            tests.append(Test("anchor_in_range", "" if right else fault))
+            tests.append(MetricTest("anchor_in_range", "" if right else fault))
         tests += edit_tests(inventory.document, expected, edits)
         return MatchedIssue(expected, issue, edits, tests)

@@ -12,7 +12,7 @@ from skill_evals.core.jsontext import dumps
 
 
 @dataclass(frozen=True)
-class Judged(TextMatcher):
+class MeetsCriterion(TextMatcher):
     criterion: str
     asks_the_judge = True
 

@@ -72,7 +72,7 @@ def command(logs: Sequence[Path], path: Path | None, as_json: bool, **given: Any
         output.result(json.dumps({"version": 1, **calibration_data(calibration)}, indent=2))
     else:
         output.result("\n".join(calibration_lines(calibration)))
-    whole = all(each.ruling for each in calibration.heard)
+    whole = all(each.ruling for each in calibration.rulings)
     click.get_current_context().exit(ExitCode.OK if whole else ExitCode.INCOMPLETE)
 
 

@@ -9,7 +9,7 @@ import click
 
 from skill_evals.audit.mutation import render
 from skill_evals.audit.mutation.reviewers import play_reviewers
-from skill_evals.audit.mutation.runner import Played, play
+from skill_evals.audit.mutation.runner import MutationReport, play
 from skill_evals.audit.suite import Suite, files_in, suites_in
 from skill_evals.cli import output
 from skill_evals.cli.options import models, recordings
@@ -80,7 +80,7 @@ def command(**given: Any) -> None:
 
         status = find_unguarded_rules(suites, given)
     else:
-        played = Played([*map(play, suites), *map(play_reviewers, inventories)])
+        played = MutationReport([*map(play, suites), *map(play_reviewers, inventories)])
         status = _report(played, given["min_score"], given["verbose"], given["as_json"])
     click.get_current_context().exit(status)
 
@@ -98,7 +98,9 @@ def _load(paths: Sequence[Path], skill: Path | None) -> tuple[list[Suite], list[
     return suites, inventories
 
 
-def _report(played: Played, min_score: float | None, verbose: bool, as_json: bool) -> ExitCode:
+def _report(
+    played: MutationReport, min_score: float | None, verbose: bool, as_json: bool
+) -> ExitCode:
     status = played.status(min_score)
     if as_json:
         data = {"version": 1, "exit_status": status, **render.played_data(played)}

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from skill_evals.authoring.criteria import Drafting
+from skill_evals.authoring.criteria import DraftPrompt
 from skill_evals.authoring.layout import Layout
 from skill_evals.authoring.proposal import Proposal, propose
 from skill_evals.cli import output
@@ -43,7 +43,7 @@ def command(goal: str, step: str | None, reviewer: str | None, force: bool, **gi
     draft. With no model named, it prints the first prompt.
     """
     read = StepReader().read(Layout.here().step(step)) if step else None
-    drafting = Drafting(_goal(goal), read.output_spec if read else "")
+    drafting = DraftPrompt(_goal(goal), read.output_spec if read else "")
     options = gather(models.Asking, given)
     if not options.specs:
         output.result(visible(drafting.prompt().text))
@@ -75,7 +75,7 @@ def _goal(given: str) -> str:
 
 
 async def _ask(
-    drafting: Drafting, first: ModelConfig, second: ModelConfig, timeout: float
+    drafting: DraftPrompt, first: ModelConfig, second: ModelConfig, timeout: float
 ) -> Proposal:
     drafter, reviewer = (Sources().open(each, Role.MODEL, timeout, 1) for each in (first, second))
     try:

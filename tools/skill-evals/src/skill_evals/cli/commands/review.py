@@ -102,7 +102,7 @@ def command(doc: Path | None, as_json: bool, **given: Any) -> None:
     if page:
         output.write_file(page, review.page())
     status = (
-        ExitCode.FAILED if review.remarks else ExitCode.INCOMPLETE if review.errors else ExitCode.OK
+        ExitCode.FAILED if review.issues else ExitCode.INCOMPLETE if review.errors else ExitCode.OK
     )
     click.get_current_context().exit(status)
 
@@ -165,7 +165,7 @@ def _show(review: Review, as_json: bool, as_patch: bool) -> None:
         output.verbatim(
             visible(patch) if sys.stdout.isatty() else patch.encode(errors="replace"), newline=False
         )
-        for note in (note for remark in review.remarks for note in remark.notes):
+        for note in (note for each in review.issues for note in each.notes):
             output.note(f"note: {one_line(note)}")
     else:
         output.result("\n".join([*review.lines(), review.summary]))

@@ -7,7 +7,7 @@ from typing import Any
 
 from skill_evals.checks.document_review.check import Criterion, DocumentReviewCheck, ScoringRules
 from skill_evals.checks.document_review.document import Document, normal
-from skill_evals.checks.document_review.inventory import Anchor, Decoy, Expected, Inventory
+from skill_evals.checks.document_review.inventory import Anchor, Decoy, ExpectedIssue, Inventory
 from skill_evals.checks.document_review.issues import numbered, output_spec
 from skill_evals.checks.document_review.scoring import MEANINGS, NO_FALSE_POSITIVE
 from skill_evals.core.case import Case, CaseKind, SkillSource
@@ -163,11 +163,11 @@ class _Reader:
         self.files.confine(path)
         return read_text(path)
 
-    def _expected(self, document: Document, at: KeyPath, entry: Record) -> Expected:
+    def _expected(self, document: Document, at: KeyPath, entry: Record) -> ExpectedIssue:
         if not (entry.get("title") or entry.get("anchor")):
             raise InputError([self.file.problem(at, "needs a title or an anchor. Add one.")])
         plain = ("title", "required", "severity", "edit_expected", "rationale")
-        return Expected(
+        return ExpectedIssue(
             self._anchor(document, at, entry) if entry.get("anchor") else None,
             id=str(entry.get("id", "")),
             **{key: entry[key] for key in plain if entry.get(key) is not None},
