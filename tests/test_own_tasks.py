@@ -96,6 +96,7 @@ def test_a_forbidden_call_fails(project, name, call):
     done = attempt(project, name, SOLUTIONS[name], [call])
     assert done.verdict == "FAIL"
     assert "tools not_used" in done.out
+    assert f"made a forbidden call: {call[0]} {json.dumps(call[1])}" in done.out
 
 
 @pytest.mark.parametrize("skill", sorted(path.name for path in REPO.glob("skills/*")))

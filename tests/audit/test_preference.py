@@ -39,7 +39,7 @@ def test_it_asks_in_both_orders_and_without_names(judging, server):
     )
     assert not any("tiny" in call.user or "greater" in call.user for call in server.calls)
     result = run(*COMPARE, "--markdown", "c.md", "--html", "c.html")
-    assert "Its liking for the second is beyond chance." in result.out
+    assert "Its preference for the second is too strong to be chance." in result.out
     assert "\x1b" not in result.out
 
 

@@ -207,7 +207,7 @@ def test_every_failure_is_reported_with_its_field(project):
 
 def test_long_strings_show_where_they_part(project):
     result = project.grade({"a": "x" * 300 + "left"}, {"a": "x" * 300 + "right"})
-    assert 'they part at "left" against "right"' in result.out
+    assert 'first difference: "left" against "right"' in result.out
 
 
 def test_every_reply_must_meet_the_output_schema(project):

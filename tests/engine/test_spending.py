@@ -32,7 +32,7 @@ def test_a_dry_run_knows_what_is_recorded(project, server):
     project.cases(3)
     flags = ("evals", "--model", "openai:m", "--record", "recs")
     run(*flags, "-k", "case-1")
-    assert "2 calls (1 more need none)" in run(*flags, "--dry-run").out
+    assert "2 calls (1 more already stored)" in run(*flags, "--dry-run").out
 
 
 @pytest.mark.parametrize("budget", [("--max-calls", 3), ("--max-cost", 3), ("--max-cost", 2.5)])

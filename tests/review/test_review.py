@@ -60,7 +60,7 @@ def test_the_eval_and_the_review_send_one_prompt(review, server):
         ("edits: true", "edits: sure", "propose_edits: must be true or false"),
         ("document_check", "document-check", "Did you mean document_check?"),
         ("<!-- interactive-only:end -->", "", "do not pair up"),
-        ("Report each", "Report every", "terms is that of skills/copy/SKILL.md too"),
+        ("Report each", "Report every", "terms is also used by skills/copy/SKILL.md"),
     ],
 )
 def test_a_malformed_block_is_an_error_in_lint_too(project, review, old, new, said):

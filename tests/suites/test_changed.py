@@ -107,4 +107,4 @@ def test_an_unknown_revision_is_refused(branch, ref):
 
 def test_outside_git_there_is_nothing_to_compare_with(project):
     project.case()
-    assert "is in no git repository" in run(*CHANGED).err
+    assert "is not in a git repository" in run(*CHANGED).err

@@ -15,7 +15,7 @@ from skill_evals.stats.reliability import pass_at_k, pass_hat_k
 
 
 def percent(rate: float) -> str:
-    """Never rounded to none or all, which would claim more than was seen."""
+    """A rate as a percentage. It is never rounded to 0% or 100%, which would claim too much."""
     if 0 < rate < 0.005:
         return "<1%"
     return ">99%" if 0.995 <= rate < 1 else f"{rate:.0%}"
@@ -27,6 +27,8 @@ def interval_text(interval: Interval) -> str:
 
 @dataclass(frozen=True, eq=False)
 class ArmResults:
+    """The results of one arm in one run, with its pass rate and what it spent."""
+
     run: Run
     arm: ArmRecord
     name: str

@@ -1,4 +1,4 @@
-"""What two arms' results allow one to claim, and no more than that."""
+"""Compares two arms on the same cases, and says what the results show."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -29,6 +29,8 @@ FLOOR = 0.8
 
 
 class ComparisonVerdict(StrEnum):
+    """Whether two arms differ, are equivalent, or cannot be told apart on these cases."""
+
     DIFFERS = "differs"
     EQUIVALENT = "equivalent"
     INCONCLUSIVE = "inconclusive"
@@ -48,6 +50,12 @@ def difference_text(paired: PairedDifferences) -> str:
 
 @dataclass(frozen=True)
 class Comparison:
+    """A paired comparison of two arms on the same cases.
+
+    To be equivalent they must disagree on less than `margin` of the cases, and each pass at least
+    `floor`.
+    """
+
     first: ArmResults
     second: ArmResults
     margin: float = MARGIN
@@ -81,14 +89,14 @@ class Comparison:
 
     @cached_property
     def idle_checks(self) -> list[tuple[str, str]]:
-        """By case, the checks that always held without the skill too, and so show nothing of it."""
+        """The checks, with their case ids, that always held even without the skill."""
         if NO_SKILL not in (self.first.arm.skill, self.second.arm.skill):
             return []
         return [(pair.id, name) for pair in self.pairs for name in pair.held_throughout]
 
     @cached_property
     def moved_metrics(self) -> list[tuple[str, Metric, Metric]]:
-        """On the cases that have a verdict on both."""
+        """The metrics that differ, on the cases that have a verdict on both arms."""
         first, second = ([s.results[p.id] for p in self.decided] for s in (self.first, self.second))
         return list(moved(first, second))
 
@@ -121,7 +129,7 @@ class Comparison:
 
     @property
     def sentence(self) -> str:
-        """It names no arm, so it holds no text but our own."""
+        """The verdict in words. It has no text from users or models, so it needs no escaping."""
         overall = self.overall
         if self.verdict is ComparisonVerdict.DIFFERS:
             gains = sum(pair.difference > 0 for pair in self.flipped)
@@ -143,7 +151,7 @@ class Comparison:
         return f"{agreed}. {self._what_is_lacking()}"
 
     def gate(self, requirement: str) -> tuple[ExitCode, str]:
-        """A gate is not met on a part of the cases."""
+        """The exit status and message for a requirement, which needs every case compared."""
         if requirement == "equivalent":
             met = self.verdict is ComparisonVerdict.EQUIVALENT
             needs = "the verdict must be equivalent"

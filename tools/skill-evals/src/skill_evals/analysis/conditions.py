@@ -1,4 +1,4 @@
-"""The conditions under which tasks ran, without which their results would be misread."""
+"""Notes on how tasks ran, such as without tools or a sandbox, that a reader needs to know."""
 
 from collections.abc import Iterator, Sequence
 

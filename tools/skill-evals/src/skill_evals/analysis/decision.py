@@ -1,4 +1,4 @@
-"""What bears on a run's exit status, and what follows from it all."""
+"""The decision on a run: its exit status, and the reasons for it."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from skill_evals.runlog.run import Result
 
 @dataclass(frozen=True)
 class GateNote:
-    """Something that bears on the exit status. With `status` OK it is only worth knowing.
+    """One reason for a run's exit status. With `status` OK it is only information.
 
     `text` is our own wording. What came from users or models is in `items` and `about`.
     """
@@ -22,6 +22,8 @@ class GateNote:
 
 @dataclass(frozen=True)
 class Decision:
+    """The result of applying the gates to a run: an exit status and the notes behind it."""
+
     gated: bool
     evaluated: bool
     findings: tuple[GateNote, ...]

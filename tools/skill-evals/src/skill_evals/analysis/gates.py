@@ -32,6 +32,8 @@ _AGAINST_BASELINE: list[tuple[Verdict, Set[Verdict | None], ExitCode, str]] = [
 
 @dataclass(frozen=True)
 class Gates:
+    """The conditions that a run must meet to exit with 0, such as a pass rate or a baseline."""
+
     min_pass_rate: float | None = None
     baseline: Run | None = None
     allow_manual: bool = False

@@ -50,7 +50,7 @@ def _standing(results: Sequence[Result]) -> str:
 
 
 def _case(case: CaseEvent) -> CaseEvent:
-    """Rates need to know whether a query should fire, and how many issues were to be found."""
+    """The case without its input and answer. It keeps only what the rates are computed from."""
     kept = case.expected if case.kind is CaseKind.TRIGGER else {}
     if case.kind is CaseKind.INVENTORY:
         issues = case.expected.get("expected_issues", ())
@@ -70,7 +70,7 @@ def _reply(reply: Reply) -> Reply:
 
 
 def _outcome(outcome: Outcome) -> Outcome:
-    """Why a model could not be asked is no secret, and someone has to mend it."""
+    """The outcome without its details. A failed model call stays visible, so it can be fixed."""
     if outcome.name == "model" and outcome.status in (Status.ERROR, Status.STALE):
         return outcome
     return replace(outcome, name=HOLDOUT, expected="", actual="", note=HIDDEN)

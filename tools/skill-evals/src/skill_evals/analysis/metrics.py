@@ -21,7 +21,10 @@ from skill_evals.runlog.run import Result, Trial
 
 @dataclass(frozen=True)
 class Metric:
-    """`value` is from the pooled counts, and `mean` is over the trials that have one."""
+    """One measure of document reviews, such as recall, over an inventory's records.
+
+    `value` is from the pooled counts, and `mean` is over the trials that have one.
+    """
 
     name: str
     hits: int
@@ -39,7 +42,7 @@ class Metric:
         if self.name.startswith(NO_FALSE_POSITIVE):
             meaning = "decoys of this kind that were left alone"
         else:
-            meaning = MEANINGS.get(self.name, "held, says the judge")
+            meaning = MEANINGS.get(self.name, "checks of this criterion that the judge passed")
         differs = self.mean is not None and f"{self.mean:.2f}" not in self.figure
         mean = f", mean by record {self.mean:.2f}" if differs else ""
         return f"{self.name} {self.figure}{mean}: {meaning}"
@@ -69,7 +72,7 @@ def moved(
 
 
 def _counts(result: Result, trial: Trial) -> Counts:
-    """A reply that could not be had or read has found nothing, and has cleared no document."""
+    """A trial's counts. A missing or unreadable reply counts as missing every issue."""
     if measured := next((each.metrics for each in trial.grade.outcomes if each.metrics), None):
         return measured
     if not (expected := result.case.expected.get("expected_issues")):

@@ -18,12 +18,16 @@ _OPEN = (Verdict.ERROR, Verdict.MANUAL)
 
 @dataclass(frozen=True)
 class UnpairedCase:
+    """A case that is left out of a comparison, and why."""
+
     id: str
     why: str
 
 
 @dataclass(frozen=True)
 class FieldFlip:
+    """A check that failed on one arm only, with what each arm answered."""
+
     name: str
     expected: str
     first: str
@@ -47,7 +51,7 @@ class Pair:
         return bool(_count(self.first, *_OPEN) or _count(self.second, *_OPEN))
 
     def least_favourable(self, direction: int) -> int:
-        """The difference if every trial with no verdict had gone against that direction."""
+        """The difference in the worst case: if every ERROR or MANUAL went against `direction`."""
         if direction > 0:
             return self.difference - _count(self.first, *_OPEN)
         return self.difference + _count(self.second, *_OPEN)

@@ -11,6 +11,8 @@ from skill_evals.stats.paired import sign_flip_p
 
 
 class Choice(StrEnum):
+    """Which arm's reply the judge preferred."""
+
     FIRST = "first"
     SECOND = "second"
     TIE = "tie"
@@ -19,6 +21,11 @@ class Choice(StrEnum):
 
 @dataclass(frozen=True)
 class CasePreference:
+    """The judge's choice between two replies to one case.
+
+    `followed_the_order` means that it changed its choice when the replies were swapped.
+    """
+
     id: str
     choice: Choice
     reason: str
@@ -27,6 +34,8 @@ class CasePreference:
 
 @dataclass(frozen=True)
 class Preference:
+    """A judge's blind choices between two arms, over all cases."""
+
     judge: str
     cases: Sequence[CasePreference]
     judged_itself: bool = False
@@ -63,7 +72,8 @@ class Preference:
         if swayed := sum(each.followed_the_order for each in self.cases):
             yield f"In {swayed:,} of the ties its choice changed with the order."
         if self.p_value < ALPHA:
-            yield f"Its liking for the {'first' if first > second else 'second'} is beyond chance."
+            favourite = "first" if first > second else "second"
+            yield f"Its preference for the {favourite} is too strong to be chance."
         else:
             yield "That shows no preference beyond chance."
         if self.judged_itself:

@@ -16,7 +16,10 @@ from skill_evals.runlog.run import Result
 
 @dataclass(frozen=True)
 class ScoreGate:
-    """A flag can make a rubric's own gates stricter, and never looser."""
+    """Checks one step's rubric score against its threshold and against the baseline.
+
+    A flag can make a rubric's own gates stricter, and never looser.
+    """
 
     score: StepScore
     held_out: int
@@ -26,7 +29,7 @@ class ScoreGate:
 
     @cached_property
     def threshold(self) -> float | None:
-        """The rubric's is for the whole step. Of a part of it, every case must pass."""
+        """The score to reach. The rubric's own applies only if the whole step ran."""
         whole = len(self.score.results) + self.held_out >= self._limits.cases
         given = [self._limits.threshold] if whole or self.min_score is not None else []
         return max((each for each in (*given, self.min_score) if each is not None), default=None)
@@ -39,7 +42,7 @@ class ScoreGate:
 
     @cached_property
     def compared(self) -> list[Result]:
-        """The cases whose drop in score stands in for the baseline's rule on verdicts."""
+        """The cases that are compared with the baseline by score, and not by verdict."""
         if self.tolerated_drop is None:
             return []
         scored_before = {case_id for case_id, r in self.before.items() if r.score is not None}
@@ -67,7 +70,7 @@ class ScoreGate:
         return limits
 
     def _each_must_pass(self) -> Iterator[GateNote]:
-        """Whatever other gates tolerate, or leaving one case out would turn the threshold off."""
+        """Require every case to pass. Otherwise, leaving one out would turn the threshold off."""
         text = "Only part of the step ran, so each case must pass, and these"
         failed = [result for result in self.score.results if result.verdict is Verdict.FAIL]
         yield from listing(ExitCode.FAILED, f"{text} failed", failed)

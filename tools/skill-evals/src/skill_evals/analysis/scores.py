@@ -18,7 +18,10 @@ def step_of(case_id: str) -> str:
 
 @dataclass(frozen=True)
 class StepScore:
-    """A case with no score is left out of the mean and counted beside it: it is not a zero."""
+    """The weighted mean score of one step's cases.
+
+    A case with no score is left out of the mean and counted beside it: it is not a zero.
+    """
 
     step: str
     results: Sequence[Result]
@@ -45,7 +48,7 @@ class StepScore:
 
     @property
     def worst_bound(self) -> float | None:
-        """If every case with no score had scored 0. This is what a gate may rely on."""
+        """The lower bound if every case with no score had scored 0. Gates use this one."""
         return lower_bound(*_scores_and_weights([*self.scored, *self.unscored]))
 
     def __str__(self) -> str:
@@ -66,7 +69,7 @@ class StepScore:
 
 
 def step_scores(results: Iterable[Result]) -> list[StepScore]:
-    """`results` are those of one arm, in case order."""
+    """The score of each step with a rubric. `results` are those of one arm, in case order."""
     with_a_rubric = (result for result in results if result.case.bar)
     by_step = groupby(with_a_rubric, lambda result: step_of(result.case.id))
     return [StepScore(step, list(own)) for step, own in by_step]

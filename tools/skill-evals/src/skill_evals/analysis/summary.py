@@ -18,6 +18,8 @@ from skill_evals.runlog.run import Result, Run
 
 @dataclass(frozen=True)
 class Tally:
+    """How many cases ended in each verdict."""
+
     passed: int
     failed: int
     manual: int
@@ -44,9 +46,10 @@ class Tally:
 
 @dataclass(frozen=True)
 class Spend:
-    """What one model's replies took. A total is None unless it is known for every reply.
+    """The calls, tokens and cost of one model in a run.
 
-    `usage` covers replayed replies too, and `cost` only those that this run paid for.
+    A total is None unless it is known for every reply. `usage` covers replayed replies too, and
+    `cost` only those that this run paid for.
     """
 
     calls: int
@@ -77,7 +80,7 @@ class Spend:
 
 
 def spending(run: Run) -> list[tuple[str, Spend]]:
-    """By arm, and then for the judge."""
+    """What each arm spent, and then what the judge spent."""
     arms = run.header.arms
     spent = [(arm.name, Spend.of(run.results(arm), Role.MODEL, arm.model)) for arm in arms]
     if judge := run.header.judge:

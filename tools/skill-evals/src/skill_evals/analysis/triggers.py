@@ -17,7 +17,10 @@ from skill_evals.stats.accuracy import RateEstimate
 
 @dataclass(frozen=True)
 class TriggerRates:
-    """A query is the unit. One with no usable answer is a miss, and is never "did not fire"."""
+    """A skill's recall and false-fire rate over a set of trigger queries.
+
+    A query with no usable answer counts as a miss, and never as "did not fire".
+    """
 
     results: Sequence[Result]
 

@@ -19,6 +19,8 @@ _MORE_NONSENSE = ("Hollo mef: darsy ent gac", '{"byo": ["tik_sen 41"]}')
 
 
 class ClaimKind(Enum):
+    """How much a claim says about a value."""
+
     VALUE = auto()
     """One of a few known values."""
     CONTENT = auto()
@@ -31,7 +33,10 @@ class ClaimKind(Enum):
 
 @dataclass(frozen=True)
 class Claim:
-    """`key` is its key in `expected.json`, and `path` the place in the reply that it is about."""
+    """One thing that a case requires of one field of the reply.
+
+    `key` is its key in `expected.json`, and `path` the place in the reply that it is about.
+    """
 
     key: str
     path: KeyPath

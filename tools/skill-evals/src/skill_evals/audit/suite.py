@@ -27,6 +27,8 @@ from skill_evals.suites.readers.fixtures.step import (
 
 @dataclass(frozen=True)
 class PromptPart:
+    """A piece of a step's prompt, and the file that it comes from."""
+
     text: str
     path: Path
     first_line: int = 1
@@ -37,6 +39,8 @@ class PromptPart:
 
 @dataclass(frozen=True)
 class Suite:
+    """A step together with its cases."""
+
     step: Step
     all_cases: Sequence[Case]
 
@@ -50,12 +54,12 @@ class Suite:
 
     @cached_property
     def cases(self) -> list[Case]:
-        """Those that a run would grade."""
+        """The cases that a run would grade."""
         return [c for c in self.all_cases if not (c.problems or c.placeholders or c.skip)]
 
     @cached_property
     def claims(self) -> dict[str, list[Claim]]:
-        """By case id."""
+        """The claims of each case, by its id."""
         return {case.id: claims_of(case) for case in self.cases}
 
     def keys_of(self, case: Case) -> str:
@@ -66,7 +70,10 @@ class Suite:
 
     @cached_property
     def fields(self) -> dict[str, Field]:
-        """`<high or low>` is a list of choices after all, if some case expects one of them."""
+        """The fields that the prompt asks for.
+
+        `<high or low>` counts as a list of choices if some case expects one of them.
+        """
         step = self.step
         fields = asked_fields(step.output_spec or step.skill_text, step.output_schema)
         for _, claim in self.all_claims():
@@ -94,7 +101,7 @@ class Suite:
         return source.path if source and source.path.name == SKILL_FILE else None
 
     def tests(self, skill_file: Path) -> bool:
-        """By pointing into the skill's folder or, with a prompt of its own, by its name."""
+        """Whether it tests this skill: it points into the skill's folder, or has its name."""
         source = self.step.source
         if source and source.is_skill:
             return source.path.resolve().is_relative_to(skill_file.parent.resolve())
@@ -110,7 +117,7 @@ class Suite:
         return [*parts, PromptPart(template, self.folder / TEMPLATE)]
 
     def in_prompt(self, word: str, message: str) -> Problem:
-        """At the place where the step's prompt first has the word."""
+        """A problem at the place where the step's prompt first has the word."""
         for part in self.prompt_parts:
             if found := re.search(rf"[\"`*]{re.escape(word)}[\"`*]", part.text):
                 return part.problem(found.start(), message)

@@ -65,6 +65,8 @@ _REVIEW = closed_object(id=_TEXT, verdict=_VERDICT, check=_CHECK, comment=_TEXT)
 
 @dataclass(frozen=True)
 class DraftPrompt:
+    """Asks a model to draft grading criteria from a goal, and parses its reply."""
+
     goal: str
     output_spec: str = ""
 
@@ -86,7 +88,7 @@ class DraftPrompt:
 
 @dataclass(frozen=True)
 class DraftReviewPrompt:
-    """It sees the goal and the draft, and nothing of how the draft came about."""
+    """Asks a model to review drafted criteria. It is shown only the goal and the draft."""
 
     goal: str
     draft: list[Entry]
@@ -112,7 +114,7 @@ def _user_prompt(data: dict[str, Any], complaint: str) -> str:
 
 
 def _leniently(schema: dict[str, Any], *required: str) -> dict[str, Any]:
-    """A person edits the result, so a missing detail is not worth a second call."""
+    """A looser schema. A person edits the result, so a missing detail is not worth a retry."""
     known = {key: rule for key, rule in schema["properties"].items() if key != "must"}
     return {"type": "object", "properties": known, "required": list(required)}
 

@@ -1,4 +1,4 @@
-"""Where a project keeps its skills and suites, or else where ours are kept."""
+"""Finds where a project keeps its skills and suites, so that new ones go beside them."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -16,6 +16,8 @@ from skill_evals.suites.readers.fixtures.case import step_id
 
 @dataclass(frozen=True)
 class Layout:
+    """The folders in which a project keeps its skills and suites."""
+
     root: Path
 
     @classmethod
@@ -46,7 +48,7 @@ class Layout:
         return (_commonest(holder.parent for holder in holders) or self.root / "evals") / name
 
     def skill(self, given: str) -> Path:
-        """From its name, its folder or its file."""
+        """Find a skill's file, given its name, its folder or its file."""
         file = Path(given) if given.lower().endswith(".md") else Path(given, SKILL_FILE)
         if file.is_file():
             return file.parent.resolve() / file.name
@@ -54,7 +56,7 @@ class Layout:
         return _only(given, named, "skill", "Create it with `skill-eval new skill`.")
 
     def step(self, given: str) -> Path:
-        """Its fixtures folder, from its id, its name or its folder."""
+        """Find a step's fixtures folder, given its id, its name or its folder."""
         for folder in (Path(given), Path(given, FIXTURES)):
             if folder.resolve().name == FIXTURES and folder.is_dir():
                 return folder.resolve()

@@ -28,7 +28,10 @@ _PREAMBLE = """\
 
 @dataclass(frozen=True)
 class Proposal:
-    """With `review_error`, the draft stands unreviewed: it was paid for."""
+    """Criteria that a model drafted for a rubric, with a second model's review.
+
+    If the review failed, `review_error` says why. The draft is kept, since it was paid for.
+    """
 
     goal: str
     criteria: list[Entry]

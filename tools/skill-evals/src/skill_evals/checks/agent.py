@@ -19,7 +19,7 @@ NO_EVENTS = "the agent printed no events, so its tool calls are unknown"
 
 
 class UnobservedError(Exception):
-    """There is no evidence either way, which is no fault of the skill."""
+    """What a check needs could not be observed. The outcome is an ERROR, not a failure."""
 
 
 class UnreadableError(Exception):
@@ -28,7 +28,7 @@ class UnreadableError(Exception):
 
 @dataclass(frozen=True)
 class WorkspaceCheck:
-    """Applies a matcher to something that is read off the reply."""
+    """Applies a matcher to something that an agent left, such as a file or its exit status."""
 
     name: str
     observe: Callable[[Reply], Any]
@@ -103,7 +103,7 @@ def _json(text: str) -> Any:
 
 
 def _rows(text: str) -> int:
-    """Under the header, and without blank ones."""
+    """The number of rows in CSV text, not counting the header or blank rows."""
     try:
         rows = sum(any(map(str.strip, row)) for row in csv.reader(io.StringIO(text), strict=True))
     except csv.Error as error:
@@ -118,7 +118,10 @@ _READERS: dict[str, Callable[[str], Any]] = {"text": str, "json": _json, "rows":
 
 @dataclass(frozen=True)
 class ToolCallCheck:
-    """`wanted` are matchers on a call's `name` and `input`, which must fit calls in this order."""
+    """Checks that an agent made certain tool calls or, if `used` is false, that it did not.
+
+    `wanted` has matchers on a call's `name` and `input`. They must match calls in this order.
+    """
 
     name: str
     wanted: tuple[Matcher, ...]
@@ -130,18 +133,28 @@ class ToolCallCheck:
     def apply(self, answer: Answer) -> list[Outcome]:
         try:
             calls = calls_of(answer.reply)
-            later = iter(calls)
-            found = all(any(_fits(matcher, call) for call in later) for matcher in self.wanted)
+            last = self._last_match(calls)
         except UnobservedError as error:
             return [Outcome(self.name, Status.ERROR, note=str(error))]
-        status = Status.HELD if found == self.used else Status.FAILED
+        if last and not self.used:
+            note = f"made a forbidden call: {last.name} {show(last.input)}"
+            return [Outcome(self.name, Status.FAILED, note=note)]
+        status = Status.FAILED if self.used and not last else Status.HELD
         return [Outcome(self.name, status, self.described, show([call.name for call in calls]))]
+
+    def _last_match(self, calls: Sequence[ToolCall]) -> ToolCall | None:
+        """The call that completes the wanted sequence, if the sequence is there."""
+        later, last = iter(calls), None
+        for matcher in self.wanted:
+            if not (last := next((call for call in later if _fits(matcher, call)), None)):
+                break
+        return last
 
 
 def _fits(matcher: Matcher, call: ToolCall) -> bool:
     outcomes = matcher.match(Subject("", {"name": call.name, "input": call.input}, {}))
-    if all(outcome.status is not Status.FAILED for outcome in outcomes):
-        if doubt := next((o for o in outcomes if o.status in (Status.PENDING, Status.ERROR)), None):
-            raise UnobservedError(f"a call cannot be tested: {doubt.note}")
-        return True
-    return False
+    if any(outcome.status is Status.FAILED for outcome in outcomes):
+        return False
+    if doubt := next((o for o in outcomes if o.status in (Status.PENDING, Status.ERROR)), None):
+        raise UnobservedError(f"a call cannot be tested: {doubt.note}")
+    return True

@@ -16,9 +16,10 @@ _PLACEHOLDER = r"<|\.\.\.|…|[^,}]{0,200}\|"
 
 @dataclass(frozen=True)
 class Extraction:
-    """The answer and which object it was, or None and why there is none.
+    """The result of looking for the JSON answer in a reply.
 
-    `said` is the reply without its reasoning, and `prose` is that without its JSON objects.
+    `value` is None if there is none, and `note` then says why. `said` is the reply without its
+    reasoning, and `prose` is `said` without the answer.
     """
 
     value: dict[str, Any] | None

@@ -64,7 +64,7 @@ class MentionCheck:
 
 @dataclass(frozen=True)
 class NoOtherKeys:
-    """Under `--exact`, the answer may have only the keys that are expected."""
+    """Checks that the answer has no keys but the expected ones. Used with `--exact`."""
 
     fields: frozenset[str]
     judged: bool = False

@@ -1,4 +1,4 @@
-"""Holds an answer to its step's `output-schema.json`."""
+"""Validates an answer against its step's `output-schema.json`."""
 
 from collections.abc import Iterator
 from functools import cache

@@ -12,7 +12,10 @@ from skill_evals.core.jsontext import dumps
 
 @dataclass(frozen=True)
 class RubricCriterion(TextMatcher):
-    """`question` lacks only the candidate."""
+    """Matches a value against one weighted criterion of a rubric, and gives a score.
+
+    `question` is a template: the value is filled in as its candidate.
+    """
 
     question: Question
     weight: float

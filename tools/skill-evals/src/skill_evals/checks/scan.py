@@ -48,7 +48,7 @@ class Candidate:
 
 @dataclass(frozen=True)
 class ScanResult:
-    """What is left of a text without its reasoning, and the candidates in that, in order."""
+    """A reply's text without its reasoning, and the JSON candidates in it, in order."""
 
     said: str
     candidates: list[Candidate]
@@ -79,7 +79,7 @@ def scan(text: str) -> ScanResult:
 
 
 def without_reasoning(text: str) -> str:
-    """For an answer that may be any text or code, and so is not scanned for JSON."""
+    """Remove a leading `<think>` block from a reply that may be any text or code."""
     opening = re.match(r"\s*<think(?:ing)?>", text)
     if opening and not (closing := re.search(_END_TAG, text)):
         raise UnusableReplyError("cut off inside its reasoning")

@@ -16,7 +16,10 @@ _ALL_FILES = 200_000
 
 @dataclass(frozen=True)
 class JudgedAssertion:
-    """Ruled on by the judge, a person or a checker command. `question` lacks only the candidate."""
+    """A statement about a task's result, decided by the judge, a person or a checker command.
+
+    `question` is a template: the result is filled in as its candidate.
+    """
 
     question: Question
     fields: frozenset[str] = frozenset()
@@ -33,7 +36,7 @@ class JudgedAssertion:
 
 @dataclass(frozen=True)
 class TextAssertion:
-    """A phrase or a pattern, sought in the final text and in the text files that were written."""
+    """Looks for a phrase or a pattern in the final text and in the files that were written."""
 
     name: str
     matcher: Matcher

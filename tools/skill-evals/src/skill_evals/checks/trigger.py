@@ -1,4 +1,7 @@
-"""Whether a skill fired: by an agent's events or, on a chat model, by the skill that it names."""
+"""Checks whether a skill was triggered.
+
+For an agent, its tool calls show that. A chat model is asked to name the skill that it would use.
+"""
 
 import re
 from dataclasses import dataclass
@@ -20,7 +23,10 @@ _LISTS = re.compile(r"(?:^|-l?c )\W*(?:ls|find|stat|test|echo|wc)\b")
 
 @dataclass(frozen=True)
 class SkillTriggered:
-    """With `offered`, it is all that a trigger query checks. In a task it is one check of many."""
+    """Checks that a skill was loaded or, if `wanted` is false, that it was not.
+
+    `offered` is set for a trigger query, where this is the only check. In a task it is None.
+    """
 
     skill: str
     wanted: bool
@@ -43,14 +49,14 @@ class SkillTriggered:
         return [Outcome(LOADED, status, expected, ", ".join(loaded) or NONE)]
 
     def _named(self, text: str) -> list[str]:
-        """A reply that makes no choice has not declined the skill."""
+        """The skill that a chat model chose. Making no choice is a failure, not "none"."""
         found = extract(text, {"skill"})
         if found.value is None:
             raise UnusableReplyError(found.note)
         choice = found.value["skill"]
         named = [name for name in self.offered or () if fold(name) == fold(str(choice))]
         if not named and choice is not None and fold(str(choice)) != NONE:
-            raise UnusableReplyError(f"{show(choice)} is no skill on offer")
+            raise UnusableReplyError(f"{show(choice)} is not one of the skills offered")
         return named
 
 

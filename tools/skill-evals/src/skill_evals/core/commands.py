@@ -1,4 +1,4 @@
-"""Command lines, which no shell ever sees."""
+"""Splits command lines into arguments. They are never run through a shell."""
 
 import os
 import shlex

@@ -21,7 +21,7 @@ _TOO_LARGE = f"is larger than the limit of {MAX_BYTES_LABEL}. Shorten it."
 
 @dataclass(frozen=True)
 class JsonFile:
-    """A decoded file that can still say on which line a value stood."""
+    """A decoded JSON file. It keeps its text, so that an error can give a value's line."""
 
     path: Path
     text: str
@@ -42,7 +42,7 @@ def read_text(path: Path, *, limited: bool = True) -> str:
 
 
 def read_exactly(path: Path) -> str:
-    """With its byte-order mark and line endings, for a patch."""
+    """UTF-8 text with its byte-order mark and line endings kept, as a patch needs."""
     with _reading(path):
         _refuse_unbounded(path)
         return path.read_bytes().decode()
@@ -56,7 +56,7 @@ def read_stream(stream: BinaryIO, name: Path) -> str:
 
 
 def create_files(files: Mapping[Path, str]) -> None:
-    """Write them all or, if one is there already, none."""
+    """Create new files. If any of them exists already, write none."""
     if taken := [path for path in files if os.path.lexists(path)]:
         raise InputError(Problem(path, "exists already, and is left as it is.") for path in taken)
     for path, text in files.items():

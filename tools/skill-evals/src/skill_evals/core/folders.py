@@ -1,4 +1,4 @@
-"""Between Files and a folder on disk. No link is ever followed."""
+"""Reads a folder on disk into `Files`, and writes it back. Links are never followed."""
 
 import contextlib
 import hashlib
@@ -14,6 +14,8 @@ NEVER_KEPT = {".git", "node_modules", "__pycache__", ".venv"}
 
 
 class TooManyFilesError(Exception):
+    """A folder has more files than the harness will read."""
+
     def __init__(self) -> None:
         super().__init__(f"has more than the limit of {MAX_FILES:,} files")
 
@@ -21,7 +23,7 @@ class TooManyFilesError(Exception):
 def read_folder(
     root: Path, leave_out: Callable[[str], bool] = lambda name: False
 ) -> dict[str, File]:
-    """Past 10 MB in all, a file is known only by its hash."""
+    """Read every file under `root`. After 10 MB in all, only a file's hash is kept."""
     files: dict[str, File] = {}
     room = MAX_BYTES
     for folder, subfolders, names in os.walk(root):
@@ -40,7 +42,7 @@ def read_folder(
 
 
 def read_file(path: Path, room: int = MAX_BYTES) -> File | None:
-    """None for what is no file, such as a pipe, or cannot be read."""
+    """Read one file. Gives None if it cannot be read, or is something else, such as a pipe."""
     with contextlib.suppress(OSError):
         status = path.lstat()
         if stat.S_ISLNK(status.st_mode):
@@ -54,7 +56,7 @@ def read_file(path: Path, room: int = MAX_BYTES) -> File | None:
 
 
 def write_folder(root: Path, files: Files) -> None:
-    """The names may come from a log, which anyone can edit."""
+    """Write files under `root`. Skips names that lead outside it, as an edited log may have."""
     root.mkdir(parents=True, exist_ok=True)
     for name, file in files.items():
         if stays_inside(name) and (data := file.data) is not None:

@@ -13,7 +13,7 @@ _UNPRINTABLE = re.compile(
 
 
 def visible(text: str) -> str:
-    """The text with every character that a terminal would obey spelled as an escape."""
+    """The text with control characters escaped, so that it is safe to print in a terminal."""
     return _UNPRINTABLE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
@@ -22,7 +22,7 @@ def one_line(text: str) -> str:
 
 
 def fold(text: str) -> str:
-    """Text without regard to letter case, runs of white space, or how accents are encoded."""
+    """Normalise text for comparing: letter case, runs of white space and Unicode form."""
     return " ".join(unicodedata.normalize("NFC", text.casefold()).split())
 
 
@@ -48,7 +48,7 @@ def did_you_mean(word: str, choices: Iterable[str]) -> str:
 
 
 def nearest(word: str, choices: Iterable[str]) -> str | None:
-    """The choice of which the word looks like a misspelling."""
+    """The choice that the word is probably a misspelling of, if there is one."""
     return next(iter(difflib.get_close_matches(word, sorted(choices), n=1, cutoff=0.85)), None)
 
 

@@ -1,4 +1,4 @@
-"""Strict JSON: the standard decoder, less its tolerance for NaN, repeated keys and depth."""
+"""Strict JSON: the standard decoder, but it rejects NaN, repeated keys and deep nesting."""
 
 import json
 import math
@@ -19,18 +19,24 @@ _STRING_OR_BRACKET = re.compile(rf"{STRING}|[{{}}\[\]]")
 
 
 class DuplicateKeyError(ValueError):
+    """A JSON object gives one key two different values."""
+
     def __init__(self, key: str) -> None:
         super().__init__(f"the key {show(key)} has two different values")
         self.key = key
 
 
 class NotANumberError(ValueError):
+    """The text has NaN, Infinity or a number too large for a float."""
+
     def __init__(self, spelling: str) -> None:
         super().__init__(f"{spelling} is not a JSON number")
         self.spelling = spelling
 
 
 class TooDeepError(ValueError):
+    """The JSON is nested deeper than `MAX_DEPTH`."""
+
     def __init__(self) -> None:
         super().__init__(f"it is nested deeper than the limit of {MAX_DEPTH} levels")
 
@@ -81,7 +87,7 @@ def line_of(text: str, wanted: KeyPath) -> int | None:
 
 
 def lines_of_items(text: str, at: KeyPath) -> list[int]:
-    """The same for each item of a list, in one pass."""
+    """The line on which each item of the list at a path starts."""
     lines = {path[-1]: line for path, line in _starts(text) if path and path[:-1] == list(at)}
     return list(lines.values())
 

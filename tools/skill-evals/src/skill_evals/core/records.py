@@ -12,12 +12,12 @@ Record = TypeVar("Record")
 
 
 def stored_form(record: Any) -> Any:
-    """For `json.dumps(default=...)`: a dataclass as an object."""
+    """Turn a dataclass into a JSON object. Pass this as `default=` to `json.dumps`."""
     return {name: getattr(record, name) for name in _stored_fields(record.__class__)}
 
 
 def to_bytes(json_text: str) -> bytes:
-    """Half a surrogate pair comes out with a backslash, which is also its escape in JSON."""
+    """Encode JSON text as UTF-8. A lone surrogate becomes its JSON escape."""
     return json_text.encode(errors="backslashreplace")
 
 
@@ -43,7 +43,7 @@ def read_record(kind: type[Record], value: Any, path: Path, newest: int, fault: 
 
 
 def newer_version(value: Any, newest: int) -> str | None:
-    """A message, if a later release wrote the record."""
+    """An error message if a later release wrote the record, or else None."""
     match value:
         case {"version": int(version)} if version > newest:
             return f"has version {version}, but this release reads {newest}. Upgrade skill-evals."

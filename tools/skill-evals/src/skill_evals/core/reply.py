@@ -20,7 +20,10 @@ class Stop(StrEnum):
 
 @dataclass(frozen=True)
 class Usage:
-    """Token counts. `input_tokens` leaves out those read from or written to a prompt cache."""
+    """The token counts of a model call.
+
+    `input_tokens` leaves out those read from or written to a prompt cache.
+    """
 
     input_tokens: int
     output_tokens: int
@@ -42,9 +45,10 @@ class Usage:
 
 @dataclass(frozen=True)
 class Reply:
-    """`usage` and `seconds` are None where nobody measured them.
+    """A model's response to one request.
 
-    `drifted` means that it was asked for again, and differs from its recording.
+    `usage` and `seconds` are None if they were not measured. `drifted` means that the request was
+    sent again, and this reply differs from the recorded one.
     """
 
     text: str

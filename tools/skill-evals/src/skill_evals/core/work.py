@@ -13,7 +13,10 @@ from skill_evals.core.hashing import digest
 
 @dataclass(frozen=True)
 class File:
-    """It has `text` or `base64`, unless it was too large to keep or is a link."""
+    """The content of one file, held in memory.
+
+    It has `text` or `base64`, unless it was too large to keep or is a link.
+    """
 
     sha256: str
     size: int
@@ -39,7 +42,7 @@ class File:
 
     @property
     def readable(self) -> str | None:
-        """Its text, however it was saved."""
+        """Its text, with no byte-order mark and with LF line endings."""
         return self.text and self.text.removeprefix("\ufeff").replace("\r\n", "\n")
 
 
@@ -48,7 +51,7 @@ Files = Mapping[str, File]
 
 
 def files_sha256(files: Files) -> str:
-    """The same on every checkout, whatever it does to line endings and executable bits."""
+    """A hash of the files that ignores line endings and executable bits."""
     return digest({name: file.readable or file.sha256 for name, file in files.items()})
 
 
@@ -60,7 +63,10 @@ def stays_inside(name: str) -> bool:
 
 @dataclass(frozen=True)
 class Task:
-    """`skills` has the files of each skill to install. With `commands`, those run, and no agent."""
+    """What an agent is given: a prompt, input files and the skills to install.
+
+    `skills` has the files of each skill. If there are `commands`, they run in place of an agent.
+    """
 
     prompt: str
     skill: str
@@ -80,13 +86,18 @@ class Task:
 
 @dataclass(frozen=True)
 class ToolCall:
+    """One call that an agent made: the tool's name and its arguments."""
+
     name: str
     input: Any = None
 
 
 @dataclass(frozen=True)
 class AgentOutput:
-    """`files` are those that were written. What was not observed is None."""
+    """What an agent did: the files that it wrote or deleted, its tool calls and its exit status.
+
+    A field is None if it could not be observed.
+    """
 
     files: dict[str, File] = field(default_factory=dict)
     deleted: tuple[str, ...] = ()
@@ -97,6 +108,6 @@ class AgentOutput:
     isolated: bool = False
 
     def over(self, inputs: Files) -> dict[str, File]:
-        """The folder as it was left."""
+        """The files in the folder at the end: the inputs, with the agent's changes applied."""
         kept = {name: file for name, file in inputs.items() if name not in self.deleted}
         return kept | self.files

@@ -16,6 +16,8 @@ _TOO_DEEP = f"it is nested deeper than the limit of {MAX_DEPTH} levels"
 
 @dataclass(frozen=True)
 class YamlFile:
+    """A decoded YAML file. It keeps its nodes, so that an error can give a value's line."""
+
     path: Path
     value: Any
     root: yaml.Node | None

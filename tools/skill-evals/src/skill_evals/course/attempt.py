@@ -12,6 +12,8 @@ from skill_evals.suites.loading import LoadResult, as_finished, raise_for_proble
 
 @dataclass(frozen=True)
 class Attempt:
+    """A learner's current files for one exercise."""
+
     exercise: Exercise
     folder: Path
 
@@ -25,6 +27,6 @@ class Attempt:
 
     @cached_property
     def suites(self) -> list[Suite]:
-        """Or the loader's own message on what is broken."""
+        """The learner's suites. Raises the loader's own error if one is broken."""
         raise_for_problems(list(map(as_finished, self.loaded.cases)))
         return suites_in(self.loaded)

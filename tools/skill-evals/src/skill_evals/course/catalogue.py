@@ -26,6 +26,8 @@ _SETTINGS = "# This file makes the folder a project of its own.\n"
 
 @dataclass(frozen=True)
 class Exercise:
+    """One exercise of the course: its specification, starting files and solutions."""
+
     folder: Path
 
     @property
@@ -60,7 +62,7 @@ def is_under(name: str, prefixes: Any) -> bool:
 
 
 def files_in(folder: Path) -> Files:
-    """Hidden files, such as run logs and editors' own, are no part of an exercise."""
+    """The texts of a folder's files, without hidden ones such as run logs."""
     found = {path.relative_to(folder).as_posix(): path for path in sorted(folder.rglob("*"))}
     shown = {name: path for name, path in found.items() if path.is_file() and not is_hidden(name)}
     return {name: read_text(path) for name, path in shown.items()}
@@ -87,7 +89,7 @@ def exercises() -> list[Exercise]:
 
 
 def find(name: str) -> Exercise:
-    """By its name, such as `8-3-clear-case`, or the numbers or the words of that."""
+    """Find an exercise by its name, such as `8-3-clear-case`, or by `8-3` or `clear-case`."""
     name = Path(name).name
     for exercise in exercises():
         lesson, number, words = exercise.name.split("-", 2)

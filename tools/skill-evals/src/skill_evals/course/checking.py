@@ -21,7 +21,7 @@ _CHECKS: dict[str, Callable[[Attempt, Any], Iterator[str]]] = {
 
 
 def first_fault(exercise: Exercise, folder: Path) -> str | None:
-    """One thing at a time, which is kinder than a list."""
+    """The first thing that is wrong with the learner's solution, or None if it is solved."""
     if not folder.is_dir():
         return f"Its folder is gone. `skill-eval learn reset {exercise.name}` brings it back."
     with contextlib.chdir(folder):  # So that messages give paths as the task does.

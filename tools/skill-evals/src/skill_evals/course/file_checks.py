@@ -46,7 +46,7 @@ def only_allowed_edits(attempt: Attempt) -> Iterator[str]:
 
 
 def _same(then: str | None, now: str | None) -> bool:
-    """An editor may have trimmed a line or laid JSON out anew."""
+    """Whether two files are the same, apart from white space and the layout of JSON."""
     if then is None or now is None or then.split() == now.split():
         return (then is None) == (now is None)
     try:
@@ -89,7 +89,7 @@ def _fits(text: str, wanted: dict[str, Any]) -> bool:
 
 
 def run(attempt: Attempt, wanted: dict[str, Any]) -> Iterator[str]:
-    """In a copy, so that it leaves nothing in the learner's folder."""
+    """Run a command on a copy of the exercise, and check its exit status and output."""
     arguments = [word for part in shlex.split(wanted["args"]) for word in _expanded(attempt, part)]
     with tempfile.TemporaryDirectory() as scratch:
         copy = Path(scratch, attempt.folder.name)

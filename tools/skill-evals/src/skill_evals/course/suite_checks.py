@@ -43,7 +43,7 @@ def every_case_can_fail(attempt: Attempt) -> Iterator[str]:
 
 
 def lint_is_clean(attempt: Attempt, rules: Sequence[str] | str) -> Iterator[str]:
-    """Whatever the learner has silenced."""
+    """Report lint findings, including those that the learner has silenced."""
     project = gather_project([attempt.folder])
     project.suites = [replace(s, step=replace(s.step, lint_ignore=())) for s in project.suites]
     for finding in lint(project).findings:
@@ -58,7 +58,7 @@ def bad_models_are_caught(attempt: Attempt, _: object) -> Iterator[str]:
     for suite in attempt.suites:
         if suite.cases and MutationReport([step := play(suite)]).status(None) is not ExitCode.OK:
             lines = "\n".join(render.step_lines(step, verbose=False))
-            yield f"`skill-eval mutate` is not content yet.\n{lines}"
+            yield f"`skill-eval mutate` does not pass yet.\n{lines}"
 
 
 def cases(attempt: Attempt, roles: Sequence[Role]) -> Iterator[str]:

@@ -18,6 +18,8 @@ _KEYS = "Save a file to check it. Or type h (hint), n (next), q (quit), and Ente
 
 @dataclass
 class Watcher:
+    """The state of watch mode: the current exercise, and those that are solved."""
+
     workspace: CourseWorkspace
     _done: set[str] = field(default_factory=set)
     _current: Exercise | None = None

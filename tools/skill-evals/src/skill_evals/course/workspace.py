@@ -22,7 +22,10 @@ FORMAT_VERSION = 1
 
 @dataclass(kw_only=True)
 class Progress:
-    """`solved` has a hash of each exercise's files as they were when it passed."""
+    """A learner's saved progress: the exercises solved and the hints shown.
+
+    `solved` has a hash of each exercise's files as they were when it passed.
+    """
 
     version: int = FORMAT_VERSION
     solved: dict[str, str] = field(default_factory=dict)
@@ -34,12 +37,14 @@ class Progress:
 
 @dataclass
 class CourseWorkspace:
+    """The folder in which a learner works through the course."""
+
     root: Path
     progress: Progress
 
     @classmethod
     def start(cls, root: Path) -> tuple["CourseWorkspace", int]:
-        """In a workspace, it adds what a later release has brought. Gives how many files."""
+        """Create a workspace, or add missing exercises to one. Also counts the new files."""
         if (root / PROGRESS).exists():
             workspace = cls._open(root)
         elif root.exists() and any(root.iterdir()):
@@ -92,14 +97,14 @@ class CourseWorkspace:
         return fault
 
     def is_done(self, exercise: Exercise) -> bool:
-        """Checked only if it is neither untouched nor as it was when it passed."""
+        """Whether it is solved. No check runs if it is untouched, or still as it passed."""
         state = self._state(exercise)
         if state == self.progress.solved.get(exercise.name):
             return True
         return state != digest(exercise.starter) and self.check(exercise) is None
 
     def next_hints(self, exercise: Exercise) -> list[str]:
-        """Those given so far, and one more."""
+        """The hints shown so far, and the next one."""
         hints: list[str] = exercise.spec["hints"]
         given = min(self.progress.hints.get(exercise.name, 0) + 1, len(hints))
         self.progress.hints[exercise.name] = given
@@ -107,7 +112,7 @@ class CourseWorkspace:
         return hints[:given]
 
     def replace(self, exercise: Exercise, files: Mapping[str, str]) -> Path | None:
-        """Gives the place to which the learner's work was moved, if there was any."""
+        """Replace an exercise's files. Gives the folder where the old ones are kept, if any."""
         folder = self.folder(exercise)
         names = (self.root / KEPT / f"{exercise.name}-{number}" for number in count(1))
         kept = next(name for name in names if not name.exists())

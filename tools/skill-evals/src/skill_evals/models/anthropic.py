@@ -28,6 +28,8 @@ _STOPS = {
 
 
 class AnthropicModel(Model):
+    """A model behind Anthropic's Messages API."""
+
     def __init__(self, config: ModelConfig) -> None:
         self._config = config
         base_url = config.base_url or os.environ.get("ANTHROPIC_BASE_URL") or _URL
@@ -77,7 +79,7 @@ class AnthropicModel(Model):
 
 
 def _credential(config: ModelConfig) -> dict[str, Any]:
-    """Always explicit, so that the SDK never falls back on a login that it finds on disk."""
+    """The key to use. It is always given, so that the SDK never uses a login found on disk."""
     has_key = config.api_key_env or os.environ.get("ANTHROPIC_API_KEY")
     if not has_key and os.environ.get("ANTHROPIC_AUTH_TOKEN"):
         return {"auth_token": require_key(config, "ANTHROPIC_AUTH_TOKEN")}

@@ -15,6 +15,8 @@ from skill_evals.core.validation import validate
 
 @dataclass(frozen=True)
 class StoredReply:
+    """A reply made earlier, with the hash of the prompt that it answers, if that is known."""
+
     reply: Reply
     prompt_sha256: str | None
     vote: int = 1
@@ -22,7 +24,10 @@ class StoredReply:
 
 @dataclass(frozen=True)
 class StoredReplies(Model):
-    """Replies by case id and repeat. One repeat never stands in for another."""
+    """A model that answers from a file of replies, by case id and repeat.
+
+    One repeat never stands in for another.
+    """
 
     path: Path
     replies: Mapping[tuple[str, int], Sequence[StoredReply]]

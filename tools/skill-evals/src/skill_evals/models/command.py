@@ -7,6 +7,8 @@ from skill_evals.workspace.process import find_command, run_process
 
 
 class CommandModel(Model):
+    """A model that runs a program, with the prompt on stdin and the reply on stdout."""
+
     def __init__(self, command: str) -> None:
         self._argv = find_command(command)
 

@@ -15,6 +15,8 @@ from skill_evals.models.config import ModelFunction
 
 @dataclass(frozen=True)
 class FunctionModel(Model):
+    """A model that calls a Python function with the system prompt and the user prompt."""
+
     function: ModelFunction
 
     async def ask(self, request: Request) -> Reply:
@@ -29,7 +31,7 @@ class FunctionModel(Model):
         return Reply(text)
 
     def _in_a_thread(self, prompt: Prompt) -> Future[Any]:
-        """Not in a pool, whose threads would keep the program alive after a timeout."""
+        """Call it in a daemon thread. A pool would keep the program alive after a timeout."""
         future: Future[Any] = Future()
         future.set_running_or_notify_cancel()
 

@@ -80,7 +80,7 @@ def unexpected(body: Any) -> ModelError:
 
 
 def stop_for(reason: Any, known: Mapping[Any, Stop]) -> Stop:
-    """A reason that we do not know may mean that the reply is not whole."""
+    """Translate a provider's stop reason. An unknown one is an error: the reply may be cut."""
     name = reason.lower() if isinstance(reason, str) else reason
     if isinstance(name, str | None) and name in known:
         return known[name]

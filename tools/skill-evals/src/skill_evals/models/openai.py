@@ -34,6 +34,8 @@ _STOPS = {
 
 
 class OpenAIModel(Model):
+    """A model behind an OpenAI-compatible chat completions API."""
+
     def __init__(self, config: ModelConfig) -> None:
         self._config = config
         base_url = http.checked_url(config, _base_url(config))

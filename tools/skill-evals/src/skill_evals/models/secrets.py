@@ -24,7 +24,10 @@ def require_key(config: ModelConfig, variable: str) -> str:
 
 
 class Redactor:
-    """Knows the secrets that a model could come by: an API's own key, or any for a program."""
+    """Replaces secrets from the environment with `[redacted]` in a text.
+
+    For an API these are its own keys. For a program they are all that look like secrets.
+    """
 
     def __init__(self, config: ModelConfig) -> None:
         def within_reach(name: str) -> bool:

@@ -94,7 +94,7 @@ def comparison_markdown(comparison: Comparison) -> Iterator[str]:
 
 
 def _capped(heads: list[str], rows: list[list[str]]) -> Iterator[str]:
-    """Short enough that the verdict after it always fits in the report."""
+    """A table that is cut short, so that the verdict after it always fits in the report."""
     size, shown = 0, []
     for row in rows[:_MOST_ROWS]:
         if (size := size + len("".join(row).encode())) < 8000:

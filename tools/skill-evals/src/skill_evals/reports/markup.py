@@ -7,7 +7,7 @@ from skill_evals.core.formatting import one_line, shorten, visible
 
 
 def code(text: str) -> str:
-    """A code span, in which no markup, link or @mention comes alive."""
+    """The text as a code span, so that markup, links and @mentions in it have no effect."""
     text = one_line(shorten(text, 300))
     ticks = _longer_than_any_in(text, 1)
     return f"{ticks} {text} {ticks}" if "`" in text or not text.strip() else f"`{text}`"

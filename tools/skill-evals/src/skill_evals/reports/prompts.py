@@ -22,7 +22,7 @@ def case_text(case: Case) -> str:
 
 
 def case_json(case: Case) -> str:
-    """Without the answer, as this is what gets sent to a model."""
+    """A case's prompts as JSON. The answer is left out, since this is sent to a model."""
     prompt = case.prompt
     texts = {"system": prompt.system, "user": prompt.user}
     return json.dumps({"id": case.id, **texts, "prompt_sha256": prompt.sha256})

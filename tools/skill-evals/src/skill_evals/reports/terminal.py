@@ -93,7 +93,7 @@ def forecast_lines(forecast: Forecast) -> Iterator[str]:
 
 
 def _estimate_line(name: str, estimate: CallEstimate, bound: str) -> str:
-    stored = f" ({estimate.stored:,} more need none)" if estimate.stored else ""
+    stored = f" ({estimate.stored:,} more already stored)" if estimate.stored else ""
     cost = "" if estimate.cost is None else f", cost about {estimate.cost:.4f}"
     return (
         f"{one_line(name)}: {bound}{count(estimate.calls, 'call')}{stored}, about "

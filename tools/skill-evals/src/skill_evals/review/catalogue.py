@@ -12,7 +12,7 @@ from skill_evals.suites.project import ProjectFiles, project_root
 
 
 def declared_checks(folder: Path) -> list[Declaration]:
-    """By category and title. One that is malformed stops all, or it would silently not run."""
+    """The checks under a folder, by category and title. Raises if any of them is malformed."""
     checks, problems = [], list[Problem]()
     for path in sorted(DiscoveredSuites.under(folder).skills):
         files = ProjectFiles(project_root(path.parent))
@@ -33,7 +33,7 @@ def declared_checks(folder: Path) -> list[Declaration]:
 def choose(
     checks: Sequence[Declaration], names: Sequence[str], presets: Sequence[str]
 ) -> list[Declaration]:
-    """By default, all that are not experimental."""
+    """The checks that were asked for or, by default, all that are not experimental."""
     for name in names:
         if not any(_is_named(check, name) for check in checks):
             hint = did_you_mean(name, [check.type for check in checks])

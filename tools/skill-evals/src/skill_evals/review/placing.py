@@ -1,4 +1,4 @@
-"""Finds each reported passage and edit in the document. What is not there is never shown as if."""
+"""Finds each reported passage and edit in the document, and notes those that are not there."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -15,6 +15,8 @@ _QUOTED = re.compile(r'["\u201c]([^"\u201c\u201d]{12,})["\u201d]')
 
 @dataclass(frozen=True)
 class PlacedEdit:
+    """A proposed edit that was found in the document, and is safe to apply."""
+
     span: Span
     replacement: str
     rationale: str
@@ -22,7 +24,10 @@ class PlacedEdit:
 
 @dataclass
 class PlacedIssue:
-    """With no `span`, `line` is the reviewer's own word, or None."""
+    """A reported issue, and its place in the document.
+
+    If its quote was not found, `span` is None, and `line` is what the reviewer claimed, or None.
+    """
 
     check: Declaration
     issue: Issue
@@ -33,7 +38,7 @@ class PlacedIssue:
 
 
 def place(document: Document, reported: Sequence[tuple[Declaration, Issue]]) -> list[PlacedIssue]:
-    """In the document's order. Of two edits to one place, the first is kept."""
+    """Locate the issues, in the document's order. Of two edits to one place, the first is kept."""
     issues = [_located(document, check, issue) for check, issue in reported]
     issues.sort(key=lambda placed: (placed.line or 0, placed.span or (0, 0)))
     taken: list[PlacedEdit] = []
@@ -86,7 +91,7 @@ def _change(
 
 
 def _why_unsafe(document: Document, span: Span, edit: Edit) -> str | None:
-    """Near enough to show where an issue is, but not to rewrite by."""
+    """Why this match is too inexact to edit by, if it is."""
     if straight(document.text[span[0] : span[1]]) != straight(edit.original_text):
         return "the document has it in another letter case"
     if any(map(document.splits_a_word, span)):

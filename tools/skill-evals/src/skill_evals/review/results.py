@@ -21,7 +21,10 @@ _NO_NEWLINE = "\n\\ No newline at end of file\n"
 
 @dataclass(frozen=True)
 class Review:
-    """`errors` has, by type, the checks that gave no usable reply, and why."""
+    """The result of running document checks on one document.
+
+    `errors` has, by type, the checks that gave no usable reply, and why.
+    """
 
     path: Path
     document: Document

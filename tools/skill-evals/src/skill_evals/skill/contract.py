@@ -28,7 +28,11 @@ _DECISION_NAME = re.compile(
 
 @dataclass(frozen=True)
 class Field:
-    """`certain` is false for `<name or handle>`, which may only describe a value."""
+    """A JSON field that a prompt asks for, with the choices that it lists.
+
+    `certain` is false for text like `<name or handle>`, which may be a description and not a list
+    of choices.
+    """
 
     name: str
     choices: tuple[Any, ...] = ()
@@ -48,7 +52,7 @@ class Field:
 
 
 def same(first: Any, second: Any) -> bool:
-    """Equal as exact grading sees it."""
+    """Whether two values are equal by the rules of grading, which ignore letter case."""
     if isinstance(first, str) and isinstance(second, str):
         return fold(first) == fold(second)
     return isinstance(first, bool) == isinstance(second, bool) and bool(first == second)

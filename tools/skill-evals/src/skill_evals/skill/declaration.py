@@ -22,6 +22,8 @@ _MARKER = re.compile(r"<!--\s*interactive-only:(start|end)\s*-->\n?")
 
 @dataclass(frozen=True)
 class Declaration:
+    """A document check, as a skill declares it in the `document_check` block of its metadata."""
+
     path: Path
     instructions: str
     type: str
@@ -36,7 +38,7 @@ class Declaration:
 
 
 def read_declaration(path: Path, skill: SkillDocument) -> Declaration | None:
-    """None for any other skill, even one whose frontmatter is broken."""
+    """The check that a skill declares. None if it has none, even if its frontmatter is broken."""
     if not _MAY_DECLARE.search("\n".join(skill.lines[: skill.body_start])):
         return None
     file = read_frontmatter(path, skill)
@@ -72,7 +74,7 @@ def sharing_a_type(checks: Iterable[Declaration]) -> Iterator[Problem]:
         first = first_with.setdefault(check.type, check)
         if first.path.resolve() != check.path.resolve():
             other = display_path(first.path)
-            cause = f"type: {check.type} is that of {other} too. Give it its own."
+            cause = f"type: {check.type} is also used by {other}. Choose another."
             yield Problem(check.path, cause)
 
 

@@ -26,6 +26,8 @@ class HeadingError(LookupError):
 
 @dataclass(frozen=True)
 class Heading:
+    """A Markdown heading. `index` is that of its line in the file, counted from 0."""
+
     text: str
     level: int
     index: int
@@ -33,6 +35,8 @@ class Heading:
 
 @dataclass(frozen=True)
 class SkillDocument:
+    """The text of a SKILL.md file, with access to its body and its sections."""
+
     text: str
 
     @cached_property
@@ -52,7 +56,7 @@ class SkillDocument:
 
     @cached_property
     def headings(self) -> list[Heading]:
-        """Found line by line: a full Markdown parse would take a third of a large suite's load."""
+        """The body's headings. They are found line by line, as a full Markdown parse is slow."""
         return [
             Heading(line.strip(), len(found["marks"]), index)
             for index, line in self.unfenced_lines()

@@ -12,7 +12,7 @@ _UNQUOTED = re.compile(r"""(?P<key>\s*[\w-]+): +(?P<value>[^\s"'|>].*)""")
 
 
 def read_frontmatter(path: Path, skill: SkillDocument) -> YamlFile:
-    """Its value is always a mapping."""
+    """Parse a skill's frontmatter. Raises InputError unless it is a YAML mapping."""
     opener = next((index for index, line in enumerate(skill.lines) if line.strip()), 0)
     if skill.lines[opener].rstrip() != "---":
         advice = "Open the file with `---`, `name:`, `description:` and `---` lines."

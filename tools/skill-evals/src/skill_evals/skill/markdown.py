@@ -12,6 +12,8 @@ _PARSER = MarkdownIt("commonmark").enable("table")
 
 @dataclass(frozen=True)
 class Passage:
+    """A piece of text, and the number of its line in the file."""
+
     text: str
     line: int
 
@@ -29,7 +31,10 @@ class Instruction:
 
 @dataclass(frozen=True)
 class Markdown:
-    """`first_line` is the number, in its file, of the text's first line."""
+    """Parsed Markdown text, with access to its prose, links, code and instructions.
+
+    `first_line` is the number, in its file, of the text's first line.
+    """
 
     text: str
     first_line: int = 1

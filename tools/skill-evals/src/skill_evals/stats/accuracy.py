@@ -8,7 +8,10 @@ from skill_evals.stats.intervals import Interval, wilson
 
 
 class RateEstimate(NamedTuple):
-    """`hits` of `n` were counted. The rate is another if the sample had to be weighted."""
+    """A rate with its 95% interval, and the counts behind it.
+
+    `rate` differs from `hits / n` if the sample had to be weighted.
+    """
 
     hits: int
     n: int
@@ -22,7 +25,10 @@ class RateEstimate(NamedTuple):
 
 @dataclass(frozen=True)
 class ConfusionMatrix:
-    """A false pass is one that the judge passed, and the label fails."""
+    """How often a judge's passes and fails agree with the labels.
+
+    A false pass is one that the judge passed and the label fails.
+    """
 
     true_passes: int
     false_passes: int
@@ -46,7 +52,7 @@ class ConfusionMatrix:
         return RateEstimate.counted(self.true_fails, self.true_fails + self.false_fails)
 
     def corrected(self, passes: int, fails: int) -> RateEstimate:
-        """The true pass rate where the judge passed and failed so many others."""
+        """Estimate the true pass rate of a run in which the judge gave these passes and fails."""
         seen, right = Share(passes, passes + fails), (self.specificity, self.sensitivity)
         if not (seen.n and all(each.n for each in right)):
             return RateEstimate(passes, passes + fails, None, Interval(0.0, 1.0))
@@ -57,11 +63,11 @@ class ConfusionMatrix:
 
 @dataclass(frozen=True)
 class ReweightedMatrix:
-    """For labels drawn apart from a judge's `passes` and `fails`, in other shares than it gave.
+    """A confusion matrix, corrected for a sample with another mix of verdicts than its run.
 
-    Such a sample measures only how often each verdict is right. The rest follows from that by
-    Bayes' rule (Begg and Greenes, 1983). Each interval joins the worst ends of two Wilson
-    intervals, and so is on the wide side.
+    `passes` and `fails` are the judge's counts in the whole run. The sample measures only how often
+    each verdict is right. The rest follows from that by Bayes' rule (Begg and Greenes, 1983). Each
+    interval joins the worst ends of two Wilson intervals, and so is on the wide side.
     """
 
     sample: ConfusionMatrix

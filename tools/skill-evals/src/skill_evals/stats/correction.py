@@ -7,6 +7,8 @@ from skill_evals.stats.intervals import Interval, Z
 
 
 class Share(NamedTuple):
+    """A proportion: `hits` out of `n`."""
+
     hits: float
     n: float
 

@@ -10,6 +10,8 @@ Z = NormalDist().inv_cdf(1 - ALPHA / 2)
 
 
 class Interval(NamedTuple):
+    """A confidence interval."""
+
     low: float
     high: float
 
@@ -51,7 +53,7 @@ def clopper_pearson_upper(events: int, n: int) -> float:
 
 
 def binomial_cdf(events: int, n: int, rate: float) -> float:
-    """In logarithms, since the coefficients of a large suite overflow a float."""
+    """The chance of at most `events` in `n` tries. Logarithms keep it from overflowing."""
     return sum(
         math.exp(_log_comb(n, k) + k * math.log(rate) + (n - k) * math.log1p(-rate))
         for k in range(events + 1)
@@ -59,7 +61,7 @@ def binomial_cdf(events: int, n: int, rate: float) -> float:
 
 
 def last_true(holds: Callable[[float], bool], start: float, end: float) -> float:
-    """By bisection, the point between `start` and `end` at which `holds` ceases to."""
+    """Find by bisection the point between `start` and `end` where `holds` becomes false."""
     for _ in range(45):
         middle = (start + end) / 2
         start, end = (middle, end) if holds(middle) else (start, middle)

@@ -18,6 +18,8 @@ FEWEST_FLIPS = math.floor(math.log2(2 / ALPHA)) + 1
 
 @dataclass(frozen=True)
 class PairedDifferences:
+    """The difference in passes between two arms on each case, with statistics on them."""
+
     differences: Sequence[int]
     repeats: int = 1
 
@@ -41,7 +43,7 @@ class PairedDifferences:
 
     @property
     def disagreements(self) -> int:
-        """A loss on one case does not cancel a gain on another."""
+        """How many cases the arms disagree on. A loss on one does not cancel a gain on another."""
         return math.ceil(sum(map(abs, self.differences)) / self.repeats)
 
     @property
@@ -53,7 +55,7 @@ class PairedDifferences:
 
 
 def sign_flip_p(differences: Sequence[int]) -> float:
-    """Exact and two-sided. With one repeat this is McNemar's exact test."""
+    """The exact two-sided p-value of the sign-flip test. With one repeat it is McNemar's test."""
     sizes = Counter(abs(each) for each in differences if each)
     # The chance of each total of the differences that come out positive.
     chances = {0: 1.0}
@@ -77,7 +79,7 @@ def cases_for_equivalence(margin: float, disagreements: int = 0) -> int:
 
 
 def smallest_visible_difference(cases: int, repeats: int) -> float | None:
-    """At the very best: when every case that differs favours the same arm."""
+    """The smallest difference that can be significant: when all flips favour the same arm."""
     return FEWEST_FLIPS / (cases * repeats) if cases >= FEWEST_FLIPS else None
 
 

@@ -1,4 +1,4 @@
-"""How a case fares over k tries, estimated without bias from `repeats` of them."""
+"""pass^k and pass@k: unbiased estimates of how cases do over k tries."""
 
 from collections.abc import Sequence
 from math import comb

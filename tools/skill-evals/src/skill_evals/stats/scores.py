@@ -18,7 +18,7 @@ def lower_bound(scores: Sequence[float], weights: Sequence[float]) -> float | No
 
 
 def t_quantile(probability: float, freedom: int) -> float:
-    """Of Student's t, for a probability above a half."""
+    """The quantile of Student's t distribution, for a probability above one half."""
     angle = last_true(lambda a: _within(a, freedom) < 2 * probability - 1, 0, math.pi / 2)
     return math.sqrt(freedom) * math.tan(angle)
 

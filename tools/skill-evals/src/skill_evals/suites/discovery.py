@@ -23,7 +23,11 @@ _NEVER_SUITES = {"node_modules", "site-packages", "__pycache__"}
 
 @dataclass
 class DiscoveredSuites:
-    """Case folders by their fixtures folder, skills, and what looked like a suite but is none."""
+    """The suites and skills found under some paths, before they are read.
+
+    `steps` has the case folders of each fixtures folder. `problems` and `warnings` are about what
+    looked like a suite but is not one.
+    """
 
     steps: dict[Path, set[Path]] = field(default_factory=dict)
     files: set[Path] = field(default_factory=set)
@@ -116,7 +120,7 @@ class DiscoveredSuites:
 
 
 def discover(paths: Iterable[Path]) -> DiscoveredSuites:
-    """Each path must hold a suite, or one that was moved would drop out of CI unnoticed."""
+    """Find the suites. A path with none is an error, so that a moved suite cannot go unnoticed."""
     found = DiscoveredSuites()
     for path in paths:
         here = DiscoveredSuites.under(path)
@@ -129,7 +133,10 @@ def discover(paths: Iterable[Path]) -> DiscoveredSuites:
 
 
 def is_a_file_of_cases(path: Path) -> bool:
-    """Other programs have files named so too, so the last two kinds must show a key of theirs."""
+    """Whether it is an `evals.json`, a trigger set or an inventory.
+
+    Other programs use such names too, so the last two must also have one of our keys.
+    """
     if path.name == INVENTORY:
         return _mentions(path, rb"\b(?:input|expected_issues):")
     is_about_triggers = path.suffix == ".json" and "trigger" in path.name.lower()
@@ -137,7 +144,7 @@ def is_a_file_of_cases(path: Path) -> bool:
 
 
 def holds_answers(path: Path) -> bool:
-    """A file of cases, a step's fixtures, or a folder that has such a file."""
+    """Whether it is a file with answers, a step's fixtures, or a folder with such a file."""
     if not path.is_dir():
         is_expected_json = path.name == EXPECTED and (path.parent / REPORT).exists()
         return is_expected_json or is_a_file_of_cases(path)

@@ -24,6 +24,8 @@ _SHALLOW = (
 
 @dataclass(frozen=True)
 class Repository:
+    """A git work tree, which is only ever read."""
+
     root: Path
 
     @classmethod

@@ -1,4 +1,4 @@
-"""The project that a suite belongs to. A suite may come from a stranger, so it stays inside."""
+"""Finds a suite's project, and keeps reads inside it, since a suite may come from a stranger."""
 
 import os
 from dataclasses import dataclass, field
@@ -26,7 +26,7 @@ def marked_root(folder: Path) -> Path | None:
 
 
 def project_root(folder: Path) -> Path:
-    """With nothing to mark it, it is the folder that holds `skills`, or the working directory."""
+    """The project's folder: the marked root, the parent of `skills`, or the working directory."""
     if marked := marked_root(folder):
         return marked
     nearby = (folder, *folder.parents)[:3]

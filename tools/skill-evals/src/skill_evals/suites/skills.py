@@ -31,6 +31,8 @@ _HOLDERS = ("skills", ".agents/skills", ".claude/skills", "plugins/*/skills", ".
 
 @dataclass(frozen=True)
 class InstallableSkill:
+    """A skill on disk, with the files that may be copied into an agent's workspace."""
+
     path: Path
     root: Path
 
@@ -55,7 +57,7 @@ class InstallableSkill:
 
     @cached_property
     def files(self) -> dict[str, File]:
-        """All but its evals. A link is installed as its target, if that would be installed too."""
+        """The files to install: all but the evals. A link to one of them becomes a copy."""
         folder = self.path.parent
         try:
             files = read_folder(folder, lambda name: _is_withheld(folder / name))
@@ -73,13 +75,16 @@ class InstallableSkill:
 
     @cached_property
     def card(self) -> dict[str, File]:
-        """Enough for an agent to choose it."""
+        """Only the SKILL.md, which is enough for an agent to choose the skill."""
         return {SKILL_FILE: File.of(self.document.text.encode())}
 
 
 @dataclass
 class SkillFinder:
-    """`given` is for files that have no skill beside them. Each skill is read once."""
+    """Finds the skill that a file of cases tests, and reads each skill only once.
+
+    `given` is the skill for files that have none beside them.
+    """
 
     given: Path | None = None
     _known: dict[Path, InstallableSkill] = field(default_factory=dict)

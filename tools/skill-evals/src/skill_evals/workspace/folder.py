@@ -27,6 +27,8 @@ def passed_variables(wanted: Sequence[str]) -> tuple[str, ...]:
 
 @dataclass(frozen=True)
 class Workspace:
+    """The temporary folder, home and environment in which one trial's programs run."""
+
     root: Path
     task: Task
     skills_dir: str
@@ -62,7 +64,7 @@ class Workspace:
         )
 
     def without_its_path(self, text: str) -> str:
-        """That differs on every run, and would show in every diff of a recording."""
+        """Remove the workspace's path, which differs on every run, to keep recordings stable."""
         return text.replace(f"{self.folder}{os.sep}", "")
 
 

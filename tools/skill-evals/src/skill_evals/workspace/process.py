@@ -25,6 +25,8 @@ _DRAIN_SECONDS = 2
 
 @dataclass(frozen=True)
 class ProcessResult:
+    """The exit status and output of a program. A negative status is a signal's number."""
+
     status: int
     stdout: str
     stderr: str
@@ -51,7 +53,7 @@ def find_command(command: str) -> list[str]:
 async def run_process(
     argv: Sequence[str], stdin: str, *, cwd: Path | None = None, env: dict[str, str] | None = None
 ) -> ProcessResult:
-    """Run to the end. When cancelled, at a deadline or by Ctrl-C, it ends the whole family."""
+    """Run a program to its end. If cancelled, kill it and all its children."""
     starting = asyncio.ensure_future(
         asyncio.get_running_loop().subprocess_exec(
             _Collector, *argv, start_new_session=True, cwd=cwd, env=env
@@ -77,7 +79,7 @@ async def run_process(
 
 
 class _Collector(asyncio.SubprocessProtocol):
-    """Unlike `Process.wait`, notices an exit while a child still holds the pipes."""
+    """Collects output. Unlike `Process.wait`, it sees an exit while a child holds the pipes."""
 
     def __init__(self) -> None:
         self.stdout = bytearray()

@@ -19,7 +19,11 @@ _PROBED_AT_ONCE = 500
 
 @dataclass(frozen=True)
 class Sandbox:
-    """`answers` must not be readable. `projects` hold them, and are blanked out if in view."""
+    """A bubblewrap sandbox that hides the cases' answers from a program.
+
+    `answers` must not be readable inside. `projects` are the folders that hold them, and are hidden
+    even if they lie under a system folder.
+    """
 
     answers: Sequence[Path]
     projects: Sequence[Path]
@@ -36,7 +40,7 @@ class Sandbox:
         return [shutil.which("bwrap") or "bwrap", *options, "--", *argv]
 
     def prove(self, argv: Sequence[str]) -> None:
-        """With all in view that this command would have, a file of ours is read and no answer."""
+        """Test that the sandbox starts for this command, and that no answer is readable in it."""
         if not shutil.which("bwrap"):
             raise SkillEvalError(
                 f"--sandbox needs bubblewrap, on Linux. Install it. {_NO_FALLBACK}"

@@ -1,4 +1,4 @@
-"""Sets a judge's rulings against labels. It advises, and changes no result."""
+"""Measures a judge against labels. It gives advice, and changes no result."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -19,7 +19,10 @@ LEAST_BOUND = 0.7
 
 @dataclass(frozen=True)
 class LabelledRuling:
-    """With no `ruling`, `error` says why. That counts as a wrong verdict."""
+    """A label, and the judge's ruling on the same question.
+
+    If there is no `ruling`, `error` says why. That counts as a wrong verdict.
+    """
 
     label: Label
     ruling: Ruling | None
@@ -43,7 +46,9 @@ class LabelledRuling:
 
 @dataclass(frozen=True)
 class Calibration:
-    """`population` has the numbers of checks that the judge passed and failed in a run.
+    """How well a judge agrees with labels, and whether to trust it.
+
+    `population` has the numbers of checks that the judge passed and failed in a run.
 
     `drawn_by_verdict` means that the labels are a sample of those very checks.
     """
@@ -62,7 +67,7 @@ class Calibration:
 
     @property
     def fail_precision(self) -> RateEstimate:
-        """Of the fails that it really gave."""
+        """The share of the judge's fails that the labels agree with. Errors are left out."""
         truths = [each.truth for each in self.rulings if each.ruling and not each.passed]
         return RateEstimate.counted(truths.count(False), len(truths))
 
@@ -100,7 +105,7 @@ class Calibration:
 
     @property
     def drift(self) -> tuple[float, float] | None:
-        """The mean, and the mean without its sign."""
+        """The mean difference in score from the labels, and the mean absolute difference."""
         return (fmean(self.drifts), fmean(map(abs, self.drifts))) if self.drifts else None
 
     @property
@@ -119,7 +124,7 @@ class Calibration:
 
 def _doubts(name: str, kind: str, estimate: RateEstimate) -> Iterator[str]:
     if estimate.n < LABELS_OF_EACH_KIND:
-        yield f"It takes {LABELS_OF_EACH_KIND} labelled {kind}, and there are {estimate.n}."
+        yield f"It needs {LABELS_OF_EACH_KIND} labelled {kind}, and has {estimate.n}."
     if estimate.rate is not None and round(estimate.rate, 9) < LEAST_RATE:
         yield f"Its {name} is below {percent(LEAST_RATE)}."
     elif estimate.n >= LABELS_OF_EACH_KIND and estimate.interval.low < LEAST_BOUND:

@@ -14,7 +14,10 @@ from skill_evals.runlog.run import Run
 
 @dataclass(frozen=True)
 class JudgedCheck:
-    """`ruling` is the judge's, and None where the check is still open."""
+    """A question for the judge about one reply in a run.
+
+    `ruling` is None unless the judge ruled on it.
+    """
 
     case_id: str
     input: str
@@ -32,7 +35,7 @@ class JudgedCheck:
 
 
 def judged_checks(run: Run) -> list[JudgedCheck]:
-    """Each once, although repeats and arms may have given the very same reply."""
+    """The run's judged checks. Identical replies from repeats or arms give only one."""
     found: dict[str, JudgedCheck] = {}
     for result in run.results():
         case, holdout = result.case, HOLDOUT in result.case.tags
@@ -48,7 +51,7 @@ def judged_checks(run: Run) -> list[JudgedCheck]:
 
 
 def draw(checks: Sequence[JudgedCheck], labels: Labels, size: int) -> list[JudgedCheck]:
-    """Evenly from the judge's passes, its fails and the open ones, since fails may be rare."""
+    """Sample unlabelled checks evenly from passes, fails and open ones, as fails may be rare."""
     shuffled = [check for check in checks if check.key not in labels.by_key]
     random.shuffle(shuffled)
     kinds = [

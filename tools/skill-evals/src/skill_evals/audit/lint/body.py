@@ -177,7 +177,7 @@ def _matches(pattern: re.Pattern[str], passages: Iterable[Passage]) -> list[Pass
 
 
 def _one_finding(skill: Skill, start: str, passages: Iterable[Passage]) -> Iterator[Problem]:
-    """One for the file, since a moved folder or a habit of speech is one thing to mend."""
+    """One problem that lists all the passages, since they usually have one cause."""
     lines: dict[str, int] = {}
     for passage in sorted(passages, key=lambda each: each.line):
         lines.setdefault(passage.text, passage.line)

@@ -10,6 +10,8 @@ from skill_evals.audit.suite import Suite
 
 @dataclass(frozen=True)
 class Section:
+    """One section of a skill, and the number of cases that test it."""
+
     path: Path
     line: int
     heading: str

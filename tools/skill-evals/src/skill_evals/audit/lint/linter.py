@@ -95,6 +95,8 @@ GROUPS: dict[str, Sequence[Rule[Any]]] = {
 
 @dataclass(frozen=True)
 class LintReport:
+    """The findings of a lint run, and the number that were silenced."""
+
     findings: list[Finding]
     silenced: int
 
@@ -150,4 +152,6 @@ def _why_not_silenceable(name: str) -> str | None:
     known = {rule.id for rules in GROUPS.values() for rule in rules}
     if name == "broken-suite":
         return "broken-suite cannot be silenced."
-    return None if name in known else f"{show(name)} is no lint rule. {did_you_mean(name, known)}"
+    return (
+        None if name in known else f"{show(name)} is not a lint rule. {did_you_mean(name, known)}"
+    )

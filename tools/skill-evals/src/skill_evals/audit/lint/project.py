@@ -17,6 +17,8 @@ from skill_evals.suites.project import ProjectFiles, project_root
 
 @dataclass
 class Project:
+    """Everything that lint looks at: suites, skills, and the problems met in loading them."""
+
     suites: list[Suite] = field(default_factory=list)
     files: list[list[Case]] = field(default_factory=list)  # The sound cases of each file of them.
     skills: list[Skill] = field(default_factory=list)
@@ -27,7 +29,7 @@ class Project:
 
 
 def gather_project(paths: Sequence[Path], skill: Path | None = None) -> Project:
-    """A suite brings in the skill that it tests, and a case the rest of its step."""
+    """Load what is under the paths, with each suite's skill and the rest of each case's step."""
     found = DiscoveredSuites()
     for path in paths:
         here = _search(path)

@@ -14,6 +14,8 @@ Subject = TypeVar("Subject")
 
 
 class Severity(StrEnum):
+    """How serious a lint finding is."""
+
     ERROR = "error"
     WARNING = "warning"
     NOTE = "note"
@@ -21,10 +23,11 @@ class Severity(StrEnum):
 
 @dataclass(frozen=True)
 class Rule(Generic[Subject]):
-    """The id is public, and never changes. The reference is made from `what`, `why` and `fix`.
+    """A lint rule: its check, and the texts that explain it.
 
-    What is found more often than `habit_past`, in one skill's steps or one project's skills, is one
-    decision to make, and is reported once.
+    The id is public, and never changes. The reference page is made from `what`, `why` and `fix`. If
+    it finds more than `habit_past` problems in one skill's steps or one project's skills, they are
+    reported as one.
     """
 
     id: str
@@ -38,6 +41,8 @@ class Rule(Generic[Subject]):
 
 @dataclass(frozen=True)
 class Finding:
+    """A problem that a lint rule found."""
+
     rule: Rule[Any]
     problem: Problem
 
@@ -47,6 +52,8 @@ class Finding:
 
 
 class RuleSet(list[Rule[Subject]]):
+    """A list of lint rules on one kind of subject. Register one with `@RULES.add(...)`."""
+
     def add(
         self,
         rule_id: str,
@@ -62,7 +69,7 @@ class RuleSet(list[Rule[Subject]]):
 
 
 def in_json(path: Path, at: KeyPath, message: str) -> Problem:
-    """On the line of that value, or else of the nearest one around it."""
+    """A problem on the line of the value at a path, or else of the nearest value around it."""
     text = read_text(path)
     lines = (line_of(text, at[:length]) for length in range(len(at), 0, -1))
     return Problem(path, message, next(filter(None, lines), 1))

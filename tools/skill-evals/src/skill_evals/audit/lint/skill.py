@@ -15,7 +15,7 @@ MANY_SKILLS = 8
 
 @dataclass(frozen=True)
 class Skill:
-    """`root` is that of its project."""
+    """A skill to lint, with its parsed frontmatter and body. `root` is its project's folder."""
 
     path: Path
     root: Path
@@ -37,7 +37,7 @@ class Skill:
 
     @cached_property
     def prose(self) -> list[Passage]:
-        """That of the description, which a model reads too, and that of the body."""
+        """The prose of the description and of the body. A model reads both."""
         file = self.frontmatter
         if isinstance(file, Problem) or not isinstance(text := file.value.get("description"), str):
             return self.body.prose

@@ -68,4 +68,4 @@ def _duplicate_task(cases: Sequence[Case]) -> Iterator[Problem]:
     for case in cases:
         key = (fold(case.user_prompt), *(case.task.inputs if case.task else ()))
         if (first := first_with.setdefault(key, case)) is not case:
-            yield Problem(case.path, f"The input of {case.id} is that of {first.id}.", case.line)
+            yield Problem(case.path, f"{case.id} has the same input as {first.id}.", case.line)

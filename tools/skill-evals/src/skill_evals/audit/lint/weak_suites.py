@@ -71,7 +71,7 @@ def _constant_field(suite: Suite) -> Iterator[Problem]:
 
 
 def _is_invariant(suite: Suite, name: str, value: Any) -> bool:
-    """Beside a decision that does vary, a field may be meant to come out one way only."""
+    """Whether a field is meant to have the same value in every case."""
     is_main_choice = name in _main(suite) and not isinstance(value, bool)
     if is_main_choice or ("inject" in name and value is False):
         return False
@@ -175,7 +175,7 @@ def _checks_only_format(suite: Suite, case: Case) -> bool:
 
 
 def _kind(suite: Suite, claim: Claim) -> ClaimKind:
-    """A model that is asked whether it gave an answer will say yes."""
+    """The claim's kind. A field like `has_output: true` only checks that there is an answer."""
     subject = claim.field.removeprefix("has_")
     names_a_field = subject != claim.field and subject in suite.fields.keys() - {claim.field}
     unasked = claim.field not in suite.fields

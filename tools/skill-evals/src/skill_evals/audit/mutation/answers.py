@@ -28,7 +28,7 @@ _BLANKS: dict[str, Any] = {
 
 @dataclass(frozen=True)
 class Draft:
-    """A reply: JSON `fields`, or None for a step that answers in prose, and `text` around them."""
+    """A made-up reply: JSON `fields` with `text` around them. For prose, `fields` is None."""
 
     fields: dict[str, Any] | None
     text: str = ""

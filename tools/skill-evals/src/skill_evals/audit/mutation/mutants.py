@@ -1,4 +1,4 @@
-"""The bad models. Each gives its result on every case that it has something to say to."""
+"""The mutants: deliberately bad models, which a good suite must catch."""
 
 import json
 from collections import Counter
@@ -23,10 +23,10 @@ _SAY_WHAT_IS_RIGHT = "Expect something that only a right answer has."
 
 @dataclass(frozen=True)
 class Mutant:
-    """A bad model on one step. `results` are by the name of the case.
+    """A deliberately bad model, and its result on each case of one step, by the case's name.
 
-    A reply that could never be right must be caught by every case. A constant answer, or one
-    wrong field, is `sometimes_right` or harmless, so one case that catches it is enough.
+    A reply that could never be right must be caught by every case. A constant answer, or one wrong
+    field, is `sometimes_right` or harmless, so one case that catches it is enough.
     """
 
     model: str
@@ -61,7 +61,7 @@ def _play(
 
 
 def _saying(target: MutationTarget, text: str) -> MutantResult:
-    """Bare, and as every string of an answer that has the right shape."""
+    """Try the text alone, and as every string of a well-formed answer. Gives the worse result."""
     if target.right.fields is None or _pins_a_value(target):
         return target.grade(text)
     filled = map_leaves(target.right.fields, lambda v: text if isinstance(v, str) else blank(v))
@@ -69,7 +69,7 @@ def _saying(target: MutationTarget, text: str) -> MutantResult:
 
 
 def _pins_a_value(target: MutationTarget) -> bool:
-    """Then `[]` or `false` may be the right answer, and a blank that passes is no fault of it."""
+    """Whether the case expects an exact value. If so, `[]` or `false` may be the right one."""
     return any(claim.kind is ClaimKind.VALUE and not claim.optional for claim in target.claims)
 
 
@@ -121,7 +121,7 @@ def _best_of_all(targets: Sequence[MutationTarget]) -> Draft:
 
 
 def _fields_to_spoil(suite: Suite, targets: Sequence[MutationTarget]) -> list[KeyPath]:
-    """Those that some case checks, and the decisions that the prompt asks for."""
+    """The fields that some case checks, and the decisions that the prompt asks for."""
     paths = [_outside_lists(claim.path) for target in targets for claim in target.claims]
     if any(target.right.fields is not None for target in targets):
         asked = [(name,) for name, field in suite.fields.items() if field.is_decision]
@@ -160,7 +160,7 @@ def _one_wrong(suite: Suite, targets: Sequence[MutationTarget], path: KeyPath) -
 
 
 def _wrong_values(field: Field, right: Any, claims: Sequence[Claim]) -> list[Any]:
-    """Plausible ones where the choices are known, so that an output schema is no easy catch."""
+    """Wrong values for a field: listed choices if possible, as a schema would reject others."""
     allowed = replace(field, choices=tuple(value for claim in claims for value in claim.values))
     if field.choices and field.certain:
         wrong = [choice for choice in field.choices if not allowed.offers(choice)]

@@ -16,6 +16,8 @@ from skill_evals.suites.readers.fixtures.examples import Example, read_examples
 
 @dataclass(frozen=True)
 class GradedExample:
+    """One of a case's example replies, and the grade that the case's checks gave it."""
+
     example: Example
     grade: Grade
 
@@ -31,6 +33,8 @@ class GradedExample:
 
 @dataclass(frozen=True)
 class StepReport:
+    """The results of mutation testing on one step."""
+
     id: str
     cases: int
     mutants: list[Mutant]
@@ -41,13 +45,15 @@ class StepReport:
 
     @property
     def rests_on_the_judge(self) -> bool:
-        """No local check tells a whole wrong answer from a right one."""
+        """Whether only a judge could catch some answer that is wrong as a whole."""
         whole = (m for m in self.mutants if m.model != "one-wrong")
         return any(mutant.result is MutantResult.UNDECIDED for mutant in whole)
 
 
 @dataclass(frozen=True)
 class MutationReport:
+    """The results of mutation testing on all steps. Its score is the share of mutants caught."""
+
     steps: Sequence[StepReport]
 
     def count(self, result: MutantResult) -> int:

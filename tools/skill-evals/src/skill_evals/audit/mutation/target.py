@@ -1,4 +1,4 @@
-"""A case that bad replies are played against."""
+"""Grades bad replies with a case's real checks."""
 
 from dataclasses import dataclass
 from enum import IntEnum
@@ -15,7 +15,7 @@ Signature = tuple[str, str]
 
 
 class MutantResult(IntEnum):
-    """Of a bad reply, from the best for the suite to the worst."""
+    """Whether the checks caught a bad reply. A higher value is worse for the suite."""
 
     CAUGHT = 0
     UNDECIDED = 1
@@ -24,6 +24,8 @@ class MutantResult(IntEnum):
 
 @dataclass(frozen=True)
 class MutationTarget:
+    """A case to try bad replies on, with a right answer to make them from."""
+
     case: Case
     claims: list[Claim]
     right: Draft

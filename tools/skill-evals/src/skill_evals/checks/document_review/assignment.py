@@ -7,7 +7,10 @@ Costs = Sequence[Sequence[int | None]]
 
 
 def one_to_one(costs: Costs, required: Sequence[bool]) -> dict[int, int]:
-    """The most required issues, then the most issues, then the least cost."""
+    """Pair each issue with at most one report, and each report with at most one issue.
+
+    It prefers the most required issues, then the most issues, then the least cost.
+    """
     from munkres import Munkres
 
     columns = sorted({at for row in costs for at, cost in enumerate(row) if cost is not None})
@@ -25,7 +28,10 @@ def one_to_one(costs: Costs, required: Sequence[bool]) -> dict[int, int]:
 
 
 def shared(costs: Costs, required: Sequence[bool]) -> dict[int, int]:
-    """Each issue takes a best report. Among equals they spread out, so as to leave none over."""
+    """Pair each issue with its best report, which other issues may share.
+
+    Among equally good reports, issues take different ones, so that few are left unpaired.
+    """
     best: list[list[int | None]] = []
     for costs_of_issue in costs:
         least = min((cost for cost in costs_of_issue if cost is not None), default=None)

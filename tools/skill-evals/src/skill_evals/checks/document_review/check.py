@@ -1,4 +1,4 @@
-"""The one check of an inventory's record."""
+"""Grades a review of a document against the issues that it should find."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
@@ -17,7 +17,7 @@ FINDINGS = "findings"
 
 @dataclass(frozen=True)
 class Criterion:
-    """A sentence that the judge applies to each found issue, or to each of its edits."""
+    """A requirement that the judge checks on each found issue, or on each of its edits."""
 
     id: str
     criterion: str
@@ -28,6 +28,8 @@ class Criterion:
 
 @dataclass(frozen=True)
 class ScoringRules:
+    """An inventory's settings: how reports are paired with issues, and what must be met."""
+
     pairing: str = "shared"
     pair_on_location: bool = False
     thresholds: Mapping[str, float] = field(default_factory=dict)
@@ -36,7 +38,10 @@ class ScoringRules:
 
 @dataclass(frozen=True)
 class DocumentReviewCheck:
-    """With no `inventory`, as in `review`, it asks only for a reply that can be read."""
+    """Checks the issues that a review reports against those that are expected.
+
+    With no `inventory`, as in the `review` command, it only checks that the reply can be read.
+    """
 
     inventory: Inventory | None = None
     rules: ScoringRules = field(default_factory=ScoringRules)

@@ -1,4 +1,4 @@
-"""A document under review, and where in it a quote stands."""
+"""A document under review, and how to find a quote in it."""
 
 import re
 from bisect import bisect_right
@@ -25,7 +25,10 @@ def normal(text: str) -> str:
 
 @dataclass(frozen=True)
 class Document:
-    """Its text may keep a byte-order mark and CRLF, so that a patch can be exact."""
+    """The text of a document under review.
+
+    It may keep a byte-order mark and CRLF, so that a patch can be exact.
+    """
 
     text: str
 
@@ -65,9 +68,9 @@ class Document:
         return min(start, span[0]), max(next((at for at in ends if at >= span[1]), end), span[1])
 
     def find(self, quote: str, lines: range | None = None) -> list[Span]:
-        """Where it stands, whatever its white space and quotation marks.
+        """The places where a quote occurs, ignoring white space and the style of quotation marks.
 
-        Of several places, those within `lines` are preferred, then those in its own letter case,
+        Of several places, those within `lines` are preferred, then those in the same letter case,
         and then those that split no word.
         """
         if not (words := straight(quote).split()):
@@ -79,6 +82,6 @@ class Document:
         return [span for span in found if not any(map(self.splits_a_word, span))] or found
 
     def splits_a_word(self, at: int) -> bool:
-        """The scripts from Thai onwards put no spaces between words."""
+        """Whether the offset is inside a word. Never so in scripts with no spaces, such as Thai."""
         pair = self.text[max(at - 1, 0) : at + 1]
         return len(pair) == 2 and pair.isalnum() and max(pair) < "\u0e00"

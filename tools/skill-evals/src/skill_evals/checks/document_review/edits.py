@@ -1,4 +1,4 @@
-"""Whether the edits that come with a report mend the expected issue, and harm nothing."""
+"""Tests whether a report's edits fix the expected issue without damaging the text."""
 
 import re
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ _STRANDED = re.compile(r"(?:^|\s)[,;:.!?](?=\s|$)|[,;:]\s*[,;:.!?]|(?<!\.)\.[.,]
 
 @dataclass(frozen=True)
 class MetricTest:
-    """One count towards a metric. `fault` is empty where it held."""
+    """One pass or fail that counts towards a metric. `fault` is empty for a pass."""
 
     metric: str
     fault: str = ""
@@ -25,7 +25,7 @@ class MetricTest:
 def own_edits(
     document: Document, expected: ExpectedIssue, issue: Issue, *, shared: bool
 ) -> list[Edit]:
-    """A report that covers several issues has edits for the others too."""
+    """The report's edits that belong to this expected issue. One report may cover several."""
     if not shared or expected.anchor is None:
         return list(issue.edits)
     places = {edit: document.find(edit.original_text, issue.lines) for edit in issue.edits}
@@ -89,7 +89,7 @@ def _place(
 def _sentences(
     document: Document, expected: ExpectedIssue, placed: Sequence[tuple[Span, str]]
 ) -> tuple[str, str]:
-    """The sentences at stake, before and after."""
+    """The sentences that the edits touch, before and after editing."""
     spans = [span for span, _ in placed] + ([expected.anchor.span] if expected.anchor else [])
     start, end = document.sentences_around((min(a for a, _ in spans), max(b for _, b in spans)))
     before = after = document.text[start:end]

@@ -11,7 +11,7 @@ from skill_evals.core.formatting import show
 
 
 class Evidence(IntEnum):
-    """That a report is of an expected issue, from the strongest."""
+    """How well a report matches an expected issue. The lowest value is the best match."""
 
     TITLE_AND_QUOTE = 0
     TITLE_AND_RANGE = 1
@@ -20,6 +20,8 @@ class Evidence(IntEnum):
 
 @dataclass(frozen=True)
 class Anchor:
+    """The passage of the document that an expected issue or a decoy is about."""
+
     text: str
     line: int
     span: Span
@@ -27,6 +29,8 @@ class Anchor:
 
 @dataclass(frozen=True)
 class ExpectedIssue:
+    """An issue that a correct review of the document reports."""
+
     anchor: Anchor | None
     id: str = ""
     title: str = ""
@@ -44,6 +48,8 @@ class ExpectedIssue:
 
 @dataclass(frozen=True)
 class Decoy:
+    """A correct passage that looks like an issue. A review must not report it."""
+
     anchor: Anchor
     reason: str
     title: str = ""
@@ -51,6 +57,8 @@ class Decoy:
 
 @dataclass(frozen=True)
 class Inventory:
+    """The answer key for one document: its expected issues and its decoys."""
+
     document: Document
     expected: tuple[ExpectedIssue, ...]
     decoys: tuple[Decoy, ...]
@@ -67,13 +75,13 @@ class Inventory:
         return Evidence.TITLE_AND_RANGE if covers and (titled or on_location) else None
 
     def quotes(self, issue: Issue, anchor: Anchor) -> bool:
-        """To copy out the whole document is to point at nothing in it."""
+        """Whether the report quotes the anchor. Quoting the whole document does not count."""
         wanted = normal(anchor.text)
         quoting = [text for text in issue.said if wanted in text]
         return any(not (self._whole and self._whole in text) for text in quoting)
 
     def points_at(self, issue: Issue, anchor: Anchor) -> bool:
-        """A range counts only if it stays within the anchor's paragraph, blank lines aside."""
+        """Whether the report's lines cover the anchor, and stay within its paragraph."""
         if not issue.lines or anchor.line not in issue.lines:
             return False
         paragraph, lines = self.document.paragraph(anchor.line), self.document.lines
@@ -89,7 +97,10 @@ class Inventory:
 
     @cached_property
     def _whole(self) -> str:
-        """Less its headings at the top, unless only one paragraph is then left."""
+        """The text that counts as quoting the whole document.
+
+        Headings at the top are left out, unless only one paragraph would then be left.
+        """
         lines = self.document.lines
         first = next((n for n, x in enumerate(lines, 1) if x.strip() and not x.startswith("#")), 1)
         if "".join(lines[self.document.paragraph(first)[-1] :]).strip():

@@ -49,6 +49,8 @@ def numbered(document: Document) -> str:
 
 @dataclass(frozen=True)
 class Edit:
+    """A replacement of text that a reviewer proposes."""
+
     original_text: str
     replacement_text: str
     rationale: str = ""
@@ -56,6 +58,8 @@ class Edit:
 
 @dataclass(frozen=True)
 class Issue:
+    """One issue as a reviewer reported it. It is also called a report."""
+
     title: str = ""
     description: str = ""
     long_description: str = ""
@@ -80,12 +84,12 @@ class Issue:
 
 
 def read_issues(answer: dict[str, Any] | None) -> list[Issue]:
-    """In an order of their own, so that the reply's never matters."""
+    """The issues in a reply, sorted so that the reply's own order cannot affect the score."""
     answer = answer or {}
     inner = answer["result"] if "issues" not in answer and "result" in answer else answer
     entries = inner.get("issues") if isinstance(inner, dict) else None
     if not isinstance(entries, list):
-        raise UnusableReplyError('it has no "issues" list, which is not to say that there are none')
+        raise UnusableReplyError('it has no "issues" list; to report none, give an empty list')
     if len(entries) > MAX_ISSUES:
         raise UnusableReplyError(f"it has more than the limit of {MAX_ISSUES} issues")
     return sorted(map(_issue, entries), key=lambda i: (i.start_line or 0, json.dumps(asdict(i))))

@@ -45,6 +45,8 @@ def value_of(metric: str, counts: Counts) -> float | None:
 
 @dataclass(frozen=True)
 class MatchedIssue:
+    """An expected issue, the report that found it, and the tests on that report."""
+
     expected: ExpectedIssue
     issue: Issue
     edits: list[Edit]
@@ -53,6 +55,8 @@ class MatchedIssue:
 
 @dataclass(frozen=True)
 class Scoring:
+    """Pairs a review's reports with an inventory's issues, and counts hits for each metric."""
+
     inventory: Inventory
     issues: Sequence[Issue]
     pairing: str = "shared"

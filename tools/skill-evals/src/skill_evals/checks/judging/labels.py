@@ -1,4 +1,4 @@
-"""What people ruled on judged checks. A file of them also serves to screen any judge."""
+"""Labels: people's answers to judged checks. They settle checks, and test a judge."""
 
 import json
 from collections.abc import Iterable
@@ -19,7 +19,10 @@ FORMAT_VERSION = 1
 
 @dataclass(frozen=True)
 class Label:
-    """`value` is true or false, or a level of the question's scale."""
+    """One person's answer to a judged question about one reply.
+
+    `value` is true or false, or a level of the question's scale.
+    """
 
     value: bool | int
     by: str
@@ -37,7 +40,7 @@ class Label:
         return (question or self.question).ruling(self.value, self.reason, f"label by {self.by}")
 
     def line(self) -> str:
-        """What a person may want to edit comes first."""
+        """The label as a line of JSON, with the keys that a person may want to edit first."""
         question = self.question
         record = {
             "label": self.value,
@@ -60,7 +63,10 @@ class Label:
 
 
 class Labels:
-    """A person's later label replaces their earlier one. Where people differ, the lowest counts."""
+    """A set of labels, with one for each question.
+
+    A person's later label replaces their earlier one. Where people differ, the lowest counts.
+    """
 
     def __init__(self, labels: Iterable[Label] = ()) -> None:
         latest = {(label.key, label.by): label for label in labels}
@@ -73,7 +79,7 @@ class Labels:
 
 
 def label_key(task_input: str, reply_sha256: str | None, question: Question) -> str:
-    """A label is good for one reply to one input, and for the question as it was then worded."""
+    """A hash of the input, the reply and the question. If any changes, the label is void."""
     asked = [question.criterion, question.reference, question.scale, question.candidate]
     return digest([task_input, reply_sha256, asked])
 

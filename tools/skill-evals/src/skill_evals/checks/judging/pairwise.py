@@ -32,6 +32,8 @@ _CHOICES = ("A", "B", "tie")
 
 @dataclass(frozen=True)
 class PairwisePrompt:
+    """Asks the judge which of two replies is better, and parses its choice."""
+
     task_input: str
     criteria: Sequence[str]
     a: str

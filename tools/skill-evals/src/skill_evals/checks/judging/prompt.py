@@ -51,7 +51,7 @@ class UnusableVerdictError(Exception):
 
 @dataclass(frozen=True)
 class JudgePrompt:
-    """Everything that one reply leaves for the judge to decide, put in one call."""
+    """Asks the judge all the questions about one reply in one call, and parses its verdicts."""
 
     task_input: str
     reply_text: str
@@ -59,7 +59,10 @@ class JudgePrompt:
 
     @property
     def token(self) -> str:
-        """A reply cannot contain its own hash, so it cannot carry a verdict that would count."""
+        """A hash of the graded reply, which the judge must repeat in its verdict.
+
+        A reply cannot contain its own hash, so it cannot forge a verdict.
+        """
         return sha256(f"verdict on {self.reply_text}")[:16]
 
     def prompt(self, complaint: str = "") -> Prompt:

@@ -18,7 +18,7 @@ ABSENT: Final = object()
 
 @dataclass(frozen=True)
 class Subject:
-    """A value in a reply, and where it stands there."""
+    """The value that a matcher tests, with its name in the reply and the rulings so far."""
 
     name: str
     value: Any
@@ -42,6 +42,8 @@ def member(value: Any, step: str | int) -> Any:
 
 
 class Matcher(ABC):
+    """A test on one JSON value. Matchers can contain other matchers."""
+
     asks_the_judge: ClassVar[bool] = False
 
     @property

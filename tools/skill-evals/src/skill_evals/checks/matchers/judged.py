@@ -13,6 +13,8 @@ from skill_evals.core.jsontext import dumps
 
 @dataclass(frozen=True)
 class MeetsCriterion(TextMatcher):
+    """Matches a value if the judge rules that it meets a criterion: `$judge`."""
+
     criterion: str
     asks_the_judge = True
 
@@ -26,7 +28,7 @@ class MeetsCriterion(TextMatcher):
 
 @dataclass(frozen=True)
 class Prose(Matcher):
-    """Free text that must support the same conclusion as a reference."""
+    """Matches free text that means the same as a reference. The judge decides if they differ."""
 
     reference: Any
     literally: Matcher

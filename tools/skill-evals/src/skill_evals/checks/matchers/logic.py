@@ -9,6 +9,8 @@ from skill_evals.core.check import Outcome, Status
 
 @dataclass(frozen=True)
 class AllOf(Matcher):
+    """Matches if every one of its parts does."""
+
     parts: tuple[Matcher, ...]
 
     def describe(self) -> str:
@@ -20,6 +22,8 @@ class AllOf(Matcher):
 
 @dataclass(frozen=True)
 class OneOf(Matcher):
+    """Matches if at least one of its choices does: `$one_of`."""
+
     choices: tuple[Matcher, ...]
 
     def describe(self) -> str:
@@ -37,7 +41,7 @@ class OneOf(Matcher):
 
 @dataclass(frozen=True)
 class Not(Matcher):
-    """Holds where the inner matcher was able to test the value and did not hold."""
+    """Matches if the inner matcher could test the value and did not match: `$not`."""
 
     inner: Matcher
 
@@ -56,7 +60,7 @@ class Not(Matcher):
 
 @dataclass(frozen=True)
 class Optional(Matcher):
-    """Excuses absence, and nothing else."""
+    """Allows a field to be absent: `$optional`. If it is present, it must match."""
 
     inner: Matcher
 

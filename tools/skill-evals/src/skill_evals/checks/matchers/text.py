@@ -49,6 +49,8 @@ def quote_all(phrases: Iterable[str]) -> str:
 
 
 class TextMatcher(Matcher):
+    """The base of matchers that read a value as text. Null never matches."""
+
     @abstractmethod
     def test_text(self, subject: Subject) -> list[Outcome]:
         """Test a value that is not null."""
@@ -61,6 +63,8 @@ class TextMatcher(Matcher):
 
 @dataclass(frozen=True)
 class Regex(TextMatcher):
+    """Matches text in which a regular expression is found: `$regex`."""
+
     pattern: str
     flags: str = ""
 
@@ -79,6 +83,8 @@ class Regex(TextMatcher):
 
 @dataclass(frozen=True)
 class Contains(TextMatcher):
+    """Matches text that contains every one of the substrings."""
+
     substrings: tuple[str, ...]
     ignore_case: bool = False
 
@@ -94,6 +100,8 @@ class Contains(TextMatcher):
 
 @dataclass(frozen=True)
 class Mentions(TextMatcher):
+    """Matches text that has every one of the phrases as whole words: `$mentions`."""
+
     phrases: tuple[str, ...]
 
     def describe(self) -> str:
@@ -107,7 +115,7 @@ class Mentions(TextMatcher):
 
 @dataclass(frozen=True)
 class HasItems(TextMatcher):
-    """Each item stands whole somewhere in the value: `@ann` is not found in `@ann-marie`."""
+    """Matches a value that has every item in full: `@ann` is not found in `@ann-marie`."""
 
     items: tuple[Any, ...]
 

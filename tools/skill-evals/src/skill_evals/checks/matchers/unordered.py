@@ -14,6 +14,8 @@ Grid = list[list[Outcome]]
 
 @dataclass(frozen=True)
 class Unordered(Matcher):
+    """Matches a list in any order: `$unordered` or, with `allow_others`, `$includes`."""
+
     items: tuple[Matcher, ...]
     allow_others: bool
 

@@ -18,7 +18,10 @@ def is_empty(value: Any) -> bool:
 
 @dataclass(frozen=True)
 class Equals(Matcher):
-    """A string, number, boolean or null."""
+    """Matches one string, number, boolean or null.
+
+    Strings are compared without regard to letter case or spacing, unless `verbatim` is set.
+    """
 
     expected: Any
     verbatim: bool = False
@@ -39,17 +42,17 @@ class Equals(Matcher):
 
 
 def _late_difference(expected: str, actual: str) -> str:
-    """Long strings are shown shortened, which can hide where they part."""
+    """Where two long strings first differ, since shortening them for display can hide that."""
     pairs = enumerate(zip(expected, actual, strict=False))
     shared = next((at for at, (a, b) in pairs if a != b), min(len(expected), len(actual)))
     if shared < 150:
         return ""
-    return f"they part at {show(expected[shared:], 40)} against {show(actual[shared:], 40)}"
+    return f"first difference: {show(expected[shared:], 40)} against {show(actual[shared:], 40)}"
 
 
 @dataclass(frozen=True)
 class Fields(Matcher):
-    """An object with at least these members."""
+    """Matches an object that has these members, and perhaps others."""
 
     members: dict[str, Matcher]
     no_others: bool = False
@@ -72,7 +75,7 @@ class Fields(Matcher):
 
 @dataclass(frozen=True)
 class Items(Matcher):
-    """A list of this length, in this order."""
+    """Matches a list item by item, in order. The lengths must be equal."""
 
     items: tuple[Matcher, ...]
 
@@ -95,6 +98,8 @@ def describe_list(items: tuple[Matcher, ...]) -> str:
 
 @dataclass(frozen=True)
 class Between(Matcher):
+    """Matches a number in a range that includes both ends: `$between`."""
+
     low: float
     high: float
 
@@ -109,6 +114,8 @@ class Between(Matcher):
 
 @dataclass(frozen=True)
 class Length(Matcher):
+    """Matches a string, list or object by its length: `$min_length` or `$max_length`."""
+
     bound: int
     is_maximum: bool
 
@@ -125,6 +132,8 @@ class Length(Matcher):
 
 @dataclass(frozen=True)
 class Emptiness(Matcher):
+    """Matches an empty value or, if `wanted` is false, one that is not empty."""
+
     wanted: bool
 
     def describe(self) -> str:
@@ -136,6 +145,8 @@ class Emptiness(Matcher):
 
 @dataclass(frozen=True)
 class Flag(Matcher):
+    """Matches the boolean `wanted`, and no value of another type."""
+
     wanted: bool
 
     def describe(self) -> str:

@@ -24,7 +24,10 @@ _FILE_NAME = re.compile(r".*\.(?:model|judge)\.(?P<key>[0-9a-f]{16})\.json")
 
 @dataclass(frozen=True, kw_only=True)
 class Recording:
-    """The field names are the stored format: see docs/recordings.md."""
+    """One saved reply of a model, with what identifies its request.
+
+    The field names are the stored format: see docs/recordings.md.
+    """
 
     version: int = FORMAT_VERSION
     key: str
@@ -50,12 +53,14 @@ class Recording:
 
 @dataclass
 class RecordingStore:
+    """A folder of recordings. It tracks which were used, so that the rest can be pruned."""
+
     folder: Path
     _used: set[Path] = field(default_factory=set)
     _used_keys: dict[str, Path] = field(default_factory=dict)
 
     def find(self, case: str, arm: str, role: Role, key: str) -> Recording | None:
-        """By its key. It may have been made for another case, such as this one before a rename."""
+        """The recording with this key. It may be filed under another case, as after a rename."""
         own = self._path(case, arm, role, key)
         path = own if own.exists() else self._by_key.get(key[:16])
         if path is None or (recording := self._read(path)).key != key:

@@ -27,7 +27,10 @@ _CLAUDE_LIMITS = ("error_max_turns", "error_max_budget_usd")
 
 @dataclass
 class Stream:
-    """`failure` is None once the agent has said that it is done."""
+    """What an agent's events have said so far: its final text, tool calls and usage.
+
+    `failure` is None once the agent has said that it is done.
+    """
 
     text: str = ""
     stop: Stop = Stop.COMPLETE
