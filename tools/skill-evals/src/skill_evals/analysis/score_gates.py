@@ -36,9 +36,8 @@ class ScoreGate:
 
     @cached_property
     def tolerated_drop(self) -> float | None:
-        return min(
-            (d for d in (self._limits.max_drop, self.max_drop) if d is not None), default=None
-        )
+        given = (self._limits.max_drop, self.max_drop)
+        return min((drop for drop in given if drop is not None), default=None)
 
     @cached_property
     def compared(self) -> list[Result]:

@@ -32,14 +32,11 @@ class Tally:
         order = (Verdict.PASS, Verdict.FAIL, Verdict.MANUAL, Verdict.ERROR, Verdict.SKIP)
         return cls(*(seen[verdict] for verdict in order))
 
-    @property
-    def ran(self) -> int:
-        return self.passed + self.failed + self.manual + self.errored
-
     def __str__(self) -> str:
+        ran = self.passed + self.failed + self.manual + self.errored
         skipped = f", {self.skipped} skipped" if self.skipped else ""
         return (
-            f"Ran {self.ran} cases: {self.passed} passed, {self.failed} failed, "
+            f"Ran {ran} cases: {self.passed} passed, {self.failed} failed, "
             f"{self.manual} manual, {self.errored} errored{skipped}"
         )
 

@@ -34,13 +34,6 @@ class NotANumberError(ValueError):
         self.spelling = spelling
 
 
-class TooDeepError(ValueError):
-    """The JSON is nested deeper than `MAX_DEPTH`."""
-
-    def __init__(self) -> None:
-        super().__init__(f"it is nested deeper than the limit of {MAX_DEPTH} levels")
-
-
 def loads(text: str) -> Any:
     """Decode JSON, or raise a ValueError that says why it is not acceptable."""
     if text.count("{") + text.count("[") > MAX_DEPTH:
@@ -116,7 +109,7 @@ def _refuse_depth(text: str) -> None:
     for found in _STRING_OR_BRACKET.finditer(text):
         depth += DEPTH_CHANGE.get(found[0], 0)
         if depth > MAX_DEPTH:
-            raise TooDeepError
+            raise ValueError(f"it is nested deeper than the limit of {MAX_DEPTH} levels")
 
 
 def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

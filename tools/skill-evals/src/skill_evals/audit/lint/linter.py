@@ -152,6 +152,6 @@ def _why_not_silenceable(name: str) -> str | None:
     known = {rule.id for rules in GROUPS.values() for rule in rules}
     if name == "broken-suite":
         return "broken-suite cannot be silenced."
-    return (
-        None if name in known else f"{show(name)} is not a lint rule. {did_you_mean(name, known)}"
-    )
+    if name in known:
+        return None
+    return f"{show(name)} is not a lint rule. {did_you_mean(name, known)}"

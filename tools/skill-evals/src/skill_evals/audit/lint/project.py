@@ -40,8 +40,7 @@ def gather_project(paths: Sequence[Path], skill: Path | None = None) -> Project:
         found.merge(here)
     loaded = read_found(found, skill=skill)
     broken = [problem for case in loaded.cases for problem in case.problems]
-    project = Project(suites_in(loaded), broken=broken, unread=loaded.warnings)
-    project.files = files_in(loaded)
+    project = Project(suites_in(loaded), files_in(loaded), broken=broken, unread=loaded.warnings)
 
     @cache
     def under(root: Path) -> tuple[list[Suite], list[list[Case]]]:

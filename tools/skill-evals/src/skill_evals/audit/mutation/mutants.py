@@ -149,9 +149,8 @@ def _one_wrong(suite: Suite, targets: Sequence[MutationTarget], path: KeyPath) -
         others = frozenset(s for s in target.unmet if not any(key in s[0] for key in about_it))
         wrong = _wrong_values(field, value, [claim for claim in claims if claim.field == name])
         spoiled = (target.right.with_value(path, each) for each in wrong)
-        return max(
-            (target.grade(draft, others) for draft in spoiled), default=MutantResult.SURVIVED
-        )
+        results = (target.grade(draft, others) for draft in spoiled)
+        return max(results, default=MutantResult.SURVIVED)
 
     checked = any(dotted(claim.path[: len(path)]) == name for t in targets for claim in t.claims)
     advice = f"Say what {name} must be. Its checks let any value through."

@@ -81,8 +81,7 @@ def play(suite: Suite) -> StepReport:
         examples = read_examples(case, suite.step.root)
         own = [GradedExample(each, grade_locally(case, Reply(each.text))) for each in examples]
         sound = [each.example for each in own if not each.is_wrong]
-        targets.append(
-            MutationTarget(case, suite.claims[case.id], right_answer(suite, case, sound))
-        )
+        right = right_answer(suite, case, sound)
+        targets.append(MutationTarget(case, suite.claims[case.id], right))
         graded += own
     return StepReport(suite.id, len(targets), list(mutants(suite, targets)), graded)
