@@ -87,8 +87,9 @@ def test_a_case_with_another_skill_is_the_case_that_would_be_read_with_it(projec
     reviews.inventory(project, {})
     before = load([project.root]).cases
     project.write("skills/triage/SKILL.md", SKILL.replace("report", "ticket"))
-    project.edit("skills/terms/SKILL.md", "Report each", "List each")
     after = load([project.root]).cases
+    project.edit("skills/terms/SKILL.md", "Report each", "List each")  # The triggers' sibling.
+    after[0] = load([project.root]).cases[0]
     assert len({case.input.kind for case in before}) == 5
     for old, new in zip(before, after, strict=True):
         skill = InstallableSkill(old.input.source.path, project.root)

@@ -17,7 +17,7 @@ def test_it_is_neither_printed_nor_run_unless_asked_for(server):
     printed = run("evals")
     assert (len(printed.ids), "Left out 1 holdout case" in printed.err) == (2, True)
     assert (run(*RUN).code, len(server.calls), len(load_cases("evals"))) == (0, 4, 2)
-    assert "give --holdout" in run("evals", "--tag", "holdout").err
+    assert "--holdout takes them too" in run("evals", "--tag", "holdout").err
     assert "hush" in run("evals", "--holdout").out
 
 

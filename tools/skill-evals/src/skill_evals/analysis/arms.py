@@ -15,7 +15,7 @@ from skill_evals.stats.reliability import pass_at_k, pass_hat_k
 
 
 def percent(rate: float) -> str:
-    """Never rounded to none or all, which would claim more than was seen."""
+    """A rate as a percentage. It is never rounded to 0% or 100%, which would claim too much."""
     if 0 < rate < 0.005:
         return "<1%"
     return ">99%" if 0.995 <= rate < 1 else f"{rate:.0%}"
@@ -27,6 +27,8 @@ def interval_text(interval: Interval) -> str:
 
 @dataclass(frozen=True, eq=False)
 class ArmResults:
+    """The results of one arm in one run, with its pass rate and what it spent."""
+
     run: Run
     arm: ArmRecord
     name: str
@@ -114,11 +116,11 @@ def arms_of(run: Run) -> list[ArmResults]:
     return [ArmResults(run, arm, arm.name) for arm in run.header.arms]
 
 
-def pairs_among(sides: Sequence[ArmResults]) -> list[tuple[ArmResults, ArmResults]]:
+def pairs_among(arms: Sequence[ArmResults]) -> list[tuple[ArmResults, ArmResults]]:
     """The first model with each later one, then each reference arm with its own model."""
-    current = [side for side in sides if side.arm.under_test]
-    references = [side for side in sides if not side.arm.under_test]
-    return [
-        *((current[0], later) for later in current[1:]),
-        *((ref, side) for side in current for ref in references if ref.arm.model == side.arm.model),
-    ]
+    current = [each for each in arms if each.arm.under_test]
+    references = [each for each in arms if not each.arm.under_test]
+    pairs = [(current[0], later) for later in current[1:]]
+    for each in current:
+        pairs += [(other, each) for other in references if other.arm.model == each.arm.model]
+    return pairs

@@ -1,4 +1,4 @@
-"""What two arms' results allow one to claim, and no more than that."""
+"""Compares two arms on the same cases, and says what the results show."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -8,9 +8,9 @@ from functools import cached_property
 
 from skill_evals.analysis.arms import ArmResults, arms_of, pairs_among, percent
 from skill_evals.analysis.metrics import Metric, moved
-from skill_evals.analysis.pairing import Pair, Unpaired, line_up
+from skill_evals.analysis.pairing import Pair, UnpairedCase, line_up
 from skill_evals.analysis.preference import Preference
-from skill_evals.core.case import CaseKind, is_critical
+from skill_evals.core.case import is_critical
 from skill_evals.core.exitcodes import ExitCode
 from skill_evals.core.formatting import count
 from skill_evals.core.verdicts import Verdict
@@ -29,6 +29,8 @@ FLOOR = 0.8
 
 
 class ComparisonVerdict(StrEnum):
+    """Whether two arms differ, are equivalent, or cannot be told apart on these cases."""
+
     DIFFERS = "differs"
     EQUIVALENT = "equivalent"
     INCONCLUSIVE = "inconclusive"
@@ -42,13 +44,18 @@ def difference_text(paired: PairedDifferences) -> str:
     if paired.mean is None:
         return "unknown, as no case has a verdict on both"
     low, high = map(points, paired.interval)
-    return (
-        f"{points(paired.mean)} points (95% interval {low} to {high}) on {count(paired.n, 'case')}"
-    )
+    cases = count(paired.n, "case")
+    return f"{points(paired.mean)} points (95% interval {low} to {high}) on {cases}"
 
 
 @dataclass(frozen=True)
 class Comparison:
+    """A paired comparison of two arms on the same cases.
+
+    To be equivalent they must disagree on less than `margin` of the cases, and each pass at least
+    `floor`.
+    """
+
     first: ArmResults
     second: ArmResults
     margin: float = MARGIN
@@ -56,7 +63,7 @@ class Comparison:
     preference: Preference | None = None
 
     @cached_property
-    def _lined_up(self) -> tuple[list[Pair], list[Unpaired]]:
+    def _lined_up(self) -> tuple[list[Pair], list[UnpairedCase]]:
         return line_up(self.first, self.second)
 
     @property
@@ -72,8 +79,8 @@ class Comparison:
         return len(self.pairs) - len(self.decided)
 
     @property
-    def set_aside(self) -> list[Unpaired]:
-        open_ = (Unpaired(p.id, f"no verdict: {p.change}") for p in self.pairs if p.is_open)
+    def set_aside(self) -> list[UnpairedCase]:
+        open_ = (UnpairedCase(p.id, f"no verdict: {p.change}") for p in self.pairs if p.is_open)
         return [*open_, *self._lined_up[1]]
 
     @property
@@ -82,14 +89,14 @@ class Comparison:
 
     @cached_property
     def idle_checks(self) -> list[tuple[str, str]]:
-        """By case, the checks that always held without the skill too, and so show nothing of it."""
+        """The checks, with their case ids, that always held even without the skill."""
         if NO_SKILL not in (self.first.arm.skill, self.second.arm.skill):
             return []
         return [(pair.id, name) for pair in self.pairs for name in pair.held_throughout]
 
     @cached_property
     def moved_metrics(self) -> list[tuple[str, Metric, Metric]]:
-        """On the cases that have a verdict on both."""
+        """The metrics that differ, on the cases that have a verdict on both arms."""
         first, second = ([s.results[p.id] for p in self.decided] for s in (self.first, self.second))
         return list(moved(first, second))
 
@@ -106,10 +113,7 @@ class Comparison:
         skills = defaultdict(list)
         for pair in self.decided:
             skills[pair.id.partition("/")[0]].append(pair.difference)
-        return {
-            skill: PairedDifferences(differences, self.repeats)
-            for skill, differences in skills.items()
-        }
+        return {skill: PairedDifferences(own, self.repeats) for skill, own in skills.items()}
 
     @property
     def cases_needed(self) -> int:
@@ -125,7 +129,7 @@ class Comparison:
 
     @property
     def sentence(self) -> str:
-        """It names no arm, so it holds no text but our own."""
+        """The verdict in words. It has no text from users or models, so it needs no escaping."""
         overall = self.overall
         if self.verdict is ComparisonVerdict.DIFFERS:
             gains = sum(pair.difference > 0 for pair in self.flipped)
@@ -137,9 +141,8 @@ class Comparison:
                 f"The {better} is better on these cases: it won {won} and lost {lost}, which is "
                 "too one-sided to put down to chance."
             )
-        agreed = (
-            f"They scored the same on {overall.n - len(self.flipped)} of {count(overall.n, 'case')}"
-        )
+        same = overall.n - len(self.flipped)
+        agreed = f"They scored the same on {same} of {count(overall.n, 'case')}"
         if self.verdict is ComparisonVerdict.EQUIVALENT:
             return (
                 f"{agreed}, so on cases like these either will do: with 95% confidence they "
@@ -147,17 +150,11 @@ class Comparison:
             )
         return f"{agreed}. {self._what_is_lacking()}"
 
-    @property
-    def caveats(self) -> list[str]:
-        return list(self._caveats())
-
     def gate(self, requirement: str) -> tuple[ExitCode, str]:
-        """A gate is not met on a part of the cases."""
+        """The exit status and message for a requirement, which needs every case compared."""
         if requirement == "equivalent":
-            met, needs = (
-                self.verdict is ComparisonVerdict.EQUIVALENT,
-                "the verdict must be equivalent",
-            )
+            met = self.verdict is ComparisonVerdict.EQUIVALENT
+            needs = "the verdict must be equivalent"
         elif requirement == "better":
             met = self.verdict is ComparisonVerdict.DIFFERS and sum(self.overall.differences) > 0
             needs = "the verdict must be differs, in favour of the second"
@@ -175,7 +172,7 @@ class Comparison:
 
     @property
     def _lacks_shards(self) -> bool:
-        return any(side.run.header.missing_shards for side in (self.first, self.second))
+        return any(results.run.header.missing_shards for results in (self.first, self.second))
 
     def _differs_at_worst(self) -> bool:
         direction = sum(self.overall.differences)
@@ -183,8 +180,8 @@ class Comparison:
         significant = max(self.overall.p_value, sign_flip_p(worst)) < ALPHA
         return significant and sum(worst) * direction > 0
 
-    def _clears_floor(self, *sides: ArmResults) -> bool:
-        return all(round(side.rate or 0, 9) >= self.floor for side in sides)
+    def _clears_floor(self, *arms: ArmResults) -> bool:
+        return all(round(results.rate or 0, 9) >= self.floor for results in arms)
 
     def _what_is_lacking(self) -> str:
         if self.open_cases:
@@ -206,7 +203,7 @@ class Comparison:
             f"{self.cases_needed - self.overall.n:,}."
         )
 
-    def _caveats(self) -> Iterator[str]:
+    def caveats(self) -> Iterator[str]:
         first, second = self.first, self.second
         if first.repeats != second.repeats:
             yield f"Their repeats differ, so each case is compared on its first {self.repeats}."
@@ -217,21 +214,18 @@ class Comparison:
             yield "The interval leaves out 0, but the verdict follows the stricter, exact test."
         if self._lacks_shards:
             yield "A run lacks some of its shards."
-        for which, side in (("first", first), ("second", second)):
-            if side.run.judged_itself(side.arm):
+        for which, results in (("first", first), ("second", second)):
+            if results.run.judged_itself(results.arm):
                 yield f"The {which} was judged by its own model, which may favour it."
-            bound = sum(
-                not r.case.calls_a_model or r.case.should_trigger is not None for r in side.ran
-            )
-            if bound and side.arm.skill == NO_SKILL:
+            if results.arm.skill != NO_SKILL:
+                continue
+            cases = [result.case for result in results.ran]
+            if bound := sum(not c.calls_a_model or c.should_trigger is not None for c in cases):
                 yield (
                     f"Scripts and triggers ({bound:,}) cannot run or fire without "
-                    "the skill, so their share of the difference says nothing of its worth."
+                    "the skill, so their share of the difference does not show that it helps."
                 )
-            untold = sum(
-                result.case.kind is CaseKind.STEP and not result.case.system for result in side.ran
-            )
-            if untold and side.arm.skill == NO_SKILL:
+            if untold := sum(case.lacks_an_output_spec for case in cases):
                 yield (
                     f"{count(untold, 'case')} had no output-spec.md, so with no skill the model "
                     "may not have known the format."

@@ -1,4 +1,4 @@
-"""The conditions under which tasks ran, without which their results would be misread."""
+"""Notes on how tasks ran, such as without tools or a sandbox, that a reader needs to know."""
 
 from collections.abc import Iterator, Sequence
 
@@ -17,7 +17,7 @@ _ISOLATION = {
 }
 
 
-def condition_findings(results: Sequence[Result]) -> Iterator[GateNote]:
+def condition_notes(results: Sequence[Result]) -> Iterator[GateNote]:
     replies = [(r.case.kind, trial.reply) for r in results for trial in r.trials if trial.reply]
     chatted = {kind for kind, reply in replies if reply.work is None}
     yield from (GateNote(ExitCode.OK, text) for k, text in _ON_A_CHAT_MODEL.items() if k in chatted)

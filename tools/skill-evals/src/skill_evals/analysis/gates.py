@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, field, replace
 
-from skill_evals.analysis.conditions import condition_findings
+from skill_evals.analysis.conditions import condition_notes
 from skill_evals.analysis.decision import Decision, GateNote, listing
-from skill_evals.analysis.holdout import holdout_findings
+from skill_evals.analysis.holdout import holdout_notes
 from skill_evals.analysis.limits import GateLimits
-from skill_evals.analysis.metrics import metric_findings
+from skill_evals.analysis.metrics import metric_notes
 from skill_evals.analysis.score_gates import ScoreGate
 from skill_evals.analysis.scores import step_of, step_scores
-from skill_evals.analysis.triggers import trigger_findings
+from skill_evals.analysis.triggers import trigger_notes
 from skill_evals.core.case import is_critical
 from skill_evals.core.errors import SkillEvalError
 from skill_evals.core.exitcodes import ExitCode
@@ -68,10 +68,10 @@ class Gates:
         counted = [result for result in self._evaluated(run, arm) if result.trials]
         scores = self._score_gates(run, arm)
         yield from (finding for gate in scores for finding in gate.findings())
-        yield from holdout_findings(counted)
-        yield from trigger_findings(counted)
-        yield from metric_findings(counted)
-        yield from condition_findings(counted)
+        yield from holdout_notes(counted)
+        yield from trigger_notes(counted)
+        yield from metric_notes(counted)
+        yield from condition_notes(counted)
         # Where a threshold decides, single cases may fail.
         by_score = {r.case.id for g in scores if g.threshold is not None for r in g.score.results}
         failed = [result for result in counted if result.verdict is Verdict.FAIL]
@@ -83,9 +83,12 @@ class Gates:
             yield GateNote(ExitCode.INCOMPLETE if open_ else ExitCode.OK, "")
         if self._tolerant or self.limits.allow_manual or by_score:
             yield from listing(ExitCode.FAILED, "Critical, and failed", _critical(failed))
-            # Against a baseline, any open case might be a regression.
-            unknown = open_ if self.baseline else _critical(open_)
-            yield from listing(ExitCode.INCOMPLETE, "Must have a verdict, and has none", unknown)
+            if self.baseline:
+                text = "Cases ended in ERROR or MANUAL, and so may hide a regression"
+                yield from listing(ExitCode.INCOMPLETE, text, open_)
+            else:
+                text = "Critical cases ended in ERROR or MANUAL"
+                yield from listing(ExitCode.INCOMPLETE, text, _critical(open_))
         if self.limits.min_pass_rate is not None and counted:
             yield _pass_rate(counted, self.limits.min_pass_rate)
         if self.baseline and (then := self.baseline_arm(arm)):
@@ -135,17 +138,12 @@ def _about_the_run(run: Run) -> Iterator[GateNote]:
         yield GateNote(ExitCode.OK, text, header.edited_recordings)
     if own := tuple(arm.name for arm in header.arms if run.judged_itself(arm)):
         yield GateNote(ExitCode.OK, "Judged by its own model, which may favour it", own)
-    flaky = [result for result in run.results() if result.flaky]
-    if flaky:
+    if flaky := [result for result in run.results() if result.flaky]:
         names = (f"{r.case.id}{run.label(r.arm)}: {r.standing}" for r in flaky)
         yield GateNote(ExitCode.OK, "Flaky, with both passes and failures", tuple(names))
-    if partly := [r for r in run.results() if r.verdict is Verdict.PASS and r.count(Verdict.ERROR)]:
-        errors = (
-            t.grade.reasons[0] for r in partly for t in r.trials if t.grade.verdict is Verdict.ERROR
-        )
-        yield GateNote(
-            ExitCode.OK, "Some repeats of passing cases errored", tuple(dict.fromkeys(errors))
-        )
+    grades = [t.grade for r in run.results() if r.verdict is Verdict.PASS for t in r.trials]
+    if errors := dict.fromkeys(g.reasons[0] for g in grades if g.verdict is Verdict.ERROR):
+        yield GateNote(ExitCode.OK, "Some repeats of passing cases errored", tuple(errors))
     trials = run.trials.values()
     voted = [j.ruling for t in trials for j in t.grade.judgments if j.ruling and j.ruling.votes]
     if voted:
@@ -191,9 +189,8 @@ def _dropped(
     present = {*run.header.planned, *scope.left_out}
     skipped = {result.case.id for result in run.results(arm) if result.case.skip}
     # By the tags that a case had then, so that dropping a tag does not hide it.
-    due = [
-        r for r in before.values() if r.trials and scope.selection.matches(r.case.id, r.case.tags)
-    ]
+    selected = (r for r in before.values() if scope.selection.matches(r.case.id, r.case.tags))
+    due = [result for result in selected if result.trials]
     hint = "" if status is ExitCode.OK else " (--allow-removed accepts this)"
     removed = [result for result in due if result.case.id not in present]
     yield from listing(status, f"Removed since the baseline{hint}", removed)

@@ -19,7 +19,7 @@ from skill_evals.stats.intervals import wilson
 HIDDEN = "hidden; --show-holdout shows it"
 
 
-def holdout_findings(results: Sequence[Result]) -> Iterator[GateNote]:
+def holdout_notes(results: Sequence[Result]) -> Iterator[GateNote]:
     held, rest = holdout_and_rest(results)
     if held:
         yield GateNote(ExitCode.OK, f"Holdout: {_standing(held)}")
@@ -60,13 +60,12 @@ def _trial(trial: Trial) -> Trial:
 
 
 def _reply(reply: Reply) -> Reply:
-    return replace(
-        reply, text=HIDDEN, work=reply.work and AgentOutput(isolated=reply.work.isolated)
-    )
+    work = reply.work and AgentOutput(isolated=reply.work.isolated)
+    return replace(reply, text=HIDDEN, work=work)
 
 
 def _outcome(outcome: Outcome) -> Outcome:
-    """Why a model could not be asked is no secret, and someone has to mend it."""
+    """The outcome without its details. A failed model call stays visible, so it can be fixed."""
     if outcome.name == ModelError.subject and outcome.status in (Status.ERROR, Status.STALE):
         return outcome
     return replace(outcome, name=HOLDOUT, expected="", actual="", note=HIDDEN)

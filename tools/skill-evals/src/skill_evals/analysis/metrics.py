@@ -20,7 +20,10 @@ from skill_evals.runlog.run import Result, Trial
 
 @dataclass(frozen=True)
 class Metric:
-    """`value` is from the pooled counts, and `mean` is over the trials that have one."""
+    """One measure of document reviews, such as recall, over an inventory's records.
+
+    `value` is from the pooled counts, and `mean` is over the trials that have one.
+    """
 
     name: str
     hits: int
@@ -38,7 +41,7 @@ class Metric:
         if self.name.startswith(NO_FALSE_POSITIVE):
             meaning = "decoys of this kind that were left alone"
         else:
-            meaning = MEANINGS.get(self.name, "held, says the judge")
+            meaning = MEANINGS.get(self.name, "checks of this criterion that the judge passed")
         differs = self.mean is not None and f"{self.mean:.2f}" not in self.figure
         mean = f", mean by record {self.mean:.2f}" if differs else ""
         return f"{self.name} {self.figure}{mean}: {meaning}"
@@ -52,7 +55,7 @@ def metrics_by_inventory(results: Sequence[Result]) -> dict[str, list[Metric]]:
     }
 
 
-def metric_findings(results: Sequence[Result]) -> Iterator[GateNote]:
+def metric_notes(results: Sequence[Result]) -> Iterator[GateNote]:
     for name, metrics in metrics_by_inventory(results).items():
         yield GateNote(ExitCode.OK, "Metrics", tuple(map(str, metrics)), name)
 
@@ -68,7 +71,7 @@ def moved(
 
 
 def _counts(result: Result, trial: Trial) -> Counts:
-    """A reply that could not be had or read has found nothing, and has cleared no document."""
+    """A trial's counts. A missing or unreadable reply counts as missing every issue."""
     if measured := next((each.metrics for each in trial.grade.outcomes if each.metrics), None):
         return measured
     if not (required := result.case.required_issues):
@@ -78,19 +81,16 @@ def _counts(result: Result, trial: Trial) -> Counts:
 
 def _pooled(trials: Sequence[Counts]) -> list[Metric]:
     seen = {name for counts in trials for name in counts}
-    seen |= {F_HALF} if {"recall", "precision"} <= seen else set()
+    if {"recall", "precision"} <= seen:
+        seen.add(F_HALF)
     names = [name for name in MEANINGS if name in seen] + sorted(seen - MEANINGS.keys())
-    pooled = {
-        name: (
-            sum(c[name][0] for c in trials if name in c),
-            sum(c[name][1] for c in trials if name in c),
-        )
-        for name in names
-    }
+    pooled = {}
+    for name in names:
+        pairs = [counts[name] for counts in trials if name in counts]
+        pooled[name] = sum(hits for hits, _ in pairs), sum(n for _, n in pairs)
     metrics = []
     for name in names:
         values = [value for counts in trials if (value := value_of(name, counts)) is not None]
-        metrics.append(
-            Metric(name, *pooled[name], value_of(name, pooled), fmean(values) if values else None)
-        )
+        mean = fmean(values) if values else None
+        metrics.append(Metric(name, *pooled[name], value_of(name, pooled), mean))
     return metrics

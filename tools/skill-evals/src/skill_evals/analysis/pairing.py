@@ -17,13 +17,17 @@ _OPEN = (Verdict.ERROR, Verdict.MANUAL)
 
 
 @dataclass(frozen=True)
-class Unpaired:
+class UnpairedCase:
+    """A case that is left out of a comparison, and why."""
+
     id: str
     why: str
 
 
 @dataclass(frozen=True)
 class FieldFlip:
+    """A check that failed on one arm only, with what each arm answered."""
+
     name: str
     expected: str
     first: str
@@ -47,7 +51,7 @@ class Pair:
         return bool(_count(self.first, *_OPEN) or _count(self.second, *_OPEN))
 
     def least_favourable(self, direction: int) -> int:
-        """The difference if every trial with no verdict had gone against that direction."""
+        """The difference in the worst case: if every ERROR or MANUAL went against `direction`."""
         if direction > 0:
             return self.difference - _count(self.first, *_OPEN)
         return self.difference + _count(self.second, *_OPEN)
@@ -69,7 +73,8 @@ class Pair:
     @property
     def fields(self) -> list[FieldFlip]:
         """What failed in a trial of the worse arm, beside a passing trial of the better one."""
-        worse, better = (self.first, self.second)[:: 1 if self.difference > 0 else -1]
+        improved = self.difference > 0
+        worse, better = (self.first, self.second) if improved else (self.second, self.first)
         failed = next(trial for trial in worse if trial.grade.verdict is Verdict.FAIL)
         passed = next(trial for trial in better if trial.grade.verdict is Verdict.PASS)
         held = {outcome.name: outcome.actual or outcome.note for outcome in passed.grade.outcomes}
@@ -77,13 +82,13 @@ class Pair:
         flips = []
         for outcome in failed.grade.outcomes:
             if outcome.status is Status.FAILED:
-                answers = (outcome.got, held.get(outcome.name) or whole)
-                first, second = answers if self.difference > 0 else answers[::-1]
+                wrong, right = outcome.got, held.get(outcome.name) or whole
+                first, second = (wrong, right) if improved else (right, wrong)
                 flips.append(FieldFlip(outcome.name, outcome.expected, first, second))
         return flips
 
 
-def line_up(first: ArmResults, second: ArmResults) -> tuple[list[Pair], list[Unpaired]]:
+def line_up(first: ArmResults, second: ArmResults) -> tuple[list[Pair], list[UnpairedCase]]:
     # The test's sign flips are fair only if both arms had the same number of tries.
     repeats = min(first.repeats, second.repeats)
     pairs, unpaired = [], []
@@ -92,7 +97,7 @@ def line_up(first: ArmResults, second: ArmResults) -> tuple[list[Pair], list[Unp
         if not (one and one.trials) and not (other and other.trials):
             continue
         if why := _why_not(one, other):
-            unpaired.append(Unpaired(case_id, why))
+            unpaired.append(UnpairedCase(case_id, why))
         elif one and other:
             pairs.append(Pair(case_id, one.trials[:repeats], other.trials[:repeats]))
     return pairs, unpaired
@@ -116,4 +121,5 @@ def _standing(trials: Sequence[Trial]) -> str:
     if len(trials) == 1:
         return trials[0].grade.verdict
     open_ = _count(trials, *_OPEN)
-    return f"{_count(trials, Verdict.PASS)}/{len(trials)} passed" + f", {open_} open" * bool(open_)
+    passed = f"{_count(trials, Verdict.PASS)}/{len(trials)} passed"
+    return f"{passed}, {open_} open" if open_ else passed

@@ -11,6 +11,8 @@ from skill_evals.stats.paired import sign_flip_p
 
 
 class Choice(StrEnum):
+    """Which arm's reply the judge preferred."""
+
     FIRST = "first"
     SECOND = "second"
     TIE = "tie"
@@ -18,7 +20,12 @@ class Choice(StrEnum):
 
 
 @dataclass(frozen=True)
-class Preferred:
+class CasePreference:
+    """The judge's choice between two replies to one case.
+
+    `followed_the_order` means that it changed its choice when the replies were swapped.
+    """
+
     id: str
     choice: Choice
     reason: str
@@ -27,8 +34,10 @@ class Preferred:
 
 @dataclass(frozen=True)
 class Preference:
+    """A judge's blind choices between two arms, over all cases."""
+
     judge: str
-    cases: Sequence[Preferred]
+    cases: Sequence[CasePreference]
     judged_itself: bool = False
     replayed: bool = False
 
@@ -42,11 +51,7 @@ class Preference:
         return sign_flip_p([1] * more + [-1] * min(more, fewer + self.count(Choice.ERROR)))
 
     @property
-    def sentences(self) -> list[str]:
-        return list(self._sentences())
-
-    @property
-    def worth_listing(self) -> list[Preferred]:
+    def worth_listing(self) -> list[CasePreference]:
         return [each for each in self.cases if each.choice is not Choice.TIE]
 
     def data(self) -> dict[str, Any]:
@@ -58,7 +63,7 @@ class Preference:
             "cases": list(map(asdict, self.cases)),
         }
 
-    def _sentences(self) -> Iterator[str]:
+    def sentences(self) -> Iterator[str]:
         first, second, ties, errors = map(self.count, Choice)
         yield (
             f"It preferred the first in {count(first, 'case')} and the second in {second:,}, with "
@@ -67,7 +72,8 @@ class Preference:
         if swayed := sum(each.followed_the_order for each in self.cases):
             yield f"In {swayed:,} of the ties its choice changed with the order."
         if self.p_value < ALPHA:
-            yield f"Its liking for the {'first' if first > second else 'second'} is beyond chance."
+            favourite = "first" if first > second else "second"
+            yield f"Its preference for the {favourite} is too strong to be chance."
         else:
             yield "That shows no preference beyond chance."
         if self.judged_itself:

@@ -16,7 +16,10 @@ from skill_evals.runlog.run import Result
 
 @dataclass(frozen=True)
 class ScoreGate:
-    """A flag can make a rubric's own gates stricter, and never looser."""
+    """Checks one step's rubric score against its threshold and against the baseline.
+
+    A flag can make a rubric's own gates stricter, and never looser.
+    """
 
     score: StepScore
     held_out: int
@@ -26,24 +29,23 @@ class ScoreGate:
 
     @cached_property
     def threshold(self) -> float | None:
-        """The rubric's is for the whole step. Of a part of it, every case must pass."""
-        whole = len(self.score.results) + self.held_out >= self._bar.cases
-        given = [self._bar.threshold] if whole or self.min_score is not None else []
+        """The score to reach. The rubric's own applies only if the whole step ran."""
+        whole = len(self.score.results) + self.held_out >= self._limits.cases
+        given = [self._limits.threshold] if whole or self.min_score is not None else []
         return max((each for each in (*given, self.min_score) if each is not None), default=None)
 
     @cached_property
     def tolerated_drop(self) -> float | None:
-        return min((d for d in (self._bar.max_drop, self.max_drop) if d is not None), default=None)
+        given = (self._limits.max_drop, self.max_drop)
+        return min((drop for drop in given if drop is not None), default=None)
 
     @cached_property
     def compared(self) -> list[Result]:
-        """The cases whose drop in score stands in for the baseline's rule on verdicts."""
+        """The cases that are compared with the baseline by score, and not by verdict."""
         if self.tolerated_drop is None:
             return []
-        then = self.before
-        return [
-            r for r in self.score.scored if r.case.id in then and then[r.case.id].score is not None
-        ]
+        scored_before = {case_id for case_id, r in self.before.items() if r.score is not None}
+        return [result for result in self.score.scored if result.case.id in scored_before]
 
     def findings(self) -> Iterator[GateNote]:
         score, step = self.score, self.score.step
@@ -51,7 +53,7 @@ class ScoreGate:
             yield GateNote(ExitCode.OK, str(score), about=step)
         else:
             yield self._against_the_threshold(self.threshold)
-        if self.threshold is None and self._bar.threshold is not None:
+        if self.threshold is None and self._limits.threshold is not None:
             yield from self._each_must_pass()
         if self.compared and self.tolerated_drop is not None:
             yield self._against_the_baseline(self.tolerated_drop)
@@ -61,13 +63,13 @@ class ScoreGate:
             yield GateNote(ExitCode.OK, "Skipped, and not weighted", skipped)
 
     @property
-    def _bar(self) -> ScoreThreshold:
-        bar = self.score.results[0].case.bar
-        assert bar is not None
-        return bar
+    def _limits(self) -> ScoreThreshold:
+        limits = self.score.results[0].case.bar
+        assert limits is not None
+        return limits
 
     def _each_must_pass(self) -> Iterator[GateNote]:
-        """Whatever other gates tolerate, or leaving one case out would turn the threshold off."""
+        """Require every case to pass. Otherwise, leaving one out would turn the threshold off."""
         text = "Only part of the step ran, so each case must pass, and these"
         failed = [result for result in self.score.results if result.verdict is Verdict.FAIL]
         yield from listing(ExitCode.FAILED, f"{text} failed", failed)
@@ -93,9 +95,9 @@ class ScoreGate:
             f"Since the baseline the score moved by {change + 0.0:+.3f} on "
             f"{count(len(pairs), 'case')}, {'within' if met else 'past'} "
             f"the tolerated drop of {tolerated:g}"
-            + f"; the checks of {edited:,} have changed"
-            * bool(edited)
         )
+        if edited:
+            text += f"; the checks of {edited:,} have changed"
         fell = (
             f"{now.case.id}: {then.score:.2f} -> {now.score:.2f}"
             for (then, now), each in zip(pairs, changes, strict=True)

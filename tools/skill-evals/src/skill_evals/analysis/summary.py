@@ -1,7 +1,7 @@
 """The counts and totals that every report starts from."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import reduce
 from operator import add
@@ -17,6 +17,8 @@ from skill_evals.runlog.run import Result, Run
 
 @dataclass(frozen=True)
 class Tally:
+    """How many cases ended in each verdict."""
+
     passed: int
     failed: int
     manual: int
@@ -29,23 +31,21 @@ class Tally:
         order = (Verdict.PASS, Verdict.FAIL, Verdict.MANUAL, Verdict.ERROR, Verdict.SKIP)
         return cls(*(seen[verdict] for verdict in order))
 
-    @property
-    def ran(self) -> int:
-        return self.passed + self.failed + self.manual + self.errored
-
     def __str__(self) -> str:
+        ran = self.passed + self.failed + self.manual + self.errored
         skipped = f", {self.skipped} skipped" if self.skipped else ""
         return (
-            f"Ran {self.ran} cases: {self.passed} passed, {self.failed} failed, "
+            f"Ran {ran} cases: {self.passed} passed, {self.failed} failed, "
             f"{self.manual} manual, {self.errored} errored{skipped}"
         )
 
 
 @dataclass(frozen=True)
 class Spend:
-    """What one model's replies took. A total is None unless it is known for every reply.
+    """The calls, tokens and cost of one model in a run.
 
-    `usage` covers replayed replies too, and `cost` only those that this run paid for.
+    A total is None unless it is known for every reply. `usage` covers replayed replies too, and
+    `cost` only those that this run paid for.
     """
 
     calls: int
@@ -54,7 +54,7 @@ class Spend:
     cost: float | None
 
     @classmethod
-    def of(cls, results: Sequence[Result], role: Role, model: ModelRecord | None) -> "Spend":
+    def of(cls, results: Iterable[Result], role: Role, model: ModelRecord | None) -> "Spend":
         replies = replies_of(results, role)
         known = [reply.usage for reply in replies if reply.usage]
         usage = reduce(add, known) if replies and len(known) == len(replies) else None
@@ -65,9 +65,8 @@ class Spend:
         return cls(len(replies), sum(reply.replayed for reply in replies), usage, cost)
 
     def __str__(self) -> str:
-        parts = [
-            count(self.calls, "call") + (f" ({self.replayed:,} replayed)" * bool(self.replayed))
-        ]
+        replayed = f" ({self.replayed:,} replayed)" if self.replayed else ""
+        parts = [count(self.calls, "call") + replayed]
         if usage := self.usage:
             cached = f" ({usage.cache_read_tokens:,} cached)" if usage.cache_read_tokens else ""
             parts += [f"{usage.prompt_tokens:,} tokens in{cached}", f"{usage.output_tokens:,} out"]
@@ -77,13 +76,11 @@ class Spend:
 
 
 def spending(run: Run) -> list[tuple[str, Spend]]:
-    """By arm, and then for the judge."""
-    spent = [
-        (arm.name, Spend.of(list(run.results(arm)), Role.MODEL, arm.model))
-        for arm in run.header.arms
-    ]
+    """What each arm spent, and then what the judge spent."""
+    arms = run.header.arms
+    spent = [(arm.name, Spend.of(run.results(arm), Role.MODEL, arm.model)) for arm in arms]
     if judge := run.header.judge:
-        spent.append((f"judge {judge.name}", Spend.of(list(run.results()), Role.JUDGE, judge)))
+        spent.append((f"judge {judge.name}", Spend.of(run.results(), Role.JUDGE, judge)))
     return [(name, spend) for name, spend in spent if spend.calls]
 
 
@@ -96,12 +93,14 @@ def replay_notice(run: Run) -> str | None:
 
 def work_parts(work: AgentOutput | None) -> Iterator[tuple[str, str]]:
     """What an agent did, as titles and texts."""
-    if work and work.calls:
+    if work is None:
+        return
+    if work.calls:
         yield "Tool calls", "\n".join(f"{c.name} {show(c.input, 500)}" for c in work.calls)
-    for name, file in work.files.items() if work else ():
+    for name, file in work.files.items():
         other = "(a link)" if file.is_link else f"({file.size:,} bytes)"
         yield f"Wrote {name}", other if file.readable is None else shorten(file.readable, 20_000)
-    if work and work.stderr.strip():
+    if work.stderr.strip():
         yield "Its stderr", work.stderr
 
 

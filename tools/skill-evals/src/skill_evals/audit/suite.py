@@ -27,6 +27,8 @@ from skill_evals.suites.readers.fixtures.step import (
 
 @dataclass(frozen=True)
 class PromptPart:
+    """A piece of a step's prompt, and the file that it comes from."""
+
     text: str
     path: Path
     first_line: int = 1
@@ -37,6 +39,8 @@ class PromptPart:
 
 @dataclass(frozen=True)
 class Suite:
+    """A step together with its cases."""
+
     step: Step
     all_cases: Sequence[Case]
 
@@ -50,12 +54,12 @@ class Suite:
 
     @cached_property
     def cases(self) -> list[Case]:
-        """Those that a run would grade."""
+        """The cases that a run would grade."""
         return [c for c in self.all_cases if not (c.problems or c.placeholders or c.skip)]
 
     @cached_property
     def claims(self) -> dict[str, list[Claim]]:
-        """By case id."""
+        """The claims of each case, by its id."""
         return {case.id: claims_of(case) for case in self.cases}
 
     def keys_of(self, case: Case) -> str:
@@ -66,10 +70,12 @@ class Suite:
 
     @cached_property
     def fields(self) -> dict[str, Field]:
-        """`<high or low>` is a list of choices after all, if some case expects one of them."""
-        fields = asked_fields(
-            self.step.output_spec or self.step.skill_text, self.step.output_schema
-        )
+        """The fields that the prompt asks for.
+
+        `<high or low>` counts as a list of choices if some case expects one of them.
+        """
+        step = self.step
+        fields = asked_fields(step.output_spec or step.skill_text, step.output_schema)
         for _, claim in self.all_claims():
             if (field := fields.get(claim.field)) and any(map(field.offers, claim.values)):
                 fields[field.name] = replace(field, certain=True)
@@ -95,7 +101,7 @@ class Suite:
         return source.path if source and source.path.name == SKILL_FILE else None
 
     def tests(self, skill_file: Path) -> bool:
-        """By pointing into the skill's folder or, with a prompt of its own, by its name."""
+        """Whether it tests this skill: it points into the skill's folder, or has its name."""
         source = self.step.source
         if source and source.is_skill:
             return source.path.resolve().is_relative_to(skill_file.parent.resolve())
@@ -105,14 +111,13 @@ class Suite:
     def prompt_parts(self) -> list[PromptPart]:
         step, source = self.step, self.step.source
         template = (step.template or "").replace("{{", "{").replace("}}", "}")
-        return [
-            PromptPart(step.output_spec, self.folder / OUTPUT_SPEC),
-            *([PromptPart(step.skill_text, source.path, source.line)] if source else []),
-            PromptPart(template, self.folder / TEMPLATE),
-        ]
+        parts = [PromptPart(step.output_spec, self.folder / OUTPUT_SPEC)]
+        if source:
+            parts.append(PromptPart(step.skill_text, source.path, source.line))
+        return [*parts, PromptPart(template, self.folder / TEMPLATE)]
 
     def in_prompt(self, word: str, message: str) -> Problem:
-        """At the place where the step's prompt first has the word."""
+        """A problem at the place where the step's prompt first has the word."""
         for part in self.prompt_parts:
             if found := re.search(rf"[\"`*]{re.escape(word)}[\"`*]", part.text):
                 return part.problem(found.start(), message)
@@ -139,8 +144,5 @@ def files_in(loaded: LoadResult) -> list[list[Case]]:
 
 def inventories_of(cases: Sequence[Case]) -> list[tuple[Case, Inventory]]:
     checks = ((case, check) for case in cases for check in case.checks)
-    return [
-        (case, c.inventory)
-        for case, c in checks
-        if isinstance(c, DocumentReviewCheck) and c.inventory
-    ]
+    reviews = ((case, check) for case, check in checks if isinstance(check, DocumentReviewCheck))
+    return [(case, check.inventory) for case, check in reviews if check.inventory]

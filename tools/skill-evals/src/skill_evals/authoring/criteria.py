@@ -59,16 +59,14 @@ _CHECK = {"type": "string", "enum": ["code", "judge", "person"]}
 _CRITERION = closed_object(
     id=_TEXT, criterion=_TEXT, check=_CHECK, field=_TEXT, scale=_TEXTS, must=_TEXT
 )
-_REVIEW = closed_object(
-    id=_TEXT,
-    verdict={"type": "string", "enum": ["keep", "revise", "drop"]},
-    check=_CHECK,
-    comment=_TEXT,
-)
+_VERDICT = {"type": "string", "enum": ["keep", "revise", "drop"]}
+_REVIEW = closed_object(id=_TEXT, verdict=_VERDICT, check=_CHECK, comment=_TEXT)
 
 
 @dataclass(frozen=True)
-class Drafting:
+class DraftPrompt:
+    """Asks a model to draft grading criteria from a goal, and parses its reply."""
+
     goal: str
     output_spec: str = ""
 
@@ -89,8 +87,8 @@ class Drafting:
 
 
 @dataclass(frozen=True)
-class Reviewing:
-    """It sees the goal and the draft, and nothing of how the draft came about."""
+class DraftReviewPrompt:
+    """Asks a model to review drafted criteria. It is shown only the goal and the draft."""
 
     goal: str
     draft: list[Entry]
@@ -116,7 +114,7 @@ def _user_prompt(data: dict[str, Any], complaint: str) -> str:
 
 
 def _leniently(schema: dict[str, Any], *required: str) -> dict[str, Any]:
-    """A person edits the result, so a missing detail is not worth a second call."""
+    """A looser schema. A person edits the result, so a missing detail is not worth a retry."""
     known = {key: rule for key, rule in schema["properties"].items() if key != "must"}
     return {"type": "object", "properties": known, "required": list(required)}
 
@@ -130,9 +128,8 @@ def _answer(reply: Reply, key: str, entry: dict[str, Any]) -> Entry:
         raise UnusableVerdictError(f"the reply is {error}") from None
     if found.value is None:
         raise UnusableVerdictError(found.note)
-    schema = {
-        "properties": {key: {"type": "array", "minItems": 1, "items": entry}, "missing": _TEXTS}
-    }
+    entries = {"type": "array", "minItems": 1, "items": entry}
+    schema = {"properties": {key: entries, "missing": _TEXTS}}
     if faults := [o for o in schema_outcomes(schema, found.value) if o.status is not Status.HELD]:
         raise UnusableVerdictError(faults[0].note)
     return found.value

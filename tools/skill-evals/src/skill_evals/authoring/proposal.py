@@ -9,7 +9,7 @@ from typing import Any
 
 import yaml
 
-from skill_evals.authoring.criteria import Drafting, Entry, Reviewing
+from skill_evals.authoring.criteria import DraftPrompt, DraftReviewPrompt, Entry
 from skill_evals.checks.judging.structured import ask_structured
 from skill_evals.core import jsontext
 from skill_evals.core.errors import ModelError
@@ -28,7 +28,10 @@ _PREAMBLE = """\
 
 @dataclass(frozen=True)
 class Proposal:
-    """With `review_error`, the draft stands unreviewed: it was paid for."""
+    """Criteria that a model drafted for a rubric, with a second model's review.
+
+    If the review failed, `review_error` says why. The draft is kept, since it was paid for.
+    """
 
     goal: str
     criteria: list[Entry]
@@ -36,20 +39,17 @@ class Proposal:
     review_error: str = ""
 
     def text(self, drafted_by: str) -> str:
-        head: dict[str, Any] = {
-            "version": FORMAT_VERSION,
-            "goal": self.goal,
-            "drafted_by": drafted_by,
-        }
-        head |= {"not_covered": list(self.missing)} if self.missing else {}
+        head = {"version": FORMAT_VERSION, "goal": self.goal, "drafted_by": drafted_by}
+        if self.missing:
+            head["not_covered"] = list(self.missing)
         entries = (textwrap.indent(_yaml([criterion]), "  ") for criterion in self.criteria)
         return f"{_PREAMBLE}{_yaml(head)}criteria:\n" + "\n".join(entries)
 
 
-async def propose(drafting: Drafting, drafter: Model, reviewer: Model) -> Proposal:
+async def propose(drafting: DraftPrompt, drafter: Model, reviewer: Model) -> Proposal:
     request = Request("propose", drafting.prompt(), drafting.output_schema)
     draft = _with_unique_ids(await ask_structured(drafter.ask, drafting, request))
-    reviewing = Reviewing(drafting.goal, draft)
+    reviewing = DraftReviewPrompt(drafting.goal, draft)
     request = Request("review", reviewing.prompt(), reviewing.output_schema)
     try:
         review = await ask_structured(reviewer.ask, reviewing, request)
@@ -85,10 +85,10 @@ def _entry(drafted: Entry, review: Entry | None) -> Entry:
         entry["scale"] = dict(enumerate(anchors))
     if review is None:
         return entry | {"review": "none was given"}
-    other = (
-        f" It would have a {review['check']} check." if review.get("check", kind) != kind else ""
-    )
-    return entry | {"review": f"{review['verdict']}: {review['comment'].strip()}{other}"}
+    comment = f"{review['verdict']}: {review['comment'].strip()}"
+    if review.get("check", kind) != kind:
+        comment += f" It would have a {review['check']} check."
+    return entry | {"review": comment}
 
 
 def _matcher(written: Any) -> Any:

@@ -6,7 +6,7 @@ from collections.abc import Set
 from dataclasses import dataclass
 from typing import Any
 
-from skill_evals.checks.scan import Candidate, Scanned, UnusableReplyError, scan
+from skill_evals.checks.scan import Candidate, ScanResult, UnusableReplyError, scan
 from skill_evals.core.formatting import show
 from skill_evals.core.jsontext import STRING, DuplicateKeyError
 
@@ -16,9 +16,10 @@ _PLACEHOLDER = r"<|\.\.\.|…|[^,}]{0,200}\|"
 
 @dataclass(frozen=True)
 class Extraction:
-    """The answer and which object it was, or None and why there is none.
+    """The result of looking for the JSON answer in a reply.
 
-    `said` is the reply without its reasoning, and `prose` is that without its JSON objects.
+    `value` is None if there is none, and `note` then says why. `said` is the reply without its
+    reasoning, and `prose` is `said` without the answer.
     """
 
     value: dict[str, Any] | None
@@ -51,16 +52,15 @@ def _is_one_string(text: str) -> bool:
     return len(text) > 1 and text.endswith('"') and re.fullmatch(STRING, text) is not None
 
 
-def _why_no_answer(scanned: Scanned, objects: list[Candidate]) -> str:
+def _why_no_answer(scanned: ScanResult, objects: list[Candidate]) -> str:
     if broken := [c for c in scanned.candidates if c.error and c.source.startswith("{")]:
         return _cause(broken[-1])
     if objects:
         keys = show(list(objects[-1].value), 120)
         has = f"its keys are {keys}" if objects[-1].value else "it is empty, {}"
         return f"the JSON object has none of the checked fields: {has}"
-    if lists := [
-        c for c in scanned.candidates if c.value and len(c.source) > len(scanned.said) / 2
-    ]:
+    half = len(scanned.said) / 2
+    if lists := [c for c in scanned.candidates if c.value and len(c.source) > half]:
         return _cause(lists[0])
     return f"no JSON object in {show(scanned.said, 120)}"
 
@@ -77,7 +77,7 @@ def _refuse_broken_correction(
 ) -> None:
     """A draft must not pass merely because the answer that replaced it is malformed."""
     for later in candidates:
-        replaces_it = later.start > chosen.start and later.fenced >= chosen.fenced
+        replaces_it = later.start > chosen.start and (later.fenced or not chosen.fenced)
         if replaces_it and not isinstance(later.value, dict):
             for key in sorted(chosen.value.keys() & fields):
                 if _gives_another_value(later.source, key, chosen.value[key]):

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from skill_evals.core import jsontext
-from skill_evals.core.jsontext import STRING
+from skill_evals.core.jsontext import DEPTH_CHANGE, STRING
 from skill_evals.core.limits import MAX_DEPTH, MAX_JSON_VALUES
 
 # Models also put a fence at the end of a line that has other text.
@@ -47,14 +47,14 @@ class Candidate:
 
 
 @dataclass(frozen=True)
-class Scanned:
-    """What is left of a text without its reasoning, and the candidates in that, in order."""
+class ScanResult:
+    """A reply's text without its reasoning, and the JSON candidates in it, in order."""
 
     said: str
     candidates: list[Candidate]
 
 
-def scan(text: str) -> Scanned:
+def scan(text: str) -> ScanResult:
     found: list[Candidate] = []
     said: list[str] = []
     position = reasoning_end = 0
@@ -75,11 +75,11 @@ def scan(text: str) -> Scanned:
             position = reasoning_end = _end_of_reasoning(text, position)
     if not (rest := "".join([*said, text[reasoning_end:]]).strip()):
         raise UnusableReplyError("only reasoning, with no answer" if reasoning_end else "blank")
-    return Scanned(rest, found)
+    return ScanResult(rest, found)
 
 
 def without_reasoning(text: str) -> str:
-    """For an answer that may be any text or code, and so is not scanned for JSON."""
+    """Remove a leading `<think>` block from a reply that may be any text or code."""
     opening = re.match(r"\s*<think(?:ing)?>", text)
     if opening and not (closing := re.search(_END_TAG, text)):
         raise UnusableReplyError("cut off inside its reasoning")
@@ -104,7 +104,7 @@ def _end_of_json(text: str, start: int) -> int:
     for token in _INSIDE_JSON.finditer(text, start):
         if token["stop"]:
             return token.start()
-        depth += (token[0] in "{[") - (token[0] in "}]")
+        depth += DEPTH_CHANGE.get(token[0], 0)
         if depth == 0:
             return token.end()
         if depth > MAX_DEPTH:

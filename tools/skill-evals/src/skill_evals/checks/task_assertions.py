@@ -1,12 +1,12 @@
 """The checks of a task that are about its answer as a whole."""
 
-import json
 from dataclasses import dataclass, replace
 from typing import Any
 
 from skill_evals.checks.matchers.base import Matcher, Subject
 from skill_evals.core.check import Answer, Outcome, Question, Status
 from skill_evals.core.formatting import shorten, show
+from skill_evals.core.jsontext import dumps
 from skill_evals.core.work import File
 
 _LONGEST_FILE = 20_000
@@ -16,7 +16,10 @@ _ALL_FILES = 200_000
 
 @dataclass(frozen=True)
 class JudgedAssertion:
-    """Ruled on by the judge, a person or a checker command. `question` lacks only the candidate."""
+    """A statement about a task's result, decided by the judge, a person or a checker command.
+
+    `question` is a template: the result is filled in as its candidate.
+    """
 
     question: Question
     fields: frozenset[str] = frozenset()
@@ -26,16 +29,14 @@ class JudgedAssertion:
         return not (self.question.for_a_person or self.question.command)
 
     def apply(self, answer: Answer) -> list[Outcome]:
-        candidate = (
-            "null" if self.question.command else json.dumps(_evidence(answer), ensure_ascii=False)
-        )
+        candidate = "null" if self.question.command else dumps(_evidence(answer))
         question = replace(self.question, candidate=candidate, on_the_whole=True)
         return [Outcome.of_question(question, answer.rulings.get(question))]
 
 
 @dataclass(frozen=True)
 class TextAssertion:
-    """A phrase or a pattern, sought in the final text and in the text files that were written."""
+    """Looks for a phrase or a pattern in the final text and in the files that were written."""
 
     name: str
     matcher: Matcher

@@ -1,7 +1,9 @@
-"""Whether a skill fired: by an agent's events or, on a chat model, by the skill that it names."""
+"""Checks whether a skill was triggered.
+
+For an agent, its tool calls show that. A chat model is asked to name the skill that it would use.
+"""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from skill_evals.checks.agent import NO_EVENTS
@@ -10,7 +12,7 @@ from skill_evals.checks.scan import UnusableReplyError
 from skill_evals.core.check import THE_REPLY, Answer, Outcome, Status
 from skill_evals.core.formatting import fold, show
 from skill_evals.core.jsontext import leaves
-from skill_evals.core.work import ToolCall
+from skill_evals.core.work import AgentOutput, ToolCall
 
 LOADED = "skills loaded"
 NONE = "none"
@@ -21,7 +23,10 @@ _LISTS = re.compile(r"(?:^|-l?c )\W*(?:ls|find|stat|test|echo|wc)\b")
 
 @dataclass(frozen=True)
 class SkillTriggered:
-    """With `offered`, it is all that a trigger query checks. In a task it is one check of many."""
+    """Checks that a skill was loaded or, if `wanted` is false, that it was not.
+
+    `offered` is set for a trigger query, where this is the only check. In a task it is None.
+    """
 
     skill: str
     wanted: bool
@@ -36,11 +41,7 @@ class SkillTriggered:
         if work and work.calls is None:
             return [Outcome(LOADED, Status.ERROR, note=NO_EVENTS)]
         try:
-            loaded = (
-                _loaded(work.calls or (), work.skills)
-                if work
-                else self._named(answer.transcript.text)
-            )
+            loaded = _loaded(work) if work else self._named(answer.transcript.text)
         except UnusableReplyError as error:
             return [Outcome(THE_REPLY, Status.FAILED, note=str(error))]
         status = Status.HELD if (self.skill in loaded) == self.wanted else Status.FAILED
@@ -48,20 +49,21 @@ class SkillTriggered:
         return [Outcome(LOADED, status, expected, ", ".join(loaded) or NONE)]
 
     def _named(self, text: str) -> list[str]:
-        """A reply that makes no choice has not declined the skill."""
+        """The skill that a chat model chose. Making no choice is a failure, not "none"."""
         found = extract(text, {"skill"})
         if found.value is None:
             raise UnusableReplyError(found.note)
         choice = found.value["skill"]
         named = [name for name in self.offered or () if fold(name) == fold(str(choice))]
         if not named and choice is not None and fold(str(choice)) != NONE:
-            raise UnusableReplyError(f"{show(choice)} is no skill on offer")
+            raise UnusableReplyError(f"{show(choice)} is not one of the skills offered")
         return named
 
 
-def _loaded(calls: Sequence[ToolCall], installed: Sequence[str]) -> list[str]:
-    """Anywhere in the stream, since an agent may well look around first."""
-    return list(dict.fromkeys(name for call in calls for name in installed if _loads(call, name)))
+def _loaded(output: AgentOutput) -> list[str]:
+    """The skills that any tool call loaded, not only the first: an agent may look around first."""
+    names = (name for call in output.calls or () for name in output.skills if _loads(call, name))
+    return list(dict.fromkeys(names))
 
 
 def _loads(call: ToolCall, skill: str) -> bool:

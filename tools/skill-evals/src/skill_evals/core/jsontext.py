@@ -1,4 +1,4 @@
-"""Strict JSON: the standard decoder, less its tolerance for NaN, repeated keys and depth."""
+"""Strict JSON: the standard decoder, but it rejects NaN, repeated keys and deep nesting."""
 
 import json
 import math
@@ -13,25 +13,25 @@ KeyPath = Sequence[str | int]
 
 # The closing quote is optional so that a broken string is passed over once, not once a quote.
 STRING = r'"(?:[^"\\\n]++|\\.)*+"?'
+DEPTH_CHANGE = {"{": 1, "[": 1, "}": -1, "]": -1}
 _TOKEN = re.compile(rf'{STRING}|[{{}}\[\],:]|[^\s"{{}}\[\],:]+')
 _STRING_OR_BRACKET = re.compile(rf"{STRING}|[{{}}\[\]]")
 
 
 class DuplicateKeyError(ValueError):
+    """A JSON object gives one key two different values."""
+
     def __init__(self, key: str) -> None:
         super().__init__(f"the key {show(key)} has two different values")
         self.key = key
 
 
 class NotANumberError(ValueError):
+    """The text has NaN, Infinity or a number too large for a float."""
+
     def __init__(self, spelling: str) -> None:
         super().__init__(f"{spelling} is not a JSON number")
         self.spelling = spelling
-
-
-class TooDeepError(ValueError):
-    def __init__(self) -> None:
-        super().__init__(f"it is nested deeper than the limit of {MAX_DEPTH} levels")
 
 
 def loads(text: str) -> Any:
@@ -39,6 +39,11 @@ def loads(text: str) -> Any:
     if text.count("{") + text.count("[") > MAX_DEPTH:
         _refuse_depth(text)
     return _DECODER.decode(text)
+
+
+def dumps(value: Any) -> str:
+    """Encode JSON on one line, without escaping letters outside ASCII."""
+    return json.dumps(value, ensure_ascii=False)
 
 
 def leaves(value: Any) -> Iterator[Any]:
@@ -59,6 +64,11 @@ def objects(value: Any, path: KeyPath = ()) -> Iterator[tuple[KeyPath, dict[str,
             yield from objects(item, (*path, key))
 
 
+def without_schema_key(value: dict[str, Any]) -> dict[str, Any]:
+    """A JSON object without its `$schema` key, which is only there for editors."""
+    return {key: member for key, member in value.items() if key != "$schema"}
+
+
 def dotted(path: KeyPath) -> str:
     steps = (f"[{step}]" if isinstance(step, int) else f".{step}" for step in path)
     return "".join(steps).removeprefix(".")
@@ -70,11 +80,9 @@ def line_of(text: str, wanted: KeyPath) -> int | None:
 
 
 def lines_of_items(text: str, at: KeyPath) -> list[int]:
-    """The same for each item of a list, in one pass."""
-    items = (
-        (p[-1], line) for p, line in _starts(text) if len(p) == len(at) + 1 and p[:-1] == list(at)
-    )
-    return list(dict(items).values())
+    """The line on which each item of the list at a path starts."""
+    lines = {path[-1]: line for path, line in _starts(text) if path and path[:-1] == list(at)}
+    return list(lines.values())
 
 
 def _starts(text: str) -> Iterator[tuple[list[str | int], int]]:
@@ -99,9 +107,9 @@ def _starts(text: str) -> Iterator[tuple[list[str | int], int]]:
 def _refuse_depth(text: str) -> None:
     depth = 0
     for found in _STRING_OR_BRACKET.finditer(text):
-        depth += (found[0] in "{[") - (found[0] in "}]")
+        depth += DEPTH_CHANGE.get(found[0], 0)
         if depth > MAX_DEPTH:
-            raise TooDeepError
+            raise ValueError(f"it is nested deeper than the limit of {MAX_DEPTH} levels")
 
 
 def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -2,18 +2,22 @@
 
 from dataclasses import fields
 from functools import cache
-from typing import Any
+from pathlib import Path
+from typing import Any, TypeVar, cast
 
+from skill_evals.core.errors import InputError
 from skill_evals.core.jsontext import dotted
+
+Record = TypeVar("Record")
 
 
 def stored_form(record: Any) -> Any:
-    """For `json.dumps(default=...)`: a dataclass as an object."""
+    """Turn a dataclass into a JSON object. Pass this as `default=` to `json.dumps`."""
     return {name: getattr(record, name) for name in _stored_fields(record.__class__)}
 
 
 def to_bytes(json_text: str) -> bytes:
-    """Half a surrogate pair comes out with a backslash, which is also its escape in JSON."""
+    """Encode JSON text as UTF-8. A lone surrogate becomes its JSON escape."""
     return json_text.encode(errors="backslashreplace")
 
 
@@ -28,8 +32,18 @@ def decode(kind: Any, value: Any) -> Any:
         raise ValueError(f"{dotted(first['loc']) or 'it'}: {first['msg']}") from None
 
 
+def read_record(kind: type[Record], value: Any, path: Path, newest: int, fault: str) -> Record:
+    """Decode the JSON of a versioned file. `fault` is the message, with `{cause}` for the cause."""
+    if newer := newer_version(value, newest):
+        raise InputError.at(path, newer)
+    try:
+        return cast(Record, decode(kind, value))
+    except ValueError as error:
+        raise InputError.at(path, fault.replace("{cause}", str(error))) from None
+
+
 def newer_version(value: Any, newest: int) -> str | None:
-    """A message, if a later release wrote the record."""
+    """An error message if a later release wrote the record, or else None."""
     match value:
         case {"version": int(version)} if version > newest:
             return f"has version {version}, but this release reads {newest}. Upgrade skill-evals."

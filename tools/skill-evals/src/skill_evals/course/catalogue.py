@@ -26,6 +26,8 @@ _SETTINGS = "# This file makes the folder a project of its own.\n"
 
 @dataclass(frozen=True)
 class Exercise:
+    """One exercise of the course: its specification, starting files and solutions."""
+
     folder: Path
 
     @property
@@ -43,21 +45,15 @@ class Exercise:
             raise InputError(file.problem(at, message) for at, message in faults)
         return dict(file.value)
 
-    @property
-    def is_quiz(self) -> bool:
-        return all("quiz" in check for check in self.spec["checks"])
-
     @cached_property
     def starter(self) -> Files:
-        included = {
-            n: text for n, text in example().items() if is_under(n, self.spec.get("include", ()))
-        }
+        wanted = self.spec.get("include", ())
+        included = {name: text for name, text in example().items() if is_under(name, wanted)}
         return {OWN_SETTINGS: _SETTINGS} | included | files_in(self.folder / "start")
 
     def solution(self, which: str = "solution") -> Files:
-        kept = {
-            n: t for n, t in self.starter.items() if not is_under(n, self.spec.get("removes", ()))
-        }
+        removed = self.spec.get("removes", ())
+        kept = {name: text for name, text in self.starter.items() if not is_under(name, removed)}
         return kept | files_in(self.folder / which)
 
 
@@ -66,13 +62,10 @@ def is_under(name: str, prefixes: Any) -> bool:
 
 
 def files_in(folder: Path) -> Files:
-    """Hidden files, such as run logs and editors' own, are no part of an exercise."""
+    """The texts of a folder's files, without hidden ones such as run logs."""
     found = {path.relative_to(folder).as_posix(): path for path in sorted(folder.rglob("*"))}
-    return {
-        name: read_text(path)
-        for name, path in found.items()
-        if path.is_file() and not is_hidden(name)
-    }
+    shown = {name: path for name, path in found.items() if path.is_file() and not is_hidden(name)}
+    return {name: read_text(path) for name, path in shown.items()}
 
 
 def is_hidden(name: str) -> bool:
@@ -96,7 +89,7 @@ def exercises() -> list[Exercise]:
 
 
 def find(name: str) -> Exercise:
-    """By its name, such as `8-3-clear-case`, or the numbers or the words of that."""
+    """Find an exercise by its name, such as `8-3-clear-case`, or by `8-3` or `clear-case`."""
     name = Path(name).name
     for exercise in exercises():
         lesson, number, words = exercise.name.split("-", 2)

@@ -36,7 +36,9 @@ def only_allowed_edits(attempt: Attempt) -> Iterator[str]:
     for name in (*exercise.starter, *sorted(added)):
         then, now = exercise.starter.get(name), attempt.files.get(name)
         if name != TASK and not is_under(name, editable) and not _same(then, now):
-            what = "is new" if then is None else "is gone" if now is None else "has changed"
+            what = "is gone" if now is None else "has changed"
+            if then is None:
+                what = "is new"
             yield (
                 f"{name} {what}, but this exercise is solved in {listed(editable)} alone. "
                 f"Undo that, or start again with `skill-eval learn reset {exercise.name}`."
@@ -44,7 +46,7 @@ def only_allowed_edits(attempt: Attempt) -> Iterator[str]:
 
 
 def _same(then: str | None, now: str | None) -> bool:
-    """An editor may have trimmed a line or laid JSON out anew."""
+    """Whether two files are the same, apart from white space and the layout of JSON."""
     if then is None or now is None or then.split() == now.split():
         return (then is None) == (now is None)
     try:
@@ -87,7 +89,7 @@ def _fits(text: str, wanted: dict[str, Any]) -> bool:
 
 
 def run(attempt: Attempt, wanted: dict[str, Any]) -> Iterator[str]:
-    """In a copy, so that it leaves nothing in the learner's folder."""
+    """Run a command on a copy of the exercise, and check its exit status and output."""
     arguments = [word for part in shlex.split(wanted["args"]) for word in _expanded(attempt, part)]
     with tempfile.TemporaryDirectory() as scratch:
         copy = Path(scratch, attempt.folder.name)
@@ -121,4 +123,4 @@ def _expanded(attempt: Attempt, word: str) -> list[str]:
         words = shlex.split(attempt.files.get(word[1:], "").replace("\\\n", " "), comments=True)
     except ValueError as error:
         raise SkillEvalError(f"{word[1:]} cannot be read as a command line: {error}.") from None
-    return words[words[:1] == ["skill-eval"] :]
+    return words[1:] if words[:1] == ["skill-eval"] else words

@@ -10,7 +10,7 @@ from skill_evals.audit.lint.linter import lint
 from skill_evals.audit.lint.project import gather_project
 from skill_evals.audit.lint.rule import Severity
 from skill_evals.audit.mutation import render
-from skill_evals.audit.mutation.runner import Played, play
+from skill_evals.audit.mutation.runner import MutationReport, play
 from skill_evals.core.case import Case
 from skill_evals.core.exitcodes import ExitCode
 from skill_evals.core.formatting import listed
@@ -45,7 +45,7 @@ def every_case_can_fail(attempt: Attempt) -> Iterator[str]:
 
 
 def lint_is_clean(attempt: Attempt, rules: Sequence[str] | str) -> Iterator[str]:
-    """Whatever the learner has silenced."""
+    """Report lint findings, including those that the learner has silenced."""
     project = gather_project([attempt.folder])
     project.suites = [replace(s, step=replace(s.step, lint_ignore=())) for s in project.suites]
     for finding in lint(project).findings:
@@ -58,9 +58,9 @@ def lint_is_clean(attempt: Attempt, rules: Sequence[str] | str) -> Iterator[str]
 
 def bad_models_are_caught(attempt: Attempt, _: object) -> Iterator[str]:
     for suite in attempt.suites:
-        if suite.cases and Played([step := play(suite)]).status(None) is not ExitCode.OK:
+        if suite.cases and MutationReport([step := play(suite)]).status(None) is not ExitCode.OK:
             lines = "\n".join(render.step_lines(step, verbose=False))
-            yield f"`skill-eval mutate` is not content yet.\n{lines}"
+            yield f"`skill-eval mutate` does not pass yet.\n{lines}"
 
 
 def cases(attempt: Attempt, roles: Sequence[Role]) -> Iterator[str]:
@@ -99,9 +99,8 @@ def _role_faults(attempt: Attempt, role: Role, case: Case) -> Iterator[str]:
     if (words := len(report.split())) < role.get("min_words", 0):
         yield f"{start}: its input has {words} words. Write {role['min_words']} or more."
     for wanted in role.get("input", ()):
-        found = re.search(
-            wanted.get("has") or wanted["lacks"], report, re.IGNORECASE | re.MULTILINE
-        )
+        pattern = wanted.get("has") or wanted["lacks"]
+        found = re.search(pattern, report, re.IGNORECASE | re.MULTILINE)
         if bool(found) != ("has" in wanted):
             yield f"{start}: {wanted['says']}"
     for sample in role["replies"]:

@@ -18,6 +18,8 @@ _KEYS = "Save a file to check it. Or type h (hint), n (next), q (quit), and Ente
 
 @dataclass
 class Watcher:
+    """The state of watch mode: the current exercise, and those that are solved."""
+
     workspace: CourseWorkspace
     _done: set[str] = field(default_factory=set)
     _current: Exercise | None = None
@@ -59,9 +61,8 @@ class Watcher:
         parts.append(self._progress())
         if before is None or before.lesson != exercise.lesson:
             parts.append(f"The lesson: {display_path(folder.parent / TASK)}")
-        parts.append(
-            f"{exercise.name}: {exercise.spec['title']}\nThe task: {display_path(folder / TASK)}"
-        )
+        title = f"{exercise.name}: {exercise.spec['title']}"
+        parts.append(f"{title}\nThe task: {display_path(folder / TASK)}")
         return "\n\n".join([*parts, f"Not yet. {fault}", _KEYS])
 
     def _progress(self) -> str:

@@ -15,9 +15,6 @@ from skill_evals.core.limits import MAX_BYTES, MAX_BYTES_LABEL
 from skill_evals.core.reply import Stop
 from skill_evals.models.config import ModelConfig
 
-# --jobs already bounds the connections, and a pool below it would queue calls into their deadline.
-UNBOUNDED_POOL = httpx2.Limits(max_connections=None, max_keepalive_connections=None)
-
 _ADVICE = {
     401: "Check the key",
     402: "Check the account's credit",
@@ -83,7 +80,7 @@ def unexpected(body: Any) -> ModelError:
 
 
 def stop_for(reason: Any, known: Mapping[Any, Stop]) -> Stop:
-    """A reason that we do not know may mean that the reply is not whole."""
+    """Translate a provider's stop reason. An unknown one is an error: the reply may be cut."""
     name = reason.lower() if isinstance(reason, str) else reason
     if isinstance(name, str | None) and name in known:
         return known[name]

@@ -24,7 +24,10 @@ def require_key(config: ModelConfig, variable: str) -> str:
 
 
 class Redactor:
-    """Knows the secrets that a model could come by: an API's own key, or any for a program."""
+    """Replaces secrets from the environment with `[redacted]` in a text.
+
+    For an API these are its own keys. For a program they are all that look like secrets.
+    """
 
     def __init__(self, config: ModelConfig | None = None) -> None:
         def within_reach(name: str) -> bool:
@@ -34,9 +37,7 @@ class Redactor:
             passed = name in config.env and "KEY" in name.upper()
             return name == config.api_key_env or passed or (own and bool(_SECRET_NAME.search(name)))
 
-        secrets = [
-            (value.strip(), name) for name, value in os.environ.items() if within_reach(name)
-        ]
+        secrets = [(os.environ[name].strip(), name) for name in os.environ if within_reach(name)]
         secrets.sort(key=lambda secret: -len(secret[0]))
         self._variables = {v: name for v, name in secrets if len(v) >= _SHORTEST_SECRET}
 

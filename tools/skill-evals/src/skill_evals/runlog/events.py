@@ -152,6 +152,11 @@ class CaseEvent:
         return self.kind is not CaseKind.SCRIPT
 
     @property
+    def lacks_an_output_spec(self) -> bool:
+        """For the version with no skill, whose system prompt is the output spec alone."""
+        return self.kind is CaseKind.STEP and not self.system
+
+    @property
     def should_trigger(self) -> bool | None:
         """Whether the skill should load, if that is the whole question."""
         return bool(self.expected.get("should_trigger")) if self.kind is CaseKind.TRIGGER else None
@@ -165,7 +170,7 @@ class CaseEvent:
         return [issue.get("required") is not False for issue in issues]
 
     def without_answers(self, placeholder: str) -> "CaseEvent":
-        """It keeps only what the two properties above need."""
+        """It keeps only what `should_trigger` and `required_issues` need."""
         kept = self.expected if self.should_trigger is not None else {}
         if (issues := self.required_issues) is not None:
             kept = {"expected_issues": [{"required": each} for each in issues]}

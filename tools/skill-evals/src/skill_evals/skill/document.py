@@ -26,6 +26,8 @@ class HeadingError(LookupError):
 
 @dataclass(frozen=True)
 class Heading:
+    """A Markdown heading. `index` is that of its line in the file, counted from 0."""
+
     text: str
     level: int
     index: int
@@ -33,6 +35,8 @@ class Heading:
 
 @dataclass(frozen=True)
 class SkillDocument:
+    """The text of a SKILL.md file, with access to its body and its sections."""
+
     text: str
 
     @cached_property
@@ -52,7 +56,7 @@ class SkillDocument:
 
     @cached_property
     def headings(self) -> list[Heading]:
-        """Found line by line: a full Markdown parse would take a third of a large suite's load."""
+        """The body's headings. They are found line by line, as a full Markdown parse is slow."""
         return [
             Heading(line.strip(), len(found["marks"]), index)
             for index, line in self.unfenced_lines()
@@ -82,9 +86,8 @@ class SkillDocument:
         """The lines from a heading to the next one of the same or a higher level, or the body's."""
         end = len(self.lines)
         if heading is None:
-            return range(
-                next((i for i in range(self.body_start, end) if self.lines[i].strip()), end), end
-            )
+            written = (index for index in range(self.body_start, end) if self.lines[index].strip())
+            return range(next(written, end), end)
         first = self._find(heading.strip())
         later = (h.index for h in self.headings if h.index > first.index and h.level <= first.level)
         return range(first.index, next(later, end))

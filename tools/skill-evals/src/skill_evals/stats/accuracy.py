@@ -8,7 +8,10 @@ from skill_evals.stats.intervals import Interval, wilson
 
 
 class RateEstimate(NamedTuple):
-    """`hits` of `n` were counted. The rate is another if the sample had to be weighted."""
+    """A rate with its 95% interval, and the counts behind it.
+
+    `rate` differs from `hits / n` if the sample had to be weighted.
+    """
 
     hits: int
     n: int
@@ -21,8 +24,11 @@ class RateEstimate(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Confusion:
-    """A false pass is one that the judge passed, and the label fails."""
+class ConfusionMatrix:
+    """How often a judge's passes and fails agree with the labels.
+
+    A false pass is one that the judge passed and the label fails.
+    """
 
     true_passes: int
     false_passes: int
@@ -46,7 +52,7 @@ class Confusion:
         return RateEstimate.counted(self.true_fails, self.true_fails + self.false_fails)
 
     def corrected(self, passes: int, fails: int) -> RateEstimate:
-        """The true pass rate where the judge passed and failed so many others."""
+        """Estimate the true pass rate of a run in which the judge gave these passes and fails."""
         seen, right = Share(passes, passes + fails), (self.specificity, self.sensitivity)
         if not (seen.n and all(each.n for each in right)):
             return RateEstimate(passes, passes + fails, None, Interval(0.0, 1.0))
@@ -56,25 +62,25 @@ class Confusion:
 
 
 @dataclass(frozen=True)
-class Reweighted:
-    """For labels drawn apart from a judge's `passes` and `fails`, in other shares than it gave.
+class ReweightedMatrix:
+    """A confusion matrix, corrected for a sample with another mix of verdicts than its run.
 
-    Such a sample measures only how often each verdict is right. The rest follows from that by
-    Bayes' rule (Begg and Greenes, 1983). Each interval joins the worst ends of two Wilson
-    intervals, and so is on the wide side.
+    `passes` and `fails` are the judge's counts in the whole run. The sample measures only how often
+    each verdict is right. The rest follows from that by Bayes' rule (Begg and Greenes, 1983). Each
+    interval joins the worst ends of two Wilson intervals, and so is on the wide side.
     """
 
-    sample: Confusion
+    sample: ConfusionMatrix
     passes: int
     fails: int
 
     @property
     def sensitivity(self) -> RateEstimate:
-        return self._estimate(self.sample.sensitivity, self.passes, self.fails, on_passes=True)
+        return self._estimate(self.sample.sensitivity, on_passes=True)
 
     @property
     def specificity(self) -> RateEstimate:
-        return self._estimate(self.sample.specificity, self.fails, self.passes, on_passes=False)
+        return self._estimate(self.sample.specificity, on_passes=False)
 
     @property
     def corrected(self) -> RateEstimate:
@@ -92,11 +98,10 @@ class Reweighted:
     def _both_sampled(self) -> bool:
         return bool(self.sample.pass_precision.n and self.sample.fail_precision.n)
 
-    def _estimate(
-        self, counted: RateEstimate, own: int, other: int, *, on_passes: bool
-    ) -> RateEstimate:
-        precisions = (self.sample.pass_precision, self.sample.fail_precision)
-        mine, theirs = precisions if on_passes else precisions[::-1]
+    def _estimate(self, counted: RateEstimate, *, on_passes: bool) -> RateEstimate:
+        passes = self.passes, self.sample.pass_precision
+        fails = self.fails, self.sample.fail_precision
+        (own, mine), (other, theirs) = (passes, fails) if on_passes else (fails, passes)
 
         def rate(own_right: float, other_right: float) -> float | None:
             found, missed = own * own_right, other * (1 - other_right)
@@ -104,6 +109,5 @@ class Reweighted:
 
         low, high = map(rate, mine.interval, theirs.interval)
         point = rate(mine.rate or 0, theirs.rate or 0) if self._both_sampled else None
-        return counted._replace(
-            rate=point, interval=Interval(low or 0.0, 1.0 if high is None else high)
-        )
+        interval = Interval(low or 0.0, 1.0 if high is None else high)
+        return counted._replace(rate=point, interval=interval)

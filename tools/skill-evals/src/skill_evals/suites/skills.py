@@ -32,6 +32,8 @@ _HOLDERS = ("skills", ".agents/skills", ".claude/skills", "plugins/*/skills", ".
 
 @dataclass(frozen=True)
 class InstallableSkill:
+    """A skill on disk, with the files that may be copied into an agent's workspace."""
+
     path: Path
     root: Path
 
@@ -57,14 +59,13 @@ class InstallableSkill:
 
         description = read_frontmatter(self.path, self.document).value.get("description")
         if not isinstance(description, str) or not description.strip():
-            raise InputError.at(
-                self.path, "has no description, so nothing could choose it. Add one."
-            )
+            cause = "has no description, so nothing could choose it."
+            raise InputError.at(self.path, f"{cause} Add one.")
         return " ".join(description.split())
 
     @cached_property
     def files(self) -> dict[str, File]:
-        """All but its evals. A link is installed as its target, if that would be installed too."""
+        """The files to install: all but the evals. A link to one of them becomes a copy."""
         folder = self.path.parent
         try:
             files = read_folder(folder, lambda name: _is_withheld(folder / name))
@@ -82,13 +83,16 @@ class InstallableSkill:
 
     @cached_property
     def card(self) -> dict[str, File]:
-        """Enough for an agent to choose it."""
+        """Only the SKILL.md, which is enough for an agent to choose the skill."""
         return {SKILL_FILE: File.of(self.document.text.encode())}
 
 
 @dataclass
 class SkillFinder:
-    """`given` is for files that have no skill beside them. Each skill is read once."""
+    """Finds the skill that a file of cases tests, and reads each skill only once.
+
+    `given` is the skill for files that have none beside them.
+    """
 
     given: Path | None = None
     _known: dict[Path, InstallableSkill] = field(default_factory=dict)
@@ -127,10 +131,7 @@ def read_input(written: str, file: Path, skill: InstallableSkill) -> dict[str, F
     """A file or a folder that a task names, by the paths that it gets in the workspace."""
     relative = written.replace("\\", "/")
     bases = (skill.path.parent, file.parent, file.parent.parent)
-    path = next(
-        (b / relative for b in bases if "\0" not in relative and os.path.lexists(b / relative)),
-        None,
-    )
+    path = next(filter(os.path.lexists, (base / relative for base in bases)), None)
     if path is None:
         raise ValueError(f"is in neither {display_path(bases[0])} nor {display_path(bases[1])}")
     if not any(is_inside(path, root) for root in (skill.root, project_root(file.parent))):

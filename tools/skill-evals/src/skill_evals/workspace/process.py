@@ -26,6 +26,8 @@ _DRAIN_SECONDS = 2
 
 @dataclass(frozen=True)
 class ProcessResult:
+    """The exit status and output of a program. A negative status is a signal's number."""
+
     status: int
     stdout: str
     stderr: str
@@ -42,9 +44,9 @@ def find_command(command: str) -> list[str]:
     refuse_shell_operators(command)
     found = shutil.which(caller_root() / program if Path(program).name != program else program)
     if found is None:
-        hint = (
-            "To set a variable, start with `env`." if "=" in program else "Check its name and PATH."
-        )
+        hint = "Check its name and PATH."
+        if "=" in program:
+            hint = "To set a variable, start with `env`."
         raise SkillEvalError(f"{show(program)} is not a program that can be run. {hint}")
     return [str(Path(found).absolute()), *arguments]
 
@@ -52,7 +54,7 @@ def find_command(command: str) -> list[str]:
 async def run_process(
     argv: Sequence[str], stdin: str, *, cwd: Path | None = None, env: dict[str, str] | None = None
 ) -> ProcessResult:
-    """Run to the end. When cancelled, at a deadline or by Ctrl-C, it ends the whole family."""
+    """Run a program to its end. If cancelled, kill it and all its children."""
     starting = asyncio.ensure_future(
         asyncio.get_running_loop().subprocess_exec(
             _Collector, *argv, start_new_session=True, cwd=cwd, env=env
@@ -73,13 +75,12 @@ async def run_process(
             await _end(*await starting)
     if len(output.stdout) > MAX_BYTES:
         raise ModelError(f"the command wrote more than the limit of {MAX_BYTES_LABEL}")
-    return ProcessResult(
-        transport.get_returncode() or 0, _text(output.stdout), _text(output.stderr)
-    )
+    status = transport.get_returncode() or 0
+    return ProcessResult(status, _text(output.stdout), _text(output.stderr))
 
 
 class _Collector(asyncio.SubprocessProtocol):
-    """Unlike `Process.wait`, notices an exit while a child still holds the pipes."""
+    """Collects output. Unlike `Process.wait`, it sees an exit while a child holds the pipes."""
 
     def __init__(self) -> None:
         self.stdout = bytearray()

@@ -1,4 +1,4 @@
-"""Sets a judge's rulings against labels. It advises, and changes no result."""
+"""Measures a judge against labels. It gives advice, and changes no result."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -10,7 +10,7 @@ from skill_evals.analysis.arms import percent
 from skill_evals.analysis.holdout import HIDDEN
 from skill_evals.checks.judging.labels import Label
 from skill_evals.core.check import Ruling
-from skill_evals.stats.accuracy import Confusion, RateEstimate, Reweighted
+from skill_evals.stats.accuracy import ConfusionMatrix, RateEstimate, ReweightedMatrix
 
 LABELS_OF_EACH_KIND = 10
 LEAST_RATE = 0.9
@@ -19,7 +19,10 @@ LEAST_BOUND = 0.7
 
 @dataclass(frozen=True)
 class LabelledRuling:
-    """With no `ruling`, `error` says why. That counts as a wrong verdict."""
+    """A label, and the judge's ruling on the same question.
+
+    If there is no `ruling`, `error` says why. That counts as a wrong verdict.
+    """
 
     label: Label
     ruling: Ruling | None
@@ -28,7 +31,9 @@ class LabelledRuling:
 
     @property
     def reason(self) -> str:
-        return HIDDEN if self.holdout else self.ruling.reason if self.ruling else self.error
+        if self.holdout:
+            return HIDDEN
+        return self.ruling.reason if self.ruling else self.error
 
     @property
     def truth(self) -> bool:
@@ -41,35 +46,39 @@ class LabelledRuling:
 
 @dataclass(frozen=True)
 class Calibration:
-    """`population` has the numbers of checks that the judge passed and failed in a run.
+    """How well a judge agrees with labels, and whether to trust it.
+
+    `population` has the numbers of checks that the judge passed and failed in a run.
 
     `drawn_by_verdict` means that the labels are a sample of those very checks.
     """
 
     judge: str
-    heard: Sequence[LabelledRuling]
+    rulings: Sequence[LabelledRuling]
     population: tuple[int, int] | None = None
     drawn_by_verdict: bool = False
 
     @cached_property
-    def confusion(self) -> Confusion:
-        seen = Counter((each.passed, each.truth) for each in self.heard)
-        return Confusion(seen[True, True], seen[True, False], seen[False, False], seen[False, True])
+    def confusion(self) -> ConfusionMatrix:
+        seen = Counter((each.passed, each.truth) for each in self.rulings)
+        return ConfusionMatrix(
+            seen[True, True], seen[True, False], seen[False, False], seen[False, True]
+        )
 
     @property
     def fail_precision(self) -> RateEstimate:
-        """Of the fails that it really gave."""
-        truths = [each.truth for each in self.heard if each.ruling and not each.passed]
+        """The share of the judge's fails that the labels agree with. Errors are left out."""
+        truths = [each.truth for each in self.rulings if each.ruling and not each.passed]
         return RateEstimate.counted(truths.count(False), len(truths))
 
     @cached_property
-    def reweighted(self) -> Reweighted | None:
+    def reweighted(self) -> ReweightedMatrix | None:
         if not (self.population and self.drawn_by_verdict):
             return None
         passes, fails = self.population
         sampled = self.confusion.pass_precision.n, self.confusion.fail_precision.n
         in_proportion = sampled[0] * fails == sampled[1] * passes
-        return None if in_proportion else Reweighted(self.confusion, passes, fails)
+        return None if in_proportion else ReweightedMatrix(self.confusion, passes, fails)
 
     @property
     def sensitivity(self) -> RateEstimate:
@@ -90,18 +99,18 @@ class Calibration:
         """On scales from 0 to 1, the judge's score minus the label's."""
         return [
             question.score(each.ruling) - question.score(each.label.ruling())
-            for each in self.heard
+            for each in self.rulings
             if each.ruling and (question := each.label.question).scale
         ]
 
     @property
     def drift(self) -> tuple[float, float] | None:
-        """The mean, and the mean without its sign."""
+        """The mean difference in score from the labels, and the mean absolute difference."""
         return (fmean(self.drifts), fmean(map(abs, self.drifts))) if self.drifts else None
 
     @property
     def disagreements(self) -> list[LabelledRuling]:
-        return [e for e in self.heard if not e.ruling or e.ruling.value != e.label.value]
+        return [e for e in self.rulings if not e.ruling or e.ruling.value != e.label.value]
 
     @property
     def advice(self) -> str:
@@ -109,15 +118,13 @@ class Calibration:
 
     @cached_property
     def doubts(self) -> list[str]:
-        return [
-            *_doubts("sensitivity", "passes", self.sensitivity),
-            *_doubts("specificity", "fails", self.specificity),
-        ]
+        on_passes = _doubts("sensitivity", "passes", self.sensitivity)
+        return [*on_passes, *_doubts("specificity", "fails", self.specificity)]
 
 
 def _doubts(name: str, kind: str, estimate: RateEstimate) -> Iterator[str]:
     if estimate.n < LABELS_OF_EACH_KIND:
-        yield f"It takes {LABELS_OF_EACH_KIND} labelled {kind}, and there are {estimate.n}."
+        yield f"It needs {LABELS_OF_EACH_KIND} labelled {kind}, and has {estimate.n}."
     if estimate.rate is not None and round(estimate.rate, 9) < LEAST_RATE:
         yield f"Its {name} is below {percent(LEAST_RATE)}."
     elif estimate.n >= LABELS_OF_EACH_KIND and estimate.interval.low < LEAST_BOUND:

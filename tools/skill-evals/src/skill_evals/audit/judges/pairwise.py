@@ -8,7 +8,7 @@ from pathlib import Path
 from skill_evals.analysis.comparison import Comparison
 from skill_evals.analysis.holdout import HIDDEN
 from skill_evals.analysis.pairing import Pair
-from skill_evals.analysis.preference import Choice, Preference, Preferred
+from skill_evals.analysis.preference import CasePreference, Choice, Preference
 from skill_evals.checks.judging.pairwise import PairwisePrompt
 from skill_evals.checks.judging.structured import ask_structured
 from skill_evals.checks.scan import UnusableReplyError, scan
@@ -80,13 +80,13 @@ async def preference(
     return Preference(judge.name, choices, own, any(result.replayed for result in run.results()))
 
 
-def _choice(result: Result, run: Run, show_holdout: bool) -> Preferred:
+def _choice(result: Result, run: Run, show_holdout: bool) -> CasePreference:
     outcome = result.trials[0].grade.outcomes[0]
     reason = outcome.note if result.finished else run.cut_short or ""
     if HOLDOUT in result.case.tags and not show_holdout:
         reason = HIDDEN
     choice = Choice(outcome.actual or Choice.ERROR)
-    return Preferred(result.case.id, choice, reason, result.verdict is Verdict.FAIL)
+    return CasePreference(result.case.id, choice, reason, result.verdict is Verdict.FAIL)
 
 
 def _standard(question: Question) -> str:

@@ -14,7 +14,10 @@ from skill_evals.runlog.run import Run
 
 @dataclass(frozen=True)
 class JudgedCheck:
-    """`ruling` is the judge's, and None where the check is still open."""
+    """A question for the judge about one reply in a run.
+
+    `ruling` is None unless the judge ruled on it.
+    """
 
     case_id: str
     input: str
@@ -32,23 +35,23 @@ class JudgedCheck:
 
 
 def judged_checks(run: Run) -> list[JudgedCheck]:
-    """Each once, although repeats and arms may have given the very same reply."""
+    """The run's judged checks. Identical replies from repeats or arms give only one."""
     found: dict[str, JudgedCheck] = {}
     for result in run.results():
-        case = result.case
+        case, holdout = result.case, HOLDOUT in result.case.tags
         for trial in result.trials:
-            for each in trial.grade.judgments if trial.reply else ():
+            if trial.reply is None:
+                continue
+            reply = sha256(trial.reply.text)
+            for each in trial.grade.judgments:
                 ruling = each.ruling if each.ruling and each.ruling.is_the_judges else None
-                reply = sha256(trial.reply.text if trial.reply else "")
-                check = JudgedCheck(
-                    case.id, case.user, reply, each.question, ruling, HOLDOUT in case.tags
-                )
+                check = JudgedCheck(case.id, case.user, reply, each.question, ruling, holdout)
                 found.setdefault(check.key, check)
     return list(found.values())
 
 
 def draw(checks: Sequence[JudgedCheck], labels: Labels, size: int) -> list[JudgedCheck]:
-    """Evenly from the judge's passes, its fails and the open ones, since fails may be rare."""
+    """Sample unlabelled checks evenly from passes, fails and open ones, as fails may be rare."""
     shuffled = [check for check in checks if check.key not in labels.by_key]
     random.shuffle(shuffled)
     kinds = [

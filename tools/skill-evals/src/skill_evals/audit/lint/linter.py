@@ -94,7 +94,9 @@ GROUPS: dict[str, Sequence[Rule[Any]]] = {
 
 
 @dataclass(frozen=True)
-class Linted:
+class LintReport:
+    """The findings of a lint run, and the number that were silenced."""
+
     findings: list[Finding]
     silenced: int
 
@@ -102,7 +104,7 @@ class Linted:
         return sum(finding.rule.severity is severity for finding in self.findings)
 
 
-def lint(project: Project, ignored: Sequence[str] = ()) -> Linted:
+def lint(project: Project, ignored: Sequence[str] = ()) -> LintReport:
     if fault := next(filter(None, map(_why_not_silenceable, ignored)), None):
         raise SkillEvalError(fault)
     found: dict[tuple[Rule[Any], str], dict[Problem, str]] = {}
@@ -114,7 +116,7 @@ def lint(project: Project, ignored: Sequence[str] = ()) -> Linted:
             else:
                 found.setdefault((rule, place.family), {})[problem] = place.name
     findings = (each for (rule, _), own in found.items() for each in _findings(rule, own))
-    return Linted(sorted(dict.fromkeys(findings), key=_place), silenced)
+    return LintReport(sorted(dict.fromkeys(findings), key=_place), silenced)
 
 
 @dataclass(frozen=True)
@@ -150,4 +152,6 @@ def _why_not_silenceable(name: str) -> str | None:
     known = {rule.id for rules in GROUPS.values() for rule in rules}
     if name == "broken-suite":
         return "broken-suite cannot be silenced."
-    return None if name in known else f"{show(name)} is no lint rule. {did_you_mean(name, known)}"
+    if name in known:
+        return None
+    return f"{show(name)} is not a lint rule. {did_you_mean(name, known)}"

@@ -17,6 +17,8 @@ from skill_evals.suites.project import ProjectFiles, project_root
 
 @dataclass
 class Project:
+    """Everything that lint looks at: suites, skills, and the problems met in loading them."""
+
     suites: list[Suite] = field(default_factory=list)
     files: list[list[Case]] = field(default_factory=list)  # The sound cases of each file of them.
     skills: list[Skill] = field(default_factory=list)
@@ -27,20 +29,18 @@ class Project:
 
 
 def gather_project(paths: Sequence[Path], skill: Path | None = None) -> Project:
-    """A suite brings in the skill that it tests, and a case the rest of its step."""
+    """Load what is under the paths, with each suite's skill and the rest of each case's step."""
     found = DiscoveredSuites()
     for path in paths:
         here = _search(path)
         if not (here.steps or here.files or here.skills or here.problems):
             looked_for = f"{SKILL_FILE} files, {FIXTURES} folders and files of cases"
-            raise SkillEvalError(
-                f"nothing to lint under {display_path(path)}: looked for {looked_for}."
-            )
+            where = display_path(path)
+            raise SkillEvalError(f"nothing to lint under {where}: looked for {looked_for}.")
         found.merge(here)
     loaded = read_found(found, skill=skill)
     broken = [problem for case in loaded.cases for problem in case.problems]
-    project = Project(suites_in(loaded), broken=broken, unread=loaded.warnings)
-    project.files = files_in(loaded)
+    project = Project(suites_in(loaded), files_in(loaded), broken=broken, unread=loaded.warnings)
 
     @cache
     def under(root: Path) -> tuple[list[Suite], list[list[Case]]]:
@@ -58,16 +58,10 @@ def gather_project(paths: Sequence[Path], skill: Path | None = None) -> Project:
         if (text := files.text(path)) is not None:
             own = [suite for suite in (*project.suites, *under(root)[0]) if suite.tests(path)]
             project.covering += {suite.folder: suite for suite in own}.values()
-            in_files = {
-                c[0].path: c
-                for c in (*project.files, *under(root)[1])
-                if c[0].input.source == SkillSource(path)
-            }
-            whole = sum(
-                case.input.calls_a_model and case.input.should_trigger is None
-                for c in in_files.values()
-                for case in c
-            )
+            every_file = (*project.files, *under(root)[1])
+            in_files = {c[0].path: c for c in every_file if c[0].input.source == SkillSource(path)}
+            inputs = (case.input for of_file in in_files.values() for case in of_file)
+            whole = sum(each.calls_a_model and each.should_trigger is None for each in inputs)
             has_suite = bool(own or in_files)
             project.skills.append(Skill(path, root, SkillDocument(text), has_suite, whole))
         project.broken += files.problems
@@ -75,14 +69,10 @@ def gather_project(paths: Sequence[Path], skill: Path | None = None) -> Project:
 
 
 def _search(path: Path) -> DiscoveredSuites:
-    found = DiscoveredSuites()
     if path.name == SKILL_FILE and path.exists():
-        found.skills.add(path.parent.resolve() / SKILL_FILE)
-        return found
+        return DiscoveredSuites(skills={path.parent.resolve() / SKILL_FILE})
     if path.is_file() and is_a_file_of_cases(path):
-        found.add(path)
-        return found
+        return DiscoveredSuites.under(path)
     folder = (path.parent if path.is_file() else path).absolute()
     step = next((each for each in folder.parents[:2] if each.name == FIXTURES), None)
-    found.add(step if step and path.exists() else folder)
-    return found
+    return DiscoveredSuites.under(step if step and path.exists() else folder)

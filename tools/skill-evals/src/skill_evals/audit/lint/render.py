@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from skill_evals.audit.lint.coverage import Section
-from skill_evals.audit.lint.linter import Linted
+from skill_evals.audit.lint.linter import LintReport
 from skill_evals.audit.lint.project import Project
 from skill_evals.audit.lint.rule import Finding, Severity
 from skill_evals.core.errors import display_path
@@ -28,18 +28,17 @@ def finding_lines(findings: Sequence[Finding], *, colour: bool) -> Iterator[str]
         yield f"{place}: {label} {one_line(problem.message)}"
     for rule, number in Counter(finding.rule for finding in findings).items():
         yield from ("", f"{rule.id} ({number:,})", f"  Why: {rule.why}", f"  Fix: {rule.fix}")
-    yield from [""] if findings else []
+    if findings:
+        yield ""
 
 
-def summary_line(project: Project, linted: Linted) -> str:
+def summary_line(project: Project, report: LintReport) -> str:
     cases = sum(len(suite.all_cases) for suite in project.suites) + sum(map(len, project.files))
-    found = ", ".join(count(linted.count(severity), severity) for severity in Severity)
-    return (
-        f"Linted {count(len(project.skills), 'skill')}, {count(len(project.suites), 'step')} and "
-        f"{count(cases, 'case')}: {found}"
-        + f", {linted.silenced:,} silenced"
-        * bool(linted.silenced)
-    )
+    found = ", ".join(count(report.count(severity), severity) for severity in Severity)
+    if report.silenced:
+        found += f", {report.silenced:,} silenced"
+    skills, steps = count(len(project.skills), "skill"), count(len(project.suites), "step")
+    return f"Linted {skills}, {steps} and {count(cases, 'case')}: {found}"
 
 
 def finding_data(finding: Finding) -> dict[str, Any]:

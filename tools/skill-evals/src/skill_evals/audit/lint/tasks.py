@@ -52,9 +52,9 @@ def _is_weak(check: Check) -> bool:
         return check.name in ("steps", "tokens", "exit_status") or check.matcher == Equals(False)
     if isinstance(check, ToolCallCheck):
         return not check.used
-    return isinstance(check, SkillTriggered) or (
-        isinstance(check, TextAssertion) and isinstance(check.matcher, Not)
-    )
+    if isinstance(check, TextAssertion):
+        return isinstance(check.matcher, Not)
+    return isinstance(check, SkillTriggered)
 
 
 @RULES.add(
@@ -69,4 +69,4 @@ def _duplicate_task(cases: Sequence[Case]) -> Iterator[Problem]:
     for case in cases:
         key = (fold(case.input.user_prompt), *(case.input.task.inputs if case.input.task else ()))
         if (first := first_with.setdefault(key, case)) is not case:
-            yield Problem(case.path, f"The input of {case.id} is that of {first.id}.", case.line)
+            yield Problem(case.path, f"{case.id} has the same input as {first.id}.", case.line)

@@ -1,4 +1,4 @@
-"""A case that bad replies are played against."""
+"""Grades bad replies with a case's real checks."""
 
 from dataclasses import dataclass
 from enum import IntEnum
@@ -15,7 +15,7 @@ Signature = tuple[str, str]
 
 
 class MutantResult(IntEnum):
-    """Of a bad reply, from the best for the suite to the worst."""
+    """Whether the checks caught a bad reply. A higher value is worse for the suite."""
 
     CAUGHT = 0
     UNDECIDED = 1
@@ -23,7 +23,9 @@ class MutantResult(IntEnum):
 
 
 @dataclass(frozen=True)
-class Target:
+class MutationTarget:
+    """A case to try bad replies on, with a right answer to make them from."""
+
     case: Case
     claims: list[Claim]
     right: Draft
@@ -37,19 +39,16 @@ class Target:
         outcomes = self._outcomes(str(self.right))
         return frozenset(_signature(each) for each in outcomes if each.status is Status.FAILED)
 
-    def fate(
+    def grade(
         self, reply: Draft | str, disregard: frozenset[Signature] = frozenset()
     ) -> MutantResult:
-        seen = {
-            each.status for each in self._outcomes(str(reply)) if _signature(each) not in disregard
-        }
+        outcomes = self._outcomes(str(reply))
+        seen = {each.status for each in outcomes if _signature(each) not in disregard}
         if Status.FAILED in seen:
             return MutantResult.CAUGHT
-        return (
-            MutantResult.UNDECIDED
-            if seen & {Status.PENDING, Status.ERROR}
-            else MutantResult.SURVIVED
-        )
+        if seen & {Status.PENDING, Status.ERROR}:
+            return MutantResult.UNDECIDED
+        return MutantResult.SURVIVED
 
     def _outcomes(self, text: str) -> tuple[Outcome, ...]:
         return grade_locally(self.case, Transcript(text)).outcomes

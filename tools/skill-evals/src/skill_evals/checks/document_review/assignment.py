@@ -7,7 +7,10 @@ Costs = Sequence[Sequence[int | None]]
 
 
 def one_to_one(costs: Costs, required: Sequence[bool]) -> dict[int, int]:
-    """The most required issues, then the most issues, then the least cost."""
+    """Pair each issue with at most one report, and each report with at most one issue.
+
+    It prefers the most required issues, then the most issues, then the least cost.
+    """
     from munkres import Munkres
 
     columns = sorted({at for row in costs for at, cost in enumerate(row) if cost is not None})
@@ -25,11 +28,13 @@ def one_to_one(costs: Costs, required: Sequence[bool]) -> dict[int, int]:
 
 
 def shared(costs: Costs, required: Sequence[bool]) -> dict[int, int]:
-    """Each issue takes a best report. Among equals they spread out, so as to leave none over."""
-    least = [min((cost for cost in row if cost is not None), default=None) for row in costs]
-    best = [
-        [0 if c == low is not None else None for c in row]
-        for row, low in zip(costs, least, strict=True)
-    ]
+    """Pair each issue with its best report, which other issues may share.
+
+    Among equally good reports, issues take different ones, so that few are left unpaired.
+    """
+    best: list[list[int | None]] = []
+    for costs_of_issue in costs:
+        least = min((cost for cost in costs_of_issue if cost is not None), default=None)
+        best.append([0 if cost is not None and cost == least else None for cost in costs_of_issue])
     firsts = {row: own.index(0) for row, own in enumerate(best) if 0 in own}
     return firsts | one_to_one(best, required)

@@ -1,6 +1,5 @@
-"""The one check of an inventory's record."""
+"""Grades a review of a document against the issues that it should find."""
 
-import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
@@ -11,13 +10,14 @@ from skill_evals.checks.document_review.scoring import MatchedIssue, Scoring, va
 from skill_evals.checks.scan import UnusableReplyError
 from skill_evals.core.check import THE_REPLY, Answer, Outcome, Question, Status
 from skill_evals.core.formatting import count, show
+from skill_evals.core.jsontext import dumps
 
 FINDINGS = "findings"
 
 
 @dataclass(frozen=True)
 class Criterion:
-    """A sentence that the judge applies to each found issue, or to each of its edits."""
+    """A requirement that the judge checks on each found issue, or on each of its edits."""
 
     id: str
     criterion: str
@@ -28,6 +28,8 @@ class Criterion:
 
 @dataclass(frozen=True)
 class ScoringRules:
+    """An inventory's settings: how reports are paired with issues, and what must be met."""
+
     pairing: str = "shared"
     pair_on_location: bool = False
     thresholds: Mapping[str, float] = field(default_factory=dict)
@@ -36,7 +38,10 @@ class ScoringRules:
 
 @dataclass(frozen=True)
 class DocumentReviewCheck:
-    """With no `inventory`, as in `review`, it asks only for a reply that can be read."""
+    """Checks the issues that a review reports against those that are expected.
+
+    With no `inventory`, as in the `review` command, it only checks that the reply can be read.
+    """
 
     inventory: Inventory | None = None
     rules: ScoringRules = field(default_factory=ScoringRules)
@@ -105,9 +110,7 @@ def _question(
         parts.append(f"The passage: {' '.join(document.lines[lines[0] - 1 : lines[-1]])}")
     if rule.rationale and expected.rationale:
         parts.append(f"Why it is an issue: {expected.rationale}")
-    candidate = json.dumps(
-        {k: v for k, v in subject.items() if v or k == "replacement_text"}, ensure_ascii=False
-    )
+    candidate = dumps({k: v for k, v in subject.items() if v or k == "replacement_text"})
     return Question(f"{rule.id} of {expected.id or expected}", candidate, "\n".join(parts))
 
 

@@ -1,4 +1,4 @@
-"""Whether the edits that come with a report mend the expected issue, and harm nothing."""
+"""Tests whether a report's edits fix the expected issue without damaging the text."""
 
 import re
 from collections.abc import Sequence
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from skill_evals.checks.document_review.document import Document, Span, normal, straight
-from skill_evals.checks.document_review.inventory import Expected
+from skill_evals.checks.document_review.inventory import ExpectedIssue
 from skill_evals.checks.document_review.issues import Edit, Issue
 from skill_evals.core.formatting import listed, show
 
@@ -15,15 +15,17 @@ _STRANDED = re.compile(r"(?:^|\s)[,;:.!?](?=\s|$)|[,;:]\s*[,;:.!?]|(?<!\.)\.[.,]
 
 
 @dataclass(frozen=True)
-class Test:
-    """One count towards a metric. `fault` is empty where it held."""
+class MetricTest:
+    """One pass or fail that counts towards a metric. `fault` is empty for a pass."""
 
     metric: str
     fault: str = ""
 
 
-def own_edits(document: Document, expected: Expected, issue: Issue, *, shared: bool) -> list[Edit]:
-    """A report that covers several issues has edits for the others too."""
+def own_edits(
+    document: Document, expected: ExpectedIssue, issue: Issue, *, shared: bool
+) -> list[Edit]:
+    """The report's edits that belong to this expected issue. One report may cover several."""
     if not shared or expected.anchor is None:
         return list(issue.edits)
     places = {edit: document.find(edit.original_text, issue.lines) for edit in issue.edits}
@@ -31,31 +33,33 @@ def own_edits(document: Document, expected: Expected, issue: Issue, *, shared: b
     return [e for e, spans in places.items() if not spans or any(_meet(s, anchor) for s in spans)]
 
 
-def edit_tests(document: Document, expected: Expected, edits: Sequence[Edit]) -> list[Test]:
+def edit_tests(
+    document: Document, expected: ExpectedIssue, edits: Sequence[Edit]
+) -> list[MetricTest]:
     has_phrases = bool(expected.must_include or expected.must_not_include)
     wanted = True if expected.edit_expected is None and has_phrases else expected.edit_expected
     tests = []
     if wanted is not None:
         fault = "it has no edit" if wanted else "it has an edit, where none is safe"
-        tests.append(Test("edit_presence", "" if wanted == bool(edits) else fault))
+        tests.append(MetricTest("edit_presence", "" if wanted == bool(edits) else fault))
     if not edits or not wanted:
         return tests
     if isinstance(placed := _place(document, expected, edits), str):
-        return [*tests, Test("edit_on_line", placed), *[Test("edit_phrases", placed)] * has_phrases]
+        metrics = ["edit_on_line", "edit_phrases"] if has_phrases else ["edit_on_line"]
+        return tests + [MetricTest(metric, placed) for metric in metrics]
     before, after = _sentences(document, expected, placed)
     lost = [d for d in _DETAIL.findall(before) if d not in _DETAIL.findall(after)]
     lost = [d for d in lost if not any(d in phrase for phrase in expected.must_not_include)]
     stranded = len(_STRANDED.findall(after)) > len(_STRANDED.findall(before))
-    return [
-        *tests,
-        Test("edit_on_line"),
-        *[Test("edit_phrases", _phrase_fault(expected, before, after))] * has_phrases,
-        Test("edit_keeps_details", f"its edit loses {listed(lost)}" if lost else ""),
-        Test("edit_punctuation", f"its edit strands punctuation: {show(after)}" * stranded),
-    ]
+    tests.append(MetricTest("edit_on_line"))
+    if has_phrases:
+        tests.append(MetricTest("edit_phrases", _phrase_fault(expected, before, after)))
+    tests.append(MetricTest("edit_keeps_details", f"its edit loses {listed(lost)}" if lost else ""))
+    fault = f"its edit leaves stray punctuation: {show(after)}" if stranded else ""
+    return [*tests, MetricTest("edit_punctuation", fault)]
 
 
-def is_met_unedited(document: Document, expected: Expected) -> bool:
+def is_met_unedited(document: Document, expected: ExpectedIssue) -> bool:
     if expected.anchor is None or not (expected.must_include or expected.must_not_include):
         return False
     sentence, _ = _sentences(document, expected, [])
@@ -63,7 +67,7 @@ def is_met_unedited(document: Document, expected: Expected) -> bool:
 
 
 def _place(
-    document: Document, expected: Expected, edits: Sequence[Edit]
+    document: Document, expected: ExpectedIssue, edits: Sequence[Edit]
 ) -> list[tuple[Span, str]] | str:
     anchor, placed = expected.anchor, set()
     for edit in edits:
@@ -75,9 +79,7 @@ def _place(
             spans = [span for span in spans if _meet(span, anchor.span)] or spans
         if len(spans) != 1:
             where = "more than once" if spans else "nowhere"
-            return (
-                f"its edit quotes {show(edit.original_text, 80)}, which stands {where} on its line"
-            )
+            return f"its edit quotes {show(edit.original_text, 80)}, found {where} on its line"
         placed.add((spans[0], edit.replacement_text))
     ordered = sorted(placed)
     overlap = any(_meet(a, b) for (a, _), (b, _) in pairwise(ordered))
@@ -85,9 +87,9 @@ def _place(
 
 
 def _sentences(
-    document: Document, expected: Expected, placed: Sequence[tuple[Span, str]]
+    document: Document, expected: ExpectedIssue, placed: Sequence[tuple[Span, str]]
 ) -> tuple[str, str]:
-    """The sentences at stake, before and after."""
+    """The sentences that the edits touch, before and after editing."""
     spans = [span for span, _ in placed] + ([expected.anchor.span] if expected.anchor else [])
     start, end = document.sentences_around((min(a for a, _ in spans), max(b for _, b in spans)))
     before = after = document.text[start:end]
@@ -96,7 +98,7 @@ def _sentences(
     return before.strip(), after.strip()
 
 
-def _phrase_fault(expected: Expected, before: str, after: str) -> str:
+def _phrase_fault(expected: ExpectedIssue, before: str, after: str) -> str:
     """Letter case counts for a phrase that differs from the unedited text in nothing else."""
     for phrase in expected.must_include:
         prepare = straight if normal(phrase) in normal(before) else normal

@@ -11,7 +11,7 @@ from skill_evals.core.formatting import show
 
 
 class Evidence(IntEnum):
-    """That a report is of an expected issue, from the strongest."""
+    """How well a report matches an expected issue. The lowest value is the best match."""
 
     TITLE_AND_QUOTE = 0
     TITLE_AND_RANGE = 1
@@ -20,13 +20,17 @@ class Evidence(IntEnum):
 
 @dataclass(frozen=True)
 class Anchor:
+    """The passage of the document that an expected issue or a decoy is about."""
+
     text: str
     line: int
     span: Span
 
 
 @dataclass(frozen=True)
-class Expected:
+class ExpectedIssue:
+    """An issue that a correct review of the document reports."""
+
     anchor: Anchor | None
     id: str = ""
     title: str = ""
@@ -44,6 +48,8 @@ class Expected:
 
 @dataclass(frozen=True)
 class Decoy:
+    """A correct passage that looks like an issue. A review must not report it."""
+
     anchor: Anchor
     reason: str
     title: str = ""
@@ -51,11 +57,15 @@ class Decoy:
 
 @dataclass(frozen=True)
 class Inventory:
+    """The answer key for one document: its expected issues and its decoys."""
+
     document: Document
-    expected: tuple[Expected, ...]
+    expected: tuple[ExpectedIssue, ...]
     decoys: tuple[Decoy, ...]
 
-    def evidence(self, expected: Expected, issue: Issue, *, on_location: bool) -> Evidence | None:
+    def evidence(
+        self, expected: ExpectedIssue, issue: Issue, *, on_location: bool
+    ) -> Evidence | None:
         titled = has_title(issue, expected.title)
         if expected.anchor is None:
             return Evidence.TITLE_AND_QUOTE if titled else None
@@ -65,14 +75,13 @@ class Inventory:
         return Evidence.TITLE_AND_RANGE if covers and (titled or on_location) else None
 
     def quotes(self, issue: Issue, anchor: Anchor) -> bool:
-        """To copy out the whole document is to point at nothing in it."""
+        """Whether the report quotes the anchor. Quoting the whole document does not count."""
         wanted = normal(anchor.text)
-        return any(
-            wanted in text and not (self._whole and self._whole in text) for text in issue.said
-        )
+        quoting = [text for text in issue.said if wanted in text]
+        return any(not (self._whole and self._whole in text) for text in quoting)
 
     def points_at(self, issue: Issue, anchor: Anchor) -> bool:
-        """A range counts only if it stays within the anchor's paragraph, blank lines aside."""
+        """Whether the report's lines cover the anchor, and stay within its paragraph."""
         if not issue.lines or anchor.line not in issue.lines:
             return False
         paragraph, lines = self.document.paragraph(anchor.line), self.document.lines
@@ -83,13 +92,15 @@ class Inventory:
         quoted = any(normal(decoy.anchor.text) in text for text in issue.said)
         if not decoy.title:
             return quoted
-        return has_title(issue, decoy.title) and (
-            quoted or decoy.anchor.line in (issue.lines or ())
-        )
+        on_its_line = decoy.anchor.line in (issue.lines or ())
+        return has_title(issue, decoy.title) and (quoted or on_its_line)
 
     @cached_property
     def _whole(self) -> str:
-        """Less its headings at the top, unless only one paragraph is then left."""
+        """The text that counts as quoting the whole document.
+
+        Headings at the top are left out, unless only one paragraph would then be left.
+        """
         lines = self.document.lines
         first = next((n for n, x in enumerate(lines, 1) if x.strip() and not x.startswith("#")), 1)
         if "".join(lines[self.document.paragraph(first)[-1] :]).strip():

@@ -1,4 +1,4 @@
-"""What people ruled on judged checks. A file of them also serves to screen any judge."""
+"""Labels: people's answers to judged checks. They settle checks, and test a judge."""
 
 import json
 from collections.abc import Iterable
@@ -10,6 +10,7 @@ from skill_evals.core.check import Question, Ruling
 from skill_evals.core.errors import InputError
 from skill_evals.core.files import JsonFile, read_json_lines
 from skill_evals.core.hashing import digest
+from skill_evals.core.jsontext import dumps
 from skill_evals.core.records import newer_version
 from skill_evals.core.validation import validate
 
@@ -18,7 +19,10 @@ FORMAT_VERSION = 1
 
 @dataclass(frozen=True)
 class Label:
-    """`value` is true or false, or a level of the question's scale."""
+    """One person's answer to a judged question about one reply.
+
+    `value` is true or false, or a level of the question's scale.
+    """
 
     value: bool | int
     by: str
@@ -36,7 +40,7 @@ class Label:
         return (question or self.question).ruling(self.value, self.reason, f"label by {self.by}")
 
     def line(self) -> str:
-        """What a person may want to edit comes first."""
+        """The label as a line of JSON, with the keys that a person may want to edit first."""
         question = self.question
         record = {
             "label": self.value,
@@ -53,16 +57,16 @@ class Label:
             "reply_sha256": self.reply_sha256,
             "version": FORMAT_VERSION,
         }
-        kept = {k: v for k, v in record.items() if v is not None or k in _may_be_null(question)}
-        return json.dumps(kept, ensure_ascii=False) + "\n"
-
-
-def _may_be_null(question: Question) -> set[str]:
-    return {"candidate", "reference"} if question.reference else {"candidate"}
+        may_be_null = {"candidate", "reference"} if question.reference else {"candidate"}
+        kept = {k: v for k, v in record.items() if v is not None or k in may_be_null}
+        return dumps(kept) + "\n"
 
 
 class Labels:
-    """A person's later label replaces their earlier one. Where people differ, the lowest counts."""
+    """A set of labels, with one for each question.
+
+    A person's later label replaces their earlier one. Where people differ, the lowest counts.
+    """
 
     def __init__(self, labels: Iterable[Label] = ()) -> None:
         latest = {(label.key, label.by): label for label in labels}
@@ -75,7 +79,7 @@ class Labels:
 
 
 def label_key(task_input: str, reply_sha256: str | None, question: Question) -> str:
-    """A label is good for one reply to one input, and for the question as it was then worded."""
+    """A hash of the input, the reply and the question. If any changes, the label is void."""
     asked = [question.criterion, question.reference, question.scale, question.candidate]
     return digest([task_input, reply_sha256, asked])
 
@@ -94,16 +98,12 @@ def _label(line: JsonFile) -> Label:
     scale = tuple(sorted((int(level), text) for level, text in record.get("scale", {}).items()))
     question = Question(
         name=record.get("check", "answer"),
-        candidate=json.dumps(record["candidate"], ensure_ascii=False),
+        candidate=dumps(record["candidate"]),
         criterion=record.get("criterion"),
-        reference=json.dumps(record["reference"], ensure_ascii=False)
-        if "reference" in record
-        else None,
+        reference=dumps(record["reference"]) if "reference" in record else None,
     ).on_scale(scale, record.get("pass_at"))
     if not question.admits(record["label"]):
         raise InputError([line.problem(("label",), f"must be {question.answers}.")])
     name = record.get("id", f"line-{line.first_line}")
-    return Label(
-        record["label"], record["by"], name, record["input"], question,
-        record.get("reply_sha256"), record.get("reason", ""),
-    )  # fmt: skip
+    reply, reason = record.get("reply_sha256"), record.get("reason", "")
+    return Label(record["label"], record["by"], name, record["input"], question, reply, reason)

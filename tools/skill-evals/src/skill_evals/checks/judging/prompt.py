@@ -51,7 +51,7 @@ class UnusableVerdictError(Exception):
 
 @dataclass(frozen=True)
 class JudgePrompt:
-    """Everything that one reply leaves for the judge to decide, put in one call."""
+    """Asks the judge all the questions about one reply in one call, and parses its verdicts."""
 
     task_input: str
     reply_text: str
@@ -59,7 +59,10 @@ class JudgePrompt:
 
     @property
     def token(self) -> str:
-        """A reply cannot contain its own hash, so it cannot carry a verdict that would count."""
+        """A hash of the graded reply, which the judge must repeat in its verdict.
+
+        A reply cannot contain its own hash, so it cannot forge a verdict.
+        """
         return sha256(f"verdict on {self.reply_text}")[:16]
 
     def prompt(self, complaint: str = "") -> Prompt:
@@ -68,21 +71,22 @@ class JudgePrompt:
         whole = {"answer": json.loads(candidate)} if candidate else {}
         shown = {"input": self.task_input, **whole, "checks": checks}
         data = json.dumps(shown, indent=1, ensure_ascii=False)
-        rubric = any(q.scale or (q.criterion and q.reference) for q in self.questions)
-        return Prompt(
-            _INSTRUCTIONS + _ON_RUBRICS * rubric + _ON_TASKS * bool(whole),
-            signing(data, complaint, self.token),
-        )
+        instructions = _INSTRUCTIONS
+        if any(q.scale or (q.criterion and q.reference) for q in self.questions):
+            instructions += _ON_RUBRICS
+        if whole:
+            instructions += _ON_TASKS
+        return Prompt(instructions, signing(data, complaint, self.token))
 
     @property
     def output_schema(self) -> dict[str, Any]:
         levels = sorted({level for question in self.questions for level, _ in question.scale})
-        answers = (
-            [{"holds": {"type": "boolean"}}] if not all(q.scale for q in self.questions) else []
-        )
         start = {"check": {"type": "integer"}, "reason": {"type": "string"}}
-        scores: list[Any] = [{"level": {"type": "integer", "enum": levels}}] if levels else []
-        forms = [closed_object(**start, **answer) for answer in (*answers, *scores)]
+        forms = []
+        if not all(question.scale for question in self.questions):
+            forms.append(closed_object(**start, holds={"type": "boolean"}))
+        if levels:
+            forms.append(closed_object(**start, level={"type": "integer", "enum": levels}))
         verdict, size = forms[0] if len(forms) == 1 else {"anyOf": forms}, len(self.questions)
         return closed_object(
             token={"type": "string", "enum": [self.token]},

@@ -18,7 +18,7 @@ ABSENT: Final = object()
 
 @dataclass(frozen=True)
 class Subject:
-    """A value in a reply, and where it stands there."""
+    """The value that a matcher tests, with its name in the reply and the rulings so far."""
 
     name: str
     value: Any
@@ -42,6 +42,8 @@ def member(value: Any, step: str | int) -> Any:
 
 
 class Matcher(ABC):
+    """A test on one JSON value. Matchers can contain other matchers."""
+
     asks_the_judge: ClassVar[bool] = False
 
     @property
@@ -65,8 +67,8 @@ class Matcher(ABC):
         """This matcher and all inside it."""
         yield self
         for held in vars(self).values():
-            inside = held.values() if isinstance(held, dict) else held
-            for part in inside if isinstance(held, dict | tuple) else [held]:
+            parts = tuple(held.values()) if isinstance(held, dict) else held
+            for part in parts if isinstance(parts, tuple) else [parts]:
                 if isinstance(part, Matcher):
                     yield from part.walk()
 

@@ -70,7 +70,7 @@ def command(
         output.result(json.dumps({"version": 1, **calibration_data(calibration)}, indent=2))
     else:
         output.result("\n".join(calibration_lines(calibration)))
-    whole = all(each.ruling for each in calibration.heard)
+    whole = all(each.ruling for each in calibration.rulings)
     return ExitCode.OK if whole else ExitCode.INCOMPLETE
 
 

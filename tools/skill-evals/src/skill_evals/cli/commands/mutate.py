@@ -8,7 +8,7 @@ import click
 
 from skill_evals.audit.mutation import render
 from skill_evals.audit.mutation.reviewers import play_reviewers
-from skill_evals.audit.mutation.runner import Played, play
+from skill_evals.audit.mutation.runner import MutationReport, play
 from skill_evals.audit.suite import Suite, files_in, inventories_of, suites_in
 from skill_evals.cli import output
 from skill_evals.cli.options.base import GroupedCommand, flag, group, refuse_given, value
@@ -75,7 +75,7 @@ def command(
             suites, options, min_score, html, as_json=as_json, dry_run=dry_run
         )
     else:
-        played = Played([*map(play, suites), *map(play_reviewers, inventories)])
+        played = MutationReport([*map(play, suites), *map(play_reviewers, inventories)])
         status = _report(played, min_score, verbose, as_json)
     return status
 
@@ -93,7 +93,9 @@ def _load(paths: Sequence[Path], skill: Path | None) -> tuple[list[Suite], list[
     return suites, inventories
 
 
-def _report(played: Played, min_score: float | None, verbose: bool, as_json: bool) -> ExitCode:
+def _report(
+    played: MutationReport, min_score: float | None, verbose: bool, as_json: bool
+) -> ExitCode:
     status = played.status(min_score)
     if as_json:
         data = {"version": 1, "exit_status": status, **render.played_data(played)}

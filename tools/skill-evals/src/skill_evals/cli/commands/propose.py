@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from skill_evals.authoring.criteria import Drafting
+from skill_evals.authoring.criteria import DraftPrompt
 from skill_evals.authoring.layout import Layout
 from skill_evals.authoring.proposal import Proposal, propose
 from skill_evals.cli import output
@@ -46,7 +46,7 @@ def command(
     draft. With no model named, it prints the first prompt.
     """
     read = StepReader().read(Layout.here().step(step)) if step else None
-    drafting = Drafting(_goal(goal), read.output_spec if read else "")
+    drafting = DraftPrompt(_goal(goal), read.output_spec if read else "")
     if not options.models:
         output.result(visible(drafting.prompt().text))
         output.note("Nothing was written. To draft criteria, name a model with --model or --cli.")
@@ -77,7 +77,7 @@ def _goal(given: str) -> str:
     return goal
 
 
-async def _ask(drafting: Drafting, models: RunModels) -> Proposal:
+async def _ask(drafting: DraftPrompt, models: RunModels) -> Proposal:
     async with aclosing(ModelPool()) as pool:
         timeout = models.execution.timeout
         opened = [pool.open(config, Role.MODEL, timeout) for config in models.under_test]

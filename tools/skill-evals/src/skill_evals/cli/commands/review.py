@@ -101,8 +101,9 @@ def command(
     _show(review, as_json, diff)
     if page:
         output.write_file(page, review.page())
-    without_issues = ExitCode.INCOMPLETE if review.errors else ExitCode.OK
-    return ExitCode.FAILED if review.remarks else without_issues
+    if review.issues:
+        return ExitCode.FAILED
+    return ExitCode.INCOMPLETE if review.errors else ExitCode.OK
 
 
 def _list(checks: Sequence[Declaration], as_json: bool, experimental: bool) -> None:
@@ -139,7 +140,7 @@ def _show(review: Review, as_json: bool, as_patch: bool) -> None:
         output.verbatim(
             visible(patch) if sys.stdout.isatty() else patch.encode(errors="replace"), newline=False
         )
-        for note in (note for remark in review.remarks for note in remark.notes):
+        for note in (note for each in review.issues for note in each.notes):
             output.note(f"note: {one_line(note)}")
     else:
         output.result("\n".join([*review.lines(), review.summary]))

@@ -11,7 +11,7 @@ from typing import Any
 
 from skill_evals.core import records
 from skill_evals.core.errors import InputError
-from skill_evals.core.files import parse_json, read_text
+from skill_evals.core.files import parse_json, read_text, write_atomically
 from skill_evals.core.limits import MAX_BYTES
 from skill_evals.core.model import Role
 from skill_evals.core.reply import Reply, Stop, Usage
@@ -24,7 +24,10 @@ _FILE_NAME = re.compile(r".*\.(?:model|judge)\.(?P<key>[0-9a-f]{16})\.json")
 
 @dataclass(frozen=True, kw_only=True)
 class Recording:
-    """The field names are the stored format: see docs/recordings.md."""
+    """One saved reply of a model, with what identifies its request.
+
+    The field names are the stored format: see docs/recordings.md.
+    """
 
     version: int = FORMAT_VERSION
     key: str
@@ -44,24 +47,20 @@ class Recording:
 
     @property
     def reply(self) -> Reply:
-        return Reply(
-            "\n".join(self.lines),
-            self.stop,
-            self.usage,
-            self.seconds,
-            replayed=True,
-            work=self.work,
-        )
+        text = "\n".join(self.lines)
+        return Reply(text, self.stop, self.usage, self.seconds, replayed=True, work=self.work)
 
 
 @dataclass
 class RecordingStore:
+    """A folder of recordings. It tracks which were used, so that the rest can be pruned."""
+
     folder: Path
     _used: set[Path] = field(default_factory=set)
     _used_keys: dict[str, Path] = field(default_factory=dict)
 
     def find(self, case: str, arm: str, role: Role, key: str) -> Recording | None:
-        """By its key. It may have been made for another case, such as this one before a rename."""
+        """The recording with this key. It may be filed under another case, as after a rename."""
         own = self._path(case, arm, role, key)
         path = own if own.exists() else self._by_key.get(key[:16])
         if path is None or (recording := self._read(path)).key != key:
@@ -75,11 +74,7 @@ class RecordingStore:
         text = json.dumps(recording, default=records.stored_form, indent=2, ensure_ascii=False)
         self._confine(path)
         path.parent.mkdir(parents=True, exist_ok=True)
-        # Renamed into place, so that a kill leaves no half of a recording.
-        partial = path.with_suffix(f".{os.getpid()}.tmp")
-        with partial.open("xb") as file:
-            file.write(records.to_bytes(f"{text}\n"))
-        partial.replace(path)
+        write_atomically(path, records.to_bytes(f"{text}\n"))
         self._used.add(path)
         self._used_keys[recording.key] = path
 
@@ -120,10 +115,8 @@ class RecordingStore:
         return self._paths()
 
     def _paths(self) -> list[Path]:
-        walk = os.walk(self.folder)
-        return sorted(
-            Path(at, n) for at, _, names in walk for n in names if _FILE_NAME.fullmatch(n)
-        )
+        paths = (Path(at, name) for at, _, names in os.walk(self.folder) for name in names)
+        return sorted(path for path in paths if _FILE_NAME.fullmatch(path.name))
 
     def _case_folder(self, case: str) -> Path:
         return self.folder.joinpath(*map(_file_safe, case.split("/")))
@@ -137,16 +130,10 @@ class RecordingStore:
 
     def _read(self, path: Path) -> Recording:
         self._confine(path)
-        value = parse_json(
-            path, read_text(path, limited=not path.is_file() or path.stat().st_size > _LARGEST)
-        ).value
-        if newer := records.newer_version(value, FORMAT_VERSION):
-            raise InputError.at(path, newer)
-        try:
-            recording: Recording = records.decode(Recording, value)
-        except ValueError as error:
-            raise InputError.at(path, f"is not a recording ({error}). Delete it.") from None
-        return recording
+        limited = not path.is_file() or path.stat().st_size > _LARGEST
+        value = parse_json(path, read_text(path, limited=limited)).value
+        fault = "is not a recording ({cause}). Delete it."
+        return records.read_record(Recording, value, path, FORMAT_VERSION, fault)
 
 
 def _file_safe(name: str) -> str:

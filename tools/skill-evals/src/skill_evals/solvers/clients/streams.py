@@ -27,7 +27,10 @@ _CLAUDE_LIMITS = ("error_max_turns", "error_max_budget_usd")
 
 @dataclass
 class Stream:
-    """`failure` is None once the agent has said that it is done."""
+    """What an agent's events have said so far: its final text, tool calls and usage.
+
+    `failure` is None once the agent has said that it is done.
+    """
 
     text: str = ""
     stop: Stop = Stop.COMPLETE
@@ -98,9 +101,8 @@ class Stream:
 
     def _call(self, call_id: Any, name: str, given: Any) -> None:
         """A call that is reported as it starts and again as it ends counts once."""
-        self._calls[call_id if isinstance(call_id, str) else len(self._calls)] = ToolCall(
-            name, given
-        )
+        key = call_id if isinstance(call_id, str) else len(self._calls)
+        self._calls[key] = ToolCall(name, given)
 
 
 def read_stream(printed: str) -> Stream:
