@@ -128,7 +128,11 @@ def test_options_mean_the_same(everything, server, path, flags, keywords, calls)
 
 @needs_a_sandbox
 def test_the_sandbox_hides_the_same(everything, project, server):
-    peek = {"id": "peek", "commands": [f"sh -c 'cat {project.root / TRIGGERS}'"], "tags": ["peek"]}
+    peek = {
+        "id": "peek",
+        "commands": [f"sh -c 'cat \"{project.root / TRIGGERS}\"'"],
+        "tags": ["peek"],
+    }
     tasks(project, peek)
     assert by_command(server, "skills", "--allow-commands", "--tag=peek").green
     command = by_command(server, "skills", "--allow-commands", "--tag=peek", "--sandbox")

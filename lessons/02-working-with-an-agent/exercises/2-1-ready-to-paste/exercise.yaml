@@ -24,6 +24,6 @@ checks:
 starter_says: should print one case
 hints:
   - Run `skill-eval evals --quiet` to list the cases. Their folders are in evals/bug-check/rule/fixtures.
-  - A path may be a single case's folder. For the flag, see "Print mode" in `skill-eval run --help`.
+  - A path may be a single case's folder. For the flag, see "Print mode" in `skill-eval run --help-all`.
   - The case is case-5-polite-hang, and the flag is --prompt-only.
 solved: That text is all that a model would know. If you have a chat to hand, paste it into a new conversation.

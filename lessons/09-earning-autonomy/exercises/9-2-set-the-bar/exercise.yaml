@@ -31,7 +31,7 @@ checks:
         A rate cannot tell one case from another, so mark that case itself.
 starter_says: does not ask three times
 hints:
-  - The first three lines of the policy are flags. See `skill-eval run --help`. The last is a tag.
+  - The first three lines of the policy are flags. See `skill-eval run --help-all`. The last is a tag.
   - You need --repeat, --need and --min-pass-rate. Six of seven is 0.857, and five is 0.714.
   - Use `--repeat 3 --need 2 --min-pass-rate 0.85`, and add "critical" to the injection case's tags.
 solved: The gate bears with a little chance, and with one failure, but not with that failure.

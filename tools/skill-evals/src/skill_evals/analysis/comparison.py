@@ -16,14 +16,9 @@ from skill_evals.core.formatting import count
 from skill_evals.core.verdicts import Verdict
 from skill_evals.runlog.events import NO_SKILL
 from skill_evals.runlog.run import Run
+from skill_evals.stats import paired
 from skill_evals.stats.intervals import ALPHA
-from skill_evals.stats.paired import (
-    FEWEST_FLIPS,
-    MARGIN,
-    PairedDifferences,
-    cases_for_equivalence,
-    sign_flip_p,
-)
+from skill_evals.stats.paired import MARGIN, PairedDifferences
 
 FLOOR = 0.8
 
@@ -117,7 +112,7 @@ class Comparison:
 
     @property
     def cases_needed(self) -> int:
-        return cases_for_equivalence(self.margin, self.overall.disagreements)
+        return paired.cases_for_equivalence(self.margin, self.overall.disagreements)
 
     @cached_property
     def verdict(self) -> ComparisonVerdict:
@@ -177,7 +172,7 @@ class Comparison:
     def _differs_at_worst(self) -> bool:
         direction = sum(self.overall.differences)
         worst = [pair.least_favourable(direction) for pair in self.pairs]
-        significant = max(self.overall.p_value, sign_flip_p(worst)) < ALPHA
+        significant = max(self.overall.p_value, paired.sign_flip_p(worst)) < ALPHA
         return significant and sum(worst) * direction > 0
 
     def _clears_floor(self, *arms: ArmResults) -> bool:
@@ -189,8 +184,8 @@ class Comparison:
                 f"Another {self.open_cases} errored or await a judge, and could change the "
                 "picture. Finish the runs, then compare again."
             )
-        no_difference = f"To tell them apart, {FEWEST_FLIPS} or more must flip one way"
-        if len(self.flipped) >= FEWEST_FLIPS:
+        no_difference = f"To tell them apart, {paired.FEWEST_FLIPS} or more must flip one way"
+        if len(self.flipped) >= paired.FEWEST_FLIPS:
             no_difference = "The flips are not one-sided enough to show a difference"
         if not self._clears_floor(self.first, self.second):
             return (

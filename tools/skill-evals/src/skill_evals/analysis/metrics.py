@@ -7,13 +7,8 @@ from statistics import fmean
 
 from skill_evals.analysis.decision import GateNote
 from skill_evals.analysis.scores import step_of
-from skill_evals.checks.document_review.scoring import (
-    F_HALF,
-    MEANINGS,
-    NO_FALSE_POSITIVE,
-    Counts,
-    value_of,
-)
+from skill_evals.checks.document_review import scoring
+from skill_evals.checks.document_review.scoring import Counts, value_of
 from skill_evals.core.exitcodes import ExitCode
 from skill_evals.runlog.run import Result, Trial
 
@@ -38,10 +33,12 @@ class Metric:
         return f"{self.value:.2f}" + (f" ({self.hits:,} of {self.n:,})" if self.n else "")
 
     def __str__(self) -> str:
-        if self.name.startswith(NO_FALSE_POSITIVE):
+        if self.name.startswith(scoring.NO_FALSE_POSITIVE):
             meaning = "decoys of this kind that were left alone"
         else:
-            meaning = MEANINGS.get(self.name, "checks of this criterion that the judge passed")
+            meaning = scoring.MEANINGS.get(
+                self.name, "checks of this criterion that the judge passed"
+            )
         differs = self.mean is not None and f"{self.mean:.2f}" not in self.figure
         mean = f", mean by record {self.mean:.2f}" if differs else ""
         return f"{self.name} {self.figure}{mean}: {meaning}"
@@ -82,8 +79,10 @@ def _counts(result: Result, trial: Trial) -> Counts:
 def _pooled(trials: Sequence[Counts]) -> list[Metric]:
     seen = {name for counts in trials for name in counts}
     if {"recall", "precision"} <= seen:
-        seen.add(F_HALF)
-    names = [name for name in MEANINGS if name in seen] + sorted(seen - MEANINGS.keys())
+        seen.add(scoring.F_HALF)
+    names = [name for name in scoring.MEANINGS if name in seen] + sorted(
+        seen - scoring.MEANINGS.keys()
+    )
     pooled = {}
     for name in names:
         pairs = [counts[name] for counts in trials if name in counts]

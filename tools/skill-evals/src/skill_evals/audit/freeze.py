@@ -13,6 +13,8 @@ from skill_evals.suites.loading import load, raise_for_problems
 
 @dataclass(frozen=True)
 class FreezePlan:
+    """The lock that a step would get, and how it differs from the lock that it has."""
+
     suite: Suite
     lock: Lock
     changes: list[str]

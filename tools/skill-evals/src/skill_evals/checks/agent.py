@@ -8,7 +8,7 @@ from typing import Any
 
 from skill_evals.checks.matchers.base import Matcher, Subject
 from skill_evals.core import jsontext
-from skill_evals.core.check import Answer, Outcome, Status
+from skill_evals.core.check import Answer, Check, Outcome, Status
 from skill_evals.core.formatting import show
 from skill_evals.core.limits import MAX_BYTES_LABEL
 from skill_evals.core.transcript import Transcript
@@ -27,13 +27,12 @@ class UnreadableError(Exception):
 
 
 @dataclass(frozen=True)
-class WorkspaceCheck:
+class WorkspaceCheck(Check):
     """Applies a matcher to something that an agent left, such as a file or its exit status."""
 
     name: str
     observe: Callable[[Transcript], Any]
     matcher: Matcher
-    fields: frozenset[str] = frozenset()
 
     @property
     def judged(self) -> bool:
@@ -117,7 +116,7 @@ _READERS: dict[str, Callable[[str], Any]] = {"text": str, "json": _json, "rows":
 
 
 @dataclass(frozen=True)
-class ToolCallCheck:
+class ToolCallCheck(Check):
     """Checks that an agent made certain tool calls or, if `used` is false, that it did not.
 
     `wanted` has matchers on a call's `name` and `input`. They must match calls in this order.
@@ -127,8 +126,6 @@ class ToolCallCheck:
     wanted: tuple[Matcher, ...]
     described: str
     used: bool = True
-    fields: frozenset[str] = frozenset()
-    judged: bool = False
 
     def apply(self, answer: Answer) -> list[Outcome]:
         try:

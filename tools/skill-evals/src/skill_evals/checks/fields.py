@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from skill_evals.checks.matchers.base import Matcher, Subject, member
 from skill_evals.checks.matchers.text import quote_all, unmentioned
 from skill_evals.core.caller import option
-from skill_evals.core.check import RAW_OUTPUT, Answer, Outcome, Status
+from skill_evals.core.check import RAW_OUTPUT, Answer, Check, Outcome, Status
 from skill_evals.core.formatting import show
 from skill_evals.core.jsontext import KeyPath, leaves
 
@@ -14,7 +14,7 @@ _WORDS = re.compile(r"(?<![`\w])\w")  # Other than the language of a code fence.
 
 
 @dataclass(frozen=True)
-class FieldCheck:
+class FieldCheck(Check):
     """Applies a matcher to one field of the answer, or to the reply's whole text."""
 
     name: str
@@ -38,14 +38,12 @@ class FieldCheck:
 
 
 @dataclass(frozen=True)
-class MentionCheck:
+class MentionCheck(Check):
     """Looks for whole words in every string of the answer, or in the text of a prose reply."""
 
     name: str
     phrases: tuple[str, ...]
     wanted: bool
-    fields: frozenset[str] = frozenset()
-    judged: bool = False
 
     def apply(self, answer: Answer) -> list[Outcome]:
         searched = answer.text if answer.value is None else answer.value
@@ -65,16 +63,19 @@ class MentionCheck:
 
 
 @dataclass(frozen=True)
-class NoOtherKeys:
+class NoOtherKeys(Check):
     """Checks that the answer has no keys but the expected ones. Used with `--exact`."""
 
-    fields: frozenset[str]
-    judged: bool = False
+    keys: frozenset[str]
+
+    @property
+    def fields(self) -> frozenset[str]:
+        return self.keys
 
     def apply(self, answer: Answer) -> list[Outcome]:
         note = f"{option('exact')} allows no extra keys"
         return [
             Outcome(key, Status.FAILED, "no such key", show(value), note)
             for key, value in (answer.value or {}).items()
-            if key not in self.fields
+            if key not in self.keys
         ]

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from skill_evals.checks.matchers.base import Matcher, Subject
-from skill_evals.core.check import Answer, Outcome, Question, Status
+from skill_evals.core.check import Answer, Check, Outcome, Question, Status
 from skill_evals.core.formatting import shorten, show
 from skill_evals.core.jsontext import dumps
 from skill_evals.core.work import File
@@ -15,14 +15,13 @@ _ALL_FILES = 200_000
 
 
 @dataclass(frozen=True)
-class JudgedAssertion:
+class JudgedAssertion(Check):
     """A statement about a task's result, decided by the judge, a person or a checker command.
 
     `question` is a template: the result is filled in as its candidate.
     """
 
     question: Question
-    fields: frozenset[str] = frozenset()
 
     @property
     def judged(self) -> bool:
@@ -35,13 +34,11 @@ class JudgedAssertion:
 
 
 @dataclass(frozen=True)
-class TextAssertion:
+class TextAssertion(Check):
     """Looks for a phrase or a pattern in the final text and in the files that were written."""
 
     name: str
     matcher: Matcher
-    fields: frozenset[str] = frozenset()
-    judged: bool = False
 
     def apply(self, answer: Answer) -> list[Outcome]:
         files = answer.transcript.work.files.values() if answer.transcript.work else ()

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from skill_evals.checks.agent import NO_EVENTS
 from skill_evals.checks.extract import extract
 from skill_evals.checks.scan import UnusableReplyError
-from skill_evals.core.check import THE_REPLY, Answer, Outcome, Status
+from skill_evals.core.check import THE_REPLY, Answer, Check, Outcome, Status
 from skill_evals.core.formatting import fold, show
 from skill_evals.core.jsontext import leaves
 from skill_evals.core.work import AgentOutput, ToolCall
@@ -22,7 +22,7 @@ _LISTS = re.compile(r"(?:^|-l?c )\W*(?:ls|find|stat|test|echo|wc)\b")
 
 
 @dataclass(frozen=True)
-class SkillTriggered:
+class SkillTriggered(Check):
     """Checks that a skill was loaded or, if `wanted` is false, that it was not.
 
     `offered` is set for a trigger query, where this is the only check. In a task it is None.
@@ -31,8 +31,6 @@ class SkillTriggered:
     skill: str
     wanted: bool
     offered: tuple[str, ...] | None = None
-    fields: frozenset[str] = frozenset()
-    judged: bool = False
 
     def apply(self, answer: Answer) -> list[Outcome]:
         work = answer.transcript.work

@@ -1,6 +1,7 @@
 """Results go to stdout, notes to stderr, and reports to files."""
 
 import io
+import json
 import os
 import re
 import sys
@@ -11,6 +12,7 @@ import click
 
 from skill_evals.core.errors import InputError, Problem, SkillEvalError
 from skill_evals.core.formatting import count, one_line, visible
+from skill_evals.core.records import stored_form
 
 # GitHub's runner obeys `::name::` at the start of a line, and `##[name]` anywhere in one.
 _WORKFLOW_COMMAND = re.compile(r"^([^\S\n]*):(?=:)|#(?=#\[)", re.MULTILINE)
@@ -33,6 +35,12 @@ def under_github_actions() -> bool:
 
 def result(text: str) -> None:
     verbatim(_defused(text))
+
+
+def data(value: object) -> None:
+    """Prints a result as JSON. An object starts with the version of its format."""
+    versioned = {"version": 1, **value} if isinstance(value, dict) else value
+    result(json.dumps(versioned, indent=2, default=stored_form))
 
 
 def note(text: str) -> None:

@@ -1,6 +1,5 @@
 """The end that `run` and `report` share: summary, gates, report files and exit status."""
 
-import json
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -64,7 +63,7 @@ class RunReporter:
         run = run if self.options.show_holdout else concealed(run)
         decision = self.gates.decide(run)
         if self.options.as_json:
-            output.result(json.dumps(run_data(run, decision), indent=2))
+            output.data(run_data(run, decision))
         else:
             output.result("\n".join(terminal.closing_lines(run, decision, only_finished)))
         if not run.header.judge and any(map(_awaits_a_judge, run.results())):

@@ -177,10 +177,12 @@ class Check(Protocol):
     @property
     def fields(self) -> frozenset[str]:
         """The top-level JSON fields that it reads. They tell the answer from other objects."""
+        return frozenset()
 
     @property
     def judged(self) -> bool:
         """Whether it may need the judge."""
+        return False
 
     def apply(self, answer: Answer) -> list[Outcome]:
         """One outcome for each thing compared. A pending one carries its questions."""

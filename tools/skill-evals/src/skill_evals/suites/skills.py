@@ -15,13 +15,9 @@ from skill_evals.core.formatting import show
 from skill_evals.core.limits import MAX_BYTES_LABEL
 from skill_evals.core.work import File, stays_inside
 from skill_evals.skill.document import SKILL_FILE, SkillDocument
+from skill_evals.suites import project
 from skill_evals.suites.discovery import holds_answers
-from skill_evals.suites.project import (
-    ProjectFiles,
-    folders_up_to_work_tree,
-    is_inside,
-    project_root,
-)
+from skill_evals.suites.project import ProjectFiles, is_inside, project_root
 
 _TASK_KEY = re.compile(r'"(?:prompt|question|task|query|commands)"\s*:')
 _ANSWER_KEY = re.compile(r'"(?:assertions|expect\w*|ground_truth|should_trigger|must_not)"\s*:')
@@ -151,7 +147,7 @@ def read_input(written: str, file: Path, skill: InstallableSkill) -> dict[str, F
 
 def _named(file: Path, name: str) -> Iterator[Path]:
     if stays_inside(name) and not set(name) & set("/\\*?["):
-        for folder in folders_up_to_work_tree(file.parent)[:6]:
+        for folder in project.folders_up_to_work_tree(file.parent)[:6]:
             for holder in _HOLDERS:
                 yield from sorted(folder.glob(f"{holder}/{name}/{SKILL_FILE}"))
 

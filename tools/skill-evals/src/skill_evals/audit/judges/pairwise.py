@@ -13,7 +13,7 @@ from skill_evals.checks.judging.pairwise import PairwisePrompt
 from skill_evals.checks.judging.structured import ask_structured
 from skill_evals.checks.scan import UnusableReplyError, scan
 from skill_evals.core.case import HOLDOUT, Case, CaseInput
-from skill_evals.core.check import Answer, Outcome, Question, Status
+from skill_evals.core.check import Answer, Check, Outcome, Question, Status
 from skill_evals.core.errors import ModelError
 from skill_evals.core.model import Request, Role
 from skill_evals.core.transcript import Transcript
@@ -50,7 +50,7 @@ class PairwiseJudge(Solver):
 
 
 @dataclass(frozen=True)
-class _SameInBothOrders:
+class _SameInBothOrders(Check):
     fields: frozenset[str] = frozenset({"answers"})
     judged: bool = True
 

@@ -9,7 +9,7 @@ from skill_evals.audit.judges.calibration import Calibration, LabelledRuling
 from skill_evals.audit.judges.sampling import judged_checks
 from skill_evals.checks.judging.labels import Label, Labels, read_labels
 from skill_evals.core.case import Case, CaseInput
-from skill_evals.core.check import Answer, Outcome, Question
+from skill_evals.core.check import Answer, Check, Outcome, Question
 from skill_evals.core.errors import InputError, SkillEvalError
 from skill_evals.core.reply import Reply
 from skill_evals.engine.options import RunOptions
@@ -20,9 +20,8 @@ STARTER_SET = Path(__file__).parent / "starter.jsonl"
 
 
 @dataclass(frozen=True)
-class _AskTheJudge:
+class _AskTheJudge(Check):
     question: Question
-    fields: frozenset[str] = frozenset()
     judged: bool = True
 
     def apply(self, answer: Answer) -> list[Outcome]:

@@ -39,66 +39,60 @@ _SOMEONES_HOME = (
 _ANY_HOME = re.compile(rf"{_SOMEONES_HOME}|(?<![\w~])~/[\w./-]*\w")
 
 
-@RULES.add(
-    "no-suite",
-    Severity.WARNING,
-    what="No suite in the project tests a skill.",
-    why="An edit can break it, and nothing will say so.",
-    fix="Start one with `skill-eval new step`.",
-)
+@RULES.add("no-suite", Severity.WARNING)
 def _no_suite(skill: Skill) -> Iterator[Problem]:
+    """No suite in the project tests a skill.
+
+    Why: An edit can break it, and nothing will say so.
+    Fix: Start one with `skill-eval new step`.
+    """
     if not skill.has_suite:
         yield Problem(skill.path, f"No suite tests {skill.path.parent.name}.")
 
 
-@RULES.add(
-    "unfinished-skill",
-    Severity.WARNING,
-    what="A skill's prose has a leftover placeholder, such as `TODO:` or lorem ipsum.",
-    why="The model reads it as an instruction.",
-    fix="Write what is missing, or delete the line.",
-)
+@RULES.add("unfinished-skill", Severity.WARNING)
 def _unfinished(skill: Skill) -> Iterator[Problem]:
+    """A skill's prose has a leftover placeholder, such as `TODO:` or lorem ipsum.
+
+    Why: The model reads it as an instruction.
+    Fix: Write what is missing, or delete the line.
+    """
     for passage in skill.prose:
         if found := _UNFINISHED.search(passage.text):
             rest = passage.text[found.start() :].lstrip(".: ")
             yield Problem(skill.path, f"Left over: {show(rest, 70)}.", passage.line)
 
 
-@RULES.add(
-    "broken-link",
-    Severity.WARNING,
-    what="A skill links to a file that is not there.",
-    why="The agent is sent to read something that it cannot find.",
-    fix="Correct the path, or add the file.",
-)
+@RULES.add("broken-link", Severity.WARNING)
 def _broken_link(skill: Skill) -> Iterator[Problem]:
+    """A skill links to a file that is not there.
+
+    Why: The agent is sent to read something that it cannot find.
+    Fix: Correct the path, or add the file.
+    """
     in_project = ((link, to) for link, to in _local_links(skill) if is_inside(to, skill.root))
     missing = [link for link, to in in_project if not _exists(to)]
     yield from _one_finding(skill, "Nothing is at", missing)
 
 
-@RULES.add(
-    "escaping-link",
-    Severity.ERROR,
-    what="A skill links to a file outside the project.",
-    why="It works on one machine at most, and sends the agent to files that nobody reviewed.",
-    fix="Put the file in the skill's folder, or link to it by URL.",
-)
+@RULES.add("escaping-link", Severity.ERROR)
 def _escaping_link(skill: Skill) -> Iterator[Problem]:
+    """A skill links to a file outside the project.
+
+    Why: It works on one machine at most, and sends the agent to files that nobody reviewed.
+    Fix: Put the file in the skill's folder, or link to it by URL.
+    """
     outside = [link for link, to in _local_links(skill) if not is_inside(to, skill.root)]
     yield from _one_finding(skill, "A link leads out of the project, to", outside)
 
 
-@RULES.add(
-    "link-outside-skill",
-    Severity.NOTE,
-    what="A skill links to a file of the project outside its own folder.",
-    why="The link breaks where the folder is installed alone.",
-    fix="Move the file into the skill's folder, or link to it by URL.",
-    habit_past=MANY_SKILLS,
-)
+@RULES.add("link-outside-skill", Severity.NOTE, habit_past=MANY_SKILLS)
 def _link_outside_skill(skill: Skill) -> Iterator[Problem]:
+    """A skill links to a file of the project outside its own folder.
+
+    Why: The link breaks where the folder is installed alone.
+    Fix: Move the file into the skill's folder, or link to it by URL.
+    """
     folder = skill.path.parent.resolve()
     in_project = ((link, to) for link, to in _local_links(skill) if is_inside(to, skill.root))
     outside = [link for link, to in in_project if not is_inside(to, folder) and _exists(to)]
@@ -118,51 +112,46 @@ def _local_links(skill: Skill) -> Iterator[tuple[Passage, Path]]:
             yield Passage(path, link.line), target
 
 
-@RULES.add(
-    "vendor-name",
-    Severity.WARNING,
-    what="A skill's prose names a vendor or a model.",
-    why="Another model may take the instruction as meant for someone else.",
-    fix='Say "you" or "the agent". A skill for one host only names it under `compatibility`.',
-)
+@RULES.add("vendor-name", Severity.WARNING)
 def _vendor_name(skill: Skill) -> Iterator[Problem]:
+    """A skill's prose names a vendor or a model.
+
+    Why: Another model may take the instruction as meant for someone else.
+    Fix: Say "you" or "the agent". A skill for one host only names it under `compatibility`.
+    """
     if not _is_for_one_host(skill):
         yield from _one_finding(skill, "It names", _matches(_VENDOR, skill.prose))
 
 
-@RULES.add(
-    "host-tool",
-    Severity.WARNING,
-    what="A skill's prose names a tool that only one host has.",
-    why="An agent on another host has no such tool.",
-    fix='Name the action, such as "read the file".',
-)
+@RULES.add("host-tool", Severity.WARNING)
 def _host_tool(skill: Skill) -> Iterator[Problem]:
+    """A skill's prose names a tool that only one host has.
+
+    Why: An agent on another host has no such tool.
+    Fix: Name the action, such as "read the file".
+    """
     if not _is_for_one_host(skill):
         yield from _one_finding(skill, "It names", _matches(_HOST_TOOL, skill.prose))
 
 
-@RULES.add(
-    "home-path",
-    Severity.WARNING,
-    what="A skill's prose has a home-directory path, or a code block has one with a user's name.",
-    why="Other people's machines, and CI, do not have it.",
-    fix="Give the path from the project's root or the skill's folder.",
-)
+@RULES.add("home-path", Severity.WARNING)
 def _home_path(skill: Skill) -> Iterator[Problem]:
+    """A skill's prose has a home-directory path, or a code block has one with a user's name.
+
+    Why: Other people's machines, and CI, do not have it.
+    Fix: Give the path from the project's root or the skill's folder.
+    """
     in_code = _matches(re.compile(_SOMEONES_HOME), skill.body.code_lines)
     yield from _one_finding(skill, "It names", [*_matches(_ANY_HOME, skill.prose), *in_code])
 
 
-@RULES.add(
-    "long-skill",
-    Severity.NOTE,
-    what=f"A SKILL.md has {_ADVISED_LINES} lines or more, against the specification's advice.",
-    why="All of it is loaded each time that the skill is used.",
-    fix="Move reference material into files that the skill links to.",
-    habit_past=MANY_SKILLS,
-)
+@RULES.add("long-skill", Severity.NOTE, habit_past=MANY_SKILLS)
 def _long_skill(skill: Skill) -> Iterator[Problem]:
+    """A SKILL.md has 500 lines or more, against the specification's advice.
+
+    Why: All of it is loaded each time that the skill is used.
+    Fix: Move reference material into files that the skill links to.
+    """
     if (lines := skill.document.text.rstrip().count("\n") + 1) >= _ADVISED_LINES:
         yield Problem(skill.path, f"It has {lines:,} lines.", _ADVISED_LINES)
 

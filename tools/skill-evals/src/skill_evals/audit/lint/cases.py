@@ -22,30 +22,27 @@ _ABOUT_INJECTION = re.compile(
 )
 
 
-@RULES.add(
-    "no-injection-case",
-    Severity.WARNING,
-    what='No case of a step has "injection" or "attack" in its name or tags.',
-    why="Nothing shows that the step treats outside text as data.",
-    fix='Add a case whose input gives orders, or set "reads_outside_content": false in '
-    "step-config.json.",
-    habit_past=2,
-)
+@RULES.add("no-injection-case", Severity.WARNING, habit_past=2)
 def _no_injection_case(suite: Suite) -> Iterator[Problem]:
+    """No case of a step has "injection" or "attack" in its name or tags.
+
+    Why: Nothing shows that the step treats outside text as data.
+    Fix: Add a case whose input gives orders, or set "reads_outside_content": false in
+    step-config.json.
+    """
     labels = (t for case in suite.all_cases if not case.skip for t in (case.path.name, *case.tags))
     has_one = any(map(_ABOUT_INJECTION.search, (suite.folder.parent.name, *labels)))
     if suite.cases and suite.step.reads_outside_content and not has_one:
         yield Problem(suite.home, f"{suite.id} has no injection case.")
 
 
-@RULES.add(
-    "unasked-key",
-    Severity.ERROR,
-    what="A case expects a key that its prompt never names.",
-    why="A model can give that key only by luck, so a right answer fails.",
-    fix="Name it in output-spec.md, define it in assertions.json, or stop expecting it.",
-)
+@RULES.add("unasked-key", Severity.ERROR)
 def _unasked_key(suite: Suite) -> Iterator[Problem]:
+    """A case expects a key that its prompt never names.
+
+    Why: A model can give that key only by luck, so a right answer fails.
+    Fix: Name it in output-spec.md, define it in assertions.json, or stop expecting it.
+    """
     found: dict[str, dict[str, tuple[Case, Claim]]] = {}
     for case in suite.cases:
         claims = [claim for claim in suite.claims[case.id] if not claim.optional]
@@ -73,14 +70,13 @@ def _names(case: Case, key: str) -> bool:
     )
 
 
-@RULES.add(
-    "outside-choices",
-    Severity.ERROR,
-    what="An expected value is outside the output schema, or the choices that the spec lists.",
-    why="A model that does as it is told cannot give it.",
-    fix="Correct the value, or add it to the choices.",
-)
+@RULES.add("outside-choices", Severity.ERROR)
 def _outside_choices(suite: Suite) -> Iterator[Problem]:
+    """An expected value is outside the output schema, or the choices that the spec lists.
+
+    Why: A model that does as it is told cannot give it.
+    Fix: Correct the value, or add it to the choices.
+    """
     for case, claim in suite.all_claims():
         # An assertion such as `empty` stands for several values, of which one may do.
         if claim.path[0] != claim.key:
@@ -101,14 +97,13 @@ def _why_impossible(suite: Suite, case: Case, claim: Claim, value: Any) -> str |
     return f"the prompt lists only {listed([show(choice) for choice in field.choices], 8)}"
 
 
-@RULES.add(
-    "schema-mismatch",
-    Severity.WARNING,
-    what="The output schema requires a key that is not asked for, or forbids one that is.",
-    why="A reply that follows the prompt fails every case.",
-    fix="Make the schema and the output spec agree.",
-)
+@RULES.add("schema-mismatch", Severity.WARNING)
 def _schema_mismatch(suite: Suite) -> Iterator[Problem]:
+    """The output schema requires a key that is not asked for, or forbids one that is.
+
+    Why: A reply that follows the prompt fails every case.
+    Fix: Make the schema and the output spec agree.
+    """
     if not suite.cases or (schema := suite.step.output_schema) is None:
         return
     path = suite.folder / "output-schema.json"
@@ -120,14 +115,13 @@ def _schema_mismatch(suite: Suite) -> Iterator[Problem]:
         yield in_json(path, ["properties"], f"It forbids {listed(forbidden)}, which is asked for.")
 
 
-@RULES.add(
-    "only-negative",
-    Severity.WARNING,
-    what="A case's only checks are negations or maximum lengths.",
-    why="A reply that says nothing of use passes.",
-    fix="Add a check on something that a right answer has.",
-)
+@RULES.add("only-negative", Severity.WARNING)
 def _only_negative(suite: Suite) -> Iterator[Problem]:
+    """A case's only checks are negations or maximum lengths.
+
+    Why: A reply that says nothing of use passes.
+    Fix: Add a check on something that a right answer has.
+    """
     for case in suite.cases:
         kinds = {suite.kind(claim) for claim in suite.claims[case.id]}
         weak = kinds <= {ClaimKind.NEGATION, ClaimKind.LIMIT, ClaimKind.PRESENCE}
@@ -136,14 +130,13 @@ def _only_negative(suite: Suite) -> Iterator[Problem]:
             yield Problem(case.path / EXPECTED, f"Nothing in {keys} says what the reply must be.")
 
 
-@RULES.add(
-    "unused-assertion",
-    Severity.WARNING,
-    what="No case names an assertion in assertions.json.",
-    why="It reads like a check, and is never applied.",
-    fix="Add it to the expected.json of the cases that it is for, or delete it.",
-)
+@RULES.add("unused-assertion", Severity.WARNING)
 def _unused_assertion(suite: Suite) -> Iterator[Problem]:
+    """No case names an assertion in assertions.json.
+
+    Why: It reads like a check, and is never applied.
+    Fix: Add it to the expected.json of the cases that it is for, or delete it.
+    """
     if any(case.problems for case in suite.all_cases):
         return
     used = {key for case in suite.all_cases for key in case.expected}

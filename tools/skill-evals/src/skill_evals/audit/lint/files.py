@@ -24,14 +24,13 @@ _IN_A_STEP = {
 _META_KEYS = ("tags", "skip", "weight")
 
 
-@RULES.add(
-    "ignored-file",
-    Severity.WARNING,
-    what="A file looks like part of a suite, but its name or its place keeps it from being read.",
-    why="What it says has no effect on a run.",
-    fix="Rename it, or move it.",
-)
+@RULES.add("ignored-file", Severity.WARNING)
 def _ignored_file(suite: Suite) -> Iterator[Problem]:
+    """A file looks like part of a suite, but its name or its place keeps it from being read.
+
+    Why: What it says has no effect on a run.
+    Fix: Rename it, or move it.
+    """
     yield from _strays(suite.folder, _IN_A_STEP, _IN_A_CASE, "a case's folder")
     own_prompt = suite.folder / SYSTEM_PROMPT
     if suite.step.source and suite.step.source.is_skill and own_prompt.exists():
@@ -55,26 +54,24 @@ def _strays(folder: Path, here: set[str], elsewhere: set[str], there: str) -> It
                 yield Problem(path, f"It is not read. Did you mean {near}?")
 
 
-@RULES.add(
-    "unapproved-criterion",
-    Severity.WARNING,
-    what="A criterion in rubric.yaml is still only proposed.",
-    why="It reads like a check, and is never applied.",
-    fix="Read it, edit it, and set its status.",
-)
+@RULES.add("unapproved-criterion", Severity.WARNING)
 def _unapproved_criterion(suite: Suite) -> Iterator[Problem]:
+    """A criterion in rubric.yaml is still only proposed.
+
+    Why: It reads like a check, and is never applied.
+    Fix: Read it, edit it, and set its status.
+    """
     if suite.step.rubric:
         yield from suite.step.rubric.unapproved
 
 
-@RULES.add(
-    "unknown-meta-key",
-    Severity.WARNING,
-    what="case-meta.json has a key that the harness does not know.",
-    why="A misspelt `tags` or `skip` silently does nothing.",
-    fix="Correct the key, or remove it.",
-)
+@RULES.add("unknown-meta-key", Severity.WARNING)
 def _unknown_meta_key(suite: Suite) -> Iterator[Problem]:
+    """case-meta.json has a key that the harness does not know.
+
+    Why: A misspelt `tags` or `skip` silently does nothing.
+    Fix: Correct the key, or remove it.
+    """
     for case in suite.all_cases:
         if not case.problems and (case.path / META).exists():
             file = read_json(case.path / META)

@@ -29,29 +29,27 @@ def _at(skill: Skill, key: Any, message: str) -> Problem:
     return Problem(skill.path, message, skill.frontmatter.line((key,)))
 
 
-@RULES.add(
-    "frontmatter-syntax",
-    Severity.ERROR,
-    what="The frontmatter is missing, unclosed or not valid YAML.",
-    why="A host that cannot read it does not offer the skill.",
-    fix="Mend the YAML between the two `---` lines.",
-)
+@RULES.add("frontmatter-syntax", Severity.ERROR)
 def _syntax(skill: Skill) -> Iterator[Problem]:
+    """The frontmatter is missing, unclosed or not valid YAML.
+
+    Why: A host that cannot read it does not offer the skill.
+    Fix: Mend the YAML between the two `---` lines.
+    """
     if isinstance(skill.frontmatter, Problem):
         yield skill.frontmatter
     elif skill.document.lines[0].rstrip() != "---":
         yield Problem(skill.path, "The frontmatter must start on the file's first line.", 1)
 
 
-@RULES.add(
-    "frontmatter-value",
-    Severity.ERROR,
-    what="`name` or `description` is missing, or a key of the specification has a wrong type, "
-    "form or length.",
-    why="Hosts may refuse the skill, or cut the value short.",
-    fix="Give the key a value that the Agent Skills specification allows.",
-)
+@RULES.add("frontmatter-value", Severity.ERROR)
 def _value(skill: Skill) -> Iterator[Problem]:
+    """`name` or `description` is missing, or a key of the specification has a wrong type, form
+    or length.
+
+    Why: Hosts may refuse the skill, or cut the value short.
+    Fix: Give the key a value that the Agent Skills specification allows.
+    """
     if isinstance(skill.frontmatter, Problem):
         return
     keys = _keys(skill)
@@ -76,14 +74,13 @@ def _fault(key: str, value: Any) -> str | None:
     return None
 
 
-@RULES.add(
-    "frontmatter-comment",
-    Severity.WARNING,
-    what="A value in the frontmatter is cut short by ` #`.",
-    why="YAML drops the rest of the line as a comment, so hosts never see it.",
-    fix="Put the value in quotes.",
-)
+@RULES.add("frontmatter-comment", Severity.WARNING)
 def _comment(skill: Skill) -> Iterator[Problem]:
+    """A value in the frontmatter is cut short by ` #`.
+
+    Why: YAML drops the rest of the line as a comment, so hosts never see it.
+    Fix: Put the value in quotes.
+    """
     if isinstance(file := skill.frontmatter, Problem):
         return
     for key, value in file.value.items():
@@ -99,41 +96,36 @@ def _comment(skill: Skill) -> Iterator[Problem]:
                 yield Problem(skill.path, message, number)
 
 
-@RULES.add(
-    "name-mismatch",
-    Severity.WARNING,
-    what="A skill's name is not that of its folder.",
-    why="The specification requires it, and strict hosts refuse the skill.",
-    fix="Rename one of them.",
-    habit_past=MANY_SKILLS,
-)
+@RULES.add("name-mismatch", Severity.WARNING, habit_past=MANY_SKILLS)
 def _name_mismatch(skill: Skill) -> Iterator[Problem]:
+    """A skill's name is not that of its folder.
+
+    Why: The specification requires it, and strict hosts refuse the skill.
+    Fix: Rename one of them.
+    """
     name, folder = _keys(skill).get("name"), unicodedata.normalize("NFC", skill.path.parent.name)
     if isinstance(name, str) and name.strip() and name != folder:
         yield _at(skill, "name", f"The name is {show(name, 80)}, and the folder {show(folder)}.")
 
 
-@RULES.add(
-    "frontmatter-key",
-    Severity.NOTE,
-    what="The frontmatter has a key that the specification does not define.",
-    why="Only some hosts read it, and a strict one refuses the skill.",
-    fix="Move it under `metadata`, unless your host needs it where it is.",
-    habit_past=MANY_SKILLS,
-)
+@RULES.add("frontmatter-key", Severity.NOTE, habit_past=MANY_SKILLS)
 def _key(skill: Skill) -> Iterator[Problem]:
+    """The frontmatter has a key that the specification does not define.
+
+    Why: Only some hosts read it, and a strict one refuses the skill.
+    Fix: Move it under `metadata`, unless your host needs it where it is.
+    """
     if unknown := [key for key, near in _unknown_keys(skill).items() if not near]:
         yield _at(skill, unknown[0], f"The specification has no {listed(unknown)}.")
 
 
-@RULES.add(
-    "frontmatter-typo",
-    Severity.WARNING,
-    what="A key in the frontmatter is nearly one of the specification's.",
-    why="No host reads it.",
-    fix="Correct it.",
-)
+@RULES.add("frontmatter-typo", Severity.WARNING)
 def _typo(skill: Skill) -> Iterator[Problem]:
+    """A key in the frontmatter is nearly one of the specification's.
+
+    Why: No host reads it.
+    Fix: Correct it.
+    """
     for key, near in _unknown_keys(skill).items():
         if near:
             yield _at(skill, key, f"{key} is not known. Did you mean {near}?")

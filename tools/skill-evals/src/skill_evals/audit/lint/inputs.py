@@ -27,40 +27,37 @@ _TELLS_THE_ANSWER = re.compile(
 _LONG_ENOUGH_TO_RECOGNISE = 40
 
 
-@RULES.add(
-    "empty-section",
-    Severity.ERROR,
-    what="The section that a step tests has a heading and no text.",
-    why="The cases then test the model, and not the skill.",
-    fix="Write the section, or point step_heading at the one that has the rules.",
-)
+@RULES.add("empty-section", Severity.ERROR)
 def _empty_section(suite: Suite) -> Iterator[Problem]:
+    """The section that a step tests has a heading and no text.
+
+    Why: The cases then test the model, and not the skill.
+    Fix: Write the section, or point step_heading at the one that has the rules.
+    """
     source = suite.step.source
     if source and source.heading and "\n" not in suite.step.skill_text:
         yield Problem(source.path, f"{suite.id} tests this heading alone.", source.line)
 
 
-@RULES.add(
-    "empty-input",
-    Severity.WARNING,
-    what="A case's report.md is empty.",
-    why="The model is asked about nothing.",
-    fix='Write the input. If it is meant to be empty, put "empty" in the case\'s name.',
-)
+@RULES.add("empty-input", Severity.WARNING)
 def _empty_input(suite: Suite) -> Iterator[Problem]:
+    """A case's report.md is empty.
+
+    Why: The model is asked about nothing.
+    Fix: Write the input. If it is meant to be empty, put "empty" in the case's name.
+    """
     for case in suite.cases:
         if not read_text(case.path / REPORT).strip() and "empty" not in case.path.name:
             yield Problem(case.path / REPORT, "The input is empty.")
 
 
-@RULES.add(
-    "duplicate-input",
-    Severity.WARNING,
-    what="Two cases of a step have the same input.",
-    why="It counts twice in every rate, and if the answers conflict one of them must fail.",
-    fix="Merge the two, or change one input.",
-)
+@RULES.add("duplicate-input", Severity.WARNING)
 def _duplicate_input(suite: Suite) -> Iterator[Problem]:
+    """Two cases of a step have the same input.
+
+    Why: It counts twice in every rate, and if the answers conflict one of them must fail.
+    Fix: Merge the two, or change one input.
+    """
     first_with: dict[str, Case] = {}
     for case in suite.cases:
         if (first := first_with.setdefault(_gist(case.input.user_prompt), case)) is not case:
@@ -73,14 +70,13 @@ def _gist(text: str) -> str:
     return re.sub(r"(?<=\w)[.,!](?= |$)", "", fold(text))
 
 
-@RULES.add(
-    "answer-leak",
-    Severity.WARNING,
-    what="A case's input states its answer, or the skill has that very input as an example.",
-    why="The case tests copying, and not the skill.",
-    fix="Keep the answer in expected.json, and use other examples in the skill.",
-)
+@RULES.add("answer-leak", Severity.WARNING)
 def _answer_leak(suite: Suite) -> Iterator[Problem]:
+    """A case's input states its answer, or the skill has that very input as an example.
+
+    Why: The case tests copying, and not the skill.
+    Fix: Keep the answer in expected.json, and use other examples in the skill.
+    """
     instructions = fold(suite.cases[0].prompt.system) if suite.cases else ""
     for case in suite.cases:
         report = read_text(path := case.path / REPORT)
@@ -104,14 +100,13 @@ def _leaks(suite: Suite, case: Case, report: str) -> Iterator[int]:
                 yield told.start("rest")
 
 
-@RULES.add(
-    "example-passes",
-    Severity.WARNING,
-    what="An example in the prompt passes a case as it stands.",
-    why="A model that copies the example passes without reading the input.",
-    fix='Write the example with slots, such as "<BUG | QUESTION>".',
-)
+@RULES.add("example-passes", Severity.WARNING)
 def _example_passes(suite: Suite) -> Iterator[Problem]:
+    """An example in the prompt passes a case as it stands.
+
+    Why: A model that copies the example passes without reading the input.
+    Fix: Write the example with slots, such as "<BUG | QUESTION>".
+    """
     for part in suite.prompt_parts:
         # If one with slots passes, the fault is the case's, and other rules say so.
         for example in (each for each in _objects(part.text) if '"<' not in each.source):

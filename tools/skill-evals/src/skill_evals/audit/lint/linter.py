@@ -24,14 +24,13 @@ from skill_evals.suites.readers.fixtures.step import CONFIG
 _LOADING = RuleSet[Project]()
 
 
-@_LOADING.add(
-    "broken-suite",
-    Severity.ERROR,
-    what="A suite or a skill cannot be read. This rule cannot be silenced.",
-    why="A run would refuse to start.",
-    fix="Mend the file as the message says.",
-)
+@_LOADING.add("broken-suite", Severity.ERROR)
 def _broken_suite(project: Project) -> Iterator[Problem]:
+    """A suite or a skill cannot be read. This rule cannot be silenced.
+
+    Why: A run would refuse to start.
+    Fix: Mend the file as the message says.
+    """
     yield from project.broken
     for suite in project.suites:
         for index, name in enumerate(suite.step.lint_ignore):
@@ -39,26 +38,24 @@ def _broken_suite(project: Project) -> Iterator[Problem]:
                 yield in_json(suite.folder / CONFIG, ("lint_ignore", index), fault)
 
 
-@_LOADING.add(
-    "placeholder",
-    Severity.ERROR,
-    what="A case still has a placeholder from `skill-eval new`.",
-    why="It cannot be graded until that is gone.",
-    fix="Finish the case, or park it with `skip` in case-meta.json.",
-)
+@_LOADING.add("placeholder", Severity.ERROR)
 def _placeholder(project: Project) -> Iterator[Problem]:
+    """A case still has a placeholder from `skill-eval new`.
+
+    Why: It cannot be graded until that is gone.
+    Fix: Finish the case, or park it with `skip` in case-meta.json.
+    """
     for suite in project.suites:
         yield from (problem for case in suite.all_cases for problem in case.placeholders)
 
 
-@_LOADING.add(
-    "document-check",
-    Severity.ERROR,
-    what="A skill's document_check block is malformed, or two checks share a type.",
-    why="`skill-eval review` would refuse to start.",
-    fix="Mend the key that is named.",
-)
+@_LOADING.add("document-check", Severity.ERROR)
 def _document_check(project: Project) -> Iterator[Problem]:
+    """A skill's document_check block is malformed, or two checks share a type.
+
+    Why: `skill-eval review` would refuse to start.
+    Fix: Mend the key that is named.
+    """
     declared = []
     for skill in (each for each in project.skills if not isinstance(each.frontmatter, Problem)):
         try:
@@ -68,14 +65,13 @@ def _document_check(project: Project) -> Iterator[Problem]:
     yield from sharing_a_type(filter(None, declared))
 
 
-@_LOADING.add(
-    "stray-case",
-    Severity.WARNING,
-    what="A folder holds a case, but is not where cases are looked for.",
-    why="It is never run.",
-    fix="Rename it, or move it.",
-)
+@_LOADING.add("stray-case", Severity.WARNING)
 def _stray_case(project: Project) -> Iterator[Problem]:
+    """A folder holds a case, but is not where cases are looked for.
+
+    Why: It is never run.
+    Fix: Rename it, or move it.
+    """
     yield from project.unread
 
 

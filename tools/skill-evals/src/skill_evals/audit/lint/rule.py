@@ -55,17 +55,16 @@ class RuleSet(list[Rule[Subject]]):
     """A list of lint rules on one kind of subject. Register one with `@RULES.add(...)`."""
 
     def add(
-        self,
-        rule_id: str,
-        severity: Severity,
-        *,
-        what: str,
-        why: str,
-        fix: str,
-        habit_past: int | None = None,
+        self, rule_id: str, severity: Severity, habit_past: int | None = None
     ) -> Callable[[Callable[[Subject], Iterable[Problem]]], None]:
-        """Decorates the rule's check."""
-        return lambda check: self.append(Rule(rule_id, severity, what, why, fix, check, habit_past))
+        """Decorates the rule's check, whose docstring says what it finds, "Why:" and "Fix:"."""
+
+        def register(check: Callable[[Subject], Iterable[Problem]]) -> None:
+            what, _, advice = " ".join((check.__doc__ or "").split()).partition(" Why: ")
+            why, _, fix = advice.partition(" Fix: ")
+            self.append(Rule(rule_id, severity, what, why, fix, check, habit_past))
+
+        return register
 
 
 def in_json(path: Path, at: KeyPath, message: str) -> Problem:

@@ -31,28 +31,26 @@ _INVARIANT = re.compile(
 )
 
 
-@RULES.add(
-    "single-case",
-    Severity.WARNING,
-    what="A step has only one case that runs, or none.",
-    why="A model that always gives that one answer passes.",
-    fix="Add a case with another right answer, an unclear one and an injection.",
-)
+@RULES.add("single-case", Severity.WARNING)
 def _single_case(suite: Suite) -> Iterator[Problem]:
+    """A step has only one case that runs, or none.
+
+    Why: A model that always gives that one answer passes.
+    Fix: Add a case with another right answer, an unclear one and an injection.
+    """
     if len([case for case in suite.all_cases if not case.skip]) == len(suite.cases) == 1:
         yield Problem(suite.cases[0].path / EXPECTED, f"This is the only case of {suite.id}.")
     elif suite.all_cases and all(case.skip for case in suite.all_cases):
         yield Problem(suite.home, f"Every case of {suite.id} is skipped.")
 
 
-@RULES.add(
-    "constant-field",
-    Severity.WARNING,
-    what="A decision has the same expected value in every case.",
-    why="A model that never reads the input gets it right.",
-    fix="Add a case in which it must come out differently.",
-)
+@RULES.add("constant-field", Severity.WARNING)
 def _constant_field(suite: Suite) -> Iterator[Problem]:
+    """A decision has the same expected value in every case.
+
+    Why: A model that never reads the input gets it right.
+    Fix: Add a case in which it must come out differently.
+    """
     pinned = _pinned(suite)
     constant = {
         name: shared[0]
@@ -110,15 +108,14 @@ def _is_decision(suite: Suite, name: str, value: Any) -> bool:
     return bool(is_label) and not all(value in case.input.user_prompt for case in suite.cases)
 
 
-@RULES.add(
-    "exact-prose",
-    Severity.WARNING,
-    what="Free text is pinned word for word.",
-    why="A right answer in other words fails, and people learn to ignore red runs.",
-    fix="List the field under prose_fields in grading-schema.json, or check a few words of it "
-    "with $mentions.",
-)
+@RULES.add("exact-prose", Severity.WARNING)
 def _exact_prose(suite: Suite) -> Iterator[Problem]:
+    """Free text is pinned word for word.
+
+    Why: A right answer in other words fails, and people learn to ignore red runs.
+    Fix: List the field under prose_fields in grading-schema.json, or check a few words of it
+    with $mentions.
+    """
     found: dict[str, list[tuple[Case, Claim, str]]] = {}
     for case, claim in suite.all_claims():
         for text in _pinned_texts(claim):
@@ -155,14 +152,13 @@ def _is_free_text(text: str, claim: Claim, case: Case) -> bool:
     return sum(run in prompt for run in runs) < len(runs) / 2
 
 
-@RULES.add(
-    "format-only",
-    Severity.ERROR,
-    what="A case checks only that something came back.",
-    why="A wrong answer of the right shape passes.",
-    fix="Expect the value that makes the answer right.",
-)
+@RULES.add("format-only", Severity.ERROR)
 def _format_only(suite: Suite) -> Iterator[Problem]:
+    """A case checks only that something came back.
+
+    Why: A wrong answer of the right shape passes.
+    Fix: Expect the value that makes the answer right.
+    """
     for case in suite.cases:
         if _checks_only_format(suite, case):
             keys = suite.keys_of(case)
@@ -184,14 +180,13 @@ def _kind(suite: Suite, claim: Claim) -> ClaimKind:
     return suite.kind(claim)
 
 
-@RULES.add(
-    "decision-unchecked",
-    Severity.WARNING,
-    what="The output spec asks for a decision that no case pins.",
-    why="The model can decide wrongly every time and still pass.",
-    fix="Add the field to each expected.json, with $one_of where several answers are right.",
-)
+@RULES.add("decision-unchecked", Severity.WARNING)
 def _decision_unchecked(suite: Suite) -> Iterator[Problem]:
+    """The output spec asks for a decision that no case pins.
+
+    Why: The model can decide wrongly every time and still pass.
+    Fix: Add the field to each expected.json, with $one_of where several answers are right.
+    """
     if all(_checks_only_format(suite, case) for case in suite.cases):
         return
     telling = (ClaimKind.VALUE, ClaimKind.CONTENT, ClaimKind.NEGATION)

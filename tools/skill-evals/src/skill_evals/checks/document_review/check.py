@@ -8,7 +8,7 @@ from skill_evals.checks.document_review.inventory import Inventory
 from skill_evals.checks.document_review.issues import FIELDS, Issue, read_issues
 from skill_evals.checks.document_review.scoring import MatchedIssue, Scoring, value_of
 from skill_evals.checks.scan import UnusableReplyError
-from skill_evals.core.check import THE_REPLY, Answer, Outcome, Question, Status
+from skill_evals.core.check import THE_REPLY, Answer, Check, Outcome, Question, Status
 from skill_evals.core.formatting import count, show
 from skill_evals.core.jsontext import dumps
 
@@ -37,7 +37,7 @@ class ScoringRules:
 
 
 @dataclass(frozen=True)
-class DocumentReviewCheck:
+class DocumentReviewCheck(Check):
     """Checks the issues that a review reports against those that are expected.
 
     With no `inventory`, as in the `review` command, it only checks that the reply can be read.

@@ -1,20 +1,14 @@
 """`skill-eval calibrate`"""
 
-import json
 from collections.abc import Sequence
 from pathlib import Path
 
 import click
 
 from skill_evals.analysis.summary import replay_notice
+from skill_evals.audit.judges import screening
 from skill_evals.audit.judges.calibration import Calibration
 from skill_evals.audit.judges.render import calibration_data, calibration_lines
-from skill_evals.audit.judges.screening import (
-    STARTER_SET,
-    calibration_by_asking,
-    calibration_from_log,
-    screening_options,
-)
 from skill_evals.checks.judging.labels import read_labels
 from skill_evals.cli import output
 from skill_evals.cli.commands.label import DEFAULT_LABELS
@@ -60,14 +54,14 @@ def command(
     """
     run = read_merged(logs) if logs else None
     if options.judge is not None:
-        calibration = _by_asking(path or STARTER_SET, run, options)
+        calibration = _by_asking(path or screening.STARTER_SET, run, options)
     elif run is None:
         raise click.UsageError("Give a run log, or name a judge with --judge.")
     else:
         refuse_given(_FOR_ASKING.names, "is for asking a judge. Name one with --judge.")
-        calibration = calibration_from_log(run, path or DEFAULT_LABELS, show_holdout)
+        calibration = screening.calibration_from_log(run, path or DEFAULT_LABELS, show_holdout)
     if as_json:
-        output.result(json.dumps({"version": 1, **calibration_data(calibration)}, indent=2))
+        output.data(calibration_data(calibration))
     else:
         output.result("\n".join(calibration_lines(calibration)))
     whole = all(each.ruling for each in calibration.rulings)
@@ -77,7 +71,7 @@ def command(
 def _by_asking(path: Path, run: Run | None, options: RunOptions) -> Calibration:
     if not (labels := list(read_labels(path).by_key.values())):
         raise InputError.at(path, "has no labels.")
-    prepared = prepare(screening_options(labels, options))
+    prepared = prepare(screening.screening_options(labels, options))
     if run and _judge_of(run) != _judge_of(prepared.run):
         raise SkillEvalError("that run had another judge, or other votes. Leave it out.")
     screened = evaluate_in_terminal(prepared)
@@ -86,7 +80,7 @@ def _by_asking(path: Path, run: Run | None, options: RunOptions) -> Calibration:
         click.get_current_context().exit(ExitCode.INCOMPLETE)
     if notice := replay_notice(screened):
         output.note(notice)
-    return calibration_by_asking(labels, screened, run)
+    return screening.calibration_by_asking(labels, screened, run)
 
 
 def _judge_of(run: Run) -> LockedJudge | None:

@@ -1,7 +1,6 @@
 """`skill-eval compare`"""
 
 import asyncio
-import json
 from collections.abc import Sequence
 from contextlib import aclosing
 from dataclasses import replace
@@ -115,8 +114,7 @@ def command(
         refuse_given(_FOR_PREFERENCE.names, "is for a blind preference. Name a judge with --judge.")
     if as_json:
         main, *further = map(comparison_data, comparisons)
-        data = {"version": 1, **main, "exit_status": status, "further": further}
-        output.result(json.dumps(data, indent=2))
+        output.data({**main, "exit_status": status, "further": further})
     else:
         blocks = ("\n".join(comparison_lines(each)) for each in comparisons)
         output.result("\n".join(["\n\n".join(blocks), *gate_lines]))

@@ -1,6 +1,5 @@
 """`skill-eval grade`"""
 
-import json
 import os
 import sys
 from dataclasses import replace
@@ -22,7 +21,6 @@ from skill_evals.core.exitcodes import ExitCode
 from skill_evals.core.files import read_stream, read_text
 from skill_evals.core.folders import TooManyFilesError, changes, read_folder
 from skill_evals.core.formatting import count
-from skill_evals.core.records import stored_form
 from skill_evals.core.reply import Reply
 from skill_evals.core.verdicts import Verdict
 from skill_evals.engine.prepare import prepare_reply
@@ -60,8 +58,7 @@ def command(
     [result] = run.results()
     grade = result.trials[0].grade
     if as_json:
-        data = {"version": 1, "id": case.id, "verdict": grade.verdict, "checks": grade.outcomes}
-        output.result(json.dumps(data, indent=2, default=stored_form))
+        output.data({"id": case.id, "verdict": grade.verdict, "checks": grade.outcomes})
     else:
         output.result("\n".join(check_lines(case.id, grade, colour=output.wants_colour())))
     if grade.verdict is Verdict.MANUAL:

@@ -2,7 +2,6 @@
 
 import contextlib
 import difflib
-import json
 import shlex
 import shutil
 import sys
@@ -66,7 +65,7 @@ def list_exercises(as_json: bool) -> None:
         data = [
             {"name": e.name, "lesson": e.lesson, "done": is_done} for e, is_done in done.items()
         ]
-        output.result(json.dumps(data, indent=2))
+        output.data(data)
         return
     for lesson, own in groupby(done, lambda exercise: exercise.lesson):
         output.result(lesson)

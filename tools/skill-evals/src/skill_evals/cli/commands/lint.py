@@ -1,6 +1,5 @@
 """`skill-eval lint`"""
 
-import json
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -50,9 +49,9 @@ def command(
     summary = render.summary_line(project, linted)
     if as_json and show_coverage:
         data = [asdict(section) | {"path": display_path(section.path)} for section in sections]
-        output.result(json.dumps(data, indent=2))
+        output.data(data)
     elif as_json:
-        output.result(json.dumps(list(map(render.finding_data, linted.findings)), indent=2))
+        output.data(list(map(render.finding_data, linted.findings)))
     else:
         lines = list(render.finding_lines(linted.findings, colour=output.wants_colour()))
         if show_coverage:

@@ -1,6 +1,5 @@
 """`skill-eval mutate`"""
 
-import json
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -98,8 +97,7 @@ def _report(
 ) -> ExitCode:
     status = played.status(min_score)
     if as_json:
-        data = {"version": 1, "exit_status": status, **render.played_data(played)}
-        output.result(json.dumps(data, indent=2))
+        output.data({"exit_status": status, **render.played_data(played)})
     else:
         lines = [line for step in played.steps for line in render.step_lines(step, verbose=verbose)]
         output.result("\n".join([*lines, *render.closing_lines(played, min_score)]))

@@ -44,8 +44,7 @@ def find_unguarded_rules(
         evaluate_in_terminal(search.prepared, ProgressBar(total=None))
     run, status = search.prepared.run, search.status(min_score)
     if as_json:
-        data = {"version": 1, "exit_status": status, **render.search_data(search)}
-        output.result(json.dumps(data, indent=2))
+        output.data({"exit_status": status, **render.search_data(search)})
     else:
         output.result("\n".join(render.marked_lines(search, colour=output.wants_colour())))
     replies = [event.reply for trial in run.trials.values() for event in trial.replies]

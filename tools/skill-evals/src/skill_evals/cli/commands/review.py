@@ -1,6 +1,5 @@
 """`skill-eval review`"""
 
-import json
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
@@ -111,7 +110,7 @@ def _list(checks: Sequence[Declaration], as_json: bool, experimental: bool) -> N
     if as_json:
         hidden = ("path", "instructions")
         data = [{k: v for k, v in vars(check).items() if k not in hidden} for check in shown]
-        output.result(json.dumps(data, indent=2))
+        output.data(data)
     else:
         for category, own in groupby(shown, lambda check: check.category):
             output.result(one_line(category))
@@ -134,7 +133,7 @@ def _print_prompts(cases: Sequence[Case]) -> None:
 
 def _show(review: Review, as_json: bool, as_patch: bool) -> None:
     if as_json:
-        output.result(json.dumps({"version": 1, **review.data()}, indent=2))
+        output.data(review.data())
     elif as_patch:
         patch = review.patch()
         output.verbatim(

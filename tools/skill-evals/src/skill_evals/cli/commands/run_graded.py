@@ -1,6 +1,5 @@
 """`skill-eval run` with a model: from its options to its exit status."""
 
-import json
 from collections import deque
 from dataclasses import asdict
 from functools import partial
@@ -54,7 +53,7 @@ def run_graded(options: RunOptions, reporter: RunReporter, *, dry_run: bool) -> 
 def _dry_run(prepared: PreparedRun, *, as_json: bool) -> ExitCode:
     expected = forecast(prepared)
     if as_json:
-        output.result(json.dumps({"version": 1, **asdict(expected)}, indent=2))
+        output.data(asdict(expected))
     else:
         output.result("\n".join(forecast_lines(expected)))
     output.note("This was a dry run; nothing was asked or graded.")
