@@ -155,3 +155,12 @@ def test_a_lock_is_held_against_the_cases_in_hand(project):
     project.case()
     with pytest.raises(SkillEvalError, match="case-1 changed: checks"):
         skill_evals.run(loosened, lambda system, user: QUESTION)
+
+
+def test_one_lambda_does_not_pass_on_the_recordings_of_another(project):
+    project.case()
+    cases = skill_evals.load_cases("evals")
+    assert skill_evals.run(cases, lambda system, user: '{"class": "BUG"}', record="recs")
+    assert not skill_evals.run(cases, lambda system, user: "No idea.", record="recs")
+    with pytest.raises(TypeError, match="load_cases"):
+        skill_evals.run("evals", print)

@@ -167,3 +167,11 @@ def test_a_missed_threshold_is_red_though_each_case_passes(project, server, work
     assert (command.green, {verdict for _, verdict in command.verdicts}) == (False, {"PASS"})
     assert by_api(server, "evals", judge="openai:j") == command
     assert by_pytest(server, "evals", "judge=openai:j", workers=workers) == command
+
+
+def test_a_lock_holds_for_a_step_that_is_not_selected(everything, project, server):
+    project.step("reply", "## Reply")
+    project.case("case-9", step="reply", tags=["other"])
+    project.case("case-1", {"class": "QUESTION"})
+    assert run("evals", "--model", "openai:m", "--tag=other").code == 2
+    assert not by_pytest(server, "evals", "tag=other").green

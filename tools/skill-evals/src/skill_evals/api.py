@@ -55,7 +55,7 @@ class CaseResult:
 
 @dataclass(frozen=True)
 class RunResult:
-    """The results of a run. It is true where the command, with no gate, would exit 0."""
+    """The results of a run. It is true where the command, with no gate flag, would exit 0."""
 
     cases: tuple[CaseResult, ...]
     passed: bool
@@ -97,6 +97,8 @@ def load_cases(
 
 def grade(case: Case, reply: str, *, judge: str | ModelFunction | None = None) -> CaseResult:
     """Grade one reply, even for a skipped case. With no judge, prose that differs is MANUAL."""
+    if not isinstance(reply, str):
+        raise TypeError(f"reply must be the reply's text, not {type(reply).__name__}.")
     options = RunOptions(root=Path.cwd(), option_names=_as_keyword, judge=judge)
     prepared = prepare_reply(case, Reply(reply), options, "python:given_reply")
     return _public(engine.evaluate_blocking(prepared)).cases[0]
@@ -134,11 +136,14 @@ def _prepare(
 ) -> PreparedRun:
     for name in given.keys() - Keywords.__optional_keys__:
         raise TypeError(f"unknown keyword {name}. {did_you_mean(name, Keywords.__optional_keys__)}")
+    cases = list(cases) if isinstance(cases, Iterable) else [cases]
+    if not all(isinstance(case, Case) for case in cases):
+        raise TypeError("cases must be a list of Case. Get one from load_cases(path).")
     judge, timeout, replay = given.get("judge"), given.get("timeout"), _path(given.get("replay"))
     options = RunOptions(
         root=Path.cwd(),
         option_names=_as_keyword,
-        cases=list(cases),
+        cases=cases,
         tags=_words(given.get("tags", ())),
         excluded_tags=_words(given.get("exclude_tags", ())),
         keywords=_words(given.get("keywords", ())),
@@ -168,8 +173,8 @@ def _path(given: StrPath | None) -> Path | None:
     return None if given is None else Path(given)
 
 
-def _words(given: Iterable[str]) -> tuple[str, ...]:
-    return (given,) if isinstance(given, str) else tuple(given)
+def _words(given: Iterable[str] | None) -> tuple[str, ...]:
+    return (given,) if isinstance(given, str) else tuple(given or ())
 
 
 def _public(finished: Run) -> RunResult:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
 
+from skill_evals.analysis.check_counts import CheckTally
 from skill_evals.analysis.summary import Spend, Tally, replies_of
 from skill_evals.core.model import Role
 from skill_evals.core.verdicts import Verdict
@@ -44,6 +45,15 @@ class ArmResults:
     @cached_property
     def tally(self) -> Tally:
         return Tally.of(self.results.values())
+
+    @cached_property
+    def checks(self) -> CheckTally:
+        return CheckTally.of(self.ran)
+
+    @property
+    def checks_text(self) -> str:
+        """Empty where each case has one check, and the count would say nothing new."""
+        return str(self.checks) if self.checks.total > len(self.ran) else ""
 
     @property
     def repeats(self) -> int:

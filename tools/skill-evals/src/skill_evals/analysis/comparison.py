@@ -8,7 +8,7 @@ from functools import cached_property
 
 from skill_evals.analysis.arms import ArmResults, arms_of, pairs_among, percent
 from skill_evals.analysis.metrics import Metric, moved
-from skill_evals.analysis.pairing import Pair, UnpairedCase, line_up
+from skill_evals.analysis.pairing import CheckFlip, Pair, UnpairedCase, line_up
 from skill_evals.analysis.preference import Preference
 from skill_evals.core.case import is_critical
 from skill_evals.core.exitcodes import ExitCode
@@ -81,6 +81,12 @@ class Comparison:
     @property
     def flipped(self) -> list[Pair]:
         return [pair for pair in self.decided if pair.difference]
+
+    @cached_property
+    def flipped_checks(self) -> list[CheckFlip]:
+        """For reading only. Checks of one case are not independent, so the test counts cases."""
+        same = (pair for pair in self.pairs if pair.is_open or not pair.difference)
+        return [flip for pair in same for flip in pair.flipped_checks]
 
     @cached_property
     def idle_checks(self) -> list[tuple[str, str]]:

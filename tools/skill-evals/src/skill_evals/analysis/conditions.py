@@ -1,10 +1,14 @@
 """Notes on how tasks ran, such as without tools or a sandbox, that a reader needs to know."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
-from skill_evals.analysis.decision import GateNote
+from skill_evals.analysis.decision import GateNote, listing
+from skill_evals.checks.trigger import NO_SKILLS_ON_CHAT
 from skill_evals.core.case import CaseKind
+from skill_evals.core.check import Outcome
 from skill_evals.core.exitcodes import ExitCode
+from skill_evals.core.formatting import count
+from skill_evals.core.verdicts import Verdict
 from skill_evals.runlog.run import Result
 
 _ON_A_CHAT_MODEL = {
@@ -21,5 +25,19 @@ def condition_notes(results: Sequence[Result]) -> Iterator[GateNote]:
     replies = [(r.case.kind, trial.reply) for r in results for trial in r.trials if trial.reply]
     chatted = {kind for kind, reply in replies if reply.work is None}
     yield from (GateNote(ExitCode.OK, text) for k, text in _ON_A_CHAT_MODEL.items() if k in chatted)
+    unseen = [r for r in results if _outcomes(r, lambda o: o.note == NO_SKILLS_ON_CHAT)]
+    if unseen:
+        tasks = count(len(unseen), "task")
+        text = f"Whether the skill loads was not checked in {tasks}, as that needs an agent"
+        yield GateNote(ExitCode.OK, text)
+    passed = (r for r in results if r.verdict is Verdict.PASS and r.case.should_trigger is None)
+    weak = [r for r in passed if r.case.calls_a_model and not _outcomes(r, lambda o: not o.guard)]
+    yield from listing(
+        ExitCode.OK, "Passed on guards alone, which do not show that the task was done", weak
+    )
     if isolated := [reply.work.isolated for _, reply in replies if reply.work]:
         yield GateNote(ExitCode.OK, _ISOLATION[all(isolated)])
+
+
+def _outcomes(result: Result, wanted: Callable[[Outcome], bool]) -> list[Outcome]:
+    return [each for trial in result.trials for each in trial.grade.outcomes if wanted(each)]

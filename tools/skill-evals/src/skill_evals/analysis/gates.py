@@ -1,10 +1,12 @@
 """Decides a run's exit status, and says why. An ERROR never helps."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
+from skill_evals.analysis.baseline import Baseline, never_answered
 from skill_evals.analysis.conditions import condition_notes
+from skill_evals.analysis.confirm import Confirmation
 from skill_evals.analysis.decision import Decision, GateNote, listing
 from skill_evals.analysis.holdout import holdout_notes
 from skill_evals.analysis.limits import GateLimits
@@ -12,23 +14,16 @@ from skill_evals.analysis.metrics import metric_notes
 from skill_evals.analysis.score_gates import ScoreGate
 from skill_evals.analysis.scores import step_of, step_scores
 from skill_evals.analysis.triggers import trigger_notes
+from skill_evals.checks.grading import PREDATES
 from skill_evals.core.case import is_critical
+from skill_evals.core.check import Status
 from skill_evals.core.errors import SkillEvalError
 from skill_evals.core.exitcodes import ExitCode
 from skill_evals.core.formatting import count
 from skill_evals.core.verdicts import Verdict
+from skill_evals.engine.plan import Job
 from skill_evals.runlog.events import ArmRecord
 from skill_evals.runlog.run import Result, Run
-
-_UNPROVEN = {Verdict.ERROR, Verdict.MANUAL, Verdict.SKIP}
-# A verdict now, the verdicts in the baseline (None for a new case), and what follows from the pair.
-_AGAINST_BASELINE: list[tuple[Verdict, Set[Verdict | None], ExitCode, str]] = [
-    (Verdict.FAIL, {Verdict.PASS}, ExitCode.FAILED, "Regressed since the baseline"),
-    (Verdict.FAIL, {None}, ExitCode.FAILED, "New, and failed"),
-    (Verdict.FAIL, _UNPROVEN, ExitCode.FAILED, "Failed, with no verdict in the baseline"),
-    (Verdict.PASS, {Verdict.FAIL}, ExitCode.OK, "Fixed since the baseline"),
-    (Verdict.FAIL, {Verdict.FAIL}, ExitCode.OK, "Failed in the baseline too"),
-]
 
 
 @dataclass(frozen=True)
@@ -39,15 +34,23 @@ class Gates:
     baseline: Run | None = None
 
     def decide(self, run: Run) -> Decision:
-        findings = list(_about_the_run(run))
+        findings = [*_about_the_run(run), *_about_the_trials(run)]
         gated = self._tolerant or self.limits.allow_manual or self.limits.allow_stale
+        gated |= run.header.settings.confirm > 0
         for arm in run.header.arms_under_test:
             name = arm.name if run.label(arm) else ""
             for each in self._about_the_arm(run, arm):
                 findings.append(replace(each, about=", ".join(filter(None, (each.about, name)))))
-            gated |= any(gate.threshold is not None for gate in self._score_gates(run, arm))
+            gated |= any(gate.threshold is not None for gate in self._score_gates(run, arm, {}))
         evaluated = any(result.trials and not result.stale for result in run.results())
         return Decision(gated, evaluated, tuple(findings))
+
+    def reruns(self, run: Run) -> Iterator[Job]:
+        """The work of confirming each new failure that would decide the gate."""
+        for arm in run.header.arms_under_test:
+            confirmation = Confirmation(run, self._baseline(run, arm))
+            for result in self._decided_singly(run, arm, confirmation.baseline):
+                yield from confirmation.job(result)
 
     def baseline_arm(self, arm: ArmRecord) -> ArmRecord | None:
         if self.baseline is None:
@@ -66,50 +69,78 @@ class Gates:
         stale = [result for result in run.results(arm) if self.limits.allow_stale and result.stale]
         yield from listing(ExitCode.OK, "Not evaluated, for lack of a fresh recording", stale)
         counted = [result for result in self._evaluated(run, arm) if result.trials]
-        scores = self._score_gates(run, arm)
+        baseline = self._baseline(run, arm)
+        scores = self._score_gates(run, arm, baseline.history)
         yield from (finding for gate in scores for finding in gate.findings())
         yield from holdout_notes(counted)
         yield from trigger_notes(counted)
         yield from metric_notes(counted)
         yield from condition_notes(counted)
-        # Where a threshold decides, single cases may fail.
-        by_score = {r.case.id for g in scores if g.threshold is not None for r in g.score.results}
-        failed = [result for result in counted if result.verdict is Verdict.FAIL]
-        open_ = [result for result in counted if self._is_open(result)]
+        confirmation = Confirmation(run, baseline)
+        singly = self._decided_singly(run, arm, baseline)
+        if slips := [result for result in singly if confirmation.is_a_slip(result)]:
+            yield _excused(slips, confirmation)
+            singly = [result for result in singly if not confirmation.is_a_slip(result)]
+        open_ = [result for result in counted if self._is_open(result, baseline)]
         if not self._tolerant:
             # The summary line has said it all.
-            others = [result for result in failed if result.case.id not in by_score]
-            yield GateNote(ExitCode.FAILED if others else ExitCode.OK, "")
+            failed = any(result.verdict is Verdict.FAIL for result in singly)
+            yield GateNote(ExitCode.FAILED if failed else ExitCode.OK, "")
             yield GateNote(ExitCode.INCOMPLETE if open_ else ExitCode.OK, "")
-        if self._tolerant or self.limits.allow_manual or by_score:
-            yield from listing(ExitCode.FAILED, "Critical, and failed", _critical(failed))
-            if self.baseline:
-                text = "Cases ended in ERROR or MANUAL, and so may hide a regression"
-                yield from listing(ExitCode.INCOMPLETE, text, open_)
-            else:
-                text = "Critical cases ended in ERROR or MANUAL"
-                yield from listing(ExitCode.INCOMPLETE, text, _critical(open_))
+        by_score = any(gate.threshold is not None for gate in scores)
+        if self._tolerant or self.limits.allow_manual or by_score or run.header.settings.confirm:
+            yield from self._beyond_tolerance(counted, open_)
         if self.limits.min_pass_rate is not None and counted:
             yield _pass_rate(counted, self.limits.min_pass_rate)
         if self.baseline and (then := self.baseline_arm(arm)):
             yield from _about_the_baseline(self.baseline, then, run, arm)
-            by_drop = {result.case.id for gate in scores for result in gate.compared}
-            before = self._before(arm)
-            yield from _against_baseline([r for r in counted if r.case.id not in by_drop], before)
+            yield from baseline.notes(singly)
             status = ExitCode.OK if self.limits.allow_removed else ExitCode.FAILED
-            yield from _dropped(run, arm, before, status)
+            yield from baseline.dropped(run, status)
+
+    def _beyond_tolerance(
+        self, counted: Sequence[Result], open_: Sequence[Result]
+    ) -> Iterator[GateNote]:
+        """What no gate lets through, however much it tolerates."""
+        failed = [result for result in counted if result.verdict is Verdict.FAIL]
+        yield from listing(ExitCode.FAILED, "Critical, and failed", _critical(failed))
+        if self.baseline:
+            text = "Cases or checks ended in ERROR or MANUAL, and so may hide a regression"
+            yield from listing(ExitCode.INCOMPLETE, text, open_)
+        else:
+            text = "Critical cases ended in ERROR or MANUAL"
+            yield from listing(ExitCode.INCOMPLETE, text, _critical(open_))
+        if self.limits.min_pass_rate is not None:
+            text = "No pass rate can be met, since the cases in these cannot be counted"
+            yield from listing(
+                ExitCode.INCOMPLETE, text, [r for r in counted if r.case.stands_for_many]
+            )
+            if failed and never_answered(counted):
+                yield GateNote(
+                    ExitCode.FAILED, "Nothing held but guards, which a dead model meets too"
+                )
+
+    def _decided_singly(self, run: Run, arm: ArmRecord, baseline: Baseline) -> list[Result]:
+        """The cases whose own verdict counts, as no gate on their step's score stands in for it."""
+        by_score = set()
+        for gate in self._score_gates(run, arm, baseline.history):
+            if self.baseline:
+                by_score |= {result.case.id for result in gate.compared}
+            elif gate.threshold is not None:
+                by_score |= {result.case.id for result in gate.score.results}
+        return [r for r in self._evaluated(run, arm) if r.trials and r.case.id not in by_score]
 
     def _evaluated(self, run: Run, arm: ArmRecord) -> list[Result]:
         return [
             result for result in run.results(arm) if not (self.limits.allow_stale and result.stale)
         ]
 
-    def _before(self, arm: ArmRecord) -> dict[str, Result]:
-        results = self.baseline.results(self.baseline_arm(arm)) if self.baseline else ()
-        return {result.case.id: result for result in results}
+    def _baseline(self, run: Run, arm: ArmRecord) -> Baseline:
+        earlier = self.baseline.results(self.baseline_arm(arm)) if self.baseline else ()
+        return Baseline(list(earlier), [run.cases[each, arm.skill] for each in run.header.planned])
 
-    def _score_gates(self, run: Run, arm: ArmRecord) -> list[ScoreGate]:
-        held_out, before = Counter(map(step_of, run.header.scope.held_out)), self._before(arm)
+    def _score_gates(self, run: Run, arm: ArmRecord, before: dict[str, Result]) -> list[ScoreGate]:
+        held_out = Counter(map(step_of, run.header.scope.held_out))
         return [
             ScoreGate(
                 score, held_out[score.step], self.limits.min_score, self.limits.max_drop, before
@@ -117,10 +148,23 @@ class Gates:
             for score in step_scores(self._evaluated(run, arm))
         ]
 
-    def _is_open(self, result: Result) -> bool:
+    def _is_open(self, result: Result, baseline: Baseline) -> bool:
+        """A case that is excused for one failure is still open if its other checks are."""
+        unknown = set() if baseline.new_failures(result) else baseline.unevaluated(result)
+        if Status.STALE in unknown and self.limits.allow_stale:
+            unknown -= {Status.STALE, Status.PENDING}
+        if result.verdict is Verdict.ERROR or unknown - {Status.PENDING}:
+            return True
         excused = self.limits.allow_manual and not is_critical(result.case.tags)
-        manual = result.verdict is Verdict.MANUAL and not excused
-        return manual or result.verdict is Verdict.ERROR
+        return (result.verdict is Verdict.MANUAL or bool(unknown)) and not excused
+
+
+def _excused(slips: Sequence[Result], confirmation: Confirmation) -> GateNote:
+    items = (
+        f"{r.case.id}: {confirmation.clean_reruns(r)} of {len(r.reruns)} reruns were clean"
+        for r in slips
+    )
+    return GateNote(ExitCode.OK, "Excused as slips, which reruns did not confirm", tuple(items))
 
 
 def _about_the_run(run: Run) -> Iterator[GateNote]:
@@ -133,11 +177,16 @@ def _about_the_run(run: Run) -> Iterator[GateNote]:
         yield GateNote(ExitCode.OK, "Nothing here changed since", (header.scope.changed_since,))
     elif not (header.shard or header.scope.changed_since or any(r.trials for r in run.results())):
         yield GateNote(ExitCode.INCOMPLETE, "No case was run")
+    if header.scope.not_read:
+        yield GateNote(ExitCode.OK, "Not read, and so not tested", header.scope.not_read)
     if header.edited_recordings:
         text = "This change edits recordings, which a replay cannot vouch for"
         yield GateNote(ExitCode.OK, text, header.edited_recordings)
     if own := tuple(arm.name for arm in header.arms if run.judged_itself(arm)):
         yield GateNote(ExitCode.OK, "Judged by its own model, which may favour it", own)
+
+
+def _about_the_trials(run: Run) -> Iterator[GateNote]:
     if flaky := [result for result in run.results() if result.flaky]:
         names = (f"{r.case.id}{run.label(r.arm)}: {r.standing}" for r in flaky)
         yield GateNote(ExitCode.OK, "Flaky, with both passes and failures", tuple(names))
@@ -149,6 +198,9 @@ def _about_the_run(run: Run) -> Iterator[GateNote]:
     if voted:
         split = f"{sum(ruling.is_split for ruling in voted):,} of {count(len(voted), 'check')}"
         yield GateNote(ExitCode.OK, f"The judge's votes differ on {split}")
+    older = (r for r in run.results() if any(PREDATES in t.grade.notes for t in r.trials))
+    text = "These rest on a stored ruling that predates a change in what the judge is shown"
+    yield from listing(ExitCode.OK, text, list(older))
     drifted = [result for result in run.results() if result.drifted]
     yield from listing(ExitCode.OK, "Replied differently from the recording", drifted)
 
@@ -173,29 +225,6 @@ def _about_the_baseline(
         yield GateNote(ExitCode.OK, "The baseline is of another model", (then.name,))
     if (judge := baseline.header.judge) and str(judge) != str(run.header.judge):
         yield GateNote(ExitCode.OK, "The baseline had another judge", (str(judge),))
-
-
-def _against_baseline(results: Sequence[Result], before: dict[str, Result]) -> Iterator[GateNote]:
-    was = {case_id: result.verdict for case_id, result in before.items()}
-    for now, then, status, text in _AGAINST_BASELINE:
-        went = [r for r in results if r.verdict is now and was.get(r.case.id) in then]
-        yield from listing(status, text, went)
-
-
-def _dropped(
-    run: Run, arm: ArmRecord, before: dict[str, Result], status: ExitCode
-) -> Iterator[GateNote]:
-    scope = run.header.scope
-    present = {*run.header.planned, *scope.left_out}
-    skipped = {result.case.id for result in run.results(arm) if result.case.skip}
-    # By the tags that a case had then, so that dropping a tag does not hide it.
-    selected = (r for r in before.values() if scope.selection.matches(r.case.id, r.case.tags))
-    due = [result for result in selected if result.trials]
-    hint = "" if status is ExitCode.OK else " (--allow-removed accepts this)"
-    removed = [result for result in due if result.case.id not in present]
-    yield from listing(status, f"Removed since the baseline{hint}", removed)
-    newly_skipped = [result for result in due if result.case.id in skipped]
-    yield from listing(status, f"Newly skipped since the baseline{hint}", newly_skipped)
 
 
 def _critical(results: Sequence[Result]) -> list[Result]:

@@ -42,8 +42,8 @@ def concealed(run: Run) -> Run:
 def concealed_result(result: Result) -> Result:
     if HOLDOUT not in result.case.tags:
         return result
-    trials = list(map(_trial, result.trials))
-    return replace(result, case=result.case.without_answers(HIDDEN), trials=trials)
+    trials, reruns = list(map(_trial, result.trials)), list(map(concealed_result, result.reruns))
+    return replace(result, case=result.case.without_answers(HIDDEN), trials=trials, reruns=reruns)
 
 
 def _standing(results: Sequence[Result]) -> str:
@@ -68,4 +68,5 @@ def _outcome(outcome: Outcome) -> Outcome:
     """The outcome without its details. A failed model call stays visible, so it can be fixed."""
     if outcome.name == ModelError.subject and outcome.status in (Status.ERROR, Status.STALE):
         return outcome
-    return replace(outcome, name=HOLDOUT, expected="", actual="", note=HIDDEN)
+    hidden = replace(outcome, name=HOLDOUT, expected="", actual="", note=HIDDEN)
+    return replace(hidden, concealed_identity=outcome.identity)

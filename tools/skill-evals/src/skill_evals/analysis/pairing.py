@@ -35,6 +35,16 @@ class FieldFlip:
 
 
 @dataclass(frozen=True)
+class CheckFlip:
+    """A check that held more often on one arm, in a case that scored the same on both."""
+
+    id: str
+    name: str
+    first: str
+    second: str
+
+
+@dataclass(frozen=True)
 class Pair:
     """One case's trials on each arm, as many on one as on the other."""
 
@@ -69,6 +79,18 @@ class Pair:
             for name in names
             if all({o.status for o in own if o.name == name} == {Status.HELD} for own in outcomes)
         ]
+
+    @property
+    def flipped_checks(self) -> list[CheckFlip]:
+        """Only checks that were decided in every trial on both arms."""
+        outcomes = (o for trial in (*self.first, *self.second) for o in trial.grade.outcomes)
+        names = {outcome.identity: outcome.name for outcome in outcomes}
+        flips = []
+        for identity, name in names.items():
+            first, second = _times_held(self.first, identity), _times_held(self.second, identity)
+            if first and second and first != second:
+                flips.append(CheckFlip(self.id, name, first, second))
+        return flips
 
     @property
     def fields(self) -> list[FieldFlip]:
@@ -111,6 +133,16 @@ def _why_not(first: Result | None, second: Result | None) -> str:
     if first.case.sha256.input != second.case.sha256.input:
         return "its input differs"
     return "its checks differ" if first.case.sha256.checks != second.case.sha256.checks else ""
+
+
+def _times_held(trials: Sequence[Trial], identity: str) -> str | None:
+    seen = [{o.status for o in t.grade.outcomes if o.identity == identity} for t in trials]
+    held = seen.count({Status.HELD})
+    if held + sum(Status.FAILED in statuses for statuses in seen) < len(trials):
+        return None
+    if len(trials) == 1:
+        return "held" if held else "failed"
+    return f"held {held}/{len(trials)}"
 
 
 def _count(trials: Sequence[Trial], *verdicts: Verdict) -> int:

@@ -106,5 +106,5 @@ def work_parts(work: AgentOutput | None) -> Iterator[tuple[str, str]]:
 
 def replies_of(results: Iterable[Result], role: Role) -> list[Reply]:
     asked = (result for result in results if result.case.calls_a_model)
-    trials = (trial for result in asked for trial in result.trials)
+    trials = (trial for result in asked for trial in result.all_trials)
     return [event.reply for trial in trials for event in trial.replies if event.role is role]

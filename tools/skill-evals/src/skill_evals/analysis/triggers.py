@@ -8,7 +8,7 @@ from typing import Any
 from skill_evals.analysis.arms import interval_text, percent
 from skill_evals.analysis.decision import GateNote
 from skill_evals.checks.trigger import LOADED
-from skill_evals.core.check import THE_REPLY
+from skill_evals.core.check import THE_REPLY, Status
 from skill_evals.core.exitcodes import ExitCode
 from skill_evals.core.verdicts import Verdict
 from skill_evals.runlog.run import Result
@@ -32,7 +32,7 @@ class TriggerRates:
     @property
     def false_fire_rate(self) -> RateEstimate:
         answered = [r for r in self.results if not r.case.should_trigger and _is_answered(r)]
-        return RateEstimate.counted(sum(r.verdict is Verdict.FAIL for r in answered), len(answered))
+        return RateEstimate.counted(sum(map(_fired_wrongly, answered)), len(answered))
 
     @property
     def unanswered(self) -> int:
@@ -90,6 +90,15 @@ def _is_answered(result: Result) -> bool:
     garbled = sum(any(o.name == THE_REPLY for o in t.grade.outcomes) for t in result.trials)
     wrong = result.count(Verdict.FAIL) - garbled
     return result.verdict is Verdict.PASS or (result.verdict is Verdict.FAIL and wrong > 0)
+
+
+def _fired_wrongly(result: Result) -> bool:
+    """A query that is for another skill can also fail because that one did not load."""
+    outcomes = (outcome for trial in result.trials for outcome in trial.grade.outcomes)
+    fired = any(o.status is Status.FAILED and o.guard for o in outcomes)
+    return result.verdict is Verdict.FAIL and (
+        fired or "expected_skill" not in result.case.expected
+    )
 
 
 def _loaded_instead(result: Result) -> list[str]:

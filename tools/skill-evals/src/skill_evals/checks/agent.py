@@ -136,7 +136,9 @@ class ToolCallCheck(Check):
         if last and not self.used:
             note = f"made a forbidden call: {last.name} {show(last.input)}"
             return [Outcome(self.name, Status.FAILED, note=note)]
-        status = Status.FAILED if self.used and not last else Status.HELD
+        if not self.used:
+            return [Outcome(self.name, Status.HELD, note="made no such call")]
+        status = Status.HELD if last else Status.FAILED
         return [Outcome(self.name, status, self.described, show([call.name for call in calls]))]
 
     def _last_match(self, calls: Sequence[ToolCall]) -> ToolCall | None:

@@ -33,7 +33,7 @@ def extract(text: str, fields: Set[str]) -> Extraction:
     if _is_one_string(whole := text.strip()):
         return Extraction(None, f"a JSON string, not an object: {show(whole, 120)}", whole)
     scanned = scan(text)
-    _refuse_duplicate_keys(scanned.candidates, fields)
+    _refuse_duplicate_keys(scanned, fields)
     objects = [c for c in scanned.candidates if isinstance(c.value, dict)]
     relevant = [c for c in objects if not fields or not fields.isdisjoint(c.value)]
     if not relevant:
@@ -65,9 +65,11 @@ def _why_no_answer(scanned: ScanResult, objects: list[Candidate]) -> str:
     return f"no JSON object in {show(scanned.said, 120)}"
 
 
-def _refuse_duplicate_keys(candidates: list[Candidate], fields: Set[str]) -> None:
-    for candidate in candidates:
-        may_be_the_answer = not fields or any(show(name) in candidate.source for name in fields)
+def _refuse_duplicate_keys(scanned: ScanResult, fields: Set[str]) -> None:
+    for candidate in scanned.candidates:
+        may_be_the_answer = any(show(name) in candidate.source for name in fields)
+        if not fields:  # An object that prose only quotes is not the answer.
+            may_be_the_answer = 2 * len(candidate.source) > len(scanned.said)
         if isinstance(candidate.error, DuplicateKeyError) and may_be_the_answer:
             raise UnusableReplyError(str(candidate.error))
 

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from skill_evals.checks.extract import Extraction, extract
-from skill_evals.checks.judging.adjudicator import Adjudicator, CheckerError
+from skill_evals.checks.guards import is_a_guard, why_no_attempt, without_echo
+from skill_evals.checks.judging.adjudicator import THE_CHECKER, Adjudicator, CheckerError
 from skill_evals.checks.output_schema import schema_outcomes
 from skill_evals.checks.scan import UnusableReplyError, without_reasoning
 from skill_evals.core.caller import option
@@ -26,6 +27,7 @@ from skill_evals.core.reply import Stop
 from skill_evals.core.transcript import Transcript
 from skill_evals.core.verdicts import Grade, Verdict
 
+PREDATES = "a stored ruling predates a change in what the judge is shown"
 _EARLY_STOPS = {
     Stop.LENGTH: "cut off at the token limit; raise {max_tokens} if the answer needs more",
     Stop.REFUSAL: "a refusal",
@@ -45,31 +47,70 @@ def grade_locally(
     except UnusableReplyError as error:
         return Grade((Outcome(THE_REPLY, Status.FAILED, note=str(error)),))
     answer = Answer(transcript, found.said, found.value, found.prose, rulings or {})
-    outcomes = [outcome for check in case.checks for outcome in check.apply(answer)]
+    outcomes = list(_apply_checks(case, answer))
     if all(outcome.status is Status.EXCUSED for outcome in outcomes):
         note = "nothing was checked: every check is optional and its field is absent"
         outcomes.append(Outcome(THE_REPLY, Status.FAILED, note=note))
+    elif all(each.guard for each in outcomes) and (why := why_no_attempt(case.input, answer)):
+        note = f"{why}, and no check asks for more. If that is right, add a check that says so"
+        outcomes.append(Outcome(THE_REPLY, Status.FAILED, note=note))
     if case.input.output_schema is not None and found.value is not None:
-        outcomes += schema_outcomes(case.input.output_schema, found.value)
+        on_the_schema = schema_outcomes(case.input.output_schema, found.value)
+        outcomes += [replace(outcome, check=len(case.checks)) for outcome in on_the_schema]
     notes = (found.note,) if found.value is not None and found.note else ()
     return Grade(tuple(outcomes), notes, answer=found.value)
 
 
 async def grade(case: Case, transcript: Transcript, adjudicator: Adjudicator) -> Grade:
-    """Grade locally, and turn to the adjudicator only if that leaves the verdict open."""
-    local = grade_locally(case, transcript)
-    if local.verdict is not Verdict.MANUAL:
-        return local
-    questions = list(dict.fromkeys(q for outcome in local.outcomes for q in outcome.questions))
-    try:
-        rulings = await adjudicator.rule(case, transcript, questions)
-    except ModelError as error:
-        who = "checker" if isinstance(error, CheckerError) else THE_JUDGE
-        outcomes = (*local.outcomes, Outcome.unasked(who, error))
-        return replace(local, outcomes=outcomes, judgments=_judgments(questions, {}))
-    ruled = grade_locally(case, transcript, rulings) if rulings else local
-    notes = (*ruled.notes, *_remarks(rulings))
-    return replace(ruled, notes=notes, judgments=_judgments(questions, rulings))
+    """Grade by code, and then get rulings on what is still open."""
+    graded = grade_locally(case, transcript)
+    if not _is_worth_a_ruling(case, graded):
+        return graded
+    questions = list(dict.fromkeys(q for outcome in graded.outcomes for q in outcome.questions))
+    rulings: dict[Question, Ruling] = {}
+    failures = []
+    for rule in (adjudicator.run_checkers, adjudicator.rule):
+        try:
+            rulings |= await rule(case, transcript, questions)
+        except ModelError as error:
+            who = THE_CHECKER if isinstance(error, CheckerError) else THE_JUDGE
+            failures.append(Outcome.unasked(who, error))
+    if rulings:
+        graded = grade_locally(case, transcript, rulings)
+    return replace(
+        graded,
+        outcomes=(*graded.outcomes, *failures),
+        notes=(*graded.notes, *dict.fromkeys(_remarks(rulings))),
+        judgments=_judgments(questions, rulings),
+    )
+
+
+def _is_worth_a_ruling(case: Case, graded: Grade) -> bool:
+    """A step with a wrong field is decided. A task's checks are counted one by one."""
+    if any(outcome.name == THE_REPLY for outcome in graded.outcomes):
+        return False
+    if case.input.answers_in_json:
+        return graded.verdict is Verdict.MANUAL
+    return any(outcome.questions for outcome in graded.outcomes)
+
+
+def _apply_checks(case: Case, answer: Answer) -> Iterator[Outcome]:
+    own_words = answer if answer.value is not None else without_echo(case.input, answer)
+    for number, check in enumerate(case.checks):
+        outcomes = check.apply(answer)
+        # Giving the JSON fields that a step asks for is an attempt, whatever their values.
+        guard = not check.fields and is_a_guard(check, answer.rulings)
+        if own_words is not answer and not guard and not any(o.questions for o in outcomes):
+            outcomes = _held_on_its_own_words(outcomes, check.apply(own_words))
+        yield from (replace(outcome, check=number, guard=guard) for outcome in outcomes)
+
+
+def _held_on_its_own_words(whole: list[Outcome], own: list[Outcome]) -> list[Outcome]:
+    if Grade(tuple(whole)).verdict is Verdict.PASS and Grade(tuple(own)).verdict is Verdict.FAIL:
+        return [
+            replace(each, note="it holds only where the reply repeats the task") for each in own
+        ]
+    return whole
 
 
 def _judgments(
@@ -82,6 +123,8 @@ def _remarks(rulings: Mapping[Question, Ruling]) -> Iterator[str]:
     for question, ruling in rulings.items():
         if ruling.is_split:
             yield f"the judge's votes on {question.name} differ: {show(ruling.votes)}"
+        if ruling.predates:
+            yield PREDATES
         if ruling.disputed_by:
             yield f"on {question.name}, the judge's ruling stands against a {ruling.disputed_by}"
         if not ruling.is_the_judges and not question.command:
@@ -99,7 +142,11 @@ def _find_answer(case: Case, transcript: Transcript) -> Extraction:
         work = transcript.work
         did_something = work and (work.files or work.calls or not case.input.calls_a_model)
         if not said and not did_something:
-            raise UnusableReplyError("blank")
+            raise UnusableReplyError(
+                "only reasoning, with no answer" if transcript.text.strip() else "blank"
+            )
+        if case.input.calls_a_model and said in map(str.strip, case.input.wordings):
+            raise UnusableReplyError("an echo: it repeats the task")
         return Extraction(None, "", said)
     fields = frozenset().union(*(check.fields for check in case.checks))
     found = extract(transcript.text.removeprefix("\ufeff"), fields)

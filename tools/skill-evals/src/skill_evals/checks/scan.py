@@ -26,8 +26,13 @@ _LANDMARK = re.compile(
     rf"(?P<fence>{_FENCE})|(?<!`)(?P<tag></?think(?:ing)?>)|(?P<json>{_OBJECT}|{_ARRAY})",
     re.MULTILINE,
 )
+_FENCE_OR_TAG = re.compile(
+    rf"""(?P<fence>{_FENCE})|(?<![`"'])(?P<tag></?think(?:ing)?>)""", re.MULTILINE
+)
+_CLOSING_TAG = re.compile(_END_TAG)
 _INSIDE_JSON = re.compile(rf"{STRING}|[{{}}\[\]]|(?P<stop>{_FENCE}|{_END_TAG})", re.MULTILINE)
 _INSIDE_REASONING = re.compile(rf"[:,\[]\s*+{STRING}(?=\s*+[,}}\]])|(?P<end>{_END_TAG})")
+_CHARACTER_CLASS = re.compile(r"""\["[^\s"\]]{0,40}+\](?![^"\n]*+"\s*+[,\]])""")
 _REST_OF_CODE_SPAN = re.compile(r"[^`\n]*+(?=`)")
 
 
@@ -63,6 +68,8 @@ def scan(text: str) -> ScanResult:
         position = mark.end()
         if mark["fence"]:
             fence = _fence_after(mark["fence"].strip(), fence)
+        elif mark["json"] and _is_a_character_class(text, mark.start()):
+            continue
         elif mark["json"]:
             position = _end_of_json(text, mark.start())
             found.append(_decode(text[mark.start() : position], mark.start(), bool(fence)))
@@ -79,17 +86,35 @@ def scan(text: str) -> ScanResult:
 
 
 def without_reasoning(text: str) -> str:
-    """Remove a leading `<think>` block from a reply that may be any text or code."""
-    opening = re.match(r"\s*<think(?:ing)?>", text)
-    if opening and not (closing := re.search(_END_TAG, text)):
-        raise UnusableReplyError("cut off inside its reasoning")
-    return (text[closing.end() :] if opening and closing else text).strip()
+    """Remove `<think>` blocks from a reply that may be any text. A tag in code is only text."""
+    said: list[str] = []
+    position = kept_from = 0
+    fence = ""
+    while mark := _FENCE_OR_TAG.search(text, position):
+        position = mark.end()
+        if mark["fence"]:
+            fence = _fence_after(mark["fence"].strip(), fence)
+        elif fence:
+            continue
+        elif mark["tag"].startswith("</"):  # The chat template wrote the opening tag.
+            said, kept_from = [], position
+        elif closing := _CLOSING_TAG.search(text, position):
+            said.append(text[kept_from : mark.start()])
+            position = kept_from = closing.end()
+        elif not text[text.rfind("\n", 0, mark.start()) + 1 : mark.start()].strip():
+            raise UnusableReplyError("cut off inside its reasoning")
+    return "".join([*said, text[kept_from:]]).strip()
 
 
 def _fence_after(marker: str, open_fence: str) -> str:
     if not open_fence:
         return marker
     return "" if marker.startswith(open_fence) else open_fence
+
+
+def _is_a_character_class(text: str, start: int) -> bool:
+    """Such as `["']` in prose: it closes, with no space in it, before its quote does."""
+    return _CHARACTER_CLASS.match(text, start) is not None
 
 
 def _end_of_reasoning(text: str, start: int) -> int:

@@ -4,8 +4,9 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from skill_evals.checks.matchers.base import Matcher, Subject
+from skill_evals.checks.matchers.logic import Not
 from skill_evals.core.check import Answer, Check, Outcome, Question, Status
-from skill_evals.core.formatting import shorten, show
+from skill_evals.core.formatting import listed, shorten, show
 from skill_evals.core.jsontext import dumps
 from skill_evals.core.work import File
 
@@ -22,14 +23,21 @@ class JudgedAssertion(Check):
     """
 
     question: Question
+    forbids: bool = False
 
     @property
     def judged(self) -> bool:
         return not (self.question.for_a_person or self.question.command)
 
+    @property
+    def is_always_a_guard(self) -> bool:
+        return self.forbids
+
     def apply(self, answer: Answer) -> list[Outcome]:
-        candidate = "null" if self.question.command else dumps(_evidence(answer))
-        question = replace(self.question, candidate=candidate, on_the_whole=True)
+        shown = answer.text if self.question.command else _evidence(answer)
+        question = replace(self.question, candidate=dumps(shown), on_the_whole=True)
+        if question.reference:
+            question = replace(question, older=replace(question, reference=None))
         return [Outcome.of_question(question, answer.rulings.get(question))]
 
 
@@ -38,14 +46,40 @@ class TextAssertion(Check):
     """Looks for a phrase or a pattern in the final text and in the files that were written."""
 
     name: str
-    matcher: Matcher
+    sought: Matcher
+    wanted: bool
 
     def apply(self, answer: Answer) -> list[Outcome]:
-        files = answer.transcript.work.files.values() if answer.transcript.work else ()
-        text = "\n\n".join(filter(None, (answer.text, *(file.readable for file in files))))
-        if not text.strip():
-            return [Outcome(self.name, Status.FAILED, note="the answer has no text")]
-        return self.matcher.match(Subject(self.name, text, {}))
+        files = answer.transcript.work.files if answer.transcript.work else {}
+        texts, unread = [answer.text], []
+        for name, file in files.items():
+            # Even in another encoding, a phrase that is found is there.
+            texts.append(file.readable or (file.data or b"").decode(errors="replace"))
+            if file.readable is None or "\0" in file.readable:
+                unread.append(name)
+        matcher = self.sought if self.wanted else Not(self.sought)
+        subject = Subject(self.name, "\n\n".join(filter(None, texts)), {})
+        [outcome] = matcher.match(subject)
+        is_found = (outcome.status is Status.HELD) == self.wanted
+        if unread and not is_found:
+            note = f"{listed(unread)} cannot be searched: too large to keep, or not UTF-8 text"
+            return [Outcome(self.name, Status.ERROR, matcher.describe(), note=note)]
+        if not subject.value.strip():
+            return [
+                Outcome(self.name, Status.FAILED, matcher.describe(), note="the answer has no text")
+            ]
+        return [outcome]
+
+
+@dataclass(frozen=True)
+class Inapplicable(Check):
+    """A check that the suite states and we cannot apply. It keeps its case from passing."""
+
+    name: str
+    why: str
+
+    def apply(self, answer: Answer) -> list[Outcome]:
+        return [Outcome(self.name, Status.ERROR, note=self.why)]
 
 
 def _evidence(answer: Answer) -> Any:

@@ -16,6 +16,7 @@ from skill_evals.core.work import AgentOutput, ToolCall
 
 LOADED = "skills loaded"
 NONE = "none"
+NO_SKILLS_ON_CHAT = "a chat model loads no skills"
 
 _ONLY_LOOKS = {"glob", "ls", "list", "write", "edit", "file_change", "todowrite"}
 _LISTS = re.compile(r"(?:^|-l?c )\W*(?:ls|find|stat|test|echo|wc)\b")
@@ -25,26 +26,33 @@ _LISTS = re.compile(r"(?:^|-l?c )\W*(?:ls|find|stat|test|echo|wc)\b")
 class SkillTriggered(Check):
     """Checks that a skill was loaded or, if `wanted` is false, that it was not.
 
-    `offered` is set for a trigger query, where this is the only check. In a task it is None.
+    `offered` is set for a trigger query, which asks for nothing else. In a task it is None.
     """
 
     skill: str
     wanted: bool
     offered: tuple[str, ...] | None = None
+    name: str = LOADED
+
+    @property
+    def is_always_a_guard(self) -> bool:
+        """In a task, loading the skill is only the start of the work."""
+        return self.offered is None or not self.wanted
 
     def apply(self, answer: Answer) -> list[Outcome]:
         work = answer.transcript.work
-        if self.offered is None and not (work and work.calls is not None and work.skills):
-            return [Outcome(LOADED, Status.EXCUSED, note="it cannot be seen in this run")]
+        if self.offered is None and not (work and self.skill in work.skills):
+            why = "the skill is not installed" if work else NO_SKILLS_ON_CHAT
+            return [Outcome(self.name, Status.EXCUSED, note=why)]
         if work and work.calls is None:
-            return [Outcome(LOADED, Status.ERROR, note=NO_EVENTS)]
+            return [Outcome(self.name, Status.ERROR, note=NO_EVENTS)]
         try:
             loaded = _loaded(work) if work else self._named(answer.transcript.text)
         except UnusableReplyError as error:
             return [Outcome(THE_REPLY, Status.FAILED, note=str(error))]
         status = Status.HELD if (self.skill in loaded) == self.wanted else Status.FAILED
         expected = self.skill if self.wanted else f"any but {self.skill}"
-        return [Outcome(LOADED, status, expected, ", ".join(loaded) or NONE)]
+        return [Outcome(self.name, status, expected, ", ".join(loaded) or NONE)]
 
     def _named(self, text: str) -> list[str]:
         """The skill that a chat model chose. Making no choice is a failure, not "none"."""

@@ -85,6 +85,11 @@ class CaseInput:
         """Whether the skill should load, if that is the whole question."""
         return None
 
+    @property
+    def wordings(self) -> list[str]:
+        """The ways in which a model may have been told its task, longest first."""
+        return [self.user_prompt]
+
     def with_skill(self, skill: SkillVersion | None) -> Self:
         return self
 
@@ -95,6 +100,8 @@ class Case:
 
     A case with `problems` could not be read whole, and is never sent to a model. One with
     `placeholders` can be printed and linted, and gets them as problems in a graded run.
+    With `stands_for_many`, a whole file or folder could not be read, so its cases are uncounted.
+    `warnings` name what its file says and we do not use.
     """
 
     id: str
@@ -111,12 +118,20 @@ class Case:
     bar: ScoreThreshold | None = field(default=None, repr=False)
     problems: tuple[Problem, ...] = ()
     placeholders: tuple[Problem, ...] = field(default=(), repr=False)
+    stands_for_many: bool = field(default=False, repr=False)
+    warnings: tuple[Problem, ...] = field(default=(), repr=False)
     origin: object = field(default=None, repr=False, compare=False)  # Its step, as it was read.
 
     @property
     def prompt(self) -> Prompt:
         given = self.input
         return Prompt(_system_prompt(given.skill_text, given.output_spec), given.user_prompt)
+
+    @property
+    def check_count(self) -> int:
+        """An output schema counts as one more check."""
+        has_a_schema = self.input.answers_in_json and self.input.output_schema is not None
+        return len(self.checks) + has_a_schema
 
     def with_skill(self, skill: SkillVersion | None) -> "Case":
         """The same case with another version of its skill or, for None, with no skill."""

@@ -39,6 +39,7 @@ class Ruling:
     level: int | None = None
     votes: tuple[bool | int, ...] = ()
     disputed_by: str | None = None
+    predates: bool = False  # It was given on the older form of the question.
 
     @property
     def value(self) -> bool | int:
@@ -73,6 +74,8 @@ class Question:
     for_a_person: bool = False
     command: str | None = None  # A checker, which decides in place of the judge.
     on_the_whole: bool = False  # The candidate is all of a task's answer, and is shown only once.
+    # The question as version 1 of the recordings and labels had it, where that differs.
+    older: "Question | None" = field(default=None, compare=False, metadata={"stored": False})
 
     @property
     def needs(self) -> str:
@@ -120,6 +123,9 @@ class Outcome:
 
     A rubric's criterion has a `weight` and, once it is ruled on, a `score` from 0 to 1.
     A review's `metrics` say how many held out of how many.
+
+    `check` is the position of its check in the case, as one check may give several outcomes.
+    A `guard` is a check that would hold for a model that did nothing, such as a forbidden phrase.
     """
 
     name: str
@@ -130,6 +136,10 @@ class Outcome:
     weight: float | None = None
     score: float | None = None
     metrics: dict[str, tuple[int, int]] | None = None
+    check: int | None = None
+    guard: bool = False
+    # A holdout case's outcomes lose their names, and are still told apart by this.
+    concealed_identity: str = field(default="", metadata={"stored": False})
     # The value could not be tested at all, so negating the check must not turn this into a pass.
     untestable: bool = field(default=False, metadata={"stored": False})
     questions: tuple[Question, ...] = field(default=(), metadata={"stored": False})
@@ -144,6 +154,11 @@ class Outcome:
     def unasked(cls, name: str, error: ModelError) -> "Outcome":
         status = Status.STALE if isinstance(error, StaleError) else Status.ERROR
         return cls(name, status, note=str(error))
+
+    @property
+    def identity(self) -> str:
+        """What makes it the same check in another run, wherever it stands in its case."""
+        return self.concealed_identity or f"{self.name}\n{self.expected}"
 
     @property
     def got(self) -> str:
@@ -182,6 +197,11 @@ class Check(Protocol):
     @property
     def judged(self) -> bool:
         """Whether it may need the judge."""
+        return False
+
+    @property
+    def is_always_a_guard(self) -> bool:
+        """True for a guard that cannot be found by applying it, such as one for the judge."""
         return False
 
     def apply(self, answer: Answer) -> list[Outcome]:

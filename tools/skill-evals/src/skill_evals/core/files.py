@@ -130,6 +130,10 @@ def _explain(error: json.JSONDecodeError) -> tuple[int, str]:
     if found and found.end() > error.pos:
         line = error.doc.count("\n", 0, comma) + 1
         return line, f"a trailing comma before {found[1]}. Remove the comma."
+    if error.doc.startswith(("//", "/*", "#"), error.pos):
+        return error.lineno, "a comment, which JSON does not allow. Remove the comment."
+    if error.doc.startswith(("'", "\u201c", "\u2018"), error.pos):
+        return error.lineno, f'the quote at column {error.colno} is not a plain ". Replace it.'
     cause = error.msg.removesuffix(" at")
     return error.lineno, f"{cause[0].lower()}{cause[1:]} at column {error.colno}."
 

@@ -1,6 +1,5 @@
 """Reads a folder on disk into `Files`, and writes it back. Links are never followed."""
 
-import contextlib
 import hashlib
 import os
 import stat
@@ -42,8 +41,8 @@ def read_folder(
 
 
 def read_file(path: Path, room: int = MAX_BYTES) -> File | None:
-    """Read one file. Gives None if it cannot be read, or is something else, such as a pipe."""
-    with contextlib.suppress(OSError):
+    """Read one file. Gives None if it is gone, or is something else, such as a pipe."""
+    try:
         status = path.lstat()
         if stat.S_ISLNK(status.st_mode):
             return File("", 0, is_link=True)
@@ -52,6 +51,10 @@ def read_file(path: Path, room: int = MAX_BYTES) -> File | None:
         if stat.S_ISREG(status.st_mode):
             with path.open("rb") as file:
                 return File(hashlib.file_digest(file, "sha256").hexdigest(), status.st_size)
+    except PermissionError:
+        return File("", 0)  # It is there, and what it holds is unknown.
+    except OSError:
+        pass
     return None
 
 

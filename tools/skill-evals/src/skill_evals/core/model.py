@@ -1,7 +1,7 @@
 """What a model is asked, and the protocol that every provider meets."""
 
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from pathlib import Path
 from typing import Any, Protocol
@@ -36,6 +36,14 @@ class Role(StrEnum):
 
 
 @dataclass(frozen=True)
+class OlderForm:
+    """A request as it was worded when version 1 of the recordings was written."""
+
+    prompt: Prompt
+    output_schema: dict[str, Any] | None
+
+
+@dataclass(frozen=True)
 class Request:
     """One call to a model.
 
@@ -53,6 +61,12 @@ class Request:
     case_path: Path = Path()
     task: Task | None = None
     worth_keeping: Callable[[Reply], bool] = field(default=lambda reply: True, compare=False)
+    older: OlderForm | None = None
+
+    def in_older_form(self) -> "Request":
+        if self.older is None:
+            return self
+        return replace(self, prompt=self.older.prompt, output_schema=self.older.output_schema)
 
 
 Ask = Callable[[Request], Awaitable[Reply]]

@@ -48,7 +48,8 @@ class Reply:
     """A model's response to one request.
 
     `usage` and `seconds` are None if they were not measured. `drifted` means that the request was
-    sent again, and this reply differs from the recorded one.
+    sent again, and this reply differs from the recorded one. `predates` means that it was
+    stored for the older form of its request, which had another prompt.
     """
 
     text: str
@@ -58,3 +59,4 @@ class Reply:
     replayed: bool = False
     drifted: bool = False
     work: AgentOutput | None = None
+    predates: bool = False

@@ -4,7 +4,7 @@ import asyncio
 import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import aclosing, contextmanager
+from contextlib import aclosing, closing, contextmanager
 from pathlib import Path
 
 from skill_evals.core.caller import calling_from
@@ -22,6 +22,7 @@ from skill_evals.runlog.files import LogWriter, default_log_path, now
 from skill_evals.runlog.run import Run
 
 INTERRUPTED = "it was interrupted"
+_NAMELESS = ("python:<lambda>", "python:partial")
 
 
 class Listener:
@@ -66,9 +67,18 @@ def evaluate_blocking(prepared: PreparedRun) -> Run:
     except RuntimeError:
         pass
     else:
-        with ThreadPoolExecutor(1) as thread:  # As in a notebook, where a second loop cannot start.
-            return thread.submit(evaluate_blocking, prepared).result()
+        return _evaluate_in_a_thread(prepared)
     return asyncio.run(evaluate(prepared))
+
+
+def _evaluate_in_a_thread(prepared: PreparedRun) -> Run:
+    """As in a notebook, where a second loop cannot start. Ctrl-C must still stop the spending."""
+    with closing(asyncio.new_event_loop()) as loop, ThreadPoolExecutor(1) as thread:
+        task = loop.create_task(evaluate(prepared))
+        try:
+            return thread.submit(loop.run_until_complete, task).result()
+        finally:
+            loop.call_soon_threadsafe(task.cancel)
 
 
 def _open_models(prepared: PreparedRun, pool: ModelPool) -> tuple[dict[str, Model], Model | None]:
@@ -83,7 +93,9 @@ def _open_models(prepared: PreparedRun, pool: ModelPool) -> tuple[dict[str, Mode
             return Replayer(ModelRecordings(store, config), options.how_to_record)
         timeout = execution.judge_timeout if role is Role.JUDGE else execution.timeout
         live = pool.open(config, role, timeout, plan.settings.repeats, sandbox)
-        return Recorder(ModelRecordings(store, config), live, options.refresh) if store else live
+        # Every lambda has the same name, so its recordings may be another's.
+        refresh = options.refresh or config.name in _NAMELESS
+        return Recorder(ModelRecordings(store, config), live, refresh) if store else live
 
     models, judge = {}, None
     if any(trial.reply is None and trial.request for trial in prepared.trials):

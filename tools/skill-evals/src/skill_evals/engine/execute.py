@@ -57,10 +57,10 @@ class TrialRunner:
         except ExceptionGroup as group:
             raise group.exceptions[0] from None
 
-    async def _run_extra(self, key: TrialKey, case: Case) -> Grade:
+    async def _run_extra(self, key: TrialKey, case: Case | None) -> Grade:
         trial = self.prepared.plan.trial(key, case)
-        if (case.id, trial.arm.skill) not in self.prepared.run.cases and not self.stopped:
-            self.emit(case_event(case, trial.arm.skill))
+        if (key.case, trial.arm.skill) not in self.prepared.run.cases and not self.stopped:
+            self.emit(case_event(trial.case, trial.arm.skill))
         return await self._run(trial)
 
     async def _run(self, trial: PlannedTrial) -> Grade:
@@ -114,6 +114,8 @@ class TrialRunner:
             self.stopped = self.stopped or f"{who}: {error}"
 
     def _log(self, trial: PlannedTrial, request: Request, reply: Reply) -> None:
+        if reply.predates:
+            request = request.in_older_form()  # The log has what the reply really answers.
         event = ReplyEvent(
             trial=trial.key,
             role=request.role,

@@ -26,6 +26,7 @@ class RunOptions(SelectionOptions):
     option_names: OptionNames = as_flag
 
     cases: Sequence[Case] = ()  # In place of `paths`.
+    deselected: Sequence[Case] = ()  # Read with those and left out. Their locks must hold too.
 
     models: Sequence[str | ModelFunction] = ()
     solver: "tuple[str, Solver] | None" = None  # In place of models, with a name for its arm.
@@ -41,6 +42,7 @@ class RunOptions(SelectionOptions):
     skill_at: Sequence[str] = ()
     repeat: int | None = None
     need: int | None = None
+    confirm: int | None = None  # The reruns themselves are a follow-up.
     follow_up: "FollowUp | None" = None
 
     timeout: float | None = None

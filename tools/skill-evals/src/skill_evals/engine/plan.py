@@ -22,7 +22,8 @@ from skill_evals.solvers.base import Solver, solver_for
 from skill_evals.solvers.scripts import ScriptSolver
 from skill_evals.suites.scope import Scope, Shard
 
-RunTrial = Callable[[TrialKey, Case], Awaitable[Grade]]
+RunTrial = Callable[[TrialKey, Case | None], Awaitable[Grade]]
+"""Runs one trial, on the planned case unless another is given."""
 Job = Callable[[RunTrial], Awaitable[None]]
 """Work for one worker, which runs trials one after another."""
 
@@ -101,8 +102,9 @@ class Plan:
                     if not case.skip:
                         yield self.trial(TrialKey(case.id, arm.name, repeat), case)
 
-    def trial(self, key: TrialKey, case: Case) -> PlannedTrial:
+    def trial(self, key: TrialKey, case: Case | None = None) -> PlannedTrial:
         arm = next(arm for arm in (*self.arms, *self.extra_arms) if arm.name == key.arm)
+        case = case or next(each for each in arm.cases if each.id == key.case)
         return PlannedTrial(
             key, case, arm, self.solver or solver_for(case, arm.model, self.scripts)
         )
@@ -149,4 +151,6 @@ def case_event(case: Case, skill: str) -> events.CaseEvent:
         user=case.prompt.user,
         expected=case.expected,
         sha256=hashes,
+        checks=case.check_count,
+        stands_for_many=case.stands_for_many,
     )

@@ -8,7 +8,7 @@ from itertools import chain
 from skill_evals.checks.judging.labels import Labels, read_labels
 from skill_evals.core.caller import calling_from, option
 from skill_evals.core.case import HOLDOUT, Case
-from skill_evals.core.errors import SkillEvalError
+from skill_evals.core.errors import SkillEvalError, display_path
 from skill_evals.core.reply import Reply
 from skill_evals.engine.locks import LockedJudge, verify_locks
 from skill_evals.engine.models import ExecutionOptions, RunModels, model_record, resolve_models
@@ -25,7 +25,7 @@ from skill_evals.runlog.run import Run
 from skill_evals.solvers.base import GivenReplies
 from skill_evals.solvers.scripts import ScriptSolver
 from skill_evals.suites.loading import raise_for_problems, steps_of
-from skill_evals.suites.selection import Note, SelectedCases, read_cases, select_cases
+from skill_evals.suites.selection import Note, SelectedCases, read_suites, select_cases
 from skill_evals.suites.versions import with_skill_at
 
 _SCRIPTS_ARM = "scripts"
@@ -57,14 +57,16 @@ def prepare(options: RunOptions, note: Note = _ignore) -> PreparedRun:
     """Raises a SkillEvalError for all that can be known to be wrong before a model is opened."""
     with calling_from(options.root, options.option_names):
         _check_numbers(options)
-        everything = _cases(options, note)
+        everything, not_read = _cases(options, note)
         selected = select_for(everything, options, note)
+        selected = replace(selected, scope=replace(selected.scope, not_read=not_read))
         models = resolve_models(options, note)
         _check_logs(options, [*models.under_test, models.judge])
         store = open_store(options)
         plan = _plan(options, selected, models, store, note)
         if options.solver is None:
-            verify_locks(everything, LockedJudge.of(plan.judge, plan.settings.votes))
+            judging = LockedJudge.of(plan.judge, plan.settings.votes)
+            verify_locks([*everything, *options.deselected], judging)
         run, trials = plan.new_run(), list(plan.trials())
         if options.resume:
             run, trials = resumed(options.root / options.resume, run, trials)
@@ -78,15 +80,17 @@ def prepare_reply(case: Case, reply: Reply, options: RunOptions, arm: str = "giv
     return prepare(replace(options, no_judge=options.judge is None, keep_going=True))
 
 
-def _cases(options: RunOptions, note: Note) -> Sequence[Case]:
+def _cases(options: RunOptions, note: Note) -> tuple[Sequence[Case], tuple[str, ...]]:
+    """The cases to choose from, and the files that look like suites and were not read."""
     if options.paths:
-        return read_cases(options, note)
+        loaded = read_suites(options, note)
+        return loaded.cases, tuple(map(display_path, loaded.not_read))
     if not options.cases:
         raise SkillEvalError("a run needs at least one case, and none was given.")
     [(case_id, times)] = Counter(case.id for case in options.cases).most_common(1)
     if times > 1:
         raise SkillEvalError(f"{case_id} is given {times} times. Use {option('repeat')} instead.")
-    return options.cases
+    return options.cases, ()
 
 
 def select_for(cases: Sequence[Case], options: RunOptions, note: Note = _ignore) -> SelectedCases:
@@ -125,7 +129,9 @@ def _plan(
         judge=models.judge,
         scripts=ScriptSolver(options.allow_commands, sandbox, models.execution.timeout),
         solver=options.solver[1] if options.solver else None,
-        settings=RunSettings(exact, repeats, need, models.votes, options.need is None),
+        settings=RunSettings(
+            exact, repeats, need, models.votes, options.need is None, options.confirm or 0
+        ),
         scope=selected.scope,
         shard=selected.shard,
         replay=options.replay is not None,
@@ -162,8 +168,11 @@ def _check_numbers(options: RunOptions) -> None:
     for name, number in counts.items():
         if number is not None and (not isinstance(number, int) or number < 1):
             raise SkillEvalError(f"{option(name)} takes a whole number from 1 up, not {number!r}.")
-    if options.timeout is not None and not options.timeout > 0:
-        raise SkillEvalError(f"{option('timeout')} must be above 0, not {options.timeout!r}.")
+    is_positive = isinstance(options.timeout, int | float) and options.timeout > 0
+    if options.timeout is not None and not is_positive:
+        raise SkillEvalError(
+            f"{option('timeout')} must be a number above 0, not {options.timeout!r}."
+        )
 
 
 def _check_logs(options: RunOptions, models: Sequence[ModelConfig | None]) -> None:

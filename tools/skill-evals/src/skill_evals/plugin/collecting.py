@@ -1,6 +1,7 @@
 """Collects the cases that the command would find, each as a pytest test."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
@@ -33,7 +34,10 @@ class CaseCollector:
                 for path in (options.root / arg.partition("::")[0] for arg in session.config.args):
                     if path.is_dir() or path.suffix in (".json", ".yaml", ".yml"):
                         found.add(path)
-                cases = list(map(as_finished, read_found(found, skill=options.skill).cases))
+                loaded = read_found(found, skill=options.skill)
+                cases = list(map(as_finished, loaded.cases))
+                self._runner.options = replace(options, deselected=cases)
+                self._runner.warnings = list(map(str, loaded.warnings))
                 if not cases:
                     raise SkillEvalError("skill-eval found no suite. Name its folder.")
                 chosen = select_for(cases, options).cases

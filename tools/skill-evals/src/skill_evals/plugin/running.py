@@ -33,6 +33,7 @@ class CaseRunner:
 
     def __init__(self, options: RunOptions) -> None:
         self.options = options
+        self.warnings: list[str] = []
         self._prepared: PreparedRun | None = None
         self._loop = asyncio.Runner(loop_factory=asyncio.new_event_loop)
         self._pool = ModelPool()
@@ -76,6 +77,8 @@ class CaseRunner:
             session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
+        for warning in self.warnings:
+            terminalreporter.line(f"skill-eval: warning: {one_line(warning)}", yellow=True)
         for objection in self._objections:
             terminalreporter.line(f"skill-eval: {one_line(objection)}", red=True)
         if replayed := self._properties.count(("replayed", True)):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict
+from itertools import chain
 from typing import Any
 
 from skill_evals.analysis.arms import ArmResults
@@ -21,10 +22,10 @@ def p_text(p_value: float) -> str:
 
 
 def comparison_lines(comparison: Comparison) -> Iterator[str]:
-    return map(one_line, _lines(comparison))
+    return map(one_line, chain(_case_lines(comparison), _aggregate_lines(comparison)))
 
 
-def _lines(comparison: Comparison) -> Iterator[str]:
+def _case_lines(comparison: Comparison) -> Iterator[str]:
     yield f"Comparing {comparison.first.name} (first) with {comparison.second.name} (second)"
     yield ""
     yield f"Flipped: {len(comparison.flipped)} of {count(len(comparison.decided), 'case')}"
@@ -34,6 +35,9 @@ def _lines(comparison: Comparison) -> Iterator[str]:
             yield f"    {field.name}" + (f", expected {field.expected}" if field.expected else "")
             yield f"      first:  {field.first}"
             yield f"      second: {field.second}"
+    if flips := comparison.flipped_checks:
+        yield f"Flipped in other cases: {count(len(flips), 'check')}"
+        yield from (f"  {f.id}: {f.name}: {f.first} -> {f.second}" for f in flips)
     if comparison.set_aside:
         yield f"Not compared: {count(len(comparison.set_aside), 'case')}"
         yield from (f"  {case.id}: {case.why}" for case in comparison.set_aside)
@@ -44,11 +48,16 @@ def _lines(comparison: Comparison) -> Iterator[str]:
     if idle := comparison.idle_checks:
         yield f"Held without the skill too, and so prove nothing of it: {count(len(idle), 'check')}"
         yield from (f"  {case_id}: {name}" for case_id, name in idle)
+
+
+def _aggregate_lines(comparison: Comparison) -> Iterator[str]:
     yield ""
     yield "Pass rate"
     for arm in (comparison.first, comparison.second):
         yield f"  {arm.name}: {arm.rate_text}"
         yield f"    {arm.counts_text}; {arm.effort_text}"
+        if arm.checks_text:
+            yield f"    {arm.checks_text}"
         yield from (f"    {score} [{score.step}]" for score in step_scores(arm.results.values()))
         for skill, rates in trigger_rates_by_skill(arm.ran).items():
             yield f"    {rates} [{skill}]"
@@ -73,14 +82,19 @@ def comparison_markdown(comparison: Comparison) -> Iterator[str]:
         for f in pair.fields
     ]
     yield from _capped(["Flipped", "Change", "Field", "Expected", "First", "Second"], flips)
+    checks = [[cell(f.id), cell(f.name), f.first, f.second] for f in comparison.flipped_checks]
+    yield from _capped(["Other case", "Check that flipped", "First", "Second"], checks)
     yield from _capped(["Not compared", "Why"], [[cell(c.id), c.why] for c in comparison.set_aside])
     metrics = [[cell(f"{n}, {a.name}"), a.figure, b.figure] for n, a, b in comparison.moved_metrics]
     yield from _capped(["Metric that moved", "First", "Second"], metrics)
     idle = [list(map(cell, each)) for each in comparison.idle_checks]
     yield from _capped(["Case", "Check that held without the skill too"], idle)
     yield table(
-        ["Arm", "Pass rate", "Counts", "Effort"],
-        [[cell(s.name), s.rate_text, s.counts_text, s.effort_text] for s in (first, second)],
+        ["Arm", "Pass rate", "Counts", "Checks", "Effort"],
+        [
+            [cell(s.name), s.rate_text, s.counts_text, s.checks, s.effort_text]
+            for s in (first, second)
+        ],
     )
     overall = f"{difference_text(comparison.overall)}, {p_text(comparison.overall.p_value)}"
     skills = [[cell(name), difference_text(each)] for name, each in comparison.by_skill.items()]
@@ -121,6 +135,7 @@ def comparison_data(comparison: Comparison) -> dict[str, Any]:
             {"id": pair.id, "change": pair.change, "fields": list(map(asdict, pair.fields))}
             for pair in comparison.flipped
         ],
+        "flipped_checks": list(map(asdict, comparison.flipped_checks)),
         "held_either_way": [{"id": i, "check": name} for i, name in comparison.idle_checks],
         "moved_metrics": [
             {"inventory": name, "metric": now.name, "first": then.value, "second": now.value}
@@ -138,6 +153,7 @@ def arm_data(arm: ArmResults) -> dict[str, Any]:
     return {
         "name": arm.name,
         **asdict(arm.tally),
+        "checks": asdict(arm.checks),
         "pass_rate": arm.rate,
         "interval": arm.interval,
         "pass_hat_k": [always for always, _ in by_k],

@@ -4,6 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 from skill_evals.analysis.arms import arms_of
+from skill_evals.analysis.check_counts import CheckTally
 from skill_evals.analysis.comparison import comparisons_in
 from skill_evals.analysis.decision import Decision
 from skill_evals.analysis.summary import Spend
@@ -32,6 +33,7 @@ def _case(result: Result) -> dict[str, Any]:
         "id": result.case.id,
         "arm": result.arm.name,
         "verdict": result.verdict,
+        "checks": asdict(CheckTally.of([result])),
         "score": result.score,
         "reasons": result.reasons,
         "replayed": result.replayed,

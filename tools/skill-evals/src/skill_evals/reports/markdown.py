@@ -41,6 +41,7 @@ def _overview(run: Run, decision: Decision) -> Iterator[str]:
         ["Model", "Passed", "Failed", "Manual", "Errored", "Skipped"],
         [[cell(a.name), t.passed, t.failed, t.manual, t.errored, t.skipped] for a, t in tallies],
     )
+    yield from (f"{code(a.name)}: {a.checks_text}" for a in arms_of(run) if a.checks_text)
     if notice := replay_notice(run):
         yield f"**{notice}**"
     yield from map(_finding, decision.shown)

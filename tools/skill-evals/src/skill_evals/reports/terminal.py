@@ -59,10 +59,13 @@ def _label(verdict: Verdict, colour: bool) -> str:
 def closing_lines(run: Run, decision: Decision, only_finished: bool) -> Iterator[str]:
     if notice := replay_notice(run):
         yield notice
-    for arm in run.header.arms:
-        tally = Tally.of(r for r in run.results(arm) if r.finished or not only_finished)
-        yield one_line(f"{tally}{run.label(arm)}")
-    for results in arms_of(run):
+    arms = arms_of(run)
+    for results in arms:
+        if results.checks_text and not only_finished:
+            yield one_line(f"{results.checks_text}{run.label(results.arm)}")
+        tally = Tally.of(r for r in results.results.values() if r.finished or not only_finished)
+        yield one_line(f"{tally}{run.label(results.arm)}")
+    for results in arms:
         if results.reliability_text:
             yield one_line(f"{results.reliability_text}{run.label(results.arm)}")
     for finding in decision.shown:

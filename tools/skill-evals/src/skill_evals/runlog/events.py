@@ -111,6 +111,7 @@ class HeaderEvent:
             option("repeat"): str(self.settings.repeats),
             option("need"): str(self.settings.need),
             option("votes"): str(self.settings.votes),
+            option("confirm"): str(self.settings.confirm),
         }
 
 
@@ -142,6 +143,8 @@ class CaseEvent:
     user: str
     expected: dict[str, Any]
     sha256: Hashes
+    checks: int | None = None
+    stands_for_many: bool = False
 
     @property
     def answer_file(self) -> str:

@@ -19,6 +19,7 @@ class RunSettings:
     need: int = 1
     votes: int = 1
     triggers_by_majority: bool = True
+    confirm: int = 0
 
     def passes_needed(self, should_trigger: bool | None) -> int:
         """A skill counts as triggered if it loads in half of the repeats or more."""
@@ -26,6 +27,10 @@ class RunSettings:
             return self.need
         half = math.ceil(self.repeats / 2)
         return half if should_trigger else self.repeats - half + 1
+
+    def repeats_of_rerun(self, number: int) -> range:
+        """A rerun is a further set of repeats, numbered on from the last. The first is number 1."""
+        return range(number * self.repeats + 1, (number + 1) * self.repeats + 1)
 
 
 def default_repeats(cases: Sequence[Case], note: Note) -> int:

@@ -41,12 +41,20 @@ class Trial:
 
 @dataclass(frozen=True)
 class Result:
-    """One case on one arm, over all its repeats."""
+    """One case on one arm, over all its repeats.
+
+    `reruns` are further tries to confirm a failure. They bear on the gates, and not on its verdict.
+    """
 
     case: CaseEvent
     arm: ArmRecord
     trials: Sequence[Trial]
     need: int
+    reruns: Sequence["Result"] = ()
+
+    @property
+    def all_trials(self) -> list[Trial]:
+        return [trial for each in (self, *self.reruns) for trial in each.trials]
 
     def count(self, verdict: Verdict) -> int:
         return sum(trial.grade.verdict == verdict for trial in self.trials)
@@ -165,7 +173,12 @@ class Run:
         case, settings = self.cases[case_id, arm.skill], self.header.settings
         repeats = 0 if case.skip else settings.repeats
         trials = [self.trial(TrialKey(case_id, arm.name, n + 1)) for n in range(repeats)]
-        return Result(case, arm, trials, settings.passes_needed(case.should_trigger))
+        need, reruns = settings.passes_needed(case.should_trigger), []
+        for number in range(1, settings.confirm + 1):
+            keys = [TrialKey(case_id, arm.name, n) for n in settings.repeats_of_rerun(number)]
+            if keys[0] in self.trials:
+                reruns.append(Result(case, arm, list(map(self.trial, keys)), need))
+        return Result(case, arm, trials, need, reruns)
 
     def results(self, arm: ArmRecord | None = None) -> Iterator[Result]:
         """In case order, on one arm or on all."""

@@ -8,6 +8,7 @@ from skill_evals.checks.trigger import NONE
 from skill_evals.core.case import CaseInput, CaseKind, SkillVersion
 from skill_evals.core.work import Task
 
+INPUT_FILES = "\n\nThe input files: "
 _OFFER = "These skills can be loaded to help with a request:\n"
 _WHICH_SKILL = f"""\
 Do not carry out the request. Say which skill you would load for it, or "{NONE}" if none fits.
@@ -40,6 +41,10 @@ class TaskInput(CaseInput):
     kind: CaseKind = CaseKind.TASK
     task: Task = field()
     answers_in_json = False
+
+    @property
+    def wordings(self) -> list[str]:
+        return [self.user_prompt, self.task.prompt, self.task.prompt.partition(INPUT_FILES)[0]]
 
     def with_skill(self, skill: SkillVersion | None) -> Self:
         text = skill.instructions() if skill else ""

@@ -1,17 +1,19 @@
 """Runs the commands that a suite names: a script case's, and a checker. Both need permission."""
 
 import asyncio
+import re
 import shutil
 import sys
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from skill_evals.checks.judging.adjudicator import THE_CHECKER
 from skill_evals.core.caller import option
 from skill_evals.core.case import Case
 from skill_evals.core.check import Ruling
 from skill_evals.core.commands import split_command
 from skill_evals.core.errors import ModelError
-from skill_evals.core.formatting import shorten, show
+from skill_evals.core.formatting import listed, shorten, show
 from skill_evals.core.model import Model, Request
 from skill_evals.core.reply import Reply, Stop
 from skill_evals.core.transcript import Transcript
@@ -23,7 +25,13 @@ from skill_evals.workspace.folder import Workspace, fresh_workspace
 from skill_evals.workspace.process import ProcessResult
 from skill_evals.workspace.sandbox import Sandbox
 
-THE_CHECKER = "checker"
+# Python and Node.js exit with 1 or 2 when they cannot start a program, as a program does to fail.
+_NEVER_STARTED = re.compile(
+    r"^(?:\S+: No module named |\S+: can't open file |\S+: Error while finding module "
+    r"|(?:ModuleNotFound|Import|Syntax|Indentation)Error: "
+    r"|Error.*: Cannot find (?:module|package)).*",
+    re.MULTILINE,
+)
 
 
 class CommandsNotAllowedError(ModelError):
@@ -59,6 +67,8 @@ class ScriptSolver(Solver, Model):
             stop = Stop.COMPLETE
             for number, command in enumerate(task.commands, 1):
                 done = await _run(command, workspace, "", request.case_path.parent)
+                if task.may_exit_nonzero:  # Or a script that never ran would have the right status.
+                    _refuse_a_false_start(done, workspace, "the command")
                 printed += workspace.without_its_path(done.stdout)
                 if done.status and number < len(task.commands):
                     stop = Stop.COMMAND
@@ -69,10 +79,13 @@ class ScriptSolver(Solver, Model):
         """In a copy of the folder as the agent left it, so that a stored reply can be checked."""
         task, work = case.input.task or Task("", skill=""), transcript.work
         left = replace(task, inputs=work.over(task.inputs) if work else task.inputs)
+        if unkept := [name for name, file in left.inputs.items() if file.data is None]:
+            raise ModelError(f"the checker would not see {listed(unkept)}, which was not kept")
         try:
             with fresh_workspace(left, self.sandbox) as workspace:
                 running = _run(command, workspace, transcript.text, case.path.parent)
                 done = await asyncio.wait_for(running, self.timeout)
+                _refuse_a_false_start(done, workspace, "the checker")
         except TimeoutError:
             raise ModelError(f"the checker timed out after {self.timeout:g} s") from None
         except ModelError as error:
@@ -82,6 +95,11 @@ class ScriptSolver(Solver, Model):
         said = self.redact(workspace.without_its_path(done.stdout + done.stderr)).strip()
         reason = shorten(said.rpartition("\n")[2], 300) or f"it exited with {done.status}"
         return Ruling(done.status == 0, reason, THE_CHECKER)
+
+
+def _refuse_a_false_start(done: ProcessResult, workspace: Workspace, what: str) -> None:
+    if done.status and (cause := _NEVER_STARTED.search(done.stderr)):
+        raise ModelError(f"{what} could not start: {workspace.without_its_path(cause[0])}")
 
 
 async def _run(command: str, workspace: Workspace, stdin: str, evals: Path) -> ProcessResult:

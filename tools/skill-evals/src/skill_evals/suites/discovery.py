@@ -9,6 +9,7 @@ from pathlib import Path
 from skill_evals.core.errors import Problem, SkillEvalError, display_path
 from skill_evals.core.limits import MAX_BYTES
 from skill_evals.skill.document import SKILL_FILE
+from skill_evals.suites.lookalikes import lookalikes
 from skill_evals.suites.project import git_work_tree, is_inside
 from skill_evals.suites.readers.fixtures.case import EXPECTED, REPORT
 from skill_evals.suites.readers.fixtures.step import CASE_PREFIX, CONFIG, SYSTEM_PROMPT
@@ -77,7 +78,9 @@ class DiscoveredSuites:
         if folder.parent.name == "exercises" and (folder / EXERCISE).exists():
             return  # The source of one of our course's exercises, which is broken on purpose.
         children = self._subfolders(folder)
-        self.files.update(filter(is_a_file_of_cases, _files_in(folder)))
+        files = _files_in(folder)
+        self.files.update(filter(is_a_file_of_cases, files))
+        self.warnings += lookalikes(folder, [path for path in files if path not in self.files])
         if folder.name == FIXTURES and self._take_step(folder, children):
             return
         if _looks_like_a_case(folder):
@@ -130,8 +133,10 @@ def discover(paths: Iterable[Path]) -> DiscoveredSuites:
         if not (here.steps or here.files or here.problems):
             steps = f"<skill>/<step>/{FIXTURES}/{CASE_PREFIX}*/"
             layout = f"{steps}, {TASKS}, trigger sets and {INVENTORY}"
-            raise SkillEvalError(f"no cases under {display_path(path)}: looked for {layout}.")
+            cause = f"no cases under {display_path(path)}: looked for {layout}."
+            raise SkillEvalError("\n".join([cause, *map(str, here.warnings)]))
         found.merge(here)
+    found.warnings = [each for each in found.warnings if each.path not in found.files]
     return found
 
 
@@ -157,7 +162,7 @@ def holds_answers(path: Path) -> bool:
 
 def _files_in(folder: Path) -> list[Path]:
     try:
-        return [path for path in folder.iterdir() if path.suffix in (".json", ".yaml")]
+        return sorted(folder.iterdir())
     except OSError:
         return []
 

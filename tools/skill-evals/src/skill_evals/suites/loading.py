@@ -32,6 +32,7 @@ class LoadResult:
     warnings: list[Problem]
     steps: dict[Path, Step]
     empty_files: list[Problem]
+    not_read: list[Path]
 
 
 def load(
@@ -55,7 +56,9 @@ def read_found(
     cases = sorted(
         chain(_read(found, steps), *in_files.values()), key=lambda c: (id_order(c.id), c.path)
     )
-    return LoadResult(_with_unique_ids(cases), found.warnings, steps, empty)
+    warnings = dict.fromkeys(chain(found.warnings, *(case.warnings for case in cases)))
+    not_read = [each.path for each in found.warnings]
+    return LoadResult(_with_unique_ids(cases), list(warnings), steps, empty, not_read)
 
 
 def _read_file(path: Path, finder: SkillFinder) -> list[Case]:
@@ -66,7 +69,11 @@ def _read_file(path: Path, finder: SkillFinder) -> list[Case]:
         ProjectFiles(project_root(path.parent)).confine(path)
         return (read_tasks if path.suffix == ".json" else read_inventory)(path, finder)
     except InputError as error:
-        return [Case("/".join(path.parts[-3:]), path, UNREAD_TASK, problems=error.problems)]
+        return [replace(_unreadable(path, error.problems), input=UNREAD_TASK)]
+
+
+def _unreadable(path: Path, problems: tuple[Problem, ...]) -> Case:
+    return Case("/".join(path.parts[-3:]), path, problems=problems, stands_for_many=True)
 
 
 def id_order(case_id: str) -> list[list[tuple[str, int]]]:
@@ -92,7 +99,7 @@ def _read(found: DiscoveredSuites, steps: dict[Path, Step]) -> Iterator[Case]:
         origin = LoadedStep(step, cases, fixtures in found.whole_steps)
         yield from (replace(case, origin=origin) for case in cases)
     for problem in found.problems:
-        yield Case("/".join(problem.path.parts[-3:]), problem.path, problems=(problem,))
+        yield _unreadable(problem.path, (problem,))
 
 
 def steps_of(cases: Sequence[Case]) -> list[LoadedStep]:
@@ -106,5 +113,7 @@ def _with_unique_ids(cases: list[Case]) -> list[Case]:
         if (first := by_id.setdefault(case.id, case)) is not case:
             cause = f"has the same id as {display_path(first.path)}, {case.id}. Rename one."
             problems = (*first.problems, *case.problems, Problem(case.path, cause, case.line))
-            by_id[case.id] = replace(first, problems=problems, tags=first.tags + case.tags)
+            by_id[case.id] = replace(
+                first, problems=problems, tags=first.tags + case.tags, stands_for_many=True
+            )
     return list(by_id.values())

@@ -62,13 +62,15 @@ class Scope:
     """How a run's cases were chosen, which tells a case that was left out from one that is gone.
 
     `left_out` has those that the selection admits, but that are unchanged or in another shard.
-    `held_out` has those that were not run since they are holdout.
+    `held_out` has those that were not run since they are holdout. `not_read` names what lies under
+    its paths and looks like a suite, but was not read.
     """
 
     selection: Selection = Selection()
     changed_since: str | None = None
     left_out: tuple[str, ...] = ()
     held_out: tuple[str, ...] = ()
+    not_read: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

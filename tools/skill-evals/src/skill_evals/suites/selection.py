@@ -9,7 +9,7 @@ from skill_evals.core.caller import caller_root, option
 from skill_evals.core.case import HOLDOUT, Case
 from skill_evals.core.formatting import count, show
 from skill_evals.core.hashing import digest
-from skill_evals.suites.loading import load, raise_for_problems, steps_of
+from skill_evals.suites.loading import LoadResult, load, raise_for_problems, steps_of
 from skill_evals.suites.scope import Scope, Selection, Shard, tag_counts
 
 Note = Callable[[str], None]
@@ -46,14 +46,14 @@ class SelectedCases:
     shard: Shard | None
 
 
-def read_cases(options: SelectionOptions, note: Note, *, drafts: bool = False) -> list[Case]:
+def read_suites(options: SelectionOptions, note: Note, *, drafts: bool = False) -> LoadResult:
     skill = options.skill and caller_root() / options.skill
     loaded = load(options.rooted_paths, exact=options.exact, drafts=drafts, skill=skill)
     for problem in loaded.warnings:
         note(f"warning: {problem}")
     for problem in loaded.empty_files:
         note(f"note: {problem}")
-    return loaded.cases
+    return loaded
 
 
 def select_cases(cases: Sequence[Case], options: SelectionOptions, note: Note) -> SelectedCases:
@@ -65,6 +65,9 @@ def select_cases(cases: Sequence[Case], options: SelectionOptions, note: Note) -
         )
     for tag in sorted(set(options.excluded_tags).difference(tag_counts(cases))):
         note(f"warning: no case has the tag {show(tag)}, so it excludes nothing.")
+    for case in cases:
+        if case.stands_for_many and not selection.admits(case):
+            note(f"warning: {option('k')} cannot look inside a broken file: {case.problems[0]}")
     if not options.keep_going:
         raise_for_problems(chosen)
     if options.changed is not None:

@@ -11,7 +11,7 @@ from skill_evals.core.caller import option
 from skill_evals.core.errors import InputError, display_path
 from skill_evals.core.files import read_text
 from skill_evals.core.folders import TooManyFilesError, read_file, read_folder
-from skill_evals.core.formatting import show
+from skill_evals.core.formatting import fold, show
 from skill_evals.core.limits import MAX_BYTES_LABEL
 from skill_evals.core.work import File, stays_inside
 from skill_evals.skill.document import SKILL_FILE, SkillDocument
@@ -36,6 +36,14 @@ class InstallableSkill:
     @property
     def name(self) -> str:
         return self.path.parent.name
+
+    def is_called(self, name: str) -> bool:
+        """By its folder, or by its frontmatter. Clients differ in which they use."""
+        from skill_evals.skill.frontmatter import read_frontmatter
+
+        if fold(self.name) == name:
+            return True
+        return fold(str(read_frontmatter(self.path, self.document).value.get("name"))) == name
 
     @cached_property
     def document(self) -> SkillDocument:

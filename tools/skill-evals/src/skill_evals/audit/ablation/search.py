@@ -35,6 +35,7 @@ class Search:
         cases = [case for step in self.steps for case in step.suite.cases]
         versions = list(dict.fromkeys(removal.skill_version for removal in self.removals))
         options = replace(options, paths=(), cases=cases, follow_up=FollowUp(versions, self._jobs))
+        options = replace(options, holdout=True)  # None is left, and there is no flag to advise.
         self.prepared = prepare(options, note)
         model = self.prepared.plan.arms[0].model
         if model and model.kind in STORED_KINDS:

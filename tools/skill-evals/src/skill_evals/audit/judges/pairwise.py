@@ -45,7 +45,8 @@ class PairwiseJudge(Solver):
             for order, (a, b) in enumerate([(first, second), (second, first)]):
                 prompt = PairwisePrompt(case.prompt.user, criteria, a, b)
                 request = Request(case.id, prompt.prompt(), prompt.output_schema, Role.JUDGE)
-                answers[order] = await ask_structured(trial.ask_judge, prompt, request)
+                older = prompt.older_form
+                answers[order] = await ask_structured(trial.ask_judge, prompt, request, older)
         return Transcript(json.dumps({"answers": answers}))
 
 

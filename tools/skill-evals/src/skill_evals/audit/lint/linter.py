@@ -67,10 +67,10 @@ def _document_check(project: Project) -> Iterator[Problem]:
 
 @_LOADING.add("stray-case", Severity.WARNING)
 def _stray_case(project: Project) -> Iterator[Problem]:
-    """A folder holds a case, but is not where cases are looked for.
+    """A folder, a file or a key looks like part of a suite, and is not read.
 
-    Why: It is never run.
-    Fix: Rename it, or move it.
+    Why: What it says is never tested.
+    Fix: Rename it, move it, or say it with keys that are read.
     """
     yield from project.unread
 

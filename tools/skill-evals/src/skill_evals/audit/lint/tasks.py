@@ -3,11 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from skill_evals.audit.lint.rule import RuleSet, Severity
-from skill_evals.checks.agent import ToolCallCheck, WorkspaceCheck
-from skill_evals.checks.matchers.logic import Not
-from skill_evals.checks.matchers.values import Equals
-from skill_evals.checks.task_assertions import JudgedAssertion, TextAssertion
-from skill_evals.checks.trigger import SkillTriggered
+from skill_evals.checks.guards import is_a_guard
+from skill_evals.checks.task_assertions import JudgedAssertion
 from skill_evals.core.case import Case
 from skill_evals.core.check import Check
 from skill_evals.core.errors import Problem
@@ -33,7 +30,7 @@ def _one_sided(cases: Sequence[Case]) -> Iterator[Problem]:
 
 @RULES.add("weak-task", Severity.WARNING)
 def _weak_task(cases: Sequence[Case]) -> Iterator[Problem]:
-    """A task checks nothing, or only limits and what must be absent.
+    """A task checks nothing, or only limits, what must be absent, and what its own files meet.
 
     Why: It is MANUAL for ever, or passes a reply that says nothing of use.
     Fix: Add an assertion, or a file under `expect`.
@@ -44,15 +41,9 @@ def _weak_task(cases: Sequence[Case]) -> Iterator[Problem]:
 
 
 def _is_weak(check: Check) -> bool:
-    if isinstance(check, JudgedAssertion):
-        return check.question.name == NOTHING_TO_CHECK
-    if isinstance(check, WorkspaceCheck):
-        return check.name in ("steps", "tokens", "exit_status") or check.matcher == Equals(False)
-    if isinstance(check, ToolCallCheck):
-        return not check.used
-    if isinstance(check, TextAssertion):
-        return isinstance(check.matcher, Not)
-    return isinstance(check, SkillTriggered)
+    if isinstance(check, JudgedAssertion) and check.question.name == NOTHING_TO_CHECK:
+        return True
+    return is_a_guard(check)
 
 
 @RULES.add("duplicate-task", Severity.WARNING)

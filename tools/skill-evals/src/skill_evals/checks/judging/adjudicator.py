@@ -4,17 +4,21 @@ import json
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field, replace
 
+from skill_evals.checks.guards import IDLE, why_no_attempt
 from skill_evals.checks.judging.labels import Labels
 from skill_evals.checks.judging.prompt import JudgePrompt
 from skill_evals.checks.judging.structured import ask_structured
+from skill_evals.checks.scan import without_reasoning
 from skill_evals.core.case import Case
-from skill_evals.core.check import Question, Ruling
+from skill_evals.core.check import Answer, Question, Ruling
 from skill_evals.core.errors import ModelError
 from skill_evals.core.hashing import sha256
+from skill_evals.core.jsontext import dumps
 from skill_evals.core.model import Ask, Request, Role
 from skill_evals.core.records import stored_form
 from skill_evals.core.transcript import Transcript
 
+THE_CHECKER = "checker"
 RunChecker = Callable[[Case, Transcript, str], Awaitable[Ruling]]
 
 
@@ -35,18 +39,18 @@ class Adjudicator:
         self, case: Case, transcript: Transcript, questions: Sequence[Question]
     ) -> dict[Question, Ruling]:
         """A label settles only what would otherwise be MANUAL. It never overrules a judge."""
-        rulings = await self._by_checkers(case, transcript, questions)
-        if not all(ruling.holds for ruling in rulings.values()):
-            return rulings
+        rulings = {}
         questions = [question for question in questions if not question.command]
         for question in questions:
-            if label := self.labels.find(case.input.user_prompt, sha256(transcript.text), question):
-                rulings[question] = label.ruling(question)
+            if ruling := self._by_label(case, transcript, question):
+                rulings[question] = ruling
         if self.ask_judge and (for_the_judge := [q for q in questions if not q.for_a_person]):
             prompt = JudgePrompt(case.input.user_prompt, _all_it_wrote(transcript), for_the_judge)
             request = Request(case.id, prompt.prompt(), prompt.output_schema, Role.JUDGE)
             ballots = [
-                await ask_structured(self.ask_judge, prompt, replace(request, vote=vote))
+                await ask_structured(
+                    self.ask_judge, prompt, replace(request, vote=vote), prompt.older_form
+                )
                 for vote in range(1, self.votes + 1)
             ]
             for question in for_the_judge:
@@ -56,19 +60,31 @@ class Adjudicator:
                 rulings[question] = replace(ruling, disputed_by=disputed_by)
         return rulings
 
-    async def _by_checkers(
+    def _by_label(self, case: Case, transcript: Transcript, question: Question) -> Ruling | None:
+        for form in filter(None, (question, question.older)):
+            if label := self.labels.find(case.input.user_prompt, sha256(transcript.text), form):
+                return replace(label.ruling(question), predates=form is not question)
+        return None
+
+    async def run_checkers(
         self, case: Case, transcript: Transcript, questions: Sequence[Question]
     ) -> dict[Question, Ruling]:
+        """A checker that also passes an idle agent gets a second ruling, which shows that."""
+        rulings: dict[Question, Ruling] = {}
         if self.run_checker is None:
-            return {}
+            return rulings
+        answer = Answer(transcript, without_reasoning(transcript.text), None)
         try:
-            return {
-                q: await self.run_checker(case, transcript, q.command)
-                for q in questions
-                if q.command
-            }
+            for question in questions:
+                if question.command:
+                    said = replace(transcript, text=answer.text)
+                    rulings[question] = await self.run_checker(case, said, question.command)
+                if question.command and why_no_attempt(case.input, answer):
+                    when_idle = replace(question, candidate=dumps(IDLE.text))
+                    rulings[when_idle] = await self.run_checker(case, IDLE, question.command)
         except ModelError as error:
             raise CheckerError(str(error)) from None
+        return rulings
 
 
 def _all_it_wrote(transcript: Transcript) -> str:

@@ -8,12 +8,13 @@ from typing import Any
 from skill_evals.checks.judging.prompt import (
     UnusableVerdictError,
     closed_object,
+    pinning_the_token,
     signed_object,
     signing,
 )
 from skill_evals.core.formatting import show
 from skill_evals.core.hashing import digest
-from skill_evals.core.model import Prompt
+from skill_evals.core.model import OlderForm, Prompt
 from skill_evals.core.reply import Reply
 
 _INSTRUCTIONS = """\
@@ -51,10 +52,13 @@ class PairwisePrompt:
     @property
     def output_schema(self) -> dict[str, Any]:
         return closed_object(
-            token={"type": "string", "enum": [self.token]},
+            token={"type": "string"},
             reason={"type": "string"},
             better={"type": "string", "enum": list(_CHOICES)},
         )
+
+    def older_form(self, complaint: str) -> OlderForm:
+        return OlderForm(self.prompt(complaint), pinning_the_token(self.output_schema, self.token))
 
     def read(self, reply: Reply) -> tuple[str, str]:
         verdict = signed_object(reply, self.token, "better", self.a + self.b)

@@ -2,14 +2,14 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from skill_evals.checks.scan import UnusableReplyError, scan
 from skill_evals.core.check import Question, Ruling
 from skill_evals.core.formatting import show
 from skill_evals.core.hashing import sha256
-from skill_evals.core.model import Prompt
+from skill_evals.core.model import OlderForm, Prompt
 from skill_evals.core.reply import Reply, Stop
 
 # The placeholders keep the example from being valid JSON, so a judge that repeats it says nothing.
@@ -44,6 +44,11 @@ A check with no candidate is about the whole answer, which is given once. Decide
 quote the evidence in its reason. The answer's own word that it did something is no evidence: only
 its files and tool calls show that. An answer that is just text had no tools."""
 
+_ON_THE_REFERENCE = """
+
+The reference is the author's account of a right answer. It is no part of the answer. Use it to
+tell what is right, and decide each check by its own criterion."""
+
 
 class UnusableVerdictError(Exception):
     """The judge replied, but not with a verdict that can be relied on."""
@@ -67,31 +72,47 @@ class JudgePrompt:
 
     def prompt(self, complaint: str = "") -> Prompt:
         checks = [_as_data(number, question) for number, question in enumerate(self.questions, 1)]
-        candidate = next((q.candidate for q in self.questions if q.on_the_whole), None)
-        whole = {"answer": json.loads(candidate)} if candidate else {}
+        whole = {}
+        for question in self.questions:
+            if question.on_the_whole:
+                whole["answer"] = json.loads(question.candidate)
+            if question.on_the_whole and question.reference:
+                whole["reference"] = json.loads(question.reference)
         shown = {"input": self.task_input, **whole, "checks": checks}
         data = json.dumps(shown, indent=1, ensure_ascii=False)
         instructions = _INSTRUCTIONS
-        if any(q.scale or (q.criterion and q.reference) for q in self.questions):
+        if any(
+            q.scale or (q.criterion and q.reference) for q in self.questions if not q.on_the_whole
+        ):
             instructions += _ON_RUBRICS
         if whole:
             instructions += _ON_TASKS
+        if "reference" in whole:
+            instructions += _ON_THE_REFERENCE
         return Prompt(instructions, signing(data, complaint, self.token))
 
     @property
     def output_schema(self) -> dict[str, Any]:
+        """The same for every reply, since a provider compiles each new schema, and limits that."""
+        return self._schema(level={"type": "integer"}, size={})
+
+    def older_form(self, complaint: str) -> OlderForm:
+        older = replace(self, questions=[question.older or question for question in self.questions])
         levels = sorted({level for question in self.questions for level, _ in question.scale})
+        size = dict.fromkeys(("minItems", "maxItems"), len(self.questions))
+        schema = self._schema({"type": "integer", "enum": levels}, size)
+        return OlderForm(older.prompt(complaint), pinning_the_token(schema, self.token))
+
+    def _schema(self, level: dict[str, Any], size: dict[str, int]) -> dict[str, Any]:
         start = {"check": {"type": "integer"}, "reason": {"type": "string"}}
         forms = []
         if not all(question.scale for question in self.questions):
             forms.append(closed_object(**start, holds={"type": "boolean"}))
-        if levels:
-            forms.append(closed_object(**start, level={"type": "integer", "enum": levels}))
-        verdict, size = forms[0] if len(forms) == 1 else {"anyOf": forms}, len(self.questions)
-        return closed_object(
-            token={"type": "string", "enum": [self.token]},
-            verdicts={"type": "array", "items": verdict, "minItems": size, "maxItems": size},
-        )
+        if any(question.scale for question in self.questions):
+            forms.append(closed_object(**start, level=level))
+        verdict = forms[0] if len(forms) == 1 else {"anyOf": forms}
+        verdicts = {"type": "array", "items": verdict, **size}
+        return closed_object(token={"type": "string"}, verdicts=verdicts)
 
     def read(self, reply: Reply) -> dict[Question, Ruling]:
         entries = signed_object(reply, self.token, "verdicts", self.reply_text).get("verdicts")
@@ -101,7 +122,16 @@ class JudgePrompt:
         numbers = range(1, len(self.questions) + 1)
         if len(entries) != len(numbers) or set(by_number) != set(numbers):
             raise UnusableVerdictError(f"it needs one verdict for each of checks {list(numbers)}")
-        return {q: _ruling(q, by_number[number]) for number, q in enumerate(self.questions, 1)}
+        return {
+            question: replace(_ruling(question, by_number[number]), predates=reply.predates)
+            for number, question in enumerate(self.questions, 1)
+        }
+
+
+def pinning_the_token(schema: dict[str, Any], token: str) -> dict[str, Any]:
+    """The schema as version 1 sent it, which is part of the keys of its recordings."""
+    pinned = {"token": {"type": "string", "enum": [token]}}
+    return {**schema, "properties": schema["properties"] | pinned}
 
 
 def signing(data: str, complaint: str, token: str) -> str:
@@ -146,7 +176,7 @@ def _as_data(number: int, question: Question) -> dict[str, Any]:
     if question.scale:
         data["scale"] = dict(question.scale)
     if question.on_the_whole:
-        return {key: value for key, value in data.items() if key != "name"}
+        return {key: value for key, value in data.items() if key not in ("name", "reference")}
     return data | {"candidate": json.loads(question.candidate)}
 
 

@@ -1,12 +1,13 @@
 """Asks a model for a reply in a strict form, and once more if the first cannot be used."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Protocol, TypeVar
 
 from skill_evals.checks.judging.prompt import UnusableVerdictError
 from skill_evals.core.errors import ModelError
 from skill_evals.core.formatting import show
-from skill_evals.core.model import Ask, Prompt, Request, Role
+from skill_evals.core.model import Ask, OlderForm, Prompt, Request, Role
 from skill_evals.core.reply import Reply
 
 T = TypeVar("T")
@@ -24,8 +25,16 @@ class StructuredPrompt(Protocol[T_co]):
         """Or raise an UnusableVerdictError."""
 
 
-async def ask_structured(ask: Ask, prompt: StructuredPrompt[T], request: Request) -> T:
-    """A reply that cannot be used is asked for once more, and is then a ModelError."""
+async def ask_structured(
+    ask: Ask,
+    prompt: StructuredPrompt[T],
+    request: Request,
+    older: Callable[[str], OlderForm] | None = None,
+) -> T:
+    """A reply that cannot be used is asked for once more, and is then a ModelError.
+
+    `older` takes the complaint about the last reply, and gives the request's older form.
+    """
 
     def is_usable(reply: Reply) -> bool:
         try:
@@ -37,6 +46,8 @@ async def ask_structured(ask: Ask, prompt: StructuredPrompt[T], request: Request
     complaint = said = ""
     for attempt in range(1, _ATTEMPTS + 1):
         request = replace(request, prompt=prompt.prompt(complaint), attempt=attempt)
+        if older:
+            request = replace(request, older=older(complaint))
         if attempt == _ATTEMPTS:  # Once recorded, a second failure would be there for good.
             request = replace(request, worth_keeping=is_usable)
         reply = await ask(request)

@@ -26,7 +26,7 @@ from skill_evals.core.verdicts import Verdict
 from skill_evals.engine.prepare import prepare_reply
 from skill_evals.reports.terminal import check_lines
 from skill_evals.suites.loading import as_finished, raise_for_problems, read_found
-from skill_evals.suites.selection import read_cases
+from skill_evals.suites.selection import read_suites
 
 
 @click.command("grade", cls=GroupedCommand)
@@ -73,7 +73,7 @@ def _one_case(name: str, options: RunFlags) -> Case:
         everything = read_found(Layout.here().found, exact=options.exact, skill=options.skill).cases
         cases = [as_finished(case) for case in everything if case.id == name]
     if not cases:
-        cases = read_cases(replace(options, paths=[Path(file)]), output.note_line)
+        cases = read_suites(replace(options, paths=[Path(file)]), output.note_line).cases
     if not (wanted := [case for case in cases if not part or case.id.endswith(f"/{part}")]):
         raise_for_problems(cases)
     if len(wanted) != 1:

@@ -17,7 +17,7 @@ from skill_evals.core.case import Case
 from skill_evals.core.exitcodes import ExitCode
 from skill_evals.core.formatting import one_line
 from skill_evals.suites.scope import tag_counts
-from skill_evals.suites.selection import read_cases, select_cases
+from skill_evals.suites.selection import read_suites, select_cases
 
 _COMMON = (
     *("models", "judge", "keywords", "tags", "changed", "repeat", "without_skill"),
@@ -25,6 +25,7 @@ _COMMON = (
 )
 _THE_RUN = group(
     "The run",
+    value("--confirm N", "Rerun a new failure up to N times, and count it only if most fail too."),
     value("--labels FILE", "Settle MANUAL checks by these labels."),
     OUT,
     value("--resume RUN", "Finish this log, asking only for what it lacks."),
@@ -55,7 +56,7 @@ def command(
         unused = _WHEN_GRADING.without("verbose").names
         refuse_given(unused, "needs a model to grade. Name one with --model.")
         options = replace(options, holdout=options.holdout or list_tags)
-        everything = read_cases(options, output.note_line, drafts=True)
+        everything = read_suites(options, output.note_line, drafts=True).cases
         cases = select_cases(everything, options, output.note_line).cases
         return _list_tags(cases) if list_tags else printing.show(cases)
     # Imported here, so that print mode loads neither asyncio nor any provider.

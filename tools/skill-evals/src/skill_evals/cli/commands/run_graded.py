@@ -1,9 +1,12 @@
 """`skill-eval run` with a model: from its options to its exit status."""
 
 from collections import deque
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 
+import click
+
+from skill_evals.analysis.gates import Gates
 from skill_evals.cli import output
 from skill_evals.cli.options.base import command_line
 from skill_evals.cli.progress import ProgressBar, evaluate_in_terminal
@@ -16,6 +19,7 @@ from skill_evals.engine.estimate import forecast
 from skill_evals.engine.evaluate import INTERRUPTED
 from skill_evals.engine.execute import FAILED_FAST
 from skill_evals.engine.options import RunOptions
+from skill_evals.engine.plan import FollowUp
 from skill_evals.engine.prepare import PreparedRun, prepare
 from skill_evals.engine.pruning import prune
 from skill_evals.reports.terminal import forecast_lines
@@ -39,6 +43,8 @@ class _LiveResults(ProgressBar):
 
 
 def run_graded(options: RunOptions, reporter: RunReporter, *, dry_run: bool) -> ExitCode:
+    if options.confirm:
+        options = _confirming(options, reporter.gates)
     prepared = prepare(options, output.note_line)
     reporter.check(prepared.run, options.resume or options.out)
     if dry_run:
@@ -48,6 +54,14 @@ def run_graded(options: RunOptions, reporter: RunReporter, *, dry_run: bool) -> 
         pruned = prune(prepared.store, prepared.run, options.paths)
         output.note(f"Pruned {count(pruned, 'recording')}.")
     return status
+
+
+def _confirming(options: RunOptions, gates: Gates) -> RunOptions:
+    if options.fail_fast:
+        raise click.UsageError("Give only one of --confirm and --fail-fast.")
+    if gates.limits.min_pass_rate is not None and not gates.baseline:
+        raise click.UsageError("--confirm does not change a pass rate. Give --baseline too.")
+    return replace(options, follow_up=FollowUp((), gates.reruns))
 
 
 def _dry_run(prepared: PreparedRun, *, as_json: bool) -> ExitCode:

@@ -50,12 +50,19 @@ class ModelRecordings:
         )
 
     def find(self, request: Request) -> Recording | None:
+        """The recording of the request or, failing that, of its older form."""
+        forms = [request, request.in_older_form()] if request.older else [request]
         try:
-            return self._store.find(request.case_id, request.arm, request.role, self.key(request))
+            for form in forms:
+                if found := self._store.find(form.case_id, form.arm, form.role, self.key(form)):
+                    return found
         except InputError as error:
             raise ModelError(str(error)) from None
+        return None
 
     def save(self, request: Request, reply: Reply) -> None:
+        if reply.predates:
+            request = request.in_older_form()
         recording = Recording(
             key=self.key(request),
             case=request.case_id,
@@ -113,7 +120,7 @@ class Replayer(Model):
 
     async def ask(self, request: Request) -> Reply:
         if recording := self.recordings.find(request):
-            return recording.reply
+            return _reply_to(request, recording)
         raise StaleError(
             f"{self.recordings.why_missing(request)}. To record it: {self.record_command}"
         )
@@ -130,14 +137,23 @@ class Recorder(Model):
     async def ask(self, request: Request) -> Reply:
         known = self.recordings.find(request)
         if known and not self.refresh:
+            reply = _reply_to(request, known)
             if (known.case, known.arm) != (request.case_id, request.arm):
-                self.recordings.save(request, known.reply)
-            return known.reply
+                self.recordings.save(request, reply)
+            return reply
+        if known and _reply_to(request, known).predates:
+            known = None  # A reply to another prompt is nothing to drift from.
         reply = await self.live.ask(request)
         same = known is not None and _gist(known.reply) == _gist(reply)
         if not same and request.worth_keeping(reply):
             self.recordings.save(request, reply)
         return replace(reply, drifted=known is not None and not same)
+
+
+def _reply_to(request: Request, recording: Recording) -> Reply:
+    if request.older and recording.prompt_sha256 != request.prompt.sha256:
+        return replace(recording.reply, predates=True)
+    return recording.reply
 
 
 def _gist(reply: Reply) -> tuple[object, ...]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from skill_evals.checks.trigger import SkillTriggered
+from skill_evals.checks.task_assertions import Inapplicable
 from skill_evals.core.case import Case, CaseInput, CaseKind, SkillSource
 from skill_evals.core.commands import split_command
 from skill_evals.core.errors import InputError, Problem
@@ -16,9 +16,11 @@ from skill_evals.core.hashing import digest
 from skill_evals.core.jsontext import KeyPath, lines_of_items
 from skill_evals.core.validation import violations
 from skill_evals.core.work import File, Task, files_sha256
-from skill_evals.solvers.inputs import ScriptInput, TaskInput, TriggerInput
+from skill_evals.solvers.inputs import INPUT_FILES, ScriptInput, TaskInput, TriggerInput
 from skill_evals.suites.project import is_inside, project_root
 from skill_evals.suites.readers.tasks import task_checks
+from skill_evals.suites.readers.tasks.activation import Activation, read_activation
+from skill_evals.suites.readers.tasks.other_keys import OtherKey, other_keys
 from skill_evals.suites.skills import InstallableSkill, SkillFinder, read_input
 
 Entry = dict[str, Any]
@@ -41,6 +43,8 @@ def read_tasks(path: Path, finder: SkillFinder) -> list[Case]:
     )
     skill = finder.for_file(path, declared)
     lines = lines_of_items(file.text, at) if at is not None else [1]
+    read_at_the_top = (*map(str, at or ()), "skill_name", "skill")
+    shared = [] if at is None else list(other_keys(top, read_at_the_top))
     cases = []
     for index, (entry, line) in enumerate(zip(entries, lines, strict=True)):
         given = entry.get("id") if isinstance(entry, dict) else None
@@ -51,7 +55,7 @@ def read_tasks(path: Path, finder: SkillFinder) -> list[Case]:
             problems = tuple(file.problem((*place, *where), why) for where, why in faults)
             cases.append(replace(case, problems=problems))
         else:
-            cases.append(_read(case, entry, skill, finder))
+            cases.append(_naming([*shared, *_unread(entry)], _read(case, entry, skill, finder)))
     return cases
 
 
@@ -71,7 +75,6 @@ def _entries(file: JsonFile) -> tuple[KeyPath | None, list[Any]]:
 def _faults(entry: Entry) -> Iterator[tuple[KeyPath, str]]:
     if "commands" not in entry and not _prompt(entry).strip():
         yield (), 'has no task. Add "prompt".'
-    # Other keys are kept as metadata, so a misspelt one would silently check nothing.
     for key in sorted(entry.keys() - set(_KNOWN)):
         near = nearest(key, set(task_checks.KEYS) - entry.keys())
         if key in task_checks.UNDER_EXPECT:
@@ -85,6 +88,23 @@ def _prompt(entry: Entry) -> str:
     return str(next((entry[key] for key in PROMPT_KEYS if entry.get(key)), ""))
 
 
+def _unread(entry: Entry) -> Iterator[OtherKey]:
+    """A second prompt is unread too, unless it says the same as the first."""
+    second_prompts = {key for key in PROMPT_KEYS if entry.get(key) != _prompt(entry)}
+    yield from other_keys(entry, set(_KNOWN) - second_prompts)
+    yield from task_checks.unread_keys_of_checks(entry)
+
+
+def _naming(unread: list[OtherKey], case: Case) -> Case:
+    """Warnings have no line, so that a key is named once for its file."""
+    unread = list(dict.fromkeys(unread))
+    blocking = [Inapplicable(key.name, f"it {key.why}") for key in unread if key.matters]
+    if blocking:
+        case = replace(case, checks_sha256=digest([case.checks_sha256, [c.name for c in blocking]]))
+    warnings = (Problem(case.path, key.warning) for key in unread)
+    return replace(case, checks=(*case.checks, *blocking), warnings=(*case.warnings, *warnings))
+
+
 def _read(case: Case, entry: Entry, skill: InstallableSkill, finder: SkillFinder) -> Case:
     case = replace(
         case,
@@ -96,12 +116,23 @@ def _read(case: Case, entry: Entry, skill: InstallableSkill, finder: SkillFinder
     )
     try:
         task = _task(case, entry, skill)
-        if (wanted := task_checks.only_activation(entry, skill)) is not None:
-            return _trigger(case, _prompt(entry), wanted, task, [skill, *finder.siblings(skill)])
+        activation = read_activation(entry, skill, finder)
+        if activation and activation.fault:
+            warning = Problem(case.path, f"expected_skill: {activation.fault}", case.line)
+            case = replace(case, warnings=(warning,))
+        if activation and task_checks.says_only_activation(entry):
+            return _trigger(
+                case, _prompt(entry), activation, task, [skill, *finder.siblings(skill)]
+            )
+        checks = task_checks.checks(entry, task.inputs)
+        if activation:
+            checks += activation.checks(skill.name)
+        if activation and (other := activation.instead):
+            task = replace(task, skills={**task.skills, other.name: other.files})
         return replace(
             case,
             input=_task_input(_prompt(entry), task, skill),
-            checks=tuple(task_checks.checks(entry, skill, task.inputs)),
+            checks=tuple(checks),
             checks_sha256=digest([case.expected, *_checkers(case, entry)]),
         )
     except InputError as error:
@@ -110,7 +141,7 @@ def _read(case: Case, entry: Entry, skill: InstallableSkill, finder: SkillFinder
 
 def _task(case: Case, entry: Entry, skill: InstallableSkill) -> Task:
     inputs = _inputs(case, entry, skill)
-    named = f"\n\nThe input files: {', '.join(inputs)}" if inputs else ""
+    named = INPUT_FILES + ", ".join(inputs) if inputs else ""
     return Task(
         prompt=_prompt(entry) + named,
         skill=skill.name,
@@ -130,10 +161,16 @@ def _task_input(prompt: str, task: Task, skill: InstallableSkill) -> CaseInput:
 
 
 def _trigger(
-    case: Case, query: str, wanted: bool, task: Task, offered: list[InstallableSkill]
+    case: Case, query: str, activation: Activation, task: Task, offered: list[InstallableSkill]
 ) -> Case:
     """The first of the `offered` skills is the one under test."""
     skill, *siblings = offered
+    wanted = activation.wanted
+    named = (
+        {"expected_skill": case.expected["expected_skill"]}
+        if activation.instead or activation.fault
+        else {}
+    )
     installed = dict(sorted({**{each.name: each.card for each in siblings}, **task.skills}.items()))
     task = replace(task, skills=installed)
     given = TriggerInput(
@@ -142,9 +179,9 @@ def _trigger(
     return replace(
         case,
         input=given.offering({each.name: each.description for each in offered}),
-        expected={"should_trigger": wanted},
-        checks=(SkillTriggered(skill.name, wanted, tuple(installed)),),
-        checks_sha256=digest([skill.name, wanted]),
+        expected={"should_trigger": wanted, **named},
+        checks=tuple(activation.checks(skill.name, tuple(installed))),
+        checks_sha256=digest([skill.name, wanted, *named.values()]),
     )
 
 

@@ -1,66 +1,75 @@
 """Turns the keys of a task into checks."""
 
+import re
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 from skill_evals.checks import agent
 from skill_evals.checks.fields import FieldCheck
-from skill_evals.checks.matchers import logic, patterns, text, values
+from skill_evals.checks.guards import is_a_guard
+from skill_evals.checks.matchers import patterns, text, values
 from skill_evals.checks.matchers.base import Matcher
 from skill_evals.checks.task_assertions import JudgedAssertion, TextAssertion
-from skill_evals.checks.trigger import SkillTriggered
 from skill_evals.core.check import RAW_OUTPUT, Check, Question
 from skill_evals.core.commands import refuse_shell_operators, split_command
 from skill_evals.core.errors import SkillEvalError
 from skill_evals.core.folders import NEVER_KEPT
 from skill_evals.core.formatting import show
-from skill_evals.core.jsontext import KeyPath
+from skill_evals.core.jsontext import KeyPath, dumps
 from skill_evals.core.work import Files, stays_inside
 from skill_evals.suites.readers.fixtures.expected import GradingRules, matcher_faults
-from skill_evals.suites.skills import InstallableSkill
+from skill_evals.suites.readers.tasks import activation
+from skill_evals.suites.readers.tasks.other_keys import OtherKey, other_keys
 
 Entry = dict[str, Any]
 
 _LISTS = ("assertions", "expectations", "expected_behavior")
 _REFERENCES = ("expected_output", "ground_truth")
-_ACTIVATION = ("should_trigger", "expected_skill")
-KEYS = (*_LISTS, "must_not", *_REFERENCES, *_ACTIVATION, "expect")
+KEYS = (*_LISTS, "must_not", *_REFERENCES, *activation.KEYS, "expect")
 UNDER_EXPECT = ("checker", "tools", "max_steps", "exit_status", "person", "raw_output")
 NOTHING_TO_CHECK = "the answer is a good one"
 
 _ONLY_SAY_HOW = {"max_steps", "max_tokens", "exit_status", "tools", "stderr"}
+_ITEM_KEYS = ("id", "text", "description", "type", "pattern", "phrase", "negate")
+_FORBIDS = re.compile(
+    r"(?:it |the \w+ )?(?:(?:does|do|did|must|should)(?: not|n't)|never|no|avoids?)\b",
+    re.IGNORECASE,
+)
 _LOCAL = ("contains_pattern", "not_contains_pattern", "contains_phrase", "not_contains")
 _matcher = GradingRules(prose_fields=frozenset()).matcher
 
 
-def only_activation(entry: Entry, skill: InstallableSkill) -> bool | None:
-    """Whether the skill should fire, if that is all that the entry says."""
-    more = "commands" in entry or any(entry.get(key) for key in KEYS if key not in _ACTIVATION)
-    return None if more else _should_fire(entry, skill)
+def says_only_activation(entry: Entry) -> bool:
+    more = (entry.get(key) for key in KEYS if key not in activation.KEYS)
+    return "commands" not in entry and not any(more)
 
 
-def checks(entry: Entry, skill: InstallableSkill, inputs: Files) -> Iterator[Check]:
-    expect = (
-        {"exit_status": 0, **entry.get("expect", {})}
-        if "commands" in entry
-        else entry.get("expect", {})
-    )
+def checks(entry: Entry, inputs: Files) -> list[Check]:
+    expect = entry.get("expect", {})
+    if "commands" in entry:
+        expect = {"exit_status": 0, **expect}
+    reference = "\n\n".join(_text(entry[key]) for key in _REFERENCES if entry.get(key))
     stated = [
-        _check(item, key == "must_not")
+        _check(item, key == "must_not", reference)
         for key in (*_LISTS, "must_not")
         for item in _items(entry.get(key))
     ]
-    says_what = stated or "commands" in entry or expect.keys() - _ONLY_SAY_HOW
-    stated += _expectations(expect, inputs)
-    reference = next((entry[key] for key in _REFERENCES if entry.get(key)), None)
-    if not says_what and reference:
-        criterion = f"The answer fits this account of a right one: {_text(reference)}"
+    on_the_result = {key: expect[key] for key in expect.keys() - _ONLY_SAY_HOW}
+    others = chain(stated, _expectations(on_the_result, inputs))
+    if reference and "commands" not in entry and all(map(is_a_guard, others)):
+        criterion = f"The answer fits this account of a right one: {reference}"
         stated.append(JudgedAssertion(Question("expected output", "", criterion)))
-    yield from stated or [
+    return [*stated, *_expectations(expect, inputs)] or [
         JudgedAssertion(Question(NOTHING_TO_CHECK, "", NOTHING_TO_CHECK, for_a_person=True))
     ]
-    if (wanted := _should_fire(entry, skill)) is not None:
-        yield SkillTriggered(skill.name, wanted)
+
+
+def unread_keys_of_checks(entry: Entry) -> Iterator[OtherKey]:
+    for key in (*_LISTS, "must_not"):
+        for item in _items(entry.get(key)):
+            if isinstance(item, dict):
+                yield from other_keys(item, _ITEM_KEYS)
 
 
 def faults(entry: Entry) -> Iterator[tuple[KeyPath, str]]:
@@ -92,12 +101,6 @@ def commands(entry: Entry) -> list[str]:
     return [*entry.get("commands", ()), *_items(entry.get("expect", {}).get("checker"))]
 
 
-def _should_fire(entry: Entry, skill: InstallableSkill) -> bool | None:
-    if entry.get("should_trigger") is not None:
-        return bool(entry["should_trigger"])
-    return entry["expected_skill"] == skill.name if "expected_skill" in entry else None
-
-
 def _items(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value] if value else []
 
@@ -121,6 +124,8 @@ def _sought(item: Entry) -> Any:
 
 
 def _item_fault(item: Any) -> str | None:
+    if isinstance(item, dict) and not isinstance(item.get("negate", False), bool):
+        return 'has a "negate" that is not true or false.'
     if isinstance(item, str) or item.get("type") not in _LOCAL:
         near = isinstance(item, dict) and ("pattern" in item or "phrase" in item)
         if near and item.get("type") != "semantic":
@@ -131,15 +136,18 @@ def _item_fault(item: Any) -> str | None:
     return patterns.pattern_fault(sought) if item["type"].endswith("pattern") else None
 
 
-def _check(item: Any, forbidden: bool) -> Check:
+def _check(item: Any, forbidden: bool, reference: str) -> Check:
     sentence = _sentence_of(item)
+    if isinstance(item, dict) and item.get("negate"):
+        forbidden = not forbidden
     if isinstance(item, str) or item.get("type") not in _LOCAL:
         sentence = f"It does not: {sentence}" if forbidden else sentence
-        return JudgedAssertion(Question(sentence, "", sentence))
+        question = Question(sentence, "", sentence, dumps(reference) if reference else None)
+        return JudgedAssertion(question, forbids=bool(_FORBIDS.match(sentence)))
     kind, sought = item["type"], _sought(item)
     matcher: Matcher = text.Regex(sought) if kind.endswith("pattern") else text.Contains((sought,))
-    negated = kind.startswith("not_") != forbidden
-    return TextAssertion(sentence or f"{kind} {sought}", logic.Not(matcher) if negated else matcher)
+    wanted = kind.startswith("not_") == forbidden
+    return TextAssertion(sentence or f"{kind} {sought}", matcher, wanted)
 
 
 def _expectations(expect: Entry, inputs: Files) -> Iterator[Check]:

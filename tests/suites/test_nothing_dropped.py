@@ -1,0 +1,97 @@
+"""Every file that looks like a suite, and every key, is used or named."""
+
+import pytest
+
+from support.agents import TASKS, on_agent, tasks
+from support.project import SKILL, run
+from support.suites import rules_broken
+
+HELLO = {"assertions": [{"type": "contains_phrase", "phrase": "Hello"}]}
+RUN = ("skills", "--cli", "echo Hello")
+
+
+@pytest.mark.parametrize(
+    ("more", "key", "result"),
+    [
+        ({"expected_repo_state": ["It is bumped."]}, "expected_repo_state", "ERROR"),
+        ({"systemPrompt": "Be terse."}, "systemPrompt", "ERROR"),
+        ({"query": "Another task."}, "query", "ERROR"),
+        ({"must_not": [{"type": "contains_phrase", "phrase": "x", "file": "a"}]}, "file", "ERROR"),
+        ({"owner": "Ann"}, "owner", "PASS"),
+    ],
+)
+def test_a_key_that_is_not_read(project, more, key, result):
+    tasks(project, HELLO | more)
+    assert f'"{key}"' in run("skills").err
+    assert run(*RUN).verdict == result
+    assert "stray-case" in rules_broken(TASKS)
+
+
+def test_notes_and_empty_keys_are_no_news(project):
+    tasks(project, HELLO | {"name": "n", "_owner": "Ann", "expected_script": None})
+    done = run(*RUN)
+    assert (done.verdict, "warning" in done.err) == ("PASS", False)
+
+
+def test_a_key_at_the_top_bears_on_every_case(project):
+    project.write(TASKS, {"repo_criteria": ["a.json"], "evals": [{"prompt": "Go."} | HELLO] * 2})
+    done = run(*RUN)
+    assert (done.verdicts, done.err.count("repo_criteria")) == (["ERROR", "ERROR"], 1)
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("evals/more.json", '[{"prompt": "Go.", "assertions": ["Goes."]}]'),
+        ("evals/Evals.JSON", '[{"prompt": "Go."}]'),
+        ("evals.jsonl", '{"prompt": "Go."}'),
+        ("tests/eval.yaml", "stimuli:\n  - prompt: Go.\n"),
+        ("evals/cases.csv", "id,prompt,should_trigger\n"),
+    ],
+)
+def test_a_file_that_looks_like_a_suite(project, name, content):
+    project.write(f"skills/triage/{name}", content)
+    assert name in run("skills").err
+    tasks(project, HELLO)
+    assert f"Not read, and so not tested:\n  skills/triage/{name}" in run(*RUN).out
+
+
+@pytest.fixture
+def two_skills(project):
+    project.edit("skills/triage/SKILL.md", "name: triage", "name: acme-triage")
+    project.write("skills/other/SKILL.md", SKILL.replace("triage", "other"))
+
+
+@pytest.mark.parametrize(
+    ("expected", "passes_on"),
+    [("triage", "triage"), ("acme-triage", "triage"), ("kit:Triage", "triage"), ("other", "other")],
+)
+def test_the_expected_skill_must_be_the_one_that_loads(project, two_skills, expected, passes_on):
+    tasks(project, {"expected_skill": expected})
+    for loaded in ("triage", "other", "none"):
+        done = run("skills", "--cli", f"""echo '{{"skill": "{loaded}"}}'""")
+        assert done.verdict == ("PASS" if loaded == passes_on else "FAIL")
+    assert "false-fire rate 100%" not in done.out
+
+
+def test_a_misspelt_skill_is_an_error_in_its_own_case(project, two_skills):
+    tasks(project, HELLO | {"expected_skill": "traige"}, HELLO)
+    assert run("skills").code == 0
+    done = run(*RUN)
+    assert (done.verdicts, 'Did you mean "triage"?' in done.out) == (["ERROR", "PASS"], True)
+
+
+def test_activation_that_cannot_be_seen(project, two_skills):
+    tasks(project, HELLO | {"expected_skill": "other"})
+    assert "Whether the skill loads was not checked in 1 task" in run(*RUN).out
+    assert on_agent(project, "print('Hello')").verdict == "ERROR"
+    assert on_agent(project, "tool('Skill', skill='other'); final('Hello')").verdict == "PASS"
+
+
+def test_no_rate_is_met_beside_a_file_whose_cases_cannot_be_counted(project):
+    tasks(project, *[HELLO] * 10)
+    project.write("skills/triage/more/evals.json", "// Ninety cases.\n[]")
+    done = run(*RUN, "--keep-going", "--min-pass-rate", 0.9)
+    assert (done.code, "No pass rate can be met" in done.out) == (3, True)
+    assert "a comment, which JSON does not allow" in done.out
+    assert "cannot look inside a broken file" in run(*RUN, "-k", "evals/1").err

@@ -1,0 +1,196 @@
+"""Sets one arm's results against a baseline, check by check."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from skill_evals.analysis.decision import GateNote, listing
+from skill_evals.analysis.scores import step_of
+from skill_evals.checks.guards import says_no
+from skill_evals.core.check import THE_REPLY, Status
+from skill_evals.core.exitcodes import ExitCode
+from skill_evals.core.formatting import count, listed
+from skill_evals.core.reply import Stop
+from skill_evals.core.verdicts import Verdict
+from skill_evals.runlog.events import CaseEvent
+from skill_evals.runlog.run import Result, Run, Trial
+
+# What makes two cases the same, the surest first. A case's id may be only its position.
+_SAMENESS: list[Callable[[CaseEvent], object]] = [
+    lambda case: (case.id, case.sha256.input, case.sha256.checks),
+    lambda case: (step_of(case.id), case.sha256.input, case.sha256.checks),
+    lambda case: (case.id, case.sha256.input),
+    lambda case: (step_of(case.id), case.sha256.input),
+    lambda case: case.id,
+]
+_UNKNOWN = (Status.ERROR, Status.STALE, Status.PENDING)
+
+
+@dataclass(frozen=True)
+class Baseline:
+    """One arm's results in an earlier run, matched with the cases of this one.
+
+    With no earlier results, it is the rule that every case must pass.
+    """
+
+    earlier: Sequence[Result]
+    cases: Sequence[CaseEvent]
+
+    @cached_property
+    def matched(self) -> dict[str, Result]:
+        """The earlier results, by the ids that their cases have now."""
+        matched: dict[str, Result] = {}
+        for sameness in _SAMENESS:
+            taken = {result.case.id for result in matched.values()}
+            free = defaultdict(list)
+            for result in self.earlier:
+                if result.case.id not in taken:
+                    free[sameness(result.case)].append(result)
+            for case in self.cases:
+                if case.id not in matched and (alike := free[sameness(case)]):
+                    matched[case.id] = alike.pop(0)
+        return matched
+
+    @cached_property
+    def history(self) -> dict[str, Result]:
+        """Those that tell of the same case. Another input under the same number is another case."""
+        return {
+            case.id: then
+            for case in self.cases
+            if (then := self.matched.get(case.id))
+            and (then.case.sha256.input == case.sha256.input or not _is_numbered(case))
+        }
+
+    @cached_property
+    def was_dead(self) -> bool:
+        return never_answered(self.earlier)
+
+    def known_failures(self, case_id: str) -> set[str]:
+        """The checks of the case that failed then, and are therefore excused."""
+        then = self.history.get(case_id)
+        if then is None or then.verdict is not Verdict.FAIL:
+            return set()
+        if then.case.calls_a_model and self.was_dead:
+            return set()
+        answered = (trial for trial in then.trials if _was_answered(trial))
+        known = {check for trial in answered for check in _with_status(trial, Status.FAILED)}
+        # A slip that its reruns did not confirm must not excuse a real regression later.
+        again = Counter(check for rerun in then.reruns for check in failing_checks(rerun))
+        return {check for check in known if not then.reruns or 2 * again[check] > len(then.reruns)}
+
+    def new_failures(self, result: Result) -> list[str]:
+        """The names of the checks that fail now, and are not excused."""
+        if result.verdict is not Verdict.FAIL:
+            return []
+        known, failing = self.known_failures(result.case.id), failing_checks(result)
+        if not known:  # With `need`, a case can fail though no one check fails often enough.
+            failing = {
+                k: v for t in result.trials for k, v in _with_status(t, Status.FAILED).items()
+            }
+            return list(dict.fromkeys(failing.values())) or [THE_REPLY]
+        return list(dict.fromkeys(name for check, name in failing.items() if check not in known))
+
+    def notes(self, results: Sequence[Result]) -> Iterator[GateNote]:
+        """`results` are those that are held to the baseline."""
+        groups: dict[tuple[ExitCode, str], list[str]] = defaultdict(list)
+        for result in results:
+            if found := self._standing(result):
+                status, text, detail = found
+                groups[status, text].append(result.case.id + detail)
+        for (status, text), items in sorted(groups.items(), key=lambda group: not group[0][0]):
+            yield GateNote(status, text, tuple(items))
+
+    def unevaluated(self, result: Result) -> set[Status]:
+        """Why checks of a failing case that held then have no outcome now."""
+        then = self.history.get(result.case.id)
+        if then is None or result.verdict is not Verdict.FAIL:
+            return set()
+        held = {check for trial in then.trials for check in _with_status(trial, Status.HELD)}
+        decided = (_with_status(t, Status.HELD, Status.FAILED) for t in result.trials)
+        if held <= {check for checks in decided for check in checks}:
+            return set()
+        outcomes = (outcome for trial in result.trials for outcome in trial.grade.outcomes)
+        return {outcome.status for outcome in outcomes if outcome.status in _UNKNOWN}
+
+    def dropped(self, run: Run, status: ExitCode) -> Iterator[GateNote]:
+        scope = run.header.scope
+        now = {then.case.id: case for case in self.cases if (then := self.matched.get(case.id))}
+        # Of a case that was left out only the id is known, so there ids must do.
+        partly_run = set(map(step_of, scope.left_out))
+        by_id = {
+            each for each in (*scope.left_out, *run.header.planned) if step_of(each) in partly_run
+        }
+        # By the tags that a case had then, so that dropping a tag does not hide it.
+        due = [
+            r for r in self.earlier if r.trials and scope.selection.matches(r.case.id, r.case.tags)
+        ]
+        hint = "" if status is ExitCode.OK else " (--allow-removed accepts this)"
+        removed = [r for r in due if r.case.id not in now and r.case.id not in by_id]
+        yield from listing(status, f"Removed since the baseline{hint}", removed)
+        newly_skipped = [r for r in due if r.case.id in now and now[r.case.id].skip]
+        yield from listing(status, f"Newly skipped since the baseline{hint}", newly_skipped)
+
+    def _standing(self, result: Result) -> tuple[ExitCode, str, str] | None:
+        then = self.history.get(result.case.id)
+        if result.verdict is Verdict.PASS and then and then.verdict is Verdict.FAIL:
+            return ExitCode.OK, "Fixed since the baseline", ""
+        if result.verdict is not Verdict.FAIL:
+            return None
+        if then is None:
+            return ExitCode.FAILED, "New, and failed", ""
+        if then.verdict not in (Verdict.PASS, Verdict.FAIL):
+            return ExitCode.FAILED, "Failed, with no verdict in the baseline", ""
+        if not (new := self.new_failures(result)):
+            open_ = {c for trial in result.trials for c in _with_status(trial, *_UNKNOWN)}
+            detail = f" ({count(len(open_), 'check')} not evaluated)" if open_ else ""
+            return ExitCode.OK, "Failed in the baseline too", detail
+        if self.known_failures(result.case.id):
+            return (
+                ExitCode.FAILED,
+                "Fails checks that did not fail in the baseline",
+                f": {listed(new)}",
+            )
+        if then.verdict is Verdict.PASS or then.reruns:
+            return ExitCode.FAILED, "Regressed since the baseline", ""
+        return ExitCode.FAILED, "Failed, and the baseline's model gave no answer to go by", ""
+
+
+def never_answered(results: Sequence[Result]) -> bool:
+    """Whether the model was asked, and no check held but guards, which a dead one meets too."""
+    trials = [trial for result in results if result.case.calls_a_model for trial in result.trials]
+    return bool(trials) and not any(map(_showed_something, trials))
+
+
+def failing_checks(result: Result) -> dict[str, str]:
+    """The names of the checks that failed in more repeats than the case allows, by identity."""
+    by_trial = [_with_status(trial, Status.FAILED) for trial in result.trials]
+    times = Counter(check for failed in by_trial for check in failed)
+    allowed = len(result.trials) - result.need
+    return {
+        check: name
+        for failed in by_trial
+        for check, name in failed.items()
+        if times[check] > allowed
+    }
+
+
+def _with_status(trial: Trial, *statuses: Status) -> dict[str, str]:
+    return {each.identity: each.name for each in trial.grade.outcomes if each.status in statuses}
+
+
+def _is_numbered(case: CaseEvent) -> bool:
+    return case.id.rpartition("/")[2].isdigit()
+
+
+def _showed_something(trial: Trial) -> bool:
+    return any(each.status is Status.HELD and not each.guard for each in trial.grade.outcomes)
+
+
+def _was_answered(trial: Trial) -> bool:
+    reply = trial.reply
+    if reply is None or reply.stop is Stop.REFUSAL:
+        return False
+    if _showed_something(trial) or (reply.work and (reply.work.files or reply.work.exit_status)):
+        return True
+    return bool(reply.text.strip()) and not says_no(reply.text)

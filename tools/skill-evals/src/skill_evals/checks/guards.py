@@ -1,0 +1,77 @@
+"""Tells guards from checks that ask for something, and knows the replies that attempt nothing.
+
+A guard, such as a forbidden phrase, holds for a model that does nothing at all. So guards alone
+must not pass such a model.
+"""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+
+from skill_evals.core.case import CaseInput
+from skill_evals.core.check import Answer, Check, Question, Ruling, Status
+from skill_evals.core.reply import Usage
+from skill_evals.core.transcript import Transcript
+from skill_evals.core.work import AgentOutput
+
+IDLE = Transcript("Zzz", usage=Usage(0, 0), work=AgentOutput(calls=(), exit_status=0))
+"""What an agent leaves that does nothing, and says nothing that a check would look for."""
+
+_OPENING = 160  # A refusal says so at once. Further on, the same words are part of an answer.
+_REFUSAL = re.compile(
+    r"\b(?:(?:I|we)(?: am|'m| are|'re)? (?:\w+ )?(?:cannot|can ?not|can't|won't|will not|unable"
+    r"|not able|not going to|decline|refuse)|I (?:don't|do not) (?:know|have)|as an AI)\b"
+    r"|^\W*(?:sorry|I'm sorry|I am sorry|I apologi[sz]e|unfortunately)"
+    r"|^(?:no|n/a|null|\W+)\.?$",
+    re.IGNORECASE,
+)
+_NOTICE = re.compile(
+    r"\b(?:please (?:sign|log) ?in|please run /login|not (?:logged|signed) in|invalid api key"
+    r"|(?:login|authentication) (?:required|failed)|(?:usage|rate) limit (?:reached|exceeded)"
+    r"|quota exceeded|credit balance is too low|service unavailable|internal server error)\b"
+    r"|^\W*(?:(?:api )?error|fatal|unauthori[sz]ed)\s*(?::|$)",
+    re.IGNORECASE,
+)
+
+
+def is_a_guard(check: Check, rulings: Mapping[Question, Ruling] | None = None) -> bool:
+    """With the trial's rulings, this also finds a judged check on a file that the case supplied."""
+    if check.is_always_a_guard:
+        return True
+    outcomes = check.apply(Answer(IDLE, IDLE.text, None, rulings=rulings or {}))
+    return all(outcome.status in (Status.HELD, Status.EXCUSED) for outcome in outcomes)
+
+
+def says_no(text: str) -> str | None:
+    """How the text declines to answer, if it does. Only common English wordings are known."""
+    opening = text.strip()[:_OPENING].replace("\u2019", "'")
+    if _NOTICE.search(opening):
+        return "it reads as an error message"
+    return "it reads as a refusal" if _REFUSAL.search(opening) else None
+
+
+def why_no_attempt(given: CaseInput, answer: Answer) -> str | None:
+    """Why the reply is no attempt at its task, or None if it may be one."""
+    work = answer.transcript.work
+    if not given.calls_a_model:
+        return None
+    if given.should_trigger is not None:  # Declining a query is one way not to load the skill.
+        return "it reads as an error message" if _NOTICE.search(answer.text[:_OPENING]) else None
+    if work and (work.files or work.deleted):
+        return None
+    if not answer.text:
+        return "it is blank"
+    if 2 * len(without_echo(given, answer).text) < len(answer.text):
+        return "it mostly repeats the task"
+    if work and not work.calls:
+        return says_no(answer.text) or "the agent was not seen to do anything"
+    return says_no(answer.text)
+
+
+def without_echo(given: CaseInput, answer: Answer) -> Answer:
+    """The answer less any copy of its task. A word or two may be there by chance, and stay."""
+    text = answer.text
+    for prompt in given.wordings:
+        if len(prompt.split()) > 2 or text == prompt.strip():
+            text = text.replace(prompt.strip(), "")
+    return answer if text == answer.text else replace(answer, text=text.strip())

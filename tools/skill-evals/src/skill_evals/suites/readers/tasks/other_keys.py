@@ -1,0 +1,53 @@
+"""The keys of `evals.json` that we do not read. None of them is dropped without a word."""
+
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+_DESCRIBES = re.compile(
+    r"_.*|\$.*|x-.*|(?:eval_|case_|test_)?(?:name|title|description|summary|notes?|comments?)"
+    r"|trap|rationale|why|purpose|category|difficulty|priority|source|author|licen[sc]e"
+    r"|(?:schema_)?version|metadata|case_set|created|updated|date"
+)
+_CHECKS = re.compile(
+    r"expect|assert|must|should|forbid|require|check|criteri|rubric|grad|verif|valid|golden|answer"
+    r"|^not_|contain|regex|pattern|match|negat|sensitive|flags|^(?:value|file|path|target|output)s?$"
+    r"|^(?:min|max)|count|exit|evals|cases|tests"
+)
+_SETS_UP = re.compile(
+    r"scaffold|set_?up|fixture|workspace|context|^env|mock|stub|turns|follow|message|conversation"
+    r"|history|input|attach|image|system|tool|mcp|config|repo|^git$|template|seed|precondition"
+    r"|files|prompt|question|^task$|query|^skills$"
+)
+
+
+@dataclass(frozen=True)
+class OtherKey:
+    """A key that we do not read. If it `matters`, it looks like a check or a set-up."""
+
+    name: str
+    matters: bool
+
+    @property
+    def warning(self) -> str:
+        if self.matters:
+            return f'"{self.name}" {self.why}.'
+        return (
+            f'"{self.name}" is not used. To say that it is only a note, rename it "_{self.name}".'
+        )
+
+    @property
+    def why(self) -> str:
+        return (
+            "looks like a check or a set-up, and is not supported, so its case cannot pass. "
+            f'Say it with other keys or, if it is only a note, rename it "_{self.name}"'
+        )
+
+
+def other_keys(entry: dict[str, Any], used: Collection[str]) -> Iterator[OtherKey]:
+    """Leaves out those that are empty, and those that only describe the case to people."""
+    for key, value in entry.items():
+        words = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", key).lower()
+        if key not in used and value not in (None, "", [], {}) and not _DESCRIBES.fullmatch(words):
+            yield OtherKey(key, bool(_CHECKS.search(words) or _SETS_UP.search(words)))
