@@ -12,6 +12,7 @@ from skill_evals.skill.document import SKILL_FILE
 from skill_evals.suites.discovery import FIXTURES, DiscoveredSuites
 from skill_evals.suites.project import marked_root
 from skill_evals.suites.readers.fixtures.case import step_id
+from skill_evals.suites.skill_names import skill_name
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ class Layout:
 
     def suites_folder(self, skill: Path) -> Path:
         """The folder that holds, or is to hold, the steps of this skill."""
-        name = skill.parent.name
+        name = skill_name(skill.parent)
         holders = [fixtures.parent.parent for fixtures in sorted(self.found.steps)]
         own = (f.parent.parent for f in self.found.steps if step_id(f).startswith(f"{name}/"))
         if known := min(own, default=None):
@@ -52,7 +53,7 @@ class Layout:
         file = Path(given) if given.lower().endswith(".md") else Path(given, SKILL_FILE)
         if file.is_file():
             return file.parent.resolve() / file.name
-        named = {path: path.parent.name for path in self.found.skills}
+        named = {path: skill_name(path.parent) for path in self.found.skills}
         return _only(given, named, "skill", "Create it with `skill-eval new skill`.")
 
     def step(self, given: str) -> Path:

@@ -16,6 +16,7 @@ from skill_evals.suites.discovery import FIXTURES
 from skill_evals.suites.loading import as_finished, load, raise_for_problems, steps_of
 from skill_evals.suites.project import ProjectFiles
 from skill_evals.suites.readers.fixtures.step import Step
+from skill_evals.suites.skill_names import skill_name
 
 LOCK = "lock.json"
 FORMAT_VERSION = 1
@@ -135,6 +136,8 @@ def changes_since_frozen(
 ) -> list[Problem]:
     if (lock := read_lock(step)) is None:
         return []
+    if step.source and lock.skill_md == "/".join(step.source.path.parts[-2:]):
+        lock = replace(lock, skill_md=_skill_md(step))  # Older locks name a checkout's folder.
     changes = list(lock.changes(Lock.of(step, cases, judging)))
     skill = step.folder.parent.parent
     gone = (name for name in lock.frozen_with if not (skill / name / FIXTURES / LOCK).exists())
@@ -146,7 +149,9 @@ def changes_since_frozen(
 def _skill_md(step: Step) -> str | None:
     """Its last two parts, which stay the same wherever the project is."""
     source = step.source
-    return "/".join(source.path.parts[-2:]) if source and source.is_skill else None
+    if source and source.is_skill:
+        return f"{skill_name(source.path.parent)}/{source.path.name}"
+    return None
 
 
 def _locked(case: Case) -> LockedCase:

@@ -18,6 +18,7 @@ from skill_evals.skill.document import SKILL_FILE, SkillDocument
 from skill_evals.suites import project
 from skill_evals.suites.discovery import holds_answers
 from skill_evals.suites.project import ProjectFiles, is_inside, project_root
+from skill_evals.suites.skill_names import skill_name
 
 _TASK_KEY = re.compile(r'"(?:prompt|question|task|query|commands)"\s*:')
 _ANSWER_KEY = re.compile(r'"(?:assertions|expect\w*|ground_truth|should_trigger|must_not)"\s*:')
@@ -33,9 +34,9 @@ class InstallableSkill:
     path: Path
     root: Path
 
-    @property
+    @cached_property
     def name(self) -> str:
-        return self.path.parent.name
+        return skill_name(self.path.parent)
 
     @cached_property
     def document(self) -> SkillDocument:
@@ -160,7 +161,11 @@ def _gives_answers_away(name: str, file: File) -> bool:
     """Cases under any name, and what runs leave about: logs, recordings and reports."""
     text = file.text or ""
     has_cases = name.endswith(".json") and _TASK_KEY.search(text) and _ANSWER_KEY.search(text)
-    return bool(has_cases or _OUR_OUTPUT.search(text[:300]) or _OUR_NAMES.search(name))
+    return bool(has_cases) or is_our_output(name, text)
+
+
+def is_our_output(name: str, text: str) -> bool:
+    return bool(_OUR_OUTPUT.search(text[:300]) or _OUR_NAMES.search(name))
 
 
 def _has_description(skill: InstallableSkill) -> bool:

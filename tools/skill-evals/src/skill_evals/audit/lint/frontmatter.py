@@ -11,6 +11,7 @@ from skill_evals.core.errors import Problem
 from skill_evals.core.formatting import listed, nearest, show
 from skill_evals.skill.document import NAME_RULE, is_valid_name
 from skill_evals.skill.frontmatter import quoted
+from skill_evals.suites.skill_names import skill_name
 
 RULES = RuleSet[Skill]()
 
@@ -103,7 +104,10 @@ def _name_mismatch(skill: Skill) -> Iterator[Problem]:
     Why: The specification requires it, and strict hosts refuse the skill.
     Fix: Rename one of them.
     """
-    name, folder = _keys(skill).get("name"), unicodedata.normalize("NFC", skill.path.parent.name)
+    name, folder = (
+        _keys(skill).get("name"),
+        unicodedata.normalize("NFC", skill_name(skill.path.parent)),
+    )
     if isinstance(name, str) and name.strip() and name != folder:
         yield _at(skill, "name", f"The name is {show(name, 80)}, and the folder {show(folder)}.")
 

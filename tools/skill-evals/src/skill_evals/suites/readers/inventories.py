@@ -23,6 +23,7 @@ from skill_evals.solvers.inputs import DocumentInput
 from skill_evals.suites.discovery import FIXTURES
 from skill_evals.suites.project import ProjectFiles, project_root
 from skill_evals.suites.readers.fixtures.step import CONFIG, locate_skill
+from skill_evals.suites.skill_names import skill_name
 from skill_evals.suites.skills import InstallableSkill, SkillFinder
 
 Record = dict[str, Any]
@@ -58,7 +59,9 @@ def read_inventory(path: Path, finder: SkillFinder) -> list[Case]:
         skill = finder.for_file(path, None)
     grading = _grading(path, records, files)
     folder = path.parent.parent if path.parent.name == FIXTURES else path.parent
-    reader = _Reader(file, files, f"{skill.name}/{folder.name}", _declared(skill, records), grading)
+    reader = _Reader(
+        file, files, f"{skill.name}/{skill_name(folder)}", _declared(skill, records), grading
+    )
     return [reader.case(index, record) for index, record in enumerate(records)]
 
 
