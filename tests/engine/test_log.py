@@ -1,7 +1,13 @@
+from pathlib import Path
+
 import pytest
 
-from skill_evals.runlog.files import read_run, read_runs
-from support.project import REPO, SAMPLES, run
+from skill_evals.core.errors import InputError
+from skill_evals.engine.evaluate import evaluate_blocking
+from skill_evals.engine.options import RunOptions
+from skill_evals.engine.prepare import prepare
+from skill_evals.runlog.files import read_log, read_run
+from support.project import REPO, SAMPLES, run, run_process
 from support.server import BUG, QUESTION
 
 OUT = ("--out", "run.jsonl")
@@ -55,7 +61,7 @@ def test_input_checks_and_skill_are_hashed_apart(project, name, old, new, change
 def test_a_log_is_appended_to_and_no_other_file_is_touched(project):
     project.grade({"class": "BUG"}, QUESTION, *OUT)
     project.grade({"class": "BUG"}, BUG, *OUT)
-    runs = read_runs(project.root / "run.jsonl")
+    runs = read_log(project.root / "run.jsonl").runs
     assert [next(each.results()).verdict for each in runs] == ["FAIL", "PASS"]
 
     project.write("notes.txt", "mine")
@@ -116,3 +122,64 @@ def test_the_manual_names_every_field_of_the_log(project):
     project.grade({"class": "BUG"}, BUG, *OUT)
     fields = {key for event in project.events() for key in event}
     assert {key for key in fields if f"`{key}`" not in manual} == set()
+
+
+@pytest.mark.parametrize("with_its_events", [False, True])
+def test_a_torn_header_never_lets_the_run_before_stand(project, with_its_events):
+    project.grade({"class": "BUG"}, BUG, *OUT)
+    first = project.read("run.jsonl")
+    header, _, rest = first.partition("\n")
+    for cut in range(not with_its_events, len(header)):
+        log = project.write("torn.jsonl", f"{first}{header[:cut]}\n{rest * with_its_events}")
+        with pytest.raises(InputError, match="header is cut short or missing"):
+            read_run(log)
+        assert len(read_log(log).runs[0].trials.popitem()[1].replies) == 1
+
+
+@pytest.mark.parametrize("line", ['{"event": "header", "ver', '{"event": "header"}\n', "\0\0"])
+def test_a_run_after_a_broken_one_can_be_read(project, line):
+    project.grade({"class": "BUG"}, BUG, *OUT)
+    project.write("run.jsonl", project.read("run.jsonl") + line)
+    assert run("report", "run.jsonl").code == 2
+    project.grade({"class": "BUG"}, QUESTION, *OUT)
+    result = run("report", "run.jsonl")
+    assert (result.verdict, "holds 2 runs" in result.err) == ("FAIL", True)
+
+
+def test_a_log_that_another_run_is_writing_is_refused_before_any_call(project, server):
+    project.case()
+    command, second = ("evals", "--model", "openai:m"), []
+
+    def answer(call):
+        if len(server.calls) == 1:
+            second.extend(
+                run_process(*command, flag, "run.jsonl") for flag in ("--out", "--resume")
+            )
+        return BUG
+
+    server.answer = answer
+    assert (run(*command, *OUT).code, len(server.calls)) == (0, 1)
+    assert [(each.code, "by another run" in each.err) for each in second] == [(2, True)] * 2
+
+
+def test_a_resumed_run_does_not_add_to_one_that_began_meanwhile(project, server):
+    project.cases(2)
+    run("evals", "--model", "openai:m", "--max-calls", 1, *OUT)
+    options = RunOptions(
+        root=project.root, paths=[Path("evals")], models=["openai:m"], resume=Path("run.jsonl")
+    )
+    prepared = prepare(options)
+    run("evals", "--model", "openai:other", *OUT)
+    with pytest.raises(InputError, match="added to by another run"):
+        evaluate_blocking(prepared)
+
+
+@pytest.mark.parametrize("torn", ["", '{"event": "header", "ver'])
+def test_an_unfinished_run_can_be_resumed_after_another(project, server, torn):
+    project.cases(2)
+    command = ("evals", "--model", "openai:m", "--jobs", 1)
+    run(*command, "--max-calls", 1, *OUT)
+    run("evals", "--model", project.replies(QUESTION, QUESTION), *OUT)
+    project.write("run.jsonl", project.read("run.jsonl") + torn)
+    assert "Resuming an earlier run" in run(*command, "--resume", "run.jsonl").err
+    assert (run("report", "run.jsonl").verdicts, len(server.calls)) == (["PASS", "PASS"], 2)

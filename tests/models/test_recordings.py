@@ -215,3 +215,45 @@ def test_a_second_run_in_a_log_does_not_hide_the_replies_of_the_first(project, s
     run(*MODEL, "--out", "log", "-k", "case-1")
     assert run("evals", "--model", "run:log").verdicts == ["PASS", "PASS"]
     assert "--out is the log that" in run("evals", "--model", "run:log", "--out", "log").err
+
+
+def test_pruning_keeps_other_votes_with_their_second_attempts(project, server):
+    with_a_judge(project, server)
+    usual = server.answer
+    server.answer = lambda call: "Hm." if len(server.calls) == 3 else usual(call)
+    run(*RECORD, *JUDGE, "--votes", 3)
+    assert len(project.recordings()) == 5
+    assert "Pruned 0 " in run(*REPLAY, *JUDGE, "--prune").err
+    project.case(expected={"reason": "other"})
+    assert "Pruned 4 " in run(*RECORD, *JUDGE, "--prune").err
+
+
+def test_pruning_keeps_rulings_that_nothing_replaced(project, server):
+    with_a_judge(project, server)
+    run(*RECORD, *JUDGE)
+    project.case(expected={"reason": "a", "class": "BUG"})  # It fails before the judge is asked.
+    assert "Pruned 0 " in run(*REPLAY, *JUDGE, "--prune").err
+
+
+def test_pruning_keeps_the_replies_under_other_settings(project, server):
+    project.case()
+    run(*RECORD, "--max-tokens", 50)
+    assert "Pruned 0 " in run(*RECORD, "--prune").err
+
+
+def test_pruning_keeps_a_recording_whose_case_got_another_number(project, server):
+    entries = [{"prompt": text, "expect": {"raw_output": BUG}} for text in ("New.", "Old.")]
+    command = ("skills", "--model", "openai:m")
+    project.write("skills/triage/evals/evals.json", entries[1:])
+    run(*command, "--record", "recs")
+    project.write("skills/triage/evals/evals.json", entries)
+    assert "Pruned 0 " in run(*command, "--record", "recs", "--prune", "-k", "evals/1").err
+    assert run(*command, "--replay", "recs").verdicts == ["PASS", "PASS"]
+
+
+def test_pruning_keeps_the_recordings_of_another_suite_with_the_same_ids(project, server):
+    project.case()
+    shutil.copytree("evals", "more")
+    project.case(report="Other.")
+    run("more", "--model", "openai:m", "--record", "recs")
+    assert "Pruned 0 " in run(*RECORD, "--prune").err

@@ -50,6 +50,8 @@ class Request:
     vote: int = 1
     attempt: int = 1
     arm: str = ""
+    skill_version: str = ""  # That of the arm, such as "no skill".
+    case_sha256: tuple[str, str] | None = None  # Of its input and its skill, for `run:LOG`.
     case_path: Path = Path()
     task: Task | None = None
     worth_keeping: Callable[[Reply], bool] = field(default=lambda reply: True, compare=False)

@@ -102,7 +102,7 @@ def _open_models(prepared: PreparedRun, pool: ModelPool) -> tuple[dict[str, Mode
 def _emitting(prepared: PreparedRun, listener: Listener) -> Iterator[Callable[[Event], None]]:
     options = prepared.options
     path = options.resume or options.out or (default_log_path() if options.always_log else None)
-    log = LogWriter(options.root / path) if path else None
+    log = LogWriter(options.root / path, prepared.log_size) if path else None
 
     def emit(event: Event) -> None:
         if log:
@@ -111,7 +111,7 @@ def _emitting(prepared: PreparedRun, listener: Listener) -> Iterator[Callable[[E
         listener.on_event(event)
 
     try:
-        if log and not options.resume:
+        if log and prepared.log_size is None:
             for event in prepared.run.events():
                 log.write(event)
         listener.on_start(log.path if log else None)

@@ -74,7 +74,11 @@ class PlannedTrial:
         return request and self.stamp(request)
 
     def stamp(self, request: Request) -> Request:
-        return replace(request, repeat=self.key.repeat, arm=self.key.arm, case_path=self.case.path)
+        if self.arm.model and self.arm.model.kind == "run":
+            hashes = case_event(self.case, self.arm.skill).sha256
+            request = replace(request, case_sha256=(hashes.input, hashes.skill))
+        request = replace(request, arm=self.key.arm, skill_version=self.arm.skill)
+        return replace(request, repeat=self.key.repeat, case_path=self.case.path)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,21 +1,20 @@
 """Opens the model that a spec names. Each provider is imported only when it is named."""
 
-from collections import defaultdict
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from skill_evals.core.caller import caller_root, option
-from skill_evals.core.errors import InputError, SkillEvalError
+from skill_evals.core.errors import SkillEvalError
 from skill_evals.core.model import Model, Role
+from skill_evals.engine.logged_replies import read_logged_replies
 from skill_evals.engine.options import RunOptions
 from skill_evals.models.budget import Budget, BudgetedModel
-from skill_evals.models.canned import StoredReplies, StoredReply, read_replies
+from skill_evals.models.canned import read_replies
 from skill_evals.models.command import CommandModel
 from skill_evals.models.config import STORED_KINDS, ModelConfig
 from skill_evals.models.function import FunctionModel
 from skill_evals.models.retry import RetryingModel
 from skill_evals.models.secrets import Redactor
-from skill_evals.runlog.files import read_run, read_runs
 from skill_evals.solvers.clients.command import AgentModel
 from skill_evals.workspace.sandbox import Sandbox
 
@@ -76,28 +75,6 @@ def _provider(config: ModelConfig, role: Role, repeats: int, sandbox: Sandbox | 
         case "replies":
             return read_replies(caller_root() / Path(config.target).expanduser(), repeats)
         case "run":
-            return _logged_replies(config.target, role)
+            return read_logged_replies(config.target, role)
         case _:
             return CommandModel(config.target)
-
-
-def _logged_replies(target: str, role: Role) -> StoredReplies:
-    root = caller_root()
-    file, _, name = (target, "", "") if (root / target).exists() else target.partition("#")
-    run = read_run(path := root / Path(file).expanduser())
-    models = [arm.name for arm in run.header.arms_under_test]
-    if name not in models and (name or (role is Role.MODEL and len(models) > 1)):
-        choices = " or ".join(f"run:{file}#{model}" for model in models)
-        raise InputError.at(path, f"needs the name of one of its models. Write {choices}.")
-    arms = {arm.name for arm in run.header.arms if name in ("", arm.model.name)}
-    replies = defaultdict(list)
-    # A later run in the log may have got less far than an earlier one of the same models.
-    alike = [each for each in read_runs(path) if each.header.arms == run.header.arms]
-    for key, trial in (item for each in alike for item in each.trials.items()):
-        for event in trial.replies:
-            if event.role is role and key.arm in arms:
-                reply = replace(event.reply, replayed=True, drifted=False)
-                replies[key.case, key.repeat].append(
-                    StoredReply(reply, event.prompt_sha256, event.vote)
-                )
-    return StoredReplies(path, replies)

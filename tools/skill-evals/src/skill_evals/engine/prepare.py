@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain
 
 from skill_evals.checks.judging.labels import Labels, read_labels
@@ -10,6 +11,7 @@ from skill_evals.core.caller import calling_from, option
 from skill_evals.core.case import HOLDOUT, Case
 from skill_evals.core.errors import SkillEvalError
 from skill_evals.core.reply import Reply
+from skill_evals.engine.changed_setup import setup_changes
 from skill_evals.engine.locks import LockedJudge, verify_locks
 from skill_evals.engine.models import ExecutionOptions, RunModels, model_record, resolve_models
 from skill_evals.engine.options import RunOptions
@@ -41,6 +43,7 @@ class PreparedRun:
     store: RecordingStore | None
     run: Run
     trials: Sequence[PlannedTrial]
+    log_size: int | None = None  # Set if the run goes on from the end of its log.
 
     def only(self, case_id: str) -> "PreparedRun":
         """A run of just one of its cases, for a caller that takes them one at a time."""
@@ -65,10 +68,10 @@ def prepare(options: RunOptions, note: Note = _ignore) -> PreparedRun:
         plan = _plan(options, selected, models, store, note)
         if options.solver is None:
             verify_locks(everything, LockedJudge.of(plan.judge, plan.settings.votes))
-        run, trials = plan.new_run(), list(plan.trials())
+        run, trials, log_size = plan.new_run(), list(plan.trials()), None
         if options.resume:
-            run, trials = resumed(options.root / options.resume, run, trials)
-        return PreparedRun(options, plan, models.execution, store, run, trials)
+            run, trials, log_size = resumed(options.root / options.resume, run, trials, note)
+        return PreparedRun(options, plan, models.execution, store, run, trials, log_size)
 
 
 def prepare_reply(case: Case, reply: Reply, options: RunOptions, arm: str = "given") -> PreparedRun:
@@ -91,14 +94,15 @@ def _cases(options: RunOptions, note: Note) -> Sequence[Case]:
 
 def select_for(cases: Sequence[Case], options: RunOptions, note: Note = _ignore) -> SelectedCases:
     """The cases that a run with these options would take."""
-    if not (options.models or options.solver):
+    scripts_only = not (options.models or options.solver)
+    if scripts_only:
         if not options.allow_commands:
             raise SkillEvalError(f"name a model or, for scripts, give {option('allow-commands')}.")
         note("No model is named, so only script cases are run.")
-        cases = [case for case in cases if case.problems or not case.input.calls_a_model]
     if any(HOLDOUT in case.tags for case in options.cases):  # The caller has chosen them already.
         options = replace(options, holdout=True)
-    selected = select_cases(cases, options, note)
+    setup = partial(setup_changes, options)
+    selected = select_cases(cases, options, note, scripts_only=scripts_only, other_reasons=setup)
     chosen = selected.cases
     if options.paths and not selected.scope.left_out and all(case.skip for case in chosen):
         raise SkillEvalError(f"every selected case is skipped; {chosen[0].id}: {chosen[0].skip}")

@@ -16,25 +16,47 @@ from skill_evals.engine.plan import Plan, PlannedTrial
 from skill_evals.models.recording.replay import ModelRecordings
 from skill_evals.models.recording.store import RecordingStore
 from skill_evals.runlog.events import CaseEvent, Hashes, ReplyEvent
-from skill_evals.runlog.files import read_run
+from skill_evals.runlog.files import RunLog, read_log, run_fault
 from skill_evals.runlog.run import Run
+from skill_evals.suites.selection import Note
 
 _MOST_LISTED = 10
 
 
 def resumed(
-    path: Path, fresh: Run, trials: Sequence[PlannedTrial]
-) -> tuple[Run, list[PlannedTrial]]:
-    """The logged run, and its missing or errored trials, each with its reply if it has one."""
-    run = read_run(path)
-    if differences := list(_differences(run, fresh))[:_MOST_LISTED]:
-        raise InputError(Problem(path, f"cannot be resumed: {each}.") for each in differences)
+    path: Path, fresh: Run, trials: Sequence[PlannedTrial], note: Note
+) -> tuple[Run, list[PlannedTrial], int | None]:
+    """The logged run, its missing or errored trials with any replies, and the size of the log.
+
+    The size is None if another run follows it in the log. It must then be written out again.
+    """
+    log = read_log(path)
+    run = _run_to_finish(log, fresh)
+    is_last = run is log.runs[-1] and not log.fault
+    if not is_last:
+        note(f"Resuming an earlier run of this log, which started at {run.header.started}.")
     remaining = []
     for planned in trials:
         if (trial := run.trial(planned.key)).grade.verdict is Verdict.ERROR:
             remaining.append(replace(planned, reply=trial.reply))
             trial.graded = None
-    return run, remaining
+    return run, remaining, log.size if is_last else None
+
+
+def _run_to_finish(log: RunLog, fresh: Run) -> Run:
+    """The latest run that fits. An earlier run that was finished never becomes the latest again."""
+    fitting = (run for run in reversed(log.runs) if not any(_differences(run, fresh)))
+    run = next(fitting, None)
+    if run and not run_fault(run) and _has_work_left(run):
+        return run
+    run = log.latest()
+    if differences := list(_differences(run, fresh))[:_MOST_LISTED]:
+        raise InputError(Problem(log.path, f"cannot be resumed: {each}.") for each in differences)
+    return run
+
+
+def _has_work_left(run: Run) -> bool:
+    return any(result.count(Verdict.ERROR) for result in run.results())
 
 
 async def record_logged_replies(run: Run, plan: Plan, store: RecordingStore) -> None:

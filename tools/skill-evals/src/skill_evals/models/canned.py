@@ -1,7 +1,7 @@
 """Replies that were made earlier or elsewhere, standing in for a model."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,7 +19,6 @@ class StoredReply:
 
     reply: Reply
     prompt_sha256: str | None
-    vote: int = 1
 
 
 @dataclass(frozen=True)
@@ -30,20 +29,26 @@ class StoredReplies(Model):
     """
 
     path: Path
-    replies: Mapping[tuple[str, int], Sequence[StoredReply]]
+    replies: Mapping[tuple[str, int], StoredReply]
 
     async def ask(self, request: Request) -> Reply:
-        of_the_trial = self.replies.get((request.case_id, request.repeat), ())
-        stored = [entry for entry in of_the_trial if entry.vote == request.vote]
-        source = display_path(self.path)
-        if not stored:
-            which = f"repeat {request.repeat} of " if request.repeat > 1 else ""
-            which = f"vote {request.vote} on {which}" if request.vote > 1 else which
-            raise ModelError(f"{source} has no reply for {which}this case")
-        wanted = (None, request.prompt.sha256)
-        if fresh := [entry.reply for entry in stored if entry.prompt_sha256 in wanted]:
-            return fresh[-1]
-        raise ModelError(f"stale: the reply in {source} answers a prompt that has changed since")
+        stored = self.replies.get((request.case_id, request.repeat))
+        if stored is None or request.vote > 1:
+            raise no_reply(self.path, request)
+        if stored.prompt_sha256 not in (None, request.prompt.sha256):
+            raise stale_reply(self.path)
+        return stored.reply
+
+
+def no_reply(path: Path, request: Request) -> ModelError:
+    which = f"repeat {request.repeat} of " if request.repeat > 1 else ""
+    which = f"vote {request.vote} on {which}" if request.vote > 1 else which
+    return ModelError(f"{display_path(path)} has no reply for {which}this case")
+
+
+def stale_reply(path: Path) -> ModelError:
+    source = display_path(path)
+    return ModelError(f"stale: the reply in {source} answers a prompt that has changed since")
 
 
 def read_replies(path: Path, repeats: int) -> StoredReplies:
@@ -57,5 +62,5 @@ def read_replies(path: Path, repeats: int) -> StoredReplies:
             cause = f"has more replies than the run has repeats, {repeats}. Keep one for each."
             raise InputError([line.problem(("id",), f"{show(line.value['id'])} {cause}")])
         stored = StoredReply(Reply(line.value["reply"]), line.value.get("prompt_sha256"))
-        replies[line.value["id"], seen[line.value["id"]]] = [stored]
+        replies[line.value["id"], seen[line.value["id"]]] = stored
     return StoredReplies(path, replies)

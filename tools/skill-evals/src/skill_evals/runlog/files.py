@@ -3,7 +3,9 @@
 import contextlib
 import json
 import secrets
+import sys
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, BinaryIO, get_args
@@ -11,12 +13,13 @@ from typing import Any, BinaryIO, get_args
 from skill_evals.core import records
 from skill_evals.core.caller import caller_root, option
 from skill_evals.core.errors import InputError, SkillEvalError, display_path
-from skill_evals.runlog.events import FORMAT_VERSION, Event, HeaderEvent
+from skill_evals.runlog.events import FORMAT_VERSION, CaseEvent, Event, HeaderEvent
 from skill_evals.runlog.run import Run
 
 STATE_FOLDER = Path(".skill-eval")
 _KINDS = {kind.event: kind for kind in get_args(Event)}
 _EVENT_START = '{"event"'
+_HEADER_START = '{"event": "header"'
 
 
 class LogWriteError(SkillEvalError):
@@ -37,16 +40,31 @@ def default_log_path() -> Path:
 
 
 class LogWriter:
-    """Appends to a run log. Each event is flushed at once, so that a killed run loses nothing."""
+    """Appends to a run log. Each event is flushed at once, so that a killed run loses nothing.
 
-    def __init__(self, path: Path) -> None:
+    Only one may have a log open. To go on with the last run, give the `size` that was read.
+    """
+
+    def __init__(self, path: Path, size: int | None = None) -> None:
         self.path = path
         with _writing(path):
             path.parent.mkdir(parents=True, exist_ok=True)
-            torn = path.is_file() and _ends_torn(path)
             self._file: BinaryIO = path.open("ab")
-            if torn:
-                self._file.write(b"\n")
+            try:
+                if path.is_file():
+                    self._claim(size)
+            except BaseException:
+                self.close()
+                raise
+
+    def _claim(self, size: int | None) -> None:
+        if not _lock(self._file):
+            advice = f"Wait for it to end, or change {option('out')}."
+            raise InputError.at(self.path, f"is being written by another run. {advice}")
+        if size is not None and size != self.path.stat().st_size:
+            raise InputError.at(self.path, "was added to by another run just now. Try again.")
+        if _ends_torn(self.path):
+            self._file.write(b"\n")
 
     def write(self, event: Event) -> None:
         line = json.dumps(event, default=records.stored_form, ensure_ascii=False)
@@ -59,46 +77,111 @@ class LogWriter:
             self._file.close()
 
 
-def read_runs(path: Path) -> list[Run]:
-    """Every run in a log, oldest first."""
-    runs: list[Run] = []
-    systems: dict[str, str] = {}
-    for number, record in _records(path):
-        if isinstance(record, dict) and isinstance(system := record.get("system"), str):
-            record["system"] = systems.setdefault(system, system)  # One copy a step.
-        event = _event(path, number, record)
-        if isinstance(event, HeaderEvent):
-            runs.append(Run(event))
-        elif runs:
-            runs[-1].apply(event)
-    if not runs:
-        raise InputError.at(path, "is not a run log: it has no header.")
-    return runs
+@dataclass
+class RunLog:
+    """The runs that can be read from a log, oldest first.
+
+    `fault` says what is wrong with the end of the log. No run then stands as the latest. A fault
+    that a sound header follows is forgotten, so that it cannot make a later run unreadable.
+    """
+
+    path: Path
+    size: int = 0
+    runs: list[Run] = field(default_factory=list)
+    fault: InputError | None = None
+
+    def latest(self) -> Run:
+        if self.fault:
+            raise self.fault
+        if not self.runs:
+            raise InputError.at(self.path, "is not a run log: it has no header.")
+        if fault := run_fault(self.runs[-1]):
+            raise InputError.at(self.path, f"{fault}. Start the run again.")
+        return self.runs[-1]
 
 
 def read_run(path: Path) -> Run:
     """The latest run in a log."""
-    run = read_runs(path)[-1]
+    return read_log(path).latest()
+
+
+def run_fault(run: Run) -> str | None:
     header = run.header
     if not header.arms or not 1 <= header.settings.need <= header.settings.repeats:
-        raise InputError.at(path, "has a header that no run writes. Start the run again.")
+        return "has a header that no run writes"
     if any((case, arm.skill) not in run.cases for case in header.planned for arm in header.arms):
-        raise InputError.at(path, "lacks some of the cases that it plans. Start the run again.")
-    return run
+        return "lacks some of the cases that it plans"
+    return None
 
 
-def _records(path: Path) -> Iterator[tuple[int, Any]]:
+def read_log(path: Path) -> RunLog:
+    reader = _LogReader(RunLog(path))
     try:
+        reader.log.size = path.stat().st_size
         # A torn line may end in the middle of a character.
         with path.open(encoding="utf-8-sig", errors="replace") as lines:
             for number, line in enumerate(lines, 1):
-                try:
-                    yield number, json.loads(line)
-                except (ValueError, RecursionError):
-                    if not _is_torn(line.strip()):
-                        raise InputError.at(path, "is not a line of a run log.", number) from None
+                if line.strip():
+                    reader.read(number, line.strip())
     except OSError as error:
         raise InputError.at(path, f"cannot be read: {error.strerror}.") from None
+    return reader.finish()
+
+
+@dataclass
+class _LogReader:
+    """Sorts lines into runs. After a line that it cannot place, it waits for the next header."""
+
+    log: RunLog
+    _planned: frozenset[str] = frozenset()
+    _doubtful_line: int | None = None  # Torn so early that it may have been a header.
+    _systems: dict[str, str] = field(default_factory=dict)
+
+    def read(self, number: int, line: str) -> None:
+        try:
+            if event := self._parse(number, line):
+                self._add(number, event)
+        except InputError as error:
+            self.log.fault = self.log.fault or error
+
+    def finish(self) -> RunLog:
+        if self._doubtful_line and self.log.runs and self.log.runs[-1].end:
+            self.log.fault = self.log.fault or self._lost_header(self._doubtful_line)
+        return self.log
+
+    def _parse(self, number: int, line: str) -> Event | None:
+        try:
+            record = json.loads(line)
+        except (ValueError, RecursionError):
+            if not _is_torn(line):
+                raise InputError.at(self.log.path, "is not a line of a run log.", number) from None
+            if line.startswith(_HEADER_START):
+                raise self._lost_header(number) from None
+            if _HEADER_START.startswith(line):
+                self._doubtful_line = number
+            return None
+        if isinstance(record, dict) and isinstance(system := record.get("system"), str):
+            record["system"] = self._systems.setdefault(system, system)  # One copy a step.
+        return _event(self.log.path, number, record)
+
+    def _add(self, number: int, event: Event) -> None:
+        runs, self._doubtful_line = self.log.runs, None
+        if isinstance(event, HeaderEvent):
+            runs.append(Run(event))
+            self.log.fault, self._planned = None, frozenset(event.planned)
+        elif runs and not self.log.fault:
+            # A run lists each of its cases once, so any other belongs to a run with no header.
+            if isinstance(event, CaseEvent) and (
+                event.id not in self._planned or (event.id, event.skill) in runs[-1].cases
+            ):
+                raise self._lost_header(number)
+            runs[-1].apply(event)
+
+    def _lost_header(self, number: int) -> InputError:
+        cause = "starts a run whose header is cut short or missing. Start that run again"
+        if self.log.runs:
+            cause += ", or delete the lines from here on to read the run before it"
+        return InputError.at(self.log.path, f"{cause}.", number)
 
 
 def _is_torn(line: str) -> bool:
@@ -125,10 +208,29 @@ def _ends_torn(path: Path) -> bool:
         start = file.read(64).decode("utf-8-sig", errors="replace")
         if not start:
             return False
-        if not start.startswith('{"event": "header"'):
+        if not start.startswith(_HEADER_START):
             raise InputError.at(path, f"exists and is not a run log. Change {option('out')}.")
         file.seek(-1, 2)
         return file.read() != b"\n"
+
+
+def _lock(file: BinaryIO) -> bool:
+    """False if another run holds the file. The system frees the lock when its holder dies."""
+    try:
+        if sys.platform == "win32":
+            import msvcrt
+
+            file.seek(2**31 - 2)  # A locked byte cannot be read, so take one far from the start.
+            msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
+        else:
+            import fcntl
+
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except (BlockingIOError, PermissionError):
+        return False
+    except OSError:  # Some network file systems have no locks.
+        pass
+    return True
 
 
 @contextlib.contextmanager

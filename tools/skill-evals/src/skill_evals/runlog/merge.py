@@ -1,19 +1,24 @@
 """Joins the logs of shards, or of runs on different cases, into one run."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from skill_evals.core.errors import InputError, display_path
 from skill_evals.runlog.events import EndEvent, HeaderEvent
-from skill_evals.runlog.files import read_run
+from skill_evals.runlog.files import read_log
 from skill_evals.runlog.run import Run
 from skill_evals.suites.loading import id_order
 from skill_evals.suites.scope import Selection
 
 
-def read_merged(paths: Sequence[Path]) -> Run:
-    runs = [(path, read_run(path)) for path in paths]
+def read_merged(paths: Sequence[Path], note: Callable[[str], None] = lambda text: None) -> Run:
+    runs = []
+    for log in map(read_log, paths):
+        runs.append((log.path, log.latest()))
+        if len(log.runs) > 1:
+            held = f"{display_path(log.path)} holds {len(log.runs)} runs"
+            note(f"note: {held}. Only the latest is read.")
     for index, (path, run) in enumerate(runs):
         for other_path, other in runs[:index]:
             if clash := next(_clashes(other.header, run.header), None):

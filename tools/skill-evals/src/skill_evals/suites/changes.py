@@ -1,68 +1,171 @@
-"""Which cases differ from those of the merge base with a git revision."""
+"""Which cases may get another verdict than at the merge base with a git revision.
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+The suites are read a second time, as they then were, and compared case by case. For files that a
+command reads and a case does not hold, git is asked.
+"""
+
+import json
+import os
+import re
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from skill_evals.core.case import HOLDOUT, Case, is_critical
-from skill_evals.core.errors import SkillEvalError
-from skill_evals.suites.git import Repository
+from skill_evals.core.case import Case
+from skill_evals.core.errors import SkillEvalError, display_path
+from skill_evals.core.folders import read_file
+from skill_evals.suites.case_differences import difference, file_names
+from skill_evals.suites.discovery import is_a_file_of_cases
 from skill_evals.suites.loading import load
+from skill_evals.suites.revision import Revision, repository_for
+from skill_evals.suites.scope import Selection
+from skill_evals.suites.skills import is_our_output
+
+_EVALS_PATH = re.compile(r"""\{evals\}([^\s"'\\]*)""")
+_SOURCE_CODE = (".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".bash", ".rb", ".pl")
+
+
+@dataclass(frozen=True)
+class MergeBase:
+    """The repositories of a run as they were. `copies` has the temporary root of each."""
+
+    copies: Mapping[Revision, Path]
+    _known: dict[tuple[Path, bool], list[Path]] = field(default_factory=dict)
+
+    def then(self, path: Path) -> Path | None:
+        """Where a path is in the copies, or None if it is outside the repositories."""
+        real = Path(os.path.realpath(path))
+        for revision in sorted(self.copies, key=lambda each: each.root, reverse=True):
+            if real.is_relative_to(revision.root):
+                return self.copies[revision] / real.relative_to(revision.root)
+        return None
+
+    def changes(self, path: Path, *, untracked: bool = True) -> list[Path]:
+        """The changed files at or below a path. An untracked file counts, even an ignored one."""
+        if (path, untracked) not in self._known:
+            found = (each.changes(path, untracked=untracked) for each in self.copies)
+            self._known[path, untracked] = [file for files in found for file in files]
+        return self._known[path, untracked]
+
+    def changes_for_a_command(self, path: Path) -> list[Path]:
+        """The same for a path that a command names. A script may load the scripts beside it."""
+        if path.suffix not in _SOURCE_CODE:
+            return self.changes(path)
+        folder = Path(os.path.normpath(path.parent))
+        beside = (each for each in self.changes(folder) if each.parent == folder)
+        return [*self.changes(path), *(each for each in beside if each.suffix == path.suffix)]
+
+
+OtherReasons = Callable[[MergeBase, Sequence[Case]], Mapping[str, str]]
+"""Finds which of some unchanged cases must run for a cause outside the suites, and why."""
 
 
 @dataclass(frozen=True)
 class Changes:
-    """The cases that changed, each by id with the reason, and those that were removed."""
+    """The cases that changed, each by id with the reason, and the ids that there were before."""
 
     reasons: dict[str, str]
-    removed: list[str]
+    ids_before: list[str]
 
 
-def changes_since(
-    ref: str, paths: Sequence[Path], cases: Sequence[Case], *, exact: bool
-) -> Changes:
-    before: dict[str, Case] = {}
-    for repository in dict.fromkeys(Repository.holding(path) for path in paths):
-        with repository.suites_at(repository.merge_base(ref)) as root:
-            for path in paths:
-                if (real := path.resolve()).is_relative_to(repository.root):
-                    before |= _cases_under(root / real.relative_to(repository.root), exact)
-    reasons = {case.id: why for case in cases if (why := _difference(before.get(case.id), case))}
-    present = {case.id for case in cases}
-    return Changes(reasons, [case_id for case_id in before if case_id not in present])
+@dataclass(frozen=True)
+class ChangeFinder:
+    """Compares cases with those that the same paths and options gave at the merge base."""
+
+    ref: str
+    paths: Sequence[Path]
+    selection: Selection
+    skill: Path | None
+    exact: bool
+    other_reasons: OtherReasons | None
+
+    def changes(self, cases: Sequence[Case]) -> Changes:
+        repositories = dict.fromkeys(map(repository_for, self.paths))
+        revisions = [Revision(each, each.merge_base(self.ref)) for each in repositories]
+        with _merge_base(revisions, file_names(cases)) as base:
+            before = self._cases_at(base)
+            sound = (case.id for case in cases if not case.problems)
+            if not any(before[each].problems for each in sound if each in before):
+                return self._compare(base, before, cases)
+        # A case may seem broken only because the copy lacks a file that lies far from its suite.
+        with _merge_base(revisions, None) as base:
+            return self._compare(base, self._cases_at(base), cases)
+
+    def _cases_at(self, base: MergeBase) -> dict[str, Case]:
+        skill = self.skill and (base.then(self.skill) or self.skill)
+        before = {}
+        for path in filter(None, map(base.then, self.paths)):
+            try:
+                loaded = load([path], exact=self.exact, skill=skill)
+            except SkillEvalError:  # There was no suite here then.
+                continue
+            before |= {case.id: case for case in loaded.cases}
+        return before
+
+    def _compare(self, base: MergeBase, before: dict[str, Case], cases: Sequence[Case]) -> Changes:
+        reasons = {c.id: why for c in cases if (why := self._reason(base, before.get(c.id), c))}
+        unchanged = [case for case in cases if case.id not in reasons]
+        if unchanged and self.other_reasons:
+            reasons |= self.other_reasons(base, unchanged)
+        return Changes(_scored_together(before, cases, reasons) | reasons, list(before))
+
+    def _reason(self, base: MergeBase, before: Case | None, now: Case) -> str:
+        if why := difference(before, now):
+            return why
+        if before and not self.selection.admits(before):
+            return "its tags changed"
+        source = now.input.source
+        if self.skill and source and not base.then(source.path):
+            return f"{display_path(source.path)} is outside the repository, and may have changed"
+        if file := next(_changed_for_its_commands(base, now), None):
+            return f"its commands may read {changed_file(file)}"
+        return ""
 
 
-def _cases_under(path: Path, exact: bool) -> dict[str, Case]:
-    try:
-        return {case.id: case for case in load([path], exact=exact).cases}
-    except SkillEvalError:  # There was no suite here then.
-        return {}
+def changed_file(path: Path) -> str:
+    return f"{display_path(path)}, which changed or is not in git"
 
 
-def _difference(before: Case | None, now: Case) -> str:
-    if before is None:
-        return "it is new"
-    if before.problems or now.problems:
-        return "it is broken" if now.problems else "it was broken"
-    parts = {
-        "the skill's text": before.input.skill_text != now.input.skill_text,
-        "a file of the skill": before.input.skill_text == now.input.skill_text
-        and _skills(before) != _skills(now),
-        "the output spec": before.input.output_spec != now.input.output_spec,
-        "the input": _input(before) != _input(now),
-        "the checks": before.checks_sha256 != now.checks_sha256,
-        "whether it is skipped": bool(before.skip) != bool(now.skip),
-        "whether it is holdout": (HOLDOUT in before.tags) != (HOLDOUT in now.tags),
-        "the threshold": (before.bar and before.bar.threshold) != (now.bar and now.bar.threshold),
-        "whether it is critical": is_critical(before.tags) != is_critical(now.tags),
-    }
-    changed = " and ".join(part for part, differs in parts.items() if differs)
-    return changed and f"{changed} changed"
+@contextmanager
+def _merge_base(revisions: list[Revision], names: Collection[str] | None) -> Iterator[MergeBase]:
+    with ExitStack() as stack:
+        yield MergeBase({each: stack.enter_context(each.copy(names)) for each in revisions})
 
 
-def _skills(case: Case) -> str | None:
-    return case.input.task.skills_sha256 if case.input.task else None
+def _changed_for_its_commands(base: MergeBase, case: Case) -> Iterator[Path]:
+    """A command that is given a path in `{evals}` can read anything in that folder."""
+    if case.input.task is None:
+        return
+    folder = case.path.parent
+    named = _EVALS_PATH.findall(
+        json.dumps([case.input.task.commands, case.expected], ensure_ascii=False)
+    )
+    for path in (folder / each.lstrip("/") for each in named if each.strip("/")):
+        yield from base.changes_for_a_command(path)
+    if named:
+        yield from filter(_may_be_data, base.changes(folder))
 
 
-def _input(case: Case) -> tuple[str, str | None]:
-    return case.input.user_prompt, case.input.task.inputs_sha256 if case.input.task else None
+def _may_be_data(path: Path) -> bool:
+    """Files of cases are compared case by case, and a run's own output is no input."""
+    file = read_file(path)
+    return not (is_a_file_of_cases(path) or is_our_output(path.name, (file and file.text) or ""))
+
+
+def _scored_together(
+    before: Mapping[str, Case], cases: Sequence[Case], reasons: Mapping[str, str]
+) -> dict[str, str]:
+    """A threshold is on the mean score of a step, which needs every case of the step."""
+    scored = [case for case in cases if _limits_the_mean(case)]
+    steps = {case.path.parent for case in cases if case.id in reasons}
+    for case in scored:
+        then = before.get(case.id)
+        if then and then.bar != case.bar:  # It has the number of cases, so a removal shows.
+            steps.add(case.path.parent)
+    reason = "its step is scored as a whole, and another of its cases changed"
+    return {case.id: reason for case in scored if case.path.parent in steps}
+
+
+def _limits_the_mean(case: Case) -> bool:
+    return case.bar is not None and (case.bar.threshold, case.bar.max_drop) != (None, None)

@@ -1,25 +1,33 @@
-"""The little that is asked of git: which commit, what changed, and the suites as they were."""
+"""The little that is asked of git: which commit, which files it has, and what changed since."""
 
 import os
-import re
 import subprocess
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from pathlib import Path
+from typing import IO
 
 from skill_evals.core.errors import SkillEvalError, display_path
 from skill_evals.core.formatting import show
-from skill_evals.suites.discovery import FIXTURES
 from skill_evals.suites.project import git_work_tree
 
-_LINK_MODE = "120000"
-_MARKS_A_FOLDER = re.compile(r"SKILL\.md|evals\.json|.*trigger.*\.json|dataset\.yaml")
+LINK_MODE = "120000"
+SUBMODULE_MODE = "160000"
+# A git hook sets these for its own repository, and a submodule is another one.
+_SET_BY_HOOKS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
 _SHALLOW = (
     "This is a shallow clone. Run `git fetch --unshallow`, or set `fetch-depth: 0` on GitHub's "
     "checkout or `GIT_DEPTH: 0` on GitLab."
 )
+
+
+@dataclass(frozen=True)
+class TreeEntry:
+    """A file, a link or a submodule in a commit. `id` names its content."""
+
+    mode: str
+    id: str
 
 
 @dataclass(frozen=True)
@@ -48,82 +56,81 @@ class Repository:
             raise SkillEvalError(f"{show(ref)} and HEAD have no commit in common. {advice}")
         return found
 
+    def has_commit(self, commit: str) -> bool:
+        return self._try("rev-parse", "--verify", "-q", f"{commit}^{{commit}}") is not None
+
+    def has_submodule(self, folder: Path) -> bool:
+        listed = self._names("ls-files", "--stage", "-z", "--", f":(literal){folder}")
+        return any(line.startswith(SUBMODULE_MODE) for line in listed)
+
     def changed_files(self, commit: str, folder: Path) -> list[str]:
         """Added, edited or deleted since the commit, committed or not."""
-        place = ("--", f":(literal){folder.resolve()}")
-        edited = self._git("diff", "--name-only", "--no-renames", "-z", commit, *place)
-        untracked = self._git("ls-files", "--others", "-z", *place)
-        return sorted(filter(None, os.fsdecode(edited + untracked).split("\0")))
+        folder = folder.resolve()
+        return sorted([*self.edited(commit, folder), *self.untracked(folder)])
 
-    @contextmanager
-    def suites_at(self, commit: str) -> Iterator[Path]:
-        """A temporary root with the commit's suites and skills. No hook or filter is run."""
-        with tempfile.TemporaryDirectory() as scratch:
-            root = Path(scratch).resolve() / (self.root.name or "project")
-            (root / ".git").mkdir(parents=True)
-            entries = self._entries(commit)
-            for (mode, _, name), content in zip(entries, self._contents(entries), strict=True):
-                # A name that this system cannot hold only makes its case read as changed.
-                with suppress(OSError):
-                    _write(root, name, content, mode)
-            yield root
+    def edited(self, commit: str, place: Path) -> list[str]:
+        """The tracked files that differ from the commit. A checkout's CRLF or LFS is no edit."""
+        diff = ("-c", "diff.autoRefreshIndex=true", "diff", "--name-only", "--no-renames", "-z")
+        return self._names(*diff, "--ignore-submodules=dirty", commit, "--", f":(literal){place}")
 
-    def _entries(self, commit: str) -> list[tuple[str, str, str]]:
-        blobs = []
-        for line in filter(None, os.fsdecode(self._git("ls-tree", "-rz", commit)).split("\0")):
+    def untracked(self, place: Path, leave_out: Iterable[str] = ()) -> list[str]:
+        """Those that git ignores are among them."""
+        excluded = (f"--exclude={name}" for name in leave_out)
+        return self._names("ls-files", "--others", "-z", *excluded, "--", f":(literal){place}")
+
+    def unwatched(self) -> list[str]:
+        """The files on disk whose edits git hides: assume-unchanged and skip-worktree."""
+        hidden = (line[2:] for line in self._names("ls-files", "-vz") if line[0] != "H")
+        return [name for name in hidden if os.path.lexists(self.root / name)]
+
+    def tree(self, commit: str) -> dict[str, TreeEntry]:
+        entries = {}
+        for line in self._names("ls-tree", "-rz", commit):
             details, _, name = line.partition("\t")
-            mode, kind, blob = details.split()
-            if kind == "blob":
-                blobs.append((mode, blob, name))
-        paths = [PurePosixPath(name) for _, _, name in blobs]
-        holders = {path.parent for path in paths if _MARKS_A_FOLDER.fullmatch(path.name)}
-        return [
-            entry
-            for entry, path in zip(blobs, paths, strict=True)
-            if FIXTURES in path.parts
-            or entry[0] == _LINK_MODE
-            or path.suffix.lower() == ".md"
-            or not holders.isdisjoint(path.parents)
-        ]
+            mode, _, content = details.split()
+            if ".." not in name.split("/"):  # Only a forged commit has such a name.
+                entries[name] = TreeEntry(mode, content)
+        return entries
 
-    def _contents(self, entries: list[tuple[str, str, str]]) -> Iterator[bytes]:
-        wanted = "".join(f"{blob}\n" for _, blob, _ in entries).encode()
-        batch, position = self._git("cat-file", "--batch", stdin=wanted), 0
-        for _ in entries:
-            start = batch.index(b"\n", position) + 1
-            size = batch[position:start].split()[-1]
-            if not size.isdigit():
-                raise SkillEvalError("git lacks some files of that revision. Run `git fetch`.")
-            position = start + int(size) + 1
-            yield batch[start : position - 1]
+    def contents(self, entries: Sequence[TreeEntry]) -> Iterator[bytes]:
+        """As they are stored, with no filter run. Only one at a time is held in memory."""
+        if not entries:
+            return
+        with tempfile.TemporaryFile() as batch:
+            wanted = "".join(f"{entry.id}\n" for entry in entries).encode()
+            self._check(self._run(["cat-file", "--batch"], wanted, batch))
+            batch.seek(0)
+            for _ in entries:
+                size = batch.readline().split()[-1]
+                if not size.isdigit():
+                    raise SkillEvalError("git lacks some files of that revision. Run `git fetch`.")
+                yield batch.read(int(size))
+                batch.readline()
 
     def _advice(self, otherwise: str) -> str:
-        shallow = self._git("rev-parse", "--is-shallow-repository").strip() == b"true"
+        shallow = self._try("rev-parse", "--is-shallow-repository") == "true"
         return _SHALLOW if shallow else otherwise
 
     def _try(self, *arguments: str) -> str | None:
-        try:
-            return self._git(*arguments).decode().strip()
-        except SkillEvalError:
-            return None
+        """None if git's answer is no, which is status 1. Any other failure is an error."""
+        done = self._run(arguments)
+        return None if done.returncode == 1 else self._check(done).decode().strip()
 
-    def _git(self, *arguments: str, stdin: bytes = b"") -> bytes:
+    def _names(self, *arguments: str) -> list[str]:
+        return list(filter(None, os.fsdecode(self._check(self._run(arguments))).split("\0")))
+
+    def _run(
+        self, arguments: Sequence[str], stdin: bytes = b"", out: IO[bytes] | int = subprocess.PIPE
+    ) -> subprocess.CompletedProcess[bytes]:
         argv = ["git", "-C", str(self.root), *arguments]
+        env = {name: value for name, value in os.environ.items() if name not in _SET_BY_HOOKS}
         try:
-            return subprocess.run(argv, input=stdin, capture_output=True, check=True).stdout
+            return subprocess.run(argv, input=stdin, stdout=out, stderr=subprocess.PIPE, env=env)
         except OSError as error:
             raise SkillEvalError(f"cannot start git: {error.strerror}. Install it.") from None
-        except subprocess.CalledProcessError as error:
-            raise SkillEvalError(f"git failed: {error.stderr.decode(errors='replace')}") from None
 
-
-def _write(root: Path, name: str, content: bytes, mode: str) -> None:
-    path = root / name
-    if not Path(os.path.realpath(path)).is_relative_to(root):
-        return
-    path.parent.mkdir(parents=True, exist_ok=True)
-    if mode == _LINK_MODE:
-        path.symlink_to(os.fsdecode(content))
-    else:
-        path.write_bytes(content)
-        path.chmod(0o755 if mode.endswith("755") else 0o644)
+    def _check(self, done: subprocess.CompletedProcess[bytes]) -> bytes:
+        if done.returncode:
+            cause = done.stderr.decode(errors="replace").strip()
+            raise SkillEvalError(f"git failed in {display_path(self.root)}: {cause}")
+        return done.stdout

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from skill_evals.core.caller import caller_root, option
 from skill_evals.core.case import HOLDOUT, Case
@@ -11,6 +12,9 @@ from skill_evals.core.formatting import count, show
 from skill_evals.core.hashing import digest
 from skill_evals.suites.loading import load, raise_for_problems, steps_of
 from skill_evals.suites.scope import Scope, Selection, Shard, tag_counts
+
+if TYPE_CHECKING:
+    from skill_evals.suites.changes import OtherReasons
 
 Note = Callable[[str], None]
 """Takes a line that the user should see, though it stops nothing."""
@@ -35,6 +39,10 @@ class SelectionOptions:
     def rooted_paths(self) -> list[Path]:
         return [caller_root() / path for path in self.paths]
 
+    @property
+    def rooted_skill(self) -> Path | None:
+        return self.skill and caller_root() / self.skill
+
 
 @dataclass(frozen=True)
 class SelectedCases:
@@ -47,7 +55,7 @@ class SelectedCases:
 
 
 def read_cases(options: SelectionOptions, note: Note, *, drafts: bool = False) -> list[Case]:
-    skill = options.skill and caller_root() / options.skill
+    skill = options.rooted_skill
     loaded = load(options.rooted_paths, exact=options.exact, drafts=drafts, skill=skill)
     for problem in loaded.warnings:
         note(f"warning: {problem}")
@@ -56,7 +64,17 @@ def read_cases(options: SelectionOptions, note: Note, *, drafts: bool = False) -
     return loaded.cases
 
 
-def select_cases(cases: Sequence[Case], options: SelectionOptions, note: Note) -> SelectedCases:
+def select_cases(
+    cases: Sequence[Case],
+    options: SelectionOptions,
+    note: Note,
+    *,
+    scripts_only: bool = False,
+    other_reasons: "OtherReasons | None" = None,
+) -> SelectedCases:
+    everything = cases
+    if scripts_only:
+        cases = [case for case in cases if case.problems or not case.input.calls_a_model]
     selection = Selection(options.tags, options.excluded_tags, options.keywords, options.holdout)
     chosen = matching = selection.apply(cases)
     if held_out := _held_out(cases, options.holdout):
@@ -68,7 +86,7 @@ def select_cases(cases: Sequence[Case], options: SelectionOptions, note: Note) -
     if not options.keep_going:
         raise_for_problems(chosen)
     if options.changed is not None:
-        chosen = _only_changed(chosen, cases, options, note)
+        chosen = _only_changed(chosen, everything, options, note, selection, other_reasons)
     shard = None
     if options.shard:
         index, total = options.shard
@@ -90,17 +108,25 @@ def _held_out(cases: Sequence[Case], holdout: bool) -> tuple[str, ...]:
 
 
 def _only_changed(
-    chosen: Sequence[Case], everything: Sequence[Case], options: SelectionOptions, note: Note
+    chosen: Sequence[Case],
+    everything: Sequence[Case],
+    options: SelectionOptions,
+    note: Note,
+    selection: Selection,
+    other_reasons: "OtherReasons | None",
 ) -> list[Case]:
-    from skill_evals.suites.changes import changes_since
+    from skill_evals.suites.changes import ChangeFinder
 
-    ref = options.changed or ""
-    changes = changes_since(ref, options.rooted_paths, everything, exact=options.exact)
+    ref, paths, skill = options.changed or "", options.rooted_paths, options.rooted_skill
+    finder = ChangeFinder(ref, paths, selection, skill, options.exact, other_reasons)
+    changes = finder.changes(chosen)
     kept = [case for case in chosen if case.id in changes.reasons]
     for case in kept:
         note(f"Selected {case.id}: {changes.reasons[case.id]}")
-    for case_id in changes.removed:
-        note(f"Removed since {ref}: {case_id}")
+    present = {case.id for case in everything}
+    for case_id in changes.ids_before:
+        if case_id not in present:
+            note(f"Removed since {ref}: {case_id}")
     if not kept:
         note(f"Nothing changed since {ref} in {count(len(chosen), 'case')}.")
     return kept

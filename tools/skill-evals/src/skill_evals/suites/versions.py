@@ -10,9 +10,10 @@ from skill_evals.core.case import Case
 from skill_evals.core.errors import InputError, Problem, display_path
 from skill_evals.core.files import read_text
 from skill_evals.skill.document import HeadingError
-from skill_evals.suites.git import Repository
+from skill_evals.suites.case_differences import file_names
 from skill_evals.suites.project import is_inside
 from skill_evals.suites.readers.fixtures.step import StepReader
+from skill_evals.suites.revision import Revision, repository_for
 from skill_evals.suites.skills import InstallableSkill
 
 
@@ -21,15 +22,15 @@ def with_skill_at(ref: str, cases: Sequence[Case]) -> list[Case]:
     sources = [c.input.source for c in cases if not (c.skip or c.problems)]
     paths = dict.fromkeys(source.path for source in sources if source)
     then = list(cases)
-    for repository in dict.fromkeys(map(Repository.holding, paths)):
-        with repository.suites_at(repository.commit(ref)) as root:
-            past = _Revision(repository.root, root, ref)
+    for repository in dict.fromkeys(map(repository_for, paths)):
+        with Revision(repository, repository.commit(ref)).copy(file_names(cases)) as root:
+            past = _OldSkills(repository.root, root, ref)
             then = [past.case(case) for case in then]
     return then
 
 
 @dataclass
-class _Revision:
+class _OldSkills:
     root_now: Path
     root_then: Path
     ref: str

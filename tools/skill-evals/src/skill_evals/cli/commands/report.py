@@ -42,7 +42,7 @@ def command(
 
     The output and the exit status are those that one run of all their cases would give.
     """
-    run, reporter = read_merged(logs), RunReporter(gates, reports)
+    run, reporter = read_merged(logs, output.note_line), RunReporter(gates, reports)
     reporter.check(run, out)
     if out:
         with closing(LogWriter(out)) as log:

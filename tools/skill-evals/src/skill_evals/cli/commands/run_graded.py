@@ -45,7 +45,7 @@ def run_graded(options: RunOptions, reporter: RunReporter, *, dry_run: bool) -> 
         return _dry_run(prepared, as_json=reporter.options.as_json)
     status = _evaluate(prepared, reporter)
     if options.prune and prepared.store and not prepared.run.cut_short:
-        pruned = prune(prepared.store, prepared.run, options.paths)
+        pruned = prune(prepared.store, prepared.run, options)
         output.note(f"Pruned {count(pruned, 'recording')}.")
     return status
 

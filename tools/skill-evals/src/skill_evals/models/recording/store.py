@@ -3,8 +3,8 @@
 import json
 import os
 import re
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -56,6 +56,8 @@ class RecordingStore:
     """A folder of recordings. It tracks which were used, so that the rest can be pruned."""
 
     folder: Path
+    # What this run found or saved, without the replies, by case, arm, role and repeat.
+    answers: dict[tuple[str, str, Role, int], list[Recording]] = field(default_factory=dict)
     _used: set[Path] = field(default_factory=set)
     _used_keys: dict[str, Path] = field(default_factory=dict)
 
@@ -65,7 +67,7 @@ class RecordingStore:
         path = own if own.exists() else self._by_key.get(key[:16])
         if path is None or (recording := self._read(path)).key != key:
             return None
-        self._used.add(path)
+        self._use(path, case, arm, recording)
         self._used_keys.setdefault(key, path)
         return recording
 
@@ -75,12 +77,15 @@ class RecordingStore:
         self._confine(path)
         path.parent.mkdir(parents=True, exist_ok=True)
         write_atomically(path, records.to_bytes(f"{text}\n"))
-        self._used.add(path)
+        self._use(path, recording.case, recording.arm, recording)
         self._used_keys[recording.key] = path
 
+    def case_folder(self, case: str) -> Path:
+        return self.folder.joinpath(*map(_file_safe, case.split("/")))
+
     def of_case(self, case: str) -> list[Recording]:
-        paths = sorted(self._case_folder(case).glob("*.json"))
-        return [self._read(path) for path in paths if _FILE_NAME.fullmatch(path.name)]
+        paths = sorted(self.case_folder(case).glob("*.json"))
+        return [self._read(path) for path in paths if is_recording(path)]
 
     def has_arm(self, arm: str) -> bool:
         return any(path.name.rsplit(".", 3)[0] == _file_safe(arm) for path in self._at_start)
@@ -94,17 +99,28 @@ class RecordingStore:
         paths = (path for path in self._at_start if path.name.split(".")[-3] == role)
         return (self._read(path).model for path in paths)
 
-    def prune(self, is_obsolete: Callable[[Recording], bool]) -> int:
-        """Delete the obsolete recordings among those that nothing has asked for."""
-        unused = (path for path in self._paths() if path not in self._used)
-        obsolete = [path for path in unused if is_obsolete(self._read(path))]
+    def unused(self) -> list[Recording]:
+        """Those that nothing has asked for, without their replies."""
+        return [
+            _without_reply(self._read(path)) for path in self._paths() if path not in self._used
+        ]
+
+    def delete(self, recordings: Iterable[Recording]) -> int:
+        """A file that was moved by hand is not where its recording says, and so is kept."""
+        paths = {self._path(each.case, each.arm, each.role, each.key) for each in recordings}
+        obsolete = sorted(path for path in paths - self._used if path.is_file())
         for path in obsolete:
-            path.unlink()
+            path.unlink(missing_ok=True)
             for folder in path.parents:
                 if folder == self.folder or any(folder.iterdir()):
                     break
                 folder.rmdir()
         return len(obsolete)
+
+    def _use(self, path: Path, case: str, arm: str, recording: Recording) -> None:
+        self._used.add(path)
+        slot = (case, arm, recording.role, recording.repeat)
+        self.answers.setdefault(slot, []).append(_without_reply(recording))
 
     @cached_property
     def _by_key(self) -> dict[str, Path]:
@@ -116,13 +132,10 @@ class RecordingStore:
 
     def _paths(self) -> list[Path]:
         paths = (Path(at, name) for at, _, names in os.walk(self.folder) for name in names)
-        return sorted(path for path in paths if _FILE_NAME.fullmatch(path.name))
-
-    def _case_folder(self, case: str) -> Path:
-        return self.folder.joinpath(*map(_file_safe, case.split("/")))
+        return sorted(path for path in paths if is_recording(path))
 
     def _path(self, case: str, arm: str, role: Role, key: str) -> Path:
-        return self._case_folder(case) / f"{_file_safe(arm)}.{role}.{key[:16]}.json"
+        return self.case_folder(case) / f"{_file_safe(arm)}.{role}.{key[:16]}.json"
 
     def _confine(self, path: Path) -> None:
         if not Path(os.path.realpath(path)).is_relative_to(os.path.realpath(self.folder)):
@@ -134,6 +147,14 @@ class RecordingStore:
         value = parse_json(path, read_text(path, limited=limited)).value
         fault = "is not a recording ({cause}). Delete it."
         return records.read_record(Recording, value, path, FORMAT_VERSION, fault)
+
+
+def is_recording(path: Path) -> bool:
+    return _FILE_NAME.fullmatch(path.name) is not None
+
+
+def _without_reply(recording: Recording) -> Recording:
+    return replace(recording, lines=(), work=None)
 
 
 def _file_safe(name: str) -> str:

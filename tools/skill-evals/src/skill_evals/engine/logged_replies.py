@@ -1,0 +1,104 @@
+"""The `run:LOG` model: the replies in a run log, to be graded again."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from skill_evals.core.caller import caller_root
+from skill_evals.core.errors import InputError, ModelError, display_path
+from skill_evals.core.model import Model, Request, Role
+from skill_evals.core.reply import Reply
+from skill_evals.models.canned import no_reply, stale_reply
+from skill_evals.runlog.events import ArmRecord, CaseEvent, ReplyEvent
+from skill_evals.runlog.files import RunLog, read_log
+from skill_evals.runlog.run import Run
+
+
+@dataclass(frozen=True)
+class _LoggedReply:
+    event: ReplyEvent
+    arm: ArmRecord
+    case: CaseEvent
+
+    def had_the_files_of(self, request: Request) -> bool:
+        """An agent sees files that are not in its prompt."""
+        if self.event.reply.work is None or request.role is Role.JUDGE:
+            return True
+        return request.case_sha256 == (self.case.sha256.input, self.case.sha256.skill)
+
+
+@dataclass(frozen=True)
+class LoggedReplies(Model):
+    """A model that answers from a log, with the reply that the same trial got there.
+
+    `replies` are by the case's id after its skill's name, and oldest first. `skills` are the
+    versions of the skill that the log has arms for.
+    """
+
+    path: Path
+    replies: Mapping[str, Sequence[_LoggedReply]]
+    ids: frozenset[str]
+    skills: frozenset[str]
+
+    async def ask(self, request: Request) -> Reply:
+        logged = self._of_the_trial(request)
+        own = [each for each in logged if each.arm.skill == request.skill_version]
+        # A call that failed on one arm is not made good by the reply of another.
+        if not logged or (not own and request.skill_version in self.skills):
+            raise no_reply(self.path, request)
+        fresh = [each for each in logged if each.event.prompt_sha256 == request.prompt.sha256]
+        if not fresh:
+            raise stale_reply(self.path)
+        fresh = [each for each in fresh if each.had_the_files_of(request)]
+        if not fresh:
+            cause = "was made with other files in its workspace"
+            raise ModelError(f"stale: the reply in {display_path(self.path)} {cause}")
+        # A judge may have ruled on one text for several arms. `run:LOG#NAME` is the arm NAME.
+        names = (request.arm, request.arm.partition("#")[2])
+        fresh.sort(key=lambda e: (e.arm.skill == request.skill_version, e.arm.name in names))
+        return replace(fresh[-1].event.reply, replayed=True, drifted=False)
+
+    def _of_the_trial(self, request: Request) -> list[_LoggedReply]:
+        logged = self.replies.get(_without_skill_name(request.case_id), ())
+        if request.case_id in self.ids:  # If not, its skill may have had another name.
+            logged = [each for each in logged if each.case.id == request.case_id]
+        wanted = (request.repeat, request.vote)
+        return [each for each in logged if (each.event.trial.repeat, each.event.vote) == wanted]
+
+
+def read_logged_replies(target: str, role: Role) -> LoggedReplies:
+    """`target` is `LOG`, or `LOG#NAME` for one of several models."""
+    root = caller_root()
+    file, _, name = (target, "", "") if (root / target).exists() else target.partition("#")
+    log = read_log(root / Path(file).expanduser())
+    header = _run_of(log, file, name, role).header
+    arms = {arm.name: arm for arm in header.arms if name in ("", arm.model.name)}
+    # A later run in the log may have got less far than an earlier one of the same models.
+    runs = [run for run in log.runs if run.header.arms == header.arms]
+    if role is Role.JUDGE:
+        runs = [run for run in runs if run.header.judge == header.judge]
+    replies = defaultdict(list)
+    for run in runs:
+        for key, trial in run.trials.items():
+            if (arm := arms.get(key.arm)) and (case := run.cases.get((key.case, arm.skill))):
+                own = (_LoggedReply(each, arm, case) for each in trial.replies if each.role is role)
+                replies[_without_skill_name(key.case)].extend(own)
+    ids = frozenset(case_id for run in runs for case_id in run.header.planned)
+    return LoggedReplies(log.path, replies, ids, frozenset(arm.skill for arm in arms.values()))
+
+
+def _run_of(log: RunLog, file: str, name: str, role: Role) -> Run:
+    """The latest run, or the latest that has the named model."""
+    latest = log.latest()
+    if not name and (role is Role.JUDGE or len(latest.header.arms_under_test) == 1):
+        return latest
+    by_model = {arm.name: run for run in log.runs for arm in run.header.arms_under_test}
+    if name not in by_model:
+        choices = " or ".join(f"run:{file}#{model}" for model in by_model)
+        raise InputError.at(log.path, f"needs the name of one of its models. Write {choices}.")
+    return by_model[name]
+
+
+def _without_skill_name(case_id: str) -> str:
+    return case_id.partition("/")[2]
