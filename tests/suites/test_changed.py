@@ -199,9 +199,10 @@ def test_the_set_up_selects_the_cases_that_it_bears_on(branch, name, old, new, c
     assert [why in each for each in reasons.values()] == [True] * cases
 
 
-def test_settings_outside_the_repository_cannot_be_compared(branch):
-    config = branch.write("../other.toml", "")
-    assert len(selected(*CHANGED, "--model", "openai:m", "--config", config, "--dry-run")) == 4
+def test_settings_outside_the_repository_are_compared_with_its_own(branch):
+    command = (*CHANGED, "--model", "openai:m", "--dry-run", "--config")
+    assert selected(*command, branch.write("../same.toml", "")) == {}
+    assert len(selected(*command, branch.write("../other.toml", "max_tokens = 9"))) == 4
 
 
 def test_replies_that_were_made_for_the_changed_cases_select_no_others(branch):

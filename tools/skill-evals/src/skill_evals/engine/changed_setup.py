@@ -57,9 +57,8 @@ def _causes(options: RunOptions, base: MergeBase, cases: Sequence[Case]) -> Iter
 
 def _models_then(options: RunOptions, base: MergeBase) -> RunModels | None:
     """What the same options gave under the old settings, or None if that cannot be known."""
+    # A file from outside, such as the Action gives, is compared with the repository's own.
     config = options.config and base.then(caller_root() / options.config)
-    if options.config and not config:
-        return None
     # From outside the repositories, the old settings are taken to be none at all.
     root = base.then(caller_root()) or next(iter(base.copies.values())).parent
     try:

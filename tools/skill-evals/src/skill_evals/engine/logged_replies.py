@@ -78,7 +78,7 @@ def read_logged_replies(target: str, role: Role) -> LoggedReplies:
     runs = [run for run in log.runs if run.header.arms == header.arms]
     if role is Role.JUDGE:
         runs = [run for run in runs if run.header.judge == header.judge]
-    replies = defaultdict(list)
+    replies: dict[str, list[_LoggedReply]] = defaultdict(list)
     for run in runs:
         for key, trial in run.trials.items():
             if (arm := arms.get(key.arm)) and (case := run.cases.get((key.case, arm.skill))):

@@ -94,7 +94,7 @@ class ChangeFinder:
 
     def _cases_at(self, base: MergeBase) -> dict[str, Case]:
         skill = self.skill and (base.then(self.skill) or self.skill)
-        before = {}
+        before: dict[str, Case] = {}
         for path in filter(None, map(base.then, self.paths)):
             try:
                 loaded = load([path], exact=self.exact, skill=skill)
