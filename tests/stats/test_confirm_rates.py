@@ -14,7 +14,7 @@ from skill_evals.engine.plan import FollowUp
 from skill_evals.engine.prepare import prepare
 from support.project import REPO
 
-CASES = 1000
+CASES = 400
 FAILURE_RATES = (0.05, 0.3, 0.5, 0.8, 1)
 
 

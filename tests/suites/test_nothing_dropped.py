@@ -36,7 +36,7 @@ def test_notes_and_empty_keys_are_no_news(project):
 def test_a_key_at_the_top_bears_on_every_case(project):
     project.write(TASKS, {"repo_criteria": ["a.json"], "evals": [{"prompt": "Go."} | HELLO] * 2})
     done = run(*RUN)
-    assert (done.verdicts, done.err.count("repo_criteria")) == (["ERROR", "ERROR"], 1)
+    assert (done.verdicts, done.err.count("warning")) == (["ERROR", "ERROR"], 1)
 
 
 @pytest.mark.parametrize(

@@ -58,10 +58,16 @@ class Request:
     vote: int = 1
     attempt: int = 1
     arm: str = ""
+    skill_version: str = ""  # That of the arm, such as "no skill".
+    case_sha256: tuple[str, str] | None = None  # Of its input and its skill, for `run:LOG`.
     case_path: Path = Path()
     task: Task | None = None
     worth_keeping: Callable[[Reply], bool] = field(default=lambda reply: True, compare=False)
     older: OlderForm | None = None
+
+    def is_answered_by(self, prompt_sha256: str) -> bool:
+        """Whether a stored reply to that prompt will do, if there is no better."""
+        return prompt_sha256 in (self.prompt.sha256, self.in_older_form().prompt.sha256)
 
     def in_older_form(self) -> "Request":
         if self.older is None:

@@ -98,7 +98,8 @@ def _open_models(prepared: PreparedRun, pool: ModelPool) -> tuple[dict[str, Mode
         return Recorder(ModelRecordings(store, config), live, refresh) if store else live
 
     models, judge = {}, None
-    if any(trial.reply is None and trial.request for trial in prepared.trials):
+    may_follow_up = options.resume and options.follow_up
+    if may_follow_up or any(trial.reply is None and trial.request for trial in prepared.trials):
         models = {a.name: open_model(a.model, Role.MODEL, a.name) for a in plan.arms if a.model}
         models |= {
             a.name: open_model(a.model, Role.MODEL, None) for a in plan.extra_arms if a.model
@@ -114,7 +115,7 @@ def _open_models(prepared: PreparedRun, pool: ModelPool) -> tuple[dict[str, Mode
 def _emitting(prepared: PreparedRun, listener: Listener) -> Iterator[Callable[[Event], None]]:
     options = prepared.options
     path = options.resume or options.out or (default_log_path() if options.always_log else None)
-    log = LogWriter(options.root / path) if path else None
+    log = LogWriter(options.root / path, prepared.log_size) if path else None
 
     def emit(event: Event) -> None:
         if log:
@@ -123,7 +124,7 @@ def _emitting(prepared: PreparedRun, listener: Listener) -> Iterator[Callable[[E
         listener.on_event(event)
 
     try:
-        if log and not options.resume:
+        if log and prepared.log_size is None:
             for event in prepared.run.events():
                 log.write(event)
         listener.on_start(log.path if log else None)
