@@ -117,3 +117,29 @@ def test_messages_name_its_own_options_and_hide_a_holdouts_answer(project, serve
     shown = pytest_run(MODEL, "--skill-eval-holdout").stdout
     assert "runs only with --skill-eval-allow-commands" in shown
     assert ("2 failed" in shown, "SECRET" in shown) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("version", "lacks", "status"),
+    [
+        ("6.2.5", "Parser Config Directory TerminalReporter", 4),
+        ("7.4.4", "Directory TerminalReporter", 4),
+        ("8.0.2", "TerminalReporter", 0),
+    ],
+)
+def test_an_old_pytest_is_unharmed_and_told_if_too_old(project, server, version, lacks, status):
+    """It stands in for an old pytest by taking away the names that that release did not export."""
+    project.case()
+    project.write("test_own.py", "def test_own(): pass")
+    source = f"""
+import sys, pytest
+pytest.__version__ = {version!r}
+for name in {lacks.split()!r}: delattr(pytest, name)
+sys.exit(pytest.main(["-p", "skill_evals.plugin", "--disable-plugin-autoload", *sys.argv[1:]]))
+"""
+    unused, used = (
+        subprocess.run([sys.executable, "-c", source, *given], capture_output=True, text=True)
+        for given in (["test_own.py"], ["evals", MODEL])
+    )
+    assert (unused.returncode, used.returncode) == (0, status), used.stderr
+    assert (f"needs pytest 8 or later, and this is {version}" in used.stderr) == bool(status)

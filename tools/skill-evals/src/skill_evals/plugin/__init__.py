@@ -1,9 +1,13 @@
 """The pytest plugin. Unless it is asked to run cases, it adds its options and imports no more."""
 
+# Every pytest on the machine loads this file, and old ones lack the types that it names.
+from __future__ import annotations
+
 from typing import Any
 
 import pytest
 
+_OLDEST_PYTEST = 8  # It added the collectors of folders.
 _ON, _MANY = {"action": "store_true"}, {"action": "append", "default": []}
 _NUMBER, _PATH = {"type": int, "metavar": "N"}, {"metavar": "PATH"}
 OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
@@ -32,6 +36,11 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 def pytest_configure(config: pytest.Config) -> None:
     given = {name.replace("-", "_"): config.getoption(f"--skill-eval-{name}") for name in OPTIONS}
     if given["model"] is not None or given["allow_commands"]:
+        if int(pytest.__version__.partition(".")[0]) < _OLDEST_PYTEST:
+            raise pytest.UsageError(
+                f"skill-eval needs pytest {_OLDEST_PYTEST} or later, and this is "
+                f"{pytest.__version__}. Upgrade pytest, or use the skill-eval command."
+            )
         from skill_evals.plugin.collecting import CaseCollector
         from skill_evals.plugin.running import CaseRunner, run_options
 

@@ -75,7 +75,8 @@ class CaseRunner:
             self._objections += [f"{n.text} [{n.about}]" for n in decision.shown if n.status]
             session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
-    def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
+    def pytest_terminal_summary(self, terminalreporter: "pytest.TerminalReporter") -> None:
+        # The type is in quotes because pytest exports it only from 8.4.
         for objection in self._objections:
             terminalreporter.line(f"skill-eval: {one_line(objection)}", red=True)
         if replayed := self._properties.count(("replayed", True)):
