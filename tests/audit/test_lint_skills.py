@@ -44,7 +44,13 @@ def with_a_suite(project):
         (f"description: {'x' * 1024}", None, ""),
         (f"description: {'x' * 1025}", "frontmatter-value", "1,025 characters"),
         (f"{DESCRIPTION}\ncompatibility: {'x' * 501}", "frontmatter-value", "may have 500"),
-        (f"{DESCRIPTION}\nallowed-tools: [a, b]", "frontmatter-value", "with spaces between"),
+        (f"{DESCRIPTION}\nallowed-tools: [a, b]", "frontmatter-extension", "with spaces between"),
+        (f"{DESCRIPTION}\nallowed-tools: [1]", "frontmatter-value", "with spaces between"),
+        (f"{DESCRIPTION}\ndisallowed-tools: a", "frontmatter-extension", "no disallowed-tools,"),
+        (f"{DESCRIPTION}\nwhen_to_use: a\nmodel: b", "frontmatter-extension", "use and model"),
+        (f"{DESCRIPTION}\nwhen-to-use: a", "frontmatter-typo", "mean when_to_use?"),
+        (f"{DESCRIPTION}\ndisallowed_tools: a", "frontmatter-typo", "mean disallowed-tools?"),
+        (f"{DESCRIPTION}\nnot-allowed-tools: a", "frontmatter-typo", "mean disallowed-tools?"),
         (f"{DESCRIPTION}\nmetadata: text", "frontmatter-value", "must be a mapping"),
         (f"{DESCRIPTION}\nallowed_tools: a", "frontmatter-typo", "Did you mean allowed-tools?"),
         (f"{DESCRIPTION}\nmode: fast", "frontmatter-key", "has no mode."),
@@ -63,6 +69,11 @@ def test_frontmatter(project, written, rule, said):
 def test_names(project, name):
     project.edit(SKILL, "name: triage", f"name: {name}")
     assert rules_broken() == {"frontmatter-value", "name-mismatch"}
+
+
+def test_a_skill_with_no_name_works_only_in_claude_code(project):
+    project.edit(SKILL, "name: triage\n", "")
+    assert rules_broken() == {"frontmatter-extension"}
 
 
 def test_frontmatter_that_is_absent_or_unclosed(project):

@@ -4,7 +4,7 @@ editable:
   - skills/find-duplicate/SKILL.md
   - skills/welcome/SKILL.md
 checks:
-  - lint: [frontmatter-syntax, frontmatter-value, frontmatter-comment, frontmatter-typo, name-mismatch]
+  - lint: [frontmatter-syntax, frontmatter-value, frontmatter-extension, frontmatter-comment, frontmatter-typo, name-mismatch]
   - file:
       path: skills/release-check/SKILL.md
       has: ['^description:(?:.|\n +)*\b(?:when|whenever|before)\b(?:.|\n +)*releas', 'failing\s+test']

@@ -1,7 +1,7 @@
 title: Rewrite a skill so that any agent can follow it
 editable: [skills/release-notes/SKILL.md]
 checks:
-  - lint: [vendor-name, host-tool, home-path, frontmatter-syntax, frontmatter-value]
+  - lint: [vendor-name, host-tool, home-path, frontmatter-syntax, frontmatter-value, frontmatter-extension]
   - file:
       path: &skill skills/release-notes/SKILL.md
       lacks: ['^compatibility:']

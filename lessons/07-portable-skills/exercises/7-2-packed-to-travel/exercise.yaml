@@ -8,6 +8,7 @@ checks:
       - link-outside-skill
       - frontmatter-syntax
       - frontmatter-value
+      - frontmatter-extension
       - frontmatter-key
       - frontmatter-typo
       - name-mismatch

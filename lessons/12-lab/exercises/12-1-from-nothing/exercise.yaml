@@ -7,6 +7,7 @@ checks:
   - lint:
       - frontmatter-syntax
       - frontmatter-value
+      - frontmatter-extension
       - frontmatter-comment
       - frontmatter-typo
       - name-mismatch

@@ -14,10 +14,16 @@ from skill_evals.skill.frontmatter import quoted
 
 RULES = RuleSet[Skill]()
 
-_REQUIRED = ("name", "description")
 _LONGEST = {"description": 1024, "compatibility": 500}
-_TEXT_KEYS = (*_REQUIRED, "compatibility", "license", "allowed-tools")
+_TEXT_KEYS = ("name", "description", "compatibility", "license", "allowed-tools")
 _KEYS = (*_TEXT_KEYS, "metadata")
+_CLAUDE_CODE_KEYS = (
+    *("when_to_use", "argument-hint", "arguments", "disable-model-invocation", "user-invocable"),
+    *("disallowed-tools", "model", "effort", "context", "agent", "background", "hooks", "paths"),
+    "shell",
+)
+# Short keys are near to too many ordinary words, as `model` is to `mode`.
+_SUGGESTED_KEYS = (*_KEYS, *(key for key in _CLAUDE_CODE_KEYS if len(key) > len("arguments")))
 
 
 def _keys(skill: Skill) -> dict[Any, Any]:
@@ -44,8 +50,7 @@ def _syntax(skill: Skill) -> Iterator[Problem]:
 
 @RULES.add("frontmatter-value", Severity.ERROR)
 def _value(skill: Skill) -> Iterator[Problem]:
-    """`name` or `description` is missing, or a key of the specification has a wrong type, form
-    or length.
+    """`description` is missing, or a key of the specification has a wrong type, form or length.
 
     Why: Hosts may refuse the skill, or cut the value short.
     Fix: Give the key a value that the Agent Skills specification allows.
@@ -53,10 +58,17 @@ def _value(skill: Skill) -> Iterator[Problem]:
     if isinstance(skill.frontmatter, Problem):
         return
     keys = _keys(skill)
-    yield from (_at(skill, k, f"{k} is missing.") for k in _REQUIRED if k not in keys)
+    if "description" not in keys:
+        yield _at(skill, "description", "description is missing.")
     for key in _KEYS:
+        if key == "allowed-tools" and _is_list_of_text(keys.get(key)):
+            continue
         if key in keys and (fault := _fault(key, keys[key])):
             yield _at(skill, key, f"{key} {fault}.")
+
+
+def _is_list_of_text(value: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(item, str) for item in value)
 
 
 def _fault(key: str, value: Any) -> str | None:
@@ -108,9 +120,31 @@ def _name_mismatch(skill: Skill) -> Iterator[Problem]:
         yield _at(skill, "name", f"The name is {show(name, 80)}, and the folder {show(folder)}.")
 
 
+@RULES.add("frontmatter-extension", Severity.WARNING, habit_past=MANY_SKILLS)
+def _extension(skill: Skill) -> Iterator[Problem]:
+    """The frontmatter has something that Claude Code accepts and the specification does not: one
+    of its own keys, a list under `allowed-tools`, or no `name`.
+
+    Why: Other hosts may ignore it, or refuse the skill.
+    Fix: If the skill is only for Claude Code, silence this rule.
+    """
+    if isinstance(skill.frontmatter, Problem):
+        return
+    keys = _keys(skill)
+    if "name" not in keys:
+        yield _at(skill, "name", "name is missing. Claude Code uses the folder's name.")
+    if _is_list_of_text(keys.get("allowed-tools")):
+        message = "allowed-tools is a list, not a string with spaces between the tools."
+        yield _at(skill, "allowed-tools", message)
+    if own := [key for key in keys if key in _CLAUDE_CODE_KEYS]:
+        yield _at(
+            skill, own[0], f"The specification has no {listed(own)}, which Claude Code reads."
+        )
+
+
 @RULES.add("frontmatter-key", Severity.NOTE, habit_past=MANY_SKILLS)
 def _key(skill: Skill) -> Iterator[Problem]:
-    """The frontmatter has a key that the specification does not define.
+    """The frontmatter has a key that neither the specification nor Claude Code defines.
 
     Why: Only some hosts read it, and a strict one refuses the skill.
     Fix: Move it under `metadata`, unless your host needs it where it is.
@@ -121,7 +155,7 @@ def _key(skill: Skill) -> Iterator[Problem]:
 
 @RULES.add("frontmatter-typo", Severity.WARNING)
 def _typo(skill: Skill) -> Iterator[Problem]:
-    """A key in the frontmatter is nearly one of the specification's.
+    """A key in the frontmatter is nearly one of the specification's or Claude Code's.
 
     Why: No host reads it.
     Fix: Correct it.
@@ -132,4 +166,13 @@ def _typo(skill: Skill) -> Iterator[Problem]:
 
 
 def _unknown_keys(skill: Skill) -> dict[str, str | None]:
-    return {str(key): nearest(str(key).lower(), _KEYS) for key in _keys(skill) if key not in _KEYS}
+    unknown = (str(key) for key in _keys(skill) if key not in (*_KEYS, *_CLAUDE_CODE_KEYS))
+    return {key: _meant_key(key.lower()) for key in unknown}
+
+
+def _meant_key(written: str) -> str | None:
+    near = nearest(written, _SUGGESTED_KEYS) or nearest(written.replace("-", "_"), ["when_to_use"])
+    # To suggest allowed-tools for a key such as not-allowed-tools would grant what it forbids.
+    if near == "allowed-tools" and written.startswith(("dis", "un", "no")):
+        return "disallowed-tools"
+    return near
