@@ -17,6 +17,9 @@ from skill_evals.runlog.run import Result, Run, Trial
 
 _CONFIGURATIONS = {CURRENT_SKILL: "with_skill", NO_SKILL: "without_skill"}
 _MEASURES = ("pass_rate", "time_seconds", "tokens")
+_FINAL_TEXT = "final-text.md"
+_LONGEST_NAME = 200  # In bytes. File systems allow 255.
+_HIDDEN_BY_THE_VIEWER = ("transcript.md", "user_notes.md", "metrics.json")
 
 
 def export(run: Run, folder: Path) -> dict[Path, dict[str, File]]:
@@ -39,15 +42,21 @@ def export(run: Run, folder: Path) -> dict[Path, dict[str, File]]:
 def _iteration(run: Run, skill: str, results: Sequence[Result]) -> dict[str, File]:
     files, runs = {}, []
     several_files = len({result.case.path for result in results}) > 1
-    for result in results:
-        name = _safe(result.case.id.split("/", 1 if several_files else 2)[-1])
-        eval_id = int(name) if name.isdecimal() else name
+    names = [_safe(r.case.id.split("/", 1 if several_files else 2)[-1]) for r in results]
+    # The viewer sorts the ids, which fails on a mix of numbers and text.
+    numbered = all(name.isdecimal() for name in names)
+    for name, result in zip(names, results, strict=True):
+        eval_id = int(name) if numbered else name
         configuration = _CONFIGURATIONS[result.arm.skill]
         about = {"eval_id": eval_id, "prompt": result.case.user}
         files[f"eval-{name}/eval_metadata.json"] = _json(about)
+        # The viewer looks no further up than a run's parent folder.
+        files[f"eval-{name}/{configuration}/eval_metadata.json"] = _json(about)
         for trial in result.trials:
             place, grading = f"eval-{name}/{configuration}/run-{trial.key.repeat}", _grading(trial)
             files[f"{place}/grading.json"] = _json(grading)
+            if timing := _timing(trial):
+                files[f"{place}/timing.json"] = _json(timing)
             files |= {f"{place}/outputs/{path}": file for path, file in _outputs(trial).items()}
             runs.append(
                 {
@@ -82,35 +91,59 @@ def _grading(trial: Trial) -> dict[str, Any]:
 
 
 def _outputs(trial: Trial) -> dict[str, File]:
+    """The viewer shows no subfolder, so `docs/a.md` becomes `docs__a.md`."""
     reply = trial.reply
-    text = File.of((reply.text if reply else "").encode(errors="replace"))
-    return {"final-text.md": text} | (reply.work.files if reply and reply.work else {})
+    outputs = {_FINAL_TEXT: File.of((reply.text if reply else "").encode(errors="replace"))}
+    taken = {_FINAL_TEXT, *_HIDDEN_BY_THE_VIEWER}
+    left = reply.work.files if reply and reply.work else {}
+    for path in sorted(left, key=lambda path: path.count("/")):
+        name = re.sub(r"[/\\]", "__", path)
+        while len(name.encode(errors="replace")) > _LONGEST_NAME:
+            name = name[1:]
+        while name.lower() in taken:
+            name = f"_{name}"
+        taken.add(name.lower())
+        outputs[name] = left[path]
+    return outputs
 
 
-def _effort(trial: Trial) -> dict[str, Any]:
-    usage = trial.reply and trial.reply.usage
-    tokens = usage and usage.prompt_tokens + usage.output_tokens
-    return {"time_seconds": trial.reply and trial.reply.seconds, "tokens": tokens}
+def _effort(trial: Trial) -> dict[str, float]:
+    """What was not measured is left out, since the viewer fails on a null."""
+    effort = {}
+    if trial.reply and trial.reply.seconds is not None:
+        effort["time_seconds"] = trial.reply.seconds
+    if trial.reply and (usage := trial.reply.usage):
+        effort["tokens"] = usage.prompt_tokens + usage.output_tokens
+    return effort
+
+
+def _timing(trial: Trial) -> dict[str, float]:
+    effort, timing = _effort(trial), {}
+    if "tokens" in effort:
+        timing["total_tokens"] = effort["tokens"]
+    if "time_seconds" in effort:
+        timing["duration_ms"] = round(effort["time_seconds"] * 1000)
+        timing["total_duration_seconds"] = effort["time_seconds"]
+    return timing
 
 
 def _summary(runs: Sequence[dict[str, Any]]) -> dict[str, Any]:
     summary: dict[str, Any] = {}
     for name in _CONFIGURATIONS.values():
         if own := [each["result"] for each in runs if each["configuration"] == name]:
-            summary[name] = {key: _spread([result[key] for result in own]) for key in _MEASURES}
+            known = [key for key in _MEASURES if all(key in result for result in own)]
+            summary[name] = {key: _spread([result[key] for result in own]) for key in known}
     delta = {}
     for key in _MEASURES:
-        means = [each[key]["mean"] for each in summary.values()]
-        if len(means) == 2 and None not in means:
+        means = [each[key]["mean"] for each in summary.values() if key in each]
+        if len(means) == 2:
             delta[key] = f"{means[0] - means[1]:+.2f}"
     return summary | {"delta": delta}
 
 
-def _spread(values: Sequence[float | None]) -> dict[str, float | None]:
-    if len(known := [value for value in values if value is not None]) < len(values):
-        return dict.fromkeys(("mean", "stddev", "min", "max"))
-    deviation = stdev(known) if len(known) > 1 else 0
-    return {"mean": fmean(known), "stddev": deviation, "min": min(known), "max": max(known)}
+def _spread(values: Sequence[float]) -> dict[str, float]:
+    deviation = stdev(values) if len(values) > 1 else 0
+    return {"mean": fmean(values), "stddev": deviation, "min": min(values), "max": max(values)}
 
 
 def _safe(name: str) -> str:
