@@ -8,6 +8,7 @@ from hypothesis import settings
 from support.project import Project
 from support.server import Server
 
+PROVIDERS = ("ANTHROPIC_", "OPENAI_", "OLLAMA_", "AWS_", "GOOGLE_", "CLOUD_ML_")
 OFFLINE = Path(__file__).parent / "support" / "offline"
 runpy.run_path(str(OFFLINE / "sitecustomize.py"))
 
@@ -18,7 +19,7 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def no_providers(monkeypatch):
     for name in list(os.environ):
-        ours = name.startswith(("ANTHROPIC_", "OPENAI_", "OLLAMA_", "GITHUB_", "GIT_"))
+        ours = name.startswith((*PROVIDERS, "GITHUB_", "GIT_"))
         if ours or name.upper().endswith("_PROXY") or name == "NO_COLOR":
             monkeypatch.delenv(name)
     monkeypatch.setenv("PYTHONPATH", str(OFFLINE))

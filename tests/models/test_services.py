@@ -105,14 +105,6 @@ def test_passing_faults_are_retried(project, server, model, faults):
     assert len(server.calls) == len(faults) + 1
 
 
-def test_retries_are_bounded_and_the_run_goes_on(project, server, model):
-    project.cases(2)
-    server.queue = [failure(500, "oops")] * 4
-    result = run("evals", "--model", model, "--jobs", 1)
-    assert (result.verdicts, len(server.calls)) == (["ERROR", "PASS"], 5)
-    assert "HTTP 500: oops (tried 4 times)" in result.out
-
-
 def test_the_deadline_ends_a_call_that_hangs(project, server, model):
     project.case()
     server.answer = HANG

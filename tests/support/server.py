@@ -88,6 +88,7 @@ class Server(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.calls = []
         self.queue = []
+        self.pages = {}
         self.answer = BUG
         self.closing = threading.Event()
 
@@ -113,6 +114,10 @@ class Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
 
+    def do_GET(self):
+        page = self.server.pages.get(self.path)
+        self.send(Raw(404) if page is None else Raw(200, page))
+
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["content-length"])))
         headers = {name.lower(): value for name, value in self.headers.items()}
@@ -125,7 +130,7 @@ class Handler(BaseHTTPRequestHandler):
             self.send(answer)
         else:
             said = answer if isinstance(answer, Say) else Say(answer)
-            self.send(Raw(200, message(said) if "messages" in self.path else completion(said)))
+            self.send(Raw(200, completion(said) if "completions" in self.path else message(said)))
 
     def send(self, raw):
         data = (raw.body if isinstance(raw.body, str) else json.dumps(raw.body)).encode()

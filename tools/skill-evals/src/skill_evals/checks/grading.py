@@ -89,6 +89,8 @@ def _remarks(rulings: Mapping[Question, Ruling]) -> Iterator[str]:
 
 
 def _find_answer(case: Case, transcript: Transcript) -> Extraction:
+    if transcript.stop is Stop.REFUSAL and transcript.text:
+        raise UnusableReplyError(f"a refusal: {show(transcript.text)}")
     if transcript.stop in _EARLY_STOPS:
         raise UnusableReplyError(
             _EARLY_STOPS[transcript.stop].format(max_tokens=option("max-tokens"))

@@ -48,14 +48,24 @@ class ModelError(Exception):
 
 
 class TransientModelError(ModelError):
-    """A failure that a second try may not meet."""
+    """A failure that a second try may not meet. `busy` means that all jobs should wait."""
 
     def __init__(
-        self, message: str, *, retry_after: float | None = None, unreachable: bool = False
+        self,
+        message: str,
+        *,
+        retry_after: float | None = None,
+        unreachable: bool = False,
+        busy: bool = False,
     ) -> None:
         super().__init__(message)
         self.retry_after = retry_after
         self.unreachable = unreachable
+        self.busy = busy
+
+
+class RejectedRequestError(ModelError):
+    """The service rejected a request, and did not say whether it would reject every other."""
 
 
 class FatalModelError(ModelError):

@@ -11,8 +11,9 @@ from skill_evals.engine.options import RunOptions
 from skill_evals.models.budget import Budget, BudgetedModel
 from skill_evals.models.canned import StoredReplies, StoredReply, read_replies
 from skill_evals.models.command import CommandModel
-from skill_evals.models.config import STORED_KINDS, ModelConfig
+from skill_evals.models.config import MESSAGES_KINDS, STORED_KINDS, ModelConfig
 from skill_evals.models.function import FunctionModel
+from skill_evals.models.health import ServiceHealth
 from skill_evals.models.retry import RetryingModel
 from skill_evals.models.secrets import Redactor
 from skill_evals.runlog.files import read_run, read_runs
@@ -26,6 +27,7 @@ class ModelPool:
 
     budget: Budget = field(default_factory=Budget)
     _open: list[tuple[object, Model]] = field(default_factory=list)
+    _health: list[tuple[object, ServiceHealth]] = field(default_factory=list)
 
     @classmethod
     def within(cls, options: RunOptions) -> "ModelPool":
@@ -51,8 +53,17 @@ class ModelPool:
         if provider is None:
             provider = _provider(config, role, repeats, sandbox)
             self._open.append((key, provider))
-        model = RetryingModel(provider, timeout, Redactor(config), timed=is_live)
+        health = self._health_of(config)
+        model = RetryingModel(provider, timeout, Redactor(config), timed=is_live, health=health)
         return BudgetedModel(model, self.budget, config.prices) if is_live else model
+
+    def _health_of(self, config: ModelConfig) -> ServiceHealth:
+        """All arms of a model share it, and so does the judge if it is the same model."""
+        for known, health in self._health:
+            if known == config:
+                return health
+        self._health.append((config, health := ServiceHealth()))
+        return health
 
     async def aclose(self) -> None:
         while self._open:
@@ -63,7 +74,7 @@ def _provider(config: ModelConfig, role: Role, repeats: int, sandbox: Sandbox | 
     if config.function:
         return FunctionModel(config.function)
     match config.kind:
-        case "anthropic":
+        case kind if kind in MESSAGES_KINDS:
             from skill_evals.models.anthropic import AnthropicModel
 
             return AnthropicModel(config)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from skill_evals.core.caller import option
 from skill_evals.core.errors import FatalModelError
 from skill_evals.core.model import Model, Request
-from skill_evals.core.reply import Reply
+from skill_evals.core.reply import Reply, Stop
 from skill_evals.models.config import Prices
 
 
@@ -45,6 +45,9 @@ class Budget:
             cost = prices.cost(reply.usage)
             self._spent += cost
             self._dearest = max(cost, self._dearest or 0)
+        elif reply and reply.stop is Stop.REFUSAL:
+            # A content filter gives no token counts, and one such case must not stop the run.
+            self._spent += self._dearest or 0
         elif reply:
             self._cost_is_unknown = True
         while self._waiting:

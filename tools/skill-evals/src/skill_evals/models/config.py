@@ -10,10 +10,15 @@ from skill_evals.core.reply import Usage
 
 ModelFunction = Callable[[str, str], str | Awaitable[str]]
 
+OPENAI_URL = "https://api.openai.com/v1"
 STORED_KINDS = ("replies", "run")
-API_KINDS = ("anthropic", "openai", "ollama")
+MESSAGES_KINDS = ("anthropic", "bedrock", "vertex", "foundry")
+API_KINDS = (*MESSAGES_KINDS, "openai", "ollama")
 _FORMS = {
     "anthropic": "anthropic:ID",
+    "bedrock": "bedrock:ID",
+    "vertex": "vertex:ID",
+    "foundry": "foundry:ID",
     "openai": "openai:ID",
     "ollama": "ollama:ID",
     "cmd": "cmd:COMMAND",

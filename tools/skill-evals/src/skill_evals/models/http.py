@@ -1,29 +1,20 @@
-"""What the two HTTP providers share: reading a response, and telling its failures apart."""
+"""What the two HTTP providers share: checking an address, and reading a response."""
 
-import email.utils
 import json
-import re
-import time
 from collections.abc import Mapping
 from typing import Any
 
 import httpx2
 
-from skill_evals.core.errors import FatalModelError, ModelError, SkillEvalError, TransientModelError
-from skill_evals.core.formatting import show
+from skill_evals.core.errors import ModelError, SkillEvalError
 from skill_evals.core.limits import MAX_BYTES, MAX_BYTES_LABEL
-from skill_evals.core.reply import Stop
+from skill_evals.core.reply import Reply, Stop, Usage
 from skill_evals.models.config import ModelConfig
+from skill_evals.models.failures import as_text, status_error
 
-_ADVICE = {
-    401: "Check the key",
-    402: "Check the account's credit",
-    403: "Check what the key may use",
-    404: "Check the model's id and the base URL",
-}
-# Providers report these under 400 or 429, which otherwise concern one request or one moment.
-_OUT_OF_CREDIT = re.compile(r"insufficient_quota|credit balance|usage limits", re.IGNORECASE)
-_UNKNOWN_MODEL = re.compile(r"model\b.{0,200}(?:not.found|does not exist)|invalid model", re.I)
+# The deadline covers the rest. This limit is so that a host that never answers stops the run.
+TIMEOUT = httpx2.Timeout(None, connect=10)
+_MOST_TOKENS = 10**9
 
 
 def checked_url(config: ModelConfig, url: str) -> str:
@@ -38,45 +29,41 @@ def checked_url(config: ModelConfig, url: str) -> str:
     return url
 
 
+async def _raise_for_status(response: httpx2.Response) -> None:
+    """Runs before the client can follow a redirect with the key, or read an endless error."""
+    if not response.is_success:
+        raise status_error(response.status_code, response.headers, await _read_text(response))
+
+
+EVENT_HOOKS = {"response": [_raise_for_status]}
+
+
 async def read_body(response: httpx2.Response) -> Any:
     """The JSON of a successful response."""
-    body = bytearray()
-    async for chunk in response.aiter_bytes():
-        body += chunk
-        if len(body) > MAX_BYTES:
-            raise ModelError(f"the response is larger than the limit of {MAX_BYTES_LABEL}")
-    text = body.decode(errors="replace")
-    if not response.is_success:
-        raise status_error(response, text)
+    text = await _read_text(response)
     try:
         return json.loads(text)
     except (ValueError, RecursionError):
         raise ModelError(f"the response is not JSON; check the base URL: {text}") from None
 
 
-def status_error(response: httpx2.Response, body: str) -> ModelError:
-    status = response.status_code
-    said = f"HTTP {status}: {_message_in(body).rstrip('.')}"
-    if status in (400, 429) and _OUT_OF_CREDIT.search(body):
-        return FatalModelError(f"{said}. {_ADVICE[402]}")
-    if status == 400 and _UNKNOWN_MODEL.search(body):
-        return FatalModelError(f"{said}. {_ADVICE[404]}")
-    if status in _ADVICE or 300 <= status < 400:
-        return FatalModelError(f"{said}. {_ADVICE.get(status, 'Check the base URL')}")
-    if status in (408, 409, 429) or status >= 500:
-        return TransientModelError(said, retry_after=_retry_after(response.headers))
-    return ModelError(said)
-
-
-def connection_error(error: BaseException, url: httpx2.URL) -> TransientModelError:
-    unreachable = isinstance(error, httpx2.ConnectError)
-    what = "cannot connect to" if unreachable else "lost the connection to"
-    cause = str(error).rstrip(".") or type(error).__name__
-    return TransientModelError(f"{what} {url.netloc.decode()}: {cause}", unreachable=unreachable)
+async def _read_text(response: httpx2.Response) -> str:
+    body = bytearray()
+    async for chunk in response.aiter_bytes():
+        body += chunk
+        if len(body) > MAX_BYTES:
+            raise ModelError(f"the response is larger than the limit of {MAX_BYTES_LABEL}")
+    # Without its NULs, a page in UTF-16 is readable, and a key in it can be redacted.
+    return body.decode(errors="replace").replace("\0", "")
 
 
 def unexpected(body: Any) -> ModelError:
-    return ModelError(f"the response holds no reply: {json.dumps(body, ensure_ascii=False)}")
+    return ModelError(f"the response holds no reply: {as_text(body)}")
+
+
+def refusal(reason: str, written: str = "", usage: Usage | None = None) -> Reply:
+    """A refusal whose text is the service's reason, and then what the model had written."""
+    return Reply("\n\n".join(filter(None, (reason, written))), Stop.REFUSAL, usage)
 
 
 def stop_for(reason: Any, known: Mapping[Any, Stop]) -> Stop:
@@ -84,7 +71,7 @@ def stop_for(reason: Any, known: Mapping[Any, Stop]) -> Stop:
     name = reason.lower() if isinstance(reason, str) else reason
     if isinstance(name, str | None) and name in known:
         return known[name]
-    raise ModelError(f"the model stopped for an unknown reason, {show(reason)}")
+    raise ModelError(f"the model stopped for an unknown reason, {as_text(reason)}")
 
 
 def text_blocks(blocks: list[Any]) -> str:
@@ -93,22 +80,8 @@ def text_blocks(blocks: list[Any]) -> str:
     return "".join(text for text in texts if isinstance(text, str))
 
 
-def tokens(usage: Any, *path: str) -> int:
+def tokens(usage: Any, *path: str) -> int | None:
+    """The count at a path, or None if there is none that could be true."""
     for key in path:
         usage = usage.get(key) if isinstance(usage, dict) else None
-    return usage if isinstance(usage, int) else 0
-
-
-def _message_in(body: str) -> str:
-    try:
-        return str(json.loads(body)["error"]["message"])
-    except (ValueError, LookupError, TypeError, RecursionError):
-        return " ".join(body.split()) or "no message"
-
-
-def _retry_after(headers: httpx2.Headers) -> float | None:
-    value = headers.get("retry-after", "").strip()
-    if re.fullmatch(r"\d+(\.\d+)?", value):
-        return float(value)
-    date = email.utils.parsedate_tz(value)
-    return max(email.utils.mktime_tz(date) - time.time(), 0) if date else None
+    return usage if type(usage) is int and 0 <= usage < _MOST_TOKENS else None

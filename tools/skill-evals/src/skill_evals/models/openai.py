@@ -8,16 +8,12 @@ from typing import Any
 
 import httpx2
 
-from skill_evals.core.errors import ModelError
-from skill_evals.core.jsontext import objects, without_schema_key
 from skill_evals.core.model import Model, Request
 from skill_evals.core.reply import Reply, Stop, Usage
-from skill_evals.models import http
-from skill_evals.models.config import ModelConfig
-from skill_evals.models.secrets import require_key
+from skill_evals.models import failures, http, ollama
+from skill_evals.models.config import OPENAI_URL, ModelConfig
+from skill_evals.models.secrets import read_key
 
-_OPENAI_URL = "https://api.openai.com/v1"
-_OLLAMA_URL = "http://127.0.0.1:11434/v1"
 _STOPS = {
     None: Stop.COMPLETE,
     "": Stop.COMPLETE,
@@ -27,7 +23,6 @@ _STOPS = {
     "eos_token": Stop.COMPLETE,
     "stop_sequence": Stop.COMPLETE,
     "length": Stop.LENGTH,
-    "content_filter": Stop.REFUSAL,
     "tool_calls": Stop.TOOL_CALL,
     "function_call": Stop.TOOL_CALL,
 }
@@ -38,27 +33,39 @@ class OpenAIModel(Model):
 
     def __init__(self, config: ModelConfig) -> None:
         self._config = config
-        base_url = http.checked_url(config, _base_url(config))
-        base = httpx2.URL(base_url)
+        base = httpx2.URL(http.checked_url(config, _base_url(config)))
         self._url = base.copy_with(path=f"{base.path.rstrip('/')}/chat/completions")
         headers = {"content-type": "application/json"}
-        if key := _key(config, base_url):
+        if key := read_key(config):
             headers["authorization"] = f"Bearer {key}"
         # Loading certificates is slow: do it once, and for plain HTTP trust none.
         secure = base.scheme == "https"
         trust = httpx2.create_ssl_context() if secure else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-        self._new_client = partial(httpx2.AsyncClient, headers=headers, timeout=None, verify=trust)
+        self._new_client = partial(
+            httpx2.AsyncClient,
+            headers=headers,
+            timeout=http.TIMEOUT,
+            verify=trust,
+            event_hooks=http.EVENT_HOOKS,
+        )
         # A client for each call in flight: a shared pool scans every connection on every request.
         self._idle: list[httpx2.AsyncClient] = []
 
     async def ask(self, request: Request) -> Reply:
-        body = json.dumps(request_body(self._config, self._url.host, request))
+        sent = request_body(self._config, self._url.host, request)
         client = self._idle.pop() if self._idle else self._new_client()
         try:
-            async with client.stream("POST", self._url, content=body) as response:
-                return _reply(await http.read_body(response))
+            async with client.stream("POST", self._url, content=json.dumps(sent)) as response:
+                received = await http.read_body(response)
+            reply = _reply(received)
+            if reply.usage and _is_ollama(self._config, received):
+                context = await ollama.context_length(client, self._url, self._config.target)
+                ollama.refuse_cut_prompt(sent["messages"], reply.usage, context)
+            return reply
+        except failures.ContentFilterError as error:
+            return http.refusal(str(error))
         except httpx2.RequestError as error:
-            raise http.connection_error(error, self._url) from None
+            raise failures.connection_error(error, self._url) from None
         finally:
             self._idle.append(client)
 
@@ -78,48 +85,52 @@ def request_body(config: ModelConfig, host: str, request: Request) -> dict[str, 
         hosted = host.endswith((".openai.com", ".azure.com"))
         body["max_completion_tokens" if hosted else "max_tokens"] = config.max_tokens
     if config.constrain and request.output_schema is not None:
-        schema = without_schema_key(request.output_schema)
-        body["response_format"] = {
-            "type": "json_schema",
-            "json_schema": {"name": "reply", "schema": schema, "strict": _can_be_strict(schema)},
-        }
+        body["response_format"] = _response_format(request.output_schema)
     return body | config.params
 
 
-def _can_be_strict(schema: dict[str, Any]) -> bool:
-    """OpenAI rejects strict mode unless every object is closed and requires all its keys."""
-    return all(
-        part.get("additionalProperties") is False
-        and set(part.get("required", [])) == set(part.get("properties", {}))
-        for _, part in objects(schema)
-        if part.get("type") == "object"
-    )
+def _response_format(schema: dict[str, Any]) -> dict[str, Any]:
+    from skill_evals.models.constraints import for_openai
+
+    return {"type": "json_schema", "json_schema": {"name": "reply", **for_openai(schema)}}
 
 
 def _base_url(config: ModelConfig) -> str:
     if config.kind == "ollama":
-        return config.base_url or _OLLAMA_URL
-    return config.base_url or os.environ.get("OPENAI_BASE_URL") or _OPENAI_URL
+        return config.base_url or ollama.base_url()
+    return config.base_url or os.environ.get("OPENAI_BASE_URL") or OPENAI_URL
 
 
-def _key(config: ModelConfig, base_url: str) -> str | None:
-    if config.api_key_env:
-        return require_key(config, config.api_key_env)
-    own_server_without_key = base_url != _OPENAI_URL and "OPENAI_API_KEY" not in os.environ
-    keyless = config.kind == "ollama" or own_server_without_key
-    return None if keyless else require_key(config, "OPENAI_API_KEY")
+def _is_ollama(config: ModelConfig, body: dict[str, Any]) -> bool:
+    return config.kind == "ollama" or body.get("system_fingerprint") == "fp_ollama"
 
 
 def _reply(body: Any) -> Reply:
     match body:
         case {"error": error} | {"choices": [{"error": error}, *_]} if error:
-            raise ModelError(f"the service reports an error: {json.dumps(error)}")
+            raise failures.reported_error(error)
+        case {"choices": [{"finish_reason": str(reason)} as choice, *_]} if _is_filtered(reason):
+            return _filtered_reply(choice, body)
         case {"choices": [{"message": dict(message)} as choice, *_]}:
             if refusal := message.get("refusal"):
-                return Reply(str(refusal), Stop.REFUSAL, _usage(body))
+                return http.refusal(_text(refusal, body), usage=_usage(body))
             stop = http.stop_for(choice.get("finish_reason"), _STOPS)
             return Reply(_text(message.get("content"), body), stop, _usage(body))
     raise http.unexpected(body)
+
+
+def _is_filtered(finish_reason: str) -> bool:
+    """Gemini adds the cause, as in "content_filter: RECITATION"."""
+    return finish_reason.lower().startswith("content_filter")
+
+
+def _filtered_reply(choice: dict[str, Any], body: Any) -> Reply:
+    reason = choice["finish_reason"]
+    if categories := failures.filter_categories(choice.get("content_filter_results")):
+        reason = f"{reason}: {', '.join(categories)}"
+    message = choice.get("message")
+    written = _text(message.get("content"), body) if isinstance(message, dict) else ""
+    return http.refusal(reason, written, _usage(body))
 
 
 def _text(content: Any, body: Any) -> str:
@@ -131,8 +142,12 @@ def _text(content: Any, body: Any) -> str:
 
 
 def _usage(body: Any) -> Usage | None:
-    match body.get("usage"):
-        case {"prompt_tokens": int(prompt), "completion_tokens": int(completion)} as usage:
-            cached = http.tokens(usage, "prompt_tokens_details", "cached_tokens")
-            return Usage(prompt - cached, completion, cache_read_tokens=cached)
-    return None
+    prompt = http.tokens(body, "usage", "prompt_tokens")
+    output = http.tokens(body, "usage", "completion_tokens")
+    if prompt is None or output is None:
+        return None
+    # Gemini bills its thinking as output, but counts it only in the total.
+    output = max(output, (http.tokens(body, "usage", "total_tokens") or 0) - prompt)
+    read = http.tokens(body, "usage", "prompt_tokens_details", "cached_tokens") or 0
+    written = http.tokens(body, "usage", "prompt_tokens_details", "cache_write_tokens") or 0
+    return Usage(max(prompt - read - written, 0), output, read, written)

@@ -4,21 +4,28 @@ import asyncio
 import json
 import random
 import time
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
-from tenacity import AsyncRetrying, RetryCallState, retry_if_exception_type, stop_after_attempt
+from tenacity import AsyncRetrying, RetryCallState, retry_if_exception_type
 
 from skill_evals.core.caller import option
-from skill_evals.core.errors import FatalModelError, ModelError, TransientModelError
-from skill_evals.core.formatting import shorten, show
+from skill_evals.core.errors import (
+    FatalModelError,
+    ModelError,
+    RejectedRequestError,
+    TransientModelError,
+)
+from skill_evals.core.formatting import count, shorten, show
 from skill_evals.core.limits import MAX_BYTES, MAX_BYTES_LABEL
 from skill_evals.core.model import Model, Request, Role
 from skill_evals.core.records import stored_form
 from skill_evals.core.reply import Reply
+from skill_evals.models.health import CASES_TO_STOP, ServiceHealth
 from skill_evals.models.secrets import Redactor
 
-TRIES = 4
+_TRIES_TO_CONNECT = 4
 _FIRST_PAUSE_SECONDS = 0.5
+_MOST_DOUBLINGS = 4
 _LONGEST_MESSAGE = 1000
 
 
@@ -30,6 +37,7 @@ class RetryingModel(Model):
     timeout: float
     redact: Redactor
     timed: bool = True
+    health: ServiceHealth = field(default_factory=ServiceHealth)
 
     async def ask(self, request: Request) -> Reply:
         try:
@@ -48,37 +56,89 @@ class RetryingModel(Model):
         return reply
 
     async def _within_deadline(self, request: Request) -> Reply:
-        deadline = time.monotonic() + self.timeout
+        call = _Call(self, request)
+        try:
+            with self.health.asking(call.started):
+                return await call.run()
+        except RejectedRequestError as error:
+            if await self.health.rejects_every_case(request.case_id, str(error)):
+                cause = f"{CASES_TO_STOP} cases got this answer, and none got a reply"
+                raise FatalModelError(f"{error}. {cause}; check the model's settings") from None
+            raise
+
+
+@dataclass
+class _Call:
+    """The tries of one request."""
+
+    owner: RetryingModel
+    request: Request
+    started: float = field(default_factory=time.monotonic)
+    _faults: list[TransientModelError] = field(default_factory=list)
+
+    async def run(self) -> Reply:
         retrying = AsyncRetrying(
-            retry=retry_if_exception_type(TransientModelError),
-            stop=stop_after_attempt(TRIES),
-            wait=lambda state: self._pause(state, deadline),
-            reraise=True,
+            retry=retry_if_exception_type(TransientModelError), wait=self._wait
         )
         try:
-            async with asyncio.timeout(self.timeout):
-                return await retrying(self._timed, request)
+            async with asyncio.timeout(self.owner.timeout):
+                return await retrying(self._try)
         except TimeoutError:
-            flag = option("grader-timeout" if request.role is Role.JUDGE else "timeout")
-            raise ModelError(f"timed out after {self.timeout:g} s; {flag} allows more") from None
+            raise self._out_of_time() from None
+
+    async def _try(self) -> Reply:
+        health = self.owner.health
+        await health.wait_for_turn(self.started)
+        sent = time.monotonic()
+        try:
+            reply = await self.owner.model.ask(self.request)
         except TransientModelError as error:
-            kind = FatalModelError if error.unreachable else ModelError
-            raise kind(f"{error} (tried {TRIES} times)") from None
-
-    async def _timed(self, request: Request) -> Reply:
-        started = time.monotonic()
-        reply = await self.model.ask(request)
-        if not self.timed:
+            self._faults.append(error)
+            health.note_failure(self.request.case_id)
+            raise
+        health.note_reply()
+        if not self.owner.timed:
             return reply
-        return replace(reply, seconds=round(time.monotonic() - started, 3))
+        return replace(reply, seconds=round(time.monotonic() - sent, 3))
 
-    def _pause(self, state: RetryCallState, deadline: float) -> float:
-        error = state.outcome.exception() if state.outcome else None
-        asked = error.retry_after if isinstance(error, TransientModelError) else None
-        if asked is not None and asked > self.timeout:
-            raise FatalModelError(f"{error}; it asks for a wait of {asked:g} s, past the deadline")
-        backoff = _FIRST_PAUSE_SECONDS * 2.0 ** (state.attempt_number - 1) * random.uniform(0.5, 1)
-        pause = backoff if asked is None else asked
-        if time.monotonic() + pause >= deadline:
-            raise ModelError(f"{error}; no time is left to try again within {self.timeout:g} s")
+    def _wait(self, state: RetryCallState) -> float:
+        """The seconds until the next try, or an error if there is to be none."""
+        error, timeout, health = self._faults[-1], self.owner.timeout, self.owner.health
+        latest = self._faults[-_TRIES_TO_CONNECT:]
+        if sum(each.unreachable for each in latest) == _TRIES_TO_CONNECT:
+            raise FatalModelError(f"{error} (tried {_TRIES_TO_CONNECT} times)")
+        if error.retry_after is not None and error.retry_after > timeout:
+            asked = f"it asks for a wait of {error.retry_after:g} s, past the deadline"
+            raise FatalModelError(f"{error}; {asked}")
+        if error.retry_after:
+            pause = shared = max(error.retry_after, _backoff(1))
+        else:
+            pause = _backoff(len(self._faults))
+            # While other cases get replies, one that keeps failing must not hold them up for long.
+            shared = _backoff(1) if health.replied_since(self.started) else pause
+        if error.busy:
+            health.pause(shared)
+        if time.monotonic() + pause >= self.started + timeout:
+            late = self._out_of_time()
+            raise FatalModelError(str(late)) if error.unreachable else late
+        if error.busy and shared >= pause:
+            return 0  # The next try waits for its turn after the shared pause.
         return pause
+
+    def _out_of_time(self) -> ModelError:
+        timeout = self.owner.timeout
+        flag = option("grader-timeout" if self.request.role is Role.JUDGE else "timeout")
+        if not self._faults:
+            return ModelError(f"timed out after {timeout:g} s; {flag} allows more")
+        error, tries = self._faults[-1], count(len(self._faults), "time")
+        said = (
+            f"{error} (tried {tries}); no time is left within {timeout:g} s, and {flag} allows more"
+        )
+        if self.owner.health.is_down_since(self.started):
+            return FatalModelError(f"{said}. No other case got a reply either")
+        return ModelError(said)
+
+
+def _backoff(tries: int) -> float:
+    doublings = min(tries - 1, _MOST_DOUBLINGS)
+    return _FIRST_PAUSE_SECONDS * 2.0**doublings * random.uniform(0.5, 1)
