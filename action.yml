@@ -15,8 +15,10 @@ inputs:
     description: A folder of recordings. With it no key is needed; without it the run is live.
     default: ""
   key-variable:
-    description: The variable that holds the key of a live run. Empty for a server with no key.
-    default: ANTHROPIC_API_KEY
+    description: >-
+      The variable without which a live run is skipped. With auto, it is the one from which the
+      model takes its key. If this is empty, the run is never skipped.
+    default: auto
   require-key:
     description: Fail, rather than skip, a live run that has no key.
     default: "false"
@@ -56,6 +58,7 @@ runs:
       shell: bash
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
+        INPUT_REPLAY: ${{ inputs.replay }}
       run: bash "$GITHUB_ACTION_PATH/tools/skill-evals/action/install.sh"
     - id: evals
       shell: bash

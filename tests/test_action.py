@@ -112,3 +112,48 @@ def test_the_status_is_passed_only_if_something_was_evaluated(project, server, a
     assert action(replay="recs", args="--allow-stale").outputs["status"] == "skipped"
     assert action(args="--dry-run").outputs["status"] == "skipped"
     assert action(require_key="True").outputs["status"] == "broken"
+
+
+@pytest.mark.parametrize(
+    ("model", "variables", "status"),
+    [
+        ("openai:m", {}, "passed"),
+        ("openai:m", {"OPENAI_API_KEY": ""}, "skipped"),
+        ("openai:m", {"OPENAI_API_KEY": None}, "passed"),  # A server of one's own.
+        ("anthropic:m", {"ANTHROPIC_AUTH_TOKEN": "dummy"}, "passed"),
+        ("mine", {"MY_KEY": "dummy"}, "passed"),
+        ("mine", {}, "skipped"),
+        ("replies:replies.jsonl", {}, "passed"),
+        ("misspelt", {}, "broken"),
+    ],
+)
+def test_a_run_needs_only_its_own_key(
+    project, server, action, monkeypatch, model, variables, status
+):
+    project.case()
+    project.replies({"class": "BUG"})
+    project.write("skill-eval.toml", '[models.mine]\nspec = "openai:m"\napi_key_env = "MY_KEY"')
+    project.commit()
+    # If the checkout's settings were read, they could have the gate skipped.
+    project.edit("skill-eval.toml", "MY_KEY", "NO_KEY")
+    monkeypatch.delenv("ANTHROPIC_API_KEY")
+    for name, value in variables.items():
+        if value is None:
+            monkeypatch.delenv(name)
+        else:
+            monkeypatch.setenv(name, value)
+    assert action(model=model, base="main").outputs["status"] == status
+
+
+def test_a_judge_with_no_key_is_no_reason_to_skip(project, server, action, monkeypatch):
+    project.case()
+    monkeypatch.delenv("ANTHROPIC_API_KEY")
+    assert action(model="openai:m", judge="anthropic:m").outputs["status"] == "broken"
+
+
+def test_stale_recordings_are_allowed_only_from_another_repository():
+    """`head.repo.fork` is also true inside a repository that is itself a fork."""
+    for text in (str(WORKFLOWS), (REPO / "docs/ci.md").read_text(encoding="utf-8")):
+        assert "head.repo.full_name != github.repository && '--allow-stale'" in text.replace(
+            "\\", ""
+        )

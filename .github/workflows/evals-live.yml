@@ -56,6 +56,7 @@ jobs:
         uses: ./trusted
         env:
           ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
+          OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}
         with:
           working-directory: project
           paths: tools/skill-evals/evals
@@ -70,7 +71,7 @@ jobs:
         if: >-
           !cancelled() && github.event_name == 'push' &&
           contains(fromJSON('["passed", "failed"]'), steps.evals.outputs.status)
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v6
         with:
           name: baseline
           path: ${{ steps.evals.outputs.results }}/run.jsonl

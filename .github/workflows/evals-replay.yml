@@ -25,4 +25,4 @@ jobs:
           baseline: tools/skill-evals/recordings/baseline.jsonl
           args: |
             --exclude-tag=critical
-            ${{ github.event.pull_request.head.repo.fork && '--allow-stale' || '' }}
+            ${{ github.event.pull_request.head.repo.full_name != github.repository && '--allow-stale' || '' }}

@@ -7,5 +7,8 @@ venv="$(mktemp -d "$RUNNER_TEMP/skill-eval-venv.XXXXXX")"
 "$PYTHON" -I -m venv "$venv"
 bin="$venv/bin"
 [[ -d "$bin" ]] || bin="$venv/Scripts"
-"$bin/python" -I -m pip install --quiet "$GITHUB_ACTION_PATH"
+packages=("$GITHUB_ACTION_PATH")
+# A live run may sign in to a cloud. Which one is known only once the settings are read.
+[[ -n "${INPUT_REPLAY:-}" ]] || packages+=("anthropic[bedrock,vertex]")
+"$bin/python" -I -m pip install --quiet "${packages[@]}"
 echo "command=$bin/skill-eval" >> "$GITHUB_OUTPUT"

@@ -28,11 +28,17 @@ add_lines() {
 }
 
 stop_without_a_key() {
-  [[ -n "$INPUT_KEY_VARIABLE" ]] || return 0
+  local variable="$INPUT_KEY_VARIABLE" python
+  if [[ $variable == auto ]]; then
+    python="$(dirname "$(command -v "$SKILL_EVAL")")/python"
+    variable="$("$python" -I "$(dirname "$0")/key_variable.py" "${arguments[@]}")" ||
+      refuse "The model's key variable could not be found out. Set key-variable."
+  fi
+  [[ -n "$variable" ]] || return 0
   # Bash would evaluate a subscript in the name.
-  [[ "$INPUT_KEY_VARIABLE" =~ ^[A-Za-z_][A-Za-z0-9_]*$ ]] || refuse "key-variable is not a name."
-  [[ -z "${!INPUT_KEY_VARIABLE:-}" ]] || return 0
-  local cause="There is no key in $INPUT_KEY_VARIABLE, so no case was run on a live model."
+  [[ "$variable" =~ ^[A-Za-z_][A-Za-z0-9_]*$ ]] || refuse "key-variable is not a name."
+  [[ -z "${!variable:-}" ]] || return 0
+  local cause="There is no key in $variable, so no case was run on a live model."
   [[ "$INPUT_REQUIRE_KEY" != true ]] || refuse "$cause"
   echo "::warning title=Live evals skipped::$cause"
   printf '## Skill evals: skipped\n\n%s\n' "$cause" >> "$GITHUB_STEP_SUMMARY"
@@ -69,9 +75,8 @@ done
 if [[ -n "$INPUT_REPLAY" ]]; then
   arguments+=("--replay=$INPUT_REPLAY")
   [[ -z "$INPUT_BASE" ]] || arguments+=("--recordings-since=$INPUT_BASE")
-else
-  stop_without_a_key
-  [[ -z "$INPUT_BASE" ]] || use_settings_of_base
+elif [[ -n "$INPUT_BASE" ]]; then
+  use_settings_of_base
 fi
 if [[ "$INPUT_CHANGED_ONLY" == true ]]; then
   [[ -n "$INPUT_BASE" ]] || refuse "changed-only needs base."
@@ -84,6 +89,7 @@ elif [[ -n "$INPUT_BASELINE" ]]; then
 fi
 [[ -z "$INPUT_JUDGE" ]] || arguments+=("--judge=$INPUT_JUDGE")
 add_lines "$INPUT_ARGS"
+[[ -n "$INPUT_REPLAY" ]] || stop_without_a_key
 arguments+=(--)
 add_lines "$INPUT_PATHS"
 
