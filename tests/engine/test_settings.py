@@ -35,7 +35,7 @@ def test_settings_name_the_judge_but_never_start_a_run(project, server):
         ("jobs = ", "not valid TOML"),
         ("[models.a]\nspec = 'openai:a'\napi_key = 'x'", 'Did you mean "api_key_env"?'),
         ("[models.fast]\nspec = 'openai:a'", '"fasst" names no model. Did you mean "fast"?'),
-        ("", "Choose from: agent:COMMAND, anthropic:ID, cmd:COMMAND"),
+        ("", "Choose from: agent:COMMAND, anthropic:ID, bedrock:ID"),
     ],
 )
 def test_a_fault_in_the_settings_is_named(project, settings, message):
