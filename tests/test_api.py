@@ -96,7 +96,7 @@ def test_evaluate_runs_an_async_model_on_the_callers_loop(project):
     [
         ({"jobs": 0}, "jobs= takes a whole number from 1 up, not 0"),
         ({"repeats": 0}, "repeats= takes"),
-        ({"timeout": 0}, "timeout= must be above 0"),
+        ({"timeout": 0}, "timeout= must be a number above 0"),
         ({"record": "a", "replay": "b"}, "give record= or replay=, not both"),
         ({"replay": "recs"}, "run with record='recs'"),
         ({"sandbox": True}, "sandbox= needs an agent, or allow_commands="),

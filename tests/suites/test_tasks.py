@@ -111,7 +111,7 @@ def test_each_sentence_gets_a_verdict_and_the_report_says_there_were_no_tools(pr
     ],
 )
 def test_typed_checks_need_no_judge(project, server, check, reply, result):
-    tasks(project, {"assertions": [check], "expected_output": "Unused beside a check."})
+    tasks(project, {"assertions": [check]})
     answering(server, reply)
     assert (run(*RUN).verdict, len(server.calls)) == (result, 1)
 

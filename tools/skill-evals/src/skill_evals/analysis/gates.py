@@ -105,7 +105,7 @@ class Gates:
         failed = [result for result in counted if result.verdict is Verdict.FAIL]
         yield from listing(ExitCode.FAILED, "Critical, and failed", _critical(failed))
         if self.baseline:
-            text = "Cases or checks ended in ERROR or MANUAL, and so may hide a regression"
+            text = "Cases ended in ERROR or MANUAL, and so may hide a regression"
             yield from listing(ExitCode.INCOMPLETE, text, open_)
         else:
             text = "Critical cases ended in ERROR or MANUAL"
