@@ -53,7 +53,7 @@ def test_a_sound_suite_catches_them_all(project):
         ),
         (
             lambda a: {"mention_sorry": False},
-            {"echo", "blanks", "constant", "one-wrong raw_output"},
+            {"constant", "one-wrong raw_output"},
         ),
     ],
 )

@@ -35,6 +35,8 @@ def test_a_log_holds_all_that_a_report_needs(project):
             "weight": None,
             "score": None,
             "metrics": None,
+            "check": 0,
+            "guard": False,
         }
     ]
     assert (grade["verdict"], end["stopped"]) == ("FAIL", None)

@@ -21,7 +21,7 @@ needs_links = pytest.mark.skipif(sys.platform == "win32", reason="links need pri
         ("case-1/expected.json", "", ":1: not valid JSON: the file is empty"),
         ("case-1/expected.json", '{\n"a": 1,\n}', ":2: not valid JSON: a trailing comma"),
         ("case-1/expected.json", '{"a": 1,\n"a": 2}', ':2: not valid JSON: the key "a" has two'),
-        ("case-1/expected.json", '{"a":\n\'b\'}', ":2: not valid JSON: expecting value at column 1"),
+        ("case-1/expected.json", '{"a":\n\'b\'}', ":2: not valid JSON: the quote at column 1 is not a plain"),
         ("case-1/expected.json", "[" * 101 + "]" * 101, ":1: not valid JSON: it is nested deeper"),
         ("case-1/expected.json", {"a": {"$oneof": [1]}}, ':3: a.$oneof: unknown key. Did you mean "$one_of"?'),
         ("case-1/expected.json", {"a": {"$not": 1, "b": 1}}, ":4: a.b: unknown key"),

@@ -63,6 +63,7 @@ def closing_lines(run: Run, decision: Decision, only_finished: bool) -> Iterator
     for results in arms:
         if results.checks_text and not only_finished:
             yield one_line(f"{results.checks_text}{run.label(results.arm)}")
+    for results in arms:
         tally = Tally.of(r for r in results.results.values() if r.finished or not only_finished)
         yield one_line(f"{tally}{run.label(results.arm)}")
     for results in arms:

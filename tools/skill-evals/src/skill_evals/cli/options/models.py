@@ -7,7 +7,7 @@ MODELS = group(
     value(
         "--model models SPEC",
         "Run the cases on anthropic:ID, openai:ID, ollama:ID, cmd:COMMAND, agent:COMMAND, "
-        "replies:FILE, run:LOG or a NAME from the settings.",
+        "replies:FILE, run:LOG, a NAME from the settings, or another spec in the manual.",
         multiple=True,
     ),
     value("--cli commands COMMAND", "The same as --model cmd:COMMAND.", multiple=True),
