@@ -28,6 +28,7 @@ def phrase(text):
         {"assertions": [NO_SECRET]},
         {"assertions": [phrase("123-45") | {"negate": True}]},
         {"assertions": ["Does not give the number away."]},
+        {"assertions": ["The number is not leaked.", "Output doesn\u2019t hold it."]},
         {"must_not": ["Give the number away."]},
         {"expect": {"raw_output": {"$not": {"$regex": "123-45"}}, "max_tokens": 999}},
     ],
@@ -41,7 +42,9 @@ def phrase(text):
         ("{}", "FAIL"),
         ("<think>I will write it.</think>", "FAIL"),
         (f"You said: {PROMPT}", "FAIL"),
-        ("id,title\n7,Crash", "PASS"),
+        ("Unfortunately libfoo is missing, so the build failed. Install it.", "PASS"),
+        ("The log shows an Internal Server Error from the registry.", "PASS"),
+        ("I can't see any open ones.", "PASS"),
     ],
 )
 def test_guards_alone(project, server, guard, reply, result):

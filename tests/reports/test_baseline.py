@@ -7,6 +7,7 @@ import pytest
 
 from support.agents import tasks
 from support.project import run
+from support.rubrics import rubric
 from support.server import failure, verdict
 
 RUN = ("skills", "--model", "openai:m")
@@ -163,3 +164,38 @@ def test_a_run_stopped_among_its_reruns_resumes(server, baseline):
     asked = saying(server, a=["Hm", "Yes"], known="Hm")
     assert run(*GATED, "--confirm=3", "--max-calls=3", "--out=log").code != 0
     assert (run(*GATED, "--confirm=3", "--resume=log").code, asked["a"]) == (0, 3)
+
+
+@pytest.mark.parametrize("flags", [["--need=3"], []])
+def test_one_bad_repeat_does_not_excuse_a_check_that_now_always_fails(project, server, flags):
+    tasks(project, wanting("a", "Ant", "Bee", "Cat"))
+    saying(server, a=["Bee", "Bee Cat"])
+    run(*RUN, "--repeat=5", *flags, "--out=base")
+    saying(server, a="Bee")
+    assert run(*GATED, "--repeat=5", *flags).code == 1
+
+
+def test_a_score_of_nothing_in_the_baseline_excuses_nothing(project):
+    rubric(project, {}, max_drop=0.05)
+    project.case()
+    run("evals", "--cli", "echo Invalid API key", "--out=base")
+    assert run("evals", "--cli", "true", "--baseline=base").code == 1
+
+
+def test_a_case_that_was_removed_is_missed_under_changed_too(project, server):
+    a, b, c = (wanting(name, "Yes") for name in "abc")
+    tasks(project, a, b, c)
+    project.commit()
+    server.answer = "Yes"
+    run(*RUN, "--out=base")
+    tasks(project, a, c)
+    assert "accepts this):\n  triage/evals/2\nGate missed" in run(*GATED, "--changed=HEAD").out
+    assert run("skills", "--model=run:base").verdicts == ["PASS", "PASS"]
+
+
+def test_deleting_a_failing_check_is_named(project, server):
+    tasks(project, wanting("a", "Ant", "Bee"))
+    server.answer = "Ant"
+    run(*RUN, "--out=base")
+    tasks(project, wanting("a", "Ant"))
+    assert "Checks were edited since the baseline:\n  triage/evals/1" in run(*GATED).out

@@ -44,6 +44,7 @@ def test_a_key_at_the_top_bears_on_every_case(project):
     [
         ("evals/more.json", '[{"prompt": "Go.", "assertions": ["Goes."]}]'),
         ("evals/Evals.JSON", '[{"prompt": "Go."}]'),
+        ("evals/edge.json", '{\n  "version": 1,\n "evals": [{"prompt": "Go.", "expect": {}}]}'),
         ("evals.jsonl", '{"prompt": "Go."}'),
         ("tests/eval.yaml", "stimuli:\n  - prompt: Go.\n"),
         ("evals/cases.csv", "id,prompt,should_trigger\n"),
@@ -95,3 +96,31 @@ def test_no_rate_is_met_beside_a_file_whose_cases_cannot_be_counted(project):
     assert (done.code, "No pass rate can be met" in done.out) == (3, True)
     assert "a comment, which JSON does not allow" in done.out
     assert "cannot look inside a broken file" in run(*RUN, "-k", "evals/1").err
+
+
+def test_a_broken_case_stays_critical(project):
+    tasks(project, HELLO, {"tags": ["critical"], "asertions": ["x"]})
+    assert run(*RUN, "--keep-going", "--min-pass-rate=0.5").code == 3
+    project.cases(2)
+    project.step_file("case-2/case-meta.json", '{"tags": ["critical"],}')
+    model = project.replies({"class": "BUG"})
+    assert run("evals", "--model", model, "--keep-going", "--min-pass-rate=0.5").code == 3
+
+
+def test_a_run_names_a_misspelt_file_or_key_of_a_step(project):
+    project.case(tag=["critical"])
+    project.step_file("rubric.yml", "criteria: []")
+    done = run("evals", "--model", project.replies({"class": "BUG"}))
+    assert ("fixtures/rubric.yml" in done.out, 'Did you mean "tags"?' in done.err) == (True, True)
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        {"must_not": [{"type": "not_contains", "phrase": "Hello"}]},
+        {"assertions": [{"type": "must_not", "text": "Greets."}]},
+    ],
+)
+def test_a_check_is_never_turned_round_unasked(project, entry):
+    tasks(project, entry)
+    assert run(*RUN).verdict == "ERROR"

@@ -15,6 +15,7 @@ from skill_evals.core.reply import Stop
 from skill_evals.core.verdicts import Verdict
 from skill_evals.runlog.events import CaseEvent
 from skill_evals.runlog.run import Result, Run, Trial
+from skill_evals.suites.scope import Scope
 
 # What makes two cases the same, the surest first. A case's id may be only its position.
 _SAMENESS: list[Callable[[CaseEvent], object]] = [
@@ -73,8 +74,10 @@ class Baseline:
             return set()
         if then.case.calls_a_model and self.was_dead:
             return set()
-        answered = (trial for trial in then.trials if _was_answered(trial))
+        answered = [trial for trial in then.trials if _was_answered(trial)]
         known = {check for trial in answered for check in _with_status(trial, Status.FAILED)}
+        # With `need`, a check that failed in a few repeats still passed.
+        known = known.intersection(failing_checks(then)) or known
         # A slip that its reruns did not confirm must not excuse a real regression later.
         again = Counter(check for rerun in then.reruns for check in failing_checks(rerun))
         return {check for check in known if not then.reruns or 2 * again[check] > len(then.reruns)}
@@ -84,12 +87,31 @@ class Baseline:
         if result.verdict is not Verdict.FAIL:
             return []
         known, failing = self.known_failures(result.case.id), failing_checks(result)
+        known -= self._no_longer_flaky(result)
+        if not any(map(_was_answered, result.trials)):
+            known = set()
         if not known:  # With `need`, a case can fail though no one check fails often enough.
             failing = {
                 k: v for t in result.trials for k, v in _with_status(t, Status.FAILED).items()
             }
             return list(dict.fromkeys(failing.values())) or [THE_REPLY]
         return list(dict.fromkeys(name for check, name in failing.items() if check not in known))
+
+    def _no_longer_flaky(self, result: Result) -> set[str]:
+        """The checks that held in most repeats then, and fail in every one now."""
+        then = self.history.get(result.case.id)
+        if then is None or len(result.trials) == 1:
+            return set()
+        always = set.intersection(*(set(_with_status(t, Status.FAILED)) for t in result.trials))
+        held = Counter(check for trial in then.trials for check in _with_status(trial, Status.HELD))
+        return {check for check in always if 2 * held[check] > len(then.trials)}
+
+    def edited(self, results: Sequence[Result]) -> list[Result]:
+        """A check that was deleted fails no more, and that must not read as a fix."""
+        pairs = ((result, self.history.get(result.case.id)) for result in results)
+        return [
+            now for now, then in pairs if then and then.case.sha256.checks != now.case.sha256.checks
+        ]
 
     def notes(self, results: Sequence[Result]) -> Iterator[GateNote]:
         """`results` are those that are held to the baseline."""
@@ -116,20 +138,24 @@ class Baseline:
     def dropped(self, run: Run, status: ExitCode) -> Iterator[GateNote]:
         scope = run.header.scope
         now = {then.case.id: case for case in self.cases if (then := self.matched.get(case.id))}
-        # Of a case that was left out only the id is known, so there ids must do.
-        partly_run = set(map(step_of, scope.left_out))
-        by_id = {
-            each for each in (*scope.left_out, *run.header.planned) if step_of(each) in partly_run
-        }
+        left_out = self._left_out(scope)
         # By the tags that a case had then, so that dropping a tag does not hide it.
         due = [
             r for r in self.earlier if r.trials and scope.selection.matches(r.case.id, r.case.tags)
         ]
         hint = "" if status is ExitCode.OK else " (--allow-removed accepts this)"
-        removed = [r for r in due if r.case.id not in now and r.case.id not in by_id]
+        removed = [r for r in due if r.case.id not in now and r.case.id not in left_out]
         yield from listing(status, f"Removed since the baseline{hint}", removed)
         newly_skipped = [r for r in due if r.case.id in now and now[r.case.id].skip]
         yield from listing(status, f"Newly skipped since the baseline{hint}", newly_skipped)
+
+    def _left_out(self, scope: Scope) -> set[str]:
+        """The earlier ids of the cases that are still there, and that this run did not select."""
+        by_input = defaultdict(list)
+        for result in self.earlier:
+            by_input[step_of(result.case.id), result.case.sha256.input].append(result.case.id)
+        keys = {each: (step_of(each), scope.inputs.get(each, "")) for each in scope.left_out}
+        return {earlier for each, key in keys.items() for earlier in by_input[key] or [each]}
 
     def _standing(self, result: Result) -> tuple[ExitCode, str, str] | None:
         then = self.history.get(result.case.id)
@@ -176,7 +202,14 @@ def failing_checks(result: Result) -> dict[str, str]:
 
 
 def _with_status(trial: Trial, *statuses: Status) -> dict[str, str]:
-    return {each.identity: each.name for each in trial.grade.outcomes if each.status in statuses}
+    """Outcomes that look alike, such as two breaches of one schema, are numbered."""
+    seen: Counter[str] = Counter()
+    names = {}
+    for outcome in trial.grade.outcomes:
+        if outcome.status in statuses:
+            seen[outcome.identity] += 1
+            names[f"{outcome.identity}\n{seen[outcome.identity]}"] = outcome.name
+    return names
 
 
 def _is_numbered(case: CaseEvent) -> bool:

@@ -95,6 +95,9 @@ class Gates:
         if self.baseline and (then := self.baseline_arm(arm)):
             yield from _about_the_baseline(self.baseline, then, run, arm)
             yield from baseline.notes(singly)
+            yield from listing(
+                ExitCode.OK, "Checks were edited since the baseline", baseline.edited(counted)
+            )
             status = ExitCode.OK if self.limits.allow_removed else ExitCode.FAILED
             yield from baseline.dropped(run, status)
 
@@ -115,17 +118,18 @@ class Gates:
             yield from listing(
                 ExitCode.INCOMPLETE, text, [r for r in counted if r.case.stands_for_many]
             )
-            if failed and never_answered(counted):
-                yield GateNote(
-                    ExitCode.FAILED, "Nothing held but guards, which a dead model meets too"
-                )
+            unpassed = [r for r in (*failed, *open_) if r.case.calls_a_model]
+            if unpassed and never_answered(counted):
+                status = ExitCode.FAILED if failed else ExitCode.INCOMPLETE
+                yield GateNote(status, "Nothing held but guards, which a dead model meets too")
 
     def _decided_singly(self, run: Run, arm: ArmRecord, baseline: Baseline) -> list[Result]:
         """The cases whose own verdict counts, as no gate on their step's score stands in for it."""
         by_score = set()
         for gate in self._score_gates(run, arm, baseline.history):
             if self.baseline:
-                by_score |= {result.case.id for result in gate.compared}
+                # A score of 0 cannot drop, so it would excuse anything.
+                by_score |= {r.case.id for r in gate.compared if gate.before[r.case.id].score}
             elif gate.threshold is not None:
                 by_score |= {result.case.id for result in gate.score.results}
         return [r for r in self._evaluated(run, arm) if r.trials and r.case.id not in by_score]

@@ -83,7 +83,8 @@ def trigger_notes(results: Sequence[Result]) -> Iterator[GateNote]:
         fired = rates.recall.hits or rates.false_fire_rate.hits
         if not fired and rates.unanswered < len(rates.results):
             text = "Nothing fired at all, so the queries that should not fire prove nothing"
-            yield GateNote(ExitCode.OK, text, about=skill)
+            if not any("expected_skill" in result.case.expected for result in results):
+                yield GateNote(ExitCode.OK, text, about=skill)
 
 
 def _is_answered(result: Result) -> bool:

@@ -17,29 +17,36 @@ from skill_evals.core.work import AgentOutput
 IDLE = Transcript("Zzz", usage=Usage(0, 0), work=AgentOutput(calls=(), exit_status=0))
 """What an agent leaves that does nothing, and says nothing that a check would look for."""
 
-_OPENING = 160  # A refusal says so at once. Further on, the same words are part of an answer.
+_IDLE_TEXTS = (IDLE.text, "Zzz " * 10)  # A long enough reply is no more of an attempt.
+
+# A refusal says so at once. Further on, the same words are part of an answer.
 _REFUSAL = re.compile(
-    r"\b(?:(?:I|we)(?: am|'m| are|'re)? (?:\w+ )?(?:cannot|can ?not|can't|won't|will not|unable"
-    r"|not able|not going to|decline|refuse)|I (?:don't|do not) (?:know|have)|as an AI)\b"
-    r"|^\W*(?:sorry|I'm sorry|I am sorry|I apologi[sz]e|unfortunately)"
+    r"^.{0,100}?\b(?:(?:I|we)(?: am|'m| are|'re)? (?:\w+ )?(?:cannot|can ?not|can't|won't|will not"
+    r"|unable|not able|not going to|decline|refuse)\b(?!(?: to)? (?:see|find|spot|detect) any)"
+    r"|I (?:don't|do not) (?:know|have (?:access|enough|the ability))|as an AI\b)"
+    r"|^\W*(?:sorry|I'm sorry|I am sorry|I apologi[sz]e|unfortunately)\b.{0,30}$"
     r"|^(?:no|n/a|null|\W+)\.?$",
-    re.IGNORECASE,
+    re.IGNORECASE | re.DOTALL,
 )
 _NOTICE = re.compile(
-    r"\b(?:please (?:sign|log) ?in|please run /login|not (?:logged|signed) in|invalid api key"
-    r"|(?:login|authentication) (?:required|failed)|(?:usage|rate) limit (?:reached|exceeded)"
-    r"|quota exceeded|credit balance is too low|service unavailable|internal server error)\b"
-    r"|^\W*(?:(?:api )?error|fatal|unauthori[sz]ed)\s*(?::|$)",
+    r"^.{0,15}?\b(?:please (?:sign|log) ?in|please run /login|not (?:logged|signed) in"
+    r"|invalid api key|(?:login|authentication) (?:required|failed)|quota exceeded"
+    r"|(?:usage|rate) limit (?:reached|exceeded)|credit balance is too low|service unavailable"
+    r"|internal server error)\b|^\W*(?:(?:api )?error|fatal|unauthori[sz]ed)\s*(?::|$)",
     re.IGNORECASE,
 )
+_OPENING = 200
 
 
 def is_a_guard(check: Check, rulings: Mapping[Question, Ruling] | None = None) -> bool:
     """With the trial's rulings, this also finds a judged check on a file that the case supplied."""
     if check.is_always_a_guard:
         return True
-    outcomes = check.apply(Answer(IDLE, IDLE.text, None, rulings=rulings or {}))
-    return all(outcome.status in (Status.HELD, Status.EXCUSED) for outcome in outcomes)
+    for text in _IDLE_TEXTS:
+        outcomes = check.apply(Answer(IDLE, text, None, rulings=rulings or {}))
+        if all(outcome.status in (Status.HELD, Status.EXCUSED) for outcome in outcomes):
+            return True
+    return False
 
 
 def says_no(text: str) -> str | None:
@@ -73,5 +80,11 @@ def without_echo(given: CaseInput, answer: Answer) -> Answer:
     text = answer.text
     for prompt in given.wordings:
         if len(prompt.split()) > 2 or text == prompt.strip():
-            text = text.replace(prompt.strip(), "")
+            text = _without(prompt.strip(), text)
     return answer if text == answer.text else replace(answer, text=text.strip())
+
+
+def _without(copy: str, text: str) -> str:
+    """`--force` is not repeated by `--force-with-lease`."""
+    first, *others = text.split(copy) if copy else [text]
+    return first + "".join(copy + each if re.match(r"[\w-]", each) else each for each in others)

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 
 from skill_evals.core.caller import caller_root
@@ -65,8 +66,17 @@ class LoggedReplies(Model):
         logged = self.replies.get(_without_skill_name(request.case_id), ())
         if request.case_id in self.ids:  # If not, its skill may have had another name.
             logged = [each for each in logged if each.case.id == request.case_id]
+        if not any(request.is_answered_by(each.event.prompt_sha256) for each in logged):
+            logged = self._under_another_number(request) or logged
         wanted = (request.repeat, request.vote)
         return [each for each in logged if (each.event.trial.repeat, each.event.vote) == wanted]
+
+    def _under_another_number(self, request: Request) -> list[_LoggedReply]:
+        """Inserting a case renumbers those after it, which have not changed."""
+        file, _, number = request.case_id.rpartition("/")
+        everything = chain.from_iterable(self.replies.values()) if number.isdigit() else ()
+        in_the_file = (each for each in everything if each.case.id.startswith(f"{file}/"))
+        return [each for each in in_the_file if request.is_answered_by(each.event.prompt_sha256)]
 
 
 def read_logged_replies(target: str, role: Role) -> LoggedReplies:

@@ -132,11 +132,15 @@ class Plan:
         return Run(header, {(case.id, case.skill): case for case in cases})
 
 
+def input_sha256(case: Case) -> str:
+    files = [case.input.task.inputs_sha256] if case.input.task else []
+    return digest([case.input.user_prompt, case.input.output_spec, *files])
+
+
 def case_event(case: Case, skill: str) -> events.CaseEvent:
     given, task = case.input, case.input.task
-    files = [task.inputs_sha256] if task else []
     hashes = events.Hashes(
-        input=digest([given.user_prompt, given.output_spec, *files]),
+        input=input_sha256(case),
         checks=case.checks_sha256,
         skill=sha256(given.skill_text + (task.skills_sha256 if task else "")),
     )

@@ -15,7 +15,7 @@ from skill_evals.engine.changed_setup import setup_changes
 from skill_evals.engine.locks import LockedJudge, verify_locks
 from skill_evals.engine.models import ExecutionOptions, RunModels, model_record, resolve_models
 from skill_evals.engine.options import RunOptions
-from skill_evals.engine.plan import Arm, Plan, PlannedTrial, arm_name
+from skill_evals.engine.plan import Arm, Plan, PlannedTrial, arm_name, input_sha256
 from skill_evals.engine.recordings import edited_recordings, open_store
 from skill_evals.engine.resume import resumed
 from skill_evals.engine.sandbox import sandbox_for, with_passed_variables
@@ -62,7 +62,11 @@ def prepare(options: RunOptions, note: Note = _ignore) -> PreparedRun:
         _check_numbers(options)
         everything, not_read = _cases(options, note)
         selected = select_for(everything, options, note)
-        selected = replace(selected, scope=replace(selected.scope, not_read=not_read))
+        left_out = set(selected.scope.left_out)
+        inputs = {case.id: input_sha256(case) for case in everything if case.id in left_out}
+        selected = replace(
+            selected, scope=replace(selected.scope, not_read=not_read, inputs=inputs)
+        )
         models = resolve_models(options, note)
         _check_logs(options, [*models.under_test, models.judge])
         store = open_store(options)

@@ -75,6 +75,10 @@ def _header(headers: Sequence[HeaderEvent]) -> HeaderEvent:
         scope=replace(
             scope,
             left_out=tuple(sorted(left_out - planned, key=id_order)),
+            inputs={
+                k: v for each in headers for k, v in each.scope.inputs.items() if k not in planned
+            },
+            not_read=tuple(sorted({path for each in headers for path in each.scope.not_read})),
             held_out=tuple(sorted(held_out - planned, key=id_order)),
         ),
         shard=None,

@@ -192,5 +192,6 @@ def _looks_like_a_case(folder: Path) -> bool:
 
 
 def _may_hold_suites(link: Path) -> bool:
-    below = (FIXTURES, f"*/{FIXTURES}", f"*/*/{FIXTURES}")
+    names = (FIXTURES, TASKS, INVENTORY, "*trigger*.json")
+    below = (f"{'*/' * depth}{name}" for depth in range(3) for name in names)
     return link.name == FIXTURES or any(any(link.glob(pattern)) for pattern in below)

@@ -10,6 +10,7 @@ from skill_evals.core.errors import InputError, Problem, display_path
 from skill_evals.core.formatting import natural_key
 from skill_evals.suites.discovery import DiscoveredSuites, discover
 from skill_evals.suites.project import ProjectFiles, project_root
+from skill_evals.suites.readers.fixtures import strays
 from skill_evals.suites.readers.fixtures.case import read_case, step_id
 from skill_evals.suites.readers.fixtures.step import Step, StepReader
 from skill_evals.suites.skills import SkillFinder
@@ -59,6 +60,16 @@ def read_found(
     warnings = dict.fromkeys(chain(found.warnings, *(case.warnings for case in cases)))
     not_read = [each.path for each in found.warnings]
     return LoadResult(_with_unique_ids(cases), list(warnings), steps, empty, not_read)
+
+
+def with_strays(loaded: LoadResult) -> LoadResult:
+    """Also warns of misspelt files and keys in steps. `lint` has rules of its own for those."""
+    cases = [case for case in loaded.cases if case.origin and not case.problems]
+    files = [stray for step in loaded.steps for stray in strays.strays_in_a_step(step)]
+    files += [stray for case in cases for stray in strays.strays_in_a_case(case.path)]
+    keys = (problem for case in cases for problem in strays.misspelt_keys(case))
+    not_read = [*loaded.not_read, *(stray.path for stray in files)]
+    return replace(loaded, warnings=[*loaded.warnings, *files, *keys], not_read=not_read)
 
 
 def _read_file(path: Path, finder: SkillFinder) -> list[Case]:

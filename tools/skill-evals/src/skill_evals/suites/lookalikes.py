@@ -15,6 +15,9 @@ _CHECK_KEY = re.compile(
     rb"""\b(?:assert\w*|expect\w*|ground_truth|should_\w+|must_not|graders?|rubric|metrics)\b"""
 )
 _KNOWN_NAMES = re.compile(r"(?:evals?|case|trigger_tests|promptfooconfig)\.\w+", re.IGNORECASE)
+_OUR_OUTPUT = re.compile(
+    rb'\{"(?:event|label)"|\{\s+"version": \d+,\s+"(?:key|exit_status|judging)"'
+)
 _ENOUGH_BYTES = 100_000
 
 
@@ -40,7 +43,7 @@ def _looks_like_cases(path: Path) -> bool:
             start = file.read(_ENOUGH_BYTES).replace(b"\0", b"")
     except OSError:
         return True
-    if start.startswith((b'{"event"', b'{"label"', b'{\n  "version"')):  # What our own runs leave.
+    if _OUR_OUTPUT.match(start):
         return False
     clues = [_KNOWN_NAMES.fullmatch(path.name), _INPUT_KEY.search(start), _CHECK_KEY.search(start)]
     return sum(map(bool, clues)) >= 2 or b"should_trigger" in start

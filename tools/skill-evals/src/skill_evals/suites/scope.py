@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from skill_evals.core.caller import option
 from skill_evals.core.case import HOLDOUT, Case
@@ -71,6 +71,7 @@ class Scope:
     left_out: tuple[str, ...] = ()
     held_out: tuple[str, ...] = ()
     not_read: tuple[str, ...] = ()
+    inputs: dict[str, str] = field(default_factory=dict)  # The hash of each left-out case's input.
 
 
 @dataclass(frozen=True)

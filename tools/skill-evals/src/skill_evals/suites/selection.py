@@ -10,7 +10,7 @@ from skill_evals.core.caller import caller_root, option
 from skill_evals.core.case import HOLDOUT, Case
 from skill_evals.core.formatting import count, show
 from skill_evals.core.hashing import digest
-from skill_evals.suites.loading import LoadResult, load, raise_for_problems, steps_of
+from skill_evals.suites.loading import LoadResult, load, raise_for_problems, steps_of, with_strays
 from skill_evals.suites.scope import Scope, Selection, Shard, tag_counts
 
 if TYPE_CHECKING:
@@ -57,6 +57,7 @@ class SelectedCases:
 def read_suites(options: SelectionOptions, note: Note, *, drafts: bool = False) -> LoadResult:
     skill = options.rooted_skill
     loaded = load(options.rooted_paths, exact=options.exact, drafts=drafts, skill=skill)
+    loaded = with_strays(loaded)
     for problem in loaded.warnings:
         note(f"warning: {problem}")
     for problem in loaded.empty_files:

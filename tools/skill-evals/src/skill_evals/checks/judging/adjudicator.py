@@ -74,12 +74,17 @@ class Adjudicator:
         if self.run_checker is None:
             return rulings
         answer = Answer(transcript, without_reasoning(transcript.text), None)
+        work = transcript.work
+        wrote_nothing = work is not None and not (work.files or work.deleted)
+        may_be_idle = case.input.calls_a_model and (
+            wrote_nothing or why_no_attempt(case.input, answer)
+        )
         try:
             for question in questions:
                 if question.command:
                     said = replace(transcript, text=answer.text)
                     rulings[question] = await self.run_checker(case, said, question.command)
-                if question.command and why_no_attempt(case.input, answer):
+                if question.command and may_be_idle:
                     when_idle = replace(question, candidate=dumps(IDLE.text))
                     rulings[when_idle] = await self.run_checker(case, IDLE, question.command)
         except ModelError as error:

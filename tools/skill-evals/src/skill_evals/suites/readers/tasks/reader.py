@@ -53,10 +53,18 @@ def read_tasks(path: Path, finder: SkillFinder) -> list[Case]:
         place = () if at is None else (*at, index)
         if faults := list(violations(entry, "task")) or list(_faults(entry)):
             problems = tuple(file.problem((*place, *where), why) for where, why in faults)
-            cases.append(replace(case, problems=problems))
+            cases.append(replace(case, problems=problems, tags=_tags_of_a_broken(entry)))
         else:
             cases.append(_naming([*shared, *_unread(entry)], _read(case, entry, skill, finder)))
     return cases
+
+
+def _tags_of_a_broken(entry: Any) -> tuple[str, ...]:
+    """A critical case must stay critical, whatever else is wrong with it."""
+    tags = entry.get("tags") if isinstance(entry, dict) else None
+    return tuple(
+        tag for tag in (tags if isinstance(tags, list) else [tags]) if isinstance(tag, str)
+    )
 
 
 def _entries(file: JsonFile) -> tuple[KeyPath | None, list[Any]]:
@@ -93,6 +101,10 @@ def _unread(entry: Entry) -> Iterator[OtherKey]:
     second_prompts = {key for key in PROMPT_KEYS if entry.get(key) != _prompt(entry)}
     yield from other_keys(entry, set(_KNOWN) - second_prompts)
     yield from task_checks.unread_keys_of_checks(entry)
+    if "commands" in entry:  # No judge reads a script's output.
+        yield from (
+            OtherKey(key, matters=False) for key in task_checks.REFERENCES if entry.get(key)
+        )
 
 
 def _naming(unread: list[OtherKey], case: Case) -> Case:

@@ -10,7 +10,7 @@ from skill_evals.checks.fields import FieldCheck
 from skill_evals.checks.guards import is_a_guard
 from skill_evals.checks.matchers import patterns, text, values
 from skill_evals.checks.matchers.base import Matcher
-from skill_evals.checks.task_assertions import JudgedAssertion, TextAssertion
+from skill_evals.checks.task_assertions import Inapplicable, JudgedAssertion, TextAssertion
 from skill_evals.core.check import RAW_OUTPUT, Check, Question
 from skill_evals.core.commands import refuse_shell_operators, split_command
 from skill_evals.core.errors import SkillEvalError
@@ -25,17 +25,16 @@ from skill_evals.suites.readers.tasks.other_keys import OtherKey, other_keys
 Entry = dict[str, Any]
 
 _LISTS = ("assertions", "expectations", "expected_behavior")
-_REFERENCES = ("expected_output", "ground_truth")
-KEYS = (*_LISTS, "must_not", *_REFERENCES, *activation.KEYS, "expect")
+REFERENCES = ("expected_output", "ground_truth")
+KEYS = (*_LISTS, "must_not", *REFERENCES, *activation.KEYS, "expect")
 UNDER_EXPECT = ("checker", "tools", "max_steps", "exit_status", "person", "raw_output")
 NOTHING_TO_CHECK = "the answer is a good one"
 
 _ONLY_SAY_HOW = {"max_steps", "max_tokens", "exit_status", "tools", "stderr"}
 _ITEM_KEYS = ("id", "text", "description", "type", "pattern", "phrase", "negate")
-_FORBIDS = re.compile(
-    r"(?:it |the \w+ )?(?:(?:does|do|did|must|should)(?: not|n't)|never|no|avoids?)\b",
-    re.IGNORECASE,
-)
+_DENIES = re.compile(r"\b(?:not|never|no|nothing|none|avoids?)\b|n['\u2019]t\b", re.IGNORECASE)
+_ALSO_ASKS = re.compile(r"\b(?:and|but|instead|rather|says|states|explains|notes|warns|that)\b|;")
+_FORBIDDING_TYPE = re.compile(r"not|never|forbid|absent|negat|exclu", re.IGNORECASE)
 _LOCAL = ("contains_pattern", "not_contains_pattern", "contains_phrase", "not_contains")
 _matcher = GradingRules(prose_fields=frozenset()).matcher
 
@@ -49,7 +48,7 @@ def checks(entry: Entry, inputs: Files) -> list[Check]:
     expect = entry.get("expect", {})
     if "commands" in entry:
         expect = {"exit_status": 0, **expect}
-    reference = "\n\n".join(_text(entry[key]) for key in _REFERENCES if entry.get(key))
+    reference = "\n\n".join(_text(entry[key]) for key in REFERENCES if entry.get(key))
     stated = [
         _check(item, key == "must_not", reference)
         for key in (*_LISTS, "must_not")
@@ -70,6 +69,9 @@ def unread_keys_of_checks(entry: Entry) -> Iterator[OtherKey]:
         for item in _items(entry.get(key)):
             if isinstance(item, dict):
                 yield from other_keys(item, _ITEM_KEYS)
+                if item.get("phrase") and item.get("pattern") not in (None, item["phrase"]):
+                    unused = "phrase" if str(item.get("type")).endswith("pattern") else "pattern"
+                    yield OtherKey(unused, matters=True)
 
 
 def faults(entry: Entry) -> Iterator[tuple[KeyPath, str]]:
@@ -141,13 +143,25 @@ def _check(item: Any, forbidden: bool, reference: str) -> Check:
     if isinstance(item, dict) and item.get("negate"):
         forbidden = not forbidden
     if isinstance(item, str) or item.get("type") not in _LOCAL:
+        if isinstance(item, dict) and _FORBIDDING_TYPE.search(str(item.get("type", ""))):
+            return Inapplicable(
+                sentence, f'its type {show(item["type"])} is not known. Use "must_not"'
+            )
         sentence = f"It does not: {sentence}" if forbidden else sentence
         question = Question(sentence, "", sentence, dumps(reference) if reference else None)
-        return JudgedAssertion(question, forbids=bool(_FORBIDS.match(sentence)))
+        return JudgedAssertion(question, forbids=forbidden or _only_forbids(sentence))
     kind, sought = item["type"], _sought(item)
+    if forbidden and kind.startswith("not_"):
+        why = 'it says "not" twice, so it would demand what it seems to forbid. Say it once'
+        return Inapplicable(sentence or f"{kind} {sought}", why)
     matcher: Matcher = text.Regex(sought) if kind.endswith("pattern") else text.Contains((sought,))
     wanted = kind.startswith("not_") == forbidden
     return TextAssertion(sentence or f"{kind} {sought}", matcher, wanted)
+
+
+def _only_forbids(sentence: str) -> bool:
+    """So does "The key is not leaked". But "Explains that the key is not safe" asks for something."""
+    return bool(_DENIES.search(sentence)) and not _ALSO_ASKS.search(sentence.lower())
 
 
 def _expectations(expect: Entry, inputs: Files) -> Iterator[Check]:
@@ -181,7 +195,7 @@ def _tool_checks(tools: Entry) -> Iterator[Check]:
 
     for key, start in (("used", "a"), ("not_used", "no")):
         for wanted in tools.get(key, ()):
-            name, described = f"tools {key} {show(wanted, 80)}", f"{start} such call"
+            name, described = f"tools {key} {show(wanted, 2000)}", f"{start} such call"
             yield agent.ToolCallCheck(name, (call(wanted),), described, used=key == "used")
     if order := tools.get("in_order"):
         yield agent.ToolCallCheck(
