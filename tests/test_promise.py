@@ -9,7 +9,7 @@ from contextlib import chdir
 from itertools import chain
 from pathlib import Path
 
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 from support import reviews
@@ -22,6 +22,7 @@ MORE = int(os.environ.get("SKILL_EVAL_EXAMPLES", 0))
 searching = settings(
     max_examples=MORE or 40,
     derandomize=not MORE,
+    phases=[Phase.generate],  # Shrinking whole runs takes many minutes.
     suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
 )
 

@@ -77,7 +77,7 @@ class Asked:
 
 
 class ScriptedModel(ThreadingHTTPServer):
-    """`script` maps a pattern to steps: calls, and at the end a text or a function that gives one."""
+    """`script` maps a pattern to steps: calls, texts, error statuses, or functions that give one."""
 
     def __init__(self, script=None):
         super().__init__(("127.0.0.1", 0), Handler)

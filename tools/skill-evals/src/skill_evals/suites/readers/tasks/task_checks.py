@@ -160,7 +160,7 @@ def _check(item: Any, forbidden: bool, reference: str) -> Check:
 
 
 def _only_forbids(sentence: str) -> bool:
-    """So does "The key is not leaked". But "Explains that the key is not safe" asks for something."""
+    """As "The key is not leaked" does, and "Explains that the key is not safe" does not."""
     return bool(_DENIES.search(sentence)) and not _ALSO_ASKS.search(sentence.lower())
 
 
