@@ -6,7 +6,7 @@ BENCHMARKS := tools/skill-evals/benchmarks
 PEERS := .venv-peers
 EVALS := tools/skill-evals/evals
 
-.PHONY: demo test lint audit format docs docs-update bench wheel-test
+.PHONY: demo test test-clients lint audit format docs docs-update bench wheel-test
 
 # These small models really do fail cases, so here exit status 1 is the expected one.
 demo: $(VENV)/.installed
@@ -17,6 +17,9 @@ demo: $(VENV)/.installed
 
 test: $(VENV)/.installed-dev
 	$(BIN)/python -m pytest -n auto
+
+test-clients: $(VENV)/.installed-dev
+	bash $(SCRIPTS)/test_clients.sh
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check

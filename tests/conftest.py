@@ -6,6 +6,7 @@ import pytest
 from hypothesis import settings
 
 from support.project import Project
+from support.scripted_model import ScriptedModel
 from support.server import Server
 
 PROVIDERS = ("ANTHROPIC_", "OPENAI_", "OLLAMA_", "AWS_", "GOOGLE_", "CLOUD_ML_")
@@ -42,4 +43,15 @@ def server(monkeypatch):
         monkeypatch.setenv("ANTHROPIC_BASE_URL", running.url)
         monkeypatch.setenv("OPENAI_API_KEY", running.key)
         monkeypatch.setenv("ANTHROPIC_API_KEY", running.key)
+        yield running
+
+
+@pytest.fixture
+def scripted(monkeypatch):
+    """The same, for a model that calls tools."""
+    with ScriptedModel() as running:
+        monkeypatch.setenv("OPENAI_BASE_URL", f"{running.url}/v1")
+        monkeypatch.setenv("ANTHROPIC_BASE_URL", running.url)
+        monkeypatch.setenv("OPENAI_API_KEY", Server.key)
+        monkeypatch.setenv("ANTHROPIC_API_KEY", Server.key)
         yield running

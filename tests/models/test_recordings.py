@@ -267,6 +267,7 @@ def test_a_ruling_stored_without_the_reference_is_used_and_marked(project, serve
     run(*judged, "--out", "log")
     project.write("labels.jsonl", "")
     run("label", "log", "--by", "Ann", stdin="y\n")
+    project.edit("log", '"version": 2', '"version": 1')
     # The log and the label now hold what version 1 stored for this case with a reference.
     tasks(project, {"assertions": ["It is right."], "expected_output": "4"})
     for source in (("--judge", "run:log"), ("--labels", "labels.jsonl")):

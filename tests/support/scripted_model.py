@@ -77,24 +77,30 @@ class Asked:
 
 
 class ScriptedModel(ThreadingHTTPServer):
-    """`script` maps a pattern to steps: calls, texts, error statuses, or functions that give one."""
+    """`script` maps a pattern to steps: calls, texts, error statuses, or functions for one."""
 
     def __init__(self, script=None):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.script = script or {}
         self.requests = []
+        self.closing = threading.Event()
 
     def __enter__(self):
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
         return self
 
     def __exit__(self, *_):
+        self.closing.set()
         self.shutdown()
         self.server_close()
 
     def handle_error(self, request, client_address):
         """Clients hang up on purpose in these tests."""
+
+    def hang(self):
+        self.closing.wait(120)
+        return "Too late."
 
     def next_move(self, body):
         """A text, or a tool's name and its input."""

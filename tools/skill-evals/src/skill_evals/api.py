@@ -77,6 +77,7 @@ class Keywords(TypedDict, total=False):
     replay: StrPath | None
     sandbox: bool
     allow_commands: bool
+    tools: str | None
     jobs: int | None
     timeout: float | None
     out: StrPath | None
@@ -157,6 +158,7 @@ def _prepare(
         grader_timeout=timeout,
         sandbox=given.get("sandbox", False),
         allow_commands=given.get("allow_commands", False),
+        tools=given.get("tools"),
         record=_path(given.get("record")),
         replay=replay,
         how_to_record=f"run with record={str(replay)!r} in place of replay=",

@@ -35,8 +35,24 @@ def condition_notes(results: Sequence[Result]) -> Iterator[GateNote]:
     yield from listing(
         ExitCode.OK, "Passed on guards alone, which do not show that the task was done", weak
     )
+    yield from _about_the_agents(results)
     if isolated := [reply.work.isolated for _, reply in replies if reply.work]:
         yield GateNote(ExitCode.OK, _ISOLATION[all(isolated)])
+
+
+def _about_the_agents(results: Sequence[Result]) -> Iterator[GateNote]:
+    replies = ((r.case.id, trial.reply) for r in results for trial in r.trials if trial.reply)
+    works = [(case_id, reply.work) for case_id, reply in replies if reply.work]
+    facts = {
+        "The agent changed its skill's files": [
+            f"{case_id}: {name}" for case_id, work in works for name in work.skill_edits
+        ],
+        "Not installed with the skill": [each for _, work in works for each in work.not_installed],
+        "Client": [work.client for _, work in works if work.client],
+    }
+    for text, items in facts.items():
+        if items:
+            yield GateNote(ExitCode.OK, text, tuple(dict.fromkeys(items)))
 
 
 def _outcomes(result: Result, wanted: Callable[[Outcome], bool]) -> list[Outcome]:

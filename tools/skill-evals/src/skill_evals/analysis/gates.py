@@ -205,6 +205,9 @@ def _about_the_trials(run: Run) -> Iterator[GateNote]:
     older = (r for r in run.results() if any(PREDATES in t.grade.notes for t in r.trials))
     text = "These rest on a stored ruling that predates a change in what the judge is shown"
     yield from listing(ExitCode.OK, text, list(older))
+    older = (r for r in run.results() if any(t.reply and t.reply.predates for t in r.trials))
+    text = "These rest on a stored reply that predates a change in what the model is given"
+    yield from listing(ExitCode.OK, text, list(older))
     drifted = [result for result in run.results() if result.drifted]
     yield from listing(ExitCode.OK, "Replied differently from the recording", drifted)
 

@@ -60,8 +60,8 @@ def _trial(trial: Trial) -> Trial:
 
 
 def _reply(reply: Reply) -> Reply:
-    work = reply.work and AgentOutput(isolated=reply.work.isolated)
-    return replace(reply, text=HIDDEN, work=work)
+    work = reply.work and AgentOutput(isolated=reply.work.isolated, client=reply.work.client)
+    return replace(reply, text=HIDDEN, work=work, tool_requests=(), original=None)
 
 
 def _outcome(outcome: Outcome) -> Outcome:

@@ -3,12 +3,10 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import reduce
-from operator import add
 
 from skill_evals.core.formatting import count, shorten, show
 from skill_evals.core.model import Role
-from skill_evals.core.reply import Reply, Usage
+from skill_evals.core.reply import Reply, Usage, total_usage
 from skill_evals.core.verdicts import Verdict
 from skill_evals.core.work import AgentOutput
 from skill_evals.runlog.events import ModelRecord
@@ -56,8 +54,7 @@ class Spend:
     @classmethod
     def of(cls, results: Iterable[Result], role: Role, model: ModelRecord | None) -> "Spend":
         replies = replies_of(results, role)
-        known = [reply.usage for reply in replies if reply.usage]
-        usage = reduce(add, known) if replies and len(known) == len(replies) else None
+        usage = total_usage(replies)
         paid = [reply.usage for reply in replies if not reply.replayed]
         cost = None
         if model and (prices := model.prices) and all(paid):
@@ -95,16 +92,36 @@ def work_parts(work: AgentOutput | None) -> Iterator[tuple[str, str]]:
     """What an agent did, as titles and texts."""
     if work is None:
         return
-    if work.calls:
-        yield "Tool calls", "\n".join(f"{c.name} {show(c.input, 500)}" for c in work.calls)
+    if work.calls or len(work.messages) > 2:
+        yield "Messages and tool calls", "\n".join(_conversation(work))
     for name, file in work.files.items():
         other = "(a link)" if file.is_link else f"({file.size:,} bytes)"
         yield f"Wrote {name}", other if file.readable is None else shorten(file.readable, 20_000)
+    if work.deleted:
+        yield "Deleted", "\n".join(work.deleted)
     if work.stderr.strip():
         yield "Its stderr", work.stderr
+
+
+def _conversation(work: AgentOutput) -> Iterator[str]:
+    calls = work.calls or ()
+    for position in range(len(calls) + 1):
+        said = (each for each in work.messages if each.after_calls == position)
+        yield from (f"{each.role}: {_continued(each.text)}" for each in said)
+        for call in calls[position : position + 1]:
+            marks = ", ".join(
+                filter(None, (call.ending, "by a subagent" if call.by_subagent else ""))
+            )
+            yield f"{call.name} {show(call.input, 4000)}" + (f" ({marks})" if marks else "")
+            if call.output:
+                yield f"    {_continued(shorten(call.output, 4000))}"
+
+
+def _continued(text: str) -> str:
+    return text.strip().replace("\n", "\n    ")
 
 
 def replies_of(results: Iterable[Result], role: Role) -> list[Reply]:
     asked = (result for result in results if result.case.calls_a_model)
     trials = (trial for result in asked for trial in result.all_trials)
-    return [event.reply for trial in trials for event in trial.replies if event.role is role]
+    return [event.reply for trial in trials for event in trial.calls if event.role is role]

@@ -7,15 +7,16 @@ from dataclasses import dataclass
 from typing import Any
 
 from skill_evals.checks.matchers.base import Matcher, Subject
+from skill_evals.checks.office import NotAsTextError, is_an_office_file, office_text
 from skill_evals.core import jsontext
+from skill_evals.core.calls import ToolCall
 from skill_evals.core.check import Answer, Check, Outcome, Status
-from skill_evals.core.formatting import show
 from skill_evals.core.limits import MAX_BYTES_LABEL
 from skill_evals.core.transcript import Transcript
-from skill_evals.core.work import AgentOutput, File, Files, ToolCall
+from skill_evals.core.work import AgentOutput, File, Files
 
 NO_WORKSPACE = "this model had no tools or workspace; the check needs an agent"
-NO_EVENTS = "the agent printed no events, so its tool calls are unknown"
+NO_EVENTS = "the agent printed no events for its tool calls, so they are unknown"
 
 
 class UnobservedError(Exception):
@@ -81,12 +82,19 @@ def of_a_file(name: str, aspect: str, inputs: Files) -> Callable[[Transcript], A
             return file is not None or any(n.startswith(f"{name.rstrip('/')}/") for n in left)
         if file is None:
             raise UnreadableError("no such file")
-        return file.sha256 if aspect == "sha256" else _READERS[aspect](_text(file))
+        if aspect == "sha256" and not file.sha256:
+            raise UnobservedError("it is too large to hash")
+        return file.sha256 if aspect == "sha256" else _READERS[aspect](_text(name, file))
 
     return observe
 
 
-def _text(file: File) -> str:
+def _text(name: str, file: File) -> str:
+    if is_an_office_file(name) and file.data is not None:
+        try:
+            return office_text(name, file.data)
+        except NotAsTextError as error:
+            raise UnobservedError(str(error)) from None
     if file.base64 is not None:
         raise UnreadableError("a file that is not UTF-8 text")
     if file.readable is None:
@@ -115,43 +123,8 @@ def _rows(text: str) -> int:
 _READERS: dict[str, Callable[[str], Any]] = {"text": str, "json": _json, "rows": _rows}
 
 
-@dataclass(frozen=True)
-class ToolCallCheck(Check):
-    """Checks that an agent made certain tool calls or, if `used` is false, that it did not.
-
-    `wanted` has matchers on a call's `name` and `input`. They must match calls in this order.
-    """
-
-    name: str
-    wanted: tuple[Matcher, ...]
-    described: str
-    used: bool = True
-
-    def apply(self, answer: Answer) -> list[Outcome]:
-        try:
-            calls = calls_of(answer.transcript)
-            last = self._last_match(calls)
-        except UnobservedError as error:
-            return [Outcome(self.name, Status.ERROR, note=str(error))]
-        if last and not self.used:
-            note = f"made a forbidden call: {last.name} {show(last.input)}"
-            return [Outcome(self.name, Status.FAILED, note=note)]
-        if not self.used:
-            return [Outcome(self.name, Status.HELD, note="made no such call")]
-        status = Status.HELD if last else Status.FAILED
-        return [Outcome(self.name, status, self.described, show([call.name for call in calls]))]
-
-    def _last_match(self, calls: Sequence[ToolCall]) -> ToolCall | None:
-        """The call that completes the wanted sequence, if the sequence is there."""
-        later, last = iter(calls), None
-        for matcher in self.wanted:
-            if not (last := next((call for call in later if _fits(matcher, call)), None)):
-                break
-        return last
-
-
-def _fits(matcher: Matcher, call: ToolCall) -> bool:
-    outcomes = matcher.match(Subject("", {"name": call.name, "input": call.input}, {}))
+def fits(matcher: Matcher, value: Any) -> bool:
+    outcomes = matcher.match(Subject("", value, {}))
     if any(outcome.status is Status.FAILED for outcome in outcomes):
         return False
     if doubt := next((o for o in outcomes if o.status in (Status.PENDING, Status.ERROR)), None):

@@ -34,7 +34,7 @@ _EARLY_STOPS = {
     Stop.TOOL_CALL: "it stopped to use a tool, and none is offered",
     Stop.SCHEMA: "the provider could not make it meet the output schema",
     Stop.COMMAND: "a command before the last one failed; the log has its stderr",
-    Stop.STEPS: "the agent reached its own limit on turns or cost",
+    Stop.STEPS: "the agent reached its limit on turns or cost",
 }
 
 
@@ -42,11 +42,15 @@ def grade_locally(
     case: Case, transcript: Transcript, rulings: Mapping[Question, Ruling] | None = None
 ) -> Grade:
     """Apply every check. Those that await a ruling are left pending."""
+    if transcript.stop in (Stop.UNFINISHED, Stop.STEPS):
+        return _grade_so_far(case, transcript)
     try:
         found = _find_answer(case, transcript)
     except UnusableReplyError as error:
         return Grade((Outcome(THE_REPLY, Status.FAILED, note=str(error)),))
-    answer = Answer(transcript, found.said, found.value, found.prose, rulings or {})
+    answer = Answer(
+        transcript, found.said, found.value, found.prose, rulings or {}, case.input.task
+    )
     outcomes = list(_apply_checks(case, answer))
     if all(outcome.status is Status.EXCUSED for outcome in outcomes):
         note = "nothing was checked: every check is optional and its field is absent"
@@ -83,6 +87,25 @@ async def grade(case: Case, transcript: Transcript, adjudicator: Adjudicator) ->
         notes=(*graded.notes, *dict.fromkeys(_remarks(rulings))),
         judgments=_judgments(questions, rulings),
     )
+
+
+def _grade_so_far(case: Case, transcript: Transcript) -> Grade:
+    """For an agent that was cut short.
+
+    What was seen can fail a case, or show that a skill loads.
+    """
+    answer = Answer(transcript, transcript.text, None, task=case.input.task)
+    decided = [
+        replace(outcome, check=number, guard=outcome.status is Status.FAILED)
+        for number, check in enumerate(case.checks)
+        for outcome in check.apply_so_far(answer)
+    ]
+    ending = Outcome(THE_REPLY, Status.FAILED, note=_EARLY_STOPS[Stop.STEPS])
+    if transcript.stop is Stop.UNFINISHED:
+        ending = Outcome(ModelError.subject, Status.ERROR, note=transcript.failure)
+    if case.input.should_trigger is not None and len(decided) == len(case.checks):
+        return Grade(tuple(decided), (f"after the skill had loaded: {ending.note}",))
+    return Grade((*decided, ending))
 
 
 def _is_worth_a_ruling(case: Case, graded: Grade) -> bool:

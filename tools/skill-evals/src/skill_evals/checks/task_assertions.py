@@ -1,18 +1,13 @@
 """The checks of a task that are about its answer as a whole."""
 
 from dataclasses import dataclass, replace
-from typing import Any
 
+from skill_evals.checks.judging.evidence import evidence, file_text, older_evidence
 from skill_evals.checks.matchers.base import Matcher, Subject
 from skill_evals.checks.matchers.logic import Not
+from skill_evals.checks.office import NotAsTextError
 from skill_evals.core.check import Answer, Check, Outcome, Question, Status
-from skill_evals.core.formatting import listed, shorten, show
 from skill_evals.core.jsontext import dumps
-from skill_evals.core.work import File
-
-_LONGEST_FILE = 20_000
-_LONGEST_CALL = 500
-_ALL_FILES = 200_000
 
 
 @dataclass(frozen=True)
@@ -34,10 +29,19 @@ class JudgedAssertion(Check):
         return self.forbids
 
     def apply(self, answer: Answer) -> list[Outcome]:
-        shown = answer.text if self.question.command else _evidence(answer)
+        if self.question.command:
+            question = replace(self.question, candidate=dumps(answer.text), on_the_whole=True)
+            return [Outcome.of_question(question, answer.rulings.get(question))]
+        try:
+            shown = evidence(answer)
+        except NotAsTextError as error:
+            advice = "To judge a part of it, use $judge under expect.files or expect.raw_output"
+            note = f"the judge cannot be shown all that was done: {error}. {advice}"
+            return [Outcome(self.question.name, Status.ERROR, note=note)]
         question = replace(self.question, candidate=dumps(shown), on_the_whole=True)
-        if question.reference:
-            question = replace(question, older=replace(question, reference=None))
+        older = replace(question, candidate=dumps(older_evidence(answer)), reference=None)
+        if older != question:
+            question = replace(question, older=older)
         return [Outcome.of_question(question, answer.rulings.get(question))]
 
 
@@ -53,16 +57,18 @@ class TextAssertion(Check):
         files = answer.transcript.work.files if answer.transcript.work else {}
         texts, unread = [answer.text], []
         for name, file in files.items():
-            # Even in another encoding, a phrase that is found is there.
-            texts.append(file.readable or (file.data or b"").decode(errors="replace"))
-            if file.readable is None or "\0" in file.readable:
-                unread.append(name)
+            try:
+                texts.append("" if file.is_link else file_text(name, file))
+            except NotAsTextError as error:
+                # Even in another encoding, a phrase that is found is there.
+                texts.append((file.data or b"").decode(errors="replace"))
+                unread.append(str(error))
         matcher = self.sought if self.wanted else Not(self.sought)
         subject = Subject(self.name, "\n\n".join(filter(None, texts)), {})
         [outcome] = matcher.match(subject)
         is_found = (outcome.status is Status.HELD) == self.wanted
         if unread and not is_found:
-            note = f"{listed(unread)} cannot be searched: too large to keep, or not UTF-8 text"
+            note = f"not every file can be searched: {unread[0]}"
             return [Outcome(self.name, Status.ERROR, matcher.describe(), note=note)]
         if not subject.value.strip():
             return [
@@ -80,22 +86,3 @@ class Inapplicable(Check):
 
     def apply(self, answer: Answer) -> list[Outcome]:
         return [Outcome(self.name, Status.ERROR, note=self.why)]
-
-
-def _evidence(answer: Answer) -> Any:
-    if (work := answer.transcript.work) is None:
-        return answer.text
-    room = min(_LONGEST_FILE, max(200, _ALL_FILES // max(len(work.files), 1)))
-    calls = work.calls and [f"{c.name} {show(c.input, _LONGEST_CALL)}" for c in work.calls]
-    return {
-        "final_text": answer.text,
-        "files_written": {name: _shown(file, room) for name, file in work.files.items()},
-        "files_deleted": work.deleted,
-        "tool_calls": "unknown" if calls is None else calls,
-    }
-
-
-def _shown(file: File, room: int) -> str:
-    if file.readable is None:
-        return "(a link)" if file.is_link else f"({file.size:,} bytes, not shown)"
-    return file.readable if len(file.readable) <= room else f"{shorten(file.readable, room)} (cut)"

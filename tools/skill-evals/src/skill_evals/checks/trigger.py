@@ -3,23 +3,20 @@
 For an agent, its tool calls show that. A chat model is asked to name the skill that it would use.
 """
 
-import re
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 
-from skill_evals.checks.agent import NO_EVENTS
+from skill_evals.checks.agent import NO_EVENTS, UnobservedError, calls_of, work_of
 from skill_evals.checks.extract import extract
 from skill_evals.checks.scan import UnusableReplyError
+from skill_evals.checks.skill_use import SkillUse
 from skill_evals.core.check import THE_REPLY, Answer, Check, Outcome, Status
 from skill_evals.core.formatting import fold, show
-from skill_evals.core.jsontext import leaves
-from skill_evals.core.work import AgentOutput, ToolCall
+from skill_evals.core.work import Task
 
 LOADED = "skills loaded"
 NONE = "none"
 NO_SKILLS_ON_CHAT = "a chat model loads no skills"
-
-_ONLY_LOOKS = {"glob", "ls", "list", "write", "edit", "file_change", "todowrite"}
-_LISTS = re.compile(r"(?:^|-l?c )\W*(?:ls|find|stat|test|echo|wc)\b")
 
 
 @dataclass(frozen=True)
@@ -39,6 +36,12 @@ class SkillTriggered(Check):
         """In a task, loading the skill is only the start of the work."""
         return self.offered is None or not self.wanted
 
+    def apply_so_far(self, answer: Answer) -> list[Outcome]:
+        """A load stands, whatever happens after it."""
+        work = answer.transcript.work
+        has_loaded = work and work.calls is not None and self.skill in skill_use(answer).loaded
+        return self.apply(answer) if has_loaded else []
+
     def apply(self, answer: Answer) -> list[Outcome]:
         work = answer.transcript.work
         if self.offered is None and not (work and self.skill in work.skills):
@@ -47,7 +50,7 @@ class SkillTriggered(Check):
         if work and work.calls is None:
             return [Outcome(self.name, Status.ERROR, note=NO_EVENTS)]
         try:
-            loaded = _loaded(work) if work else self._named(answer.transcript.text)
+            loaded = skill_use(answer).loaded if work else self._named(answer.transcript.text)
         except UnusableReplyError as error:
             return [Outcome(THE_REPLY, Status.FAILED, note=str(error))]
         status = Status.HELD if (self.skill in loaded) == self.wanted else Status.FAILED
@@ -66,19 +69,43 @@ class SkillTriggered(Check):
         return named
 
 
-def _loaded(output: AgentOutput) -> list[str]:
-    """The skills that any tool call loaded, not only the first: an agent may look around first."""
-    names = (name for call in output.calls or () for name in output.skills if _loads(call, name))
-    return list(dict.fromkeys(names))
+@dataclass(frozen=True)
+class SkillsUsed(Check):
+    """One item of `expect.skills`: a skill `loaded` or `not_loaded`, or a file `read`.
+
+    A file's path starts at the skills folder, and may be a glob.
+    """
+
+    key: str
+    target: str
+
+    @property
+    def is_always_a_guard(self) -> bool:
+        """Loading a skill is only the start of the work."""
+        return True
+
+    def apply_so_far(self, answer: Answer) -> list[Outcome]:
+        broken = (each for each in self.apply(answer) if each.status is Status.FAILED)
+        return list(broken) if self.key == "not_loaded" else []
+
+    def apply(self, answer: Answer) -> list[Outcome]:
+        name = f"skills {self.key} {self.target}"
+        try:
+            use = skill_use(answer)
+        except UnobservedError as error:
+            return [Outcome(name, Status.ERROR, note=str(error))]
+        skill = self.target.partition("/")[0]
+        if self.key != "not_loaded" and skill == use.task.skill and skill not in use.work.skills:
+            return [Outcome(name, Status.EXCUSED, note="the skill is not installed")]
+        if self.key == "read":
+            holds = any(fnmatchcase(each, self.target) for each in use.read)
+            note = f"it read {', '.join(sorted(use.read)) or 'no file of a skill'}"
+        else:
+            holds = (self.target in use.loaded) == (self.key == "loaded")
+            note = f"it loaded {', '.join(use.loaded) or NONE}"
+        return [Outcome(name, Status.HELD if holds else Status.FAILED, note=note)]
 
 
-def _loads(call: ToolCall, skill: str) -> bool:
-    texts = [leaf for leaf in leaves(call.input) if isinstance(leaf, str)]
-    if call.name.casefold() == "skill":
-        given = call.input if isinstance(call.input, dict) else {}
-        name = given.get("skill") or given.get("name") or given.get("command") or call.input
-        return str(name).lstrip("/").rpartition(":")[2] == skill
-    commands = (part.strip() for text in texts for part in re.split(r"&&|;|\|\||\n", text))
-    file = re.compile(rf"(?<![\w-]){re.escape(skill)}[/\\]+SKILL\.md")
-    reads = any(file.search(part) and not _LISTS.search(part) for part in commands)
-    return reads and call.name.casefold() not in _ONLY_LOOKS
+def skill_use(answer: Answer) -> SkillUse:
+    calls_of(answer.transcript)
+    return SkillUse(work_of(answer.transcript), answer.task or Task("", skill=""))

@@ -39,11 +39,24 @@ class SkillSource:
     line: int = 1
 
 
+@dataclass(frozen=True)
+class SkillListing:
+    """What a client tells its model of a skill before it is loaded."""
+
+    description: str
+    when_to_use: str = ""
+    user_only: bool = False
+
+    @property
+    def text(self) -> str:
+        return f"{self.description} {self.when_to_use}".strip()
+
+
 class SkillVersion(Protocol):
     """One version of a skill, such as today's or that of a git revision."""
 
     @property
-    def description(self) -> str: ...
+    def listing(self) -> "SkillListing": ...
 
     @property
     def files(self) -> Files: ...
@@ -89,6 +102,10 @@ class CaseInput:
     def wordings(self) -> list[str]:
         """The ways in which a model may have been told its task, longest first."""
         return [self.user_prompt]
+
+    def in_older_form(self) -> Self:
+        """As version 1 put it to a model."""
+        return self
 
     def with_skill(self, skill: SkillVersion | None) -> Self:
         return self

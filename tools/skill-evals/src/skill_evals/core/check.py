@@ -8,6 +8,7 @@ from typing import Any, Protocol
 from skill_evals.core.caller import option
 from skill_evals.core.errors import ModelError, StaleError
 from skill_evals.core.transcript import Transcript
+from skill_evals.core.work import Task
 
 THE_JUDGE = "judge"
 THE_REPLY = "reply"  # The name of the outcome that fails a reply as a whole.
@@ -184,6 +185,7 @@ class Answer:
     value: dict[str, Any] | None
     prose: str = ""
     rulings: Mapping[Question, Ruling] = field(default_factory=dict)
+    task: Task | None = None
 
 
 class Check(Protocol):
@@ -203,6 +205,10 @@ class Check(Protocol):
     def is_always_a_guard(self) -> bool:
         """True for a guard that cannot be found by applying it, such as one for the judge."""
         return False
+
+    def apply_so_far(self, answer: Answer) -> list[Outcome]:
+        """For an agent that was cut short: the outcomes that nothing later could have changed."""
+        return []
 
     def apply(self, answer: Answer) -> list[Outcome]:
         """One outcome for each thing compared. A pending one carries its questions."""

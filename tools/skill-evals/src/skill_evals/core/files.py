@@ -140,3 +140,10 @@ def _explain(error: json.JSONDecodeError) -> tuple[int, str]:
 
 def _line_of_last(text: str, needle: str) -> int:
     return text.count("\n", 0, max(text.rfind(needle), 0)) + 1
+
+
+def is_file(path: Path) -> bool:
+    try:
+        return path.is_file()
+    except (OSError, ValueError):  # An argument may be any text.
+        return False

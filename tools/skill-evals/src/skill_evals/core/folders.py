@@ -6,7 +6,7 @@ import stat
 from collections.abc import Callable
 from pathlib import Path
 
-from skill_evals.core.limits import MAX_BYTES, MAX_FILES
+from skill_evals.core.limits import MAX_BYTES, MAX_FILES, MAX_HASHED_BYTES
 from skill_evals.core.work import AgentOutput, File, Files, stays_inside
 
 NEVER_KEPT = {".git", "node_modules", "__pycache__", ".venv"}
@@ -22,40 +22,51 @@ class TooManyFilesError(Exception):
 def read_folder(
     root: Path, leave_out: Callable[[str], bool] = lambda name: False
 ) -> dict[str, File]:
-    """Read every file under `root`. After 10 MB in all, only a file's hash is kept."""
+    """Read every file under `root`. After 10 MB in all only a hash is kept, and later not that."""
     files: dict[str, File] = {}
-    room = MAX_BYTES
-    for folder, subfolders, names in os.walk(root):
+    room, room_to_hash = MAX_BYTES, MAX_HASHED_BYTES
+    for number, (folder, subfolders, names) in enumerate(os.walk(root)):
+        if number > MAX_FILES or len(names) + len(subfolders) > 10 * MAX_FILES:
+            raise TooManyFilesError
         links = [name for name in subfolders if Path(folder, name).is_symlink()]
         start = Path(folder).relative_to(root)
         wanted = (n for n in sorted(subfolders) if not leave_out((start / n).as_posix()))
         subfolders[:] = [name for name in wanted if name not in NEVER_KEPT]
         for path in sorted(start / name for name in (*names, *links) if name not in NEVER_KEPT):
-            if not leave_out(path.as_posix()) and (file := read_file(root / path, room)):
+            if not leave_out(path.as_posix()) and (
+                file := read_file(root / path, room, room_to_hash)
+            ):
                 files[path.as_posix()] = file
                 if file.size <= room:
                     room -= file.size
+                elif file.sha256:
+                    room_to_hash -= file.size
             if len(files) > MAX_FILES:
                 raise TooManyFilesError
     return files
 
 
-def read_file(path: Path, room: int = MAX_BYTES) -> File | None:
+def read_file(
+    path: Path, room: int = MAX_BYTES, room_to_hash: int = MAX_HASHED_BYTES
+) -> File | None:
     """Read one file. Gives None if it is gone, or is something else, such as a pipe."""
     try:
         status = path.lstat()
         if stat.S_ISLNK(status.st_mode):
             return File("", 0, is_link=True)
-        if stat.S_ISREG(status.st_mode) and status.st_size <= room:
-            return File.of(path.read_bytes(), executable=bool(status.st_mode & stat.S_IXUSR))
-        if stat.S_ISREG(status.st_mode):
-            with path.open("rb") as file:
-                return File(hashlib.file_digest(file, "sha256").hexdigest(), status.st_size)
+        if not stat.S_ISREG(status.st_mode):
+            return None
+        if status.st_size > room_to_hash:
+            return File("", status.st_size)
+        with path.open("rb") as file:
+            data = file.read(status.st_size)  # No more, as something may still be writing to it.
     except PermissionError:
         return File("", 0)  # It is there, and what it holds is unknown.
     except OSError:
-        pass
-    return None
+        return None
+    if len(data) > room:
+        return File(hashlib.sha256(data).hexdigest(), len(data))
+    return File.of(data, executable=bool(status.st_mode & stat.S_IXUSR))
 
 
 def write_folder(root: Path, files: Files) -> None:
@@ -69,5 +80,6 @@ def write_folder(root: Path, files: Files) -> None:
 
 
 def changes(before: Files, after: Files) -> AgentOutput:
-    written = {n: f for n, f in after.items() if n not in before or before[n].sha256 != f.sha256}
+    was = {name: (file.sha256, file.size) for name, file in before.items()}
+    written = {name: f for name, f in after.items() if was.get(name) != (f.sha256, f.size)}
     return AgentOutput(written, tuple(name for name in before if name not in after))

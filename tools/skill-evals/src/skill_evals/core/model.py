@@ -6,7 +6,8 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any, Protocol
 
-from skill_evals.core.hashing import sha256
+from skill_evals.core.calls import ToolSpec
+from skill_evals.core.hashing import digest, sha256
 from skill_evals.core.reply import Reply
 from skill_evals.core.work import Task
 
@@ -44,6 +45,15 @@ class OlderForm:
 
 
 @dataclass(frozen=True)
+class Exchange:
+    """A reply in a conversation, and what came back: its calls' results, or the user's message."""
+
+    reply: Reply
+    results: tuple[str, ...] = ()
+    user: str = ""
+
+
+@dataclass(frozen=True)
 class Request:
     """One call to a model.
 
@@ -59,11 +69,22 @@ class Request:
     attempt: int = 1
     arm: str = ""
     skill_version: str = ""  # That of the arm, such as "no skill".
-    case_sha256: tuple[str, str] | None = None  # Of its input and its skill, for `run:LOG`.
+    # For `run:LOG`: the hashes of its input, of its skill, and of that as version 1 had it.
+    case_sha256: tuple[str, str, str] = ("", "", "")
     case_path: Path = Path()
     task: Task | None = None
     worth_keeping: Callable[[Reply], bool] = field(default=lambda reply: True, compare=False)
     older: OlderForm | None = None
+    history: tuple[Exchange, ...] = ()  # What has followed the prompt.
+    tools: tuple[ToolSpec, ...] = ()
+
+    @property
+    def conversation_sha256(self) -> str:
+        steps = [
+            [each.reply.text, [vars(r) for r in each.reply.tool_requests], each.results, each.user]
+            for each in self.history
+        ]
+        return digest([self.prompt.sha256, steps, [vars(tool) for tool in self.tools]])
 
     def is_answered_by(self, prompt_sha256: str) -> bool:
         """Whether a stored reply to that prompt will do, if there is no better."""
@@ -72,7 +93,8 @@ class Request:
     def in_older_form(self) -> "Request":
         if self.older is None:
             return self
-        return replace(self, prompt=self.older.prompt, output_schema=self.older.output_schema)
+        older, task = self.older, self.task and self.task.in_older_form()
+        return replace(self, prompt=older.prompt, output_schema=older.output_schema, task=task)
 
 
 Ask = Callable[[Request], Awaitable[Reply]]

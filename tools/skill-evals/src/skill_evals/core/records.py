@@ -1,6 +1,6 @@
 """Dataclasses to and from the JSON of the files that the harness itself writes."""
 
-from dataclasses import fields
+from dataclasses import Field, fields
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -10,10 +10,17 @@ from skill_evals.core.jsontext import dotted
 
 Record = TypeVar("Record")
 
+IF_SET = {"stored": "if set"}
+"""The metadata of a field that is left out while it has its default.
+
+A record from before the field existed is then written as it was, and keeps its hashes.
+"""
+
 
 def stored_form(record: Any) -> Any:
     """Turn a dataclass into a JSON object. Pass this as `default=` to `json.dumps`."""
-    return {name: getattr(record, name) for name in _stored_fields(record.__class__)}
+    values = ((each, getattr(record, each.name)) for each in _stored_fields(record.__class__))
+    return {f.name: value for f, value in values if f.metadata != IF_SET or value != f.default}
 
 
 def to_bytes(json_text: str) -> bytes:
@@ -51,8 +58,8 @@ def newer_version(value: Any, newest: int) -> str | None:
 
 
 @cache
-def _stored_fields(kind: Any) -> list[str]:
-    return [each.name for each in fields(kind) if each.metadata.get("stored", True)]
+def _stored_fields(kind: Any) -> list[Field[Any]]:
+    return [each for each in fields(kind) if each.metadata.get("stored", True)]
 
 
 @cache

@@ -1,8 +1,12 @@
 """What a model gave back: the evidence that checks look at."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import Any
 
+from skill_evals.core.calls import ToolRequest
+from skill_evals.core.records import IF_SET
 from skill_evals.core.work import AgentOutput
 
 
@@ -16,6 +20,7 @@ class Stop(StrEnum):
     SCHEMA = "schema"
     STEPS = "steps"
     COMMAND = "command"
+    UNFINISHED = "unfinished"  # An agent crashed or timed out. The reply has what was seen.
 
 
 @dataclass(frozen=True)
@@ -60,3 +65,13 @@ class Reply:
     drifted: bool = False
     work: AgentOutput | None = None
     predates: bool = False
+    failure: str = field(default="", metadata=IF_SET)  # Why it is unfinished.
+    tool_requests: tuple[ToolRequest, ...] = field(default=(), metadata=IF_SET)
+    # The message as the provider sent it. With tools it must go back whole, signatures and all.
+    original: Any = field(default=None, metadata=IF_SET)
+
+
+def total_usage(replies: Sequence[Reply]) -> Usage | None:
+    """None unless it is known for every reply."""
+    known = [reply.usage for reply in replies if reply.usage]
+    return sum(known, Usage(0, 0)) if replies and len(known) == len(replies) else None

@@ -17,8 +17,9 @@ class Transcript:
     stop: Stop = Stop.COMPLETE
     usage: Usage | None = None
     work: AgentOutput | None = None
+    failure: str = ""
 
     @classmethod
     def of(cls, reply: Reply) -> "Transcript":
         """One reply is the shortest transcript."""
-        return cls(reply.text, reply.stop, reply.usage, reply.work)
+        return cls(reply.text, reply.stop, reply.usage, reply.work, reply.failure)

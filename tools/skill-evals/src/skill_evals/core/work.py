@@ -2,13 +2,15 @@
 
 import base64
 import hashlib
+import posixpath
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import PurePosixPath, PureWindowsPath
-from typing import Any
 
+from skill_evals.core.calls import Message, ToolCall
 from skill_evals.core.hashing import digest
+from skill_evals.core.records import IF_SET
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,8 @@ class File:
     base64: str | None = None
     executable: bool = False
     is_link: bool = False
+    # A file of a skill that version 1 did not install, and so left out of its keys.
+    beyond_version_1: bool = field(default=False, compare=False, metadata={"stored": False})
 
     @classmethod
     def of(cls, data: bytes, *, executable: bool = False) -> "File":
@@ -74,6 +78,26 @@ class Task:
     skills: Mapping[str, Files] = field(default_factory=dict)
     commands: tuple[str, ...] = ()
     may_exit_nonzero: bool = False
+    not_installed: tuple[str, ...] = ()  # Files of the skill that are left out, and why.
+
+    @cached_property
+    def skill_files(self) -> dict[str, File]:
+        """By their paths from the skills folder. A skill's own win over what another links to."""
+        pairs = [
+            (f"{name}/{path}", f) for name, own in self.skills.items() for path, f in own.items()
+        ]
+        pairs.sort(key=lambda pair: "/../" not in pair[0])
+        return {posixpath.normpath(path): file for path, file in pairs}
+
+    @cached_property
+    def installed(self) -> dict[str, str]:
+        """The text of each SKILL.md in the skills folder, by the name of its folder."""
+        places = ((path.partition("/"), file) for path, file in self.skill_files.items())
+        return {
+            name: f.readable or ""
+            for (name, _, rest), f in places
+            if rest == "SKILL.md" and name != ".."
+        }
 
     @cached_property
     def inputs_sha256(self) -> str:
@@ -83,20 +107,21 @@ class Task:
     def skills_sha256(self) -> str:
         return digest({name: files_sha256(files) for name, files in self.skills.items()})
 
-
-@dataclass(frozen=True)
-class ToolCall:
-    """One call that an agent made: the tool's name and its arguments."""
-
-    name: str
-    input: Any = None
+    def in_older_form(self) -> "Task":
+        """With only the files that version 1 installed."""
+        skills = {
+            name: {path: file for path, file in files.items() if not file.beyond_version_1}
+            for name, files in self.skills.items()
+        }
+        return self if skills == self.skills else replace(self, skills=skills)
 
 
 @dataclass(frozen=True)
 class AgentOutput:
-    """What an agent did: the files that it wrote or deleted, its tool calls and its exit status.
+    """What an agent or a script did. `files` are those that it wrote. What was not seen is None.
 
-    A field is None if it could not be observed.
+    `skills` were installed, in `skills_dir`. `invoked` are those that the client loaded at the
+    user's command, and `tools` are all that the client has.
     """
 
     files: dict[str, File] = field(default_factory=dict)
@@ -106,8 +131,15 @@ class AgentOutput:
     stderr: str = ""
     skills: tuple[str, ...] = ()
     isolated: bool = False
+    messages: tuple[Message, ...] = field(default=(), metadata=IF_SET)
+    client: str = field(default="", metadata=IF_SET)
+    tools: tuple[str, ...] | None = field(default=None, metadata=IF_SET)
+    skills_dir: str = field(default="", metadata=IF_SET)
+    invoked: tuple[str, ...] = field(default=(), metadata=IF_SET)
+    skill_edits: tuple[str, ...] = field(default=(), metadata=IF_SET)
+    not_installed: tuple[str, ...] = field(default=(), metadata=IF_SET)
 
     def over(self, inputs: Files) -> dict[str, File]:
-        """The files in the folder at the end: the inputs, with the agent's changes applied."""
+        """The folder as it was left."""
         kept = {name: file for name, file in inputs.items() if name not in self.deleted}
         return kept | self.files

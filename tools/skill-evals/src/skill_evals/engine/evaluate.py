@@ -13,10 +13,11 @@ from skill_evals.engine.execute import TrialRunner
 from skill_evals.engine.models import model_record
 from skill_evals.engine.pool import ModelPool
 from skill_evals.engine.prepare import PreparedRun
+from skill_evals.engine.recorded import RecordedModel
 from skill_evals.engine.recordings import require_recordings
 from skill_evals.engine.resume import record_logged_replies
-from skill_evals.models.config import ModelConfig
-from skill_evals.models.recording.replay import ModelRecordings, Recorder, Replayer
+from skill_evals.models.config import PRESETS, ModelConfig
+from skill_evals.models.recording.replay import ModelRecordings
 from skill_evals.runlog.events import EndEvent, Event
 from skill_evals.runlog.files import LogWriter, default_log_path, now
 from skill_evals.runlog.run import Run
@@ -81,21 +82,28 @@ def _evaluate_in_a_thread(prepared: PreparedRun) -> Run:
             loop.call_soon_threadsafe(task.cancel)
 
 
-def _open_models(prepared: PreparedRun, pool: ModelPool) -> tuple[dict[str, Model], Model | None]:
+def _open_models(
+    prepared: PreparedRun, pool: ModelPool
+) -> tuple[dict[str, RecordedModel], Model | None]:
     """With nothing to ask, as when nothing changed, a run needs no key."""
     plan, store, options = prepared.plan, prepared.store, prepared.options
     execution, sandbox = prepared.execution, plan.scripts.sandbox
 
-    def open_model(config: ModelConfig, role: Role, name: str | None) -> Model:
-        if store and plan.replay:
-            if name:
-                require_recordings(store, name, role, options.how_to_record)
-            return Replayer(ModelRecordings(store, config), options.how_to_record)
-        timeout = execution.judge_timeout if role is Role.JUDGE else execution.timeout
-        live = pool.open(config, role, timeout, plan.settings.repeats, sandbox)
+    def open_model(config: ModelConfig, role: Role, name: str | None) -> RecordedModel:
+        live, timeout = (
+            None,
+            execution.client_timeout if config.kind in PRESETS else execution.timeout,
+        )
+        if role is Role.JUDGE:
+            timeout = execution.judge_timeout
+        if not plan.replay:
+            live = pool.open(config, role, timeout, plan.settings.repeats, sandbox)
+        elif store and name:
+            require_recordings(store, name, role, options.how_to_record)
         # Every lambda has the same name, so its recordings may be another's.
         refresh = options.refresh or config.name in _NAMELESS
-        return Recorder(ModelRecordings(store, config), live, refresh) if store else live
+        recordings = ModelRecordings(store, config) if store else None
+        return RecordedModel(live, recordings, refresh, options.how_to_record)
 
     models, judge = {}, None
     may_follow_up = options.resume and options.follow_up
@@ -106,7 +114,8 @@ def _open_models(prepared: PreparedRun, pool: ModelPool) -> tuple[dict[str, Mode
         }
     if plan.judge and prepared.trials:
         judge = open_model(plan.judge, Role.JUDGE, model_record(plan.judge).name)
-    if sandbox and plan.scripts.allowed:
+    has_a_shell = not plan.replay and any(a.model and a.model.tools for a in plan.arms)
+    if sandbox and (plan.scripts.allowed or has_a_shell):
         sandbox.prove([sys.executable])
     return models, judge
 

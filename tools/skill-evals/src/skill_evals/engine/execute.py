@@ -11,14 +11,14 @@ from skill_evals.checks.judging.adjudicator import Adjudicator
 from skill_evals.core.case import Case
 from skill_evals.core.check import Outcome, Status
 from skill_evals.core.errors import FatalModelError, ModelError
-from skill_evals.core.model import Model, Request, Role
-from skill_evals.core.reply import Reply
+from skill_evals.core.model import Model
 from skill_evals.core.transcript import Transcript
 from skill_evals.core.verdicts import Grade, Verdict
 from skill_evals.engine.plan import PlannedTrial, case_event
 from skill_evals.engine.prepare import PreparedRun
-from skill_evals.runlog.events import CURRENT_SKILL, Event, GradeEvent, ReplyEvent, TrialKey
-from skill_evals.solvers.base import TrialContext
+from skill_evals.engine.recorded import RecordedModel
+from skill_evals.engine.trial_calls import TrialCalls
+from skill_evals.runlog.events import CURRENT_SKILL, Event, GradeEvent, TrialKey
 
 FAILED_FAST = "a case did not pass, and --fail-fast was given"
 
@@ -32,7 +32,7 @@ class TrialRunner:
     """Solves and grades the trials of one run. `models` has an entry for each arm, by its name."""
 
     prepared: PreparedRun
-    models: Mapping[str, Model]
+    models: Mapping[str, RecordedModel]
     judge: Model | None
     emit: Callable[[Event], None]
     stopped: str | None = None
@@ -83,45 +83,26 @@ class TrialRunner:
         case, plan = trial.case, self.prepared.plan
         if case.problems:
             return Grade(tuple(Outcome("suite", Status.ERROR, note=str(p)) for p in case.problems))
-        ask = partial(self._ask, trial)
-        context = TrialContext(ask, ask if self.judge else None, partial(self._log, trial))
+        calls = TrialCalls(
+            trial,
+            self.models.get(trial.key.arm),
+            self.judge,
+            self.prepared.run,
+            self.emit,
+            self._stop,
+        )
         try:
             if trial.reply:
                 transcript = Transcript.of(trial.reply)
             else:
-                transcript = await trial.solver.solve(case, context)
+                transcript = await trial.solver.solve(case, calls)
         except ModelError as error:
-            self._stop_if_fatal(error, trial.key.arm)
+            if isinstance(error, FatalModelError):
+                self._stop(f"{trial.key.arm}: {error}")
             return Grade((Outcome.unasked(error.subject, error),))
         run_checker = plan.scripts.check if plan.scripts.allowed else None
-        adjudicator = Adjudicator(context.ask_judge, plan.settings.votes, plan.labels, run_checker)
+        adjudicator = Adjudicator(calls.ask_judge, plan.settings.votes, plan.labels, run_checker)
         return await grade(case, transcript, adjudicator)
 
-    async def _ask(self, trial: PlannedTrial, request: Request) -> Reply:
-        judge = self.judge if request.role is Role.JUDGE else None
-        try:
-            reply = await (judge or self.models[trial.key.arm]).ask(trial.stamp(request))
-        except FatalModelError as error:
-            self._stop_if_fatal(error, "the judge" if judge else trial.key.arm)
-            if error.reply is None:
-                raise
-            reply = error.reply
-        self._log(trial, request, reply)
-        return reply
-
-    def _stop_if_fatal(self, error: ModelError, who: str) -> None:
-        if isinstance(error, FatalModelError):
-            self.stopped = self.stopped or f"{who}: {error}"
-
-    def _log(self, trial: PlannedTrial, request: Request, reply: Reply) -> None:
-        if reply.predates:
-            request = request.in_older_form()  # The log has what the reply really answers.
-        event = ReplyEvent(
-            trial=trial.key,
-            role=request.role,
-            vote=request.vote,
-            prompt_sha256=request.prompt.sha256,
-            prompt=request.prompt if request.role is Role.JUDGE else None,
-            reply=reply,
-        )
-        self.emit(event)
+    def _stop(self, why: str) -> None:
+        self.stopped = self.stopped or why

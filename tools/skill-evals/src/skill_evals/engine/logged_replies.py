@@ -21,12 +21,30 @@ class _LoggedReply:
     event: ReplyEvent
     arm: ArmRecord
     case: CaseEvent
+    version: int
+
+    @property
+    def may_be_older(self) -> bool:
+        return self.version == 1 or self.event.reply.predates
+
+    def answers(self, request: Request) -> bool:
+        if self.may_be_older:
+            return request.is_answered_by(self.event.prompt_sha256)
+        return request.prompt.sha256 == self.event.prompt_sha256
+
+    def predates(self, request: Request) -> bool:
+        other_files = self._saw_files(request) and self.case.sha256.skill != request.case_sha256[1]
+        return other_files or self.event.prompt_sha256 != request.prompt.sha256
 
     def had_the_files_of(self, request: Request) -> bool:
+        given, skill, older_skill = request.case_sha256
+        skills = (skill, older_skill) if self.may_be_older else (skill,)
+        fits = self.case.sha256.input == given and self.case.sha256.skill in skills
+        return fits or not self._saw_files(request)
+
+    def _saw_files(self, request: Request) -> bool:
         """An agent sees files that are not in its prompt."""
-        if self.event.reply.work is None or request.role is Role.JUDGE:
-            return True
-        return request.case_sha256 == (self.case.sha256.input, self.case.sha256.skill)
+        return self.event.reply.work is not None and request.role is Role.MODEL
 
 
 @dataclass(frozen=True)
@@ -48,7 +66,7 @@ class LoggedReplies(Model):
         # A call that failed on one arm is not made good by the reply of another.
         if not logged or (not own and request.skill_version in self.skills):
             raise no_reply(self.path, request)
-        fresh = [each for each in logged if request.is_answered_by(each.event.prompt_sha256)]
+        fresh = [each for each in logged if each.answers(request)]
         if not fresh:
             raise stale_reply(self.path)
         fresh = [each for each in fresh if each.had_the_files_of(request)]
@@ -59,14 +77,14 @@ class LoggedReplies(Model):
         names = (request.arm, request.arm.partition("#")[2])
         fresh.sort(key=lambda each: each.event.prompt_sha256 == request.prompt.sha256)
         fresh.sort(key=lambda e: (e.arm.skill == request.skill_version, e.arm.name in names))
-        predates = fresh[-1].event.prompt_sha256 != request.prompt.sha256
+        predates = fresh[-1].predates(request)
         return replace(fresh[-1].event.reply, replayed=True, drifted=False, predates=predates)
 
     def _of_the_trial(self, request: Request) -> list[_LoggedReply]:
         logged = self.replies.get(_without_skill_name(request.case_id), ())
         if request.case_id in self.ids:  # If not, its skill may have had another name.
             logged = [each for each in logged if each.case.id == request.case_id]
-        if not any(request.is_answered_by(each.event.prompt_sha256) for each in logged):
+        if not any(each.answers(request) for each in logged):
             logged = self._under_another_number(request) or logged
         wanted = (request.repeat, request.vote)
         return [each for each in logged if (each.event.trial.repeat, each.event.vote) == wanted]
@@ -76,7 +94,7 @@ class LoggedReplies(Model):
         file, _, number = request.case_id.rpartition("/")
         everything = chain.from_iterable(self.replies.values()) if number.isdigit() else ()
         in_the_file = (each for each in everything if each.case.id.startswith(f"{file}/"))
-        return [each for each in in_the_file if request.is_answered_by(each.event.prompt_sha256)]
+        return [each for each in in_the_file if each.answers(request)]
 
 
 def read_logged_replies(target: str, role: Role) -> LoggedReplies:
@@ -94,7 +112,11 @@ def read_logged_replies(target: str, role: Role) -> LoggedReplies:
     for run in runs:
         for key, trial in run.trials.items():
             if (arm := arms.get(key.arm)) and (case := run.cases.get((key.case, arm.skill))):
-                own = (_LoggedReply(each, arm, case) for each in trial.replies if each.role is role)
+                own = (
+                    _LoggedReply(each, arm, case, run.header.version)
+                    for each in trial.replies
+                    if each.role is role
+                )
                 replies[_without_skill_name(key.case)].extend(own)
     ids = frozenset(case_id for run in runs for case_id in run.header.planned)
     return LoggedReplies(log.path, replies, ids, frozenset(arm.skill for arm in arms.values()))

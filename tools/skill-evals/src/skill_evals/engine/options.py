@@ -35,6 +35,7 @@ class RunOptions(SelectionOptions):
     votes: int | None = None
     labels: Path | None = None
     max_tokens: int | None = None
+    tools: str | None = None
     constrain: bool | None = None
     config: Path | None = None
 

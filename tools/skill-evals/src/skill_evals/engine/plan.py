@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from skill_evals.checks.judging.labels import Labels
-from skill_evals.core.case import Case
+from skill_evals.core.case import Case, CaseInput
 from skill_evals.core.errors import display_path
 from skill_evals.core.hashing import digest, sha256
 from skill_evals.core.model import Request
@@ -12,13 +12,14 @@ from skill_evals.core.reply import Reply
 from skill_evals.core.verdicts import Grade
 from skill_evals.core.version import __version__
 from skill_evals.engine.models import model_record
-from skill_evals.models.config import ModelConfig
+from skill_evals.models.config import AGENT_KINDS, ModelConfig
 from skill_evals.runlog import events
 from skill_evals.runlog.events import CURRENT_SKILL, ArmRecord, ModelRecord, TrialKey
 from skill_evals.runlog.files import now
 from skill_evals.runlog.repeats import RunSettings
 from skill_evals.runlog.run import Run
-from skill_evals.solvers.base import Solver, solver_for
+from skill_evals.solvers.agent import AgentSolver
+from skill_evals.solvers.base import ChatSolver, Solver
 from skill_evals.solvers.scripts import ScriptSolver
 from skill_evals.suites.scope import Scope, Shard
 
@@ -76,8 +77,10 @@ class PlannedTrial:
 
     def stamp(self, request: Request) -> Request:
         if self.arm.model and self.arm.model.kind == "run":
-            hashes = case_event(self.case, self.arm.skill).sha256
-            request = replace(request, case_sha256=(hashes.input, hashes.skill))
+            given = self.case.input
+            older = replace(given.in_older_form(), task=given.task and given.task.in_older_form())
+            hashes = (input_sha256(self.case), _skill_sha256(given), _skill_sha256(older))
+            request = replace(request, case_sha256=hashes)
         request = replace(request, arm=self.key.arm, skill_version=self.arm.skill)
         return replace(request, repeat=self.key.repeat, case_path=self.case.path)
 
@@ -109,9 +112,14 @@ class Plan:
     def trial(self, key: TrialKey, case: Case | None = None) -> PlannedTrial:
         arm = next(arm for arm in (*self.arms, *self.extra_arms) if arm.name == key.arm)
         case = case or next(each for each in arm.cases if each.id == key.case)
-        return PlannedTrial(
-            key, case, arm, self.solver or solver_for(case, arm.model, self.scripts)
-        )
+        return PlannedTrial(key, case, arm, self.solver or self._solver_for(case, arm.model))
+
+    def _solver_for(self, case: Case, model: ModelConfig | None) -> Solver:
+        if model is None or not case.input.calls_a_model:
+            return self.scripts
+        if model.kind in AGENT_KINDS or (model.tools and case.input.task):
+            return AgentSolver(model, self.scripts)
+        return ChatSolver(model)
 
     def new_run(self) -> Run:
         header = events.HeaderEvent(
@@ -137,18 +145,21 @@ def input_sha256(case: Case) -> str:
     return digest([case.input.user_prompt, case.input.output_spec, *files])
 
 
+def _skill_sha256(given: CaseInput) -> str:
+    return sha256(given.skill_text + (given.task.skills_sha256 if given.task else ""))
+
+
 def case_event(case: Case, skill: str) -> events.CaseEvent:
-    given, task = case.input, case.input.task
     hashes = events.Hashes(
         input=input_sha256(case),
         checks=case.checks_sha256,
-        skill=sha256(given.skill_text + (task.skills_sha256 if task else "")),
+        skill=_skill_sha256(case.input),
     )
     return events.CaseEvent(
         id=case.id,
         skill=skill,
         path=display_path(case.path),
-        kind=given.kind,
+        kind=case.input.kind,
         line=case.line,
         metadata=case.metadata,
         tags=case.tags,

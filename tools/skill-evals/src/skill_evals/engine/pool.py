@@ -11,13 +11,14 @@ from skill_evals.engine.options import RunOptions
 from skill_evals.models.budget import Budget, BudgetedModel
 from skill_evals.models.canned import read_replies
 from skill_evals.models.command import CommandModel
-from skill_evals.models.config import MESSAGES_KINDS, STORED_KINDS, ModelConfig
+from skill_evals.models.config import AGENT_KINDS, MESSAGES_KINDS, STORED_KINDS, ModelConfig
 from skill_evals.models.function import FunctionModel
 from skill_evals.models.health import ServiceHealth
 from skill_evals.models.retry import RetryingModel
 from skill_evals.models.secrets import Redactor
-from skill_evals.solvers.clients.command import AgentModel
 from skill_evals.workspace.sandbox import Sandbox
+
+_SECONDS_TO_GATHER = 60
 
 
 @dataclass
@@ -47,12 +48,16 @@ class ModelPool:
             raise SkillEvalError(
                 f"{option('max-cost')} needs the prices of {config.name}. {advice}"
             )
-        key = (config, role, repeats, sandbox, caller_root())
+        key = (config, role, repeats, sandbox, timeout, caller_root())
         provider = next((model for known, model in self._open if known == key), None)
         if provider is None:
-            provider = _provider(config, role, repeats, sandbox)
+            provider = _provider(config, role, repeats, sandbox, timeout)
             self._open.append((key, provider))
         health = self._health_of(config)
+        if (
+            config.kind in AGENT_KINDS
+        ):  # It keeps the deadline itself, and then gathers what it saw.
+            timeout += _SECONDS_TO_GATHER
         model = RetryingModel(provider, timeout, Redactor(config), timed=is_live, health=health)
         return BudgetedModel(model, self.budget, config.prices) if is_live else model
 
@@ -69,7 +74,9 @@ class ModelPool:
             await self._open.pop()[1].close()
 
 
-def _provider(config: ModelConfig, role: Role, repeats: int, sandbox: Sandbox | None) -> Model:
+def _provider(
+    config: ModelConfig, role: Role, repeats: int, sandbox: Sandbox | None, timeout: float
+) -> Model:
     if config.function:
         return FunctionModel(config.function)
     match config.kind:
@@ -81,8 +88,10 @@ def _provider(config: ModelConfig, role: Role, repeats: int, sandbox: Sandbox | 
             from skill_evals.models.openai import OpenAIModel
 
             return OpenAIModel(config)
-        case "agent":
-            return AgentModel(config, sandbox)
+        case kind if kind in AGENT_KINDS:
+            from skill_evals.solvers.clients.model import AgentModel
+
+            return AgentModel(config, sandbox, timeout)
         case "replies":
             return read_replies(caller_root() / Path(config.target).expanduser(), repeats)
         case "run":

@@ -18,7 +18,7 @@ from skill_evals.engine.options import RunOptions
 from skill_evals.engine.plan import Arm, Plan, PlannedTrial, arm_name, input_sha256
 from skill_evals.engine.recordings import edited_recordings, open_store
 from skill_evals.engine.resume import resumed
-from skill_evals.engine.sandbox import sandbox_for, with_passed_variables
+from skill_evals.engine.sandbox import require_consent, sandbox_for, with_passed_variables
 from skill_evals.models.config import ModelConfig
 from skill_evals.models.recording.store import RecordingStore
 from skill_evals.runlog.events import CURRENT_SKILL, NO_SKILL
@@ -69,6 +69,7 @@ def prepare(options: RunOptions, note: Note = _ignore) -> PreparedRun:
         )
         models = resolve_models(options, note)
         _check_logs(options, [*models.under_test, models.judge])
+        require_consent([*models.under_test, models.judge], options)
         store = open_store(options)
         plan = _plan(options, selected, models, store, note)
         if options.solver is None:

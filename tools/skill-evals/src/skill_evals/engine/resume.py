@@ -38,7 +38,9 @@ def resumed(
     remaining = []
     for planned in trials:
         if (trial := run.trial(planned.key)).grade.verdict is Verdict.ERROR:
-            remaining.append(replace(planned, reply=trial.reply))
+            remaining.append(
+                replace(planned, reply=None if trial.reply and trial.reply.failure else trial.reply)
+            )
             trial.graded = None
     return run, remaining, log.size if is_last else None
 

@@ -7,7 +7,7 @@ from skill_evals.core.caller import option
 from skill_evals.core.case import Case
 from skill_evals.core.errors import SkillEvalError
 from skill_evals.engine.options import RunOptions
-from skill_evals.models.config import ModelConfig
+from skill_evals.models.config import AGENT_KINDS, ModelConfig
 from skill_evals.runlog.files import STATE_FOLDER
 from skill_evals.suites.project import project_root
 from skill_evals.workspace.sandbox import Sandbox
@@ -18,14 +18,28 @@ def with_passed_variables(models: Sequence[ModelConfig], options: RunOptions) ->
     sandbox, pass_env = option("sandbox"), option("pass-env")
     if any(not name.isidentifier() for name in options.pass_env):
         raise SkillEvalError(f"{pass_env} takes a variable's name, and never its value.")
-    agents = [model for model in models if model.kind == "agent"]
+    agents = [model for model in models if model.kind in AGENT_KINDS]
     if options.pass_env and not agents:
-        raise SkillEvalError(f"{pass_env} is for an agent. Name one as agent:COMMAND.")
+        raise SkillEvalError(f"{pass_env} is for an agent, such as claude-code or agent:COMMAND.")
     if options.sandbox and any(model.kind == "cmd" for model in models):
         raise SkillEvalError(f"{sandbox} does not support cmd: models. Use agent: instead.")
-    if options.sandbox and not (agents or options.allow_commands):
+    if options.sandbox and not (agents or options.allow_commands or any(m.tools for m in models)):
         raise SkillEvalError(f"{sandbox} needs an agent, or {option('allow-commands')}.")
     return [replace(m, env=(*m.env, *options.pass_env)) if m in agents else m for m in models]
+
+
+def require_consent(models: Sequence[ModelConfig | None], options: RunOptions) -> None:
+    """A replay runs nothing, and needs none."""
+    if options.sandbox or options.allow_commands or options.replay:
+        return
+    for model in filter(None, models):
+        if model.runs_commands:
+            raise SkillEvalError(
+                f"{model.name} lets a model run commands. Give {option('sandbox')} to "
+                "confine them, "
+                f"or {option('allow-commands')} to run them as you. The second also lets the "
+                "suites' own commands run."
+            )
 
 
 def sandbox_for(options: RunOptions, cases: Sequence[Case]) -> Sandbox | None:

@@ -28,7 +28,7 @@ class Settings:
     judge: str | None = None
     votes: int = 1
     jobs: int = 8
-    timeout: float = 120
+    timeout: float | None = None
     judge_timeout: float = 120
     max_tokens: int | None = None
     constrain: bool = False

@@ -1,12 +1,14 @@
 """The Messages API, through the `anthropic` SDK."""
 
+from dataclasses import replace
 from typing import Any
 
 import anthropic
 import httpx2
 
+from skill_evals.core.calls import ToolRequest
 from skill_evals.core.errors import FatalModelError, ModelError
-from skill_evals.core.model import Model, Request
+from skill_evals.core.model import Exchange, Model, Request
 from skill_evals.core.reply import Reply, Stop, Usage
 from skill_evals.models import constraints, failures, http
 from skill_evals.models.anthropic_clients import open_client
@@ -34,7 +36,8 @@ class AnthropicModel(Model):
 
     async def ask(self, request: Request) -> Reply:
         try:
-            return _reply(await self._post(request_arguments(self._config, request)))
+            body = await self._post(request_arguments(self._config, request))
+            return _with_tool_requests(_reply(body), body) if request.tools else _reply(body)
         except failures.ContentFilterError as error:
             return http.refusal(str(error))
 
@@ -73,14 +76,42 @@ def request_arguments(config: ModelConfig, request: Request) -> dict[str, Any]:
         schema = constraints.for_anthropic(request.output_schema)
         output_format = {"type": "json_schema", "schema": schema}
         extra["output_config"] = {**extra.get("output_config", {}), "format": output_format}
+    if request.tools:
+        extra["tools"] = [
+            {"name": tool.name, "description": tool.description, "input_schema": tool.parameters}
+            for tool in request.tools
+        ]
+    later = [message for exchange in request.history for message in _messages(exchange)]
     cached = {"type": "text", "text": prompt.system, "cache_control": {"type": "ephemeral"}}
     return {
         "model": config.target,
         "max_tokens": config.max_tokens or _DEFAULT_MAX_TOKENS,
         "system": [cached] if prompt.system else anthropic.omit,
-        "messages": [{"role": "user", "content": prompt.user}],
+        "messages": [{"role": "user", "content": prompt.user}, *later],
         "extra_body": extra,
     }
+
+
+def _messages(exchange: Exchange) -> list[dict[str, Any]]:
+    reply = exchange.reply
+    results = [
+        {"type": "tool_result", "tool_use_id": call.id, "content": result}
+        for call, result in zip(reply.tool_requests, exchange.results, strict=True)
+    ]
+    # The API refuses a message with no text.
+    said = {"role": "assistant", "content": reply.original or reply.text.strip() or "(no reply)"}
+    return [said, {"role": "user", "content": results or exchange.user}]
+
+
+def _with_tool_requests(reply: Reply, body: dict[str, Any]) -> Reply:
+    requests = tuple(
+        ToolRequest(str(block.get("id")), str(block.get("name")), block.get("input"))
+        for block in body["content"]
+        if isinstance(block, dict) and block.get("type") == "tool_use"
+    )
+    if not requests or reply.stop not in (Stop.COMPLETE, Stop.TOOL_CALL):
+        return reply
+    return replace(reply, stop=Stop.TOOL_CALL, tool_requests=requests, original=body["content"])
 
 
 def _reply(body: Any) -> Reply:

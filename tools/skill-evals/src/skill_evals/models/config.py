@@ -14,6 +14,8 @@ OPENAI_URL = "https://api.openai.com/v1"
 STORED_KINDS = ("replies", "run")
 MESSAGES_KINDS = ("anthropic", "bedrock", "vertex", "foundry")
 API_KINDS = (*MESSAGES_KINDS, "openai", "ollama")
+PRESETS = ("claude-code", "codex", "opencode")
+AGENT_KINDS = ("agent", *PRESETS)
 _FORMS = {
     "anthropic": "anthropic:ID",
     "bedrock": "bedrock:ID",
@@ -23,6 +25,9 @@ _FORMS = {
     "ollama": "ollama:ID",
     "cmd": "cmd:COMMAND",
     "agent": "agent:COMMAND",
+    "claude-code": "claude-code[:MODEL]",
+    "codex": "codex[:MODEL]",
+    "opencode": "opencode:PROVIDER/MODEL",
     "replies": "replies:FILE",
     "run": "run:LOG",
 }
@@ -65,6 +70,20 @@ class ModelConfig:
     env: Sequence[str] = ()
     readable: Sequence[str] = ()
     abilities: Sequence[str] = ()
+    args: Sequence[str] = ()
+    tools: str | None = None
+    max_turns: int | None = None
+
+    @property
+    def agent_settings(self) -> dict[str, Any]:
+        """Those that are set, of the settings that change what an agent does."""
+        settings = {"args": list(self.args), "tools": self.tools, "max_turns": self.max_turns}
+        return {key: value for key, value in settings.items() if value}
+
+    @property
+    def runs_commands(self) -> bool:
+        """Whether we let the model choose commands to run. `agent:` is the user's own program."""
+        return self.kind in PRESETS or self.tools == "all"
 
     @property
     def kind(self) -> str:
@@ -78,7 +97,9 @@ class ModelConfig:
 def resolve(name: str, named: Mapping[str, ModelConfig]) -> ModelConfig:
     """The model that a name from the settings, or a spec, stands for."""
     config = named.get(name) or ModelConfig(name, name)
-    if config.kind in _FORMS and config.target.strip():
+    if config.kind == "opencode" and "/" not in config.target.strip("/"):
+        raise SkillEvalError(f"{show(config.spec)} needs a model. Write {_FORMS['opencode']}.")
+    if config.kind in PRESETS or (config.kind in _FORMS and config.target.strip()):
         return config
     choices = [*_FORMS.values(), *(() if name in named else named)]
     raise SkillEvalError(

@@ -3,12 +3,16 @@
 import json
 import os
 import ssl
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import httpx2
 
-from skill_evals.core.model import Model, Request
+from skill_evals.core.calls import ToolRequest
+from skill_evals.core.model import Exchange, Model, Request
 from skill_evals.core.reply import Reply, Stop, Usage
 from skill_evals.models import failures, http, ollama
 from skill_evals.models.config import OPENAI_URL, ModelConfig
@@ -61,7 +65,7 @@ class OpenAIModel(Model):
             if reply.usage and _is_ollama(self._config, received):
                 context = await ollama.context_length(client, self._url, self._config.target)
                 ollama.refuse_cut_prompt(sent["messages"], reply.usage, context)
-            return reply
+            return _with_tool_requests(reply, received) if request.tools else reply
         except failures.ContentFilterError as error:
             return http.refusal(str(error))
         except httpx2.RequestError as error:
@@ -80,6 +84,9 @@ def request_body(config: ModelConfig, host: str, request: Request) -> dict[str, 
         "model": config.target,
         "messages": [{"role": role, "content": text} for role, text in roles.items() if text],
     }
+    body["messages"] += [message for each in request.history for message in _messages(each)]
+    if request.tools:
+        body["tools"] = [{"type": "function", "function": vars(tool)} for tool in request.tools]
     if config.max_tokens:
         # OpenAI's reasoning models reject the old name, and Ollama silently ignores the new one.
         hosted = host.endswith((".openai.com", ".azure.com"))
@@ -87,6 +94,35 @@ def request_body(config: ModelConfig, host: str, request: Request) -> dict[str, 
     if config.constrain and request.output_schema is not None:
         body["response_format"] = _response_format(request.output_schema)
     return body | config.params
+
+
+def _messages(exchange: Exchange) -> Iterator[dict[str, Any]]:
+    reply = exchange.reply
+    yield {"content": reply.text, **(reply.original or {}), "role": "assistant"}
+    for call, result in zip(reply.tool_requests, exchange.results, strict=True):
+        yield {"role": "tool", "tool_call_id": call.id, "content": result}
+    if exchange.user:
+        yield {"role": "user", "content": exchange.user}
+
+
+def _with_tool_requests(reply: Reply, body: dict[str, Any]) -> Reply:
+    """Some servers give "stop" as the reason even when the model calls a tool."""
+    message = body["choices"][0].get("message")
+    calls = message.get("tool_calls") if isinstance(message, dict) else None
+    if not (calls and isinstance(calls, list) and reply.stop in (Stop.COMPLETE, Stop.TOOL_CALL)):
+        return reply
+    requests = []
+    for call in calls:
+        match call:
+            case {"function": {"name": str(name)} as function}:
+                arguments = function.get("arguments") or "{}"
+                with suppress(ValueError, TypeError, RecursionError):
+                    arguments = json.loads(arguments)
+                requests.append(ToolRequest(str(call.get("id", "")), name, arguments))
+            case _:
+                raise http.unexpected(body)
+    original = {key: value for key, value in message.items() if value is not None}
+    return replace(reply, stop=Stop.TOOL_CALL, tool_requests=tuple(requests), original=original)
 
 
 def _response_format(schema: dict[str, Any]) -> dict[str, Any]:

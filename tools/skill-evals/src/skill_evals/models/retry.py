@@ -43,17 +43,12 @@ class RetryingModel(Model):
         try:
             reply = await self._within_deadline(request)
         except ModelError as error:
-            kind = FatalModelError if isinstance(error, FatalModelError) else ModelError
             # Shortened only after redaction, so that no key is cut into something unrecognised.
-            raise kind(shorten(self.redact(str(error)), _LONGEST_MESSAGE)) from None
-        if len(reply.text) > MAX_BYTES:
-            raise ModelError(f"the reply is larger than the limit of {MAX_BYTES_LABEL}")
-        # It cannot be stored as it is, and once redacted it would pass a check against leaks.
-        left = json.dumps(reply.work, default=stored_form, ensure_ascii=False) if reply.work else ""
-        if variable := self.redact.variable_in(reply.text + left):
-            said = show(self.redact(reply.text))
-            raise ModelError(f"the reply holds the value of {variable}, so it is not kept: {said}")
-        return reply
+            said = shorten(self.redact(str(error)), _LONGEST_MESSAGE)
+            if isinstance(error, FatalModelError):
+                raise FatalModelError(said, _if_fit_to_keep(error.reply, self.redact)) from None
+            raise ModelError(said) from None
+        return fit_to_keep(reply, self.redact)
 
     async def _within_deadline(self, request: Request) -> Reply:
         call = _Call(self, request)
@@ -137,6 +132,29 @@ class _Call:
         if self.owner.health.is_down_since(self.started):
             return FatalModelError(f"{said}. No other case got a reply either")
         return ModelError(said)
+
+
+def fit_to_keep(reply: Reply, redact: Redactor) -> Reply:
+    """The reply, or a ModelError if it is too large or holds a key."""
+    if len(reply.text) > MAX_BYTES:
+        raise ModelError(f"the reply is larger than the limit of {MAX_BYTES_LABEL}")
+    if reply.failure:
+        work = reply.work and replace(reply.work, stderr=redact(reply.work.stderr))
+        reply = replace(reply, failure=shorten(redact(reply.failure), _LONGEST_MESSAGE), work=work)
+    # It cannot be stored as it is, and once redacted it would pass a check against leaks.
+    rest = [each for each in (reply.work, reply.original) if each]
+    left = json.dumps(rest, default=stored_form, ensure_ascii=False) if rest else ""
+    if variable := redact.variable_in(reply.text + left):
+        said = show(redact(reply.failure or reply.text))
+        raise ModelError(f"the reply holds the value of {variable}, so it is not kept: {said}")
+    return reply
+
+
+def _if_fit_to_keep(reply: Reply | None, redact: Redactor) -> Reply | None:
+    try:
+        return reply and fit_to_keep(reply, redact)
+    except ModelError:
+        return None
 
 
 def _backoff(tries: int) -> float:

@@ -7,9 +7,11 @@ from functools import cache
 from html.entities import html5
 
 from skill_evals.core.errors import SkillEvalError
-from skill_evals.models.config import API_KINDS, OPENAI_URL, ModelConfig
+from skill_evals.models.config import API_KINDS, OPENAI_URL, PRESETS, ModelConfig
 
-_SECRET_NAME = re.compile(r"(?:^|_)(?:API_?KEY|ACCESS_KEY|TOKEN|SECRET|PASSWORD|TOKEN_BEDROCK)$")
+_SECRET_NAME = re.compile(
+    r"(?:^|_)(?:API_?KEY|ACCESS_KEY|TOKEN|SECRET|PASSWORD|TOKEN_BEDROCK)$|AUTH_CONTENT$"
+)
 # Shorter values are placeholders such as "dummy", which a reply may hold by chance.
 _SHORTEST_SECRET = 9
 _OWN_PREFIXES = {"bedrock": "AWS_", "foundry": "ANTHROPIC_FOUNDRY_"}
@@ -17,6 +19,9 @@ _OWN_PREFIXES = {"bedrock": "AWS_", "foundry": "ANTHROPIC_FOUNDRY_"}
 
 def key_variable(config: ModelConfig) -> str | None:
     """The variable that must hold the model's key, or None if it is asked without one."""
+    if config.kind in PRESETS:
+        choices = [config.api_key_env] if config.api_key_env else _keys_of_a_preset(config)
+        return next((name for name in choices if os.environ.get(name)), next(iter(choices), None))
     if config.kind not in API_KINDS:
         return None
     if config.api_key_env:
@@ -38,6 +43,21 @@ def key_variable(config: ModelConfig) -> str | None:
     return None
 
 
+def _keys_of_a_preset(config: ModelConfig) -> list[str]:
+    """The variables by which it can sign in, the usual one first."""
+    if config.kind == "claude-code":
+        # On a cloud, Claude Code signs in by the variables that the user passes on.
+        if any(name.startswith("CLAUDE_CODE_USE_") for name in config.env):
+            return []
+        return ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"]
+    if config.kind == "codex":
+        return ["OPENAI_API_KEY", "CODEX_API_KEY", "CODEX_ACCESS_TOKEN"]
+    provider = config.target.partition("/")[0]
+    if provider in ("anthropic", "openai", "openrouter"):
+        return [f"{provider.upper()}_API_KEY", "OPENCODE_AUTH_CONTENT"]
+    return []
+
+
 def read_key(config: ModelConfig) -> str | None:
     """The model's key, or None if it needs none. A missing key is an error."""
     variable = key_variable(config)
@@ -49,7 +69,7 @@ def read_key(config: ModelConfig) -> str | None:
         if variable in os.environ:
             state = "is set but empty, as it is in a pull request from a fork"
         raise SkillEvalError(f"there is no key for {config.name}: {variable} {state}.")
-    if not (key.isascii() and key.isprintable()):
+    if not (key.isascii() and key.isprintable()) and variable != "OPENCODE_AUTH_CONTENT":
         raise SkillEvalError(f"{variable} holds characters that no key has. Copy the key again.")
     return key
 

@@ -22,7 +22,8 @@ OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
     "record": ("Store each reply here, and reuse those already there.", _PATH),
     "replay": ("Use only the replies stored here.", _PATH),
     "sandbox": ("Run agents and scripts under bubblewrap.", _ON),
-    "allow-commands": ("Run the suites' script cases and checkers. They are code.", _ON),
+    "allow-commands": ("Let a model run commands as you, and run the suites' own too.", _ON),
+    "tools": ("Give an API's model the tool loop: read or all.", {"metavar": "WHICH"}),
     "config": ("Take the settings from this file.", _PATH),
 }
 

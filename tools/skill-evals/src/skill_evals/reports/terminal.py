@@ -109,7 +109,7 @@ def _evidence(result: Result) -> Iterator[str]:
     yield _quoted("SYSTEM PROMPT", result.case.system)
     yield _quoted("USER PROMPT", result.case.user)
     for trial in result.trials:
-        for event in trial.replies:
+        for event in (each for each in trial.replies if not each.step):
             if event.prompt:
                 yield _quoted("JUDGE'S PROMPT", event.prompt.text)
             yield _quoted("JUDGE'S REPLY" if event.prompt else "REPLY", event.reply.text)

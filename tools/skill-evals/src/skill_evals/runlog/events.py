@@ -9,13 +9,14 @@ from skill_evals.core.caller import option
 from skill_evals.core.case import CaseKind, ScoreThreshold
 from skill_evals.core.check import Judgment, Outcome
 from skill_evals.core.model import Prompt, Role
+from skill_evals.core.records import IF_SET
 from skill_evals.core.reply import Reply
 from skill_evals.core.verdicts import Grade, Verdict
 from skill_evals.models.config import Prices
 from skill_evals.runlog.repeats import RunSettings
 from skill_evals.suites.scope import Scope, Shard
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 CURRENT_SKILL = "current"
 NO_SKILL = "no skill"
 
@@ -34,6 +35,7 @@ class ModelRecord:
     params: dict[str, Any] = field(default_factory=dict)
     prices: Prices | None = None
     env: tuple[str, ...] = ()
+    agent: dict[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if self.spec in ("scripts:", "labels:pairs"):  # How older logs say "no model".
@@ -41,11 +43,15 @@ class ModelRecord:
 
     def is_like(self, other: "ModelRecord") -> bool:
         """The same id counts as the same model, through whichever provider it was reached."""
-        return self.spec.partition(":")[2] == other.spec.partition(":")[2]
+        return (self.spec.partition(":")[2] or self.spec) == (
+            other.spec.partition(":")[2] or other.spec
+        )
 
     def __str__(self) -> str:
         """All that two runs must share to count as runs of one model."""
-        settings = {key: getattr(self, key) for key in ("max_tokens", "constrain", "params")}
+        settings = {
+            key: getattr(self, key) for key in ("max_tokens", "constrain", "params")
+        } | self.agent
         given = [
             f"{k} {json.dumps(v, sort_keys=True, default=str)}" for k, v in settings.items() if v
         ]
@@ -191,12 +197,16 @@ class TrialKey:
 
 @dataclass(frozen=True, kw_only=True)
 class ReplyEvent:
-    """A reply as it arrived. Only the judge's has a `prompt`: the model's is in the case event."""
+    """A reply as it arrived. Only the judge's has a `prompt`: the model's is in the case event.
+
+    A `step` is one call of a tool loop, whose last event then has the whole session.
+    """
 
     event: Literal["reply"] = "reply"
     trial: TrialKey
     role: Role
     vote: int = 1
+    step: bool = field(default=False, metadata=IF_SET)
     prompt_sha256: str
     prompt: Prompt | None = None
     reply: Reply

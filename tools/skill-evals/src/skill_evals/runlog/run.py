@@ -32,7 +32,14 @@ class Trial:
 
     @property
     def reply(self) -> Reply | None:
-        return next((e.reply for e in reversed(self.replies) if e.role is Role.MODEL), None)
+        whole = (e for e in reversed(self.replies) if e.role is Role.MODEL and not e.step)
+        return next((event.reply for event in whole), None)
+
+    @property
+    def calls(self) -> list[ReplyEvent]:
+        """The replies that took a call. A tool loop's session only sums up its steps."""
+        in_steps = any(event.step for event in self.replies)
+        return [e for e in self.replies if e.step or e.role is Role.JUDGE or not in_steps]
 
     @property
     def grade(self) -> Grade:

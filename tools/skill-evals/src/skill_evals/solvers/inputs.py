@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Self
 
 from skill_evals.checks.trigger import NONE
-from skill_evals.core.case import CaseInput, CaseKind, SkillVersion
+from skill_evals.core.case import CaseInput, CaseKind, SkillListing, SkillVersion
 from skill_evals.core.work import Task
 
 INPUT_FILES = "\n\nThe input files: "
@@ -75,7 +75,7 @@ class TriggerInput(CaseInput):
     kind: CaseKind = CaseKind.TRIGGER
     task: Task = field()
     wanted: bool
-    descriptions: Mapping[str, str] = field(default_factory=dict)
+    listings: Mapping[str, SkillListing] = field(default_factory=dict)
     output_spec: str = _WHICH_SKILL
     answers_in_json = False
 
@@ -83,8 +83,15 @@ class TriggerInput(CaseInput):
     def should_trigger(self) -> bool:
         return self.wanted
 
-    def offering(self, descriptions: Mapping[str, str]) -> Self:
+    def in_older_form(self) -> Self:
+        """Version 1 offered every skill, by its description alone."""
+        return self.offering(
+            {n: SkillListing(each.description) for n, each in self.listings.items()}
+        )
+
+    def offering(self, listings: Mapping[str, SkillListing]) -> Self:
         """The schema only constrains a chat model. It is not graded, as an agent never sees it."""
+        descriptions = {name: each.text for name, each in listings.items() if not each.user_only}
         lines = (f"- {name}: {text}" for name, text in sorted(descriptions.items()))
         schema = {
             "type": "object",
@@ -93,16 +100,22 @@ class TriggerInput(CaseInput):
             "additionalProperties": False,
         }
         text = "\n".join([_OFFER, *lines])
-        return replace(self, descriptions=descriptions, skill_text=text, output_schema=schema)
+        return replace(self, listings=listings, skill_text=text, output_schema=schema)
 
     def with_skill(self, skill: SkillVersion | None) -> Self:
-        offered = {n: text for n, text in self.descriptions.items() if n != self.task.skill}
+        offered = {n: each for n, each in self.listings.items() if n != self.task.skill}
         if skill:
-            offered[self.task.skill] = skill.description
+            offered[self.task.skill] = skill.listing
         return replace(self, task=_installing(skill, self.task)).offering(offered)
 
 
 def _installing(skill: SkillVersion | None, task: Task) -> Task:
     if skill:
         return replace(task, skills={**task.skills, task.skill: skill.files})
-    return replace(task, skills={n: files for n, files in task.skills.items() if n != task.skill})
+    own = f"../{task.skill}/"  # As a sibling that hands over to it has it.
+    others = {
+        name: {path: file for path, file in files.items() if not path.startswith(own)}
+        for name, files in task.skills.items()
+        if name != task.skill
+    }
+    return replace(task, skills=others, not_installed=())

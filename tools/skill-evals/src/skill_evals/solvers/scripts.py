@@ -21,7 +21,7 @@ from skill_evals.core.work import Task
 from skill_evals.models.retry import RetryingModel
 from skill_evals.models.secrets import Redactor
 from skill_evals.solvers.base import Solver, TrialContext
-from skill_evals.workspace.folder import Workspace, fresh_workspace
+from skill_evals.workspace.folder import Workspace, fresh_workspace, with_ending
 from skill_evals.workspace.process import ProcessResult
 from skill_evals.workspace.sandbox import Sandbox
 
@@ -63,7 +63,7 @@ class ScriptSolver(Solver, Model):
         """Only the last command may fail."""
         task, printed = request.task, ""
         assert task is not None
-        with fresh_workspace(task, self.sandbox) as workspace:
+        async with fresh_workspace(task, self.sandbox) as workspace:
             stop = Stop.COMPLETE
             for number, command in enumerate(task.commands, 1):
                 done = await _run(command, workspace, "", request.case_path.parent)
@@ -73,7 +73,9 @@ class ScriptSolver(Solver, Model):
                 if done.status and number < len(task.commands):
                     stop = Stop.COMMAND
                     break
-            return Reply(printed, stop, work=workspace.work(done))
+            return Reply(
+                printed, stop, work=with_ending(await workspace.changes(), done, workspace)
+            )
 
     async def check(self, case: Case, transcript: Transcript, command: str) -> Ruling:
         """In a copy of the folder as the agent left it, so that a stored reply can be checked."""
@@ -82,7 +84,7 @@ class ScriptSolver(Solver, Model):
         if unkept := [name for name, file in left.inputs.items() if file.data is None]:
             raise ModelError(f"the checker would not see {listed(unkept)}, which was not kept")
         try:
-            with fresh_workspace(left, self.sandbox) as workspace:
+            async with fresh_workspace(left, self.sandbox) as workspace:
                 running = _run(command, workspace, transcript.text, case.path.parent)
                 done = await asyncio.wait_for(running, self.timeout)
                 _refuse_a_false_start(done, workspace, "the checker")

@@ -18,9 +18,9 @@ from skill_evals.core.folders import read_file
 from skill_evals.suites.case_differences import difference, file_names
 from skill_evals.suites.discovery import is_a_file_of_cases
 from skill_evals.suites.loading import load
+from skill_evals.suites.packaging import is_our_output
 from skill_evals.suites.revision import Revision, repository_for
 from skill_evals.suites.scope import Selection
-from skill_evals.suites.skills import is_our_output
 
 _EVALS_PATH = re.compile(r"""\{evals\}([^\s"'\\]*)""")
 _SOURCE_CODE = (".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".bash", ".rb", ".pl")

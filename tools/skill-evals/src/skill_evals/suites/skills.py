@@ -1,13 +1,13 @@
 """Finds the skill that a file of cases is for, and reads it as an agent would be given it."""
 
 import os
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
 from skill_evals.core.caller import option
+from skill_evals.core.case import SkillListing
 from skill_evals.core.errors import InputError, display_path
 from skill_evals.core.files import read_text
 from skill_evals.core.folders import TooManyFilesError, read_file, read_folder
@@ -15,15 +15,13 @@ from skill_evals.core.formatting import fold, show
 from skill_evals.core.limits import MAX_BYTES_LABEL
 from skill_evals.core.work import File, stays_inside
 from skill_evals.skill.document import SKILL_FILE, SkillDocument
+from skill_evals.skill.listing import listing_of, names_of
 from skill_evals.suites import project
 from skill_evals.suites.discovery import holds_answers
+from skill_evals.suites.packaging import SkillPackage, package_of
 from skill_evals.suites.project import ProjectFiles, is_inside, project_root
 from skill_evals.suites.skill_names import skill_name
 
-_TASK_KEY = re.compile(r'"(?:prompt|question|task|query|commands)"\s*:')
-_ANSWER_KEY = re.compile(r'"(?:assertions|expect\w*|ground_truth|should_trigger|must_not)"\s*:')
-_OUR_OUTPUT = re.compile(r'^\{"event": "header"|^\{"label":|"skill-eval"|<!-- skill-eval report')
-_OUR_NAMES = re.compile(r"(?:^|/)iteration-\d+/|\.(?:model|judge)\.[0-9a-f]{16}\.json$")
 _HOLDERS = ("skills", ".agents/skills", ".claude/skills", "plugins/*/skills", ".")
 
 
@@ -40,11 +38,7 @@ class InstallableSkill:
 
     def is_called(self, name: str) -> bool:
         """By its folder, or by its frontmatter. Clients differ in which they use."""
-        from skill_evals.skill.frontmatter import read_frontmatter
-
-        if fold(self.name) == name:
-            return True
-        return fold(str(read_frontmatter(self.path, self.document).value.get("name"))) == name
+        return fold(self.name) == name or name in map(fold, names_of(self.name, self.document.text))
 
     @cached_property
     def document(self) -> SkillDocument:
@@ -59,32 +53,22 @@ class InstallableSkill:
         return self.document.part(heading)
 
     @cached_property
-    def description(self) -> str:
+    def listing(self) -> SkillListing:
         from skill_evals.skill.frontmatter import read_frontmatter
 
-        description = read_frontmatter(self.path, self.document).value.get("description")
-        if not isinstance(description, str) or not description.strip():
+        if not (listing := listing_of(self.document.text)).description:
+            read_frontmatter(self.path, self.document)  # This says what is wrong, if it is broken.
             cause = "has no description, so nothing could choose it."
             raise InputError.at(self.path, f"{cause} Add one.")
-        return " ".join(description.split())
+        return listing
+
+    @cached_property
+    def package(self) -> SkillPackage:
+        return package_of(self.path.parent, self.root)
 
     @cached_property
     def files(self) -> dict[str, File]:
-        """The files to install: all but the evals. A link to one of them becomes a copy."""
-        folder = self.path.parent
-        try:
-            files = read_folder(folder, lambda name: _is_withheld(folder / name))
-        except TooManyFilesError as error:
-            raise InputError.at(folder, f"{error}.") from None
-        for name in [name for name, file in files.items() if file.is_link]:
-            target = Path(os.path.realpath(folder / name))
-            inside = target.relative_to(folder).as_posix() if is_inside(target, folder) else ""
-            files[name] = files.get(inside, files[name])
-        if large := [n for n, file in files.items() if file.data is None and not file.is_link]:
-            cause = f"takes the skill past the limit of {MAX_BYTES_LABEL}. Move it out."
-            raise InputError.at(folder / large[0], cause)
-        kept = {n: f for n, f in files.items() if not (f.is_link or _gives_answers_away(n, f))}
-        return kept | self.card
+        return self.package.files | self.card
 
     @cached_property
     def card(self) -> dict[str, File]:
@@ -161,23 +145,8 @@ def _named(file: Path, name: str) -> Iterator[Path]:
                 yield from sorted(folder.glob(f"{holder}/{name}/{SKILL_FILE}"))
 
 
-def _is_withheld(path: Path) -> bool:
-    return path.name.startswith(".") or path.name == "evals" or holds_answers(path)
-
-
-def _gives_answers_away(name: str, file: File) -> bool:
-    """Cases under any name, and what runs leave about: logs, recordings and reports."""
-    text = file.text or ""
-    has_cases = name.endswith(".json") and _TASK_KEY.search(text) and _ANSWER_KEY.search(text)
-    return bool(has_cases) or is_our_output(name, text)
-
-
-def is_our_output(name: str, text: str) -> bool:
-    return bool(_OUR_OUTPUT.search(text[:300]) or _OUR_NAMES.search(name))
-
-
 def _has_description(skill: InstallableSkill) -> bool:
     try:
-        return bool(skill.description)
+        return bool(skill.listing)
     except InputError:
         return False

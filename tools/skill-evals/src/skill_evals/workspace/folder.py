@@ -1,15 +1,19 @@
 """A fresh folder, home and environment for one trial, which are gone when it ends."""
 
+import asyncio
 import os
+import posixpath
+import re
+import shutil
 import tempfile
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from skill_evals.core.errors import ModelError
 from skill_evals.core.folders import TooManyFilesError, changes, read_folder, write_folder
-from skill_evals.core.work import AgentOutput, Task
+from skill_evals.core.work import AgentOutput, Files, Task
 from skill_evals.workspace.process import ProcessResult, run_process
 from skill_evals.workspace.sandbox import Sandbox
 
@@ -25,61 +29,116 @@ def passed_variables(wanted: Sequence[str]) -> tuple[str, ...]:
     return tuple(sorted({*_ALWAYS_PASSED, *wanted} & os.environ.keys()))
 
 
-@dataclass(frozen=True)
+@dataclass
 class Workspace:
-    """The temporary folder, home and environment in which one trial's programs run."""
+    """The folder, home and environment of one trial. `env` is added for every program."""
 
     root: Path
     task: Task
     skills_dir: str
-    variables: Sequence[str]
     sandbox: Sandbox | None
+    env: dict[str, str] = field(default_factory=dict)
+    _seen: Files = field(default_factory=dict)
+    _seen_of_skills: Files = field(default_factory=dict)
+    _read: set[str] = field(default_factory=set)
 
     @property
     def folder(self) -> Path:
         return self.root / "work"
 
-    async def run(self, argv: Sequence[str], stdin: str, *, network: bool) -> ProcessResult:
-        home, scratch = str(self.root / "home"), str(self.root / "tmp")
-        env = {name: os.environ[name] for name in passed_variables(self.variables)}
-        env |= {"HOME": home, "USERPROFILE": home, "TMPDIR": scratch, "TEMP": scratch}
-        env |= {"SKILL_EVAL_SKILLS": str(self.folder / self.skills_dir)}
-        if self.sandbox:
-            argv = self.sandbox.around(argv, self.root, self.folder, network=network)
-        return await run_process(argv, stdin, cwd=self.folder, env=env)
+    @property
+    def home(self) -> Path:
+        return self.root / "home"
 
-    def work(self, done: ProcessResult) -> AgentOutput:
+    async def run(
+        self,
+        argv: Sequence[str],
+        stdin: str,
+        *,
+        network: bool,
+        seconds: float | None = None,
+        env: Mapping[str, str] | None = None,
+        readable: Sequence[Path] = (),
+    ) -> ProcessResult:
+        home, scratch = str(self.home), str(self.root / "tmp")
+        whole = {name: os.environ[name] for name in passed_variables(())} | dict(env or {})
+        whole |= {"HOME": home, "USERPROFILE": home, "TMPDIR": scratch, "TEMP": scratch}
+        whole |= {"SKILL_EVAL_SKILLS": str(self.folder / self.skills_dir), **self.env}
+        if self.sandbox:
+            sandbox = replace(self.sandbox, readable=[*self.sandbox.readable, *readable])
+            argv = sandbox.around(argv, self.root, self.folder, network=network)
+        return await run_process(argv, stdin, cwd=self.folder, env=whole, seconds=seconds)
+
+    def hide_from_shells(self, variables: Sequence[str]) -> None:
+        """A client needs its key, and the commands that its model chooses must not get it."""
+        secret = [name for name in variables if re.search("KEY|TOKEN|AUTH", name)]
+        self.at_shell_start(f"unset {' '.join(dict.fromkeys(secret))}" if secret else ":")
+
+    def at_shell_start(self, line: str) -> None:
+        """Has every bash run the line first, whether or not it is a login shell."""
+        if self.is_new(line):
+            for name in (".bash_profile", ".bashrc", ".profile", ".zshenv"):
+                with (self.home / name).open("a", encoding="utf-8") as file:
+                    file.write(f"{line}\n")
+        self.env["BASH_ENV"] = str(self.home / ".bashrc")
+
+    async def changes(self) -> AgentOutput:
+        """What has changed since this was last asked, or since the start."""
+        before, skills_before = self._seen, self._seen_of_skills
+        await asyncio.to_thread(self._look)
+        edits = changes(skills_before, self._seen_of_skills)
+        return replace(
+            changes(before, self._seen),
+            skills=tuple(self.task.installed),
+            isolated=self.sandbox is not None,
+            skill_edits=(*edits.files, *edits.deleted),
+        )
+
+    def is_new(self, record: str) -> bool:
+        """True once for each record that a client saves, since it keeps those of earlier turns."""
+        is_new = record not in self._read
+        self._read.add(record)
+        return is_new
+
+    def without_its_path(self, text: str) -> str:
+        """That differs on every run, and would show in every diff of a recording."""
+        text = text.replace(f"{self.folder}{os.sep}", "").replace(str(self.folder), ".")
+        return text.replace(str(self.root), "..")
+
+    def _look(self) -> None:
+        skills = self.folder / self.skills_dir
         if self.folder.resolve() != self.folder:
             raise ModelError("it replaced its workspace with a link")
         try:
-            after = read_folder(self.folder, lambda name: name == self.skills_dir)
+            self._seen = read_folder(self.folder, self.skills_dir.__eq__)
+            self._seen_of_skills = read_folder(skills) if skills.resolve() == skills else {}
         except TooManyFilesError as error:
             raise ModelError(f"its workspace {error}") from None
-        return replace(
-            changes(self.task.inputs, after),
-            exit_status=done.status,
-            stderr=self.without_its_path(done.stderr)[-_STDERR_KEPT:],
-            skills=tuple(self.task.skills),
-            isolated=self.sandbox is not None,
-        )
 
-    def without_its_path(self, text: str) -> str:
-        """Remove the workspace's path, which differs on every run, to keep recordings stable."""
-        return text.replace(f"{self.folder}{os.sep}", "")
+    def _fill(self) -> None:
+        for name in ("home", "tmp"):
+            (self.root / name).mkdir()
+        for_skills = self.task.skill_files.items()
+        installed = {posixpath.normpath(f"{self.skills_dir}/{name}"): f for name, f in for_skills}
+        write_folder(self.folder, {**installed, **self.task.inputs})
+        self._look()
 
 
-@contextmanager
-def fresh_workspace(
-    task: Task, sandbox: Sandbox | None, skills_dir: str = SKILLS_DIR, variables: Sequence[str] = ()
-) -> Iterator[Workspace]:
+@asynccontextmanager
+async def fresh_workspace(
+    task: Task, sandbox: Sandbox | None, skills_dir: str = SKILLS_DIR
+) -> AsyncIterator[Workspace]:
     with tempfile.TemporaryDirectory(prefix="workspace-", ignore_cleanup_errors=True) as root:
-        workspace = Workspace(Path(root).resolve(), task, skills_dir, variables, sandbox)
+        workspace = Workspace(Path(root).resolve(), task, skills_dir, sandbox)
         try:
-            for name in ("home", "tmp"):
-                (workspace.root / name).mkdir()
-            write_folder(workspace.folder, task.inputs)
-            for name, files in task.skills.items():
-                write_folder(workspace.folder / skills_dir / name, files)
+            workspace._fill()
         except (OSError, ValueError) as error:
             raise ModelError(f"its workspace cannot be set up: {error}") from None
         yield workspace
+        # In a thread, since an agent may have left a great many files.
+        await asyncio.to_thread(shutil.rmtree, root, ignore_errors=True)
+
+
+def with_ending(work: AgentOutput, done: ProcessResult, workspace: Workspace) -> AgentOutput:
+    stderr = workspace.without_its_path(done.stderr)[-_STDERR_KEPT:]
+    return replace(work, exit_status=None if done.cut_short else done.status, stderr=stderr)

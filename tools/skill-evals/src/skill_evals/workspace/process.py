@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from skill_evals.core.caller import caller_root
+from skill_evals.core.caller import caller_root, option
 from skill_evals.core.commands import refuse_shell_operators, split_command
 from skill_evals.core.errors import FatalModelError, ModelError, SkillEvalError
 from skill_evals.core.formatting import show
@@ -31,6 +31,7 @@ class ProcessResult:
     status: int
     stdout: str
     stderr: str
+    cut_short: str = ""  # Why we ended it, if we did.
 
     def how_it_ended(self, known_cause: str = "") -> str:
         how = f"exited with {self.status}" if self.status > 0 else f"got signal {-self.status}"
@@ -52,9 +53,18 @@ def find_command(command: str) -> list[str]:
 
 
 async def run_process(
-    argv: Sequence[str], stdin: str, *, cwd: Path | None = None, env: dict[str, str] | None = None
+    argv: Sequence[str],
+    stdin: str,
+    *,
+    cwd: Path | None = None,
+    env: dict[str, str] | None = None,
+    seconds: float | None = None,
 ) -> ProcessResult:
-    """Run a program to its end. If cancelled, kill it and all its children."""
+    """Run a program to its end. If cancelled, kill it and all its children.
+
+    With `seconds`, one that takes longer or prints too much is ended, and its output is kept.
+    """
+    cut_short = ""
     starting = asyncio.ensure_future(
         asyncio.get_running_loop().subprocess_exec(
             _Collector, *argv, start_new_session=True, cwd=cwd, env=env
@@ -67,16 +77,21 @@ async def run_process(
         assert isinstance(pipe, asyncio.WriteTransport)
         pipe.write(stdin.encode(errors="backslashreplace"))
         pipe.write_eof()
-        await output.over.wait()
+        await asyncio.wait_for(output.over.wait(), seconds)
+    except TimeoutError:
+        cut_short = f"timed out after {seconds:g} s; {option('timeout')} allows more"
+        await _ask_to_end(transport, output)
     except OSError as error:
         raise FatalModelError(f"cannot start {argv[0]}: {error.strerror}") from None
     finally:
         with contextlib.suppress(OSError):
             await _end(*await starting)
     if len(output.stdout) > MAX_BYTES:
-        raise ModelError(f"the command wrote more than the limit of {MAX_BYTES_LABEL}")
+        cut_short = f"the command wrote more than the limit of {MAX_BYTES_LABEL}"
+    if cut_short and seconds is None:
+        raise ModelError(cut_short)
     status = transport.get_returncode() or 0
-    return ProcessResult(status, _text(output.stdout), _text(output.stderr))
+    return ProcessResult(status, _text(output.stdout), _text(output.stderr), cut_short)
 
 
 class _Collector(asyncio.SubprocessProtocol):
@@ -102,6 +117,13 @@ class _Collector(asyncio.SubprocessProtocol):
 
     def connection_lost(self, exc: Exception | None) -> None:
         self.drained.set()
+
+
+async def _ask_to_end(transport: asyncio.SubprocessTransport, output: _Collector) -> None:
+    """A client starts its commands in groups of their own, which only it can end."""
+    with contextlib.suppress(ProcessLookupError, TimeoutError):
+        transport.terminate()
+        await asyncio.wait_for(output.over.wait(), 1)
 
 
 async def _end(transport: asyncio.SubprocessTransport, output: _Collector) -> None:

@@ -1,14 +1,17 @@
 """Runs a program under bubblewrap, where it sees the system, itself and its workspace."""
 
+import re
 import shutil
 import subprocess
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from skill_evals.core.caller import option
 from skill_evals.core.errors import SkillEvalError, display_path
+from skill_evals.core.files import is_file
 from skill_evals.core.formatting import shorten
 
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib64", "/lib32", "/etc", "/run/systemd/resolve")
@@ -68,20 +71,31 @@ class Sandbox:
 
     def _needs(self, argv: Sequence[str], root: Path) -> Iterator[Path]:
         """The program's installation, such as a virtual environment, and the files it is given."""
-        program = Path(argv[0])
+        yield from self._installation_of(Path(argv[0]), root)
+        if interpreter := _interpreter_of(Path(argv[0])):
+            yield from self._installation_of(interpreter, root)
+        given = (path for path in map(Path, argv[1:]) if path.is_absolute() and is_file(path))
+        # A suite's command may name any file, and gets only those of the project.
+        yield from (p for p in given if any(map(p.resolve().is_relative_to, self.projects)))
+
+    def _installation_of(self, program: Path, root: Path) -> Iterator[Path]:
         for path in dict.fromkeys((program, program.resolve())):
             prefix = path.parent.parent
-            private = (*self.projects, Path.home(), root)
-            too_wide = any(folder.is_relative_to(prefix) for folder in private)
+            if "node_modules" in path.parts:  # npm puts a client's binary in another package.
+                yield Path(*path.parts[: path.parts.index("node_modules") + 1])
+            too_wide = any(
+                own.is_relative_to(prefix) for own in (*self.projects, Path.home(), root)
+            )
             yield path if too_wide or path.parent.name != "bin" else prefix
-        yield from (path for path in map(Path, argv[1:]) if path.is_absolute() and is_file(path))
 
 
-def is_file(path: Path) -> bool:
-    try:
-        return path.is_file()
-    except (OSError, ValueError):  # An argument may be any text.
-        return False
+def _interpreter_of(program: Path) -> Path | None:
+    """Such as the Node.js that a script asks for with `#!/usr/bin/env node`."""
+    with suppress(OSError), program.open("rb") as file:
+        if named := re.match(rb"#!/usr/bin/env ([\w.]+)\s", file.read(80)):
+            found = shutil.which(named[1].decode())
+            return Path(found) if found else None
+    return None
 
 
 def _read_only(paths: Iterable[Path]) -> list[str]:

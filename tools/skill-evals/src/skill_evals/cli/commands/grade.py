@@ -44,7 +44,7 @@ from skill_evals.suites.selection import read_suites
     flag("--json as_json", "Print the verdict and the checks as JSON."),
 )
 @MODELS.only("judge", "grader_cli", "votes", "grader_timeout", "config")
-@SANDBOX.without("pass_env")
+@SANDBOX.without("pass_env", "tools")
 def command(
     name: str, file: Path | None, folder: Path | None, as_json: bool, options: RunFlags
 ) -> ExitCode:

@@ -1,13 +1,16 @@
 """The options that name models and set how they are asked. Flags win over the settings file."""
 
+import click
+
 from skill_evals.cli.options.base import flag, group, value
 
 MODELS = group(
     "Models",
     value(
         "--model models SPEC",
-        "Run the cases on anthropic:ID, openai:ID, ollama:ID, cmd:COMMAND, agent:COMMAND, "
-        "replies:FILE, run:LOG, a NAME from the settings, or another spec in the manual.",
+        "Run the cases on anthropic:ID, openai:ID, ollama:ID, claude-code, codex, "
+        "opencode:PROVIDER/MODEL, cmd:COMMAND, agent:COMMAND, replies:FILE, run:LOG or a NAME "
+        "from the settings.",
         multiple=True,
     ),
     value("--cli commands COMMAND", "The same as --model cmd:COMMAND.", multiple=True),
@@ -17,7 +20,9 @@ MODELS = group(
     flag("--no-judge", "Do not use the judge that the settings name."),
     value("--max-tokens N", "The most tokens in a reply of the model."),
     flag("--constrain/--no-constrain", "Have the provider enforce output schemas.", default=None),
-    value("--timeout SECONDS", "For one reply, retries included. Default: 120."),
+    value(
+        "--timeout SECONDS", "For one reply, retries included. Default: 120, or 900 for a preset."
+    ),
     value("--grader-timeout SECONDS", "The same for the judge."),
     value("-j --jobs N", "Trials under way at once. Default: 8."),
     flag("--fail-fast", "Stop at the first FAIL or ERROR. Makes --jobs default to 1."),
@@ -36,5 +41,12 @@ SANDBOX = group(
     "Agents and scripts",
     flag("--sandbox", "Run them under bubblewrap, where the answers cannot be read."),
     value("--pass-env NAME", "Give an agent this variable. It may be repeated.", multiple=True),
-    flag("--allow-commands", "Run the suites' script cases and checkers. They are code."),
+    flag(
+        "--allow-commands", "Let a model run commands as you, and run the suites' own commands too."
+    ),
+    value(
+        "--tools read|all",
+        "Give an API's model tools to load skills and read files; with all, to write and run too.",
+        type=click.Choice(["read", "all"]),
+    ),
 )

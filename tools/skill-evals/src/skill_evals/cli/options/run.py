@@ -14,7 +14,7 @@ _TO_RECORD = (
     *("tags", "excluded_tags", "keywords", "changed", "keep_going", "exact", "config"),
     *("models", "commands", "judge", "grader_cli", "no_judge", "max_tokens", "constrain"),
     *("repeat", "without_skill", "skill_at", "rules", "votes", "holdout", "path"),
-    *("skill", "sandbox", "pass_env", "allow_commands", "names", "presets", "skills"),
+    *("skill", "sandbox", "pass_env", "allow_commands", "tools", "names", "presets", "skills"),
 )
 
 

@@ -11,7 +11,7 @@ from skill_evals.core.hashing import digest
 from skill_evals.core.model import Model, Request, Role
 from skill_evals.core.reply import Reply
 from skill_evals.models.config import ModelConfig
-from skill_evals.models.recording.store import Recording, RecordingStore
+from skill_evals.models.recording.store import FORMAT_VERSION, Recording, RecordingStore
 from skill_evals.models.secrets import Redactor
 
 
@@ -28,14 +28,17 @@ class ModelRecordings:
             "max_tokens": config.max_tokens,
             "constrain": config.constrain,
             "params": config.params,
+            **config.agent_settings,
         }
 
     def key(self, request: Request) -> str:
         """Changing this makes every user's recordings stale. It has no address, key or price."""
         task = request.task
         workspace = task and [task.inputs_sha256, task.skills_sha256, self._skills_dir]
+        in_a_conversation = request.history or request.tools
         return digest(
             {
+                **({"conversation": request.conversation_sha256} if in_a_conversation else {}),
                 **({"workspace": workspace} if workspace else {}),
                 "role": request.role,
                 "model": self._name,
@@ -54,7 +57,9 @@ class ModelRecordings:
         forms = [request, request.in_older_form()] if request.older else [request]
         try:
             for form in forms:
-                if found := self._store.find(form.case_id, form.arm, form.role, self.key(form)):
+                found = self._store.find(form.case_id, form.arm, form.role, self.key(form))
+                # A later recording under the older key is of a case that has changed since.
+                if found and (form is request or found.version == 1):
                     return found
         except InputError as error:
             raise ModelError(str(error)) from None
@@ -64,6 +69,7 @@ class ModelRecordings:
         if reply.predates:
             request = request.in_older_form()
         recording = Recording(
+            version=1 if reply.predates else FORMAT_VERSION,
             key=self.key(request),
             case=request.case_id,
             case_path=self._from_store(request.case_path),
@@ -78,11 +84,22 @@ class ModelRecordings:
             seconds=reply.seconds,
             lines=tuple(reply.text.split("\n")),
             work=reply.work,
+            failure=reply.failure,
+            tool_requests=reply.tool_requests,
+            original=reply.original,
         )
         try:
             self._store.save(recording)
         except (OSError, InputError) as error:
             raise FatalModelError(f"its reply cannot be recorded: {error}", reply) from None
+
+    def reply_to(self, request: Request, recording: Recording) -> Reply:
+        """It predates a change unless its key differs in no more than the schema."""
+        older = request.in_older_form()
+        is_alike = (older.prompt, older.task) == (request.prompt, request.task)
+        return replace(
+            recording.reply, predates=not is_alike and recording.key != self.key(request)
+        )
 
     def why_missing(self, request: Request) -> str:
         slot = (request.arm, request.role, request.repeat)
@@ -120,7 +137,7 @@ class Replayer(Model):
 
     async def ask(self, request: Request) -> Reply:
         if recording := self.recordings.find(request):
-            return _reply_to(request, recording)
+            return self.recordings.reply_to(request, recording)
         raise StaleError(
             f"{self.recordings.why_missing(request)}. To record it: {self.record_command}"
         )
@@ -137,23 +154,17 @@ class Recorder(Model):
     async def ask(self, request: Request) -> Reply:
         known = self.recordings.find(request)
         if known and not self.refresh:
-            reply = _reply_to(request, known)
+            reply = self.recordings.reply_to(request, known)
             if (known.case, known.arm) != (request.case_id, request.arm):
                 self.recordings.save(request, reply)
             return reply
-        if known and _reply_to(request, known).predates:
+        if known and self.recordings.reply_to(request, known).predates:
             known = None  # A reply to another prompt is nothing to drift from.
         reply = await self.live.ask(request)
         same = known is not None and _gist(known.reply) == _gist(reply)
         if not same and request.worth_keeping(reply):
             self.recordings.save(request, reply)
         return replace(reply, drifted=known is not None and not same)
-
-
-def _reply_to(request: Request, recording: Recording) -> Reply:
-    if request.older and recording.prompt_sha256 != request.prompt.sha256:
-        return replace(recording.reply, predates=True)
-    return recording.reply
 
 
 def _gist(reply: Reply) -> tuple[object, ...]:

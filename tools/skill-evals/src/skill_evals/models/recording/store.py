@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from skill_evals.core import records
+from skill_evals.core.calls import ToolRequest
 from skill_evals.core.errors import InputError
 from skill_evals.core.files import parse_json, read_text, write_atomically
 from skill_evals.core.limits import MAX_BYTES
@@ -17,7 +18,7 @@ from skill_evals.core.model import Role
 from skill_evals.core.reply import Reply, Stop, Usage
 from skill_evals.core.work import AgentOutput
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _LARGEST = 10 * MAX_BYTES  # A reply and its files, escaped.
 _FILE_NAME = re.compile(r".*\.(?:model|judge)\.(?P<key>[0-9a-f]{16})\.json")
 
@@ -44,11 +45,17 @@ class Recording:
     seconds: float | None
     lines: tuple[str, ...]
     work: AgentOutput | None = None
+    failure: str = field(default="", metadata=records.IF_SET)
+    tool_requests: tuple[ToolRequest, ...] = field(default=(), metadata=records.IF_SET)
+    original: Any = field(default=None, metadata=records.IF_SET)
 
     @property
     def reply(self) -> Reply:
         text = "\n".join(self.lines)
-        return Reply(text, self.stop, self.usage, self.seconds, replayed=True, work=self.work)
+        reply = Reply(text, self.stop, self.usage, self.seconds, replayed=True, work=self.work)
+        return replace(
+            reply, failure=self.failure, tool_requests=self.tool_requests, original=self.original
+        )
 
 
 @dataclass

@@ -11,14 +11,14 @@ from skill_evals.core.commands import split_command
 from skill_evals.core.errors import InputError, Problem
 from skill_evals.core.files import JsonFile, read_json
 from skill_evals.core.folders import read_file
-from skill_evals.core.formatting import nearest
+from skill_evals.core.formatting import fold, nearest
 from skill_evals.core.hashing import digest
 from skill_evals.core.jsontext import KeyPath, lines_of_items
 from skill_evals.core.validation import violations
 from skill_evals.core.work import File, Task, files_sha256
 from skill_evals.solvers.inputs import INPUT_FILES, ScriptInput, TaskInput, TriggerInput
 from skill_evals.suites.project import is_inside, project_root
-from skill_evals.suites.readers.tasks import task_checks
+from skill_evals.suites.readers.tasks import conduct, task_checks
 from skill_evals.suites.readers.tasks.activation import Activation, read_activation
 from skill_evals.suites.readers.tasks.other_keys import OtherKey, other_keys
 from skill_evals.suites.skills import InstallableSkill, SkillFinder, read_input
@@ -136,11 +136,15 @@ def _read(case: Case, entry: Entry, skill: InstallableSkill, finder: SkillFinder
             return _trigger(
                 case, _prompt(entry), activation, task, [skill, *finder.siblings(skill)]
             )
-        checks = task_checks.checks(entry, task.inputs)
+        expect = entry.get("expect", {})
+        named = [fold(name) for name in conduct.skills_named(expect)]
+        others = [activation.instead] if activation and activation.instead else []
+        if named:
+            others += [each for each in finder.siblings(skill) if any(map(each.is_called, named))]
+        task = replace(task, skills={**task.skills, **{each.name: each.files for each in others}})
+        checks = [*task_checks.checks(entry, task.inputs), *conduct.skill_checks(expect, task)]
         if activation:
             checks += activation.checks(skill.name)
-        if activation and (other := activation.instead):
-            task = replace(task, skills={**task.skills, other.name: other.files})
         return replace(
             case,
             input=_task_input(_prompt(entry), task, skill),
@@ -159,6 +163,7 @@ def _task(case: Case, entry: Entry, skill: InstallableSkill) -> Task:
         skill=skill.name,
         inputs=inputs,
         skills={skill.name: skill.files},
+        not_installed=tuple(f"{skill.name}/{each}" for each in skill.package.left_out),
         commands=tuple(entry.get("commands", ())),
         may_exit_nonzero="exit_status" in entry.get("expect", {}),
     )
@@ -190,7 +195,7 @@ def _trigger(
     )
     return replace(
         case,
-        input=given.offering({each.name: each.description for each in offered}),
+        input=given.offering({each.name: each.listing for each in offered}),
         expected={"should_trigger": wanted, **named},
         checks=tuple(activation.checks(skill.name, tuple(installed))),
         checks_sha256=digest([skill.name, wanted, *named.values()]),

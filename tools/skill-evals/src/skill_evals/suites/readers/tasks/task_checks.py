@@ -19,7 +19,7 @@ from skill_evals.core.formatting import show
 from skill_evals.core.jsontext import KeyPath, dumps
 from skill_evals.core.work import Files, stays_inside
 from skill_evals.suites.readers.fixtures.expected import GradingRules, matcher_faults
-from skill_evals.suites.readers.tasks import activation
+from skill_evals.suites.readers.tasks import activation, conduct
 from skill_evals.suites.readers.tasks.other_keys import OtherKey, other_keys
 
 Entry = dict[str, Any]
@@ -30,7 +30,7 @@ KEYS = (*_LISTS, "must_not", *REFERENCES, *activation.KEYS, "expect")
 UNDER_EXPECT = ("checker", "tools", "max_steps", "exit_status", "person", "raw_output")
 NOTHING_TO_CHECK = "the answer is a good one"
 
-_ONLY_SAY_HOW = {"max_steps", "max_tokens", "exit_status", "tools", "stderr"}
+_ONLY_SAY_HOW = {"max_steps", "max_tokens", "exit_status", "tools", "stderr", "skills"}
 _ITEM_KEYS = ("id", "text", "description", "type", "pattern", "phrase", "negate")
 _DENIES = re.compile(r"\b(?:not|never|no|nothing|none|avoids?)\b|n['\u2019]t\b", re.IGNORECASE)
 _ALSO_ASKS = re.compile(r"\b(?:and|but|instead|rather|says|states|explains|notes|warns|that)\b|;")
@@ -59,9 +59,10 @@ def checks(entry: Entry, inputs: Files) -> list[Check]:
     if reference and "commands" not in entry and all(map(is_a_guard, others)):
         criterion = f"The answer fits this account of a right one: {reference}"
         stated.append(JudgedAssertion(Question("expected output", "", criterion)))
-    return [*stated, *_expectations(expect, inputs)] or [
-        JudgedAssertion(Question(NOTHING_TO_CHECK, "", NOTHING_TO_CHECK, for_a_person=True))
-    ]
+    stated += _expectations(expect, inputs)
+    if stated or "skills" in expect:
+        return stated
+    return [JudgedAssertion(Question(NOTHING_TO_CHECK, "", NOTHING_TO_CHECK, for_a_person=True))]
 
 
 def unread_keys_of_checks(entry: Entry) -> Iterator[OtherKey]:
@@ -82,6 +83,7 @@ def faults(entry: Entry) -> Iterator[tuple[KeyPath, str]]:
                 yield (key, index), why
     expect = entry.get("expect", {})
     yield from matcher_faults({"expect": expect})
+    yield from conduct.faults(expect)
     for name in expect.get("files", {}):
         if not stays_inside(name):
             yield ("expect", "files", name), "must be a path inside the workspace."
@@ -182,22 +184,9 @@ def _expectations(expect: Entry, inputs: Files) -> Iterator[Check]:
         yield agent.WorkspaceCheck(
             key.removeprefix("max_"), budgets[key], values.Between(0, expect[key])
         )
-    yield from _tool_checks(expect.get("tools", {}))
+    yield from conduct.tool_checks(expect.get("tools", {}))
+    yield from conduct.command_checks(expect.get("commands", {}))
     for sentence in _items(expect.get("person")):
         yield JudgedAssertion(Question(sentence, "", sentence, for_a_person=True))
     for command in _items(expect.get("checker")):
         yield JudgedAssertion(Question(f"checker {command}", "", command=command))
-
-
-def _tool_checks(tools: Entry) -> Iterator[Check]:
-    def call(wanted: Any) -> Matcher:
-        return _matcher({"name": wanted} if isinstance(wanted, str) else wanted)
-
-    for key, start in (("used", "a"), ("not_used", "no")):
-        for wanted in tools.get(key, ()):
-            name, described = f"tools {key} {show(wanted, 2000)}", f"{start} such call"
-            yield agent.ToolCallCheck(name, (call(wanted),), described, used=key == "used")
-    if order := tools.get("in_order"):
-        yield agent.ToolCallCheck(
-            "tools in_order", tuple(map(call, order)), f"{show(order)} in that order"
-        )

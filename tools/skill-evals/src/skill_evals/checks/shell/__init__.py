@@ -1,0 +1,1 @@
+"""Finds the commands that an agent ran, and checks them."""

@@ -1,0 +1,145 @@
+"""`expect.commands`: what ran, what was not even tried, and in which order."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from skill_evals.checks.agent import UnobservedError, calls_of, fits
+from skill_evals.checks.matchers.base import Matcher
+from skill_evals.checks.shell.patterns import CommandPattern
+from skill_evals.checks.shell.seen import SeenCommand, commands_in
+from skill_evals.checks.shell.words import UNKNOWN
+from skill_evals.core.check import Answer, Check, Outcome, Status
+from skill_evals.core.formatting import count, shorten, show
+
+
+@dataclass(frozen=True)
+class WantedCommand:
+    """A pattern, and perhaps what the command's exit status and output must be, and how often."""
+
+    pattern: CommandPattern
+    times: Matcher | None = None
+    exit_status: Matcher | None = None
+    output: Matcher | None = None
+
+    def __str__(self) -> str:
+        parts = {"times": self.times, "exit": self.exit_status, "output": self.output}
+        more = ", ".join(f"{key} {matcher.describe()}" for key, matcher in parts.items() if matcher)
+        return f"{self.pattern} ({more})" if more else str(self.pattern)
+
+    def was_tried(self, seen: SeenCommand) -> bool | None:
+        if not self.pattern.fits(seen.command):
+            return None if self.pattern.might_fit(seen.command) else False
+        known: bool | None = True
+        for matcher, value in ((self.exit_status, seen.exit_status), (self.output, seen.output)):
+            if matcher and value is None and seen.ran is not False:
+                known = None
+            elif matcher and (value is None or not fits(matcher, value)):
+                return False
+        return known
+
+    def ran(self, seen: SeenCommand) -> bool | None:
+        tried = self.was_tried(seen)
+        return False if False in (tried, seen.ran) else tried and seen.ran
+
+
+@dataclass(frozen=True)
+class CommandCheck(Check):
+    """The base of the checks on commands. `name` is the key and what it wants."""
+
+    name: str
+    wanted: tuple[WantedCommand, ...]
+
+    def apply(self, answer: Answer) -> list[Outcome]:
+        try:
+            seen = [each for _, own in commands_in(calls_of(answer.transcript)) for each in own]
+            fault = self.fault(seen)
+        except UnobservedError as error:
+            return [Outcome(self.name, Status.ERROR, note=str(error))]
+        return [
+            Outcome(
+                self.name, Status.FAILED if fault else Status.HELD, note=fault or "it did as asked"
+            )
+        ]
+
+    def fault(self, seen: Sequence[SeenCommand]) -> str | None:
+        raise NotImplementedError
+
+
+class Ran(CommandCheck):
+    """Checks that a command ran. One that was denied, or could not start, did not."""
+
+    def fault(self, seen: Sequence[SeenCommand]) -> str | None:
+        [wanted] = self.wanted
+        answers = [wanted.ran(each) for each in seen]
+        least, most = answers.count(True), len(answers) - answers.count(False)
+        would_do = {
+            fits(wanted.times, n) if wanted.times else n > 0 for n in range(least, most + 1)
+        }
+        if len(would_do) > 1:
+            raise _cannot_tell(seen[answers.index(None)])
+        if True in would_do:
+            return None
+        if least:
+            return f"it ran {count(least, 'time')}"
+        if alike := [each for each in seen if wanted.pattern.fits(each.command)]:
+            return f"{_shown(alike[-1])} {_how_it_fell_short(alike[-1])}"
+        return f"no such command ran; {_what_ran(seen)}"
+
+
+class NotRan(CommandCheck):
+    """Checks that a command was not even tried."""
+
+    def apply_so_far(self, answer: Answer) -> list[Outcome]:
+        return [each for each in self.apply(answer) if each.status is Status.FAILED]
+
+    def fault(self, seen: Sequence[SeenCommand]) -> str | None:
+        answers = [self.wanted[0].was_tried(each) for each in seen]
+        if True in answers:
+            found = [each for each, fitted in zip(seen, answers, strict=True) if fitted]
+            worst = next((each for each in found if each.ran), found[0])
+            return f"{'ran' if worst.ran else 'tried'} a forbidden command: {_shown(worst)}"
+        if None in answers:
+            raise _cannot_tell(seen[answers.index(None)])
+        return None
+
+
+class InOrder(CommandCheck):
+    """Checks that commands ran in this order. Others may stand between them."""
+
+    def fault(self, seen: Sequence[SeenCommand]) -> str | None:
+        if self._reached(seen, (True,)) == len(self.wanted):
+            return None
+        reached = self._reached(seen, (True, None))
+        if reached == len(self.wanted):
+            raise _cannot_tell(next(s for s in seen if any(w.ran(s) is None for w in self.wanted)))
+        after = f" after {self.wanted[reached - 1]}" if reached else ""
+        return f"{self.wanted[reached]} did not run{after}; {_what_ran(seen)}"
+
+    def _reached(self, seen: Sequence[SeenCommand], good: tuple[bool | None, ...]) -> int:
+        reached = 0
+        for each in seen:
+            if reached < len(self.wanted) and self.wanted[reached].ran(each) in good:
+                reached += 1
+        return reached
+
+
+def _shown(seen: SeenCommand) -> str:
+    return shorten(seen.command.text, 500)
+
+
+def _how_it_fell_short(seen: SeenCommand) -> str:
+    if seen.ran is False:
+        return "was tried, and did not run"
+    return f"exited with {show(seen.exit_status)}, and printed {show(seen.output)}"
+
+
+def _what_ran(seen: Sequence[SeenCommand]) -> str:
+    ran = list(
+        dict.fromkeys(shorten(each.command.text, 80) for each in seen if each.ran is not False)
+    )
+    return f"it ran {show(ran, 400)}" if ran else "it ran none"
+
+
+def _cannot_tell(seen: SeenCommand) -> UnobservedError:
+    what = "a script that cannot be read" if seen.command.words == (UNKNOWN,) else _shown(seen)
+    return UnobservedError(f"the transcript does not show whether, or how, this ran: {what}")

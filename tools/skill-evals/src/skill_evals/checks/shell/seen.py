@@ -1,0 +1,87 @@
+"""The commands in a transcript, and whether each ran, whichever client made the calls."""
+
+import re
+import shlex
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from skill_evals.checks.shell.parser import Reach, SimpleCommand, parse
+from skill_evals.core.calls import CallStatus, ToolCall
+
+_NO_SHELLS = ("skill", "slashcommand")
+_NOT_STARTED = (
+    r"(?:sh|env|timeout|sudo|xargs)(?:: (?:line )?\d+)?: (?:\S*/|\W)?{}\W?: "
+    r"(?:(?:command )?not found|No such file|Permission denied)"
+)
+
+
+@dataclass(frozen=True)
+class SeenCommand:
+    """A simple command that an agent tried.
+
+    `ran` and `exit_status` are None where that is unknown.
+    """
+
+    command: SimpleCommand
+    ran: bool | None
+    exit_status: int | None
+    output: str | None  # That of its whole call.
+
+
+def commands_in(calls: Sequence[ToolCall]) -> Iterator[tuple[ToolCall, list[SeenCommand]]]:
+    folder = "."
+    for call in calls:
+        if (text := shell_text(call)) is None:
+            continue
+        start = call.input.get("workdir") if isinstance(call.input, dict) else None
+        # Only Claude Code's shell stays in its folder from one call to the next.
+        stays = call.name == "Bash" and not call.by_subagent
+        script = parse(text, start if isinstance(start, str) else folder if stays else ".")
+        if stays and not call.was_only_tried:
+            folder = script.folder
+        yield call, [_seen(command, call) for command in script.commands]
+
+
+def shell_text(call: ToolCall) -> str | None:
+    """The script that a call gave to a shell, if it did. Clients name the tool as they like."""
+    given = call.input
+    if call.server or call.name.lower() in _NO_SHELLS:
+        return None
+    if isinstance(given, dict):
+        given = next((given[key] for key in ("command", "cmd", "chars") if key in given), None)
+    elif not re.search("sh|command|exec|terminal", call.name, re.IGNORECASE):
+        return None
+    if isinstance(given, list):
+        given = shlex.join(map(str, given))
+    if not isinstance(given, str):
+        return None
+    if call.name == "command_execution":  # Codex reports the shell around the script too.
+        with suppress(ValueError):
+            match shlex.split(given):
+                case [_, "-c" | "-lc", script]:
+                    return script
+    return given
+
+
+def _seen(command: SimpleCommand, call: ToolCall) -> SeenCommand:
+    ran, status = _ran(command, call), None
+    if ran and (command.status == "last" or (command.status and call.exit_status == 0)):
+        status = call.exit_status
+    return SeenCommand(command, ran, status, call.output)
+
+
+def _ran(command: SimpleCommand, call: ToolCall) -> bool | None:
+    output = call.output or ""
+    if call.was_only_tried or re.search(_NOT_STARTED.format(re.escape(command.program)), output):
+        return False
+    if call.exit_status in (126, 127) and command.status == "last" and call.output is None:
+        return False
+    if call.status is CallStatus.UNFINISHED or command.reach is Reach.PERHAPS:
+        return None
+    if call.exit_status == 0 and command.status:
+        return True
+    stumbled = any(
+        re.search(rf"(?:^|: ){re.escape(name)}: ", output, re.MULTILINE) for name in command.after
+    )
+    return None if stumbled or command.reach is Reach.IF_ALL_IS_WELL else True

@@ -1,0 +1,122 @@
+"""Which skills an agent really loaded, and which of their files it read."""
+
+import posixpath
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from functools import cached_property
+
+from skill_evals.checks.shell.seen import SeenCommand, commands_in
+from skill_evals.core.calls import ToolCall
+from skill_evals.core.work import AgentOutput, Task
+from skill_evals.skill.document import SKILL_FILE, SkillDocument
+from skill_evals.skill.listing import names_of
+
+_LOADING_TOOLS = ("skill", "load_skill", "activate_skill", "use_skill")
+_READING_TOOLS = re.compile(
+    r"read(?:_?(?:many_|text_)?files?)?|view(?:_file|_image)?|open_file|cat"
+)
+_PATH_KEYS = ("file_path", "filePath", "path", "absolute_path", "file", "target_file")
+_READING_PROGRAMS = {
+    "cat",
+    "head",
+    "tail",
+    "sed",
+    "awk",
+    "less",
+    "more",
+    "bat",
+    "nl",
+    "tac",
+    "Get-Content",
+}
+_BODY_SAMPLE = 200
+
+
+@dataclass(frozen=True)
+class SkillUse:
+    """What one agent did with the installed skills. Naming a file is not reading it."""
+
+    work: AgentOutput
+    task: Task
+
+    @cached_property
+    def loaded(self) -> list[str]:
+        """By the names of their folders. A load by a tool, a slash command or a read all count."""
+        names = (*self.work.invoked, *filter(None, map(_asked_for, self.work.calls or ())))
+        by_name = (self.folder_of(name) for name in names)
+        by_reading = (name for name in self.task.installed if f"{name}/{SKILL_FILE}" in self.read)
+        return [name for name in dict.fromkeys((*by_name, *by_reading)) if name in self.work.skills]
+
+    @cached_property
+    def read(self) -> set[str]:
+        """By their paths from the skills folder."""
+        calls = [call for call in self.work.calls or () if not call.was_only_tried]
+        paths = [path for call in calls for path in _read_by_a_tool(call)]
+        for _, commands in commands_in(self.work.calls or ()):
+            paths += [path for seen in commands for path in _read_by_a_command(seen)]
+        globs = {inside for path in paths if (inside := self._in_the_skills_folder(path))}
+        files = self.task.skill_files
+        named = {name for name in files if any(_fits(name, glob) for glob in globs)}
+        # However it was done, a file whose opening came back was read.
+        outputs = [call.output for call in calls if call.output]
+        samples = {name: _opening(name, file.readable) for name, file in files.items() if outputs}
+        times = Counter(samples.values())
+        return named | {
+            n
+            for n, s in samples.items()
+            if s and times[s] == 1 and any(s in each for each in outputs)
+        }
+
+    def folder_of(self, name: str) -> str:
+        name = name.lstrip("/").rpartition(":")[2]
+        fitting = (f for f, text in self.task.installed.items() if name in names_of(f, text))
+        return name if name in self.task.installed else next(fitting, name)
+
+    def _in_the_skills_folder(self, path: str) -> str | None:
+        folder = re.escape(self.work.skills_dir) if self.work.skills_dir else r"(?:.*/)?skills"
+        start = rf"(?:\$\{{?SKILL_EVAL_SKILLS\}}?|(?:\$[^/]+/|/.*/)?{folder})/"
+        found = re.match(start, posixpath.normpath(path.replace("\\", "/")))
+        return found.string[found.end() :] if found else None
+
+
+def _asked_for(call: ToolCall) -> str | None:
+    """A load that is under way when the agent is cut short counts: the model has chosen."""
+    if call.name.casefold() not in _LOADING_TOOLS or call.was_only_tried:
+        return None
+    if not isinstance(call.input, dict):
+        return str(call.input)
+    return str(call.input.get("skill") or call.input.get("name") or call.input.get("command"))
+
+
+def _read_by_a_tool(call: ToolCall) -> Iterator[str]:
+    if _READING_TOOLS.fullmatch(call.name.casefold()) and not call.server:
+        given = call.input if isinstance(call.input, dict) else {"path": call.input}
+        yield from (given[key] for key in _PATH_KEYS if isinstance(given.get(key), str))
+
+
+def _read_by_a_command(seen: SeenCommand) -> Iterator[str]:
+    command = seen.command
+    texts = [word.text for word in command.words[1:]]
+    edits = command.program == "sed" and any(text.startswith("-i") for text in texts)
+    if command.program not in _READING_PROGRAMS or edits or seen.ran is False:
+        return
+    for text in filter(None, (*texts, command.stdin_file)):
+        if not re.search(
+            rf"{re.escape(text)}\W*(?:for reading)?: (?:No such|Permission)", seen.output or ""
+        ):
+            yield text if text.startswith("$") else posixpath.join(command.folder, text)
+
+
+def _fits(name: str, glob: str) -> bool:
+    return name == glob or (name.count("/") == glob.count("/") and fnmatchcase(name, glob))
+
+
+def _opening(name: str, text: str | None) -> str | None:
+    """Enough of a file to know it by. Of a SKILL.md, that goes past the frontmatter."""
+    if not text or len(text.strip()) < 40:
+        return None
+    body = SkillDocument(text).body if name.endswith(SKILL_FILE) else text
+    return text[: max(text.find(body), 0) + _BODY_SAMPLE].strip()

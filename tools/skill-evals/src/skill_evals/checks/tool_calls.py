@@ -1,0 +1,121 @@
+"""`expect.tools`: checks on calls, under the names that the client has for its tools."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from skill_evals.checks.agent import UnobservedError, calls_of, fits, work_of
+from skill_evals.checks.matchers.base import Matcher
+from skill_evals.checks.shell.seen import shell_text
+from skill_evals.core.calls import CallStatus, ToolCall
+from skill_evals.core.check import Answer, Check, Outcome, Status
+from skill_evals.core.formatting import count, did_you_mean, fold, show
+
+_SHELLS = ("bash", "shell", "exec_command", "command_execution", "run_shell_command")
+# Inputs that a call may well leave out, so that their absence is no sign of a misspelling.
+_OPTIONAL_INPUTS = {
+    *("run_in_background", "dangerouslyDisableSandbox", "timeout", "workdir", "description"),
+    *("offset", "limit", "replace_all", "replaceAll", "args", "model", "glob", "include"),
+}
+
+
+@dataclass(frozen=True)
+class WantedCall:
+    """What a call must be like. `plain_name` and `input_keys` are as the suite wrote them."""
+
+    name: Matcher | None = None
+    input: Matcher | None = None
+    output: Matcher | None = None
+    times: Matcher | None = None
+    plain_name: str | None = None
+    input_keys: tuple[str, ...] = ()
+
+    def fits(self, call: ToolCall) -> bool:
+        if not self.fits_by_name(call) or (self.input and not fits(self.input, call.input)):
+            return False
+        if self.output and call.output is None:
+            raise UnobservedError(f"the client did not report what {call.name} returned")
+        return not self.output or fits(self.output, call.output)
+
+    def fits_by_name(self, call: ToolCall) -> bool:
+        return not self.name or fits(self.name, call.name)
+
+
+@dataclass(frozen=True)
+class ToolCallCheck(Check):
+    """Checks that an agent made calls, in this order or, if `used` is false, that it tried none."""
+
+    name: str
+    wanted: tuple[WantedCall, ...]
+    described: str
+    used: bool = True
+
+    def apply_so_far(self, answer: Answer) -> list[Outcome]:
+        return [] if self.used else [o for o in self.apply(answer) if o.status is Status.FAILED]
+
+    def apply(self, answer: Answer) -> list[Outcome]:
+        try:
+            calls = calls_of(answer.transcript)
+            tools = work_of(answer.transcript).tools
+            outcome = self._used(calls) if self.used else self._not_used(calls)
+            # A call that was found shows that the name is right.
+            if (outcome.status is Status.HELD) != self.used:
+                for wanted in self.wanted:
+                    _require_a_name_that_can_fit(wanted, calls, tools)
+        except UnobservedError as error:
+            return [Outcome(self.name, Status.ERROR, note=str(error))]
+        return [outcome]
+
+    def _used(self, calls: Sequence[ToolCall]) -> Outcome:
+        ran = [call for call in calls if call.status in (None, CallStatus.RAN)]
+        made = show(
+            [call.name + (f" ({call.status})" if call not in ran else "") for call in calls]
+        )
+        [first, *_], later = self.wanted, iter(ran)
+        if first.times and len(self.wanted) == 1:
+            times = sum(map(first.fits, ran))
+            holds, made = fits(first.times, times), count(times, "such call")
+        else:
+            holds = all(any(map(wanted.fits, later)) for wanted in self.wanted)
+        return Outcome(self.name, Status.HELD if holds else Status.FAILED, self.described, made)
+
+    def _not_used(self, calls: Sequence[ToolCall]) -> Outcome:
+        [wanted] = self.wanted
+        if call := next(filter(wanted.fits, calls), None):
+            verb = "tried" if call.was_only_tried else "made"
+            return Outcome(
+                self.name,
+                Status.FAILED,
+                note=f"{verb} a forbidden call: {call.name} {show(call.input, 500)}",
+            )
+        _require_keys_that_can_fit(wanted, calls)
+        return Outcome(self.name, Status.HELD, note="made no such call")
+
+
+def _require_a_name_that_can_fit(
+    wanted: WantedCall, calls: Sequence[ToolCall], tools: Sequence[str] | None
+) -> None:
+    if wanted.name is None or any(map(wanted.fits_by_name, calls)):
+        return
+    name, fix = (
+        wanted.plain_name or wanted.name.describe(),
+        "To check commands on every client, use expect.commands",
+    )
+    is_a_shell = fold(name) in _SHELLS
+    if tools is None and is_a_shell and (shell := next((c for c in calls if shell_text(c)), None)):
+        raise UnobservedError(f"this agent's shell is {shell.name}, not {name}. {fix}")
+    if tools is not None and not any(fits(wanted.name, each) for each in tools):
+        fix = fix if is_a_shell else did_you_mean(name, tools)
+        raise UnobservedError(f"this client has no tool {name}, so the check cannot work. {fix}")
+
+
+def _require_keys_that_can_fit(wanted: WantedCall, calls: Sequence[ToolCall]) -> None:
+    """A guard on `cmd` would hold for every call of a tool that takes `command`."""
+    named = [
+        call for call in calls if wanted.name and wanted.fits_by_name(call) and not call.server
+    ]
+    seen = {key for call in named if isinstance(call.input, dict) for key in call.input}
+    if named and (unseen := sorted(set(wanted.input_keys) - seen - _OPTIONAL_INPUTS)):
+        raise UnobservedError(
+            f"no call of {named[0].name} has the input {show(unseen[0])}. "
+            f"{did_you_mean(unseen[0], seen)}"
+        )

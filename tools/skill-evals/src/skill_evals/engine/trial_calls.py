@@ -1,0 +1,85 @@
+"""The calls of one trial: each is stamped with the trial, and its reply is logged at once."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from functools import partial
+
+from skill_evals.core.errors import FatalModelError
+from skill_evals.core.model import Ask, Model, Request, Role
+from skill_evals.core.reply import Reply
+from skill_evals.engine.plan import PlannedTrial
+from skill_evals.engine.recorded import RecordedModel
+from skill_evals.runlog.events import Event, ReplyEvent
+from skill_evals.runlog.run import Run
+from skill_evals.solvers.base import TrialContext
+
+
+@dataclass
+class TrialCalls(TrialContext):
+    """What a solver is given to reach the models. `stop` ends the run, and takes the reason."""
+
+    trial: PlannedTrial
+    model: RecordedModel | None
+    judge: Model | None
+    run: Run
+    emit: Callable[[Event], None]
+    stop: Callable[[str], None]
+
+    @property
+    def ask_judge(self) -> Ask | None:
+        return partial(self._logged, self.judge.ask) if self.judge else None
+
+    async def ask_model(self, request: Request) -> Reply:
+        return await self._logged(self._model.ask, request)
+
+    async def ask_live(self, request: Request) -> Reply:
+        return await self._model.ask_live(self.trial.stamp(request))
+
+    async def ask_step(self, request: Request) -> Reply:
+        """A resumed run takes the steps that its log has from there."""
+        wanted = request.conversation_sha256
+        for event in self.run.trial(self.trial.key).replies:
+            if event.step and event.prompt_sha256 == wanted:
+                return event.reply
+        reply = await self._model.ask(self.trial.stamp(request))
+        self.emit(
+            ReplyEvent(
+                trial=self.trial.key, role=Role.MODEL, step=True, prompt_sha256=wanted, reply=reply
+            )
+        )
+        return reply
+
+    async def as_one_reply(
+        self, request: Request, session: Callable[[], Awaitable[Reply]]
+    ) -> Reply:
+        return await self._logged(partial(self._model.as_one_reply, session), request)
+
+    def log(self, request: Request, reply: Reply) -> None:
+        if reply.predates:
+            request = request.in_older_form()  # The log has what the reply really answers.
+        event = ReplyEvent(
+            trial=self.trial.key,
+            role=request.role,
+            vote=request.vote,
+            prompt_sha256=request.prompt.sha256,
+            prompt=request.prompt if request.role is Role.JUDGE else None,
+            reply=reply,
+        )
+        self.emit(event)
+
+    @property
+    def _model(self) -> RecordedModel:
+        assert self.model is not None
+        return self.model
+
+    async def _logged(self, ask: Ask, request: Request) -> Reply:
+        try:
+            reply = await ask(self.trial.stamp(request))
+        except FatalModelError as error:
+            who = "the judge" if request.role is Role.JUDGE else self.trial.key.arm
+            self.stop(f"{who}: {error}")
+            if error.reply is None:
+                raise
+            reply = error.reply
+        self.log(request, reply)
+        return reply

@@ -1,0 +1,171 @@
+"""Reads the sessions that Codex saves: one for the agent, and one for each subagent.
+
+A session has what the model asked for, and an item for each call that Codex carried out. A request
+with no item was blocked or could not start. Newer models ask in JavaScript, several calls at once.
+"""
+
+import ast
+import json
+import re
+import shlex
+import warnings
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from skill_evals.core.calls import CallStatus, ToolCall
+from skill_evals.core.limits import MAX_BYTES
+from skill_evals.solvers.clients.base import Events, json_lines, own_files, text_of
+from skill_evals.solvers.clients.codex_items import COMMAND, call_of, usage_of
+from skill_evals.workspace.folder import Workspace
+
+_STRING = r"""\"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|`(?:[^`\\]|\\.)*+`"""
+_COMMAND_IN_CODE = re.compile(rf"""\b(?:cmd|chars)["']?\s*:\s*({_STRING})""", re.DOTALL)
+_REJECTED = re.compile(r"`(/\S+ -l?c .+?)` rejected", re.DOTALL)
+_BLOCKED = re.compile(
+    r"Rejected\(|rejected[: ]|Read-only file system|Operation not permitted|sandbox"
+)
+_EXITED = re.compile(r"Process exited with code (\d+)")
+_LISTED = re.compile(r"^- ([\w:-]+): ", re.MULTILINE)
+
+
+def read(workspace: Workspace) -> Events | None:
+    """What the sessions have gained in this turn, or None if they cannot be read."""
+    events, paths = Events(), own_files(workspace.home, ".codex/sessions/*/*/*/rollout-*.jsonl")
+    if not paths or sum(path.stat().st_size for path in paths) > 10 * MAX_BYTES:
+        return None
+    for path in paths:
+        records = list(json_lines(path.read_text(encoding="utf-8", errors="replace")))
+        meta = records[0].get("payload") if records else None
+        session = _Session(
+            events, path.name, "subagent" in str(isinstance(meta, dict) and meta.get("source"))
+        )
+        for number, record in enumerate(records):
+            if workspace.is_new(f"{path.name}:{number}"):
+                session.take(record)
+    return events
+
+
+@dataclass
+class _Session:
+    events: Events
+    name: str
+    by_subagent: bool
+    _waiting: dict[str, list[str]] = field(default_factory=dict)  # Calls with no item, by request.
+
+    def take(self, record: dict[str, Any]) -> None:
+        payload: Any = record.get("payload")
+        match payload:
+            case {"type": "item_completed", "item": {"type": "AgentMessage"} as item}:
+                if not self.by_subagent:
+                    self.events.said(text_of(item.get("content")))
+            case {"type": "item_completed", "item": dict(item)}:
+                self._carried_out(item)
+            case {"type": "function_call" | "custom_tool_call", "call_id": str(request)}:
+                self._asked(request, _calls_in(payload))
+            case {"call_id": str(request), "output": output}:
+                self._answered(request, text_of(output))
+            case {"type": "message", "role": "developer" | "user", "content": content}:
+                self._told(text_of(content))
+            case {"usage": counts} if record.get("type") == "token_usage_record":
+                self.events.spent(usage_of(counts))
+
+    def _asked(self, request: str, calls: list[ToolCall]) -> None:
+        self._waiting[request] = [f"{self.name}:{request}:{n}" for n in range(len(calls))]
+        for key, call in zip(self._waiting[request], calls, strict=True):
+            self.events.called(key, replace(call, by_subagent=self.by_subagent))
+
+    def _carried_out(self, item: dict[str, Any]) -> None:
+        """The item takes the place of the request that it answers."""
+        if (call := call_of(item)) is None:
+            return
+        known = self.events.calls or {}
+        script = item["command"][-1] if isinstance(item.get("command"), list) else None
+        waiting = [(keys, key) for keys in self._waiting.values() for key in keys]
+        fitting = [
+            (keys, key) for keys, key in waiting if script and _script_of(known[key]) == script
+        ]
+        fitting += [
+            (keys, key) for keys, key in waiting if keys is self._waiting.get(str(item.get("id")))
+        ]
+        fitting += [(keys, key) for keys, key in waiting if _stands_for(known[key], call)]
+        if fitting:
+            fitting[0][0].remove(fitting[0][1])
+        self.events.called(
+            fitting[0][1] if fitting else None, replace(call, by_subagent=self.by_subagent)
+        )
+
+    def _answered(self, request: str, output: str) -> None:
+        known = self.events.calls or {}
+        waiting = self._waiting.get(request, [])
+        for key in waiting:
+            exited = _EXITED.search(output.partition("Output:")[0])
+            status = _status(known[key], output)
+            self.events.ended(key, status, output=output, exit_status=exited and int(exited[1]))
+        if not _is_running(output):
+            self._waiting.pop(request, None)
+        # The command may have been put together by the code, and not stand in it.
+        for written in _REJECTED.findall(output):
+            with suppress(ValueError):
+                script = shlex.split(written.replace("\\\\\\", "").replace("\\'", "'"))[-1]
+                if not any(known[key].name == COMMAND for key in waiting):
+                    self.events.called(
+                        None, replace(_shell(script), status=CallStatus.DENIED, output=output)
+                    )
+
+    def _told(self, text: str) -> None:
+        if text.startswith("<skills_instructions>") and not self.by_subagent:
+            self.events.listed = tuple(_LISTED.findall(text.partition("Available skills")[2]))
+        elif invoked := re.match(r"<skill>\s*<name>(.+?)</name>", text):
+            self.events.invoked += (invoked[1],)
+
+
+def _calls_in(asked: dict[str, Any]) -> list[ToolCall]:
+    name, given = str(asked.get("name")), asked.get("arguments", asked.get("input"))
+    if name == "exec" and isinstance(given, str):
+        if scripts := _COMMAND_IN_CODE.findall(given):
+            return [_shell(script) for script in map(_unquoted, scripts) if script]
+        return [ToolCall(name, given, CallStatus.UNFINISHED)]
+    with suppress(ValueError, TypeError):
+        given = json.loads(str(given))
+    if isinstance(given, dict) and isinstance(script := given.get("cmd"), str):
+        return [_shell(script)]
+    call = ToolCall("file_change" if name == "apply_patch" else name, given, CallStatus.UNFINISHED)
+    if server := re.fullmatch(r"mcp__(.+?)_*", str(asked.get("namespace"))):
+        return [replace(call, input={"arguments": given}, server=server[1], tool=name)]
+    return [call]
+
+
+def _shell(script: str) -> ToolCall:
+    return ToolCall(COMMAND, {"command": shlex.join(["bash", "-c", script])}, CallStatus.UNFINISHED)
+
+
+def _script_of(call: ToolCall) -> str | None:
+    return shlex.split(call.input["command"])[-1] if call.name == COMMAND else None
+
+
+def _stands_for(asked: ToolCall, done: ToolCall) -> bool:
+    """Code whose calls could not be told beforehand, or a patch that was given as a command."""
+    script = _script_of(asked) or ""
+    is_a_patch = done.name == "file_change" and "apply_patch" in script
+    return asked.name == "exec" or is_a_patch or (done.name == COMMAND and "${" in script)
+
+
+def _unquoted(literal: str) -> str:
+    with suppress(ValueError, SyntaxError), warnings.catch_warnings(action="ignore"):
+        return str(ast.literal_eval(literal))
+    return literal[1:-1].replace("\\n", "\n")
+
+
+def _is_running(output: str) -> bool:
+    return bool(re.search(r'Process running with|Script running|"session_id"', output))
+
+
+def _status(call: ToolCall, output: str) -> CallStatus:
+    """Of a request that has no item."""
+    if _is_running(output) and call.name == COMMAND:
+        return CallStatus.UNFINISHED
+    if call.name in (COMMAND, "file_change"):
+        return CallStatus.DENIED if _BLOCKED.search(output) else CallStatus.FAILED
+    has_failed = call.server or re.match(r"unsupported call|Script failed|\w+ failed", output)
+    return CallStatus.FAILED if has_failed else CallStatus.RAN

@@ -1,0 +1,172 @@
+"""OpenCode: how it is started, and what its events and its database say."""
+
+import json
+import os
+import sqlite3
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import replace
+from typing import Any
+
+from skill_evals.core.calls import CallStatus, ToolCall
+from skill_evals.core.reply import Stop, Usage
+from skill_evals.models.secrets import key_variable, read_key
+from skill_evals.skill.listing import listing_of, names_of
+from skill_evals.solvers.clients.base import (
+    FATAL_STATUSES,
+    Client,
+    Events,
+    Launch,
+    Turn,
+    json_lines,
+    own_files,
+    whole_number,
+)
+from skill_evals.workspace.folder import Workspace
+
+_TOOLS = (
+    *("bash", "read", "write", "edit", "apply_patch", "glob", "grep", "skill", "task"),
+    *("todowrite", "webfetch", "websearch"),
+)
+_TURNED_OFF = ("AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD")
+_URLS = {"anthropic": "https://api.anthropic.com", "openai": "https://api.openai.com/v1"}
+_STOPS = {"length": Stop.LENGTH, "content-filter": Stop.REFUSAL}
+_PARTS = """select part.id, part.data, session.parent_id is not null from part
+    join session on session.id = part.session_id join message on message.id = part.message_id
+    where json_extract(message.data, '$.role') = 'assistant' order by part.time_created, part.id"""
+
+
+class OpenCode(Client):
+    """The preset `opencode:PROVIDER/MODEL`."""
+
+    program = "opencode"
+    package = "opencode-ai"
+
+    @property
+    def base_url(self) -> str | None:
+        """With the usual address too, since it retries a dead server without end."""
+        return self._own_url or _URLS.get(self._provider)
+
+    def launch(self, turn: Turn) -> Launch:
+        # With a title it does not ask the model for one.
+        arguments = [
+            "run",
+            "--format=json",
+            "--pure",
+            "--title=trial",
+            f"--model={self.config.target}",
+        ]
+        if turn.number > 1:
+            arguments.append("--continue")
+        stdin = turn.text
+        if turn.invoked:
+            folder, stdin = turn.invoked
+            arguments.append(
+                f"--command={names_of(folder, turn.workspace.task.installed[folder])[0]}"
+            )
+        env = {f"OPENCODE_DISABLE_{name}": "1" for name in _TURNED_OFF}
+        env["OPENCODE_CONFIG_CONTENT"] = json.dumps(self._settings(turn))
+        if key := read_key(self.config):
+            env[str(key_variable(self.config))] = key
+        return Launch([*arguments, *self.config.args], stdin, env)
+
+    @property
+    def _provider(self) -> str:
+        return self.config.target.partition("/")[0]
+
+    @property
+    def _own_url(self) -> str | None:
+        return self.config.base_url or os.environ.get(f"{self._provider.upper()}_BASE_URL")
+
+    def _settings(self, turn: Turn) -> dict[str, Any]:
+        options = {}
+        if url := self._own_url:
+            lacks_version = self._provider == "anthropic" and not url.rstrip("/").endswith("/v1")
+            options["baseURL"] = f"{url.rstrip('/')}/v1" if lacks_version else url
+        if self.config.api_key_env:
+            options["apiKey"] = f"{{env:{self.config.api_key_env}}}"
+        user_only = [
+            name
+            for folder, text in turn.workspace.task.installed.items()
+            if listing_of(text).user_only
+            for name in names_of(folder, text)
+        ]
+        # Left to ask, it would end the turn at the first path outside the workspace.
+        permission: dict[str, Any] = {"external_directory": "allow", "doom_loop": "allow"}
+        permission |= {"webfetch": "deny", "websearch": "deny"}
+        permission["skill"] = {"*": "allow", **dict.fromkeys(user_only, "deny")}
+        # Naming the model lets it take one that is newer than its own list.
+        models: dict[str, Any] = {self.config.target.partition("/")[2]: {}}
+        return {
+            "provider": {self._provider: {"options": options, "models": models}},
+            "permission": permission,
+            "share": "disabled",
+            "snapshot": False,
+        }
+
+
+def is_its_event(event: dict[str, Any]) -> bool:
+    return "sessionID" in event and "type" in event
+
+
+def read(stream: Sequence[dict[str, Any]], turn: Turn) -> Events:
+    """Its events leave out subagents and calls under way, so its database comes first."""
+    events = Events(tools=_TOOLS)
+    printed = [(event["part"], False) for event in stream if isinstance(event.get("part"), dict)]
+    saved = _saved_parts(turn.workspace)
+    for part, by_subagent in saved if len(saved) >= len(printed) else printed:
+        _take(events, part, by_subagent)
+    for event in stream:
+        match event:
+            case {"type": "error", "error": dict(error)}:
+                data = error["data"] if isinstance(error.get("data"), dict) else {}
+                events.failure = str(data.get("message") or error.get("name"))
+                events.fatal = data.get("statusCode") in FATAL_STATUSES
+    return events
+
+
+def _saved_parts(workspace: Workspace) -> list[tuple[dict[str, Any], bool]]:
+    for path in own_files(workspace.home, ".local/share/opencode/opencode*.db"):
+        try:
+            with closing(sqlite3.connect(path, timeout=1)) as database:
+                rows = [row for row in database.execute(_PARTS) if workspace.is_new(str(row[0]))]
+        except sqlite3.Error:
+            continue
+        return [(part, bool(inner)) for _, data, inner in rows for part in json_lines(str(data))]
+    return []
+
+
+def _take(events: Events, part: dict[str, Any], by_subagent: bool) -> None:
+    match part:
+        case {"type": "text", "text": str(text)} if text.strip() and not by_subagent:
+            events.said(text)
+        case {"type": "tool", "tool": str(name), "state": dict(state)}:
+            events.called(None, replace(_call(name, state), by_subagent=by_subagent))
+        case {"type": "step-finish", "reason": str(reason)}:
+            events.spent(_usage(part.get("tokens")))
+            if not by_subagent and reason != "tool-calls":
+                events.failure, events.stop = None, _STOPS.get(reason, Stop.COMPLETE)
+
+
+def _call(name: str, state: dict[str, Any]) -> ToolCall:
+    given, output = state.get("input"), str(state.get("output", ""))
+    if name == "invalid" and isinstance(given, dict):  # Its stand-in for a tool that it lacks.
+        return ToolCall(str(given.get("tool")), None, CallStatus.FAILED, output)
+    if state.get("status") == "completed":
+        code = state["metadata"].get("exit") if isinstance(state.get("metadata"), dict) else None
+        return ToolCall(name, given, CallStatus.RAN, output, code if type(code) is int else None)
+    if state.get("status") != "error":
+        return ToolCall(name, given, CallStatus.UNFINISHED)
+    error = str(state.get("error"))
+    was_denied = error.startswith(("The user has specified a rule", "The user rejected"))
+    # It goes on to list every rule.
+    error = error.partition(" Here are some of the relevant rules")[0]
+    return ToolCall(name, given, CallStatus.DENIED if was_denied else CallStatus.FAILED, error)
+
+
+def _usage(tokens: Any) -> Usage | None:
+    if not isinstance(tokens, dict):
+        return None
+    written = whole_number(tokens, "output") + whole_number(tokens, "reasoning")
+    cached = (whole_number(tokens, "cache", key) for key in ("read", "write"))
+    return Usage(whole_number(tokens, "input"), written, *cached)

@@ -1,0 +1,45 @@
+"""The events that an agent of one's own can print. docs/agents.md describes them."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from skill_evals.core.calls import CallStatus, ToolCall
+from skill_evals.solvers.clients.base import Events, Turn, text_of, usage_from
+
+
+def is_its_event(event: dict[str, Any]) -> bool:
+    match event:
+        case {"type": "tool", "name": str()} | {"type": "final", "text": str()}:
+            return True
+    return False
+
+
+def read(stream: Sequence[dict[str, Any]], turn: Turn) -> Events:
+    events = Events()
+    for event in stream:
+        match event:
+            case {"type": "tools", "names": list(names)}:
+                events.tools = tuple(map(str, names))
+            case {"type": "tool", "name": str(name)}:
+                events.called(None, _call(name, event))
+            case {"type": "message", "text": str(text)}:
+                events.said(text)
+            case {"type": "final", "text": str(text)}:
+                events.said(text)
+                keys = ("input_tokens", "output_tokens", "", "cache_creation_input_tokens")
+                events.failure, events.usage = None, usage_from(event.get("usage"), *keys)
+    return events
+
+
+def _call(name: str, event: dict[str, Any]) -> ToolCall:
+    """A status that we do not know is not taken for "ran"."""
+    status, code = event.get("status"), event.get("exit_status")
+    known = next((each for each in CallStatus if each == status), CallStatus.FAILED)
+    output = text_of(event["output"]) if "output" in event else None
+    return ToolCall(
+        name,
+        event.get("input"),
+        known if status else None,
+        output,
+        code if type(code) is int else None,
+    )

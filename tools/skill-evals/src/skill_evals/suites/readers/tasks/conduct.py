@@ -1,0 +1,135 @@
+"""Reads the checks on how an agent went about its task: `expect.tools`, `commands` and `skills`."""
+
+import posixpath
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from typing import Any
+
+from skill_evals.checks.matchers.base import Matcher
+from skill_evals.checks.shell.checks import InOrder, NotRan, Ran, WantedCommand
+from skill_evals.checks.shell.patterns import CommandPattern
+from skill_evals.checks.task_assertions import Inapplicable
+from skill_evals.checks.tool_calls import ToolCallCheck, WantedCall
+from skill_evals.checks.trigger import SkillsUsed
+from skill_evals.core.check import Check
+from skill_evals.core.formatting import did_you_mean, fold, show
+from skill_evals.core.jsontext import KeyPath
+from skill_evals.core.work import Task
+from skill_evals.skill.listing import names_of
+from skill_evals.suites.readers.fixtures.expected import GradingRules
+
+Entry = dict[str, Any]
+
+_matcher = GradingRules(prose_fields=frozenset()).matcher
+_ABOUT_A_COMMAND = ("times", "exit", "output")
+_OPERATORS = {"|", "||", "&&", ";", ">", ">>"}
+
+
+def tool_checks(tools: Entry) -> Iterator[Check]:
+    for key, start in (("used", "a"), ("not_used", "no")):
+        for item in tools.get(key, ()):
+            name, described = f"tools {key} {show(item, 2000)}", f"{start} such call"
+            if isinstance(item, dict) and "times" in item:
+                described = f"such calls {show(item['times'])} times"
+            yield ToolCallCheck(name, (_call(item),), described, used=key == "used")
+    if order := tools.get("in_order"):
+        yield ToolCallCheck(
+            "tools in_order", tuple(map(_call, order)), f"{show(order)} in that order"
+        )
+
+
+def command_checks(commands: Entry) -> Iterator[Check]:
+    for key, kind in (("ran", Ran), ("not_ran", NotRan)):
+        for wanted in map(_command, commands.get(key, ())):
+            yield kind(f"commands {key} {wanted}", (wanted,))
+    if order := tuple(map(_command, commands.get("in_order", ()))):
+        yield InOrder(f"commands in_order {', '.join(map(str, order))}", order)
+
+
+def skills_named(expect: Entry) -> list[str]:
+    skills = expect.get("skills", {})
+    read = (path.partition("/")[0] for path in skills.get("read", ()))
+    return [*skills.get("loaded", ()), *skills.get("not_loaded", ()), *read]
+
+
+def skill_checks(expect: Entry, task: Task) -> Iterator[Check]:
+    """A name that is not installed could never load, so a guard on it could never fail."""
+    folders = {fold(name): f for f, text in task.installed.items() for name in names_of(f, text)}
+    for key, items in expect.get("skills", {}).items():
+        for item in items:
+            target = _file_of_a_skill(item, task) if key == "read" else folders.get(fold(item))
+            choices = task.skill_files if key == "read" else task.installed
+            why = f"{show(item)} is not installed. {did_you_mean(item, choices)}"
+            yield SkillsUsed(key, target) if target else Inapplicable(f"skills {key}", why)
+
+
+def faults(expect: Entry) -> Iterator[tuple[KeyPath, str]]:
+    """Items that could never fit, or that say what their list cannot use."""
+    for kind in ("tools", "commands"):
+        for key, items in expect.get(kind, {}).items():
+            for index, item in enumerate(items):
+                why = _tool_fault(item) if kind == "tools" else _command_fault(item)
+                if isinstance(item, dict) and "times" in item and key not in ("used", "ran"):
+                    why = f'has "times", which {key} does not take. Remove it.'
+                if why:
+                    yield ("expect", kind, key, index), why
+
+
+def _tool_fault(item: Any) -> str | None:
+    name = item.get("name") if isinstance(item, dict) else item
+    if isinstance(name, str) and set(name) & set("()*"):
+        return "is no tool's name, so it fits no call. For a command, use expect.commands."
+    return None
+
+
+def _command_fault(item: Any) -> str | None:
+    pattern = _pattern_of(item)
+    if isinstance(pattern, str) and (operators := _OPERATORS.intersection(pattern.split())):
+        return f"has {show(min(operators))}, but each simple command is matched alone. Split it."
+    if isinstance(pattern, str) and pattern.endswith(":*"):
+        return 'ends in ":*", as a permission rule does. Write "*" without the colon.'
+    if isinstance(pattern, dict) and not all(key.startswith("$") for key in pattern):
+        return (
+            f'has keys besides "command", a matcher and {", ".join(_ABOUT_A_COMMAND)}. Remove them.'
+        )
+    return None if pattern else 'names no command. Add "command".'
+
+
+def _pattern_of(item: Any) -> Any:
+    if not isinstance(item, dict):
+        return item
+    rest = {key: value for key, value in item.items() if key not in _ABOUT_A_COMMAND}
+    return rest["command"] if rest.keys() == {"command"} else rest
+
+
+def _command(item: Any) -> WantedCommand:
+    pattern, more = _pattern_of(item), item if isinstance(item, dict) else {}
+    wanted = " ".join(pattern.split()) if isinstance(pattern, str) else _matcher(pattern)
+    return WantedCommand(
+        CommandPattern(wanted), *(_optional(more, key) for key in _ABOUT_A_COMMAND)
+    )
+
+
+def _call(item: Any) -> WantedCall:
+    item = {"name": item} if isinstance(item, str) else item
+    name, given = item.get("name"), item.get("input")
+    return WantedCall(
+        name=_optional(item, "name"),
+        input=_optional(item, "input"),
+        output=_optional(item, "output"),
+        times=_optional(item, "times"),
+        plain_name=name if isinstance(name, str) else None,
+        input_keys=tuple(k for k in given if not k.startswith("$"))
+        if isinstance(given, dict)
+        else (),
+    )
+
+
+def _optional(item: Entry, key: str) -> Matcher | None:
+    return _matcher(item[key]) if key in item else None
+
+
+def _file_of_a_skill(written: str, task: Task) -> str | None:
+    """A path starts in the skill under test or, failing that, at the name of a skill."""
+    paths = (posixpath.normpath(f"{task.skill}/{written}"), written)
+    return next((p for p in paths if any(fnmatchcase(name, p) for name in task.skill_files)), None)
