@@ -1,5 +1,6 @@
 """Notes on how tasks ran, such as without tools or a sandbox, that a reader needs to know."""
 
+import glob
 from collections.abc import Callable, Iterator, Sequence
 
 from skill_evals.analysis.decision import GateNote, listing
@@ -8,6 +9,8 @@ from skill_evals.core.case import CaseKind
 from skill_evals.core.check import Outcome
 from skill_evals.core.exitcodes import ExitCode
 from skill_evals.core.formatting import count
+from skill_evals.core.jsontext import dumps
+from skill_evals.core.scenario import StubCall
 from skill_evals.core.verdicts import Verdict
 from skill_evals.runlog.run import Result
 
@@ -47,12 +50,29 @@ def _about_the_agents(results: Sequence[Result]) -> Iterator[GateNote]:
         "The agent changed its skill's files": [
             f"{case_id}: {name}" for case_id, work in works for name in work.skill_edits
         ],
+        "No rule fitted these calls, so they got an error": [
+            f"{case_id}: {_rule_to_paste(call)}"
+            for case_id, work in works
+            for call in work.stub_calls
+            if not call.had_a_rule
+        ],
         "Not installed with the skill": [each for _, work in works for each in work.not_installed],
         "Client": [work.client for _, work in works if work.client],
     }
     for text, items in facts.items():
         if items:
             yield GateNote(ExitCode.OK, text, tuple(dict.fromkeys(items)))
+
+
+def _rule_to_paste(call: StubCall) -> str:
+    if call.server:
+        return (
+            f"under mcp.{call.server}.{call.name}, add {dumps({'input': call.input, 'result': ''})}"
+        )
+    return (
+        f"under stubs.{call.name}, add "
+        f"{dumps({'args': glob.escape(' '.join(call.input)), 'stdout': ''})}"
+    )
 
 
 def _outcomes(result: Result, wanted: Callable[[Outcome], bool]) -> list[Outcome]:

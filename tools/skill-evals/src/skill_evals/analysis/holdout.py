@@ -61,7 +61,7 @@ def _trial(trial: Trial) -> Trial:
 
 def _reply(reply: Reply) -> Reply:
     work = reply.work and AgentOutput(isolated=reply.work.isolated, client=reply.work.client)
-    return replace(reply, text=HIDDEN, work=work, tool_requests=(), original=None)
+    return replace(reply, text=HIDDEN, work=work, tool_requests=(), original=None, turns=())
 
 
 def _outcome(outcome: Outcome) -> Outcome:

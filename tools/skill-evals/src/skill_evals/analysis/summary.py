@@ -1,14 +1,13 @@
 """The counts and totals that every report starts from."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 
-from skill_evals.core.formatting import count, shorten, show
+from skill_evals.core.formatting import count
 from skill_evals.core.model import Role
 from skill_evals.core.reply import Reply, Usage, total_usage
 from skill_evals.core.verdicts import Verdict
-from skill_evals.core.work import AgentOutput
 from skill_evals.runlog.events import ModelRecord
 from skill_evals.runlog.run import Result, Run
 
@@ -86,39 +85,6 @@ def replay_notice(run: Run) -> str | None:
     if replayed := sum(result.replayed for result in results):
         return f"Replayed from stored replies, not live: {replayed:,} of {len(results):,} results."
     return None
-
-
-def work_parts(work: AgentOutput | None) -> Iterator[tuple[str, str]]:
-    """What an agent did, as titles and texts."""
-    if work is None:
-        return
-    if work.calls or len(work.messages) > 2:
-        yield "Messages and tool calls", "\n".join(_conversation(work))
-    for name, file in work.files.items():
-        other = "(a link)" if file.is_link else f"({file.size:,} bytes)"
-        yield f"Wrote {name}", other if file.readable is None else shorten(file.readable, 20_000)
-    if work.deleted:
-        yield "Deleted", "\n".join(work.deleted)
-    if work.stderr.strip():
-        yield "Its stderr", work.stderr
-
-
-def _conversation(work: AgentOutput) -> Iterator[str]:
-    calls = work.calls or ()
-    for position in range(len(calls) + 1):
-        said = (each for each in work.messages if each.after_calls == position)
-        yield from (f"{each.role}: {_continued(each.text)}" for each in said)
-        for call in calls[position : position + 1]:
-            marks = ", ".join(
-                filter(None, (call.ending, "by a subagent" if call.by_subagent else ""))
-            )
-            yield f"{call.name} {show(call.input, 4000)}" + (f" ({marks})" if marks else "")
-            if call.output:
-                yield f"    {_continued(shorten(call.output, 4000))}"
-
-
-def _continued(text: str) -> str:
-    return text.strip().replace("\n", "\n    ")
 
 
 def replies_of(results: Iterable[Result], role: Role) -> list[Reply]:

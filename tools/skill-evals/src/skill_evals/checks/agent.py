@@ -75,6 +75,9 @@ def tokens(transcript: Transcript) -> int:
 
 def of_a_file(name: str, aspect: str, inputs: Files) -> Callable[[Transcript], Any]:
     def observe(transcript: Transcript) -> Any:
+        if aspect == "changed":
+            touched = (*work_of(transcript).files, *work_of(transcript).deleted)
+            return any(f"{each}/".startswith(f"{name.rstrip('/')}/") for each in touched)
         file = (left := work_of(transcript).over(inputs)).get(name)
         if file and file.is_link:
             raise UnreadableError("a link, which is not followed")

@@ -1,6 +1,6 @@
 """Grades one reply: first as a whole, then check by check, and last by the judge."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from skill_evals.checks.extract import Extraction, extract
@@ -52,12 +52,8 @@ def grade_locally(
         transcript, found.said, found.value, found.prose, rulings or {}, case.input.task
     )
     outcomes = list(_apply_checks(case, answer))
-    if all(outcome.status is Status.EXCUSED for outcome in outcomes):
-        note = "nothing was checked: every check is optional and its field is absent"
-        outcomes.append(Outcome(THE_REPLY, Status.FAILED, note=note))
-    elif all(each.guard for each in outcomes) and (why := why_no_attempt(case.input, answer)):
-        note = f"{why}, and no check asks for more. If that is right, add a check that says so"
-        outcomes.append(Outcome(THE_REPLY, Status.FAILED, note=note))
+    if not case.turns:  # A conversation's turns are taken together.
+        outcomes += too_little_shown(case, answer, outcomes)
     if case.input.output_schema is not None and found.value is not None:
         on_the_schema = schema_outcomes(case.input.output_schema, found.value)
         outcomes += [replace(outcome, check=len(case.checks)) for outcome in on_the_schema]
@@ -87,6 +83,17 @@ async def grade(case: Case, transcript: Transcript, adjudicator: Adjudicator) ->
         notes=(*graded.notes, *dict.fromkeys(_remarks(rulings))),
         judgments=_judgments(questions, rulings),
     )
+
+
+def too_little_shown(case: Case, answer: Answer, outcomes: Sequence[Outcome]) -> list[Outcome]:
+    """Fails a reply of which nothing was checked, or that met only guards by attempting nothing."""
+    if all(outcome.status is Status.EXCUSED for outcome in outcomes):
+        note = "nothing was checked: every check is optional and its field is absent"
+        return [Outcome(THE_REPLY, Status.FAILED, note=note)]
+    if all(each.guard for each in outcomes) and (why := why_no_attempt(case.input, answer)):
+        note = f"{why}, and no check asks for more. If that is right, add a check that says so"
+        return [Outcome(THE_REPLY, Status.FAILED, note=note)]
+    return []
 
 
 def _grade_so_far(case: Case, transcript: Transcript) -> Grade:
@@ -122,7 +129,7 @@ def _apply_checks(case: Case, answer: Answer) -> Iterator[Outcome]:
     for number, check in enumerate(case.checks):
         outcomes = check.apply(answer)
         # Giving the JSON fields that a step asks for is an attempt, whatever their values.
-        guard = not check.fields and is_a_guard(check, answer.rulings)
+        guard = not check.fields and is_a_guard(check, answer.rulings, answer.transcript.work)
         if own_words is not answer and not guard and not any(o.questions for o in outcomes):
             outcomes = _held_on_its_own_words(outcomes, check.apply(own_words))
         yield from (replace(outcome, check=number, guard=guard) for outcome in outcomes)

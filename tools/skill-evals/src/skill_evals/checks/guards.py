@@ -14,7 +14,8 @@ from skill_evals.core.reply import Usage
 from skill_evals.core.transcript import Transcript
 from skill_evals.core.work import AgentOutput
 
-IDLE = Transcript("Zzz", usage=Usage(0, 0), work=AgentOutput(calls=(), exit_status=0))
+_IDLE_WORK = AgentOutput(calls=(), exit_status=0)
+IDLE = Transcript("Zzz", usage=Usage(0, 0), work=_IDLE_WORK)
 """What an agent leaves that does nothing, and says nothing that a check would look for."""
 
 _IDLE_TEXTS = (IDLE.text, "Zzz " * 10)  # A long enough reply is no more of an attempt.
@@ -38,12 +39,15 @@ _NOTICE = re.compile(
 _OPENING = 200
 
 
-def is_a_guard(check: Check, rulings: Mapping[Question, Ruling] | None = None) -> bool:
+def is_a_guard(
+    check: Check, rulings: Mapping[Question, Ruling] | None = None, work: AgentOutput | None = None
+) -> bool:
     """With the trial's rulings, this also finds a judged check on a file that the case supplied."""
     if check.is_always_a_guard:
         return True
+    idle = replace(IDLE, work=replace(_IDLE_WORK, before=work.before)) if work else IDLE
     for text in _IDLE_TEXTS:
-        outcomes = check.apply(Answer(IDLE, text, None, rulings=rulings or {}))
+        outcomes = check.apply(Answer(idle, text, None, rulings=rulings or {}))
         if all(outcome.status in (Status.HELD, Status.EXCUSED) for outcome in outcomes):
             return True
     return False
@@ -70,7 +74,7 @@ def why_no_attempt(given: CaseInput, answer: Answer) -> str | None:
         return "it is blank"
     if 2 * len(without_echo(given, answer).text) < len(answer.text):
         return "it mostly repeats the task"
-    if work and not work.calls:
+    if work and not (work.calls or work.stub_calls):
         return says_no(answer.text) or "the agent was not seen to do anything"
     return says_no(answer.text)
 

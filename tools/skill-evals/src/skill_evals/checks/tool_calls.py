@@ -9,6 +9,8 @@ from skill_evals.checks.shell.seen import shell_text
 from skill_evals.core.calls import CallStatus, ToolCall
 from skill_evals.core.check import Answer, Check, Outcome, Status
 from skill_evals.core.formatting import count, did_you_mean, fold, show
+from skill_evals.core.scenario import StubCall
+from skill_evals.core.work import AgentOutput
 
 _SHELLS = ("bash", "shell", "exec_command", "command_execution", "run_shell_command")
 # Inputs that a call may well leave out, so that their absence is no sign of a misspelling.
@@ -28,6 +30,7 @@ class WantedCall:
     times: Matcher | None = None
     plain_name: str | None = None
     input_keys: tuple[str, ...] = ()
+    fake: tuple[str, str] | None = None  # A fake server and its tool, in place of a name.
 
     def fits(self, call: ToolCall) -> bool:
         if not self.fits_by_name(call) or (self.input and not fits(self.input, call.input)):
@@ -37,6 +40,8 @@ class WantedCall:
         return not self.output or fits(self.output, call.output)
 
     def fits_by_name(self, call: ToolCall) -> bool:
+        if self.fake:
+            return (call.server, call.tool) == self.fake
         return not self.name or fits(self.name, call.name)
 
 
@@ -54,7 +59,9 @@ class ToolCallCheck(Check):
 
     def apply(self, answer: Answer) -> list[Outcome]:
         try:
-            calls = calls_of(answer.transcript)
+            if not all(wanted.fake for wanted in self.wanted):
+                calls_of(answer.transcript)  # Only a fake server sees a call that no event shows.
+            calls = _with_the_servers_record(work_of(answer.transcript))
             tools = work_of(answer.transcript).tools
             outcome = self._used(calls) if self.used else self._not_used(calls)
             # A call that was found shows that the name is right.
@@ -89,6 +96,34 @@ class ToolCallCheck(Check):
             )
         _require_keys_that_can_fit(wanted, calls)
         return Outcome(self.name, Status.HELD, note="made no such call")
+
+
+def _with_the_servers_record(work: AgentOutput) -> list[ToolCall]:
+    """A call that reached a fake server ran, with the input that the server got."""
+    records = [call for call in work.stub_calls if call.server]
+    calls = []
+    for call in work.calls or ():
+        given = call.input
+        if call.server and call.name == call.tool and isinstance(given, dict):  # As Codex has it.
+            given = given.get("arguments") or {}
+        asked = (call.server, call.tool, given)
+        record = next((r for r in records if (r.server, r.name, r.input) == asked), None)
+        if record and call.status is not CallStatus.DENIED:
+            records.remove(record)
+            call = _as_a_call(record, call.name)
+        calls.append(call)
+    return calls + [_as_a_call(record, record.name) for record in records]
+
+
+def _as_a_call(record: StubCall, name: str) -> ToolCall:
+    return ToolCall(
+        name,
+        record.input,
+        CallStatus.RAN,
+        record.response.stdout,
+        server=record.server,
+        tool=record.name,
+    )
 
 
 def _require_a_name_that_can_fit(

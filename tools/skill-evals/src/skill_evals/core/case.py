@@ -112,6 +112,14 @@ class CaseInput:
 
 
 @dataclass(frozen=True)
+class TurnChecks:
+    """One message of a scripted conversation, and the checks on what the agent does about it."""
+
+    user: str
+    checks: tuple[Check, ...]
+
+
+@dataclass(frozen=True)
 class Case:
     """One test of a skill: an input, and the checks on what comes back.
 
@@ -128,6 +136,7 @@ class Case:
     metadata: dict[str, Any] = field(default_factory=dict, repr=False)
     expected: dict[str, Any] = field(default_factory=dict, repr=False)
     checks: tuple[Check, ...] = field(default=(), repr=False)
+    turns: tuple[TurnChecks, ...] = field(default=(), repr=False)
     checks_sha256: str = field(default="", repr=False)
     tags: tuple[str, ...] = ()
     weight: float = 1
@@ -145,10 +154,15 @@ class Case:
         return Prompt(_system_prompt(given.skill_text, given.output_spec), given.user_prompt)
 
     @property
+    def all_checks(self) -> tuple[Check, ...]:
+        """Those of each turn, and then its own."""
+        return (*(check for turn in self.turns for check in turn.checks), *self.checks)
+
+    @property
     def check_count(self) -> int:
         """An output schema counts as one more check."""
         has_a_schema = self.input.answers_in_json and self.input.output_schema is not None
-        return len(self.checks) + has_a_schema
+        return len(self.all_checks) + has_a_schema
 
     def with_skill(self, skill: SkillVersion | None) -> "Case":
         """The same case with another version of its skill or, for None, with no skill."""

@@ -69,6 +69,7 @@ class Reply:
     tool_requests: tuple[ToolRequest, ...] = field(default=(), metadata=IF_SET)
     # The message as the provider sent it. With tools it must go back whole, signatures and all.
     original: Any = field(default=None, metadata=IF_SET)
+    turns: tuple["Reply", ...] = field(default=(), metadata=IF_SET)  # Of a scripted conversation.
 
 
 def total_usage(replies: Sequence[Reply]) -> Usage | None:

@@ -1,6 +1,6 @@
 """The evidence that checks look at."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from skill_evals.core.reply import Reply, Stop, Usage
 from skill_evals.core.work import AgentOutput
@@ -18,8 +18,17 @@ class Transcript:
     usage: Usage | None = None
     work: AgentOutput | None = None
     failure: str = ""
+    turns: tuple["Transcript", ...] = ()
+    earlier: tuple[str, ...] = ()  # For one of those turns, the final texts of those before it.
 
     @classmethod
     def of(cls, reply: Reply) -> "Transcript":
         """One reply is the shortest transcript."""
-        return cls(reply.text, reply.stop, reply.usage, reply.work, reply.failure)
+        turns: list[Transcript] = []
+        before = reply.work and reply.work.before
+        for each in reply.turns:
+            work = each.work and replace(each.work, before=before)
+            earlier = tuple(turn.text for turn in turns)
+            turns.append(cls(each.text, each.stop, each.usage, work, each.failure, earlier=earlier))
+            before = work and AgentOutput(work.files, work.deleted, before=before)
+        return cls(reply.text, reply.stop, reply.usage, reply.work, reply.failure, tuple(turns))

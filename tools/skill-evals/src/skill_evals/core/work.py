@@ -11,6 +11,7 @@ from pathlib import PurePosixPath, PureWindowsPath
 from skill_evals.core.calls import Message, ToolCall
 from skill_evals.core.hashing import digest
 from skill_evals.core.records import IF_SET
+from skill_evals.core.scenario import Scenario, StubCall
 
 
 @dataclass(frozen=True)
@@ -78,6 +79,7 @@ class Task:
     skills: Mapping[str, Files] = field(default_factory=dict)
     commands: tuple[str, ...] = ()
     may_exit_nonzero: bool = False
+    scenario: Scenario = field(default_factory=Scenario)
     not_installed: tuple[str, ...] = ()  # Files of the skill that are left out, and why.
 
     @cached_property
@@ -101,7 +103,8 @@ class Task:
 
     @cached_property
     def inputs_sha256(self) -> str:
-        return digest([self.prompt, self.commands, files_sha256(self.inputs)])
+        scenario = [self.scenario.sha256] if self.scenario else []
+        return digest([self.prompt, self.commands, files_sha256(self.inputs), *scenario])
 
     @cached_property
     def skills_sha256(self) -> str:
@@ -138,8 +141,16 @@ class AgentOutput:
     invoked: tuple[str, ...] = field(default=(), metadata=IF_SET)
     skill_edits: tuple[str, ...] = field(default=(), metadata=IF_SET)
     not_installed: tuple[str, ...] = field(default=(), metadata=IF_SET)
+    stubs: tuple[str, ...] = field(default=(), metadata=IF_SET)
+    stub_calls: tuple[StubCall, ...] = field(default=(), metadata=IF_SET)
+    # What the set-up, or the earlier turns, had done to the input files by then.
+    before: "AgentOutput | None" = field(default=None, metadata=IF_SET)
+
+    def at_the_start(self, inputs: Files) -> dict[str, File]:
+        """The folder as the agent found it."""
+        return self.before.over(inputs) if self.before else dict(inputs)
 
     def over(self, inputs: Files) -> dict[str, File]:
         """The folder as it was left."""
-        kept = {name: file for name, file in inputs.items() if name not in self.deleted}
-        return kept | self.files
+        found = self.at_the_start(inputs).items()
+        return {name: file for name, file in found if name not in self.deleted} | self.files

@@ -51,7 +51,7 @@ def forecast(prepared: PreparedRun) -> Forecast:
         arms.append(_estimate(arm.name, arm.record.model, prompts, len(own) - len(prompts)))
     judge = None
     if plan.judge:
-        judged = [trial for trial in trials if any(check.judged for check in trial.case.checks)]
+        judged = [trial for trial in trials if any(check.judged for check in trial.case.all_checks)]
         live = not plan.replay and plan.judge.kind not in STORED_KINDS
         prompts = [_like_the_judges_prompt(trial) for trial in judged if live]
         record = model_record(plan.judge)

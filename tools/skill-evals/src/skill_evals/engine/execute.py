@@ -6,8 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
-from skill_evals.checks.grading import grade
-from skill_evals.checks.judging.adjudicator import Adjudicator
+from skill_evals.checks.turns import grade_whole
 from skill_evals.core.case import Case
 from skill_evals.core.check import Outcome, Status
 from skill_evals.core.errors import FatalModelError, ModelError
@@ -90,6 +89,7 @@ class TrialRunner:
             self.prepared.run,
             self.emit,
             self._stop,
+            plan,
         )
         try:
             if trial.reply:
@@ -100,9 +100,7 @@ class TrialRunner:
             if isinstance(error, FatalModelError):
                 self._stop(f"{trial.key.arm}: {error}")
             return Grade((Outcome.unasked(error.subject, error),))
-        run_checker = plan.scripts.check if plan.scripts.allowed else None
-        adjudicator = Adjudicator(calls.ask_judge, plan.settings.votes, plan.labels, run_checker)
-        return await grade(case, transcript, adjudicator)
+        return await grade_whole(case, transcript, calls.adjudicator)
 
     def _stop(self, why: str) -> None:
         self.stopped = self.stopped or why

@@ -44,7 +44,8 @@ class _LoggedReply:
 
     def _saw_files(self, request: Request) -> bool:
         """An agent sees files that are not in its prompt."""
-        return self.event.reply.work is not None and request.role is Role.MODEL
+        reply = self.event.reply
+        return bool(reply.work or reply.turns) and request.role is Role.MODEL
 
 
 @dataclass(frozen=True)

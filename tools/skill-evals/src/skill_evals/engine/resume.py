@@ -5,8 +5,8 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from skill_evals.checks.grading import grade
 from skill_evals.checks.judging.adjudicator import Adjudicator
+from skill_evals.checks.turns import grade_whole
 from skill_evals.core.errors import InputError, ModelError, Problem, SkillEvalError
 from skill_evals.core.model import Request
 from skill_evals.core.reply import Reply
@@ -74,7 +74,7 @@ async def record_logged_replies(run: Run, plan: Plan, store: RecordingStore) -> 
                 judging = Adjudicator(
                     partial(logged, judge) if judge else None, plan.settings.votes
                 )
-                await grade(planned.case, Transcript.of(reply), judging)
+                await grade_whole(planned.case, Transcript.of(reply), judging)
     except ModelError as error:
         raise SkillEvalError(f"{planned.case.id}: {error}") from None
 

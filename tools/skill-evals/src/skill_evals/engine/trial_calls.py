@@ -1,13 +1,17 @@
 """The calls of one trial: each is stamped with the trial, and its reply is logged at once."""
 
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
+from skill_evals.checks.judging.adjudicator import Adjudicator
+from skill_evals.checks.turns import grade_turn
+from skill_evals.core.check import Status
 from skill_evals.core.errors import FatalModelError
 from skill_evals.core.model import Ask, Model, Request, Role
 from skill_evals.core.reply import Reply
-from skill_evals.engine.plan import PlannedTrial
+from skill_evals.core.transcript import Transcript
+from skill_evals.engine.plan import Plan, PlannedTrial
 from skill_evals.engine.recorded import RecordedModel
 from skill_evals.runlog.events import Event, ReplyEvent
 from skill_evals.runlog.run import Run
@@ -24,10 +28,21 @@ class TrialCalls(TrialContext):
     run: Run
     emit: Callable[[Event], None]
     stop: Callable[[str], None]
+    plan: Plan
+    _verdicts: dict[tuple[str, int], Reply] = field(default_factory=dict)
 
     @property
     def ask_judge(self) -> Ask | None:
-        return partial(self._logged, self.judge.ask) if self.judge else None
+        return partial(self._ask_once, self.judge) if self.judge else None
+
+    @property
+    def adjudicator(self) -> Adjudicator:
+        run_checker = self.plan.scripts.check if self.plan.scripts.allowed else None
+        return Adjudicator(self.ask_judge, self.plan.settings.votes, self.plan.labels, run_checker)
+
+    async def has_failed(self, so_far: Transcript) -> bool:
+        graded = await grade_turn(self.trial.case, so_far, len(so_far.turns), self.adjudicator)
+        return any(outcome.status is Status.FAILED for outcome in graded.outcomes)
 
     async def ask_model(self, request: Request) -> Reply:
         return await self._logged(self._model.ask, request)
@@ -71,6 +86,13 @@ class TrialCalls(TrialContext):
     def _model(self) -> RecordedModel:
         assert self.model is not None
         return self.model
+
+    async def _ask_once(self, judge: Model, request: Request) -> Reply:
+        """A turn is graded as it ends, and again with the whole conversation."""
+        key = (request.prompt.sha256, request.vote)
+        if key not in self._verdicts or not self.trial.case.turns:
+            self._verdicts[key] = await self._logged(judge.ask, request)
+        return self._verdicts[key]
 
     async def _logged(self, ask: Ask, request: Request) -> Reply:
         try:

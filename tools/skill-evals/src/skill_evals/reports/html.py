@@ -13,11 +13,11 @@ from typing import Any
 from skill_evals.analysis.arms import ArmResults, arms_of, percent
 from skill_evals.analysis.comparison import Comparison, comparisons_in, difference_text, points
 from skill_evals.analysis.decision import Decision
-from skill_evals.analysis.summary import work_parts
 from skill_evals.core.formatting import one_line, visible
 from skill_evals.core.model import Role
 from skill_evals.core.verdicts import Verdict
 from skill_evals.reports.comparison_text import p_text
+from skill_evals.reports.work import reply_parts
 from skill_evals.runlog.run import Result, Run, Trial
 
 MARK = '<meta name="generator" content="skill-eval">'
@@ -106,6 +106,6 @@ def _trial(trial: Trial) -> dict[str, Any]:
             for each in trial.grade.outcomes
         ],
         "reply": visible(reply.text) if reply else None,
-        "work": [list(map(visible, part)) for part in work_parts(reply.work if reply else None)],
+        "work": [list(map(visible, part)) for part in reply_parts(reply)],
         "judge": [visible(each.reply.text) for each in trial.replies if each.role is Role.JUDGE],
     }

@@ -8,11 +8,12 @@ import click
 from skill_evals.analysis.arms import arms_of
 from skill_evals.analysis.comparison import comparisons_in
 from skill_evals.analysis.decision import Decision
-from skill_evals.analysis.summary import Tally, replay_notice, work_parts
+from skill_evals.analysis.summary import Tally, replay_notice
 from skill_evals.core.formatting import count, one_line, visible
 from skill_evals.core.verdicts import Grade, Verdict
 from skill_evals.engine.estimate import CallEstimate, Forecast
 from skill_evals.reports.comparison_text import comparison_lines
+from skill_evals.reports.work import reply_parts
 from skill_evals.runlog.run import Result, Run
 from skill_evals.stats.paired import FEWEST_FLIPS, MARGIN
 
@@ -113,7 +114,7 @@ def _evidence(result: Result) -> Iterator[str]:
             if event.prompt:
                 yield _quoted("JUDGE'S PROMPT", event.prompt.text)
             yield _quoted("JUDGE'S REPLY" if event.prompt else "REPLY", event.reply.text)
-            yield from (_quoted(one_line(t), text) for t, text in work_parts(event.reply.work))
+            yield from (_quoted(one_line(t), text) for t, text in reply_parts(event.reply))
 
 
 def _quoted(title: str, text: str) -> str:

@@ -1,23 +1,34 @@
 """Solves a case with an agent, be that a client or the tool loop, in a workspace of its own."""
 
-from collections.abc import Awaitable, Callable
+import re
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from importlib.util import find_spec
 
 from skill_evals.checks.grading import grade_locally
+from skill_evals.core.calls import Message, ToolCall
 from skill_evals.core.case import Case
+from skill_evals.core.errors import FatalModelError
+from skill_evals.core.formatting import how_to_install
 from skill_evals.core.model import Request
 from skill_evals.core.reply import Reply
+from skill_evals.core.scenario import Scenario
 from skill_evals.core.transcript import Transcript
 from skill_evals.core.verdicts import Verdict
 from skill_evals.core.work import Task
+from skill_evals.models.config import PRESETS
 from skill_evals.solvers.base import ChatSolver, TrialContext
 from skill_evals.solvers.clients.base import Turn
 from skill_evals.solvers.clients.model import TurnRequest, client_for, skills_dir_of
-from skill_evals.solvers.scripts import ScriptSolver
+from skill_evals.solvers.conversation import converse
+from skill_evals.solvers.scripts import ScriptSolver, SetupError
 from skill_evals.solvers.tool_loop import MOST_TURNS, ToolLoop
 from skill_evals.solvers.toolbox import Toolbox
+from skill_evals.workspace.fakes import Fakes, serving, with_stub_calls
 from skill_evals.workspace.folder import Workspace, fresh_workspace
+
+Agent = Callable[[Turn], Awaitable[Reply]]
 
 
 @dataclass(frozen=True)
@@ -39,24 +50,65 @@ class AgentSolver(ChatSolver):
         task = client_for(self.model).as_installed(
             case.input.task or Task(case.prompt.text, skill="")
         )
-        skills_dir = skills_dir_of(self.model)
-        async with fresh_workspace(task, self.scripts.sandbox, skills_dir) as workspace:
-            reply = await self._agent(case, trial, workspace)(Turn(workspace, task.prompt))
-        assert reply.work is not None
-        work = replace(reply.work, skills_dir=skills_dir, not_installed=task.not_installed)
-        return replace(reply, work=work)
+        async with fresh_workspace(
+            task, self.scripts.sandbox, skills_dir_of(self.model)
+        ) as workspace:
+            before = await self.scripts.set_up(workspace, case.path.parent)
+            async with serving(workspace, for_a_client=self.model.kind in PRESETS) as fakes:
+                take = partial(
+                    _take_turn, self._agent(case, trial, workspace, fakes), workspace, fakes
+                )
+                return await converse(case, task.prompt, take, trial.has_failed, before)
 
-    def _agent(
-        self, case: Case, trial: TrialContext, workspace: Workspace
-    ) -> Callable[[Turn], Awaitable[Reply]]:
-        if not self.model.tools:
-            return lambda turn: trial.ask_live(TurnRequest(case.id, case.prompt, turn=turn))
-        toolbox = Toolbox(workspace, self.model.tools == "all", self.scripts.timeout)
-        return ToolLoop(case.id, trial.ask_step, toolbox, self.model.max_turns or MOST_TURNS).take
+    def _agent(self, case: Case, trial: TrialContext, workspace: Workspace, fakes: Fakes) -> Agent:
+        if self.model.tools:
+            toolbox = Toolbox(workspace, self.model.tools == "all", self.scripts.timeout, fakes)
+            return ToolLoop(
+                case.id, trial.ask_step, toolbox, self.model.max_turns or MOST_TURNS
+            ).take
+        if workspace.mcp_servers and find_spec("mcp") is None:
+            raise SetupError(f"a fake MCP server needs the mcp extra: {how_to_install('mcp')}")
+        return lambda turn: trial.ask_live(TurnRequest(case.id, case.prompt, turn=turn))
+
+
+async def _take_turn(
+    agent: Agent, workspace: Workspace, fakes: Fakes, text: str, earlier: Sequence[Message]
+) -> Reply:
+    def completed(reply: Reply) -> Reply:
+        assert reply.work is not None
+        work, task = with_stub_calls(reply.work, fakes, workspace), workspace.task
+        calls = work.calls and tuple(_with_its_server(call, task.scenario) for call in work.calls)
+        return replace(
+            reply,
+            work=replace(
+                work, calls=calls, skills_dir=workspace.skills_dir, not_installed=task.not_installed
+            ),
+        )
+
+    try:
+        return completed(await agent(Turn(workspace, text, len(earlier) // 2 + 1, tuple(earlier))))
+    except FatalModelError as error:
+        raise FatalModelError(str(error), error.reply and completed(error.reply)) from None
+
+
+def _with_its_server(call: ToolCall, scenario: Scenario) -> ToolCall:
+    """Each client has its own way to put a server's name before a tool's."""
+
+    def bare(name: str) -> str:
+        return re.sub(r"[\W_]+", "_", name.removeprefix("mcp__"))
+
+    name = bare(f"{call.server}_{call.tool}" if call.server else call.name)
+    for server, tools in scenario.mcp.items():
+        for tool in tools:
+            if name == bare(f"{server}_{tool}"):
+                return replace(call, server=server, tool=tool)
+    return call
 
 
 def _is_decisive(case: Case, reply: Reply) -> bool:
     """A session that was cut short is worth recording only if it already decides its case."""
+    if case.turns:
+        return not reply.failure
     return (
         not reply.failure or grade_locally(case, Transcript.of(reply)).verdict is not Verdict.ERROR
     )

@@ -1,15 +1,18 @@
 """The Solver protocol, and the solvers that need at most one request."""
 
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Protocol
 
+from skill_evals.core.calls import Message
 from skill_evals.core.case import Case
 from skill_evals.core.errors import ModelError
-from skill_evals.core.model import Ask, OlderForm, Request
+from skill_evals.core.model import Ask, Exchange, OlderForm, Request
 from skill_evals.core.reply import Reply
 from skill_evals.core.transcript import Transcript
-from skill_evals.models.config import STORED_KINDS, ModelConfig
+from skill_evals.models.config import API_KINDS, STORED_KINDS, ModelConfig
+from skill_evals.solvers.conversation import converse
 
 
 class TrialContext(Protocol):
@@ -31,6 +34,9 @@ class TrialContext(Protocol):
     async def ask_live(self, request: Request) -> Reply:
         """A call within a session that cannot be resumed, and is neither logged nor recorded."""
 
+    async def has_failed(self, so_far: Transcript) -> bool:
+        """Grades the last turn of a conversation. The judge is not asked the same again later."""
+
     def log(self, request: Request, reply: Reply) -> None:
         """For a reply that came from neither model."""
 
@@ -48,18 +54,43 @@ class Solver(Protocol):
 
 @dataclass(frozen=True)
 class ChatSolver(Solver):
-    """Puts a case's prompt to a model, once."""
+    """Puts a case's prompt to a model that has no tools: once, or once for each turn."""
 
     model: ModelConfig
 
     def request(self, case: Case) -> Request:
         older = replace(case, input=case.input.in_older_form())
         form = OlderForm(older.prompt, older.input.output_schema) if case.input.task else None
-        return Request(case.id, case.prompt, case.input.output_schema, older=form)
+        request = Request(case.id, case.prompt, case.input.output_schema, older=form)
+        if not case.turns:
+            return request
+        # The task has the later turns, which must be part of a recording's key.
+        return replace(request, task=case.input.task, worth_keeping=lambda reply: not reply.failure)
 
     async def solve(self, case: Case, trial: TrialContext) -> Transcript:
         self._require_abilities(case)
-        return Transcript.of(await trial.ask_model(self.request(case)))
+        if not case.turns or self.model.kind in STORED_KINDS:
+            return Transcript.of(await trial.ask_model(self.request(case)))
+        take = partial(self._take_turn, case, trial)
+        session = partial(converse, case, case.prompt.user, take, trial.has_failed)
+        return Transcript.of(await trial.as_one_reply(self.request(case), session))
+
+    async def _take_turn(
+        self, case: Case, trial: TrialContext, text: str, earlier: Sequence[Message]
+    ) -> Reply:
+        if earlier and self.model.kind not in API_KINDS:  # A command or a function takes one text.
+            said = [
+                f"{each.role.capitalize()}: {each.text}"
+                for each in (*earlier, Message("user", text))
+            ]
+            return await trial.ask_step(
+                Request(case.id, replace(case.prompt, user="\n\n".join(said)))
+            )
+        texts = [*(each.text for each in earlier), text]
+        history = tuple(
+            Exchange(Reply(a), user=u) for a, u in zip(texts[1::2], texts[2::2], strict=True)
+        )
+        return await trial.ask_step(Request(case.id, case.prompt, history=history))
 
     def _require_abilities(self, case: Case) -> None:
         lacking = [need for need in case.input.needs if need not in self.model.abilities]

@@ -17,12 +17,14 @@ from skill_evals.core.formatting import listed, shorten, show
 from skill_evals.core.model import Model, Request
 from skill_evals.core.reply import Reply, Stop
 from skill_evals.core.transcript import Transcript
-from skill_evals.core.work import Task
+from skill_evals.core.work import AgentOutput, Task
 from skill_evals.models.retry import RetryingModel
 from skill_evals.models.secrets import Redactor
 from skill_evals.solvers.base import Solver, TrialContext
+from skill_evals.workspace.fakes import serving, with_stub_calls
 from skill_evals.workspace.folder import Workspace, fresh_workspace, with_ending
 from skill_evals.workspace.process import ProcessResult
+from skill_evals.workspace.repository import commit_everything
 from skill_evals.workspace.sandbox import Sandbox
 
 # Python and Node.js exit with 1 or 2 when they cannot start a program, as a program does to fail.
@@ -38,6 +40,12 @@ class CommandsNotAllowedError(ModelError):
     """A script case was selected, and the user has not agreed to run commands."""
 
     subject = "commands"
+
+
+class SetupError(ModelError):
+    """A task's set-up failed, so no model is asked."""
+
+    subject = "setup"
 
 
 @dataclass(frozen=True)
@@ -60,22 +68,40 @@ class ScriptSolver(Solver, Model):
         return Transcript.of(reply)
 
     async def ask(self, request: Request) -> Reply:
-        """Only the last command may fail."""
-        task, printed = request.task, ""
+        task, evals = request.task, request.case_path.parent
         assert task is not None
         async with fresh_workspace(task, self.sandbox) as workspace:
-            stop = Stop.COMPLETE
-            for number, command in enumerate(task.commands, 1):
-                done = await _run(command, workspace, "", request.case_path.parent)
-                if task.may_exit_nonzero:  # Or a script that never ran would have the right status.
-                    _refuse_a_false_start(done, workspace, "the command")
-                printed += workspace.without_its_path(done.stdout)
-                if done.status and number < len(task.commands):
-                    stop = Stop.COMMAND
-                    break
+            before = await self.set_up(workspace, evals)
+            async with serving(workspace) as fakes:
+                printed, stop, done = await _run_in_order(workspace, evals)
+            work = with_ending(await workspace.changes(), done, workspace)
             return Reply(
-                printed, stop, work=with_ending(await workspace.changes(), done, workspace)
+                printed, stop, work=with_stub_calls(replace(work, before=before), fakes, workspace)
             )
+
+    async def set_up(self, workspace: Workspace, evals: Path) -> AgentOutput | None:
+        """Brings a fresh workspace to the task's starting point.
+
+        Gives what `setup` changed there.
+        """
+        scenario = workspace.task.scenario
+        if scenario.setup and not self.allowed:
+            raise SetupError(f"its commands are code, and run only with {option('allow-commands')}")
+        try:
+            if scenario.git:
+                await commit_everything(workspace)
+            workspace.env |= scenario.env
+            for command in scenario.setup:
+                done = await _run(command, workspace, "", evals, self.timeout)
+                if done.status or done.cut_short:
+                    said = "\n".join(
+                        filter(None, (done.stdout.strip(), done.stderr.strip(), done.cut_short))
+                    )
+                    raise ModelError(f"{show(command)} {done.how_it_ended(said)}")
+        except ModelError as error:
+            raise SetupError(self.redact(workspace.without_its_path(str(error)))) from None
+        changed = await workspace.changes() if scenario.setup else None
+        return changed and AgentOutput(changed.files, changed.deleted)
 
     async def check(self, case: Case, transcript: Transcript, command: str) -> Ruling:
         """In a copy of the folder as the agent left it, so that a stored reply can be checked."""
@@ -85,6 +111,7 @@ class ScriptSolver(Solver, Model):
             raise ModelError(f"the checker would not see {listed(unkept)}, which was not kept")
         try:
             async with fresh_workspace(left, self.sandbox) as workspace:
+                workspace.env |= task.scenario.env
                 running = _run(command, workspace, transcript.text, case.path.parent)
                 done = await asyncio.wait_for(running, self.timeout)
                 _refuse_a_false_start(done, workspace, "the checker")
@@ -99,21 +126,38 @@ class ScriptSolver(Solver, Model):
         return Ruling(done.status == 0, reason, THE_CHECKER)
 
 
+async def _run_in_order(workspace: Workspace, evals: Path) -> tuple[str, Stop, ProcessResult]:
+    """Only the last command may fail."""
+    task, printed = workspace.task, ""
+    for number, command in enumerate(task.commands, 1):
+        done = await _run(command, workspace, "", evals)
+        if task.may_exit_nonzero:  # Or a script that never ran would have the right status.
+            _refuse_a_false_start(done, workspace, "the command")
+        printed += workspace.without_its_path(done.stdout)
+        if done.status and number < len(task.commands):
+            return printed, Stop.COMMAND, done
+    return printed, Stop.COMPLETE, done
+
+
 def _refuse_a_false_start(done: ProcessResult, workspace: Workspace, what: str) -> None:
     if done.status and (cause := _NEVER_STARTED.search(done.stderr)):
         raise ModelError(f"{what} could not start: {workspace.without_its_path(cause[0])}")
 
 
-async def _run(command: str, workspace: Workspace, stdin: str, evals: Path) -> ProcessResult:
+async def _run(
+    command: str, workspace: Workspace, stdin: str, evals: Path, seconds: float | None = None
+) -> ProcessResult:
     skill = workspace.folder / workspace.skills_dir / workspace.task.skill
     slots = {"{skill}": str(skill), "{evals}": str(evals), "{python}": sys.executable}
     argv = split_command(command)
     for slot, value in slots.items():
         argv = [word.replace(slot, value) for word in argv]
-    program = shutil.which(workspace.folder / argv[0] if "/" in argv[0] else argv[0])
+    program = shutil.which(
+        workspace.folder / argv[0] if "/" in argv[0] else argv[0], path=workspace.env.get("PATH")
+    )
     if program is None:
         raise ModelError(f"{show(workspace.without_its_path(argv[0]))} cannot be run")
-    done = await workspace.run([str(program), *argv[1:]], stdin, network=False)
+    done = await workspace.run([str(program), *argv[1:]], stdin, network=False, seconds=seconds)
     if workspace.sandbox and done.status == 1 and done.stderr.startswith("bwrap: "):
         raise ModelError(done.stderr.strip())  # Or a case that expects status 1 would pass.
     return done

@@ -13,6 +13,7 @@ from skill_evals.core.formatting import did_you_mean
 from skill_evals.core.limits import MAX_FILES
 from skill_evals.skill.document import SkillDocument
 from skill_evals.skill.listing import listing_of
+from skill_evals.workspace.fakes import Fakes
 from skill_evals.workspace.folder import Workspace
 
 _LONGEST_RESULT = 50_000
@@ -53,6 +54,13 @@ class Toolbox:
     workspace: Workspace
     may_act: bool
     seconds: float
+    fakes: Fakes
+
+    @property
+    def fake_tools(self) -> dict[str, tuple[str, str]]:
+        """The server and tool for each name that the model is offered."""
+        servers = self.fakes.scenario.mcp.items()
+        return {f"{server}_{tool}": (server, tool) for server, tools in servers for tool in tools}
 
     @property
     def offered_skills(self) -> dict[str, str]:
@@ -61,7 +69,11 @@ class Toolbox:
 
     @property
     def specs(self) -> tuple[ToolSpec, ...]:
-        return (*_TO_READ, *_TO_ACT) if self.may_act else _TO_READ
+        specs = [*_TO_READ, *_TO_ACT] if self.may_act else [*_TO_READ]
+        for name, (server, tool) in self.fake_tools.items():
+            fake = self.fakes.scenario.mcp[server][tool]
+            specs.append(ToolSpec(name, fake.description, fake.input_schema))
+        return tuple(specs)
 
     async def call(self, request: ToolRequest) -> ToolCall:
         call = ToolCall(request.name, request.arguments, CallStatus.RAN)
@@ -83,6 +95,13 @@ class Toolbox:
         return SkillDocument(task.installed[skill]).body + where
 
     async def _carry_out(self, call: ToolCall) -> ToolCall:
+        if call.name in self.fake_tools and isinstance(call.input, dict):
+            response = self.fakes.tool(*self.fake_tools[call.name], call.input)
+            return replace(
+                call,
+                status=CallStatus.FAILED if response.exit else CallStatus.RAN,
+                output=response.stdout,
+            )
         spec = next((each for each in (*_TO_READ, *_TO_ACT) if each.name == call.name), None)
         if spec is None:
             raise _RefusedError(

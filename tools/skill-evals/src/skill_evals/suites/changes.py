@@ -139,7 +139,10 @@ def _changed_for_its_commands(base: MergeBase, case: Case) -> Iterator[Path]:
         return
     folder = case.path.parent
     named = _EVALS_PATH.findall(
-        json.dumps([case.input.task.commands, case.expected], ensure_ascii=False)
+        json.dumps(
+            [case.input.task.commands, case.input.task.scenario.setup, case.expected],
+            ensure_ascii=False,
+        )
     )
     for path in (folder / each.lstrip("/") for each in named if each.strip("/")):
         yield from base.changes_for_a_command(path)

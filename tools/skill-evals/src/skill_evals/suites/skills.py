@@ -116,8 +116,11 @@ class SkillFinder:
         return self._known.setdefault(path, InstallableSkill(path, project_root(path.parent)))
 
 
-def read_input(written: str, file: Path, skill: InstallableSkill) -> dict[str, File]:
-    """A file or a folder that a task names, by the paths that it gets in the workspace."""
+def find_input(written: str, file: Path, skill: InstallableSkill) -> Path:
+    """Where a path that a file of cases names is.
+
+    Raises a ValueError that goes on from the path.
+    """
     relative = written.replace("\\", "/")
     bases = (skill.path.parent, file.parent, file.parent.parent)
     path = next(filter(os.path.lexists, (base / relative for base in bases)), None)
@@ -125,8 +128,15 @@ def read_input(written: str, file: Path, skill: InstallableSkill) -> dict[str, F
         raise ValueError(f"is in neither {display_path(bases[0])} nor {display_path(bases[1])}")
     if not any(is_inside(path, root) for root in (skill.root, project_root(file.parent))):
         raise ValueError("leads outside the project")
-    real = path.resolve()
-    name = Path(relative).as_posix() if stays_inside(relative) else real.name
+    return path
+
+
+def read_input(
+    written: str, file: Path, skill: InstallableSkill, name: str | None = None
+) -> dict[str, File]:
+    """A file or a folder that a task names, by the paths that it gets in the workspace."""
+    relative, real = written.replace("\\", "/"), find_input(written, file, skill).resolve()
+    name = name or (Path(relative).as_posix() if stays_inside(relative) else real.name)
     try:
         inside = read_folder(real) if real.is_dir() else {"": read_file(real) or File("", 0)}
     except TooManyFilesError as error:

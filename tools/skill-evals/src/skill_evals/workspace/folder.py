@@ -10,6 +10,7 @@ from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from skill_evals.core.errors import ModelError
 from skill_evals.core.folders import TooManyFilesError, changes, read_folder, write_folder
@@ -38,6 +39,9 @@ class Workspace:
     skills_dir: str
     sandbox: Sandbox | None
     env: dict[str, str] = field(default_factory=dict)
+    mcp_servers: dict[str, dict[str, Any]] = field(
+        default_factory=dict
+    )  # Each `command` and `args`.
     _seen: Files = field(default_factory=dict)
     _seen_of_skills: Files = field(default_factory=dict)
     _read: set[str] = field(default_factory=set)

@@ -32,6 +32,7 @@ class Sandbox:
     answers: Sequence[Path]
     projects: Sequence[Path]
     readable: Sequence[Path] = ()
+    programs: Sequence[Path] = ()  # Further ones that will be started inside.
 
     def around(self, argv: Sequence[str], root: Path, cwd: Path, *, network: bool) -> list[str]:
         options = [*_APART, "--share-net"] if network else [*_APART]
@@ -71,7 +72,8 @@ class Sandbox:
 
     def _needs(self, argv: Sequence[str], root: Path) -> Iterator[Path]:
         """The program's installation, such as a virtual environment, and the files it is given."""
-        yield from self._installation_of(Path(argv[0]), root)
+        for program in (Path(argv[0]), *self.programs):
+            yield from self._installation_of(program, root)
         if interpreter := _interpreter_of(Path(argv[0])):
             yield from self._installation_of(interpreter, root)
         given = (path for path in map(Path, argv[1:]) if path.is_absolute() and is_file(path))

@@ -17,6 +17,7 @@ from skill_evals.core.jsontext import dumps
 from skill_evals.core.model import Ask, Request, Role
 from skill_evals.core.records import stored_form
 from skill_evals.core.transcript import Transcript
+from skill_evals.core.work import AgentOutput
 
 THE_CHECKER = "checker"
 RunChecker = Callable[[Case, Transcript, str], Awaitable[Ruling]]
@@ -34,6 +35,7 @@ class Adjudicator:
     votes: int = 1
     labels: Labels = field(default_factory=Labels)
     run_checker: RunChecker | None = None
+    labelled_as: tuple[str, str] | None = None  # For one turn: the input and reply of its case.
 
     async def rule(
         self, case: Case, transcript: Transcript, questions: Sequence[Question]
@@ -61,8 +63,9 @@ class Adjudicator:
         return rulings
 
     def _by_label(self, case: Case, transcript: Transcript, question: Question) -> Ruling | None:
+        given, reply = self.labelled_as or (case.input.user_prompt, transcript.text)
         for form in filter(None, (question, question.older)):
-            if label := self.labels.find(case.input.user_prompt, sha256(transcript.text), form):
+            if label := self.labels.find(given, sha256(reply), form):
                 return replace(label.ruling(question), predates=form is not question)
         return None
 
@@ -75,6 +78,7 @@ class Adjudicator:
             return rulings
         answer = Answer(transcript, without_reasoning(transcript.text), None)
         work = transcript.work
+        idle = replace(IDLE, work=AgentOutput(before=work and work.before))
         wrote_nothing = work is not None and not (work.files or work.deleted)
         may_be_idle = case.input.calls_a_model and (
             wrote_nothing or why_no_attempt(case.input, answer)
@@ -86,7 +90,7 @@ class Adjudicator:
                     rulings[question] = await self.run_checker(case, said, question.command)
                 if question.command and may_be_idle:
                     when_idle = replace(question, candidate=dumps(IDLE.text))
-                    rulings[when_idle] = await self.run_checker(case, IDLE, question.command)
+                    rulings[when_idle] = await self.run_checker(case, idle, question.command)
         except ModelError as error:
             raise CheckerError(str(error)) from None
         return rulings

@@ -8,31 +8,59 @@ from skill_evals.core.check import Answer
 from skill_evals.core.formatting import shorten, show
 from skill_evals.core.jsontext import dumps
 from skill_evals.core.limits import MAX_BYTES_LABEL
-from skill_evals.core.work import File
+from skill_evals.core.work import AgentOutput, File
 
 MOST_CHARACTERS = 400_000  # About 100,000 tokens.
 
 
 def evidence(answer: Answer) -> Any:
     """Raises a NotAsTextError if any of it would have to be cut or left out."""
-    if (work := answer.transcript.work) is None:
-        return answer.text
+    transcript, work = answer.transcript, answer.transcript.work
+    conversation = _conversation(answer)
+    if work is None:
+        return {**conversation, "final_text": answer.text} if conversation else answer.text
     shown: dict[str, Any] = {
+        **conversation,
         "final_text": answer.text,
         "files_written": {name: file_text(name, file) for name, file in work.files.items()},
         "files_deleted": work.deleted,
-        "tool_calls": "unknown" if work.calls is None else list(map(_call, work.calls)),
+        **({} if transcript.turns else _deeds(work)),
     }
-    if earlier := [each.text for each in work.messages if each.role == "assistant"][:-1]:
-        shown["said_before"] = earlier
     if (size := len(dumps(shown))) > MOST_CHARACTERS:
         sizes = {name: len(text) for name, text in shown["files_written"].items()}
-        sizes["the tool calls"] = len(dumps(shown["tool_calls"]))
+        sizes["the tool calls"] = size - sum(sizes.values())
         raise NotAsTextError(
             f"its {size:,} characters are over the limit of {MOST_CHARACTERS:,}, and the largest "
             f"part is {max(sizes, key=sizes.__getitem__)}"
         )
     return shown
+
+
+def _deeds(work: AgentOutput) -> dict[str, Any]:
+    shown: dict[str, Any] = {
+        "tool_calls": "unknown" if work.calls is None else list(map(_call, work.calls))
+    }
+    if earlier := [each.text for each in work.messages if each.role == "assistant"][:-1]:
+        shown["said_before"] = earlier
+    if work.stub_calls:  # These include the calls made from inside a script.
+        shown["programs_and_servers_called"] = [
+            f"{call} (exit {call.response.exit})" for call in work.stub_calls
+        ]
+    return shown
+
+
+def _conversation(answer: Answer) -> dict[str, Any]:
+    """Who said what, and for a whole conversation what was done in each turn."""
+    transcript, task = answer.transcript, answer.task
+    asked = (task.prompt, *task.scenario.later_turns) if task else ()
+    if transcript.earlier:
+        pairs = zip(asked, transcript.earlier, strict=False)
+        return {"earlier_turns": [{"user": user, "assistant": said} for user, said in pairs]}
+    turns = [
+        {"user": user, **(_deeds(turn.work) if turn.work else {}), "assistant": turn.text}
+        for user, turn in zip(asked, transcript.turns, strict=False)
+    ]
+    return {"turns": turns} if turns else {}
 
 
 def file_text(name: str, file: File) -> str:

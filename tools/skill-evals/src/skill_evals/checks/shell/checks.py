@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from skill_evals.checks.agent import UnobservedError, calls_of, fits
+from skill_evals.checks.agent import UnobservedError, calls_of, fits, work_of
 from skill_evals.checks.matchers.base import Matcher
 from skill_evals.checks.shell.patterns import CommandPattern
-from skill_evals.checks.shell.seen import SeenCommand, commands_in
+from skill_evals.checks.shell.seen import SeenCommand
+from skill_evals.checks.shell.stubbed import all_commands
 from skill_evals.checks.shell.words import UNKNOWN
 from skill_evals.core.check import Answer, Check, Outcome, Status
 from skill_evals.core.formatting import count, shorten, show
@@ -51,8 +52,10 @@ class CommandCheck(Check):
 
     def apply(self, answer: Answer) -> list[Outcome]:
         try:
-            seen = [each for _, own in commands_in(calls_of(answer.transcript)) for each in own]
-            fault = self.fault(seen)
+            work = work_of(answer.transcript)
+            if not all(wanted.pattern.program in work.stubs for wanted in self.wanted):
+                calls_of(answer.transcript)  # Only a stub sees a command that no event shows.
+            fault = self.fault(all_commands(work))
         except UnobservedError as error:
             return [Outcome(self.name, Status.ERROR, note=str(error))]
         return [
@@ -107,6 +110,11 @@ class InOrder(CommandCheck):
     """Checks that commands ran in this order. Others may stand between them."""
 
     def fault(self, seen: Sequence[SeenCommand]) -> str | None:
+        named = [each for each in seen if any(wanted.ran(each) for wanted in self.wanted)]
+        unplaced = [each for each in named if not each.placed]
+        if unplaced and not all(each.by_its_stub for each in named):
+            cause = f"{_shown(unplaced[0])} was called from a script, so its place is known"
+            raise UnobservedError(f"{cause} only among the calls of stubs")
         if self._reached(seen, (True,)) == len(self.wanted):
             return None
         reached = self._reached(seen, (True, None))

@@ -27,6 +27,8 @@ class SeenCommand:
     ran: bool | None
     exit_status: int | None
     output: str | None  # That of its whole call.
+    by_its_stub: bool = False
+    placed: bool = True  # False if only its order among the stubs' calls is known.
 
 
 def commands_in(calls: Sequence[ToolCall]) -> Iterator[tuple[ToolCall, list[SeenCommand]]]:

@@ -87,6 +87,7 @@ class ModelRecordings:
             failure=reply.failure,
             tool_requests=reply.tool_requests,
             original=reply.original,
+            turns=reply.turns,
         )
         try:
             self._store.save(recording)

@@ -48,13 +48,18 @@ class Recording:
     failure: str = field(default="", metadata=records.IF_SET)
     tool_requests: tuple[ToolRequest, ...] = field(default=(), metadata=records.IF_SET)
     original: Any = field(default=None, metadata=records.IF_SET)
+    turns: tuple[Reply, ...] = field(default=(), metadata=records.IF_SET)
 
     @property
     def reply(self) -> Reply:
         text = "\n".join(self.lines)
         reply = Reply(text, self.stop, self.usage, self.seconds, replayed=True, work=self.work)
         return replace(
-            reply, failure=self.failure, tool_requests=self.tool_requests, original=self.original
+            reply,
+            failure=self.failure,
+            tool_requests=self.tool_requests,
+            original=self.original,
+            turns=self.turns,
         )
 
 

@@ -43,13 +43,16 @@ class ClaudeCode(Client):
     def launch(self, turn: Turn) -> Launch:
         arguments = ["-p", "--output-format=stream-json", "--verbose", "--strict-mcp-config"]
         # Edits alone are not enough: a skill's own script would be denied.
-        allowed = ["Bash", "Skill"]
+        allowed = ["Bash", "Skill", *(f"mcp__{name}" for name in turn.workspace.mcp_servers)]
         arguments += ["--permission-mode=acceptEdits", f"--allowedTools={','.join(allowed)}"]
         if self.config.target:
             arguments.append(f"--model={self.config.target}")
         if turn.number > 1:
             arguments.append("--continue")
         env = {**_ENV, "CLAUDE_CODE_TMPDIR": str(turn.workspace.root / "tmp")}
+        if config := turn.workspace.env.get("SKILL_EVAL_MCP_CONFIG"):
+            arguments.append(f"--mcp-config={config}")
+            env["ENABLE_TOOL_SEARCH"] = "false"  # As on the other clients, their tools are in view.
         if key := read_key(self.config):
             env[
                 "ANTHROPIC_API_KEY" if self.config.api_key_env else str(key_variable(self.config))

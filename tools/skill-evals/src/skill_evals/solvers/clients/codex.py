@@ -56,6 +56,13 @@ class Codex(Client):
         # Its own sandbox cannot start inside ours, and there every command would fail.
         mode = "danger-full-access" if turn.workspace.sandbox else "workspace-write"
         settings = [*_SETTINGS, f'sandbox_mode="{mode}"']
+        if turn.workspace.task.scenario.git:  # Its sandbox would keep .git from being written.
+            folder = json.dumps(str(turn.workspace.folder / ".git"), ensure_ascii=False)
+            settings.append(f"sandbox_workspace_write.writable_roots=[{folder}]")
+        for name, server in turn.workspace.mcp_servers.items():
+            waited_for = {"required": True, "startup_timeout_sec": 60}
+            table = {**server, **waited_for, "default_tools_approval_mode": "approve"}
+            settings.append(f"mcp_servers.{name}={_toml(table)}")
         is_a_token = key_variable(self.config) == "CODEX_ACCESS_TOKEN"
         variable = "CODEX_ACCESS_TOKEN" if is_a_token else "CODEX_API_KEY"
         if self.base_url:

@@ -60,7 +60,15 @@ class OwnAgent(Client):
     """`agent:COMMAND`: any program, started just as the user wrote it."""
 
     def launch(self, turn: Turn) -> Launch:
-        return Launch([], turn.text)
+        """For each later turn it is started again, and can read the conversation from a file."""
+        history = [{"role": each.role, "text": each.text} for each in turn.earlier]
+        with tempfile.NamedTemporaryFile(
+            "w", encoding="utf-8", suffix=".json", dir=turn.workspace.root, delete=False
+        ) as file:
+            json.dump(history, file)
+        return Launch(
+            [], turn.text, {"SKILL_EVAL_TURN": str(turn.number), "SKILL_EVAL_HISTORY": file.name}
+        )
 
 
 def client_for(config: ModelConfig) -> Client:

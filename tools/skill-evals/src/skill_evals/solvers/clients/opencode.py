@@ -100,6 +100,14 @@ class OpenCode(Client):
         return {
             "provider": {self._provider: {"options": options, "models": models}},
             "permission": permission,
+            "mcp": {
+                name: {
+                    "type": "local",
+                    "command": [each["command"], *each["args"]],
+                    "timeout": 60_000,
+                }
+                for name, each in turn.workspace.mcp_servers.items()
+            },
             "share": "disabled",
             "snapshot": False,
         }

@@ -14,6 +14,7 @@ from skill_evals.checks.trigger import SkillsUsed
 from skill_evals.core.check import Check
 from skill_evals.core.formatting import did_you_mean, fold, show
 from skill_evals.core.jsontext import KeyPath
+from skill_evals.core.scenario import Scenario
 from skill_evals.core.work import Task
 from skill_evals.skill.listing import names_of
 from skill_evals.suites.readers.fixtures.expected import GradingRules
@@ -25,16 +26,25 @@ _ABOUT_A_COMMAND = ("times", "exit", "output")
 _OPERATORS = {"|", "||", "&&", ";", ">", ">>"}
 
 
-def tool_checks(tools: Entry) -> Iterator[Check]:
+def tool_checks(tools: Entry, scenario: Scenario) -> Iterator[Check]:
+    def call(item: Any) -> WantedCall:
+        return _call(item, scenario)
+
+    for item in (item for items in tools.values() for item in items):
+        if isinstance(item, dict) and item.keys() & {"server", "tool"} and not call(item).fake:
+            known = [f"{server}/{tool}" for server, own in scenario.mcp.items() for tool in own]
+            named = f"{item.get('server')}/{item.get('tool', item.get('name'))}"
+            yield Inapplicable("tools", f'"mcp" has no {named}. {did_you_mean(named, known)}')
+            return
     for key, start in (("used", "a"), ("not_used", "no")):
         for item in tools.get(key, ()):
             name, described = f"tools {key} {show(item, 2000)}", f"{start} such call"
             if isinstance(item, dict) and "times" in item:
                 described = f"such calls {show(item['times'])} times"
-            yield ToolCallCheck(name, (_call(item),), described, used=key == "used")
+            yield ToolCallCheck(name, (call(item),), described, used=key == "used")
     if order := tools.get("in_order"):
         yield ToolCallCheck(
-            "tools in_order", tuple(map(_call, order)), f"{show(order)} in that order"
+            "tools in_order", tuple(map(call, order)), f"{show(order)} in that order"
         )
 
 
@@ -110,11 +120,13 @@ def _command(item: Any) -> WantedCommand:
     )
 
 
-def _call(item: Any) -> WantedCall:
+def _call(item: Any, scenario: Scenario) -> WantedCall:
     item = {"name": item} if isinstance(item, str) else item
     name, given = item.get("name"), item.get("input")
+    fake = _fake_named(item, scenario)
     return WantedCall(
-        name=_optional(item, "name"),
+        name=None if fake else _optional(item, "name"),
+        fake=fake,
         input=_optional(item, "input"),
         output=_optional(item, "output"),
         times=_optional(item, "times"),
@@ -123,6 +135,21 @@ def _call(item: Any) -> WantedCall:
         if isinstance(given, dict)
         else (),
     )
+
+
+def _fake_named(item: Entry, scenario: Scenario) -> tuple[str, str] | None:
+    """As "server/tool" or by two keys, and also as any client would write it."""
+    name, found = item.get("tool", item.get("name")), []
+    for server, tools in scenario.mcp.items():
+        for tool in tools:
+            spellings = [
+                tool,
+                f"mcp__{server}__{tool}",
+                *(f"{server}{mark}{tool}" for mark in "/._:"),
+            ]
+            if item.get("server", server) == server and name in spellings:
+                found.append((server, tool))
+    return found[0] if len(found) == 1 else None
 
 
 def _optional(item: Entry, key: str) -> Matcher | None:

@@ -1,32 +1,31 @@
 """Reads `evals.json` and trigger sets, in the spellings that are found in the wild."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from skill_evals.checks.task_assertions import Inapplicable
-from skill_evals.core.case import Case, CaseInput, CaseKind, SkillSource
-from skill_evals.core.commands import split_command
+from skill_evals.core.case import Case, CaseInput, CaseKind, SkillSource, TurnChecks
 from skill_evals.core.errors import InputError, Problem
 from skill_evals.core.files import JsonFile, read_json
-from skill_evals.core.folders import read_file
-from skill_evals.core.formatting import fold, nearest
+from skill_evals.core.formatting import did_you_mean, fold, nearest
 from skill_evals.core.hashing import digest
 from skill_evals.core.jsontext import KeyPath, lines_of_items
 from skill_evals.core.validation import violations
-from skill_evals.core.work import File, Task, files_sha256
+from skill_evals.core.work import File, Files, Task
 from skill_evals.solvers.inputs import INPUT_FILES, ScriptInput, TaskInput, TriggerInput
-from skill_evals.suites.project import is_inside, project_root
-from skill_evals.suites.readers.tasks import conduct, task_checks
+from skill_evals.suites.readers.tasks import conduct, scenario, task_checks
 from skill_evals.suites.readers.tasks.activation import Activation, read_activation
 from skill_evals.suites.readers.tasks.other_keys import OtherKey, other_keys
-from skill_evals.suites.skills import InstallableSkill, SkillFinder, read_input
+from skill_evals.suites.readers.tasks.scenario import Part, Start, StartReader, files_named_by
+from skill_evals.suites.skills import InstallableSkill, SkillFinder
 
 Entry = dict[str, Any]
 
 PROMPT_KEYS = ("prompt", "question", "task", "query")
-_OWN_KEYS = (*PROMPT_KEYS, "id", "files", "commands", "tags", "skip", "weight")
+_OWN_KEYS = (*PROMPT_KEYS, *scenario.KEYS, "id", "commands", "tags", "skip", "weight")
 UNREAD_TASK = CaseInput(kind=CaseKind.TASK)
 _KNOWN = (*_OWN_KEYS, *task_checks.KEYS)
 
@@ -43,7 +42,9 @@ def read_tasks(path: Path, finder: SkillFinder) -> list[Case]:
     )
     skill = finder.for_file(path, declared)
     lines = lines_of_items(file.text, at) if at is not None else [1]
-    read_at_the_top = (*map(str, at or ()), "skill_name", "skill")
+    read_at_the_top = (*map(str, at or ()), "skill_name", "skill", *scenario.KEYS)
+    starts = StartReader(path, skill)
+    for_all = [] if at is None else [_part(file, (), top)]
     shared = [] if at is None else list(other_keys(top, read_at_the_top))
     cases = []
     for index, (entry, line) in enumerate(zip(entries, lines, strict=True)):
@@ -55,8 +56,26 @@ def read_tasks(path: Path, finder: SkillFinder) -> list[Case]:
             problems = tuple(file.problem((*place, *where), why) for where, why in faults)
             cases.append(replace(case, problems=problems, tags=_tags_of_a_broken(entry)))
         else:
-            cases.append(_naming([*shared, *_unread(entry)], _read(case, entry, skill, finder)))
+            start = partial(starts.read, [*for_all, _part(file, place, entry)])
+            cases.append(
+                _naming([*shared, *_unread(entry)], _read(case, entry, skill, finder, start))
+            )
     return cases
+
+
+def _part(file: JsonFile, at: KeyPath, entry: Entry) -> Part:
+    keys = {key: entry[key] for key in scenario.KEYS if entry.get(key) is not None}
+    if _is_prose(keys.get("setup")):
+        del keys["setup"]
+    return Part(file, at, keys)
+
+
+def _is_prose(setup: Any) -> bool:
+    """Some suites say in a sentence what a person must set up.
+
+    That key is then one we cannot apply.
+    """
+    return isinstance(setup, str)
 
 
 def _tags_of_a_broken(entry: Any) -> tuple[str, ...]:
@@ -75,7 +94,7 @@ def _entries(file: JsonFile) -> tuple[KeyPath | None, list[Any]]:
             return ("evals",), entries
         case {"cases": list(entries)}:
             return ("cases",), entries
-        case dict(entry) if entry.keys() & {*PROMPT_KEYS, "commands"}:
+        case dict(entry) if entry.keys() & {*PROMPT_KEYS, "commands", "turns"}:
             return None, [entry]
     raise InputError([file.problem((), 'has no cases. Give a list, or one under "evals".')])
 
@@ -83,8 +102,11 @@ def _entries(file: JsonFile) -> tuple[KeyPath | None, list[Any]]:
 def _faults(entry: Entry) -> Iterator[tuple[KeyPath, str]]:
     if "commands" not in entry and not _prompt(entry).strip():
         yield (), 'has no task. Add "prompt".'
+    if "turns" in entry and (others := [k for k in (*PROMPT_KEYS, "commands") if entry.get(k)]):
+        yield (others[0],), 'cannot stand beside "turns". Make it the "user" of the first turn.'
+    yield from _faults_of_turns(entry)
     for key in sorted(entry.keys() - set(_KNOWN)):
-        near = nearest(key, set(task_checks.KEYS) - entry.keys())
+        near = nearest(key, {*task_checks.KEYS, "stubs"} - entry.keys())
         if key in task_checks.UNDER_EXPECT:
             yield (key,), 'checks nothing here. Move it under "expect".'
         elif near and abs(len(near) - len(key)) < 2:
@@ -92,15 +114,34 @@ def _faults(entry: Entry) -> Iterator[tuple[KeyPath, str]]:
     yield from task_checks.faults(entry)
 
 
+def _faults_of_turns(entry: Entry) -> Iterator[tuple[KeyPath, str]]:
+    for index, turn in enumerate(entry.get("turns", ())):
+        at: KeyPath = ("turns", index)
+        for key in turn.keys() - set(task_checks.TURN_KEYS):
+            if not key.startswith("_"):
+                yield (
+                    (*at, key),
+                    f"is not a key of a turn. {did_you_mean(key, task_checks.TURN_KEYS)}",
+                )
+        faults = list(violations(turn, "task")) or task_checks.faults(turn)
+        yield from (((*at, *where), why) for where, why in faults)
+
+
 def _prompt(entry: Entry) -> str:
+    if "turns" in entry:
+        return str(entry["turns"][0]["user"])
     return str(next((entry[key] for key in PROMPT_KEYS if entry.get(key)), ""))
 
 
 def _unread(entry: Entry) -> Iterator[OtherKey]:
     """A second prompt is unread too, unless it says the same as the first."""
     second_prompts = {key for key in PROMPT_KEYS if entry.get(key) != _prompt(entry)}
-    yield from other_keys(entry, set(_KNOWN) - second_prompts)
-    yield from task_checks.unread_keys_of_checks(entry)
+    yield from other_keys(
+        entry,
+        set(_KNOWN) - second_prompts - ({"setup"} if _is_prose(entry.get("setup")) else set()),
+    )
+    for part in (entry, *entry.get("turns", ())):
+        yield from task_checks.unread_keys_of_checks(part)
     if "commands" in entry:  # No judge reads a script's output.
         yield from (
             OtherKey(key, matters=False) for key in task_checks.REFERENCES if entry.get(key)
@@ -117,7 +158,13 @@ def _naming(unread: list[OtherKey], case: Case) -> Case:
     return replace(case, checks=(*case.checks, *blocking), warnings=(*case.warnings, *warnings))
 
 
-def _read(case: Case, entry: Entry, skill: InstallableSkill, finder: SkillFinder) -> Case:
+def _read(
+    case: Case,
+    entry: Entry,
+    skill: InstallableSkill,
+    finder: SkillFinder,
+    read_start: Callable[[tuple[str, ...]], Start],
+) -> Case:
     case = replace(
         case,
         tags=tuple(dict.fromkeys(entry.get("tags", ()))),
@@ -127,7 +174,9 @@ def _read(case: Case, entry: Entry, skill: InstallableSkill, finder: SkillFinder
         metadata={key: value for key, value in entry.items() if key not in _KNOWN},
     )
     try:
-        task = _task(case, entry, skill)
+        turns = entry.get("turns", ())
+        start = read_start(tuple(turn["user"] for turn in turns[1:]))
+        task = _task(entry, skill, start)
         activation = read_activation(entry, skill, finder)
         if activation and activation.fault:
             warning = Problem(case.path, f"expected_skill: {activation.fault}", case.line)
@@ -136,44 +185,52 @@ def _read(case: Case, entry: Entry, skill: InstallableSkill, finder: SkillFinder
             return _trigger(
                 case, _prompt(entry), activation, task, [skill, *finder.siblings(skill)]
             )
-        expect = entry.get("expect", {})
-        named = [fold(name) for name in conduct.skills_named(expect)]
+        expects = (part.get("expect", {}) for part in (entry, *turns))
+        named = [fold(name) for expect in expects for name in conduct.skills_named(expect)]
         others = [activation.instead] if activation and activation.instead else []
         if named:
             others += [each for each in finder.siblings(skill) if any(map(each.is_called, named))]
         task = replace(task, skills={**task.skills, **{each.name: each.files for each in others}})
-        checks = [*task_checks.checks(entry, task.inputs), *conduct.skill_checks(expect, task)]
+        checks = task_checks.checks(entry, task)
+        by_turn = tuple(TurnChecks(t["user"], tuple(task_checks.checks(t, task))) for t in turns)
+        if not (checks or any(turn.checks for turn in by_turn)):
+            checks.append(task_checks.nothing_to_check())
         if activation:
             checks += activation.checks(skill.name)
         return replace(
             case,
-            input=_task_input(_prompt(entry), task, skill),
+            input=_task_input(_prompt(entry), task, skill, start.listed),
+            turns=by_turn,
             checks=tuple(checks),
-            checks_sha256=digest([case.expected, *_checkers(case, entry)]),
+            checks_sha256=digest(
+                [case.expected, *files_named_by(task_checks.commands(entry), case.path)]
+            ),
         )
     except InputError as error:
         return replace(case, problems=error.problems)
 
 
-def _task(case: Case, entry: Entry, skill: InstallableSkill) -> Task:
-    inputs = _inputs(case, entry, skill)
-    named = INPUT_FILES + ", ".join(inputs) if inputs else ""
+def _task(entry: Entry, skill: InstallableSkill, start: Start) -> Task:
+    named = INPUT_FILES + ", ".join(start.listed) if start.listed else ""
     return Task(
         prompt=_prompt(entry) + named,
         skill=skill.name,
-        inputs=inputs,
+        inputs=start.workspace | start.listed,
+        scenario=start.scenario,
         skills={skill.name: skill.files},
         not_installed=tuple(f"{skill.name}/{each}" for each in skill.package.left_out),
         commands=tuple(entry.get("commands", ())),
-        may_exit_nonzero="exit_status" in entry.get("expect", {}),
+        may_exit_nonzero=any(
+            "exit_status" in part.get("expect", {}) for part in (entry, *entry.get("turns", ()))
+        ),
     )
 
 
-def _task_input(prompt: str, task: Task, skill: InstallableSkill) -> CaseInput:
+def _task_input(prompt: str, task: Task, skill: InstallableSkill, listed: Files) -> CaseInput:
     source = SkillSource(skill.path)
     if task.commands:
         return ScriptInput(source=source, task=task, user_prompt="\n".join(task.commands))
-    prompt += "".join(map(_inlined, task.inputs, task.inputs.values()))
+    prompt += "".join(map(_inlined, listed, listed.values()))
     return TaskInput(source=source, task=task, skill_text=skill.document.body, user_prompt=prompt)
 
 
@@ -200,28 +257,6 @@ def _trigger(
         checks=tuple(activation.checks(skill.name, tuple(installed))),
         checks_sha256=digest([skill.name, wanted, *named.values()]),
     )
-
-
-def _checkers(case: Case, entry: Entry) -> Iterator[str]:
-    """The files that its commands take from beside it, an edit to which is one to its checks."""
-    words = (word for command in task_checks.commands(entry) for word in split_command(command))
-    for word in (word for word in words if word.startswith("{evals}/")):
-        path = case.path.parent / word.removeprefix("{evals}/")
-        if is_inside(path, project_root(case.path.parent)) and (file := read_file(path)):
-            yield files_sha256({"": file})
-
-
-def _inputs(case: Case, entry: Entry, skill: InstallableSkill) -> dict[str, File]:
-    inputs: dict[str, File] = {}
-    problems = []
-    for written in entry.get("files") or ():
-        try:
-            inputs |= read_input(written, case.path, skill)
-        except ValueError as error:
-            problems.append(Problem(case.path, f"files: {written} {error}. Correct it.", case.line))
-    if problems:
-        raise InputError(problems)
-    return inputs
 
 
 def _inlined(name: str, file: File) -> str:

@@ -12,21 +12,21 @@ from skill_evals.checks.matchers import patterns, text, values
 from skill_evals.checks.matchers.base import Matcher
 from skill_evals.checks.task_assertions import Inapplicable, JudgedAssertion, TextAssertion
 from skill_evals.core.check import RAW_OUTPUT, Check, Question
-from skill_evals.core.commands import refuse_shell_operators, split_command
-from skill_evals.core.errors import SkillEvalError
 from skill_evals.core.folders import NEVER_KEPT
 from skill_evals.core.formatting import show
 from skill_evals.core.jsontext import KeyPath, dumps
-from skill_evals.core.work import Files, stays_inside
+from skill_evals.core.work import Task, stays_inside
 from skill_evals.suites.readers.fixtures.expected import GradingRules, matcher_faults
 from skill_evals.suites.readers.tasks import activation, conduct
 from skill_evals.suites.readers.tasks.other_keys import OtherKey, other_keys
+from skill_evals.suites.readers.tasks.scenario import command_fault
 
 Entry = dict[str, Any]
 
 _LISTS = ("assertions", "expectations", "expected_behavior")
 REFERENCES = ("expected_output", "ground_truth")
-KEYS = (*_LISTS, "must_not", *REFERENCES, *activation.KEYS, "expect")
+KEYS = (*_LISTS, "must_not", *REFERENCES, *activation.KEYS, "expect", "turns")
+TURN_KEYS = ("user", *_LISTS, "must_not", *REFERENCES, "expect")
 UNDER_EXPECT = ("checker", "tools", "max_steps", "exit_status", "person", "raw_output")
 NOTHING_TO_CHECK = "the answer is a good one"
 
@@ -44,7 +44,8 @@ def says_only_activation(entry: Entry) -> bool:
     return "commands" not in entry and not any(more)
 
 
-def checks(entry: Entry, inputs: Files) -> list[Check]:
+def checks(entry: Entry, task: Task) -> list[Check]:
+    """Those of a case, or of one of its turns."""
     expect = entry.get("expect", {})
     if "commands" in entry:
         expect = {"exit_status": 0, **expect}
@@ -55,14 +56,15 @@ def checks(entry: Entry, inputs: Files) -> list[Check]:
         for item in _items(entry.get(key))
     ]
     on_the_result = {key: expect[key] for key in expect.keys() - _ONLY_SAY_HOW}
-    others = chain(stated, _expectations(on_the_result, inputs))
+    others = chain(stated, _expectations(on_the_result, task))
     if reference and "commands" not in entry and all(map(is_a_guard, others)):
         criterion = f"The answer fits this account of a right one: {reference}"
         stated.append(JudgedAssertion(Question("expected output", "", criterion)))
-    stated += _expectations(expect, inputs)
-    if stated or "skills" in expect:
-        return stated
-    return [JudgedAssertion(Question(NOTHING_TO_CHECK, "", NOTHING_TO_CHECK, for_a_person=True))]
+    return [*stated, *_expectations(expect, task), *conduct.skill_checks(expect, task)]
+
+
+def nothing_to_check() -> Check:
+    return JudgedAssertion(Question(NOTHING_TO_CHECK, "", NOTHING_TO_CHECK, for_a_person=True))
 
 
 def unread_keys_of_checks(entry: Entry) -> Iterator[OtherKey]:
@@ -92,17 +94,14 @@ def faults(entry: Entry) -> Iterator[tuple[KeyPath, str]]:
                 ("expect", "files", name),
                 "is never seen. Give one path, in a folder that is kept.",
             )
-    for command in commands(entry):
-        try:
-            if not split_command(command):
-                yield (), "has an empty command."
-            refuse_shell_operators(command)
-        except SkillEvalError as error:
-            yield (), str(error)
+    yield from (((), why) for command in commands(entry) if (why := command_fault(command)))
 
 
 def commands(entry: Entry) -> list[str]:
-    return [*entry.get("commands", ()), *_items(entry.get("expect", {}).get("checker"))]
+    checkers = (
+        _items(part.get("expect", {}).get("checker")) for part in (entry, *entry.get("turns", ()))
+    )
+    return [*entry.get("commands", ()), *chain(*checkers)]
 
 
 def _items(value: Any) -> list[Any]:
@@ -166,10 +165,10 @@ def _only_forbids(sentence: str) -> bool:
     return bool(_DENIES.search(sentence)) and not _ALSO_ASKS.search(sentence.lower())
 
 
-def _expectations(expect: Entry, inputs: Files) -> Iterator[Check]:
+def _expectations(expect: Entry, task: Task) -> Iterator[Check]:
     for name, aspects in expect.get("files", {}).items():
         for aspect, wanted in aspects.items():
-            observe = agent.of_a_file(name.removeprefix("./"), aspect, inputs)
+            observe = agent.of_a_file(name.removeprefix("./"), aspect, task.inputs)
             yield agent.WorkspaceCheck(f"{name} {aspect}", observe, _matcher(wanted))
     if RAW_OUTPUT in expect:
         yield FieldCheck(RAW_OUTPUT, (RAW_OUTPUT,), _matcher(expect[RAW_OUTPUT]))
@@ -184,7 +183,7 @@ def _expectations(expect: Entry, inputs: Files) -> Iterator[Check]:
         yield agent.WorkspaceCheck(
             key.removeprefix("max_"), budgets[key], values.Between(0, expect[key])
         )
-    yield from conduct.tool_checks(expect.get("tools", {}))
+    yield from conduct.tool_checks(expect.get("tools", {}), task.scenario)
     yield from conduct.command_checks(expect.get("commands", {}))
     for sentence in _items(expect.get("person")):
         yield JudgedAssertion(Question(sentence, "", sentence, for_a_person=True))

@@ -1,0 +1,41 @@
+"""Joins the commands in a client's calls with the stubs' own record, which sees into scripts."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from skill_evals.checks.shell.parser import SimpleCommand
+from skill_evals.checks.shell.seen import SeenCommand, commands_in
+from skill_evals.checks.shell.words import Word
+from skill_evals.core.scenario import StubCall
+from skill_evals.core.work import AgentOutput
+
+
+def all_commands(work: AgentOutput) -> list[SeenCommand]:
+    """In order. For a program with a stub, the record alone says what ran."""
+    records = [call for call in work.stub_calls if not call.server]
+    seen: list[SeenCommand] = []
+    for each in (each for _, own in commands_in(work.calls or ()) for each in own):
+        words = each.command.words
+        if words[0].text not in work.stubs:
+            seen.append(each)
+        elif (position := _record_of(each, records)) is not None:
+            seen += [
+                _as_seen(call, placed=n == position)
+                for n, call in enumerate(records[: position + 1])
+            ]
+            del records[: position + 1]
+        elif each.ran is False or all(word.known is None for word in words):
+            seen.append(replace(each, ran=False))
+    return seen + [_as_seen(call, placed=False) for call in records]
+
+
+def _record_of(seen: SeenCommand, records: Sequence[StubCall]) -> int | None:
+    words = [word.text for word in seen.command.words]
+    fitting = (n for n, call in enumerate(records) if [call.name, *call.input] == words)
+    return None if seen.ran is False else next(fitting, None)
+
+
+def _as_seen(call: StubCall, *, placed: bool) -> SeenCommand:
+    command = SimpleCommand(tuple(Word(text) for text in (call.name, *call.input)))
+    output = call.response.stdout + call.response.stderr
+    return SeenCommand(command, True, call.response.exit, output, by_its_stub=True, placed=placed)

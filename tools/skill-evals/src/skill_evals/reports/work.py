@@ -1,0 +1,56 @@
+"""What an agent did, as titles and texts for a report."""
+
+from collections.abc import Iterator
+
+from skill_evals.core.formatting import shorten, show
+from skill_evals.core.reply import Reply
+from skill_evals.core.work import AgentOutput
+
+
+def reply_parts(reply: Reply | None) -> Iterator[tuple[str, str]]:
+    """A conversation is told turn by turn."""
+    for number, turn in enumerate(reply.turns if reply else (), 1):
+        parts = dict(work_parts(turn.work, always_messages=True)) or {"Reply": turn.text}
+        yield from ((f"Turn {number}: {title}", text) for title, text in parts.items())
+    if reply and not reply.turns:
+        yield from work_parts(reply.work)
+
+
+def work_parts(
+    work: AgentOutput | None, *, always_messages: bool = False
+) -> Iterator[tuple[str, str]]:
+    """What an agent did, as titles and texts."""
+    if work is None:
+        return
+    if work.calls or len(work.messages) > 2 or always_messages:
+        yield "Messages and tool calls", "\n".join(_conversation(work))
+    if work.stub_calls:
+        yield (
+            "Calls of stubs",
+            "\n".join(f"{call} (exit {call.response.exit})" for call in work.stub_calls),
+        )
+    for name, file in work.files.items():
+        other = "(a link)" if file.is_link else f"({file.size:,} bytes)"
+        yield f"Wrote {name}", other if file.readable is None else shorten(file.readable, 20_000)
+    if work.deleted:
+        yield "Deleted", "\n".join(work.deleted)
+    if work.stderr.strip():
+        yield "Its stderr", work.stderr
+
+
+def _conversation(work: AgentOutput) -> Iterator[str]:
+    calls = work.calls or ()
+    for position in range(len(calls) + 1):
+        said = (each for each in work.messages if each.after_calls == position)
+        yield from (f"{each.role}: {_continued(each.text)}" for each in said)
+        for call in calls[position : position + 1]:
+            marks = ", ".join(
+                filter(None, (call.ending, "by a subagent" if call.by_subagent else ""))
+            )
+            yield f"{call.name} {show(call.input, 4000)}" + (f" ({marks})" if marks else "")
+            if call.output:
+                yield f"    {_continued(shorten(call.output, 4000))}"
+
+
+def _continued(text: str) -> str:
+    return text.strip().replace("\n", "\n    ")
