@@ -64,6 +64,7 @@ nav:
       - Reference:
           - docs/suites.md
           - docs/tasks.md
+          - docs/scenarios.md
           - docs/grading.md
           - docs/rubrics.md
           - docs/models.md

@@ -1,5 +1,6 @@
 """Runs the shell blocks of a Markdown page, in order and in one shell."""
 
+import base64
 import os
 import re
 import subprocess
@@ -8,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 BLOCK = re.compile(r"^(<!-- not run: .+ -->\n)?```(sh|console)\n((?s:.*?))^```$", re.MULTILINE)
+SAVED = re.compile(r"^<!-- saved as: (.+) -->\n```\w*\n((?s:.*?))^```$", re.MULTILINE)
 # A failed case is a fair thing to show. Wrong usage, or a command that is not found, is not.
 RAN = {0, 1, 3}
 
@@ -18,8 +20,15 @@ class Step:
     shown: str | None
 
 
+def _as_a_command(saved):
+    """A file that the page tells its reader to save."""
+    encoded = base64.b64encode(saved[2].encode()).decode()
+    return f"```sh\necho {encoded} | base64 --decode > {saved[1]}\n```"
+
+
 def steps_of(page):
-    for skipped, kind, body in BLOCK.findall(page.read_text(encoding="utf-8")):
+    text = SAVED.sub(_as_a_command, page.read_text(encoding="utf-8"))
+    for skipped, kind, body in BLOCK.findall(text):
         if skipped:
             continue
         if kind == "sh":

@@ -150,10 +150,9 @@ def _name_of(events: Events, call_id: str) -> str:
 
 def _finish(events: Events, result: dict[str, Any]) -> None:
     events.failure, events.usage = None, None
-    # `usage` leaves out subagents.
-    for counts in (
-        by_model.values() if isinstance(by_model := result.get("modelUsage"), dict) else ()
-    ):
+    # `usage` leaves out subagents, and `modelUsage` counts the earlier turns too.
+    by_model = result.get("model_usage_since_last_result", result.get("modelUsage"))
+    for counts in by_model.values() if isinstance(by_model, dict) else ():
         keys = ("inputTokens", "outputTokens", "cacheReadInputTokens", "cacheCreationInputTokens")
         events.spent(usage_from(counts, *keys))
     keys = (

@@ -24,6 +24,8 @@ _SETTINGS = (
     'shell_environment_policy.exclude=["OPENAI_API_KEY", "CODEX_API_KEY", "CODEX_ACCESS_TOKEN"]',
     # As on the other clients, a command may use the network.
     "sandbox_workspace_write.network_access=true",
+    # Or one that is ended at the deadline leaves an empty .git in /tmp. It has a TMPDIR.
+    "sandbox_workspace_write.exclude_slash_tmp=true",
     # Each of these reaches for the network at start-up, or waits for it without end.
     *(f"features.{name}=false" for name in ("plugins", "apps", "unbounded_connection_retries")),
     "features.shell_snapshot=false",  # A snapshot would bring the key back into each shell.
