@@ -146,6 +146,8 @@ class Case:
     placeholders: tuple[Problem, ...] = field(default=(), repr=False)
     stands_for_many: bool = field(default=False, repr=False)
     warnings: tuple[Problem, ...] = field(default=(), repr=False)
+    # The files and folders, besides `path`, that were read for it. Nothing in them is a suite.
+    read_from: tuple[Path, ...] = field(default=(), repr=False, compare=False)
     origin: object = field(default=None, repr=False, compare=False)  # Its step, as it was read.
 
     @property

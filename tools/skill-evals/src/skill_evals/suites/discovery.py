@@ -1,22 +1,19 @@
 """Finds the suites below the paths that the user gave."""
 
 import os
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from skill_evals.core.errors import Problem, SkillEvalError, display_path
-from skill_evals.core.limits import MAX_BYTES
 from skill_evals.skill.document import SKILL_FILE
+from skill_evals.suites.formats import INVENTORY, TASKS, format_of
 from skill_evals.suites.lookalikes import lookalikes
 from skill_evals.suites.project import git_work_tree, is_inside
 from skill_evals.suites.readers.fixtures.case import EXPECTED, REPORT
 from skill_evals.suites.readers.fixtures.step import CASE_PREFIX, CONFIG, SYSTEM_PROMPT
 
 FIXTURES = "fixtures"
-TASKS = "evals.json"
-INVENTORY = "dataset.yaml"
 EXERCISE = "exercise.yaml"
 
 _NEVER_SUITES = {"node_modules", "site-packages", "__pycache__"}
@@ -49,7 +46,7 @@ class DiscoveredSuites:
             raise SkillEvalError(f"{display_path(given)} does not exist.")
         if not given.is_dir():
             in_a_step = FIXTURES in given.resolve().parts[-3:] and not is_a_file_of_cases(given)
-            if in_a_step or given.suffix not in (".json", ".yaml", ".yml"):
+            if in_a_step or not (given.suffix in (".json", ".yaml", ".yml") or format_of(given)):
                 advice = "Give a case's folder, or one above it."
                 raise SkillEvalError(f"{display_path(given)} is a file. {advice}")
             self.files.add(given.parent.resolve() / given.name)
@@ -141,14 +138,7 @@ def discover(paths: Iterable[Path]) -> DiscoveredSuites:
 
 
 def is_a_file_of_cases(path: Path) -> bool:
-    """Whether it is an `evals.json`, a trigger set or an inventory.
-
-    Other programs use such names too, so the last two must also have one of our keys.
-    """
-    if path.name == INVENTORY:
-        return _mentions(path, rb"\b(?:input|expected_issues):")
-    is_about_triggers = path.suffix == ".json" and "trigger" in path.name.lower()
-    return path.name == TASKS or (is_about_triggers and _mentions(path, rb"should_trigger"))
+    return format_of(path) is not None
 
 
 def holds_answers(path: Path) -> bool:
@@ -165,18 +155,6 @@ def _files_in(folder: Path) -> list[Path]:
         return sorted(folder.iterdir())
     except OSError:
         return []
-
-
-def _mentions(path: Path, pattern: bytes) -> bool:
-    try:
-        if not path.is_file():
-            return False
-        with path.open("rb") as file:
-            text = file.read(MAX_BYTES).replace(b"\0", b"")
-    except OSError:
-        return True  # Reading it will then say what is wrong.
-    # An emptied one counts too, or its cases would vanish without a word.
-    return re.search(rb"\A[\s\[\]]*\Z|" + pattern, text) is not None
 
 
 def _is_folder(entry: os.DirEntry[str]) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from importlib import import_module
 from itertools import chain
 from pathlib import Path
 
@@ -9,7 +10,9 @@ from skill_evals.core.case import Case
 from skill_evals.core.errors import InputError, Problem, display_path
 from skill_evals.core.formatting import natural_key
 from skill_evals.suites.discovery import DiscoveredSuites, discover
+from skill_evals.suites.formats import format_of_a_named_file
 from skill_evals.suites.project import ProjectFiles, project_root
+from skill_evals.suites.readers.building import UNREAD_TASK
 from skill_evals.suites.readers.fixtures import strays
 from skill_evals.suites.readers.fixtures.case import read_case, step_id
 from skill_evals.suites.readers.fixtures.step import Step, StepReader
@@ -73,14 +76,13 @@ def with_strays(loaded: LoadResult) -> LoadResult:
 
 
 def _read_file(path: Path, finder: SkillFinder) -> list[Case]:
-    from skill_evals.suites.readers.inventories import read_inventory
-    from skill_evals.suites.readers.tasks.reader import UNREAD_TASK, read_tasks
-
+    reader = import_module(f"skill_evals.suites.readers.{format_of_a_named_file(path).reader}")
     try:
         ProjectFiles(project_root(path.parent)).confine(path)
-        return (read_tasks if path.suffix == ".json" else read_inventory)(path, finder)
+        cases: list[Case] = reader.read(path, finder)
     except InputError as error:
         return [replace(_unreadable(path, error.problems), input=UNREAD_TASK)]
+    return cases
 
 
 def _unreadable(path: Path, problems: tuple[Problem, ...]) -> Case:

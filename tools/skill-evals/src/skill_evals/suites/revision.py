@@ -17,8 +17,8 @@ from skill_evals.suites.project import git_work_tree, is_inside
 
 # The group is a folder that holds a skill or a suite.
 _MARKS_A_FOLDER = re.compile(
-    r"((?:.*/)?)(?:SKILL\.md|evals\.json|[^/]*trigger[^/]*\.json|dataset\.yaml"
-    r"|step-config\.json|system-prompt\.md|(?<=fixtures/)case-[^/]*/.*)",
+    r"((?:.*/)?)(?:SKILL\.md|evals\.json|[^/]*trigger[^/]*\.json|(?:dataset|case|eval[^/]*)\.ya?ml"
+    r"|step-config\.json|(?:system-)?prompt\.md|(?<=fixtures/)case-[^/]*/.*)",
     re.IGNORECASE,
 )
 _READ_ANYWHERE = (".md", ".toml")

@@ -46,7 +46,7 @@ def review_case(
     return Case(case_id, path, given, checks=(DocumentReviewCheck(),))
 
 
-def read_inventory(path: Path, finder: SkillFinder) -> list[Case]:
+def read(path: Path, finder: SkillFinder) -> list[Case]:
     file = parse_yaml(path, read_text(path))
     if not isinstance(records := file.value or [], list):
         raise InputError([file.problem((), "must be a list of records, each with an `input`.")])

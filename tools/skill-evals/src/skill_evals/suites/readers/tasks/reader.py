@@ -7,17 +7,24 @@ from pathlib import Path
 from typing import Any
 
 from skill_evals.checks.task_assertions import Inapplicable
-from skill_evals.core.case import Case, CaseInput, CaseKind, SkillSource, TurnChecks
+from skill_evals.core.case import Case, TurnChecks
 from skill_evals.core.errors import InputError, Problem
 from skill_evals.core.files import JsonFile, read_json
 from skill_evals.core.formatting import did_you_mean, fold, nearest
 from skill_evals.core.hashing import digest
 from skill_evals.core.jsontext import KeyPath, lines_of_items
 from skill_evals.core.validation import violations
-from skill_evals.core.work import File, Files, Task
-from skill_evals.solvers.inputs import INPUT_FILES, ScriptInput, TaskInput, TriggerInput
+from skill_evals.core.work import Task
+from skill_evals.solvers.inputs import INPUT_FILES
+from skill_evals.suites.readers.building import (
+    UNREAD_TASK,
+    id_part,
+    new_task,
+    task_input,
+    trigger_case,
+)
 from skill_evals.suites.readers.tasks import conduct, scenario, task_checks
-from skill_evals.suites.readers.tasks.activation import Activation, read_activation
+from skill_evals.suites.readers.tasks.activation import read_activation
 from skill_evals.suites.readers.tasks.other_keys import OtherKey, other_keys
 from skill_evals.suites.readers.tasks.scenario import Part, Start, StartReader, files_named_by
 from skill_evals.suites.skills import InstallableSkill, SkillFinder
@@ -26,11 +33,10 @@ Entry = dict[str, Any]
 
 PROMPT_KEYS = ("prompt", "question", "task", "query")
 _OWN_KEYS = (*PROMPT_KEYS, *scenario.KEYS, "id", "commands", "tags", "skip", "weight")
-UNREAD_TASK = CaseInput(kind=CaseKind.TASK)
 _KNOWN = (*_OWN_KEYS, *task_checks.KEYS)
 
 
-def read_tasks(path: Path, finder: SkillFinder) -> list[Case]:
+def read(path: Path, finder: SkillFinder) -> list[Case]:
     """Raises an InputError for what is wrong with the file as a whole."""
     file = read_json(path)
     at, entries = _entries(file)
@@ -49,7 +55,7 @@ def read_tasks(path: Path, finder: SkillFinder) -> list[Case]:
     cases = []
     for index, (entry, line) in enumerate(zip(entries, lines, strict=True)):
         given = entry.get("id") if isinstance(entry, dict) else None
-        name = "-".join(str(index + 1 if given in (None, "") else given).replace("/", " ").split())
+        name = id_part(index + 1 if given in (None, "") else given)
         case = Case(f"{skill.name}/{path.stem}/{name}", path, UNREAD_TASK, line)
         place = () if at is None else (*at, index)
         if faults := list(violations(entry, "task")) or list(_faults(entry)):
@@ -182,7 +188,7 @@ def _read(
             warning = Problem(case.path, f"expected_skill: {activation.fault}", case.line)
             case = replace(case, warnings=(warning,))
         if activation and task_checks.says_only_activation(entry):
-            return _trigger(
+            return trigger_case(
                 case, _prompt(entry), activation, task, [skill, *finder.siblings(skill)]
             )
         expects = (part.get("expect", {}) for part in (entry, *turns))
@@ -199,7 +205,7 @@ def _read(
             checks += activation.checks(skill.name)
         return replace(
             case,
-            input=_task_input(_prompt(entry), task, skill, start.listed),
+            input=task_input(_prompt(entry), task, skill, start.listed),
             turns=by_turn,
             checks=tuple(checks),
             checks_sha256=digest(
@@ -212,57 +218,10 @@ def _read(
 
 def _task(entry: Entry, skill: InstallableSkill, start: Start) -> Task:
     named = INPUT_FILES + ", ".join(start.listed) if start.listed else ""
-    return Task(
-        prompt=_prompt(entry) + named,
-        skill=skill.name,
-        inputs=start.workspace | start.listed,
-        scenario=start.scenario,
-        skills={skill.name: skill.files},
-        not_installed=tuple(f"{skill.name}/{each}" for each in skill.package.left_out),
+    return replace(
+        new_task(_prompt(entry) + named, [skill], start.workspace | start.listed, start.scenario),
         commands=tuple(entry.get("commands", ())),
         may_exit_nonzero=any(
             "exit_status" in part.get("expect", {}) for part in (entry, *entry.get("turns", ()))
         ),
     )
-
-
-def _task_input(prompt: str, task: Task, skill: InstallableSkill, listed: Files) -> CaseInput:
-    source = SkillSource(skill.path)
-    if task.commands:
-        return ScriptInput(source=source, task=task, user_prompt="\n".join(task.commands))
-    prompt += "".join(map(_inlined, listed, listed.values()))
-    return TaskInput(source=source, task=task, skill_text=skill.document.body, user_prompt=prompt)
-
-
-def _trigger(
-    case: Case, query: str, activation: Activation, task: Task, offered: list[InstallableSkill]
-) -> Case:
-    """The first of the `offered` skills is the one under test."""
-    skill, *siblings = offered
-    wanted = activation.wanted
-    named = (
-        {"expected_skill": case.expected["expected_skill"]}
-        if activation.instead or activation.fault
-        else {}
-    )
-    installed = dict(sorted({**{each.name: each.card for each in siblings}, **task.skills}.items()))
-    task = replace(task, skills=installed)
-    given = TriggerInput(
-        source=SkillSource(skill.path), task=task, user_prompt=query, wanted=wanted
-    )
-    return replace(
-        case,
-        input=given.offering({each.name: each.listing for each in offered}),
-        expected={"should_trigger": wanted, **named},
-        checks=tuple(activation.checks(skill.name, tuple(installed))),
-        checks_sha256=digest([skill.name, wanted, *named.values()]),
-    )
-
-
-def _inlined(name: str, file: File) -> str:
-    if file.readable is None:
-        return f"\n\n## File: {name}\n\n({file.size:,} bytes that are not text)"
-    fence = "`" * 3
-    while fence in file.readable:
-        fence *= 2
-    return f"\n\n## File: {name}\n\n{fence}\n{file.readable.rstrip()}\n{fence}"
