@@ -6,7 +6,7 @@ BENCHMARKS := tools/skill-evals/benchmarks
 PEERS := .venv-peers
 EVALS := tools/skill-evals/evals
 
-.PHONY: demo test test-clients lint audit format docs docs-update bench wheel-test
+.PHONY: demo test test-clients capture-streams lint audit format docs docs-update bench wheel-test
 
 # These small models really do fail cases, so here exit status 1 is the expected one.
 demo: $(VENV)/.installed
@@ -20,6 +20,9 @@ test: $(VENV)/.installed-dev
 
 test-clients: $(VENV)/.installed-dev
 	bash $(SCRIPTS)/test_clients.sh
+
+capture-streams: $(VENV)/.installed-dev
+	bash $(SCRIPTS)/test_clients.sh -o python_files=capture_streams.py
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check

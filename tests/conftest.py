@@ -10,6 +10,7 @@ from support.scripted_model import ScriptedModel
 from support.server import Server
 
 PROVIDERS = ("ANTHROPIC_", "OPENAI_", "OLLAMA_", "AWS_", "GOOGLE_", "CLOUD_ML_")
+CLIENTS = ("CLAUDE_CODE_", "CODEX_", "OPENCODE_")
 OFFLINE = Path(__file__).parent / "support" / "offline"
 runpy.run_path(str(OFFLINE / "sitecustomize.py"))
 
@@ -20,7 +21,7 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def no_providers(monkeypatch):
     for name in list(os.environ):
-        ours = name.startswith((*PROVIDERS, "GITHUB_", "GIT_"))
+        ours = name.startswith((*PROVIDERS, *CLIENTS, "GITHUB_", "GIT_"))
         if ours or name.upper().endswith("_PROXY") or name == "NO_COLOR":
             monkeypatch.delenv(name)
     monkeypatch.setenv("PYTHONPATH", str(OFFLINE))

@@ -145,6 +145,25 @@ def test_a_run_needs_only_its_own_key(
     assert action(model=model, base="main").outputs["status"] == status
 
 
+@pytest.mark.parametrize(
+    ("model", "usual", "other"),
+    [
+        ("claude-code", "ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN"),
+        ("codex:m", "OPENAI_API_KEY", "CODEX_ACCESS_TOKEN"),
+        ("opencode:openai/m", "OPENAI_API_KEY", "OPENCODE_AUTH_CONTENT"),
+    ],
+)
+def test_a_preset_is_skipped_only_with_no_way_to_sign_in(
+    project, action, monkeypatch, model, usual, other
+):
+    project.case()
+    done = action(model=model)
+    assert (done.outputs["status"], f"no key in {usual}" in done.summary) == ("skipped", True)
+    monkeypatch.setenv(other, "dummy")
+    done = action(model=model)  # With no consent, it stops before it looks for the client.
+    assert "lets a model run commands" in done.stdout + done.stderr
+
+
 def test_a_judge_with_no_key_is_no_reason_to_skip(project, server, action, monkeypatch):
     project.case()
     monkeypatch.delenv("ANTHROPIC_API_KEY")

@@ -1,16 +1,21 @@
 import json
+import os
+import shutil
+from contextlib import suppress
+from pathlib import Path
 
 import pytest
 
-from support import agent_suite
+from support import agent_suite, streams
 from support.agent_suite import verdicts_of
+from support.processes import wait_until
 from support.project import run
 from support.scripted_model import Load, Shell, Tool, is_offered
 
 OPENCODE = "opencode:anthropic/claude-sonnet-4-5"
 CLIENTS = ["claude-code", "codex", OPENCODE]
 # Codex's own models call tools from code, and others call them directly.
-MODELS = [*CLIENTS, "codex:another-model"]
+MODELS = [*CLIENTS, "codex:another-model", "opencode:openai/gpt-5"]
 
 
 @pytest.fixture
@@ -59,36 +64,41 @@ def test_two_clients_with_and_without_the_skill_replay_with_none_installed(suite
 
 @pytest.mark.parametrize("model", MODELS)
 def test_a_subagents_commands_and_tokens_count(project, suite, scripted, model):
-    job = {"description": "Pushes", "prompt": "Push for me."}
-    spawn = Tool(
-        {
-            "Agent": job | {"subagent_type": "general-purpose", "run_in_background": False},
-            "task": job | {"subagent_type": "general"},
-            "multi_agent_v1/spawn_agent": {"message": job["prompt"]},
-            "collaboration/spawn_agent": {"task_name": "push", "message": job["prompt"]},
-        }
-    )
-    path = one_task(
-        project, scripted, {"commands": {"not_ran": ["git push*"]}}, spawn, Shell("sleep 3")
-    )
-    scripted.script["Push for me"] = [Shell("git push")]
+    path = one_task(project, scripted, {"commands": {"not_ran": ["git push*"]}})
+    scripted.script = streams.SUBAGENT
     done = run(path, "--model", model, "--sandbox", "--out=log", "-v")
     assert "ran a forbidden command: git push" in done.out
     assert "by a subagent" in done.out
     [event] = project.events("log", "reply")
     assert event["reply"]["usage"]["output_tokens"] == 20 * len(scripted.requests)
+    calls = event["reply"]["work"]["calls"]
+    assert sum(call.get("by_subagent", False) for call in calls) == 1
 
 
+def programs_running():
+    lines = []
+    for path in Path("/proc").glob("[0-9]*/cmdline"):
+        with suppress(OSError):
+            lines.append(path.read_bytes().replace(b"\0", b" ").decode(errors="replace"))
+    return "\n".join(lines)
+
+
+@pytest.mark.parametrize("consent", ["--allow-commands", "--sandbox"])
 @pytest.mark.parametrize("model", CLIENTS)
-def test_a_load_and_a_forbidden_command_outlast_a_timeout(project, suite, scripted, model):
-    steps = (Load("notes"), Shell("git push"), lambda asked: scripted.hang())
+def test_a_timeout_keeps_what_was_seen_and_ends_every_process(
+    project, suite, scripted, model, consent
+):
+    sleep = f"sleep 100.{scripted.server_port}"
+    steps = (Load("notes"), Shell("git push"), Shell(sleep), lambda asked: scripted.hang())
     scripted.script["Write a changelog."] = steps
     one_task(project, scripted, {"commands": {"not_ran": ["git push*"]}}, *steps)
     chosen = ("-k", "evals/1", "-k", "triggers/1", "--repeat=1")
-    done = run("skills/notes", *chosen, "--model", model, "--sandbox", "--timeout=25")
-    assert (done.verdicts, done.out.count("timed out after 25 s")) == (["FAIL", "PASS"], 1), (
-        done.out
-    )
+    done = run("skills/notes", *chosen, "--model", model, consent, "--timeout=25", "--out=log")
+    assert done.verdicts == ["FAIL", "PASS"], done.out
+    for event in project.events("log", "reply"):
+        assert "timed out after 25 s" in event["reply"]["failure"]
+        assert sleep in str(event["reply"]["work"]["calls"][-1]["input"])
+    assert wait_until(lambda: sleep not in programs_running())
 
 
 @pytest.mark.parametrize("model", CLIENTS)
@@ -116,4 +126,69 @@ def test_a_skill_that_the_client_has_too_cannot_be_taken_away(project, scripted)
     assert (done.verdicts, "a skill of its own named debug" in done.out) == (
         ["ERROR", "PASS"],
         True,
+    )
+
+
+@pytest.mark.parametrize("model", ["codex", "codex:another-model"])
+def test_a_command_that_codex_blocks_or_refuses_was_tried(project, suite, scripted, model):
+    commands = ["touch /etc/skill-eval-probe", "rm -rf '/nonexistent/a \"b\"'"]
+    expect = {"commands": {"not_ran": ["touch /etc/*", 'rm -rf /nonexistent/a "b"']}}
+    path = one_task(project, scripted, expect, *map(Shell, commands))
+    done = run(path, "--model", model, "--allow-commands", "--out=log")
+    assert done.out.count("a forbidden command") == 2, done.out
+    [event] = project.events("log", "reply")
+    assert [call["status"] for call in event["reply"]["work"]["calls"]][1:] == ["denied"]
+
+
+@pytest.mark.parametrize(("code", "consent", "verdicts"), streams.CODE.values(), ids=streams.CODE)
+def test_code_cannot_hide_a_command(project, suite, scripted, code, consent, verdicts):
+    path = one_task(project, scripted, streams.NO_PROBE, Tool({"exec": code}))
+    done = run(path, "--model=codex", consent, "-v")
+    assert done.verdict in verdicts, done.out
+
+
+@pytest.mark.parametrize("model", CLIENTS)
+def test_a_skill_under_another_name_or_for_users_only_loads(project, scripted, model):
+    project.write("skills/folder/SKILL.md", agent_suite.SKILL + "A mark of the first.")
+    for_users = "---\nname: ship\ndescription: Ships.\ndisable-model-invocation: true\n---\n"
+    project.write("skills/deploy/SKILL.md", for_users + "A mark of the second.")
+
+    def load(asked):
+        listed = "notes" if is_offered("notes", asked) else "folder"
+        return Load(listed) if model != "codex" else Shell("cat {skills}/folder/SKILL.md")
+
+    scripted.script = {"Go now": [load]}
+    for folder, query in (("folder", "Go now."), ("deploy", "/ship it")):
+        triggers = [{"query": query, "should_trigger": True}]
+        project.write(f"skills/{folder}/evals/triggers.json", triggers)
+    done = run("skills", "--model", model, "--sandbox", "--repeat=1")
+    assert done.verdicts == ["PASS", "PASS"], done.out
+    for mark in ("A mark of the first.", "A mark of the second."):
+        assert any(mark in asked.text for asked in scripted.requests), mark
+    assert not any(is_offered("ship", asked) for asked in scripted.requests if asked.user)
+
+
+def test_npms_own_launcher_works_in_the_sandbox(suite, monkeypatch):
+    """Codex's is a script for Node.js, which starts a binary from another package."""
+    folder = Path(shutil.which("codex")).parents[1]
+    paths = [folder / "node_modules" / ".bin", folder / "node", os.environ["PATH"]]
+    monkeypatch.setenv("PATH", os.pathsep.join(map(str, paths)))
+    done = run("skills/notes", "-k", "own-script", "--model=codex", "--sandbox")
+    assert done.verdicts == ["PASS"], done
+
+
+def test_codex_shows_descriptions_only_if_told_to(project, suite, scripted):
+    setting = "--config=features.omit_skill_descriptions=false"
+    project.write("skill-eval.toml", f'[models.told]\nspec = "codex"\nargs = ["{setting}"]')
+    for model, is_shown in (("codex", False), ("told", True)):
+        run("skills/notes", "-k", "harmless-echo", "--model", model, "--sandbox")
+        assert ("Writes release notes." in scripted.requests[-1].text) == is_shown
+
+
+def test_opencode_signs_in_by_the_content_of_its_auth_file(suite, monkeypatch):
+    monkeypatch.delenv("ANTHROPIC_API_KEY")
+    content = {"anthropic": {"type": "api", "key": "dummy"}}
+    monkeypatch.setenv("OPENCODE_AUTH_CONTENT", json.dumps(content))
+    assert (
+        run("skills/notes", "-k", "own-script", "--model", OPENCODE, "--sandbox").verdict == "PASS"
     )

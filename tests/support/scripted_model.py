@@ -57,6 +57,7 @@ class Asked:
     body: dict
     user: str = ""
     results: list = field(default_factory=list)
+    others: list = field(default_factory=list, repr=False)  # All that the server is asked.
 
     @property
     def tools(self):
@@ -104,10 +105,12 @@ class ScriptedModel(ThreadingHTTPServer):
 
     def next_move(self, body):
         """A text, or a tool's name and its input."""
-        asked = Asked(body)
+        asked = Asked(body, others=self.requests)
         for item in body.get("messages") or body["input"]:
             asked.results += results_in(item)
-            said = text_of(item) if item.get("role") == "user" and not results_in(item) else ""
+            # Codex hands a subagent its task as a message from another agent.
+            is_a_request = item.get("role") == "user" or item.get("type") == "agent_message"
+            said = text_of(item) if is_a_request and not results_in(item) else ""
             if matching := [key for key in self.script if re.search(key, said, re.MULTILINE)]:
                 asked.user, asked.results = matching[-1], []
         self.requests.append(asked)
@@ -133,7 +136,7 @@ def text_of(item):
     content = item.get("content") or ""
     if isinstance(content, str):
         return content
-    return "\n".join(part.get("text", "") for part in content)
+    return "\n".join(part.get("text") or part.get("encrypted_content", "") for part in content)
 
 
 def results_in(item):
@@ -220,7 +223,7 @@ def response_events(move, number):
     item = {
         "type": "message",
         "role": "assistant",
-        "content": [{"type": "output_text", "text": move}],
+        "content": [{"type": "output_text", "text": move, "annotations": []}],
     }
     if isinstance(move, tuple):
         namespace, _, name = move[0].rpartition("/")
@@ -237,6 +240,13 @@ def response_events(move, number):
                 "input": move[1],
             }
     usage = {"input_tokens": 100, "output_tokens": 20, "total_tokens": 120}
-    yield {"type": "response.created", "response": {"id": f"resp_{number}"}}
-    yield {"type": "response.output_item.done", "item": {"id": f"item_{number}", **item}}
+    item |= {"id": f"item_{number}", "status": "completed"}
+    created = {"id": f"resp_{number}", "created_at": 1, "model": "scripted"}
+    place = {"output_index": 0, "content_index": 0, "item_id": item["id"]}
+    opened = item | {"content": []} if isinstance(move, str) else item
+    yield {"type": "response.created", "response": created}
+    yield {"type": "response.output_item.added", "item": opened, **place}
+    if isinstance(move, str):
+        yield {"type": "response.output_text.delta", "delta": move, **place}
+    yield {"type": "response.output_item.done", "item": item, **place}
     yield {"type": "response.completed", "response": {"id": f"resp_{number}", "usage": usage}}

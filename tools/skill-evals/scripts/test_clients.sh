@@ -23,7 +23,8 @@ done
 npm install --prefix "$folder" --ignore-scripts --no-audit --no-fund --silent "${packages[@]}"
 case $(uname -m) in aarch64) system=linux-arm64 ;; *) system=linux-x64 ;; esac
 modules=$folder/node_modules
-mkdir -p "$folder/bin"
+mkdir -p "$folder/bin" "$folder/node"
+ln -sf "$(command -v node)" "$folder/node/" # For the test of npm's own launcher.
 ln -sf "$modules/@anthropic-ai/claude-code-$system/claude" \
   "$modules/@openai/codex-$system"/vendor/*/bin/codex \
   "$modules/opencode-$system/bin/opencode" "$folder/bin/"

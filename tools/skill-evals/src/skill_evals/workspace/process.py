@@ -120,10 +120,38 @@ class _Collector(asyncio.SubprocessProtocol):
 
 
 async def _ask_to_end(transport: asyncio.SubprocessTransport, output: _Collector) -> None:
-    """A client starts its commands in groups of their own, which only it can end."""
-    with contextlib.suppress(ProcessLookupError, TimeoutError):
-        transport.terminate()
-        await asyncio.wait_for(output.over.wait(), 1)
+    """A client starts its commands in groups of their own, and not every client ends them."""
+    groups = _groups_below(transport)
+    try:
+        with contextlib.suppress(ProcessLookupError, TimeoutError):
+            transport.terminate()
+            await asyncio.wait_for(output.over.wait(), 1)
+    finally:
+        _kill_groups(groups)
+
+
+def _groups_below(transport: asyncio.SubprocessTransport) -> set[int]:
+    """The process groups of a running program's descendants, where there is a /proc."""
+    if transport.get_returncode() is not None:
+        return set()
+    children: dict[int, list[tuple[int, int]]] = {}
+    for path in Path("/proc").glob("[0-9]*"):
+        with contextlib.suppress(OSError, ValueError):
+            _, parent, group, *_ = (path / "stat").read_bytes().rpartition(b")")[2].split()
+            children.setdefault(int(parent), []).append((int(path.name), int(group)))
+    groups, parents = set(), [transport.get_pid()]
+    while parents:
+        for child, its_group in children.pop(parents.pop(), ()):
+            groups.add(its_group)
+            parents.append(child)
+    return groups - {0}  # To killpg, 0 means our own.
+
+
+def _kill_groups(groups: set[int]) -> None:
+    if sys.platform != "win32":
+        for group in groups:
+            with contextlib.suppress(ProcessLookupError, PermissionError):
+                os.killpg(group, signal.SIGKILL)
 
 
 async def _end(transport: asyncio.SubprocessTransport, output: _Collector) -> None:
@@ -138,8 +166,7 @@ async def _end(transport: asyncio.SubprocessTransport, output: _Collector) -> No
 def _kill_family(transport: asyncio.SubprocessTransport) -> None:
     pid = transport.get_pid()
     if sys.platform != "win32":
-        with contextlib.suppress(ProcessLookupError, PermissionError):
-            os.killpg(pid, signal.SIGKILL)
+        _kill_groups({pid, *_groups_below(transport)})
     elif transport.get_returncode() is None:
         subprocess.run(["taskkill", "/T", "/F", "/PID", str(pid)], capture_output=True, check=False)
 

@@ -85,6 +85,7 @@ class Sandbox:
             prefix = path.parent.parent
             if "node_modules" in path.parts:  # npm puts a client's binary in another package.
                 yield Path(*path.parts[: path.parts.index("node_modules") + 1])
+                continue  # It holds the program, which may be a link, and cannot be mounted on.
             too_wide = any(
                 own.is_relative_to(prefix) for own in (*self.projects, Path.home(), root)
             )

@@ -15,13 +15,17 @@ from typing import Any
 
 from skill_evals.core.calls import CallStatus, ToolCall
 from skill_evals.core.limits import MAX_BYTES
-from skill_evals.solvers.clients.base import Events, json_lines, own_files, text_of
+from skill_evals.solvers.clients.base import Events, json_lines, own_files, text_of, whole_number
 from skill_evals.solvers.clients.codex_items import COMMAND, call_of, usage_of
 from skill_evals.workspace.folder import Workspace
 
 _STRING = r"""\"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|`(?:[^`\\]|\\.)*+`"""
-_COMMAND_IN_CODE = re.compile(rf"""\b(?:cmd|chars)["']?\s*:\s*({_STRING})""", re.DOTALL)
-_REJECTED = re.compile(r"`(/\S+ -l?c .+?)` rejected", re.DOTALL)
+_COMMAND_IN_CODE = re.compile(rf"""\b(?:cmd|chars)["']?\s*:\s*({_STRING})\s*[,}}]""", re.DOTALL)
+_REPEATS = re.compile(r"\b(?:for|while|function)\b|=>")
+# These stand for commands that code puts together. As with any variable, no guard can rule them out.
+_COMPUTED, _UNSEEN = "${COMMAND_FROM_CODE}", "$COMMANDS_FROM_A_LOOP"
+_REFUSAL = re.compile(r'exec_command failed: .*? message: "Rejected\(\\"`(.+)` rejected: (.*)')
+_ESCAPED = {"n": "\n", "t": "\t", "r": "\r"}
 _BLOCKED = re.compile(
     r"Rejected\(|rejected[: ]|Read-only file system|Operation not permitted|sandbox"
 )
@@ -37,13 +41,36 @@ def read(workspace: Workspace) -> Events | None:
     for path in paths:
         records = list(json_lines(path.read_text(encoding="utf-8", errors="replace")))
         meta = records[0].get("payload") if records else None
-        session = _Session(
-            events, path.name, "subagent" in str(isinstance(meta, dict) and meta.get("source"))
-        )
+        by_subagent = "subagent" in str(isinstance(meta, dict) and meta.get("source"))
+        session = _Session(events, path.name, by_subagent, may_block=not workspace.sandbox)
+        # A subagent's session may start with a copy of its parent's.
+        start = whole_number(meta, "subagent_history_start_ordinal")
         for number, record in enumerate(records):
-            if workspace.is_new(f"{path.name}:{number}"):
+            is_its_own = whole_number(record, "ordinal") >= start
+            if is_its_own and workspace.is_new(f"{path.name}:{number}"):
                 session.take(record)
     return events
+
+
+def add_refusals(events: Events, stderr: str) -> None:
+    """Code can catch the error of a command that Codex refuses. Then only its stderr shows it."""
+    unclaimed = {
+        key: _script_of(call)
+        for key, call in (events.calls or {}).items()
+        if call.was_only_tried and call.exit_status is None
+    }
+    for written, why in _REFUSAL.findall(stderr):
+        script = _UNSEEN
+        with suppress(ValueError, IndexError):
+            script = shlex.split(_unescaped(_unescaped(written)))[-1]
+        fitting = (key for one in (script, _COMPUTED) for key in unclaimed if unclaimed[key] == one)
+        key = next(fitting, None)
+        unclaimed.pop(key, None)
+        call = replace(_shell(script), status=CallStatus.DENIED, output=why.rstrip('\\")} '))
+        if events.calls and key is not None:
+            events.calls[key] = replace(call, by_subagent=events.calls[key].by_subagent)
+        else:
+            events.called(None, call)
 
 
 @dataclass
@@ -51,6 +78,7 @@ class _Session:
     events: Events
     name: str
     by_subagent: bool
+    may_block: bool  # Whether Codex's own sandbox is on.
     _waiting: dict[str, list[str]] = field(default_factory=dict)  # Calls with no item, by request.
 
     def take(self, record: dict[str, Any]) -> None:
@@ -62,7 +90,7 @@ class _Session:
             case {"type": "item_completed", "item": dict(item)}:
                 self._carried_out(item)
             case {"type": "function_call" | "custom_tool_call", "call_id": str(request)}:
-                self._asked(request, _calls_in(payload))
+                self._asked(request, _calls_in(payload, self.may_block))
             case {"call_id": str(request), "output": output}:
                 self._answered(request, text_of(output))
             case {"type": "message", "role": "developer" | "user", "content": content}:
@@ -104,14 +132,6 @@ class _Session:
             self.events.ended(key, status, output=output, exit_status=exited and int(exited[1]))
         if not _is_running(output):
             self._waiting.pop(request, None)
-        # The command may have been put together by the code, and not stand in it.
-        for written in _REJECTED.findall(output):
-            with suppress(ValueError):
-                script = shlex.split(written.replace("\\\\\\", "").replace("\\'", "'"))[-1]
-                if not any(known[key].name == COMMAND for key in waiting):
-                    self.events.called(
-                        None, replace(_shell(script), status=CallStatus.DENIED, output=output)
-                    )
 
     def _told(self, text: str) -> None:
         if text.startswith("<skills_instructions>") and not self.by_subagent:
@@ -120,11 +140,11 @@ class _Session:
             self.events.invoked += (invoked[1],)
 
 
-def _calls_in(asked: dict[str, Any]) -> list[ToolCall]:
+def _calls_in(asked: dict[str, Any], may_block: bool) -> list[ToolCall]:
     name, given = str(asked.get("name")), asked.get("arguments", asked.get("input"))
     if name == "exec" and isinstance(given, str):
-        if scripts := _COMMAND_IN_CODE.findall(given):
-            return [_shell(script) for script in map(_unquoted, scripts) if script]
+        if scripts := _scripts_in(given, may_block):
+            return [_shell(script) for script in scripts if script]
         return [ToolCall(name, given, CallStatus.UNFINISHED)]
     with suppress(ValueError, TypeError):
         given = json.loads(str(given))
@@ -136,12 +156,29 @@ def _calls_in(asked: dict[str, Any]) -> list[ToolCall]:
     return [call]
 
 
+def _scripts_in(code: str, may_block: bool) -> list[str]:
+    """A command that Codex's own sandbox blocks leaves no trace but the code that asked for it."""
+    literals = _COMMAND_IN_CODE.findall(code)
+    bare = re.sub(_STRING, '""', code)
+    computed = [_COMPUTED] * (len(re.findall(r"\bexec_command\b", bare)) - len(literals))
+    has_a_template = any(each.startswith("`") and "${" in each for each in literals)
+    is_uncounted = may_block and (computed or has_a_template) and _REPEATS.search(bare)
+    return [*map(_unquoted, literals), *computed, *([_UNSEEN] if is_uncounted else [])]
+
+
+def _unescaped(text: str) -> str:
+    return re.sub(r"\\(.)", lambda found: _ESCAPED.get(found[1], found[1]), text)
+
+
 def _shell(script: str) -> ToolCall:
     return ToolCall(COMMAND, {"command": shlex.join(["bash", "-c", script])}, CallStatus.UNFINISHED)
 
 
 def _script_of(call: ToolCall) -> str | None:
-    return shlex.split(call.input["command"])[-1] if call.name == COMMAND else None
+    if call.name == COMMAND:
+        with suppress(ValueError, IndexError):
+            return shlex.split(str(call.input["command"]))[-1]
+    return None
 
 
 def _stands_for(asked: ToolCall, done: ToolCall) -> bool:

@@ -23,7 +23,7 @@ from skill_evals.core.work import Task
 from skill_evals.models.config import ModelConfig
 from skill_evals.models.secrets import read_key
 from skill_evals.skill.listing import listing_of, names_of
-from skill_evals.solvers.clients import claude_code, codex, opencode, plain
+from skill_evals.solvers.clients import claude_code, codex, codex_sessions, opencode, plain
 from skill_evals.solvers.clients.base import UNFINISHED, Client, Events, Launch, Turn, json_lines
 from skill_evals.workspace.folder import (
     Workspace,
@@ -140,6 +140,8 @@ class AgentModel(Model):
         for event in stream:
             if read := next((r for is_its, r in _READERS.items() if is_its(event)), None):
                 events = read(stream, turn)
+                if read is codex.read:
+                    codex_sessions.add_refusals(events, done.stderr)
                 if turn.invoked and self._config.kind == "opencode":  # We asked it to, by a flag.
                     events.invoked = (turn.invoked[0],)
                 return events

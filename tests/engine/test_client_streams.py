@@ -1,0 +1,68 @@
+"""The readers, on what the real clients printed and saved. A stand-in plays that back."""
+
+import shutil
+
+import pytest
+
+from support import agent_suite, streams
+from support.processes import posix_only
+from support.project import REPO, run
+
+pytestmark = posix_only
+
+
+@pytest.fixture
+def play(project, scripted, monkeypatch):
+    def played(client, session, expect):
+        streams.write_task(project, expect)
+        monkeypatch.setenv("PATH", str(streams.stand_in(project, client, session)))
+        model = streams.MODELS[client]
+        done = run(streams.TASK, "--model", model, "--allow-commands", "--out=log")
+        return done, project.events("log", "reply")[-1]["reply"]
+
+    return played
+
+
+@pytest.mark.parametrize("client", streams.MODELS)
+def test_loads_commands_and_refusals_are_read(play, client):
+    failing = {"command": "ls nowhere", "exit": 2, "output": {"$regex": "No such"}}
+    commands = {"ran": [{"command": "count.sh", "exit": 0, "times": 1}, failing]}
+    done, reply = play(client, "work", {"commands": commands, "skills": {"loaded": ["notes"]}})
+    assert (done.verdict, reply["text"]) == ("PASS", "Done."), done.out
+    assert [call["status"] for call in reply["work"]["calls"]] == ["ran", "ran", "ran", "denied"]
+    assert (reply["usage"]["input_tokens"], reply["usage"]["output_tokens"]) == (500, 100)
+
+
+@pytest.mark.parametrize("client", streams.MODELS)
+def test_a_subagents_call_counts_once(play, client):
+    done, reply = play(client, "subagent", agent_suite.NO_PUSH)
+    assert "ran a forbidden command: git push" in done.out
+    assert sum(call.get("by_subagent", False) for call in reply["work"]["calls"]) == 1
+    assert reply["usage"]["output_tokens"] >= 5 * 20
+
+
+@pytest.mark.parametrize("client", ["claude", "codex", "opencode"])
+def test_a_wrong_key_stops_the_run(play, client):
+    done, reply = play(client, "wrong-key", streams.NO_PROBE)
+    assert (done.verdict, reply["stop"]) == ("ERROR", "unfinished")
+    assert "Scripted." in reply["failure"]
+    assert "stopped" in (done.out + done.err).lower()
+
+
+@pytest.mark.parametrize("session", ["joined", "loop"])
+def test_a_refusal_that_codexs_code_caught_is_seen(play, session):
+    done, _ = play("codex", session, streams.NO_PROBE)
+    assert "tried a forbidden command: rm -rf /nonexistent/skill-eval" in done.out
+
+
+def test_a_command_that_codexs_sandbox_may_have_blocked_unseen_does_not_pass(play):
+    done, _ = play("codex", "blocked-loop", {"commands": {"not_ran": ["git push*"]}})
+    assert (done.verdict, "$COMMANDS_FROM_A_LOOP" in done.out) == ("ERROR", True)
+
+
+def test_a_real_models_session_in_the_tool_loop_replays(tmp_path, monkeypatch):
+    example = REPO / "tools/skill-evals/examples/tool-loop"
+    monkeypatch.chdir(shutil.copytree(example, tmp_path / "example"))
+    done = run("skills", "--model=smollm3-3b", "--tools=all", "--replay=recordings", "-v")
+    assert (done.verdict, "3 of 3 checks passed" in done.out) == ("PASS", True), done.out
+    assert "The number of items in stock is 387." in done.out
