@@ -98,6 +98,8 @@ sys.exit(sample["status"])
 
 def write_task(project, expect):
     agent_suite.write_suite(project)
+    # Naming it has it installed, so that OpenCode has a load to deny.
+    project.write("skills/notes/SKILL.md", f"{agent_suite.SKILL}Users then run `deploy`.\n")
     project.write(TASK, [{"prompt": "Go now.", "expect": expect}])
 
 
