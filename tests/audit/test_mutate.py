@@ -73,7 +73,7 @@ def test_a_case_whose_right_answer_is_empty_is_no_fault_unless_all_are(project):
 
 def test_one_weak_case_among_sound_ones_is_named(project):
     sound_suite(project)
-    project.case("case-4-weak", {"raw_output": {"$min_length": 10}})
+    project.case("case-4-weak", {"raw_output": {"$regex": "request"}})
     assert "SURVIVED   refusing\n    Passes case-4-weak.\n    Expect" in run("mutate", "evals").out
 
 

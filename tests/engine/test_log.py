@@ -23,7 +23,7 @@ def test_the_default_log_keeps_itself_out_of_git(project):
 def test_a_log_holds_all_that_a_report_needs(project):
     project.grade({"class": "BUG"}, QUESTION, *OUT)
     header, case, reply, grade, end = project.events()
-    assert (header["version"], header["planned"]) == (1, ["triage/classify/case-1"])
+    assert (header["version"], header["planned"]) == (2, ["triage/classify/case-1"])
     assert (case["expected"], reply["reply"]["text"]) == ({"class": "BUG"}, QUESTION)
     assert grade["outcomes"] == [
         {

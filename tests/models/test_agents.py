@@ -159,7 +159,7 @@ def test_event_streams(project, events):
         (
             streaming(CLAUDE[-1] | {"subtype": "error_max_turns"}) + "exit(1)",
             "FAIL",
-            "its own limit",
+            "its limit on turns",
         ),
         ("final(); exit(3)", "ERROR", "exited with 3"),
         ("pass", "FAIL", "blank"),
