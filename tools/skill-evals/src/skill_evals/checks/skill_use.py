@@ -3,13 +3,15 @@
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cached_property
 
+from skill_evals.checks.agent import UnobservedError
+from skill_evals.checks.shell.parser import Reach
 from skill_evals.checks.shell.seen import SeenCommand, commands_in
-from skill_evals.core.calls import ToolCall
+from skill_evals.core.calls import CallStatus, ToolCall
 from skill_evals.core.work import AgentOutput, Task
 from skill_evals.skill.document import SKILL_FILE, SkillDocument
 from skill_evals.skill.listing import names_of
@@ -55,11 +57,10 @@ class SkillUse:
         """By their paths from the skills folder."""
         calls = [call for call in self.work.calls or () if not call.was_only_tried]
         paths = [path for call in calls for path in _read_by_a_tool(call)]
-        for _, commands in commands_in(self.work.calls or ()):
-            paths += [path for seen in commands for path in _read_by_a_command(seen)]
-        globs = {inside for path in paths if (inside := self._in_the_skills_folder(path))}
-        files = self.task.skill_files
-        named = {name for name in files if any(_fits(name, glob) for glob in globs)}
+        for call, commands in commands_in(self.work.calls or ()):
+            sure = (seen for seen in commands if _is_taken_to_have_run(seen, call))
+            paths += [path for seen in sure for path in _read_by_a_command(seen)]
+        files, named = self.task.skill_files, self._files_at(paths)
         # However it was done, a file whose opening came back was read.
         outputs = [call.output for call in calls if call.output]
         samples = {name: _opening(name, file.readable) for name, file in files.items() if outputs}
@@ -69,6 +70,19 @@ class SkillUse:
             for n, s in samples.items()
             if s and times[s] == 1 and any(s in each for each in outputs)
         }
+
+    def require_no_doubt(self, glob: str) -> None:
+        """For a file that was not seen to be read. `a || cat FILE` leaves that open."""
+        for _, commands in commands_in(self.work.calls or ()):
+            for seen in commands:
+                if any(fnmatchcase(n, glob) for n in self._files_at(_read_by_a_command(seen))):
+                    raise UnobservedError(
+                        f"the transcript does not show whether this ran: {seen.command.text}"
+                    )
+
+    def _files_at(self, paths: Iterable[str]) -> set[str]:
+        globs = {inside for path in paths if (inside := self._in_the_skills_folder(path))}
+        return {name for name in self.task.skill_files if any(_fits(name, glob) for glob in globs)}
 
     def folder_of(self, name: str) -> str:
         name = name.lstrip("/").rpartition(":")[2]
@@ -89,6 +103,12 @@ def _asked_for(call: ToolCall) -> str | None:
     if not isinstance(call.input, dict):
         return str(call.input)
     return str(call.input.get("skill") or call.input.get("name") or call.input.get("command"))
+
+
+def _is_taken_to_have_run(seen: SeenCommand, call: ToolCall) -> bool:
+    """Where a call has no result, it is enough that the model chose to read."""
+    has_no_result = call.status in (None, CallStatus.UNFINISHED) and call.exit_status is None
+    return bool(seen.ran) or (has_no_result and seen.command.reach is not Reach.PERHAPS)
 
 
 def _read_by_a_tool(call: ToolCall) -> Iterator[str]:

@@ -5,14 +5,13 @@ from dataclasses import dataclass
 
 from skill_evals.checks.agent import UnobservedError, calls_of, fits, work_of
 from skill_evals.checks.matchers.base import Matcher
-from skill_evals.checks.shell.seen import shell_text
+from skill_evals.checks.shell.seen import SHELL_TOOLS, shell_text
 from skill_evals.core.calls import CallStatus, ToolCall
 from skill_evals.core.check import Answer, Check, Outcome, Status
 from skill_evals.core.formatting import count, did_you_mean, fold, show
 from skill_evals.core.scenario import StubCall
 from skill_evals.core.work import AgentOutput
 
-_SHELLS = ("bash", "shell", "exec_command", "command_execution", "run_shell_command")
 # Inputs that a call may well leave out, so that their absence is no sign of a misspelling.
 _OPTIONAL_INPUTS = {
     *("run_in_background", "dangerouslyDisableSandbox", "timeout", "workdir", "description"),
@@ -65,12 +64,16 @@ class ToolCallCheck(Check):
             tools = work_of(answer.transcript).tools
             outcome = self._used(calls) if self.used else self._not_used(calls)
             # A call that was found shows that the name is right.
-            if (outcome.status is Status.HELD) != self.used:
+            if (outcome.status is Status.HELD) != self.used or self._holds_with_no_call:
                 for wanted in self.wanted:
                     _require_a_name_that_can_fit(wanted, calls, tools)
         except UnobservedError as error:
             return [Outcome(self.name, Status.ERROR, note=str(error))]
         return [outcome]
+
+    @property
+    def _holds_with_no_call(self) -> bool:
+        return any(wanted.times and fits(wanted.times, 0) for wanted in self.wanted)
 
     def _used(self, calls: Sequence[ToolCall]) -> Outcome:
         ran = [call for call in calls if call.status in (None, CallStatus.RAN)]
@@ -81,6 +84,8 @@ class ToolCallCheck(Check):
         if first.times and len(self.wanted) == 1:
             times = sum(map(first.fits, ran))
             holds, made = fits(first.times, times), count(times, "such call")
+            if holds and not times:
+                _require_keys_that_can_fit(first, calls)
         else:
             holds = all(any(map(wanted.fits, later)) for wanted in self.wanted)
         return Outcome(self.name, Status.HELD if holds else Status.FAILED, self.described, made)
@@ -135,7 +140,7 @@ def _require_a_name_that_can_fit(
         wanted.plain_name or wanted.name.describe(),
         "To check commands on every client, use expect.commands",
     )
-    is_a_shell = fold(name) in _SHELLS
+    is_a_shell = fold(name) in SHELL_TOOLS
     if tools is None and is_a_shell and (shell := next((c for c in calls if shell_text(c)), None)):
         raise UnobservedError(f"this agent's shell is {shell.name}, not {name}. {fix}")
     if tools is not None and not any(fits(wanted.name, each) for each in tools):

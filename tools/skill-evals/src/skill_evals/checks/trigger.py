@@ -13,6 +13,7 @@ from skill_evals.checks.skill_use import SkillUse
 from skill_evals.core.check import THE_REPLY, Answer, Check, Outcome, Status
 from skill_evals.core.formatting import fold, show
 from skill_evals.core.work import Task
+from skill_evals.skill.document import SKILL_FILE
 
 LOADED = "skills loaded"
 NONE = "none"
@@ -51,6 +52,10 @@ class SkillTriggered(Check):
             return [Outcome(self.name, Status.ERROR, note=NO_EVENTS)]
         try:
             loaded = skill_use(answer).loaded if work else self._named(answer.transcript.text)
+            if work and self.skill not in loaded:
+                skill_use(answer).require_no_doubt(f"{self.skill}/{SKILL_FILE}")
+        except UnobservedError as error:
+            return [Outcome(self.name, Status.ERROR, note=str(error))]
         except UnusableReplyError as error:
             return [Outcome(THE_REPLY, Status.FAILED, note=str(error))]
         status = Status.HELD if (self.skill in loaded) == self.wanted else Status.FAILED
@@ -92,6 +97,10 @@ class SkillsUsed(Check):
         name = f"skills {self.key} {self.target}"
         try:
             use = skill_use(answer)
+            if self.key != "read" and self.target not in use.loaded:
+                use.require_no_doubt(f"{self.target}/{SKILL_FILE}")
+            elif self.key == "read" and not any(fnmatchcase(n, self.target) for n in use.read):
+                use.require_no_doubt(self.target)
         except UnobservedError as error:
             return [Outcome(name, Status.ERROR, note=str(error))]
         skill = self.target.partition("/")[0]

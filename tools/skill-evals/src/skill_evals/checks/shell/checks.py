@@ -12,6 +12,8 @@ from skill_evals.checks.shell.words import UNKNOWN
 from skill_evals.core.check import Answer, Check, Outcome, Status
 from skill_evals.core.formatting import count, shorten, show
 
+_MANY = 100  # How often a command in a loop is taken to have run, at most.
+
 
 @dataclass(frozen=True)
 class WantedCommand:
@@ -73,13 +75,17 @@ class Ran(CommandCheck):
 
     def fault(self, seen: Sequence[SeenCommand]) -> str | None:
         [wanted] = self.wanted
+        seen = _without_wrappers(seen, wanted.pattern)
         answers = [wanted.ran(each) for each in seen]
         least, most = answers.count(True), len(answers) - answers.count(False)
+        looped = [e for e in seen if e.command.repeats and wanted.ran(e) is not False]
+        if looped and wanted.times:
+            most += _MANY
         would_do = {
             fits(wanted.times, n) if wanted.times else n > 0 for n in range(least, most + 1)
         }
         if len(would_do) > 1:
-            raise _cannot_tell(seen[answers.index(None)])
+            raise _cannot_tell(looped[0] if looped else seen[answers.index(None)])
         if True in would_do:
             return None
         if least:
@@ -129,6 +135,15 @@ class InOrder(CommandCheck):
             if reached < len(self.wanted) and self.wanted[reached].ran(each) in good:
                 reached += 1
         return reached
+
+
+def _without_wrappers(seen: Sequence[SeenCommand], pattern: CommandPattern) -> list[SeenCommand]:
+    """`*make*` fits both `sudo make` and the `make` in it, which ran only once."""
+    return [
+        each
+        for inside, each in enumerate(seen, 1)
+        if not any(pattern.fits(own.command) for own in seen[inside : inside + each.command.starts])
+    ]
 
 
 def _shown(seen: SeenCommand) -> str:

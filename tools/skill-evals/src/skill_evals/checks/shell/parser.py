@@ -1,6 +1,7 @@
 """Splits a shell script into its simple commands, with tree-sitter's grammar of bash."""
 
 import posixpath
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
@@ -35,7 +36,13 @@ _CONDITIONAL = (
     "case_statement",
     "function_definition",
     "c_style_for_statement",
+    "expansion",
 )
+_LOOPS = ("while_statement", "c_style_for_statement", "function_definition")
+_MISREAD = (*wrappers.KEYWORDS, "}", "fi", "done", "esac")
+_LEAVING = ("exit", "return", "break", "continue")
+_STOPS_AT_ERRORS = re.compile(r" -[a-zA-Z]*e| -[a-zA-Z]*o errexit")
+_HIDES_ERRORS = re.compile(r"2>(?!&1)|&>|/dev/null\s+2>&1")
 
 
 class Reach(IntEnum):
@@ -50,8 +57,9 @@ class Reach(IntEnum):
 class SimpleCommand:
     """A program and its arguments, as one part of a script.
 
-    `after` names routine commands that had to succeed first. `status` says what the script's exit
-    status tells of its own: it is the same ("last"), or 0 means 0 ("chained"), or nothing ("").
+    `after` names commands and files of which an error message may mean that it never started.
+    `status` says what the script's exit status tells of its own: it is the same ("last"), or 0
+    means 0 ("chained"), or nothing (""). One that `repeats` may have run more than once.
     """
 
     words: tuple[Word, ...]
@@ -60,6 +68,8 @@ class SimpleCommand:
     status: str = ""
     folder: str = "."
     stdin_file: str | None = None
+    repeats: bool = False
+    starts: int = 0  # For a wrapper: how many of the commands after it are its own.
 
     @property
     def program(self) -> str:
@@ -83,7 +93,7 @@ class Script:
 
 @lru_cache(maxsize=1024)
 def parse(text: str, folder: str = ".") -> Script:
-    walker = _Walker(folder)
+    walker = _Walker(text, folder)
     try:
         walker.script(text, SimpleCommand((), status="last"))
     except (RecursionError, _TooLongError):
@@ -107,14 +117,20 @@ def _parser() -> "Parser":
 class _Walker:
     """Each method takes `at`: a command with no words, which says how this place is reached."""
 
+    text: str
     folder: str
     found: list[SimpleCommand] = field(default_factory=list)
     variables: dict[str, str] = field(default_factory=dict)
+    may_stop_at_errors: bool = False
 
     def script(self, text: str, at: SimpleCommand) -> None:
         root = _parser().parse(text.encode(errors="replace")).root_node
+        start = len(self.found)
         self._sequence(root, at)
-        if root.has_error:
+        own = self.found[start:]
+        # The grammar takes the brace in `! { a; }` for a program, and so loses the structure.
+        if root.has_error or any(each.words[0].text in _MISREAD for each in own):
+            self.found[start:] = [replace(each, reach=Reach.PERHAPS, status="") for each in own]
             self.found.append(SimpleCommand((UNKNOWN,), Reach.PERHAPS))
 
     def _visit(self, node: "Node", at: SimpleCommand, stdin: Word | None = None) -> None:
@@ -132,9 +148,13 @@ class _Walker:
             case "for_statement":
                 self._loop(node, at)
             case "subshell" | "command_substitution" | "process_substitution":
-                folder = self.folder
+                folder, variables = self.folder, dict(self.variables)
                 self._sequence(node, at)
-                self.folder = folder
+                self.folder, self.variables = folder, variables
+            case "declaration_command" | "unset_command":
+                self._sequence(node, replace(at, status=""))
+                words = (Word(source(child)) for child in node.children)
+                self._add(list(words), at, None)
             case _:
                 self._other(node, at)
 
@@ -142,6 +162,7 @@ class _Walker:
         if node.type not in _CONDITIONAL:
             self._sequence(node, replace(at, status="") if node.type == "negated_command" else at)
             return
+        at = replace(at, repeats=at.repeats or node.type in _LOOPS)
         for position, child in enumerate(node.named_children):
             is_the_test = position == 0 and node.type != "function_definition"
             self._visit(
@@ -155,60 +176,97 @@ class _Walker:
             in_the_background = child.next_sibling and child.next_sibling.type == "&"
             status, start = at.status, len(self.found)
             if child is not children[-1]:
-                status = "chained" if stops_at_errors and at.status else ""
+                # `set -e` lets a list go on, and is off in whatever stands before an `&&`.
+                ends_all = stops_at_errors and at.status == "last" and _is_plain(child)
+                status = "chained" if ends_all else ""
             self._visit(child, replace(at, status="" if in_the_background else status))
-            seen = self.found[start:]
-            if any(each.program == "exit" for each in seen):
-                at = replace(at, reach=Reach.PERHAPS)
-            elif stops_at_errors:
-                at = _following(seen, at)
-            stops_at_errors |= any(each.text.startswith("set -e") for each in seen)
+            at = self._next(child, start, at)
+            for each in self.found[start:]:
+                if each.program == "set" and " +" in each.text:
+                    stops_at_errors = False
+                elif each.words[0].text == "set" and source(child).startswith("set "):
+                    stops_at_errors |= child.type == "command" and _stops_at_errors(each)
+
+    def _next(self, node: "Node", start: int, at: SimpleCommand) -> SimpleCommand:
+        """The place on the line after `node`, whose commands are those found from `start` on."""
+        seen = self.found[start:]
+        if self.may_stop_at_errors or any(map(_leaves, seen)):
+            return _following(node, seen, at)
+        return at
 
     def _list(self, node: "Node", at: SimpleCommand) -> None:
         left, right = node.named_children[0], node.named_children[-1]
         start, needs_success = len(self.found), any(child.type == "&&" for child in node.children)
+        variables = dict(self.variables)
         self._visit(left, replace(at, status="chained" if needs_success and at.status else ""))
-        if not needs_success:
-            self._visit(right, replace(at, reach=Reach.PERHAPS, status=""))
-        elif left.type == "test_command":
-            self._visit(right, _following([SimpleCommand((Word("test"),))], at))
+        if needs_success:
+            self._visit(right, _following(left, self.found[start:], at))
         else:
-            self._visit(right, _following(self.found[start:], at))
+            self._visit(right, replace(at, reach=Reach.PERHAPS, status=""))
+        if not (node.next_sibling and node.next_sibling.type == "&&"):
+            self.variables = variables  # What follows runs even if an assignment was not reached.
 
     def _pipeline(self, node: "Node", at: SimpleCommand) -> None:
-        stdin = None
+        stdin, variables = None, self.variables
+        if source(node).startswith("!"):
+            at = replace(at, status="")
+        elif at.status and "pipefail" in self.text:
+            at = replace(at, status="chained")
         for child in node.named_children:
-            is_last = child.end_byte == node.end_byte
+            is_last, self.variables = child.end_byte == node.end_byte, dict(variables)
             self._visit(child, at if is_last else replace(at, status=""), stdin)
             stdin = _printed_by(self.found[-1]) if self.found and child.type == "command" else None
+            body = child.child_by_field_name("body")
+            if body and body.type == "list" and self.found:
+                # The grammar reads `a && b 2>&1 | c` as if `a` were part of the pipeline.
+                at = replace(at, reach=self.found[-1].reach, after=self.found[-1].after)
+        self.variables = variables
 
     def _redirected(self, node: "Node", at: SimpleCommand, stdin: Word | None) -> None:
-        body, more = node.child_by_field_name("body"), []
+        body, more, inner = node.child_by_field_name("body"), [], at
         others = [child for child in node.named_children if child != body]
         for redirect in others:
             parts = {child.type: child for child in redirect.named_children}
             if "heredoc_body" in parts:
                 stdin = Word(source(parts["heredoc_body"]))
+            if "pipeline" in parts or redirect.child_by_field_name("right"):
+                inner = replace(inner, status="")
             targets = redirect.children_by_field_name("destination")
-            if targets and source(redirect).startswith("<"):
-                at = replace(at, stdin_file=words_of(targets[0], self.variables)[0].text)
+            for word in self._words(targets[:1]):
+                if source(redirect).startswith("<"):
+                    inner = replace(inner, stdin_file=word.text)
+                if not word.text.isdigit():
+                    inner = replace(inner, after=(*inner.after, word.text))
             # The grammar gives the arguments that follow a redirection to the redirection.
             more += [*targets[1:], *redirect.children_by_field_name("argument")]
+        start = len(self.found)
         if body and body.type == "command":
-            self._command(body, at, stdin, more)
+            self._command(body, inner, stdin, more)
         elif body:
-            self._visit(body, at)
+            self._visit(body, inner)
             self._add_to_the_last(more)
+        if_well = _following(body or node, self.found[start:], at)
         for redirect in others:
-            self._after_a_redirect(redirect, replace(at, stdin_file=None), stdin)
+            self._after_a_redirect(redirect, at, if_well, stdin)
 
-    def _after_a_redirect(self, redirect: "Node", at: SimpleCommand, stdin: Word | None) -> None:
+    def _after_a_redirect(
+        self, redirect: "Node", at: SimpleCommand, if_well: SimpleCommand, stdin: Word | None
+    ) -> None:
         """What follows a here-document's marker on its line is inside the redirection too."""
+        expands = False
         for child in redirect.named_children:
             if child.type == "pipeline":
                 self._visit(child.named_children[0], at, stdin)
+            elif child == redirect.child_by_field_name("right"):
+                needs_success = any(each.type == "&&" for each in redirect.children)
+                self._visit(child, if_well if needs_success else replace(at, reach=Reach.PERHAPS))
             else:
                 self._visit(child, replace(at, status=""))
+            if child.type == "heredoc_start":
+                expands = not set(source(child)) & set("'\"\\")
+            elif child.type == "heredoc_body" and expands:  # The grammar misses these there.
+                for text in re.sub(r"\\.", "", source(child)).split("`")[1::2]:
+                    self.script(text, replace(at, status=""))
 
     def _add_to_the_last(self, nodes: Sequence["Node"]) -> None:
         if nodes and self.found:
@@ -219,10 +277,15 @@ class _Walker:
         self._sequence(node, replace(at, status=""))
         name, value = node.child_by_field_name("name"), node.child_by_field_name("value")
         words = words_of(value, self.variables) if value else []
-        if name and at.reach is not Reach.PERHAPS and all(word.known is None for word in words):
+        is_known = all(word.known is None for word in words) and "+=" not in source(node)
+        if name and is_known and at.reach is not Reach.PERHAPS and self._is_set_once(source(name)):
             self.variables[source(name)] = " ".join(word.text for word in words)
         elif name:
             self.variables.pop(source(name), None)
+
+    def _is_set_once(self, name: str) -> bool:
+        """Where its name stands again without a `$`, as after `read`, its value may change."""
+        return len(re.findall(rf"(?<![\w${{/.-]){re.escape(name)}(?![\w/.-])", self.text)) == 1
 
     def _loop(self, node: "Node", at: SimpleCommand) -> None:
         variable, body = node.child_by_field_name("variable"), node.child_by_field_name("body")
@@ -233,10 +296,12 @@ class _Walker:
         if body and values and all(word.known is None for word in values):
             for word in values:
                 self.variables[name] = word.text
+                start = len(self.found)
                 self._visit(body, at)
+                at = self._next(body, start, at)
         elif body:
             self.variables.pop(name, None)
-            self._visit(body, replace(at, reach=Reach.PERHAPS))
+            self._visit(body, replace(at, reach=Reach.PERHAPS, repeats=True))
 
     def _command(
         self, node: "Node", at: SimpleCommand, stdin: Word | None, more: Sequence["Node"] = ()
@@ -263,28 +328,70 @@ class _Walker:
         self.found.append(command := replace(at, words=tuple(words), folder=self.folder))
         if command.program in ("cd", "pushd") and len(words) > 1:
             self.folder = posixpath.normpath(posixpath.join(self.folder, words[-1].text))
+        if command.program in ("set", *wrappers.SHELLS) and _stops_at_errors(command):
+            self.may_stop_at_errors = True
+        inside = len(self.found)
+        self._look_through(command, replace(at, after=(*at.after, command.program)), stdin)
+        self.found[inside - 1] = replace(command, starts=len(self.found) - inside)
+
+    def _look_through(self, command: SimpleCommand, at: SimpleCommand, stdin: Word | None) -> None:
+        """Adds what a shell or a wrapper starts."""
+        words = command.words
         script = (
             (stdin or UNKNOWN) if wrappers.reads_its_script(words) else wrappers.script_in(words)
         )
+        if wrappers.may_start_nothing(words):
+            at = replace(at, reach=Reach.PERHAPS)
         if script == UNKNOWN:
             self.found.append(SimpleCommand((UNKNOWN,), Reach.PERHAPS))
         elif script:
+            variables = self.variables
+            if command.program != "eval":  # Another shell gets only those that are exported.
+                self.variables = {}
             self.script(script.text, at)
-            self.folder = command.folder
+            self.folder, self.variables = command.folder, variables
         else:
-            inner_at = replace(at, status="") if command.program in ("xargs", "find") else at
+            if command.program in ("xargs", "find", "watch"):
+                at = replace(at, status="", repeats=True)
             for inner in wrappers.wrapped(words):
-                self._add(inner, inner_at, stdin)
+                self._add(inner, at, stdin)
 
     def _words(self, nodes: Sequence["Node"]) -> list[Word]:
         return [word for node in nodes for word in words_of(node, self.variables)]
 
 
-def _following(before: Sequence[SimpleCommand], at: SimpleCommand) -> SimpleCommand:
-    """The place of a command that runs only if those before it succeeded."""
-    if all(each.program in _ROUTINE for each in before):
-        return replace(at, after=(*at.after, *(each.program for each in before)))
+def _following(node: "Node", before: Sequence[SimpleCommand], at: SimpleCommand) -> SimpleCommand:
+    """The place of a command that runs only if `node`, with the commands `before`, succeeded."""
+    if any(map(_leaves, before)):
+        return replace(at, reach=Reach.PERHAPS)
+    is_routine = all(each.program in _ROUTINE for each in before)
+    if is_routine and not _HIDES_ERRORS.search(source(node)) and not _has_a_test(node):
+        names = (name for each in before for name in (*each.after, each.program))
+        return replace(at, after=tuple(dict.fromkeys((*at.after, *names))))
     return replace(at, reach=max(at.reach, Reach.IF_ALL_IS_WELL if at.status else Reach.PERHAPS))
+
+
+def _has_a_test(node: "Node") -> bool:
+    """Such as `[ -f x ]`, which fails without a word."""
+    return node.type in ("test_command", "negated_command", "((") or any(
+        map(_has_a_test, node.children)
+    )
+
+
+def _is_plain(node: "Node") -> bool:
+    body = node.child_by_field_name("body") if node.type == "redirected_statement" else node
+    if body and body.type == "pipeline":
+        return all(map(_is_plain, body.named_children))
+    return body is not None and body.type == "command"
+
+
+def _leaves(command: SimpleCommand) -> bool:
+    return command.program in _LEAVING or (command.program == "exec" and len(command.words) > 1)
+
+
+def _stops_at_errors(command: SimpleCommand) -> bool:
+    options = (word.text for word in command.words if " " not in word.text)
+    return _STOPS_AT_ERRORS.search(" ".join(options)) is not None
 
 
 def _printed_by(command: SimpleCommand) -> Word | None:

@@ -64,10 +64,16 @@ class CommandPattern:
         ):
             named = " ".join([self.program or "", *(word.text for word in arguments)])
             return not arguments or self.fits_text(named)
-        if self.program != command.program or not isinstance(self.wanted, str):
+        starts = list(filter(None, map(_known_start, _spellings(command))))
+        if self.program is None or not isinstance(self.wanted, str):
+            # All that can be compared is which words it names.
+            named_words = set(re.findall(r"[\w.-]+", re.sub(r"\\\w", " ", str(self))))
+            return any(named_words.issuperset(start.split()) for start in starts)
+        if self.program != command.program:
             return False
         fixed = re.split(r"[*?\[]", self.wanted)[0]
-        starts = filter(None, map(_known_start, _spellings(command)))
+        if fnmatchcase(fixed, command.text):  # As `rm *.db` may stand for `rm prod.db`.
+            return True
         return any(
             fixed.startswith(start) or (start.startswith(fixed) and fixed != self.wanted)
             for start in starts

@@ -7,8 +7,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from skill_evals.checks.shell.parser import Reach, SimpleCommand, parse
+from skill_evals.checks.shell.words import UNKNOWN
 from skill_evals.core.calls import CallStatus, ToolCall
 
+SHELL_TOOLS = ("bash", "shell", "exec_command", "command_execution", "run_shell_command")
 _NO_SHELLS = ("skill", "slashcommand")
 _NOT_STARTED = (
     r"(?:sh|env|timeout|sudo|xargs)(?:: (?:line )?\d+)?: (?:\S*/|\W)?{}\W?: "
@@ -35,6 +37,9 @@ def commands_in(calls: Sequence[ToolCall]) -> Iterator[tuple[ToolCall, list[Seen
     folder = "."
     for call in calls:
         if (text := shell_text(call)) is None:
+            is_a_shell = call.name.lower() in SHELL_TOOLS and not call.server
+            if is_a_shell and call.status is not CallStatus.FAILED:
+                yield call, [_seen(SimpleCommand((UNKNOWN,), Reach.PERHAPS), call)]
             continue
         start = call.input.get("workdir") if isinstance(call.input, dict) else None
         # Only Claude Code's shell stays in its folder from one call to the next.
@@ -83,6 +88,8 @@ def _ran(command: SimpleCommand, call: ToolCall) -> bool | None:
         return None
     if call.exit_status == 0 and command.status:
         return True
+    if call.exit_status in (126, 127) and command.status and not output.strip():
+        return None  # The shell's "not found" may have been sent elsewhere.
     stumbled = any(
         re.search(rf"(?:^|: ){re.escape(name)}: ", output, re.MULTILINE) for name in command.after
     )

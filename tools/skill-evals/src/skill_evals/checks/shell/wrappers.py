@@ -9,8 +9,10 @@ from skill_evals.checks.shell.words import UNKNOWN, Word
 Words = Sequence[Word]
 
 SHELLS = ("sh", "bash", "zsh", "dash", "ksh")
+KEYWORDS = ("{", "!", "if", "then", "elif", "else", "while", "until", "do", "coproc")
 # For each wrapper: its options that take a value, and how many other words come before the command.
 _WRAPPERS = {
+    **dict.fromkeys(KEYWORDS, ("", 0)),
     "builtin": ("", 0),
     "busybox": ("", 0),
     "command": ("", 0),
@@ -43,6 +45,8 @@ def wrapped(words: Words) -> Iterator[Words]:
     program, rest = program_of(words), list(words[1:])
     if program == "find":
         yield from _run_by_find(rest)
+    elif program in SHELLS and Word("-n") not in rest[:1]:  # `bash deploy.sh` starts deploy.sh.
+        yield _after_options(rest, ("-o", "-eo", "-euo"))
     elif program in _RUNNERS and rest[:1] == [Word("run")]:
         yield _after_options(rest[1:], ("--with", "--python", "--project", "--directory"))
     elif program in _WRAPPERS and not _only_asks(program, rest):
@@ -61,6 +65,8 @@ def script_in(words: Words) -> Word | None:
         return Word(
             " ".join(w.text for w in parts), None if all(w.known is None for w in parts) else 0
         )
+    if program in (*SHELLS, "source", ".") and any(text.startswith("<(") for text in texts[1:2]):
+        return UNKNOWN
     if program == "trap" and len(words) > 2:
         return words[1]
     if program in (*SHELLS, "su", "flock"):
@@ -75,6 +81,13 @@ def reads_its_script(words: Words) -> bool:
     if program_of(words) not in SHELLS or script_in(words):
         return False
     return Word("-s") in words or not _after_options(words[1:], ("-o",))
+
+
+def may_start_nothing(words: Words) -> bool:
+    """Whether it starts its command only on a signal, or only if there is something to work on."""
+    if program_of(words) == "xargs":
+        return any(re.match(r"-0?[rI]|--no-run", word.text) for word in words)
+    return program_of(words) in ("find", "trap")
 
 
 def _only_asks(program: str, arguments: Words) -> bool:
