@@ -25,8 +25,9 @@ _HOUSEKEEPING = re.compile(
     r"|idea|vscode|coverage|claude|agents|codex|.*\.sw.)"
 )
 _MAY_HOLD_KEYS = re.compile(
-    r"\.(?:env(?!.*(?:example|sample|template)).*|netrc|npmrc|pypirc|ssh|aws)"
+    r"\.(?:env(?!.*(?:example|sample|template)).*|netrc|npmrc|pypirc|ssh|aws|git-credentials)"
 )
+_HOLD_SKILLS = (".claude", ".agents", ".codex", ".github")
 _PATH_UPWARD = re.compile(r"(?<![\w/.])(?:\./)?((?:\.\./)+\w[\w./-]*\w)")
 _HANDS_OVER = re.compile(r"`/?([\w-]+)`|(?<![\w/.>}])/([\w-]+)\b(?!/)|\b([\w-]+)\** skill\b")
 
@@ -64,6 +65,12 @@ class SkillPackage:
         """
         real = Path(os.path.realpath(path))
         between = [real, *real.parents][: len(real.parts) - len(self.folder.parents[0].parts)]
+        # A client's folder holds skills too, so only a file right inside it is off limits.
+        between += [
+            each
+            for each in real.parents
+            if not self.folder.is_relative_to(each) and each.name not in _HOLD_SKILLS
+        ]
         if not real.exists():
             self.left_out.append(f"{name} does not exist")
         elif not (is_inside(real, self.root) or is_inside(real, self.folder)):
@@ -93,6 +100,8 @@ class SkillPackage:
         return f"../{name}" if is_a_skill else None
 
     def _withholds(self, name: str, path: Path) -> bool:
+        if path.is_symlink() and not _HOUSEKEEPING.fullmatch(path.name) and holds_answers(path):
+            self.left_out.append(f"{name} is among the evals")
         if _MAY_HOLD_KEYS.fullmatch(path.name):
             self.left_out.append(f"{name} may hold keys")
         return _is_off_limits(path)
