@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 import subprocess
 import sys
 from collections import Counter
@@ -11,10 +12,12 @@ from xml.etree import ElementTree
 import pytest
 
 import skill_evals
-from support import reviews
+from support import agent_suite, reviews
 from support.agents import needs_a_sandbox, tasks
+from support.processes import posix_only
 from support.project import run
-from support.rubrics import rubric, scripted
+from support.rubrics import rubric
+from support.rubrics import scripted as score_with
 from support.server import BUG, verdict
 
 SETTINGS = """\
@@ -63,7 +66,8 @@ def everything(project, server):
 
 
 def watch(server, green, verdicts):
-    calls = sorted(json.dumps(call.body, sort_keys=True) for call in server.calls)
+    calls = [json.dumps(call.body, sort_keys=True) for call in server.calls]
+    calls = sorted(re.sub(r"call_\d+", "call", call) for call in calls)  # Numbered as they come.
     server.calls.clear()
     return Seen(green, Counter(verdicts), calls)
 
@@ -162,7 +166,7 @@ def test_a_missed_threshold_is_red_though_each_case_passes(project, server, work
     rubric(project, {"scale": {0: "Bad.", 1: "Fair.", 2: "Good."}, "pass_at": 1}, threshold=0.9)
     project.cases(3, expected={})
     project.case("case-4", {}, tags=["holdout"])
-    scripted(server, "1112")
+    score_with(server, "1112")
     command = by_command(server, "evals", "--judge=openai:j")
     assert (command.green, {verdict for _, verdict in command.verdicts}) == (False, {"PASS"})
     assert by_api(server, "evals", judge="openai:j") == command
@@ -175,3 +179,15 @@ def test_a_lock_holds_for_a_step_that_is_not_selected(everything, project, serve
     project.case("case-1", {"class": "QUESTION"})
     assert run("evals", "--model", "openai:m", "--tag=other").code == 2
     assert not by_pytest(server, "evals", "tag=other").green
+
+
+@posix_only
+def test_the_tool_loop_gives_the_same_verdicts(project, scripted):
+    agent_suite.write_suite(project)
+    scripted.script, scripted.calls = agent_suite.SCRIPT, scripted.requests
+    command = by_command(scripted, "skills/notes", "--tools=all", "--allow-commands")
+    verdicts = {name.split("/")[-1]: each for name, each in agent_suite.VERDICTS.items()}
+    assert dict(list(command.verdicts)) == verdicts
+    api = by_api(scripted, "skills/notes", judge=None, tools="all", allow_commands=True)
+    assert api == command
+    assert by_pytest(scripted, "skills/notes", "tools=all", "allow-commands") == command
