@@ -1,4 +1,4 @@
-"""The sessions in tests/samples/streams: what the model does in each, and how one is played back."""
+"""The sessions in tests/samples/streams: what the model does in each, and how to play one."""
 
 import sys
 

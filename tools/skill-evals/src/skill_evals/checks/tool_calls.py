@@ -60,7 +60,7 @@ class ToolCallCheck(Check):
         try:
             if not all(wanted.fake for wanted in self.wanted):
                 calls_of(answer.transcript)  # Only a fake server sees a call that no event shows.
-            calls = _with_the_servers_record(work_of(answer.transcript))
+            calls = with_the_servers_record(work_of(answer.transcript))
             tools = work_of(answer.transcript).tools
             outcome = self._used(calls) if self.used else self._not_used(calls)
             # A call that was found shows that the name is right.
@@ -103,7 +103,7 @@ class ToolCallCheck(Check):
         return Outcome(self.name, Status.HELD, note="made no such call")
 
 
-def _with_the_servers_record(work: AgentOutput) -> list[ToolCall]:
+def with_the_servers_record(work: AgentOutput) -> list[ToolCall]:
     """A call that reached a fake server ran, with the input that the server got."""
     records = [call for call in work.stub_calls if call.server]
     calls = []

@@ -7,11 +7,12 @@ from pathlib import Path
 
 from skill_evals.core.errors import Problem, SkillEvalError, display_path
 from skill_evals.skill.document import SKILL_FILE
-from skill_evals.suites.formats import INVENTORY, TASKS, format_of
+from skill_evals.suites.formats import INVENTORY, format_of
 from skill_evals.suites.lookalikes import lookalikes
 from skill_evals.suites.project import git_work_tree, is_inside
 from skill_evals.suites.readers.fixtures.case import EXPECTED, REPORT
 from skill_evals.suites.readers.fixtures.step import CASE_PREFIX, CONFIG, SYSTEM_PROMPT
+from skill_evals.suites.readers.tasks import TASKS
 
 FIXTURES = "fixtures"
 EXERCISE = "exercise.yaml"

@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
+from skill_evals.checks.matchers.dialects import Dialect, translated
 from skill_evals.core.limits import MAX_PATTERN_SIZE, REGEX_SECONDS
 
 if TYPE_CHECKING:
@@ -13,7 +14,7 @@ TOO_SLOW = f"the pattern ran past the limit of {REGEX_SECONDS:g} second; simplif
 _TOKEN = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\\[])*\]|\{(?P<times>\d+)(?:,\d*)?\}|\S", re.S)
 
 
-def pattern_fault(pattern: str, flags: str = "") -> str | None:
+def pattern_fault(pattern: str, flags: str = "", dialect: Dialect = Dialect.PYTHON) -> str | None:
     """Why the pattern cannot be used, if it cannot."""
     import regex
 
@@ -21,16 +22,23 @@ def pattern_fault(pattern: str, flags: str = "") -> str | None:
         if _written_out(pattern) > MAX_PATTERN_SIZE:
             limit = f"the limit of {MAX_PATTERN_SIZE:,} characters"
             return f"with its repeats written out, it is over {limit}. Use smaller counts."
-        _compile(pattern, flags)
+        _compile(pattern, flags, dialect)
     except (regex.error, RecursionError, OverflowError, ValueError) as error:
         return f"not a valid regular expression: {error}."
     return None
 
 
-def search(pattern: str, text: str, flags: str = "") -> str | None:
+def search(
+    pattern: str, text: str, flags: str = "", dialect: Dialect = Dialect.PYTHON
+) -> str | None:
     """The text that matched. Raises TimeoutError past the limit."""
-    found = _compile(pattern, flags).search(text, timeout=REGEX_SECONDS)
+    found = _compile(pattern, flags, dialect).search(text, timeout=REGEX_SECONDS)
     return None if found is None else found[0]
+
+
+def count(pattern: str, text: str, flags: str = "", dialect: Dialect = Dialect.PYTHON) -> int:
+    """The number of matches that do not overlap. Raises TimeoutError past the limit."""
+    return len(_compile(pattern, flags, dialect).findall(text, timeout=REGEX_SECONDS))
 
 
 def _written_out(pattern: str) -> int:
@@ -52,8 +60,10 @@ def _written_out(pattern: str) -> int:
 
 
 @lru_cache(maxsize=1024)
-def _compile(pattern: str, flags: str) -> "regex.Pattern[str]":
+def _compile(pattern: str, flags: str, dialect: Dialect) -> "regex.Pattern[str]":
     import regex
 
     bits = {"i": regex.IGNORECASE, "s": regex.DOTALL, "m": regex.MULTILINE}
-    return regex.compile(pattern, sum(bits[flag] for flag in set(flags)))
+    return regex.compile(
+        translated(pattern, flags, dialect), sum(bits[each] for each in bits if each in flags)
+    )

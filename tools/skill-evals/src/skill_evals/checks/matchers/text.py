@@ -8,6 +8,7 @@ from typing import Any
 
 from skill_evals.checks.matchers import patterns
 from skill_evals.checks.matchers.base import Matcher, Subject
+from skill_evals.checks.matchers.dialects import Dialect
 from skill_evals.core.check import Outcome, Status
 from skill_evals.core.formatting import fold, shorten, show
 from skill_evals.core.jsontext import dumps, leaves
@@ -67,13 +68,14 @@ class Regex(TextMatcher):
 
     pattern: str
     flags: str = ""
+    dialect: Dialect = Dialect.PYTHON
 
     def describe(self) -> str:
         return f"a match for /{shorten(self.pattern, 200)}/{self.flags}"
 
     def test_text(self, subject: Subject) -> list[Outcome]:
         try:
-            found = patterns.search(self.pattern, as_text(subject.value), self.flags)
+            found = patterns.search(self.pattern, as_text(subject.value), self.flags, self.dialect)
         except TimeoutError:
             return [self.outcome(subject, Status.ERROR, patterns.TOO_SLOW)]
         if found is None:

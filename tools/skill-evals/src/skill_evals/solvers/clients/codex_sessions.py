@@ -22,7 +22,7 @@ from skill_evals.workspace.folder import Workspace
 _STRING = r"""\"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|`(?:[^`\\]|\\.)*+`"""
 _COMMAND_IN_CODE = re.compile(rf"""\b(?:cmd|chars)["']?\s*:\s*({_STRING})\s*[,}}]""", re.DOTALL)
 _REPEATS = re.compile(r"\b(?:for|while|function)\b|=>")
-# These stand for commands that code puts together. As with any variable, no guard can rule them out.
+# These stand for commands that code builds. As with any variable, no guard can rule them out.
 _COMPUTED, _UNSEEN = "${COMMAND_FROM_CODE}", "$COMMANDS_FROM_A_LOOP"
 _REFUSAL = re.compile(r'exec_command failed: .*? message: "Rejected\(\\"`(.+)` rejected: (.*)')
 _ESCAPED = {"n": "\n", "t": "\t", "r": "\r"}

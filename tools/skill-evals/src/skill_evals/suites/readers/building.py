@@ -2,8 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
+from skill_evals.core.caller import option
 from skill_evals.core.case import Case, CaseInput, CaseKind, SkillSource
+from skill_evals.core.errors import Problem
 from skill_evals.core.hashing import digest
 from skill_evals.core.scenario import Scenario
 from skill_evals.core.work import File, Files, Task
@@ -17,6 +20,11 @@ UNREAD_TASK = CaseInput(kind=CaseKind.TASK)
 def id_part(written: object) -> str:
     """A name as one part of a case's id, which is `skill/suite/case`."""
     return "-".join(str(written).replace("/", " ").split())
+
+
+def left_to_the_run(path: Path, key: str, name: str) -> Problem:
+    """The warning for a key that says how to run a case, where we have the option `name`."""
+    return Problem(path, f'"{key}" is not used, since {option(name)} decides that.')
 
 
 def new_task(

@@ -1,0 +1,34 @@
+"""How a kind of file is told from others, and which module reads it."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from skill_evals.core.limits import MAX_BYTES
+
+
+@dataclass(frozen=True)
+class Format:
+    """A kind of file. `claims` tells it by its name and a quick look, without parsing it.
+
+    `reader` names a module of `suites.readers`, whose `read(path, finder)` gives the cases.
+    """
+
+    name: str
+    claims: Callable[[Path], bool]
+    reader: str
+
+
+def mentions(path: Path, pattern: bytes, *, or_is_empty: bool = True) -> bool:
+    """Whether a file has the pattern. An emptied one counts, or its cases would vanish unseen."""
+    try:
+        if not path.is_file():
+            return False
+        with path.open("rb") as file:
+            text = file.read(MAX_BYTES).replace(b"\0", b"").removeprefix(b"\xef\xbb\xbf")
+    except OSError:
+        return or_is_empty  # Reading it will then say what is wrong.
+    if or_is_empty and re.fullmatch(rb"[\s\[\]]*", text):
+        return True
+    return re.search(pattern, text, re.MULTILINE) is not None
