@@ -18,7 +18,9 @@ GENERATED = runpy.run_path(str(REPO / "tools/skill-evals/scripts/generate_docs.p
 @posix_only
 @pytest.mark.parametrize("page", [p for p in PAGES if any(steps_of(p))], ids=lambda p: p.name)
 def test_the_commands_on_a_page_do_what_it_shows(page, tmp_path, server):
-    for folder in ("skills", "tools/skill-evals/evals", "tools/skill-evals/recordings"):
+    shutil.copytree(REPO / "skills", tmp_path / "skills")
+    for name in ("evals", "examples", "recordings"):
+        folder = f"tools/skill-evals/{name}"
         shutil.copytree(REPO / folder, tmp_path / folder)
     shutil.copy(REPO / "pyproject.toml", tmp_path)
     check_page(page, tmp_path)
