@@ -14,7 +14,8 @@ from skill_evals.core.errors import Problem
 from skill_evals.core.formatting import listed
 from skill_evals.skill.contract import Field, asked_fields
 from skill_evals.skill.document import SKILL_FILE
-from skill_evals.suites.loading import LoadResult, id_order
+from skill_evals.suites.ids import id_order
+from skill_evals.suites.loading import LoadResult
 from skill_evals.suites.readers.fixtures.case import step_id
 from skill_evals.suites.readers.fixtures.step import (
     CONFIG,

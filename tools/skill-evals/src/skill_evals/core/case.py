@@ -126,6 +126,7 @@ class Case:
     A case with `problems` could not be read whole, and is never sent to a model. One with
     `placeholders` can be printed and linted, and gets them as problems in a graded run.
     With `stands_for_many`, a whole file or folder could not be read, so its cases are uncounted.
+    One with a `missing_skill` can be printed too. It is an ERROR in a run, and the others go on.
     `warnings` name what its file says and we do not use.
     """
 
@@ -144,6 +145,7 @@ class Case:
     bar: ScoreThreshold | None = field(default=None, repr=False)
     problems: tuple[Problem, ...] = ()
     placeholders: tuple[Problem, ...] = field(default=(), repr=False)
+    missing_skill: Problem | None = field(default=None, repr=False)
     stands_for_many: bool = field(default=False, repr=False)
     warnings: tuple[Problem, ...] = field(default=(), repr=False)
     # The files and folders, besides `path`, that were read for it. Nothing in them is a suite.

@@ -8,7 +8,7 @@ from skill_evals.core.errors import InputError, display_path
 from skill_evals.runlog.events import EndEvent, HeaderEvent
 from skill_evals.runlog.files import read_log
 from skill_evals.runlog.run import Run
-from skill_evals.suites.loading import id_order
+from skill_evals.suites.ids import id_order
 from skill_evals.suites.scope import Selection
 
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import reduce
 from pathlib import Path
 
 from skill_evals.core.errors import Problem, SkillEvalError, display_path
@@ -13,6 +14,7 @@ from skill_evals.suites.project import git_work_tree, is_inside
 from skill_evals.suites.readers.fixtures.case import EXPECTED, REPORT
 from skill_evals.suites.readers.fixtures.step import CASE_PREFIX, CONFIG, SYSTEM_PROMPT
 from skill_evals.suites.readers.tasks import TASKS
+from skill_evals.suites.set_aside import Aside, why_set_aside
 
 FIXTURES = "fixtures"
 EXERCISE = "exercise.yaml"
@@ -25,7 +27,8 @@ class DiscoveredSuites:
     """The suites and skills found under some paths, before they are read.
 
     `steps` has the case folders of each fixtures folder. `problems` and `warnings` are about what
-    looked like a suite but is not one.
+    looked like a suite but is not one. `aside` has the files and skills that stand in a template,
+    a left-over workspace or a folder of inputs. Such a skill is not among the `skills`.
     """
 
     steps: dict[Path, set[Path]] = field(default_factory=dict)
@@ -34,6 +37,7 @@ class DiscoveredSuites:
     skills: set[Path] = field(default_factory=set)
     problems: list[Problem] = field(default_factory=list)
     warnings: list[Problem] = field(default_factory=list)
+    aside: dict[Path, Aside] = field(default_factory=dict)
     _visited: set[Path] = field(default_factory=set)
 
     @classmethod
@@ -64,21 +68,23 @@ class DiscoveredSuites:
         for fixtures, cases in other.steps.items():
             self.steps.setdefault(fixtures, set()).update(cases)
         self.whole_steps |= other.whole_steps
+        # A file that one of the paths names outright is not set aside.
+        wanted = (self.files - self.aside.keys()) | (other.files - other.aside.keys())
         self.skills |= other.skills
         self.files |= other.files
+        both = (self.aside | other.aside).items()
+        self.aside = {p: why for p, why in both if p not in wanted and p not in self.skills}
         self.problems += [each for each in other.problems if each not in self.problems]
         self.warnings += [each for each in other.warnings if each not in self.warnings]
 
-    def _walk(self, folder: Path, root: Path) -> None:
+    def _walk(self, folder: Path, root: Path, aside: Aside | None = None) -> None:
         if folder in self._visited:
             return
         self._visited.add(folder)
         if folder.parent.name == "exercises" and (folder / EXERCISE).exists():
             return  # The source of one of our course's exercises, which is broken on purpose.
         children = self._subfolders(folder)
-        files = _files_in(folder)
-        self.files.update(filter(is_a_file_of_cases, files))
-        self.warnings += lookalikes(folder, [path for path in files if path not in self.files])
+        self._take_files(folder, aside)
         if folder.name == FIXTURES and self._take_step(folder, children):
             return
         if _looks_like_a_case(folder):
@@ -86,15 +92,30 @@ class DiscoveredSuites:
             self.problems.append(Problem(folder, f"is not in a {FIXTURES} folder. {advice}"))
             return
         if os.path.lexists(folder / SKILL_FILE):
-            self.skills.add(folder / SKILL_FILE)
+            self._take_skill(folder / SKILL_FILE, aside)
         for child in children:
             if not child.is_symlink():
-                self._walk(child, root)
+                self._walk(child, root, _stronger(aside, why_set_aside(child)))
             elif is_inside(child, root):
-                self._walk(child.resolve(), root)
+                self._walk(child.resolve(), root, _aside_below(root, child.resolve()))
             elif _may_hold_suites(child):
                 advice = "To run what is there, give its real path."
                 self.problems.append(Problem(child, f"leads outside the project. {advice}"))
+
+    def _take_files(self, folder: Path, aside: Aside | None) -> None:
+        files = _files_in(folder)
+        suites = list(filter(is_a_file_of_cases, files))
+        self.files.update(suites)
+        if aside:
+            self.aside |= dict.fromkeys(suites, aside)
+        if aside is not Aside.WORKSPACE:  # A run's own output looks much like its cases.
+            self.warnings += lookalikes(folder, [path for path in files if path not in self.files])
+
+    def _take_skill(self, path: Path, aside: Aside | None) -> None:
+        if aside:
+            self.aside[path] = aside
+        else:
+            self.skills.add(path)
 
     def _take_step(self, folder: Path, children: list[Path]) -> bool:
         cases = {child for child in children if child.name.startswith(CASE_PREFIX)}
@@ -130,7 +151,7 @@ def discover(paths: Iterable[Path]) -> DiscoveredSuites:
         here = DiscoveredSuites.under(path)
         if not (here.steps or here.files or here.problems):
             steps = f"<skill>/<step>/{FIXTURES}/{CASE_PREFIX}*/"
-            layout = f"{steps}, {TASKS}, trigger sets and {INVENTORY}"
+            layout = f"{steps}, {TASKS}, trigger sets, {INVENTORY}, eval.yaml and plugin evals"
             cause = f"no cases under {display_path(path)}: looked for {layout}."
             raise SkillEvalError("\n".join([cause, *map(str, here.warnings)]))
         found.merge(here)
@@ -149,6 +170,17 @@ def holds_answers(path: Path) -> bool:
         return is_expected_json or is_a_file_of_cases(path)
     is_a_step = path.name == FIXTURES and any(path.glob(f"{CASE_PREFIX}*"))
     return is_a_step or any(map(is_a_file_of_cases, _files_in(path)))
+
+
+def _stronger(above: Aside | None, here: Aside | None) -> Aside | None:
+    """All that is in a template or a workspace stays set aside for that reason."""
+    return here or above if above in (None, Aside.INPUT) else above
+
+
+def _aside_below(root: Path, folder: Path) -> Aside | None:
+    """A link does not set aside what it leads to. That depends on where it really is."""
+    inside = (each for each in (*reversed(folder.parents), folder) if root in each.parents)
+    return reduce(_stronger, map(why_set_aside, inside), None)
 
 
 def _files_in(folder: Path) -> list[Path]:
@@ -171,6 +203,6 @@ def _looks_like_a_case(folder: Path) -> bool:
 
 
 def _may_hold_suites(link: Path) -> bool:
-    names = (FIXTURES, TASKS, INVENTORY, "*trigger*.json")
+    names = (FIXTURES, TASKS, INVENTORY, "*trigger*.json", "eval*.yaml", "case.yaml", "graders")
     below = (f"{'*/' * depth}{name}" for depth in range(3) for name in names)
     return link.name == FIXTURES or any(any(link.glob(pattern)) for pattern in below)

@@ -1,21 +1,23 @@
 """From paths to Cases, in order, each with an id of its own."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from importlib import import_module
 from itertools import chain
 from pathlib import Path
 
 from skill_evals.core.case import Case
-from skill_evals.core.errors import InputError, Problem, display_path
-from skill_evals.core.formatting import natural_key
+from skill_evals.core.errors import InputError, Problem
 from skill_evals.suites.discovery import DiscoveredSuites, discover
 from skill_evals.suites.formats import format_of_a_named_file
+from skill_evals.suites.ids import with_unique_ids, without_mirrors
 from skill_evals.suites.project import ProjectFiles, project_root
 from skill_evals.suites.readers.building import UNREAD_TASK
 from skill_evals.suites.readers.fixtures import strays
 from skill_evals.suites.readers.fixtures.case import read_case, step_id
 from skill_evals.suites.readers.fixtures.step import Step, StepReader
+from skill_evals.suites.set_aside import Aside
+from skill_evals.suites.skill_search import SkillSearch
 from skill_evals.suites.skills import SkillFinder
 
 
@@ -30,13 +32,19 @@ class LoadedStep:
 
 @dataclass(frozen=True)
 class LoadResult:
-    """The cases under some paths. One that is broken is there too, so that it is counted."""
+    """The cases under some paths. One that is broken is there too, so that it is counted.
+
+    `skills` are the real skills there, and not those in templates or among the inputs of cases.
+    `mirrors` has each file that was left out as a copy, with the file that was read in its place.
+    """
 
     cases: list[Case]
     warnings: list[Problem]
     steps: dict[Path, Step]
     empty_files: list[Problem]
     not_read: list[Path]
+    skills: list[Path] = field(default_factory=list)
+    mirrors: dict[Path, Path] = field(default_factory=dict)
 
 
 def load(
@@ -53,16 +61,51 @@ def load(
 def read_found(
     found: DiscoveredSuites, *, exact: bool = False, skill: Path | None = None
 ) -> LoadResult:
-    reader, finder = StepReader(exact), SkillFinder(skill)
+    reader, finder = StepReader(exact), SkillFinder(skill, SkillSearch(found.skills))
     steps = {fixtures: reader.read(fixtures) for fixtures in found.steps}
     in_files = {path: _read_file(path, finder) for path in sorted(found.files)}
+    is_an_input = _inputs_of(chain(*in_files.values()))
+    unread = [each for each in found.warnings if not is_an_input(each.path)]
+    for path, own in list(in_files.items()):
+        if is_an_input(path):
+            del in_files[path]
+        elif why := _why_set_aside(own, found.aside.get(path)):
+            unread.append(Problem(path, why))
+            del in_files[path]
     empty = [Problem(path, "has no cases yet.") for path, own in in_files.items() if not own]
-    cases = sorted(
-        chain(_read(found, steps), *in_files.values()), key=lambda c: (id_order(c.id), c.path)
+    cases, mirrors = without_mirrors([*_read(found, steps), *chain(*in_files.values())])
+    cases = with_unique_ids(cases)
+    return LoadResult(
+        cases=cases,
+        warnings=list(dict.fromkeys(chain(unread, *(case.warnings for case in cases)))),
+        steps=steps,
+        empty_files=empty,
+        not_read=[each.path for each in unread],
+        skills=sorted(path for path in found.skills if not is_an_input(path)),
+        mirrors=mirrors,
     )
-    warnings = dict.fromkeys(chain(found.warnings, *(case.warnings for case in cases)))
-    not_read = [each.path for each in found.warnings]
-    return LoadResult(_with_unique_ids(cases), list(warnings), steps, empty, not_read)
+
+
+def _inputs_of(cases: Iterable[Case]) -> Callable[[Path], bool]:
+    """Tells what the cases were read from. A case's own file and skill are never its inputs."""
+    readers: dict[Path, list[Case]] = {}
+    for case in cases:
+        for path in case.read_from:
+            readers.setdefault(path, []).append(case)
+
+    def is_an_input(path: Path) -> bool:
+        own = [case for each in (path, *path.parents) for case in readers.get(each, ())]
+        sources = (case.input.source.path for case in own if case.input.source)
+        return bool(own) and path not in (*(case.path for case in own), *sources)
+
+    return is_an_input if readers else lambda path: False
+
+
+def _why_set_aside(cases: Sequence[Case], aside: Aside | None) -> str | None:
+    faults = [each for case in map(as_finished, cases) for each in case.problems]
+    if aside not in (Aside.TEMPLATE, Aside.WORKSPACE) or not faults:
+        return None
+    return f"is not read, as it stands in {aside} and cannot be run. To see why, give its path."
 
 
 def with_strays(loaded: LoadResult) -> LoadResult:
@@ -82,6 +125,8 @@ def _read_file(path: Path, finder: SkillFinder) -> list[Case]:
         cases: list[Case] = reader.read(path, finder)
     except InputError as error:
         return [replace(_unreadable(path, error.problems), input=UNREAD_TASK)]
+    if missing := finder.missing.get(path):
+        return [replace(c, missing_skill=missing, warnings=(missing, *c.warnings)) for c in cases]
     return cases
 
 
@@ -89,16 +134,19 @@ def _unreadable(path: Path, problems: tuple[Problem, ...]) -> Case:
     return Case("/".join(path.parts[-3:]), path, problems=problems, stands_for_many=True)
 
 
-def id_order(case_id: str) -> list[list[tuple[str, int]]]:
-    return [natural_key(part) for part in case_id.split("/")]
-
-
 def raise_for_problems(cases: Sequence[Case]) -> None:
-    if problems := [problem for case in cases for problem in case.problems]:
+    """A suite whose skill is missing stops a run only if there is nothing else to run."""
+    if all(case.missing_skill for case in cases):
+        problems = list(filter(None, (case.missing_skill for case in cases)))
+    else:
+        problems = [each for case in cases if not case.missing_skill for each in case.problems]
+    if problems:
         raise InputError(problems)
 
 
 def as_finished(case: Case) -> Case:
+    if case.missing_skill:
+        return replace(case, problems=(case.missing_skill,))
     return replace(case, problems=case.problems + case.placeholders) if case.placeholders else case
 
 
@@ -118,15 +166,3 @@ def _read(found: DiscoveredSuites, steps: dict[Path, Step]) -> Iterator[Case]:
 def steps_of(cases: Sequence[Case]) -> list[LoadedStep]:
     origins = (case.origin for case in cases)
     return list({id(each): each for each in origins if isinstance(each, LoadedStep)}.values())
-
-
-def _with_unique_ids(cases: list[Case]) -> list[Case]:
-    by_id: dict[str, Case] = {}
-    for case in cases:
-        if (first := by_id.setdefault(case.id, case)) is not case:
-            cause = f"has the same id as {display_path(first.path)}, {case.id}. Rename one."
-            problems = (*first.problems, *case.problems, Problem(case.path, cause, case.line))
-            by_id[case.id] = replace(
-                first, problems=problems, tags=first.tags + case.tags, stands_for_many=True
-            )
-    return list(by_id.values())

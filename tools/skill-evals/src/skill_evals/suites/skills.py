@@ -1,14 +1,16 @@
 """Finds the skill that a file of cases is for, and reads it as an agent would be given it."""
 
 import os
-from collections.abc import Iterator
+import posixpath
+import re
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
 from skill_evals.core.caller import option
 from skill_evals.core.case import SkillListing
-from skill_evals.core.errors import InputError, display_path
+from skill_evals.core.errors import InputError, Problem, display_path
 from skill_evals.core.files import read_text
 from skill_evals.core.folders import TooManyFilesError, read_file, read_folder
 from skill_evals.core.formatting import fold, show
@@ -16,13 +18,11 @@ from skill_evals.core.limits import MAX_BYTES_LABEL
 from skill_evals.core.work import File, stays_inside
 from skill_evals.skill.document import SKILL_FILE, SkillDocument
 from skill_evals.skill.listing import listing_of, names_of
-from skill_evals.suites import project
 from skill_evals.suites.discovery import holds_answers
 from skill_evals.suites.packaging import SkillPackage, package_of
 from skill_evals.suites.project import ProjectFiles, is_inside, project_root
 from skill_evals.suites.skill_names import skill_name
-
-_HOLDERS = ("skills", ".agents/skills", ".claude/skills", "plugins/*/skills", ".")
+from skill_evals.suites.skill_search import SkillSearch, names_in_the_path
 
 
 @dataclass(frozen=True)
@@ -76,14 +76,34 @@ class InstallableSkill:
         return {SKILL_FILE: File.of(self.document.text.encode())}
 
 
+@dataclass(frozen=True)
+class MissingSkill(InstallableSkill):
+    """Stands in for a skill that is not in the project, so that its cases can still be listed."""
+
+    @cached_property
+    def document(self) -> SkillDocument:
+        return SkillDocument("")
+
+    @cached_property
+    def listing(self) -> SkillListing:
+        return SkillListing("")
+
+    @cached_property
+    def package(self) -> SkillPackage:
+        return SkillPackage(self.path.parent, self.root)
+
+
 @dataclass
 class SkillFinder:
     """Finds the skill that a file of cases tests, and reads each skill only once.
 
-    `given` is the skill for files that have none beside them.
+    `given` is the skill for files that have none beside them. `missing` says, for each file whose
+    skill was not found, what is wrong.
     """
 
     given: Path | None = None
+    search: SkillSearch = field(default_factory=SkillSearch)
+    missing: dict[Path, Problem] = field(default_factory=dict)
     _known: dict[Path, InstallableSkill] = field(default_factory=dict)
 
     def for_file(self, file: Path, declared: str | None) -> InstallableSkill:
@@ -95,23 +115,32 @@ class SkillFinder:
         )
         if given and not given[0].is_file():
             raise InputError.at(given[0], f"does not exist. Give {option('skill')} a folder.")
-        folder = file.parent.parent if file.parent.name == "evals" else file.parent
-        name = declared or folder.name
         for path in (*beside, *given):
             if os.path.lexists(path):
-                return self._skill(path)
-        if (named := next(_named(file, name), None)) is None:
-            cause = f"is for the skill {show(name)}, which is not in this project."
-            raise InputError.at(file, f"{cause} Give its folder with {option('skill')}.")
-        return self._skill(named)
+                return self.at(path)
+        names = [declared] if declared else list(names_in_the_path(file))
+        for name in names:
+            if skill := self.named(name, near=file):
+                return skill
+        return self.stand_in(file, names[0])
+
+    def named(self, name: str, near: Path) -> InstallableSkill | None:
+        path = self.search.named(name, near)
+        return self.at(path) if path else None
+
+    def stand_in(self, file: Path, name: str) -> MissingSkill:
+        cause = f"is for the skill {show(name)}, which is not in this project."
+        self.missing[file] = Problem(file, f"{cause} Give its folder with {option('skill')}.")
+        folder = re.sub(r"[^\w-]+", "-", name).strip("-")[:64] or "skill"
+        return MissingSkill(file.parent / folder / SKILL_FILE, project_root(file.parent))
 
     def siblings(self, skill: InstallableSkill) -> list[InstallableSkill]:
         """The skills beside it that a host could offer too."""
         paths = sorted(skill.path.parent.parent.glob(f"*/{SKILL_FILE}"))
-        others = [self._skill(path) for path in paths if is_inside(path, skill.root)]
+        others = [self.at(path) for path in paths if is_inside(path, skill.root)]
         return [other for other in others if other.path != skill.path and _has_description(other)]
 
-    def _skill(self, path: Path) -> InstallableSkill:
+    def at(self, path: Path) -> InstallableSkill:
         path = path.parent.resolve() / path.name
         return self._known.setdefault(path, InstallableSkill(path, project_root(path.parent)))
 
@@ -141,18 +170,19 @@ def read_input(
         inside = read_folder(real) if real.is_dir() else {"": read_file(real) or File("", 0)}
     except TooManyFilesError as error:
         raise ValueError(str(error)) from None
-    if any(holds_answers(real / each) for each in inside):
+    if _gives_answers_away(real, inside, skill):
         raise ValueError("would give the agent the answers")
     if any(each.data is None for each in inside.values()):
         raise ValueError(f"is unreadable, has a link in it, or is over {MAX_BYTES_LABEL}")
     return {f"{name}/{each}".rstrip("/"): found for each, found in inside.items()}
 
 
-def _named(file: Path, name: str) -> Iterator[Path]:
-    if stays_inside(name) and not set(name) & set("/\\*?["):
-        for folder in project.folders_up_to_work_tree(file.parent)[:6]:
-            for holder in _HOLDERS:
-                yield from sorted(folder.glob(f"{holder}/{name}/{SKILL_FILE}"))
+def _gives_answers_away(real: Path, names: Collection[str], skill: InstallableSkill) -> bool:
+    """An input may be another skill, whole, with a suite of its own."""
+    skills = [(real / name).parent for name in names if posixpath.basename(name) == SKILL_FILE]
+    others = [folder for folder in skills if folder != skill.path.parent]
+    paths = (real / name for name in names)
+    return any(holds_answers(path) and not any(map(path.is_relative_to, others)) for path in paths)
 
 
 def _has_description(skill: InstallableSkill) -> bool:

@@ -49,7 +49,7 @@ def gather_project(paths: Sequence[Path], skill: Path | None = None) -> Project:
         everything = read_found(_search(root))
         return suites_in(everything), files_in(everything)
 
-    roots = {path: project_root(path.parent) for path in found.skills}
+    roots = {path: project_root(path.parent) for path in loaded.skills}
     roots |= {file: suite.step.root for suite in project.suites if (file := suite.skill_file)}
     tested = (cases[0].input.source.path for cases in project.files if cases[0].input.source)
     roots |= {file: project_root(file.parent) for file in tested}
