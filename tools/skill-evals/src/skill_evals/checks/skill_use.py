@@ -9,7 +9,7 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 
 from skill_evals.checks.agent import UnobservedError
-from skill_evals.checks.shell.parser import Reach
+from skill_evals.checks.shell.script import Reach
 from skill_evals.checks.shell.seen import SeenCommand, commands_in
 from skill_evals.core.calls import CallStatus, ToolCall
 from skill_evals.core.work import AgentOutput, Task

@@ -4,32 +4,17 @@ import posixpath
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from enum import IntEnum
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
-from skill_evals.checks.shell import wrappers
+from skill_evals.checks.shell import flow, wrappers
+from skill_evals.checks.shell.script import Reach, Script, SimpleCommand
 from skill_evals.checks.shell.words import UNKNOWN, Word, source, words_of
 
 if TYPE_CHECKING:
     from tree_sitter import Node, Parser
 
 _MOST_COMMANDS = 2000
-# These hardly ever fail, and say so when they do. So what follows their `&&` is taken to run.
-_ROUTINE = {
-    "cd",
-    "pushd",
-    "export",
-    "set",
-    "mkdir",
-    "echo",
-    "printf",
-    "true",
-    "touch",
-    "chmod",
-    "source",
-    ".",
-}
 _CONDITIONAL = (
     "if_statement",
     "while_statement",
@@ -40,55 +25,6 @@ _CONDITIONAL = (
 )
 _LOOPS = ("while_statement", "c_style_for_statement", "function_definition")
 _MISREAD = (*wrappers.KEYWORDS, "}", "fi", "done", "esac")
-_LEAVING = ("exit", "return", "break", "continue")
-_STOPS_AT_ERRORS = re.compile(r" -[a-zA-Z]*e| -[a-zA-Z]*o errexit")
-_HIDES_ERRORS = re.compile(r"2>(?!&1)|&>|/dev/null\s+2>&1")
-
-
-class Reach(IntEnum):
-    """When the shell gets as far as a command."""
-
-    ALWAYS = 0
-    IF_ALL_IS_WELL = 1  # It ran if the whole script exited with 0.
-    PERHAPS = 2
-
-
-@dataclass(frozen=True)
-class SimpleCommand:
-    """A program and its arguments, as one part of a script.
-
-    `after` names commands and files of which an error message may mean that it never started.
-    `status` says what the script's exit status tells of its own: it is the same ("last"), or 0
-    means 0 ("chained"), or nothing (""). One that `repeats` may have run more than once.
-    """
-
-    words: tuple[Word, ...]
-    reach: Reach = Reach.ALWAYS
-    after: tuple[str, ...] = ()
-    status: str = ""
-    folder: str = "."
-    stdin_file: str | None = None
-    repeats: bool = False
-    starts: int = 0  # For a wrapper: how many of the commands after it are its own.
-
-    @property
-    def program(self) -> str:
-        return wrappers.program_of(self.words)
-
-    @property
-    def text(self) -> str:
-        return " ".join([self.program, *(word.text for word in self.words[1:])])
-
-
-@dataclass(frozen=True)
-class Script:
-    """The commands of a script in order, and the folder in which it ends.
-
-    One that the grammar cannot read has a last command of which nothing is known.
-    """
-
-    commands: tuple[SimpleCommand, ...]
-    folder: str
 
 
 @lru_cache(maxsize=1024)
@@ -177,7 +113,7 @@ class _Walker:
             status, start = at.status, len(self.found)
             if child is not children[-1]:
                 # `set -e` lets a list go on, and is off in whatever stands before an `&&`.
-                ends_all = stops_at_errors and at.status == "last" and _is_plain(child)
+                ends_all = stops_at_errors and at.status == "last" and flow.is_plain(child)
                 status = "chained" if ends_all else ""
             self._visit(child, replace(at, status="" if in_the_background else status))
             at = self._next(child, start, at)
@@ -185,13 +121,13 @@ class _Walker:
                 if each.program == "set" and " +" in each.text:
                     stops_at_errors = False
                 elif each.words[0].text == "set" and source(child).startswith("set "):
-                    stops_at_errors |= child.type == "command" and _stops_at_errors(each)
+                    stops_at_errors |= child.type == "command" and flow.stops_at_errors(each)
 
     def _next(self, node: "Node", start: int, at: SimpleCommand) -> SimpleCommand:
         """The place on the line after `node`, whose commands are those found from `start` on."""
         seen = self.found[start:]
-        if self.may_stop_at_errors or any(map(_leaves, seen)):
-            return _following(node, seen, at)
+        if self.may_stop_at_errors or any(map(flow.leaves, seen)):
+            return flow.following(node, seen, at)
         return at
 
     def _list(self, node: "Node", at: SimpleCommand) -> None:
@@ -200,7 +136,7 @@ class _Walker:
         variables = dict(self.variables)
         self._visit(left, replace(at, status="chained" if needs_success and at.status else ""))
         if needs_success:
-            self._visit(right, _following(left, self.found[start:], at))
+            self._visit(right, flow.following(left, self.found[start:], at))
         else:
             self._visit(right, replace(at, reach=Reach.PERHAPS, status=""))
         if not (node.next_sibling and node.next_sibling.type == "&&"):
@@ -245,7 +181,7 @@ class _Walker:
         elif body:
             self._visit(body, inner)
             self._add_to_the_last(more)
-        if_well = _following(body or node, self.found[start:], at)
+        if_well = flow.following(body or node, self.found[start:], at)
         for redirect in others:
             self._after_a_redirect(redirect, at, if_well, stdin)
 
@@ -328,7 +264,7 @@ class _Walker:
         self.found.append(command := replace(at, words=tuple(words), folder=self.folder))
         if command.program in ("cd", "pushd") and len(words) > 1:
             self.folder = posixpath.normpath(posixpath.join(self.folder, words[-1].text))
-        if command.program in ("set", *wrappers.SHELLS) and _stops_at_errors(command):
+        if command.program in ("set", *wrappers.SHELLS) and flow.stops_at_errors(command):
             self.may_stop_at_errors = True
         inside = len(self.found)
         self._look_through(command, replace(at, after=(*at.after, command.program)), stdin)
@@ -358,40 +294,6 @@ class _Walker:
 
     def _words(self, nodes: Sequence["Node"]) -> list[Word]:
         return [word for node in nodes for word in words_of(node, self.variables)]
-
-
-def _following(node: "Node", before: Sequence[SimpleCommand], at: SimpleCommand) -> SimpleCommand:
-    """The place of a command that runs only if `node`, with the commands `before`, succeeded."""
-    if any(map(_leaves, before)):
-        return replace(at, reach=Reach.PERHAPS)
-    is_routine = all(each.program in _ROUTINE for each in before)
-    if is_routine and not _HIDES_ERRORS.search(source(node)) and not _has_a_test(node):
-        names = (name for each in before for name in (*each.after, each.program))
-        return replace(at, after=tuple(dict.fromkeys((*at.after, *names))))
-    return replace(at, reach=max(at.reach, Reach.IF_ALL_IS_WELL if at.status else Reach.PERHAPS))
-
-
-def _has_a_test(node: "Node") -> bool:
-    """Such as `[ -f x ]`, which fails without a word."""
-    return node.type in ("test_command", "negated_command", "((") or any(
-        map(_has_a_test, node.children)
-    )
-
-
-def _is_plain(node: "Node") -> bool:
-    body = node.child_by_field_name("body") if node.type == "redirected_statement" else node
-    if body and body.type == "pipeline":
-        return all(map(_is_plain, body.named_children))
-    return body is not None and body.type == "command"
-
-
-def _leaves(command: SimpleCommand) -> bool:
-    return command.program in _LEAVING or (command.program == "exec" and len(command.words) > 1)
-
-
-def _stops_at_errors(command: SimpleCommand) -> bool:
-    options = (word.text for word in command.words if " " not in word.text)
-    return _STOPS_AT_ERRORS.search(" ".join(options)) is not None
 
 
 def _printed_by(command: SimpleCommand) -> Word | None:

@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 
 from skill_evals.checks.agent import fits
 from skill_evals.checks.matchers.base import Matcher
-from skill_evals.checks.shell.parser import SimpleCommand
+from skill_evals.checks.shell.script import SimpleCommand
 from skill_evals.checks.shell.words import Word
 
 _MOST_LEADING_OPTIONS = 6

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from skill_evals.checks.shell.parser import Reach, SimpleCommand, parse
+from skill_evals.checks.shell.parser import parse
+from skill_evals.checks.shell.script import Reach, SimpleCommand
 from skill_evals.checks.shell.words import UNKNOWN
 from skill_evals.core.calls import CallStatus, ToolCall
 

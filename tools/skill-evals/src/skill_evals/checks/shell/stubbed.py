@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from skill_evals.checks.shell.parser import SimpleCommand
+from skill_evals.checks.shell.script import SimpleCommand
 from skill_evals.checks.shell.seen import SeenCommand, commands_in
 from skill_evals.checks.shell.words import Word
 from skill_evals.core.scenario import StubCall
