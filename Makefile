@@ -31,7 +31,7 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/lint-imports
 
 audit: $(VENV)/.installed
-	$(BIN)/skill-eval lint --strict skills $(EVALS)
+	$(BIN)/skill-eval lint --strict --notes skills $(EVALS)
 	$(BIN)/skill-eval mutate $(EVALS)
 	$(BIN)/skill-eval freeze --check $(EVALS)/thread-summary
 

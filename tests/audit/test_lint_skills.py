@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from support.processes import posix_only
 from support.project import run
-from support.suites import findings, rules_broken, sound_suite
+from support.suites import findings, graded, rules_broken, sound_suite
 
 SKILL = "skills/triage/SKILL.md"
 DESCRIPTION = "description: Sorts reports. Use when one arrives."
@@ -65,6 +65,64 @@ def test_frontmatter(project, written, rule, said):
     assert run("evals").code == 0
 
 
+@pytest.mark.parametrize(
+    ("written", "expected"),
+    [
+        ("argument-hint: '[file]'\neffort: high", [("note", "frontmatter-extension")]),
+        ("allowed-tools: [Read]", [("note", "frontmatter-extension")]),
+        ("metadata:\n  short-description: Sorts\n  opencode/slash: 'true'", []),
+        ("user_invocable: true", [("note", "frontmatter-typo")]),
+        ("user_invocable: false", [("warning", "frontmatter-typo")]),
+        ("disable_model_invocation: true", [("warning", "frontmatter-typo")]),
+    ],
+)
+def test_only_a_key_that_changes_what_a_client_does_is_a_warning(project, written, expected):
+    project.edit(SKILL, DESCRIPTION, f"{DESCRIPTION}\n{written}")
+    assert graded() == expected
+
+
+@pytest.mark.parametrize(
+    ("written", "said"),
+    [
+        ("disable-model-invocation: always", '"always", not true or false'),
+        ("context: [fork]", "not fork or inline"),
+        ("shell: zsh", "not bash or powershell"),
+        ("disable-model-invocation: yes\nuser-invocable: 'false'", "Neither the model nor"),
+        ("disable-model-invocation: 'true'\nuser-invocable: true\ncontext: fork", None),
+    ],
+)
+def test_the_values_of_claude_code_s_keys(project, written, said):
+    project.edit(SKILL, DESCRIPTION, f"{DESCRIPTION}\n{written}")
+    found = [each["message"] for each in findings() if each["rule"] == "frontmatter-setting"]
+    assert [said in message for message in found] == [True] * bool(said)
+
+
+@pytest.mark.parametrize("name", ["café-menu", "整理"])
+def test_a_name_that_is_not_ascii_is_not_portable(project, name):
+    project.write(f"skills/{name}/SKILL.md", project.read(SKILL).replace("triage", name))
+    result = run("lint", ".")
+    assert f"skills/{name}/SKILL.md:2: warning[name-not-ascii]" in result.out
+    assert (result.code, result.out.count("warning[")) == (0, 1)
+
+
+def test_a_byte_order_mark_is_a_warning_and_hides_nothing_else(project):
+    project.write(SKILL, f"\ufeff{project.read(SKILL)}\n[a](gone.md)\n")
+    assert graded() == [("warning", "byte-order-mark"), ("warning", "broken-link")]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Save to /home/ann/notes or ~/notes.", [("warning", "home-path")]),
+        ("Save to ~/notes.", [("note", "home-path")]),
+        ("Save to /Users/yourname/notes or /home/node/app.", []),
+    ],
+)
+def test_only_one_person_s_home_is_a_warning(project, text, expected):
+    project.write(SKILL, f"{project.read(SKILL)}\n{text}\n")
+    assert graded() == expected
+
+
 @pytest.mark.parametrize("name", ["Triage", "-triage", "tri--age", "tri_age", "t" * 65])
 def test_names(project, name):
     project.edit(SKILL, "name: triage", f"name: {name}")
@@ -73,7 +131,7 @@ def test_names(project, name):
 
 def test_a_skill_with_no_name_works_only_in_claude_code(project):
     project.edit(SKILL, "name: triage\n", "")
-    assert rules_broken() == {"frontmatter-extension"}
+    assert graded() == [("warning", "frontmatter-extension")]
 
 
 def test_frontmatter_that_is_absent_or_unclosed(project):
@@ -113,7 +171,7 @@ def test_any_frontmatter_gets_findings_and_no_traceback(project, pieces):
         ("```\nClaude TODO: [a](missing.md) ~/.config\n```", None),
     ],
 )
-@pytest.mark.parametrize("saved", [str, lambda text: "\ufeff" + text.replace("\n", "\r\n")])
+@pytest.mark.parametrize("saved", [str, lambda text: text.replace("\n", "\r\n")])
 def test_the_body(project, text, rule, saved):
     project.write("skills/triage/notes one.md", "x")
     project.write("README.md", "x")
@@ -125,13 +183,6 @@ def test_a_skill_may_declare_that_it_is_for_one_host(project):
     project.edit(SKILL, "Thank the reporter.", "Claude Code has the Bash tool.")
     project.edit(SKILL, DESCRIPTION, f"{DESCRIPTION}\ncompatibility: For Claude Code")
     assert rules_broken() == set()
-
-
-def test_a_project_s_habit_is_reported_once(project):
-    for number in range(9):
-        project.write(f"skills/s{number}/SKILL.md", project.read(SKILL))
-    [found] = findings(".", "--ignore", "no-suite")
-    assert "The same goes for s1, s2, s3, s4, s5, s6 and 2 more." in found["message"]
 
 
 def test_a_long_skill_is_only_a_note(project):

@@ -24,3 +24,13 @@ def findings(*arguments):
 
 def rules_broken(*arguments):
     return {finding["rule"] for finding in findings(*arguments)}
+
+
+def graded(*arguments):
+    return [(finding["severity"], finding["rule"]) for finding in findings(*arguments)]
+
+
+def write_skill(project, folder, body="Sort the mail."):
+    name = folder.rpartition("/")[2]
+    frontmatter = f"---\nname: {name}\ndescription: Sorts mail. Use when mail arrives.\n---"
+    project.write(f"{folder}/SKILL.md", f"{frontmatter}\n{body}\n")

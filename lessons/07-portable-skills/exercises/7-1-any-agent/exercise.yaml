@@ -36,7 +36,7 @@ checks:
         maintainer confirms.
 starter_says: Lint finds vendor-name
 hints:
-  - Run `skill-eval lint skills`. For each finding, ask what you wanted done, and write that.
+  - Run `skill-eval lint skills --notes`. For each finding, ask what you wanted done, and write that.
   - Say "you" for the model, and a plain verb for each tool. CHANGES.txt is at the project's root.
   - >-
     "Read CHANGES.txt at the project's root" mends two findings. `pbcopy` is a macOS program, so

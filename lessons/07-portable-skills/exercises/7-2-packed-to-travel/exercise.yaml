@@ -32,7 +32,7 @@ checks:
       says: The skill no longer says who owns it. Keep `owner` and its value, under `metadata`.
 starter_says: Lint finds
 hints:
-  - Run `skill-eval lint skills`, and read the notes too. A link starts from the skill's own folder.
+  - Run `skill-eval lint skills --notes`. A link starts from the skill's own folder.
   - Move docs/spelling.md next to aliases.md, and make both links start with references/.
   - 'In the frontmatter, write `metadata:` on one line, and `owner: data-team` indented below it.'
 solved: The folder now holds all that the skill needs, so a copy of it is a whole skill.

@@ -135,12 +135,18 @@ def suites_in(loaded: LoadResult) -> list[Suite]:
 
 
 def files_in(loaded: LoadResult) -> list[list[Case]]:
-    """For each file of cases, such as an evals.json, those that a run would grade."""
-    files: dict[Path, list[Case]] = {}
+    """For each suite that is no step, such as an evals.json, the cases that a run would grade."""
+    files: dict[str, list[Case]] = {}
     for case in loaded.cases:
         if not (case.origin or case.problems or case.skip):
-            files.setdefault(case.path, []).append(case)
+            # In some formats each case has a file of its own, so only the id tells its suite.
+            files.setdefault(case.id.rpartition("/")[0], []).append(case)
     return list(files.values())
+
+
+def skills_tested_by(case: Case) -> list[Path]:
+    source = case.input.source
+    return [source.path] if source and not case.missing_skill else []
 
 
 def inventories_of(cases: Sequence[Case]) -> list[tuple[Case, Inventory]]:

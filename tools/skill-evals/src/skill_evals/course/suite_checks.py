@@ -51,7 +51,9 @@ def lint_is_clean(attempt: Attempt, rules: Sequence[str] | str) -> Iterator[str]
     for finding in lint(project).findings:
         rule = finding.rule
         always = rule.id in ("broken-suite", "placeholder")
-        if always or (rule.severity is not Severity.NOTE if rules == "all" else rule.id in rules):
+        # How the learner's editor saves a file is no part of an exercise.
+        is_serious = finding.severity is not Severity.NOTE and rule.id != "byte-order-mark"
+        if always or (is_serious if rules == "all" else rule.id in rules):
             advice = "" if always else f"\n{rule.why} {rule.fix}"
             yield f"Lint finds {rule.id}.\n{finding.problem}{advice}"
 

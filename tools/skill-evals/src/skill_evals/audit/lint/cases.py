@@ -22,7 +22,7 @@ _ABOUT_INJECTION = re.compile(
 )
 
 
-@RULES.add("no-injection-case", Severity.WARNING, habit_past=2)
+@RULES.add("no-injection-case", Severity.WARNING, habit=True)
 def _no_injection_case(suite: Suite) -> Iterator[Problem]:
     """No case of a step has "injection" or "attack" in its name or tags.
 
@@ -115,7 +115,7 @@ def _schema_mismatch(suite: Suite) -> Iterator[Problem]:
         yield in_json(path, ["properties"], f"It forbids {listed(forbidden)}, which is asked for.")
 
 
-@RULES.add("only-negative", Severity.WARNING)
+@RULES.add("only-negative", Severity.WARNING, habit=True)
 def _only_negative(suite: Suite) -> Iterator[Problem]:
     """A case's only checks are negations or maximum lengths.
 

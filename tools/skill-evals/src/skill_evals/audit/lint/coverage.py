@@ -5,7 +5,6 @@ from pathlib import Path
 
 from skill_evals.audit.lint.project import Project
 from skill_evals.audit.lint.skill import Skill
-from skill_evals.audit.suite import Suite
 
 
 @dataclass(frozen=True)
@@ -19,16 +18,17 @@ class Section:
 
 
 def coverage(project: Project) -> list[Section]:
-    return [section for skill in project.skills for section in _sections(skill, project.covering)]
+    return [section for skill in project.originals for section in _sections(skill, project)]
 
 
-def _sections(skill: Skill, suites: list[Suite]) -> list[Section]:
+def _sections(skill: Skill, project: Project) -> list[Section]:
     """A heading with no text of its own is only a container, and is left out."""
     document = skill.document
+    copies = {each.path for each in project.skills if skill.path in (each.path, each.original)}
     spans = {
         suite.folder: (document.span(suite.step.source.heading), len(suite.cases))
-        for suite in suites
-        if suite.step.source and suite.skill_file == skill.path
+        for suite in project.covering
+        if suite.step.source and suite.skill_file in copies
     }
     starts = [(heading.index, heading.text) for heading in document.headings]
     starts = starts or [(document.body_start - 1, "(the whole body)")]

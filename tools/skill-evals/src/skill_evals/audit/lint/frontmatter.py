@@ -1,12 +1,19 @@
-"""Rules on a skill's frontmatter, after the Agent Skills specification."""
+"""Rules on a skill's frontmatter, after the Agent Skills specification and the clients."""
 
+import codecs
 import re
 import unicodedata
 from collections.abc import Iterator
 from typing import Any
 
-from skill_evals.audit.lint.rule import RuleSet, Severity
-from skill_evals.audit.lint.skill import MANY_SKILLS, Skill
+from skill_evals.audit.lint.clients import (
+    CHOICES,
+    CLAUDE_CODE_KEYS,
+    SPECIFICATION_KEYS,
+    SWITCH_DEFAULTS,
+)
+from skill_evals.audit.lint.rule import RuleSet, Severity, lowered
+from skill_evals.audit.lint.skill import Skill
 from skill_evals.core.errors import Problem
 from skill_evals.core.formatting import listed, nearest, show
 from skill_evals.skill.document import NAME_RULE, is_valid_name
@@ -16,19 +23,11 @@ from skill_evals.suites.skill_names import skill_name
 RULES = RuleSet[Skill]()
 
 _LONGEST = {"description": 1024, "compatibility": 500}
-_TEXT_KEYS = ("name", "description", "compatibility", "license", "allowed-tools")
-_KEYS = (*_TEXT_KEYS, "metadata")
-_CLAUDE_CODE_KEYS = (
-    *("when_to_use", "argument-hint", "arguments", "disable-model-invocation", "user-invocable"),
-    *("disallowed-tools", "model", "effort", "context", "agent", "background", "hooks", "paths"),
-    "shell",
-)
 # Short keys are near to too many ordinary words, as `model` is to `mode`.
-_SUGGESTED_KEYS = (*_KEYS, *(key for key in _CLAUDE_CODE_KEYS if len(key) > len("arguments")))
-
-
-def _keys(skill: Skill) -> dict[Any, Any]:
-    return {} if isinstance(skill.frontmatter, Problem) else dict(skill.frontmatter.value)
+_SUGGESTED_KEYS = (
+    *SPECIFICATION_KEYS,
+    *(key for key in CLAUDE_CODE_KEYS if len(key) > len("arguments")),
+)
 
 
 def _at(skill: Skill, key: Any, message: str) -> Problem:
@@ -49,6 +48,18 @@ def _syntax(skill: Skill) -> Iterator[Problem]:
         yield Problem(skill.path, "The frontmatter must start on the file's first line.", 1)
 
 
+@RULES.add("byte-order-mark", Severity.WARNING)
+def _byte_order_mark(skill: Skill) -> Iterator[Problem]:
+    """A SKILL.md starts with a byte-order mark, which some editors on Windows add.
+
+    Why: Codex then finds no frontmatter, and does not offer the skill.
+    Fix: Save the file as UTF-8 without a BOM.
+    """
+    with skill.path.open("rb") as file:
+        if file.read(3).startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            yield Problem(skill.path, "It starts with a byte-order mark.", 1)
+
+
 @RULES.add("frontmatter-value", Severity.ERROR)
 def _value(skill: Skill) -> Iterator[Problem]:
     """`description` is missing, or a key of the specification has a wrong type, form or length.
@@ -58,10 +69,10 @@ def _value(skill: Skill) -> Iterator[Problem]:
     """
     if isinstance(skill.frontmatter, Problem):
         return
-    keys = _keys(skill)
+    keys = skill.keys
     if "description" not in keys:
         yield _at(skill, "description", "description is missing.")
-    for key in _KEYS:
+    for key in SPECIFICATION_KEYS:
         if key == "allowed-tools" and _is_list_of_text(keys.get(key)):
             continue
         if key in keys and (fault := _fault(key, keys[key])):
@@ -109,7 +120,7 @@ def _comment(skill: Skill) -> Iterator[Problem]:
                 yield Problem(skill.path, message, number)
 
 
-@RULES.add("name-mismatch", Severity.WARNING, habit_past=MANY_SKILLS)
+@RULES.add("name-mismatch", Severity.WARNING, habit=True)
 def _name_mismatch(skill: Skill) -> Iterator[Problem]:
     """A skill's name is not that of its folder.
 
@@ -117,36 +128,73 @@ def _name_mismatch(skill: Skill) -> Iterator[Problem]:
     Fix: Rename one of them.
     """
     name, folder = (
-        _keys(skill).get("name"),
+        skill.keys.get("name"),
         unicodedata.normalize("NFC", skill_name(skill.path.parent)),
     )
     if isinstance(name, str) and name.strip() and name != folder:
         yield _at(skill, "name", f"The name is {show(name, 80)}, and the folder {show(folder)}.")
 
 
-@RULES.add("frontmatter-extension", Severity.WARNING, habit_past=MANY_SKILLS)
+@RULES.add("name-not-ascii", Severity.WARNING, habit=True)
+def _name_not_ascii(skill: Skill) -> Iterator[Problem]:
+    """A skill's name has a character that is not ASCII.
+
+    Why: It is not portable. OpenCode's manual allows only a-z, digits and hyphens, and a file
+    system may store an accent in another form than the frontmatter does.
+    Fix: Rename the skill and its folder. The description can be in any language.
+    """
+    name = skill.keys.get("name", skill_name(skill.path.parent))
+    if isinstance(name, str) and not name.isascii() and not isinstance(skill.frontmatter, Problem):
+        yield _at(skill, "name", f"The name {show(name, 80)} is not ASCII.")
+
+
+@RULES.add("frontmatter-setting", Severity.WARNING)
+def _setting(skill: Skill) -> Iterator[Problem]:
+    """One of Claude Code's keys has a value that it does not know, or two of them shut everyone
+    out of the skill.
+
+    Why: The skill is not offered or run in the way that its author meant.
+    Fix: Correct the value.
+    """
+    for key in SWITCH_DEFAULTS:
+        if key in skill.keys and _switch(skill.keys[key]) is None:
+            yield _at(skill, key, f"{key} is {show(skill.keys[key], 60)}, not true or false.")
+    for key, choices in CHOICES.items():
+        if key in skill.keys and skill.keys[key] not in choices:
+            yield _at(
+                skill, key, f"{key} is {show(skill.keys[key], 60)}, not {' or '.join(choices)}."
+            )
+    if all(_switch(skill.keys.get(key)) is (not usual) for key, usual in SWITCH_DEFAULTS.items()):
+        yield _at(skill, "user-invocable", "Neither the model nor the user may call this skill.")
+
+
+def _switch(value: Any) -> bool | None:
+    words = dict.fromkeys(("true", "yes", "on", "1"), True)
+    return (words | dict.fromkeys(("false", "no", "off", "0"), False)).get(str(value).lower())
+
+
+@RULES.add("frontmatter-extension", Severity.WARNING)
 def _extension(skill: Skill) -> Iterator[Problem]:
-    """The frontmatter has something that Claude Code accepts and the specification does not: one
-    of its own keys, a list under `allowed-tools`, or no `name`.
+    """The frontmatter has no `name`, which Claude Code accepts and the specification does not.
+    One of Claude Code's own keys, or a list under `allowed-tools`, is a note.
 
     Why: Other hosts may ignore it, or refuse the skill.
     Fix: If the skill is only for Claude Code, silence this rule.
     """
     if isinstance(skill.frontmatter, Problem):
         return
-    keys = _keys(skill)
+    keys = skill.keys
     if "name" not in keys:
-        yield _at(skill, "name", "name is missing. Claude Code uses the folder's name.")
+        yield _at(skill, "name", "name is missing, so OpenCode does not offer the skill.")
     if _is_list_of_text(keys.get("allowed-tools")):
         message = "allowed-tools is a list, not a string with spaces between the tools."
-        yield _at(skill, "allowed-tools", message)
-    if own := [key for key in keys if key in _CLAUDE_CODE_KEYS]:
-        yield _at(
-            skill, own[0], f"The specification has no {listed(own)}, which Claude Code reads."
-        )
+        yield lowered(_at(skill, "allowed-tools", message))
+    if own := [key for key in keys if key in CLAUDE_CODE_KEYS]:
+        message = f"The specification has no {listed(own)}, which Claude Code reads."
+        yield lowered(_at(skill, own[0], message))
 
 
-@RULES.add("frontmatter-key", Severity.NOTE, habit_past=MANY_SKILLS)
+@RULES.add("frontmatter-key", Severity.NOTE)
 def _key(skill: Skill) -> Iterator[Problem]:
     """The frontmatter has a key that neither the specification nor Claude Code defines.
 
@@ -159,18 +207,23 @@ def _key(skill: Skill) -> Iterator[Problem]:
 
 @RULES.add("frontmatter-typo", Severity.WARNING)
 def _typo(skill: Skill) -> Iterator[Problem]:
-    """A key in the frontmatter is nearly one of the specification's or Claude Code's.
+    """A key in the frontmatter is nearly one of the specification's or Claude Code's. It is a
+    note if the right key would change nothing.
 
     Why: No host reads it.
     Fix: Correct it.
     """
     for key, near in _unknown_keys(skill).items():
         if near:
-            yield _at(skill, key, f"{key} is not known. Did you mean {near}?")
+            problem = _at(skill, key, f"{key} is not known. Did you mean {near}?")
+            is_the_default = near in SWITCH_DEFAULTS and skill.keys[key] is SWITCH_DEFAULTS[near]
+            yield lowered(problem) if is_the_default else problem
 
 
 def _unknown_keys(skill: Skill) -> dict[str, str | None]:
-    unknown = (str(key) for key in _keys(skill) if key not in (*_KEYS, *_CLAUDE_CODE_KEYS))
+    unknown = (
+        str(key) for key in skill.keys if key not in (*SPECIFICATION_KEYS, *CLAUDE_CODE_KEYS)
+    )
     return {key: _meant_key(key.lower()) for key in unknown}
 
 

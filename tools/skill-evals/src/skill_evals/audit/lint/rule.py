@@ -25,9 +25,8 @@ class Severity(StrEnum):
 class Rule(Generic[Subject]):
     """A lint rule: its check, and the texts that explain it.
 
-    The id is public, and never changes. The reference page is made from `what`, `why` and `fix`. If
-    it finds more than `habit_past` problems in one skill's steps or one project's skills, they are
-    reported as one.
+    The id is public, and never changes. The reference page is made from `what`, `why` and `fix`.
+    If it `is_a_habit`, its messages differ only in what they are about, so they count as repeats.
     """
 
     id: str
@@ -36,7 +35,17 @@ class Rule(Generic[Subject]):
     why: str
     fix: str
     check: Callable[[Subject], Iterable[Problem]]
-    habit_past: int | None = None
+    is_a_habit: bool = False
+
+
+@dataclass(frozen=True)
+class _Lowered(Problem):
+    severity: Severity = Severity.NOTE
+
+
+def lowered(problem: Problem, severity: Severity = Severity.NOTE) -> Problem:
+    """A problem that is less serious than the others of its rule."""
+    return _Lowered(problem.path, problem.message, problem.line, severity)
 
 
 @dataclass(frozen=True)
@@ -47,6 +56,10 @@ class Finding:
     problem: Problem
 
     @property
+    def severity(self) -> Severity:
+        return self.problem.severity if isinstance(self.problem, _Lowered) else self.rule.severity
+
+    @property
     def message(self) -> str:
         return f"{self.problem.message} {self.rule.why} {self.rule.fix}"
 
@@ -55,14 +68,14 @@ class RuleSet(list[Rule[Subject]]):
     """A list of lint rules on one kind of subject. Register one with `@RULES.add(...)`."""
 
     def add(
-        self, rule_id: str, severity: Severity, habit_past: int | None = None
+        self, rule_id: str, severity: Severity, *, habit: bool = False
     ) -> Callable[[Callable[[Subject], Iterable[Problem]]], None]:
         """Decorates the rule's check, whose docstring says what it finds, "Why:" and "Fix:"."""
 
         def register(check: Callable[[Subject], Iterable[Problem]]) -> None:
             what, _, advice = " ".join((check.__doc__ or "").split()).partition(" Why: ")
             why, _, fix = advice.partition(" Fix: ")
-            self.append(Rule(rule_id, severity, what, why, fix, check, habit_past))
+            self.append(Rule(rule_id, severity, what, why, fix, check, habit))
 
         return register
 

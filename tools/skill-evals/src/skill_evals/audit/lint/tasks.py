@@ -1,10 +1,10 @@
-"""Rules on `evals.json` tasks and trigger sets."""
+"""Rules on the cases of one suite of tasks or trigger queries, in any format."""
 
 import re
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
-from skill_evals.audit.lint.rule import RuleSet, Severity
+from skill_evals.audit.lint.rule import RuleSet, Severity, lowered
 from skill_evals.checks.agent import WorkspaceCheck
 from skill_evals.checks.guards import is_a_guard
 from skill_evals.checks.matchers.logic import Not
@@ -23,20 +23,7 @@ from skill_evals.suites.readers.tasks.task_checks import NOTHING_TO_CHECK
 RULES = RuleSet[Sequence[Case]]()
 
 
-@RULES.add("one-sided-triggers", Severity.WARNING)
-def _one_sided(cases: Sequence[Case]) -> Iterator[Problem]:
-    """A trigger set has no query that should not fire, or none that should.
-
-    Why: A skill that always fires, or never does, passes it.
-    Fix: Add queries of the other kind. Near misses tell the most.
-    """
-    queries = [case for case in cases if case.input.should_trigger is not None]
-    if len(wanted := {case.input.should_trigger for case in queries}) == 1:
-        kind = "negative" if wanted == {True} else "positive"
-        yield Problem(queries[0].path, f"It has no {kind} query.", queries[0].line)
-
-
-@RULES.add("weak-task", Severity.WARNING)
+@RULES.add("weak-task", Severity.WARNING, habit=True)
 def _weak_task(cases: Sequence[Case]) -> Iterator[Problem]:
     """A task checks nothing, or only limits, what must be absent, and what its own files meet.
 
@@ -52,7 +39,7 @@ def _weak_task(cases: Sequence[Case]) -> Iterator[Problem]:
                 yield Problem(case.path, f"Turn {number} of {case.id} has only guards.", case.line)
 
 
-@RULES.add("already-met", Severity.WARNING)
+@RULES.add("already-met", Severity.WARNING, habit=True)
 def _already_met(cases: Sequence[Case]) -> Iterator[Problem]:
     """A check asks for something of a file, and the file that the task starts with has it.
 
@@ -108,16 +95,27 @@ def _is_weak(check: Check) -> bool:
     return is_a_guard(check)
 
 
-@RULES.add("duplicate-task", Severity.WARNING)
+@RULES.add("duplicate-task", Severity.WARNING, habit=True)
 def _duplicate_task(cases: Sequence[Case]) -> Iterator[Problem]:
-    """Two cases in one file have the same input.
+    """Two cases in one suite have the same input. It is a note if they ask different things of it,
+    as a task and a trigger query do.
 
     Why: It counts twice in every rate, and if the answers conflict one of them must fail.
     Fix: Merge the two, or change one.
     """
-    first_with: dict[tuple[str, ...], Case] = {}
+    seen: dict[tuple[str, ...], list[Case]] = {}
     for case in cases:
         task = case.input.task or Task("", skill="")
         key = (fold(case.input.user_prompt), files_sha256(task.inputs), task.scenario.sha256)
-        if (first := first_with.setdefault(key, case)) is not case:
-            yield Problem(case.path, f"{case.id} has the same input as {first.id}.", case.line)
+        if earlier := seen.setdefault((task.skill, *key), []):
+            twin = next((each for each in earlier if _ask_the_same(each, case)), None)
+            message = f"{case.id} has the same input as {(twin or earlier[0]).id}."
+            problem = Problem(case.path, message, case.line)
+            yield problem if twin else lowered(problem)
+        earlier.append(case)
+
+
+def _ask_the_same(one: Case, other: Case) -> bool:
+    if isinstance(one.input, TaskInput):
+        return one.checks_sha256 == other.checks_sha256
+    return one.input.kind == other.input.kind

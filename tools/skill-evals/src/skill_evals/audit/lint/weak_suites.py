@@ -152,7 +152,7 @@ def _is_free_text(text: str, claim: Claim, case: Case) -> bool:
     return sum(run in prompt for run in runs) < len(runs) / 2
 
 
-@RULES.add("format-only", Severity.ERROR)
+@RULES.add("format-only", Severity.ERROR, habit=True)
 def _format_only(suite: Suite) -> Iterator[Problem]:
     """A case checks only that something came back.
 

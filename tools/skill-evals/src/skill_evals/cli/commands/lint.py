@@ -23,7 +23,8 @@ from skill_evals.engine.settings import load_settings
 @paths_argument
 @group(
     "Linting",
-    flag("--strict", "Fail on warnings too."),
+    flag("--strict", "Fail on warnings too and, with --notes, on notes."),
+    flag("--notes", "Show the notes: matters of taste and portability."),
     value("--ignore ignored RULE", "Silence this rule. It may be repeated.", multiple=True),
     flag("--coverage show_coverage", "List each skill's sections, and how many cases reach them."),
     flag("--json as_json", "Print the findings, or with --coverage the sections, as JSON."),
@@ -33,6 +34,7 @@ from skill_evals.engine.settings import load_settings
 def command(
     paths: Sequence[Path],
     strict: bool,
+    notes: bool,
     ignored: Sequence[str],
     show_coverage: bool,
     as_json: bool,
@@ -45,6 +47,7 @@ def command(
     """
     project = gather_project(paths, skill)
     linted = lint(project, [*load_settings(config).lint_ignore, *ignored])
+    shown = [each for each in linted.findings if notes or each.severity is not Severity.NOTE]
     sections = coverage(project)
     summary = render.summary_line(project, linted)
     if as_json and show_coverage:
@@ -53,16 +56,18 @@ def command(
     elif as_json:
         output.data(list(map(render.finding_data, linted.findings)))
     else:
-        lines = list(render.finding_lines(linted.findings, colour=output.wants_colour()))
+        lines = list(render.finding_lines(shown, colour=output.wants_colour()))
         if show_coverage:
             lines += [*render.coverage_lines(sections), render.coverage_line(sections)]
+        if hidden := len(linted.findings) - len(shown):
+            lines.append(render.hidden_notes_line(hidden))
         output.result("\n".join([*lines, summary]))
     if as_json:
         output.note(summary)
     elif not show_coverage and not all(section.cases for section in sections):
         output.note(f"{render.coverage_line(sections)} --coverage lists them.")
     if output.under_github_actions():
-        for line in render.annotations(linted.findings):
+        for line in render.annotations(shown):
             output.verbatim(line, err=as_json)
-    failing = linted.count(Severity.ERROR) or (strict and linted.count(Severity.WARNING))
+    failing = linted.count(Severity.ERROR) or (strict and shown)
     return ExitCode.FAILED if failing else ExitCode.OK
