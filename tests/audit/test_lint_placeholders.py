@@ -10,6 +10,7 @@ QUIET = ("plugins", "--ignore=no-suite", "--ignore=host-placeholder")
 
 @pytest.fixture(autouse=True)
 def plugin(project):
+    project.git("init")
     project.write(f"{PLUGIN}/.claude-plugin/plugin.json", {"name": "post"})
     for name in ("shared/rates.md", "skills/sorter/sort.py", "skills/sorter/old rates.md"):
         project.write(f"{PLUGIN}/{name}", "x")

@@ -12,6 +12,7 @@ EVALS = "skills/sorter/evals/evals.json"
 
 @pytest.fixture(autouse=True)
 def only_the_sorter(project):
+    project.git("init")
     for folder in ("skills", "evals"):
         shutil.rmtree(project.root / folder, ignore_errors=True)
     write_skill(project, "skills/sorter")
@@ -46,7 +47,7 @@ def test_a_finding_that_repeats_is_said_once_with_its_count(project):
     out = run("lint", ".").out
     assert [line for line in out.split("\n") if "warning[" in line] == [
         "skills/s0/SKILL.md:5: warning[broken-link] Nothing is at gone.md. (7 times: also at "
-        "skills/s1/SKILL.md:5, skills/s2/SKILL.md:5, skills/s3/SKILL.md:5 and 3 more)",
+        "skills/s1/SKILL.md:5, skills/s2/SKILL.md:5 and 4 more)",
         "skills/t/SKILL.md:5: warning[broken-link] Nothing is at other.md.",
     ]
     assert "0 errors, 8 warnings" in out
@@ -59,7 +60,7 @@ def test_one_fault_in_many_cases_is_one_line(project, entry):
     assert line.endswith("(3 times: also at line 3 and line 4)")
 
 
-@pytest.mark.parametrize("folder", ["evals/files/draft", "samples/draft"])
+@pytest.mark.parametrize("folder", ["evals/files/draft", "tests/fixtures/draft"])
 def test_a_broken_skill_that_is_a_case_s_input_is_left_alone(project, folder):
     project.write(f"skills/sorter/{folder}/SKILL.md", "It lacks frontmatter.")
     project.write(EVALS, [TASK | {"files": [folder]}])

@@ -44,7 +44,7 @@ def _repeats(repeated: Repeated) -> str:
         f"line {each.problem.line or 1}" if each.problem.path == here else _place(each.problem)
         for each in repeated.others
     )
-    return f" ({len(repeated.others) + 1:,} times: also at {listed(list(places), 3)})"
+    return f" ({len(repeated.others) + 1:,} times: also at {listed(list(places), 2)})"
 
 
 def hidden_notes_line(number: int) -> str:
