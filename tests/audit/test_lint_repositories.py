@@ -150,3 +150,11 @@ def test_the_other_side_of_a_trigger_set_may_be_in_a_task_or_another_file(projec
     project.write(EVALS, [negative])
     project.write("skills/sorter/evals/triggers.json", [{"query": "Sort.", "should_trigger": True}])
     assert graded() == graded(EVALS) == []
+
+
+def test_a_query_cannot_trigger_a_skill_that_only_a_user_may_call(project):
+    project.edit("skills/sorter/SKILL.md", "arrives.", "arrives.\ndisable-model-invocation: true")
+    for query, flagged in (("Sort my mail.", True), ("/sorter my mail", False)):
+        queries = ((query, True), ("Bake a cake.", False))
+        project.write(EVALS, [{"query": q, "should_trigger": wanted} for q, wanted in queries])
+        assert (("warning", "untriggerable") in graded()) == flagged

@@ -173,7 +173,7 @@ def _switch(value: Any) -> bool | None:
     return (words | dict.fromkeys(("false", "no", "off", "0"), False)).get(str(value).lower())
 
 
-@RULES.add("frontmatter-extension", Severity.WARNING)
+@RULES.add("frontmatter-extension", Severity.WARNING, habit=True)
 def _extension(skill: Skill) -> Iterator[Problem]:
     """The frontmatter has no `name`, which Claude Code accepts and the specification does not.
     One of Claude Code's own keys, or a list under `allowed-tools`, is a note.
@@ -194,7 +194,7 @@ def _extension(skill: Skill) -> Iterator[Problem]:
         yield lowered(_at(skill, own[0], message))
 
 
-@RULES.add("frontmatter-key", Severity.NOTE)
+@RULES.add("frontmatter-key", Severity.NOTE, habit=True)
 def _key(skill: Skill) -> Iterator[Problem]:
     """The frontmatter has a key that neither the specification nor Claude Code defines.
 

@@ -68,7 +68,7 @@ def _escaping_link(skill: Skill) -> Iterator[Problem]:
         yield lowered(problem, Severity.WARNING)
 
 
-@RULES.add("link-outside-skill", Severity.NOTE)
+@RULES.add("link-outside-skill", Severity.NOTE, habit=True)
 def _link_outside_skill(skill: Skill) -> Iterator[Problem]:
     """A skill links to a file of the project outside its own folder or, after
     `${CLAUDE_PLUGIN_ROOT}`, outside its plugin.

@@ -12,7 +12,7 @@ from skill_evals.skill.markdown import Passage
 
 RULES = RuleSet[Skill]()
 
-_VARIABLE = re.compile(r"(?<!\\)\$(?:\{(?P<braced>[A-Z_]+)\}|(?P<bare>[A-Z_]+)\b)")
+_VARIABLE = re.compile(r"(?<!\\)\$(?:\{(?P<braced>[A-Z_]{1,40})\}|(?P<bare>[A-Z_]{1,40})\b)")
 _MISTAKEN = {
     "CLAUDE_SKILL_ROOT": "CLAUDE_SKILL_DIR",
     "CLAUDE_SKILL_PATH": "CLAUDE_SKILL_DIR",
@@ -27,6 +27,7 @@ _OF_ONE_CLIENT = re.compile(
 _POSITION = re.compile(r"(?<!\\)\$\d(?!\w|[.,]\d)")
 _HAS_ITS_OWN_DOLLARS = re.compile(r"\bg?awk\b|\b(?:SELECT|INSERT|UPDATE|DELETE|WHERE|VALUES)\b")
 _PRICE = re.compile(r"(?<!\\)\$\d(?=/(?:mo|month|yr|year|user|seat|day|hour)\b| (?:per|a month)\b)")
+_CONTEXT = 300
 
 
 @RULES.add("unfilled-placeholder", Severity.WARNING)
@@ -38,12 +39,12 @@ def _unfilled(skill: Skill) -> Iterator[Problem]:
     Fix: Write it as the message says.
     """
     found: dict[str, list[Passage]] = {}
+    assigned = set(re.findall(r"\b([A-Z_]++)=", skill.document.text))
     # A hook's command gets these as real variables, so hooks and examples of them are left out.
     for line in (each for each in skill.body_lines if '"command":' not in each.text):
         for each in _VARIABLE.finditer(line.text):
             name = each["braced"] or each["bare"]
-            advice = _advice(skill, name, each[0])
-            if advice and f"{name}=" not in skill.document.text:
+            if name not in assigned and (advice := _advice(skill, name, each[0])):
                 found.setdefault(advice, []).append(Passage(each[0], line.line))
     for advice, passages in found.items():
         yield from skill.one_problem("No client fills in", passages, advice)
@@ -77,7 +78,7 @@ def _argument_clash(skill: Skill) -> Iterator[Problem]:
         Passage(found[0], line.line)
         for line in code
         for found in _POSITION.finditer(line.text)
-        if _is_the_programs_own(line.text[: found.start()].rpartition("`")[2])
+        if _is_the_programs_own(line.text[max(0, found.start() - _CONTEXT) : found.start()])
     ]
     clashes += matches(_PRICE, skill.body_lines)
     yield from skill.one_problem("An argument would replace", clashes)
@@ -85,6 +86,7 @@ def _argument_clash(skill: Skill) -> Iterator[Problem]:
 
 def _is_the_programs_own(before: str) -> bool:
     """Not so in `awk '{print}' $1` or `WHERE name = '$1'`, where an argument is wanted."""
+    before = before.rpartition("`")[2]
     if awk := re.search(r"\bg?awk\b", before):
         return before[awk.end() :].count("'") % 2 == 1
     return before.rstrip().endswith(("=", "<", ">", "(", ",", "LIKE", "LIMIT", "OFFSET"))

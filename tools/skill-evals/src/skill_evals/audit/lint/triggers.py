@@ -8,6 +8,7 @@ from skill_evals.audit.lint.rule import RuleSet, Severity
 from skill_evals.checks.trigger import SkillTriggered
 from skill_evals.core.case import Case
 from skill_evals.core.errors import Problem
+from skill_evals.skill.listing import listing_of
 
 RULES = RuleSet[Project]()
 
@@ -28,6 +29,23 @@ def _one_sided(project: Project) -> Iterator[Problem]:
         if len(set(map(_skill_of, queries))) == 1 and len(own := sides[_skill_of(queries[0])]) == 1:
             kind = "negative" if own == {True} else "positive"
             yield Problem(queries[0].path, f"It has no {kind} query.", queries[0].line)
+
+
+@RULES.add("untriggerable", Severity.WARNING, habit=True)
+def _untriggerable(project: Project) -> Iterator[Problem]:
+    """Trigger queries test a skill that has `disable-model-invocation: true`.
+
+    Why: Claude Code does not offer it to the model, so its description decides nothing.
+    Fix: Remove the key, or the queries.
+    """
+    hidden = {each.path for each in project.skills if listing_of(each.document.text).user_only}
+    for suite in project.files:
+        for case in suite:
+            is_a_call = case.input.user_prompt.startswith(("/", "$"))
+            if case.input.should_trigger and _skill_of(case) in hidden and not is_a_call:
+                message = f"{case.id} expects the model to load a skill that only a user may call."
+                yield Problem(case.path, message, case.line)
+                break
 
 
 def _skill_of(case: Case) -> Path | None:
