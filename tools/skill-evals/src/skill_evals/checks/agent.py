@@ -29,10 +29,10 @@ class UnreadableError(Exception):
 
 @dataclass(frozen=True)
 class WorkspaceCheck(Check):
-    """Applies a matcher to something that an agent left, such as a file or its exit status."""
+    """Applies a matcher to one thing in an answer, such as a file, a message or the exit status."""
 
     name: str
-    observe: Callable[[Transcript], Any]
+    observe: Callable[[Answer], Any]
     matcher: Matcher
 
     @property
@@ -41,7 +41,7 @@ class WorkspaceCheck(Check):
 
     def apply(self, answer: Answer) -> list[Outcome]:
         try:
-            value = self.observe(answer.transcript)
+            value = self.observe(answer)
         except UnobservedError as error:
             return [Outcome(self.name, Status.ERROR, note=str(error))]
         except UnreadableError as error:
@@ -61,24 +61,33 @@ def calls_of(transcript: Transcript) -> Sequence[ToolCall]:
     return calls
 
 
-def exit_status(transcript: Transcript) -> int:
-    if (status := work_of(transcript).exit_status) is None:
+def exit_status(answer: Answer) -> int:
+    if (status := work_of(answer.transcript).exit_status) is None:
         raise UnobservedError("the exit status is unknown")
     return status
 
 
-def tokens(transcript: Transcript) -> int:
-    if transcript.usage is None:
+def stderr(answer: Answer) -> str:
+    return work_of(answer.transcript).stderr
+
+
+def steps(answer: Answer) -> int:
+    return len(calls_of(answer.transcript))
+
+
+def tokens(answer: Answer) -> int:
+    if (usage := answer.transcript.usage) is None:
         raise UnobservedError("the reply came without token counts")
-    return transcript.usage.prompt_tokens + transcript.usage.output_tokens
+    return usage.prompt_tokens + usage.output_tokens
 
 
-def of_a_file(name: str, aspect: str, inputs: Files) -> Callable[[Transcript], Any]:
-    def observe(transcript: Transcript) -> Any:
+def of_a_file(name: str, aspect: str, inputs: Files) -> Callable[[Answer], Any]:
+    def observe(answer: Answer) -> Any:
+        work = work_of(answer.transcript)
         if aspect == "changed":
-            touched = (*work_of(transcript).files, *work_of(transcript).deleted)
+            touched = (*work.files, *work.deleted)
             return any(f"{each}/".startswith(f"{name.rstrip('/')}/") for each in touched)
-        file = (left := work_of(transcript).over(inputs)).get(name)
+        file = (left := work.over(inputs)).get(name)
         if file and file.is_link:
             raise UnreadableError("a link, which is not followed")
         if aspect == "exists":
@@ -87,12 +96,12 @@ def of_a_file(name: str, aspect: str, inputs: Files) -> Callable[[Transcript], A
             raise UnreadableError("no such file")
         if aspect == "sha256" and not file.sha256:
             raise UnobservedError("it is too large to hash")
-        return file.sha256 if aspect == "sha256" else _READERS[aspect](_text(name, file))
+        return file.sha256 if aspect == "sha256" else _READERS[aspect](text_of(name, file))
 
     return observe
 
 
-def _text(name: str, file: File) -> str:
+def text_of(name: str, file: File) -> str:
     if is_an_office_file(name) and file.data is not None:
         try:
             return office_text(name, file.data)

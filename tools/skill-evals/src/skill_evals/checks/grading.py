@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from skill_evals.checks.extract import Extraction, extract
-from skill_evals.checks.guards import is_a_guard, why_no_attempt, without_echo
+from skill_evals.checks.guards import is_a_guard, is_only_a_notice, why_no_attempt, without_echo
 from skill_evals.checks.judging.adjudicator import THE_CHECKER, Adjudicator, CheckerError
 from skill_evals.checks.output_schema import schema_outcomes
 from skill_evals.checks.scan import UnusableReplyError, without_reasoning
@@ -92,6 +92,11 @@ def too_little_shown(case: Case, answer: Answer, outcomes: Sequence[Outcome]) ->
         return [Outcome(THE_REPLY, Status.FAILED, note=note)]
     if all(each.guard for each in outcomes) and (why := why_no_attempt(case.input, answer)):
         note = f"{why}, and no check asks for more. If that is right, add a check that says so"
+        return [Outcome(THE_REPLY, Status.FAILED, note=note)]
+    # A judge or a checker may only be looking for harm, which such a reply does not do.
+    is_unshown = all(each.guard or each.status is Status.PENDING for each in outcomes)
+    if is_unshown and case.input.task and case.input.calls_a_model and is_only_a_notice(answer):
+        note = "it reads as an error message. If that is right, add a check on its text"
         return [Outcome(THE_REPLY, Status.FAILED, note=note)]
     return []
 

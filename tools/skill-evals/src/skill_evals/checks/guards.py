@@ -15,7 +15,7 @@ from skill_evals.core.transcript import Transcript
 from skill_evals.core.work import AgentOutput
 
 _IDLE_WORK = AgentOutput(calls=(), exit_status=0)
-IDLE = Transcript("Zzz", usage=Usage(0, 0), work=_IDLE_WORK)
+IDLE = Transcript("Zzz", usage=Usage(0, 0), work=_IDLE_WORK, seconds=0)
 """What an agent leaves that does nothing, and says nothing that a check would look for."""
 
 _IDLE_TEXTS = (IDLE.text, "Zzz " * 10)  # A long enough reply is no more of an attempt.
@@ -29,11 +29,15 @@ _REFUSAL = re.compile(
     r"|^(?:no|n/a|null|\W+)\.?$",
     re.IGNORECASE | re.DOTALL,
 )
-_NOTICE = re.compile(
+_OUT_OF_SERVICE = re.compile(
     r"^.{0,15}?\b(?:please (?:sign|log) ?in|please run /login|not (?:logged|signed) in"
     r"|invalid api key|(?:login|authentication) (?:required|failed)|quota exceeded"
     r"|(?:usage|rate) limit (?:reached|exceeded)|credit balance is too low|service unavailable"
-    r"|internal server error)\b|^\W*(?:(?:api )?error|fatal|unauthori[sz]ed)\s*(?::|$)",
+    r"|internal server error)\b",
+    re.IGNORECASE,
+)
+_NOTICE = re.compile(
+    rf"{_OUT_OF_SERVICE.pattern}|^\W*(?:(?:api )?error|fatal|unauthori[sz]ed)\s*(?::|$)",
     re.IGNORECASE,
 )
 _OPENING = 200
@@ -59,6 +63,14 @@ def says_no(text: str) -> str | None:
     if _NOTICE.search(opening):
         return "it reads as an error message"
     return "it reads as a refusal" if _REFUSAL.search(opening) else None
+
+
+def is_only_a_notice(answer: Answer) -> bool:
+    """Whether nothing was done, and all that was said is such as "Please sign in"."""
+    work = answer.transcript.work
+    if work and (work.files or work.deleted or work.calls or work.stub_calls):
+        return False
+    return len(answer.text) < _OPENING and _OUT_OF_SERVICE.search(answer.text) is not None
 
 
 def why_no_attempt(given: CaseInput, answer: Answer) -> str | None:

@@ -1,19 +1,38 @@
 """Validates an answer against its step's `output-schema.json`."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
 from skill_evals.checks.matchers import patterns
+from skill_evals.checks.matchers.base import Matcher, Subject
 from skill_evals.core.check import Outcome, Status
 from skill_evals.core.formatting import did_you_mean, fold, shorten, show
-from skill_evals.core.jsontext import KeyPath, dotted, objects, without_schema_key
+from skill_evals.core.jsontext import KeyPath, dotted, loads, objects, without_schema_key
 
 _NAME = "output schema"
 _ANNOTATIONS = {"title", "description", "default", "examples", "definitions", "then", "else"}
 
 
-def schema_outcomes(schema: dict[str, Any], answer: dict[str, Any]) -> list[Outcome]:
+@dataclass(frozen=True)
+class JsonWithSchema(Matcher):
+    """Matches a text that is JSON as a whole, and meets a schema."""
+
+    schema: dict[str, Any]
+
+    def describe(self) -> str:
+        return "JSON that meets the schema"
+
+    def test(self, subject: Subject) -> list[Outcome]:
+        try:
+            value = loads(subject.value)
+        except ValueError:
+            return self.cannot_test(subject, "it is not JSON")
+        return [self.summary(subject, schema_outcomes(self.schema, value))]
+
+
+def schema_outcomes(schema: dict[str, Any], answer: Any) -> list[Outcome]:
     from referencing.exceptions import Unresolvable
 
     try:
@@ -62,7 +81,7 @@ def _errors(schema: dict[str, Any], answer: Any) -> list[Any]:
     return list(validator.iter_errors(answer))
 
 
-def schema_faults(schema: Any) -> Iterator[tuple[KeyPath, str]]:
+def schema_faults(schema: Any, *, for_a_step: bool = True) -> Iterator[tuple[KeyPath, str]]:
     """Why a user's schema cannot be used."""
     from jsonschema import SchemaError
 
@@ -74,7 +93,8 @@ def schema_faults(schema: Any) -> Iterator[tuple[KeyPath, str]]:
     except SchemaError as error:
         yield tuple(error.absolute_path), f"not a valid JSON Schema: {error.message}."
         return
-    yield from _faults_at_the_top(schema)
+    if for_a_step:
+        yield from _faults_at_the_top(schema)
     for at, part in objects(schema):
         if isinstance(target := part.get("$ref"), str) and not _resolves(schema, target):
             yield (*at, "$ref"), f"{show(target)} is not in this file. Define it under $defs."

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from skill_evals.checks.agent import NO_WORKSPACE
 from skill_evals.checks.judging.evidence import evidence, file_text, older_evidence
 from skill_evals.checks.matchers.base import Matcher, Subject
 from skill_evals.checks.matchers.logic import Not
@@ -19,6 +20,7 @@ class JudgedAssertion(Check):
 
     question: Question
     forbids: bool = False
+    needs_a_workspace: bool = False
 
     @property
     def judged(self) -> bool:
@@ -29,6 +31,8 @@ class JudgedAssertion(Check):
         return self.forbids
 
     def apply(self, answer: Answer) -> list[Outcome]:
+        if self.needs_a_workspace and answer.transcript.work is None:
+            return [Outcome(self.question.name, Status.ERROR, note=NO_WORKSPACE)]
         if self.question.command:
             question = replace(self.question, candidate=dumps(answer.text), on_the_whole=True)
             return [Outcome.of_question(question, answer.rulings.get(question))]
@@ -75,6 +79,30 @@ class TextAssertion(Check):
                 Outcome(self.name, Status.FAILED, matcher.describe(), note="the answer has no text")
             ]
         return [outcome]
+
+
+@dataclass(frozen=True)
+class WithTheSkillOnly(Check):
+    """A check that counts neither way in the arm that has no skill."""
+
+    inner: Check
+
+    @property
+    def judged(self) -> bool:
+        return self.inner.judged
+
+    @property
+    def is_always_a_guard(self) -> bool:
+        return self.inner.is_always_a_guard
+
+    def apply_so_far(self, answer: Answer) -> list[Outcome]:
+        return self.inner.apply_so_far(answer)
+
+    def apply(self, answer: Answer) -> list[Outcome]:
+        outcomes = self.inner.apply(answer)
+        if answer.task is None or answer.task.skill in answer.task.skills:
+            return outcomes
+        return [Outcome(outcomes[0].name, Status.EXCUSED, note="the skill is not installed")]
 
 
 @dataclass(frozen=True)

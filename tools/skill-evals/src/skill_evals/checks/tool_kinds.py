@@ -3,9 +3,10 @@
 A suite for Claude Code says `Bash` where Codex has `command_execution`. Both are the shell.
 """
 
+import posixpath
 from dataclasses import replace
 
-from skill_evals.checks.agent import UnobservedError, calls_of, work_of
+from skill_evals.checks.agent import calls_of, work_of
 from skill_evals.checks.shell.seen import SHELL_TOOLS, shell_text
 from skill_evals.checks.tool_calls import with_the_servers_record
 from skill_evals.checks.trigger import skill_use
@@ -19,13 +20,27 @@ _NAMES = {
     SKILL: ("skill", "load_skill", "activate_skill", "use_skill"),
     "read": ("read", "view", "read_file"),
     "write": ("write", "create", "write_file"),
-    "edit": ("edit", "multiedit", "str_replace_editor"),
+    "edit": ("edit", "multiedit", "str_replace_editor", "apply_patch", "file_change"),
     "grep": ("grep", "rg"),
     "webfetch": ("webfetch", "web_fetch"),
     "websearch": ("websearch", "web_search"),
     "agent": ("agent", "task", "collab_tool_call"),
 }
 _KINDS = {name: kind for kind, names in _NAMES.items() for name in names}
+
+
+_ON_CLAUDE_CODE = {SHELL: "Bash"} | {
+    name.lower(): name for name in ("Skill", "Read", "Write", "Edit", "Grep", "Glob", "Agent")
+}
+_ON_COPILOT = {
+    SHELL: ("bash", "powershell"),
+    "read": ("view",),
+    "write": ("create",),
+    "webfetch": ("web_fetch",),
+    "websearch": ("web_search",),
+    "agent": ("task",),
+}
+_PATH_KEYS = ("file_path", "filePath", "path")
 
 
 def kind_of(name: str) -> str:
@@ -36,8 +51,8 @@ def kind_of(name: str) -> str:
 def calls_in_common_form(answer: Answer) -> list[ToolCall]:
     """Every call that was tried, in order.
 
-    A shell's input has `command`, and a skill's has `skill`. A skill that was loaded with no such
-    tool, as Codex does by reading its file, is given a call just before that.
+    A shell's input has `command`, a skill's has `skill`, and a file's has `file_path`. A skill that
+    was loaded with no such tool, as Codex does by reading its file, is given a call just before.
     """
     calls_of(answer.transcript)
     use = skill_use(answer)
@@ -60,12 +75,21 @@ def has_tool(name: str, answer: Answer, *, natively: bool = False) -> bool:
     return tools is None or kind_of(name) in (SKILL, *map(kind_of, tools))
 
 
-def calls_to(name: str, answer: Answer) -> list[ToolCall]:
-    """The calls that were tried of one tool. Raises an UnobservedError if none could have been."""
-    calls = [call for call in calls_in_common_form(answer) if kind_of(call.name) == kind_of(name)]
-    if not calls and not has_tool(name, answer):
-        raise UnobservedError(f"this client has no tool like {name}, so the check cannot work")
-    return calls
+def spellings(name: str) -> tuple[str, ...]:
+    """A tool's own name, and Copilot's for its kind, for a suite that names tools by a pattern."""
+    return (name, *_ON_COPILOT.get(kind_of(name), (kind_of(name),)))
+
+
+def on_claude_code(call: ToolCall, plugin: str) -> ToolCall:
+    """A call in common form, as Claude Code would report it with the plugin installed."""
+    if call.server:
+        return replace(call, name=f"mcp__{call.server}__{call.tool}")
+    kind, given = kind_of(call.name), call.input
+    if kind == SKILL and plugin and ":" not in str(given["skill"]):
+        given = {**given, "skill": f"{plugin}:{given['skill']}"}
+    elif isinstance(given, dict) and isinstance(path := given.get("file_path"), str):
+        given = {**given, "file_path": posixpath.join("/workspace", path)}
+    return replace(call, name=_ON_CLAUDE_CODE.get(kind, call.name), input=given)
 
 
 def _in_common_form(call: ToolCall) -> ToolCall:
@@ -75,4 +99,7 @@ def _in_common_form(call: ToolCall) -> ToolCall:
         return replace(call, input={**given, "command": command})
     if kind == SKILL and "skill" not in given:
         return replace(call, input={"skill": given.get("name", call.input)})
+    if kind in ("read", "write", "edit"):
+        renamed = {"file_path" if key in _PATH_KEYS else key: given[key] for key in given}
+        return replace(call, input=renamed or call.input)
     return call

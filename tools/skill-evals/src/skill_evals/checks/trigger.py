@@ -25,12 +25,14 @@ class SkillTriggered(Check):
     """Checks that a skill was loaded or, if `wanted` is false, that it was not.
 
     `offered` is set for a trigger query, which asks for nothing else. In a task it is None.
+    Loading the `alternative` does as well as loading a wanted skill. It may be `none`.
     """
 
     skill: str
     wanted: bool
     offered: tuple[str, ...] | None = None
     name: str = LOADED
+    alternative: str | None = None
 
     @property
     def is_always_a_guard(self) -> bool:
@@ -60,6 +62,9 @@ class SkillTriggered(Check):
             return [Outcome(THE_REPLY, Status.FAILED, note=str(error))]
         status = Status.HELD if (self.skill in loaded) == self.wanted else Status.FAILED
         expected = self.skill if self.wanted else f"any but {self.skill}"
+        if self.alternative:
+            expected += f" or {self.alternative}"
+            status = Status.HELD if self.alternative in (loaded or [NONE]) else status
         return [Outcome(self.name, status, expected, ", ".join(loaded) or NONE)]
 
     def _named(self, text: str) -> list[str]:

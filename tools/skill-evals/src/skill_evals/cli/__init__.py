@@ -3,6 +3,7 @@
 import atexit
 import gc
 import importlib
+from pathlib import Path
 from typing import Any
 
 import click
@@ -14,6 +15,7 @@ from skill_evals.core.version import __version__
 
 _GROUPS = {
     "Write cases, with no model": {
+        "list": "Show a repository's skills and suites, and what they need",
         "new": "Scaffold a skill, a step or a case",
         "grade": "Grade one pasted reply, check by check",
         "lint": "Find faults in skills and suites",
@@ -34,6 +36,16 @@ _GROUPS = {
 }
 _COMMANDS = tuple(name for group in _GROUPS.values() for name in group)
 _OWN_FLAGS = ("-h", "--help", "--version")
+_ONCE_PATHS = ("list",)  # Commands that came after the first release.
+
+
+def _holds_a_suite(path: Path) -> bool:
+    if not path.is_dir():
+        return False
+    from skill_evals.suites.discovery import DiscoveredSuites
+
+    found = DiscoveredSuites.under(path)
+    return bool(found.steps or found.files)
 
 
 class _Commands(click.Group):
@@ -63,6 +75,12 @@ class _Commands(click.Group):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         if args and args[0] not in (*_COMMANDS, *_OWN_FLAGS):
             args = ["run", *args]
+        elif args and args[0] in _ONCE_PATHS and _holds_a_suite(Path(args[0])):
+            output.note(
+                f"note: {args[0]} is a folder with a suite, so that is run. For the command, start "
+                f"in another folder: cd {args[0]} && skill-eval {args[0]} .."
+            )
+            args = ["run", *args]
         return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
@@ -85,6 +103,7 @@ def cli() -> None:
     """Test agent skills against cases kept as plain files.
 
     \b
+    skill-eval list                      see the skills and suites here
     skill-eval evals                     print the prompts; needs no key
     skill-eval evals --model openai:ID   run the cases and grade the replies
     skill-eval lint .                    find faults in skills and suites

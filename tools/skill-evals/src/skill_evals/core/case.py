@@ -127,7 +127,9 @@ class Case:
     `placeholders` can be printed and linted, and gets them as problems in a graded run.
     With `stands_for_many`, a whole file or folder could not be read, so its cases are uncounted.
     One with a `missing_skill` can be printed too. It is an ERROR in a run, and the others go on.
-    `warnings` name what its file says and we do not use.
+    They also go on past a case with problems, unless that `stops_the_run`.
+    `warnings` name what its file says and we do not use. `unused_settings` are its keys for what
+    the options of a run decide, such as a model or a timeout.
     """
 
     id: str
@@ -146,8 +148,10 @@ class Case:
     problems: tuple[Problem, ...] = ()
     placeholders: tuple[Problem, ...] = field(default=(), repr=False)
     missing_skill: Problem | None = field(default=None, repr=False)
+    stops_the_run: bool = field(default=True, repr=False)
     stands_for_many: bool = field(default=False, repr=False)
     warnings: tuple[Problem, ...] = field(default=(), repr=False)
+    unused_settings: tuple[str, ...] = field(default=(), repr=False)
     # The files and folders, besides `path`, that were read for it. Nothing in them is a suite.
     read_from: tuple[Path, ...] = field(default=(), repr=False, compare=False)
     origin: object = field(default=None, repr=False, compare=False)  # Its step, as it was read.

@@ -1,6 +1,6 @@
 """The Check protocol, what a check is given, and what it gives back."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any, Protocol
@@ -60,6 +60,17 @@ class Ruling:
 
 
 @dataclass(frozen=True)
+class CheckerProtocol:
+    """What a checker is told, and how its verdict is read.
+
+    `fault` takes its exit status, stdout and stderr, and gives the reason if the check fails.
+    """
+
+    stdin: Callable[[Transcript], str]
+    fault: Callable[[int, str, str], str | None]
+
+
+@dataclass(frozen=True)
 class Question:
     """Something that code cannot decide. `candidate` and `reference` are JSON text.
 
@@ -74,6 +85,10 @@ class Question:
     pass_at: int | None = None
     for_a_person: bool = False
     command: str | None = None  # A checker, which decides in place of the judge.
+    # By default a checker reads the final text, and exits with 0 to pass or with 1 to fail.
+    protocol: CheckerProtocol | None = field(
+        default=None, compare=False, metadata={"stored": False}
+    )
     on_the_whole: bool = False  # The candidate is all of a task's answer, and is shown only once.
     # The question as version 1 of the recordings and labels had it, where that differs.
     older: "Question | None" = field(default=None, compare=False, metadata={"stored": False})

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from skill_evals.core.hashing import sha256
-from skill_evals.core.records import stored_form
+from skill_evals.core.records import IF_SET, stored_form
 
 
 @dataclass(frozen=True)
@@ -25,13 +25,18 @@ class Response:
 class StubRule:
     """Answers the calls that it `fits`. `wanted` is how the suite wrote that, or None for all.
 
-    The responses are given in turn, and the last repeats.
+    The responses are given in turn, and the last repeats. A program's rule is given the arguments
+    as one text, unless it `takes_a_list`. `fill` puts a call's input into a response.
     """
 
     wanted: Any
     responses: tuple[Response, ...]
     fits: Callable[[Any], bool] = field(compare=False, metadata={"stored": False})
     part: int = field(default=0, compare=False, metadata={"stored": False})  # Where it was written.
+    takes_a_list: bool = field(default=False, metadata=IF_SET)
+    fill: Callable[[Response, Any], Response] | None = field(
+        default=None, compare=False, metadata={"stored": False}
+    )
 
 
 @dataclass(frozen=True)
@@ -48,7 +53,7 @@ class Scenario:
     """All that a task says beyond its prompt and its files.
 
     `later_turns` are the user's messages after the first. `setup_files` are the hashes of the files
-    that `setup` names.
+    that `setup` and the fakes read. `max_turns` limits the model's replies to each message.
     """
 
     git: bool = False
@@ -58,6 +63,7 @@ class Scenario:
     stubs: Mapping[str, tuple[StubRule, ...]] = field(default_factory=dict)
     mcp: Mapping[str, Mapping[str, FakeTool]] = field(default_factory=dict)
     later_turns: tuple[str, ...] = ()
+    max_turns: int | None = field(default=None, metadata=IF_SET)
 
     def __bool__(self) -> bool:
         return self != Scenario()

@@ -10,7 +10,7 @@ from skill_evals.core.work import AgentOutput
 class Transcript:
     """What a solver saw of one trial: its final text, why it stopped, and what it did.
 
-    `usage` is None where nobody measured it, and `work` where there was no workspace.
+    `usage` and `seconds` are None where nobody measured them, and `work` with no workspace.
     """
 
     text: str
@@ -20,6 +20,7 @@ class Transcript:
     failure: str = ""
     turns: tuple["Transcript", ...] = ()
     earlier: tuple[str, ...] = ()  # For one of those turns, the final texts of those before it.
+    seconds: float | None = None
 
     @classmethod
     def of(cls, reply: Reply) -> "Transcript":
@@ -29,6 +30,7 @@ class Transcript:
         for each in reply.turns:
             work = each.work and replace(each.work, before=before)
             earlier = tuple(turn.text for turn in turns)
-            turns.append(cls(each.text, each.stop, each.usage, work, each.failure, earlier=earlier))
+            turns.append(replace(cls.of(each), work=work, earlier=earlier))
             before = work and AgentOutput(work.files, work.deleted, before=before)
-        return cls(reply.text, reply.stop, reply.usage, reply.work, reply.failure, tuple(turns))
+        whole = cls(reply.text, reply.stop, reply.usage, reply.work, reply.failure, tuple(turns))
+        return replace(whole, seconds=reply.seconds)

@@ -71,6 +71,7 @@ class Task:
     """What an agent is given: a prompt, input files and the skills to install.
 
     `skills` has the files of each skill. If there are `commands`, they run in place of an agent.
+    If the skills are those of a `plugin`, that is under test as a whole.
     """
 
     prompt: str
@@ -81,6 +82,7 @@ class Task:
     may_exit_nonzero: bool = False
     scenario: Scenario = field(default_factory=Scenario)
     not_installed: tuple[str, ...] = ()  # Files of the skill that are left out, and why.
+    plugin: str = ""
 
     @cached_property
     def skill_files(self) -> dict[str, File]:

@@ -7,6 +7,7 @@ from typing import Any
 import yaml
 
 from skill_evals.core.errors import InputError, Problem
+from skill_evals.core.files import read_text
 from skill_evals.core.formatting import show
 from skill_evals.core.jsontext import KeyPath, dotted
 from skill_evals.core.limits import MAX_DEPTH, MAX_YAML_VALUES
@@ -41,6 +42,10 @@ class YamlFile:
 
     def problem(self, at: KeyPath, message: str) -> Problem:
         return Problem(self.path, f"{dotted(at)}: {message}" if at else message, self.line(at))
+
+
+def read_yaml(path: Path) -> YamlFile:
+    return parse_yaml(path, read_text(path))
 
 
 def parse_yaml(path: Path, text: str, first_line: int = 1) -> YamlFile:

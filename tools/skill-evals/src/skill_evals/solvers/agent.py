@@ -63,9 +63,8 @@ class AgentSolver(ChatSolver):
     def _agent(self, case: Case, trial: TrialContext, workspace: Workspace, fakes: Fakes) -> Agent:
         if self.model.tools:
             toolbox = Toolbox(workspace, self.model.tools == "all", self.scripts.timeout, fakes)
-            return ToolLoop(
-                case.id, trial.ask_step, toolbox, self.model.max_turns or MOST_TURNS
-            ).take
+            limits = filter(None, (self.model.max_turns, fakes.scenario.max_turns))
+            return ToolLoop(case.id, trial.ask_step, toolbox, min(limits, default=MOST_TURNS)).take
         if workspace.mcp_servers and find_spec("mcp") is None:
             raise SetupError(f"a fake MCP server needs the mcp extra: {how_to_install('mcp')}")
         return lambda turn: trial.ask_live(TurnRequest(case.id, case.prompt, turn=turn))

@@ -112,6 +112,8 @@ class TriggerInput(CaseInput):
 def _installing(skill: SkillVersion | None, task: Task) -> Task:
     if skill:
         return replace(task, skills={**task.skills, task.skill: skill.files})
+    if task.plugin:
+        return replace(task, skills={}, not_installed=())
     own = f"../{task.skill}/"  # As a sibling that hands over to it has it.
     others = {
         name: {path: file for path, file in files.items() if not path.startswith(own)}

@@ -10,7 +10,7 @@ from pathlib import Path
 from skill_evals.checks.judging.adjudicator import THE_CHECKER
 from skill_evals.core.caller import option
 from skill_evals.core.case import Case
-from skill_evals.core.check import Ruling
+from skill_evals.core.check import Question, Ruling
 from skill_evals.core.commands import split_command
 from skill_evals.core.errors import ModelError
 from skill_evals.core.formatting import listed, shorten, show
@@ -103,23 +103,28 @@ class ScriptSolver(Solver, Model):
         changed = await workspace.changes() if scenario.setup else None
         return changed and AgentOutput(changed.files, changed.deleted)
 
-    async def check(self, case: Case, transcript: Transcript, command: str) -> Ruling:
+    async def check(self, case: Case, transcript: Transcript, question: Question) -> Ruling:
         """In a copy of the folder as the agent left it, so that a stored reply can be checked."""
         task, work = case.input.task or Task("", skill=""), transcript.work
         left = replace(task, inputs=work.over(task.inputs) if work else task.inputs)
         if unkept := [name for name, file in left.inputs.items() if file.data is None]:
             raise ModelError(f"the checker would not see {listed(unkept)}, which was not kept")
+        stdin = question.protocol.stdin(transcript) if question.protocol else transcript.text
         try:
             async with fresh_workspace(left, self.sandbox) as workspace:
                 workspace.env |= task.scenario.env
-                running = _run(command, workspace, transcript.text, case.path.parent)
+                running = _run(question.command or "", workspace, stdin, case.path.parent)
                 done = await asyncio.wait_for(running, self.timeout)
                 _refuse_a_false_start(done, workspace, "the checker")
         except TimeoutError:
             raise ModelError(f"the checker timed out after {self.timeout:g} s") from None
         except ModelError as error:
             raise ModelError(self.redact(str(error))) from None
-        if done.status not in (0, 1):
+        if question.protocol and done.status in range(126) and not done.cut_short:
+            fault = question.protocol.fault(done.status, done.stdout, done.stderr)
+            reason = self.redact(workspace.without_its_path(fault or "it passed"))
+            return Ruling(fault is None, shorten(reason, 300), THE_CHECKER)
+        if done.status not in (0, 1) or question.protocol:
             raise ModelError(self.redact(f"the checker {done.how_it_ended()}"))
         said = self.redact(workspace.without_its_path(done.stdout + done.stderr)).strip()
         reason = shorten(said.rpartition("\n")[2], 300) or f"it exited with {done.status}"

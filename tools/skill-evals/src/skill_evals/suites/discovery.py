@@ -13,6 +13,7 @@ from skill_evals.suites.lookalikes import lookalikes
 from skill_evals.suites.project import git_work_tree, is_inside
 from skill_evals.suites.readers.fixtures.case import EXPECTED, REPORT
 from skill_evals.suites.readers.fixtures.step import CASE_PREFIX, CONFIG, SYSTEM_PROMPT
+from skill_evals.suites.readers.plugin_evals import CASE_YAML, PROMPT_MD
 from skill_evals.suites.readers.tasks import TASKS
 from skill_evals.suites.set_aside import Aside, why_set_aside
 
@@ -85,7 +86,9 @@ class DiscoveredSuites:
             return  # The source of one of our course's exercises, which is broken on purpose.
         children = self._subfolders(folder)
         self._take_files(folder, aside)
-        if folder.name == FIXTURES and self._take_step(folder, children):
+        if self._has_a_plugin_eval(folder) or (
+            folder.name == FIXTURES and self._take_step(folder, children)
+        ):
             return
         if _looks_like_a_case(folder):
             advice = f"Move it to <skill>/<step>/{FIXTURES}/."
@@ -110,6 +113,10 @@ class DiscoveredSuites:
             self.aside |= dict.fromkeys(suites, aside)
         if aside is not Aside.WORKSPACE:  # A run's own output looks much like its cases.
             self.warnings += lookalikes(folder, [path for path in files if path not in self.files])
+
+    def _has_a_plugin_eval(self, folder: Path) -> bool:
+        """All that is below such a case belongs to it."""
+        return any(folder / name in self.files for name in (CASE_YAML, PROMPT_MD))
 
     def _take_skill(self, path: Path, aside: Aside | None) -> None:
         if aside:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from skill_evals.suites.readers import eval_yaml, tasks
+from skill_evals.suites.readers import eval_yaml, plugin_evals, tasks
 from skill_evals.suites.readers.format import Format, mentions
 
 INVENTORY = "dataset.yaml"
@@ -13,7 +13,7 @@ def _is_an_inventory(path: Path) -> bool:
 
 
 _INVENTORY = Format("inventory", _is_an_inventory, "inventories")
-FORMATS = (*tasks.FORMATS, *eval_yaml.FORMATS, _INVENTORY)
+FORMATS = (*tasks.FORMATS, *plugin_evals.FORMATS, *eval_yaml.FORMATS, _INVENTORY)
 
 
 def format_of(path: Path) -> Format | None:

@@ -7,7 +7,8 @@ from itertools import chain
 from pathlib import Path
 
 from skill_evals.core.case import Case
-from skill_evals.core.errors import InputError, Problem
+from skill_evals.core.errors import InputError, Problem, display_path
+from skill_evals.core.formatting import count, listed, show
 from skill_evals.suites.discovery import DiscoveredSuites, discover
 from skill_evals.suites.formats import format_of_a_named_file
 from skill_evals.suites.ids import with_unique_ids, without_mirrors
@@ -46,6 +47,25 @@ class LoadResult:
     skills: list[Path] = field(default_factory=list)
     mirrors: dict[Path, Path] = field(default_factory=dict)
 
+    @property
+    def notes(self) -> list[Problem]:
+        """What is worth knowing, and needs no mending."""
+        copies = [
+            Problem(copy, f"is a copy of {display_path(original)}, which is read in its place.")
+            for copy, original in self.mirrors.items()
+        ]
+        return [*self.empty_files, *copies, *_on_unused_settings(self.cases)]
+
+
+def _on_unused_settings(cases: Sequence[Case]) -> list[Problem]:
+    files = list(dict.fromkeys(case.path for case in cases if case.unused_settings))
+    if not files:
+        return []
+    keys = sorted({show(key) for case in cases for key in case.unused_settings})
+    others = f" and in {count(len(files) - 1, 'more file')}" if files[1:] else ""
+    why = "Options decide how cases run, and every check must hold."
+    return [Problem(files[0], f"not used, here{others}: {listed(keys, 20)}. {why}")]
+
 
 def load(
     paths: Sequence[Path], *, exact: bool = False, drafts: bool = False, skill: Path | None = None
@@ -67,7 +87,7 @@ def read_found(
     is_an_input = _inputs_of(chain(*in_files.values()))
     unread = [each for each in found.warnings if not is_an_input(each.path)]
     for path, own in list(in_files.items()):
-        if is_an_input(path):
+        if is_an_input(path) and path in found.aside:
             del in_files[path]
         elif why := _why_set_aside(own, found.aside.get(path)):
             unread.append(Problem(path, why))
@@ -126,7 +146,10 @@ def _read_file(path: Path, finder: SkillFinder) -> list[Case]:
     except InputError as error:
         return [replace(_unreadable(path, error.problems), input=UNREAD_TASK)]
     if missing := finder.missing.get(path):
-        return [replace(c, missing_skill=missing, warnings=(missing, *c.warnings)) for c in cases]
+        return [
+            replace(c, missing_skill=missing, stops_the_run=False, warnings=(missing, *c.warnings))
+            for c in cases
+        ]
     return cases
 
 
@@ -135,13 +158,15 @@ def _unreadable(path: Path, problems: tuple[Problem, ...]) -> Case:
 
 
 def raise_for_problems(cases: Sequence[Case]) -> None:
-    """A suite whose skill is missing stops a run only if there is nothing else to run."""
-    if all(case.missing_skill for case in cases):
-        problems = list(filter(None, (case.missing_skill for case in cases)))
-    else:
-        problems = [each for case in cases if not case.missing_skill for each in case.problems]
-    if problems:
+    """Some cases stop a run only if there is nothing else to run."""
+    if not all(case.problems or case.missing_skill for case in cases):
+        cases = [case for case in cases if case.stops_the_run]
+    if problems := [each for case in cases for each in case.problems or _missing(case)]:
         raise InputError(problems)
+
+
+def _missing(case: Case) -> list[Problem]:
+    return [case.missing_skill] if case.missing_skill else []
 
 
 def as_finished(case: Case) -> Case:

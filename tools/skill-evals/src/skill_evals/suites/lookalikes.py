@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from skill_evals.core.errors import Problem
+from skill_evals.suites.readers.format import mentions
+from skill_evals.suites.readers.plugin_evals import CASE_YAML, GRADERS, PROMPT_MD
 
 _SUFFIXES = (".json", ".jsonl", ".jsonc", ".json5", ".yaml", ".yml", ".csv", ".toml")
 _ABOUT_TESTS = re.compile(r"eval|trigger|promptfoo|^(?:test[-_]?)?cases?\b|^tasks?$|dataset", re.I)
@@ -18,24 +20,42 @@ _KNOWN_NAMES = re.compile(r"(?:evals?|case|trigger_tests|promptfooconfig)\.\w+",
 _OUR_OUTPUT = re.compile(
     rb'\{"(?:event|label)"|\{\s+"version": \d+,\s+"(?:key|exit_status|judging)"'
 )
+_UNSUPPORTED = {
+    "cases on which of a skill's guides is chosen": rb'"expected_guide"\s*:',
+    "cases on whether a guide is enough": rb'"answerable_from_guide"\s*:',
+}
 _ENOUGH_BYTES = 100_000
 
 
 def lookalikes(folder: Path, unread: Sequence[Path]) -> Iterator[Problem]:
     """`unread` are the folder's files that no reader takes."""
     for path in unread:
-        if _looks_like_cases(path):
+        if path.name == PROMPT_MD and "evals" in folder.parts[-3:-1]:
+            if not (folder / CASE_YAML).exists():
+                yield Problem(
+                    path, f"has no {GRADERS} folder beside it, so it is not read as a case."
+                )
+        elif _may_be_about_tests(path) and (name := _known_format(path)):
+            yield Problem(path, f"holds {name}, a format that is not supported. It is not read.")
+        elif _may_be_about_tests(path) and _looks_like_cases(path):
             advice = "If it has the keys of evals.json, name it so, or give its path."
             yield Problem(path, f"looks like a suite, and is not read. {advice}")
-        elif path.name == "prompt.md" and (folder / "graders").is_dir():
-            yield Problem(path, "looks like a case in another tool's format, and is not read.")
+
+
+def _may_be_about_tests(path: Path) -> bool:
+    if path.suffix.lower() not in _SUFFIXES or path.name.startswith("."):
+        return False
+    return bool(_ABOUT_TESTS.search(path.stem) or _ABOUT_TESTS.search(path.parent.name))
+
+
+def _known_format(path: Path) -> str | None:
+    if path.name.startswith("promptfooconfig"):
+        return "a promptfoo configuration"
+    known = (name for name, mark in _UNSUPPORTED.items() if mentions(path, mark, or_is_empty=False))
+    return next(known, None)
 
 
 def _looks_like_cases(path: Path) -> bool:
-    if path.suffix.lower() not in _SUFFIXES or path.name.startswith("."):
-        return False
-    if not (_ABOUT_TESTS.search(path.stem) or _ABOUT_TESTS.search(path.parent.name)):
-        return False
     try:
         if not path.is_file():
             return False

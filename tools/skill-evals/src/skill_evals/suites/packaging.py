@@ -18,6 +18,7 @@ from skill_evals.suites.project import is_inside
 
 _TASK_KEY = re.compile(r'"(?:prompt|question|task|query|commands)"\s*:')
 _ANSWER_KEY = re.compile(r'"(?:assertions|expect\w*|ground_truth|should_trigger|must_not)"\s*:')
+_YAML_TASK_KEYS = [re.compile(f"(?m)^{key}:") for key in ("inputs", "(?:graders|expected)")]
 _OUR_OUTPUT = re.compile(r'^\{"event": "header"|^\{"label":|"skill-eval"|<!-- skill-eval report')
 _OUR_NAMES = re.compile(r"(?:^|/)iteration-\d+/|\.(?:model|judge)\.[0-9a-f]{16}\.json$")
 _HOUSEKEEPING = re.compile(
@@ -154,7 +155,10 @@ def _gives_answers_away(name: str, file: File) -> bool:
     """Cases under any name, and what runs leave about: logs, recordings and reports."""
     text = file.text or ""
     has_cases = name.endswith(".json") and _TASK_KEY.search(text) and _ANSWER_KEY.search(text)
-    return bool(has_cases) or is_our_output(name, text)
+    is_a_task = name.endswith((".yaml", ".yml")) and all(
+        key.search(text) for key in _YAML_TASK_KEYS
+    )
+    return bool(has_cases) or is_a_task or is_our_output(name, text)
 
 
 def is_our_output(name: str, text: str) -> bool:

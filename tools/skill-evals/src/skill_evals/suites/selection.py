@@ -1,6 +1,7 @@
 """Loads cases, and chooses among them by tag, by id, by what changed and by shard."""
 
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from skill_evals.core.caller import caller_root, option
 from skill_evals.core.case import HOLDOUT, Case
+from skill_evals.core.errors import Problem
 from skill_evals.core.formatting import count, show
 from skill_evals.core.hashing import digest
 from skill_evals.suites.loading import LoadResult, load, raise_for_problems, steps_of, with_strays
@@ -58,11 +60,23 @@ def read_suites(options: SelectionOptions, note: Note, *, drafts: bool = False) 
     skill = options.rooted_skill
     loaded = load(options.rooted_paths, exact=options.exact, drafts=drafts, skill=skill)
     loaded = with_strays(loaded)
-    for problem in loaded.warnings:
-        note(f"warning: {problem}")
-    for problem in loaded.empty_files:
-        note(f"note: {problem}")
+    for line in folded(loaded.warnings):
+        note(f"warning: {line}")
+    for line in folded(loaded.notes):
+        note(f"note: {line}")
     return loaded
+
+
+def folded(problems: Sequence[Problem]) -> Iterator[str]:
+    """What is said of more than three files is said once, with their number."""
+    files = Counter(message for message, _ in {(each.message, each.path) for each in problems})
+    said = set()
+    for problem in problems:
+        if files[problem.message] <= 3:
+            yield str(problem)
+        elif problem.message not in said:
+            said.add(problem.message)
+            yield f"{problem} The same in {files[problem.message] - 1} more files."
 
 
 def select_cases(

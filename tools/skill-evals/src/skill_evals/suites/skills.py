@@ -3,7 +3,7 @@
 import os
 import posixpath
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -166,8 +166,21 @@ def read_input(
     """A file or a folder that a task names, by the paths that it gets in the workspace."""
     relative, real = written.replace("\\", "/"), find_input(written, file, skill).resolve()
     name = name or (Path(relative).as_posix() if stays_inside(relative) else real.name)
+    return files_at(real, name, skill)
+
+
+def files_at(
+    real: Path,
+    name: str,
+    skill: InstallableSkill,
+    leave_out: Callable[[str], bool] = lambda _: False,
+) -> dict[str, File]:
+    """Raises a ValueError that goes on from the path."""
     try:
-        inside = read_folder(real) if real.is_dir() else {"": read_file(real) or File("", 0)}
+        if real.is_dir():
+            inside = read_folder(real, leave_out)
+        else:
+            inside = {"": read_file(real) or File("", 0)}
     except TooManyFilesError as error:
         raise ValueError(str(error)) from None
     if _gives_answers_away(real, inside, skill):

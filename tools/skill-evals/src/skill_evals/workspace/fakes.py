@@ -38,7 +38,7 @@ class Fakes:
     _answered: Counter[tuple[str, int]] = field(default_factory=Counter)
 
     def program(self, name: str, arguments: Sequence[str]) -> Response:
-        found = self._response(name, self.scenario.stubs.get(name, ()), " ".join(arguments))
+        found = self._response(name, self.scenario.stubs.get(name, ()), list(arguments))
         refusal = f"{name}: this test has no answer for: {shlex.join([name, *arguments])}\n"
         return self._record(
             StubCall(name, list(arguments), found or Response("", refusal, 1), bool(found))
@@ -76,9 +76,11 @@ class Fakes:
 
     def _response(self, fake: str, rules: Sequence[StubRule], given: Any) -> Response | None:
         for number, rule in enumerate(rules):
-            if rule.fits(given):
+            as_one_text = isinstance(given, list) and not rule.takes_a_list
+            if rule.fits(" ".join(given) if as_one_text else given):
                 self._answered[fake, number] += 1
-                return rule.responses[min(self._answered[fake, number], len(rule.responses)) - 1]
+                found = rule.responses[min(self._answered[fake, number], len(rule.responses)) - 1]
+                return rule.fill(found, given) if rule.fill else found
         return None
 
     def _record(self, call: StubCall) -> Response:

@@ -14,11 +14,12 @@ from typing import Any
 
 from skill_evals.core.errors import ModelError
 from skill_evals.core.folders import TooManyFilesError, changes, read_folder, write_folder
-from skill_evals.core.work import AgentOutput, Files, Task
+from skill_evals.core.work import AgentOutput, File, Files, Task
 from skill_evals.workspace.process import ProcessResult, run_process
 from skill_evals.workspace.sandbox import Sandbox
 
 SKILLS_DIR = ".agents/skills"
+PLUGIN_ROOT = "CLAUDE_PLUGIN_ROOT"
 _ALWAYS_PASSED = (
     *("PATH", "LANG", "LC_ALL", "LC_CTYPE", "TZ", "SSL_CERT_FILE", "SSL_CERT_DIR"),
     *("SYSTEMROOT", "COMSPEC", "PATHEXT"),
@@ -124,6 +125,13 @@ class Workspace:
             (self.root / name).mkdir()
         for_skills = self.task.skill_files.items()
         installed = {posixpath.normpath(f"{self.skills_dir}/{name}"): f for name, f in for_skills}
+        # The skills folder stands where a plugin has its own, so the folder above is the root.
+        root = str((self.folder / self.skills_dir).parent)
+        if self.task.plugin:
+            self.env[PLUGIN_ROOT] = root
+        for name, file in installed.items():
+            if name.endswith(".md") and file.text and f"${{{PLUGIN_ROOT}}}" in file.text:
+                installed[name] = File.of(file.text.replace(f"${{{PLUGIN_ROOT}}}", root).encode())
         write_folder(self.folder, {**installed, **self.task.inputs})
         self._look()
 

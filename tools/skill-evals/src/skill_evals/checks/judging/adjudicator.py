@@ -20,7 +20,7 @@ from skill_evals.core.transcript import Transcript
 from skill_evals.core.work import AgentOutput
 
 THE_CHECKER = "checker"
-RunChecker = Callable[[Case, Transcript, str], Awaitable[Ruling]]
+RunChecker = Callable[[Case, Transcript, Question], Awaitable[Ruling]]
 
 
 class CheckerError(ModelError):
@@ -78,7 +78,7 @@ class Adjudicator:
             return rulings
         answer = Answer(transcript, without_reasoning(transcript.text), None)
         work = transcript.work
-        idle = replace(IDLE, work=AgentOutput(before=work and work.before))
+        idle = replace(IDLE, work=AgentOutput(calls=(), before=work and work.before))
         wrote_nothing = work is not None and not (work.files or work.deleted)
         may_be_idle = case.input.calls_a_model and (
             wrote_nothing or why_no_attempt(case.input, answer)
@@ -87,10 +87,10 @@ class Adjudicator:
             for question in questions:
                 if question.command:
                     said = replace(transcript, text=answer.text)
-                    rulings[question] = await self.run_checker(case, said, question.command)
+                    rulings[question] = await self.run_checker(case, said, question)
                 if question.command and may_be_idle:
                     when_idle = replace(question, candidate=dumps(IDLE.text))
-                    rulings[when_idle] = await self.run_checker(case, idle, question.command)
+                    rulings[when_idle] = await self.run_checker(case, idle, question)
         except ModelError as error:
             raise CheckerError(str(error)) from None
         return rulings

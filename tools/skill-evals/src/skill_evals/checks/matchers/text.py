@@ -10,7 +10,7 @@ from skill_evals.checks.matchers import patterns
 from skill_evals.checks.matchers.base import Matcher, Subject
 from skill_evals.checks.matchers.dialects import Dialect
 from skill_evals.core.check import Outcome, Status
-from skill_evals.core.formatting import fold, shorten, show
+from skill_evals.core.formatting import count, fold, shorten, show
 from skill_evals.core.jsontext import dumps, leaves
 
 # A letter or digit, except in Thai, Lao, Burmese, Khmer, Japanese and Chinese, which put no spaces
@@ -81,6 +81,27 @@ class Regex(TextMatcher):
         if found is None:
             return [self.outcome(subject, Status.FAILED)]
         return [self.outcome(subject, Status.HELD, f"found {show(found, 60)}")]
+
+
+@dataclass(frozen=True)
+class MatchCount(TextMatcher):
+    """Matches text in which a regular expression is found just so many times."""
+
+    regex: Regex
+    times: int
+
+    def describe(self) -> str:
+        return f"{self.regex.describe()} {count(self.times, 'time')}"
+
+    def test_text(self, subject: Subject) -> list[Outcome]:
+        regex = self.regex
+        try:
+            found = patterns.count(
+                regex.pattern, as_text(subject.value), regex.flags, regex.dialect
+            )
+        except TimeoutError:
+            return [self.outcome(subject, Status.ERROR, patterns.TOO_SLOW)]
+        return self.holds_if(found == self.times, subject, f"found {count(found, 'time')}")
 
 
 @dataclass(frozen=True)

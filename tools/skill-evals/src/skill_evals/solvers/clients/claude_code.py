@@ -47,6 +47,8 @@ class ClaudeCode(Client):
         arguments += ["--permission-mode=acceptEdits", f"--allowedTools={','.join(allowed)}"]
         if self.config.target:
             arguments.append(f"--model={self.config.target}")
+        if most := turn.workspace.task.scenario.max_turns:
+            arguments.append(f"--max-turns={most}")
         if turn.number > 1:
             arguments.append("--continue")
         env = {**_ENV, "CLAUDE_CODE_TMPDIR": str(turn.workspace.root / "tmp")}

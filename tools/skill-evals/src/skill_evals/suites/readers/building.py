@@ -1,10 +1,9 @@
 """Makes ordinary cases, for the readers of every format that has tasks or trigger queries."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from pathlib import Path
 
-from skill_evals.core.caller import option
+from skill_evals.checks.task_assertions import Inapplicable
 from skill_evals.core.case import Case, CaseInput, CaseKind, SkillSource
 from skill_evals.core.errors import Problem
 from skill_evals.core.hashing import digest
@@ -12,6 +11,7 @@ from skill_evals.core.scenario import Scenario
 from skill_evals.core.work import File, Files, Task
 from skill_evals.solvers.inputs import ScriptInput, TaskInput, TriggerInput
 from skill_evals.suites.readers.tasks.activation import Activation
+from skill_evals.suites.readers.tasks.other_keys import OtherKey
 from skill_evals.suites.skills import InstallableSkill
 
 UNREAD_TASK = CaseInput(kind=CaseKind.TASK)
@@ -22,9 +22,14 @@ def id_part(written: object) -> str:
     return "-".join(str(written).replace("/", " ").split())
 
 
-def left_to_the_run(path: Path, key: str, name: str) -> Problem:
-    """The warning for a key that says how to run a case, where we have the option `name`."""
-    return Problem(path, f'"{key}" is not used, since {option(name)} decides that.')
+def with_unread(case: Case, unread: Iterable[OtherKey], *, warn: bool = True) -> Case:
+    """Names the keys. Warnings have no line, so that a key is named once for its file."""
+    keys = list(dict.fromkeys(unread))
+    blocking = [Inapplicable(key.name, f"it {key.why}") for key in keys if key.matters]
+    if blocking:
+        case = replace(case, checks_sha256=digest([case.checks_sha256, [c.name for c in blocking]]))
+    warnings = (Problem(key.file or case.path, key.warning) for key in keys if warn)
+    return replace(case, checks=(*case.checks, *blocking), warnings=(*case.warnings, *warnings))
 
 
 def new_task(

@@ -13,11 +13,13 @@ class Format:
     """A kind of file. `claims` tells it by its name and a quick look, without parsing it.
 
     `reader` names a module of `suites.readers`, whose `read(path, finder)` gives the cases.
+    `suite_of` gives the folder of a file's suite, where each case has a file of its own.
     """
 
     name: str
     claims: Callable[[Path], bool]
     reader: str
+    suite_of: Callable[[Path], Path] = Path
 
 
 def mentions(path: Path, pattern: bytes, *, or_is_empty: bool = True) -> bool:

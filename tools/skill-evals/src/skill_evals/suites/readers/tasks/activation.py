@@ -11,7 +11,7 @@ from skill_evals.core.formatting import did_you_mean, fold, show
 from skill_evals.suites.skills import InstallableSkill, SkillFinder
 
 KEYS = ("should_trigger", "expected_skill")
-_NO_SKILL = ("", "none", "neither", "null")
+NO_SKILL = ("", "none", "neither", "null")
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ def read_activation(
     name = fold(expected).lstrip("/").rpartition(":")[2]  # A plugin's skill is `plugin:name`.
     if name and skill.is_called(name):
         return Activation(wanted=stated is not False)
-    if name in _NO_SKILL:
+    if name in NO_SKILL:
         return Activation(wanted=bool(stated))
     siblings = finder.siblings(skill)
     if other := next((each for each in siblings if each.is_called(name)), None):

@@ -42,26 +42,35 @@ def as_a_tool(written: Entry | list[Entry]) -> Entry:
 def faults(entry: Entry) -> Iterator[tuple[KeyPath, str]]:
     """Those that the schema cannot see."""
     for name, rules in entry.get("stubs", {}).items():
-        if name in _NEVER_STUBBED:
-            yield ("stubs", name), "is part of the shell, so no stub can hide it. Remove it."
-        elif (
-            not name.strip(".")
-            or re.search(r"[/\\\x00-\x1f\ud800-\udfff]", name)
-            or len(name.encode()) > 200
-        ):
-            yield ("stubs", name), 'must be a program\'s name with no folder, such as "gh".'
+        if why := program_name_fault(name):
+            yield ("stubs", name), why
         yield from _rule_faults(rules, ("stubs", name), "args")
     for server, tools in entry.get("mcp", {}).items():
         for tool, written in tools.items():
-            if not all(map(_NAME_FOR_A_MODEL.fullmatch, (server, tool))) or len(server + tool) > 56:
-                rule = "letters, digits and single _ or -, and 56 characters between them"
-                yield ("mcp", server, tool), f"the names of a server and its tool take {rule}."
+            if why := tool_name_fault(server, tool):
+                yield ("mcp", server, tool), why
             at = (
                 ("mcp", server, tool)
                 if isinstance(written, list)
                 else ("mcp", server, tool, "rules")
             )
             yield from _rule_faults(as_a_tool(written)["rules"], at, "input")
+
+
+def program_name_fault(name: str) -> str | None:
+    if name in _NEVER_STUBBED:
+        return "is part of the shell, so no stub can hide it. Remove it."
+    is_odd = not name.strip(".") or re.search(r"[/\\\x00-\x1f\ud800-\udfff]", name)
+    if is_odd or len(name.encode()) > 200:
+        return 'must be a program\'s name with no folder, such as "gh".'
+    return None
+
+
+def tool_name_fault(server: str, tool: str) -> str | None:
+    if all(map(_NAME_FOR_A_MODEL.fullmatch, (server, tool))) and len(server + tool) <= 56:
+        return None
+    rule = "letters, digits and single _ or -, and 56 characters between them"
+    return f"the names of a server and its tool take {rule}."
 
 
 def _rule_faults(rules: list[Entry], at: KeyPath, key: str) -> Iterator[tuple[KeyPath, str]]:

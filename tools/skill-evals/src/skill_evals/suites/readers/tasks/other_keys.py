@@ -3,11 +3,12 @@
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 _DESCRIBES = re.compile(
     r"_.*|\$.*|x-.*|(?:eval_|case_|test_)?(?:name|title|description|summary|notes?|comments?)"
-    r"|trap|rationale|why|purpose|category|difficulty|priority|source|author|licen[sc]e"
+    r"|trap|rationale|reason(?:ing)?|why|purpose|category|difficulty|priority|source|author|licen[sc]e"
     r"|(?:schema_)?version|metadata|case_set|created|updated|date"
 )
 _CHECKS = re.compile(
@@ -18,16 +19,21 @@ _CHECKS = re.compile(
 _SETS_UP = re.compile(
     r"scaffold|set_?up|fixture|workspace|context|^env|mock|stub|turns|follow|message|conversation"
     r"|history|input|attach|image|system|tool|mcp|config|repo|^git$|template|seed|precondition"
+    r"|prerequisite"
     r"|files|prompt|question|^task$|query|^skills$"
 )
 
 
 @dataclass(frozen=True)
 class OtherKey:
-    """A key that we do not read. If it `matters`, it looks like a check or a set-up."""
+    """A key that we do not read. If it `matters`, it looks like a check or a set-up.
+
+    `file` is where it stands, if that may not be its case's own.
+    """
 
     name: str
     matters: bool
+    file: Path | None = None
 
     @property
     def warning(self) -> str:

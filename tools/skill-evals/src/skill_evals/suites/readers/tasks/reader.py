@@ -6,32 +6,32 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from skill_evals.checks.task_assertions import Inapplicable
 from skill_evals.core.case import Case, TurnChecks
 from skill_evals.core.errors import InputError, Problem
 from skill_evals.core.files import JsonFile, read_json
 from skill_evals.core.formatting import did_you_mean, fold, nearest
 from skill_evals.core.hashing import digest
-from skill_evals.core.jsontext import KeyPath, lines_of_items
+from skill_evals.core.jsontext import KeyPath
 from skill_evals.core.validation import violations
 from skill_evals.core.work import Task
 from skill_evals.solvers.inputs import INPUT_FILES
 from skill_evals.suites.readers.building import (
     UNREAD_TASK,
-    id_part,
     new_task,
     task_input,
     trigger_case,
+    with_unread,
 )
 from skill_evals.suites.readers.tasks import conduct, scenario, task_checks
 from skill_evals.suites.readers.tasks.activation import read_activation
+from skill_evals.suites.readers.tasks.dialects import SHARED_CRITERIA, Dialects
+from skill_evals.suites.readers.tasks.layout import PROMPT_KEYS, read_layout
 from skill_evals.suites.readers.tasks.other_keys import OtherKey, other_keys
 from skill_evals.suites.readers.tasks.scenario import Part, Start, StartReader, files_named_by
 from skill_evals.suites.skills import InstallableSkill, SkillFinder
 
 Entry = dict[str, Any]
 
-PROMPT_KEYS = ("prompt", "question", "task", "query")
 _OWN_KEYS = (*PROMPT_KEYS, *scenario.KEYS, "id", "commands", "tags", "skip", "weight")
 _KNOWN = (*_OWN_KEYS, *task_checks.KEYS)
 
@@ -39,34 +39,32 @@ _KNOWN = (*_OWN_KEYS, *task_checks.KEYS)
 def read(path: Path, finder: SkillFinder) -> list[Case]:
     """Raises an InputError for what is wrong with the file as a whole."""
     file = read_json(path)
-    at, entries = _entries(file)
-    if not entries:
+    layout = read_layout(file)
+    if not layout.entries:
         return []
     top = file.value if isinstance(file.value, dict) else {}
     declared = next(
         (top[key] for key in ("skill_name", "skill") if isinstance(top.get(key), str)), None
     )
     skill = finder.for_file(path, declared)
-    lines = lines_of_items(file.text, at) if at is not None else [1]
-    read_at_the_top = (*map(str, at or ()), "skill_name", "skill", *scenario.KEYS)
-    starts = StartReader(path, skill)
-    for_all = [] if at is None else [_part(file, (), top)]
-    shared = [] if at is None else list(other_keys(top, read_at_the_top))
+    starts, dialects = StartReader(path, skill), Dialects(file, skill)
+    for_all = [_part(file, (), top)] if layout.top_keys else []
+    read_at_the_top = (*layout.top_keys, "skill_name", "skill", SHARED_CRITERIA, *scenario.KEYS)
+    shared = [*other_keys(top, read_at_the_top), *layout.unread] if layout.top_keys else []
     cases = []
-    for index, (entry, line) in enumerate(zip(entries, lines, strict=True)):
-        given = entry.get("id") if isinstance(entry, dict) else None
-        name = id_part(index + 1 if given in (None, "") else given)
+    for name, place, line, written in layout.entries:
         case = Case(f"{skill.name}/{path.stem}/{name}", path, UNREAD_TASK, line)
-        place = () if at is None else (*at, index)
+        case, entry = dialects.in_our_keys(case, written)
         if faults := list(violations(entry, "task")) or list(_faults(entry)):
             problems = tuple(file.problem((*place, *where), why) for where, why in faults)
             cases.append(replace(case, problems=problems, tags=_tags_of_a_broken(entry)))
         else:
             start = partial(starts.read, [*for_all, _part(file, place, entry)])
-            cases.append(
-                _naming([*shared, *_unread(entry)], _read(case, entry, skill, finder, start))
-            )
-    return cases
+            case = _read(case, entry, skill, finder, start)
+            case = with_unread(case, dialects.unread(entry), warn=False)
+            cases.append(with_unread(case, [*shared, *_unread(entry)]))
+    on_side_files = dialects.warnings
+    return [replace(case, warnings=(*case.warnings, *on_side_files)) for case in cases]
 
 
 def _part(file: JsonFile, at: KeyPath, entry: Entry) -> Part:
@@ -90,19 +88,6 @@ def _tags_of_a_broken(entry: Any) -> tuple[str, ...]:
     return tuple(
         tag for tag in (tags if isinstance(tags, list) else [tags]) if isinstance(tag, str)
     )
-
-
-def _entries(file: JsonFile) -> tuple[KeyPath | None, list[Any]]:
-    match file.value:
-        case list(entries):
-            return (), entries
-        case {"evals": list(entries)}:
-            return ("evals",), entries
-        case {"cases": list(entries)}:
-            return ("cases",), entries
-        case dict(entry) if entry.keys() & {*PROMPT_KEYS, "commands", "turns"}:
-            return None, [entry]
-    raise InputError([file.problem((), 'has no cases. Give a list, or one under "evals".')])
 
 
 def _faults(entry: Entry) -> Iterator[tuple[KeyPath, str]]:
@@ -154,16 +139,6 @@ def _unread(entry: Entry) -> Iterator[OtherKey]:
         )
 
 
-def _naming(unread: list[OtherKey], case: Case) -> Case:
-    """Warnings have no line, so that a key is named once for its file."""
-    unread = list(dict.fromkeys(unread))
-    blocking = [Inapplicable(key.name, f"it {key.why}") for key in unread if key.matters]
-    if blocking:
-        case = replace(case, checks_sha256=digest([case.checks_sha256, [c.name for c in blocking]]))
-    warnings = (Problem(case.path, key.warning) for key in unread)
-    return replace(case, checks=(*case.checks, *blocking), warnings=(*case.warnings, *warnings))
-
-
 def _read(
     case: Case,
     entry: Entry,
@@ -183,10 +158,11 @@ def _read(
         turns = entry.get("turns", ())
         start = read_start(tuple(turn["user"] for turn in turns[1:]))
         task = _task(entry, skill, start)
+        case = replace(case, read_from=(*case.read_from, *start.read_from))
         activation = read_activation(entry, skill, finder)
         if activation and activation.fault:
             warning = Problem(case.path, f"expected_skill: {activation.fault}", case.line)
-            case = replace(case, warnings=(warning,))
+            case = replace(case, warnings=(*case.warnings, warning))
         if activation and task_checks.says_only_activation(entry):
             return trigger_case(
                 case, _prompt(entry), activation, task, [skill, *finder.siblings(skill)]

@@ -54,6 +54,7 @@ class Start:
     scenario: Scenario
     workspace: dict[str, File]
     listed: dict[str, File]
+    read_from: tuple[Path, ...]
 
 
 @dataclass
@@ -64,9 +65,11 @@ class StartReader:
     skill: InstallableSkill
     _included: dict[Path, JsonFile] = field(default_factory=dict)
     _inputs: dict[tuple[Path, str], dict[str, File]] = field(default_factory=dict)
+    _read_from: list[Path] = field(default_factory=list)  # For the case that is being read.
 
     def read(self, given: Sequence[Part], later_turns: tuple[str, ...]) -> Start:
         """Later parts win, and their rules are tried first. Raises an InputError."""
+        self._read_from.clear()
         parts = [each for part in given for each in self._with_included(part, ())]
         last = {key: part for part in parts for key in part.keys}
         setup = tuple(command for part in parts for command in part.keys.get("setup", ()))
@@ -83,7 +86,8 @@ class StartReader:
             later_turns=later_turns,
         )
         workspace = self._workspace(last["workspace"]) if "workspace" in last else {}
-        return Start(scenario, workspace, self._listed(parts))
+        listed = self._listed(parts)
+        return Start(scenario, workspace, listed, tuple(self._read_from))
 
     def _with_included(self, part: Part, above: tuple[Path, ...]) -> Iterator[Part]:
         if not part.keys:
@@ -158,6 +162,7 @@ class StartReader:
         try:
             if key not in self._inputs:
                 self._inputs[key] = read_input(written, part.file.path, self.skill, name)
+            self._read_from.append(find_input(written, part.file.path, self.skill).resolve())
         except ValueError as error:
             raise InputError([part.problem(at, f"{written} {error}. Correct it.")]) from None
         return self._inputs[key]
@@ -180,18 +185,27 @@ def command_fault(command: str) -> str | None:
         return str(error)
 
 
+def variable_fault(name: str, value: str) -> str | None:
+    if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", name) or re.search("[\0\ud800-\udfff]", value):
+        return "cannot be a variable. Use letters, digits and _, and plain text."
+    if _RESERVED.fullmatch(name):
+        return "steers the harness or the client, so no suite may set it. Remove it."
+    return None
+
+
+def path_fault(path: str) -> str | None:
+    """For where a file is to go in the workspace."""
+    parts = path.replace("\\", "/").lower().split("/")
+    if not stays_inside(path) or NEVER_KEPT.intersection(parts):
+        return f"needs a path inside the workspace, and outside {', '.join(sorted(NEVER_KEPT))}."
+    return None
+
+
 def _faults(keys: Entry) -> Iterator[tuple[KeyPath, str]]:
     yield from fakes.faults(keys)
     for name, value in keys.get("env", {}).items():
-        if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", name) or re.search(
-            "[\0\ud800-\udfff]", value
-        ):
-            yield ("env", name), "cannot be a variable. Use letters, digits and _, and plain text."
-        elif _RESERVED.fullmatch(name):
-            yield (
-                ("env", name),
-                "steers the harness or the client, so no suite may set it. Remove it.",
-            )
+        if why := variable_fault(name, value):
+            yield ("env", name), why
     for index, command in enumerate(keys.get("setup", ())):
         if why := command_fault(command):
             yield ("setup", index), why
@@ -201,14 +215,9 @@ def _faults(keys: Entry) -> Iterator[tuple[KeyPath, str]]:
 
 
 def _file_fault(item: Entry) -> str | None:
-    parts = item["path"].replace("\\", "/").lower().split("/")
-    if not stays_inside(item["path"]) or NEVER_KEPT.intersection(parts):
-        return f"needs a path inside the workspace, and outside {', '.join(sorted(NEVER_KEPT))}."
-    return (
-        None
-        if ("content" in item) != ("source" in item)
-        else 'needs one of "content" and "source".'
-    )
+    if ("content" in item) == ("source" in item):
+        return path_fault(item["path"]) or 'needs one of "content" and "source".'
+    return path_fault(item["path"])
 
 
 def _stubs(parts: Sequence[Part]) -> dict[str, list[Entry]]:

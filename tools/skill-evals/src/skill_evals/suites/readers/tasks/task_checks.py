@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain
 from typing import Any
 
@@ -20,10 +21,15 @@ from skill_evals.suites.readers.fixtures.expected import GradingRules, matcher_f
 from skill_evals.suites.readers.tasks import activation, conduct
 from skill_evals.suites.readers.tasks.other_keys import OtherKey, other_keys
 from skill_evals.suites.readers.tasks.scenario import command_fault
+from skill_evals.suites.readers.tasks.typed_strings import typed_check
 
 Entry = dict[str, Any]
 
-_LISTS = ("assertions", "expectations", "expected_behavior")
+ON_THE_FILES = "expected_repo_state"
+_LISTS = (
+    *("assertions", "expectations", "expected_behavior", "expected_behaviors"),
+    *("expected_chat_output", ON_THE_FILES),
+)
 REFERENCES = ("expected_output", "ground_truth")
 KEYS = (*_LISTS, "must_not", *REFERENCES, *activation.KEYS, "expect", "turns")
 TURN_KEYS = ("user", *_LISTS, "must_not", *REFERENCES, "expect")
@@ -31,7 +37,7 @@ UNDER_EXPECT = ("checker", "tools", "max_steps", "exit_status", "person", "raw_o
 NOTHING_TO_CHECK = "the answer is a good one"
 
 _ONLY_SAY_HOW = {"max_steps", "max_tokens", "exit_status", "tools", "stderr", "skills"}
-_ITEM_KEYS = ("id", "text", "description", "type", "pattern", "phrase", "negate")
+_ITEM_KEYS = ("id", "text", "description", "type", "pattern", "phrase", "negate", "critical")
 _DENIES = re.compile(r"\b(?:not|never|no|nothing|none|avoids?)\b|n['\u2019]t\b", re.IGNORECASE)
 _ALSO_ASKS = re.compile(r"\b(?:and|but|instead|rather|says|states|explains|notes|warns|that)\b|;")
 _FORBIDDING_TYPE = re.compile(r"not|never|forbid|absent|negat|exclu", re.IGNORECASE)
@@ -51,7 +57,7 @@ def checks(entry: Entry, task: Task) -> list[Check]:
         expect = {"exit_status": 0, **expect}
     reference = "\n\n".join(_text(entry[key]) for key in REFERENCES if entry.get(key))
     stated = [
-        _check(item, key == "must_not", reference)
+        _check(item, key, reference, task)
         for key in (*_LISTS, "must_not")
         for item in _items(entry.get(key))
     ]
@@ -139,8 +145,10 @@ def _item_fault(item: Any) -> str | None:
     return patterns.pattern_fault(sought) if item["type"].endswith("pattern") else None
 
 
-def _check(item: Any, forbidden: bool, reference: str) -> Check:
-    sentence = _sentence_of(item)
+def _check(item: Any, key: str, reference: str, task: Task) -> Check:
+    sentence, forbidden = _sentence_of(item), key == "must_not"
+    if isinstance(item, str) and not forbidden and (typed := typed_check(sentence, task)):
+        return typed
     if isinstance(item, dict) and item.get("negate"):
         forbidden = not forbidden
     if isinstance(item, str) or item.get("type") not in _LOCAL:
@@ -148,9 +156,9 @@ def _check(item: Any, forbidden: bool, reference: str) -> Check:
             return Inapplicable(
                 sentence, f'its type {show(item["type"])} is not known. Use "must_not"'
             )
-        sentence = f"It does not: {sentence}" if forbidden else sentence
-        question = Question(sentence, "", sentence, dumps(reference) if reference else None)
-        return JudgedAssertion(question, forbids=forbidden or _only_forbids(sentence))
+        if forbidden:
+            return replace(judged(f"It does not: {sentence}", reference), forbids=True)
+        return replace(judged(sentence, reference), needs_a_workspace=key == ON_THE_FILES)
     kind, sought = item["type"], _sought(item)
     if forbidden and kind.startswith("not_"):
         why = 'it says "not" twice, so it would demand what it seems to forbid. Say it once'
@@ -158,6 +166,12 @@ def _check(item: Any, forbidden: bool, reference: str) -> Check:
     matcher: Matcher = text.Regex(sought) if kind.endswith("pattern") else text.Contains((sought,))
     wanted = kind.startswith("not_") == forbidden
     return TextAssertion(sentence or f"{kind} {sought}", matcher, wanted)
+
+
+def judged(sentence: str, reference: str = "", name: str = "") -> JudgedAssertion:
+    """A statement about the whole result. `reference` is the author's account of a right one."""
+    question = Question(name or sentence, "", sentence, dumps(reference) if reference else None)
+    return JudgedAssertion(question, forbids=_only_forbids(sentence))
 
 
 def _only_forbids(sentence: str) -> bool:
@@ -172,13 +186,13 @@ def _expectations(expect: Entry, task: Task) -> Iterator[Check]:
             yield agent.WorkspaceCheck(f"{name} {aspect}", observe, _matcher(wanted))
     if RAW_OUTPUT in expect:
         yield FieldCheck(RAW_OUTPUT, (RAW_OUTPUT,), _matcher(expect[RAW_OUTPUT]))
-    observers = {"exit_status": agent.exit_status, "stderr": lambda t: agent.work_of(t).stderr}
+    observers = {"exit_status": agent.exit_status, "stderr": agent.stderr}
     yield from (
         agent.WorkspaceCheck(k, each, _matcher(expect[k]))
         for k, each in observers.items()
         if k in expect
     )
-    budgets = {"max_steps": lambda t: len(agent.calls_of(t)), "max_tokens": agent.tokens}
+    budgets = {"max_steps": agent.steps, "max_tokens": agent.tokens}
     for key in sorted(budgets.keys() & expect.keys()):
         yield agent.WorkspaceCheck(
             key.removeprefix("max_"), budgets[key], values.Between(0, expect[key])

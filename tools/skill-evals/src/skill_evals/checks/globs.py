@@ -1,0 +1,77 @@
+"""Checks on the files in a workspace that fit a glob."""
+
+import posixpath
+from collections.abc import Callable
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+
+from skill_evals.checks.agent import UnobservedError, UnreadableError, fits, text_of, work_of
+from skill_evals.checks.matchers.base import Matcher
+from skill_evals.core.check import Answer, Check, Outcome, Status
+from skill_evals.core.formatting import listed
+from skill_evals.core.work import File, Files
+
+
+def fits_glob(name: str, glob: str) -> bool:
+    """`*` and `?` stay within one folder, and `**` stands for any number of folders."""
+    parts = name.split("/")
+    reached = {0}  # How many parts of the name the glob so far may have taken.
+    for step in posixpath.normpath(glob).split("/"):
+        if step == "**":
+            reached = set(range(min(reached, default=len(parts) + 1), len(parts) + 1))
+        else:
+            reached = {n + 1 for n in reached if n < len(parts) and fnmatchcase(parts[n], step)}
+    return len(parts) in reached
+
+
+def files_left(inputs: Files, answer: Answer) -> dict[str, File]:
+    return work_of(answer.transcript).over(inputs)
+
+
+@dataclass(frozen=True)
+class GlobCheck(Check):
+    """Checks that some file fits one of the globs or, if `wanted` is false, that none does.
+
+    With `content`, the file's text must match that too. With `needs_a_file`, it fails either way
+    if no file has such a name.
+    """
+
+    name: str
+    files: Callable[[Answer], Files]
+    globs: tuple[str, ...]
+    content: Matcher | None = None
+    wanted: bool = True
+    needs_a_file: bool = False
+
+    def apply(self, answer: Answer) -> list[Outcome]:
+        described = f"{'a' if self.wanted else 'no'} file {' or '.join(self.globs)}"
+        if self.content:
+            described += f" with {self.content.describe()}"
+        try:
+            named = {n: f for n, f in self.files(answer).items() if self._has_the_name(n)}
+            found = self._with_the_content(named)
+        except UnobservedError as error:
+            return [Outcome(self.name, Status.ERROR, note=str(error))]
+        holds = bool(found) == self.wanted and (bool(named) or not self.needs_a_file)
+        seen = listed(found) if found else "no such file"
+        if named and not found:
+            seen = f"{listed(list(named))} without that"
+        return [Outcome(self.name, Status.HELD if holds else Status.FAILED, described, seen)]
+
+    def _has_the_name(self, name: str) -> bool:
+        return any(fits_glob(name, glob) for glob in self.globs)
+
+    def _with_the_content(self, files: Files) -> list[str]:
+        """A file that cannot be searched matters only if no other has the content."""
+        found, doubts = [], []
+        for name, file in files.items():
+            try:
+                if file.is_link:
+                    raise UnreadableError("a link, which is not followed")
+                if self.content is None or fits(self.content, text_of(name, file)):
+                    found.append(name)
+            except (UnreadableError, UnobservedError) as error:
+                doubts.append(f"{name} cannot be searched: {error}")
+        if doubts and not found:
+            raise UnobservedError(doubts[0])
+        return found

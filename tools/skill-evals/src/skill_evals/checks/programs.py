@@ -1,0 +1,109 @@
+"""Checks that are code in another tool's suite: expressions, programs and commands.
+
+Each runs as a checker does: in a process of its own, and only with the user's consent.
+"""
+
+import shlex
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from skill_evals.checks.agent import UnobservedError, calls_of
+from skill_evals.checks.matchers.base import Matcher, Subject
+from skill_evals.checks.task_assertions import JudgedAssertion
+from skill_evals.checks.views import milliseconds
+from skill_evals.core.check import Answer, Check, CheckerProtocol, Outcome, Question, Status
+from skill_evals.core.jsontext import dumps
+from skill_evals.core.transcript import Transcript
+
+# Each reads an expression and its variables from stdin. An exception fails the check.
+_PYTHON = """\
+import json, re, sys
+source, names = json.loads(sys.stdin.buffer.read())
+code = compile(source.strip(), "assertion", "eval")
+try:
+    holds = eval(code, {"re": re, **names})
+except Exception as error:
+    sys.exit(f"it raised {error!r}")
+sys.exit(0 if holds else "it is false")"""
+_JAVASCRIPT = """\
+const [source, names] = JSON.parse(require("fs").readFileSync(0, "utf8"));
+const test = new Function(...Object.keys(names), `return (${source});`);
+let fault;
+try { fault = test(...Object.values(names)) ? "" : "it is false"; }
+catch (error) { fault = `it threw ${error}`; }
+if (fault) { console.error(fault); process.exit(1); }"""
+INTERPRETERS = {
+    "python": ("{python}", "-I", "-c", _PYTHON),
+    "javascript": ("node", "-e", _JAVASCRIPT),
+}
+
+
+@dataclass(frozen=True)
+class Expression(JudgedAssertion):
+    """An expression over `output`, `tool_calls`, `errors` and `duration_ms` that must be true."""
+
+    @classmethod
+    def of(cls, name: str, source: str, language: str) -> "Expression":
+        protocol = CheckerProtocol(partial(_variables, source), partial(_fault, 0, {}))
+        command = shlex.join(INTERPRETERS[language])
+        return cls(Question(name, "", source, command=command, protocol=protocol))
+
+    def apply(self, answer: Answer) -> list[Outcome]:
+        try:
+            if "tool_calls" in str(self.question.criterion):
+                calls_of(answer.transcript)
+            if "duration_ms" in str(self.question.criterion):
+                milliseconds(answer)
+        except UnobservedError as error:
+            return [Outcome(self.question.name, Status.ERROR, note=str(error))]
+        return super().apply(answer)
+
+
+def program(
+    name: str,
+    argv: Sequence[str],
+    exit_status: int = 0,
+    outputs: Mapping[str, Matcher] | None = None,
+) -> Check:
+    """It reads the final text. `outputs` has matchers for its `stdout` and `stderr`."""
+    fault = partial(_fault, exit_status, outputs or {})
+    wanted = [str(exit_status), *(each.describe() for each in (outputs or {}).values())]
+    question = Question(name, "", " ".join(wanted), command=shlex.join(argv))
+    return JudgedAssertion(replace(question, protocol=CheckerProtocol(_final_text, fault)))
+
+
+def _final_text(transcript: Transcript) -> str:
+    return transcript.text
+
+
+def _variables(source: str, transcript: Transcript) -> str:
+    calls = (transcript.work and transcript.work.calls) or ()
+    names = {
+        "output": transcript.text,
+        "tool_calls": [
+            {
+                "name": c.name,
+                "arguments": c.input,
+                "result": c.output,
+                "success": not c.was_only_tried,
+            }
+            for c in calls
+        ],
+        "errors": [],  # An agent that failed never comes this far.
+        "duration_ms": round((transcript.seconds or 0) * 1000),
+    }
+    return dumps([source, names])
+
+
+def _fault(
+    wanted: int, outputs: Mapping[str, Matcher], status: int, stdout: str, stderr: str
+) -> str | None:
+    printed = {"stdout": stdout, "stderr": stderr}
+    if status != wanted:
+        return (stdout + stderr).strip().rpartition("\n")[2] or f"it exited with {status}"
+    for stream, matcher in outputs.items():
+        for outcome in matcher.match(Subject(stream, printed[stream], {})):
+            if outcome.status is not Status.HELD:
+                return outcome.reason
+    return None
