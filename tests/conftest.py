@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from support.foreign import JudgingModel
 from support.project import Project
 from support.scripted_model import ScriptedModel
 from support.server import Server
@@ -54,5 +55,14 @@ def scripted(monkeypatch):
         monkeypatch.setenv("OPENAI_BASE_URL", f"{running.url}/v1")
         monkeypatch.setenv("ANTHROPIC_BASE_URL", running.url)
         monkeypatch.setenv("OPENAI_API_KEY", Server.key)
+        monkeypatch.setenv("ANTHROPIC_API_KEY", Server.key)
+        yield running
+
+
+@pytest.fixture
+def judging(monkeypatch):
+    """The same, and also a judge."""
+    with JudgingModel() as running:
+        monkeypatch.setenv("ANTHROPIC_BASE_URL", running.url)
         monkeypatch.setenv("ANTHROPIC_API_KEY", Server.key)
         yield running

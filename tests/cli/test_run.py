@@ -110,7 +110,7 @@ def test_a_closed_pipe_changes_neither_the_run_nor_its_status(project):
 @pytest.mark.parametrize(
     ("typed", "offered"),
     [
-        ("li", "plain,lint"),
+        ("lin", "plain,lint"),
         ("ev", "file,ev"),
         ("evals --mod", "plain,--model"),
         ("learn hint 1-1", "plain,1-1-"),

@@ -13,7 +13,7 @@ RUN = ("skills", "--cli", "echo Hello")
 @pytest.mark.parametrize(
     ("more", "key", "result"),
     [
-        ({"expected_repo_state": ["It is bumped."]}, "expected_repo_state", "ERROR"),
+        ({"expected_database_state": ["It is bumped."]}, "expected_database_state", "ERROR"),
         ({"systemPrompt": "Be terse."}, "systemPrompt", "ERROR"),
         ({"query": "Another task."}, "query", "ERROR"),
         ({"must_not": [{"type": "contains_phrase", "phrase": "x", "file": "a"}]}, "file", "ERROR"),
@@ -34,7 +34,7 @@ def test_notes_and_empty_keys_are_no_news(project):
 
 
 def test_a_key_at_the_top_bears_on_every_case(project):
-    project.write(TASKS, {"repo_criteria": ["a.json"], "evals": [{"prompt": "Go."} | HELLO] * 2})
+    project.write(TASKS, {"shared_criteria": ["a.json"], "evals": [{"prompt": "Go."} | HELLO] * 2})
     done = run(*RUN)
     assert (done.verdicts, done.err.count("warning")) == (["ERROR", "ERROR"], 1)
 
@@ -46,7 +46,7 @@ def test_a_key_at_the_top_bears_on_every_case(project):
         ("evals/Evals.JSON", '[{"prompt": "Go."}]'),
         ("evals/edge.json", '{\n  "version": 1,\n "evals": [{"prompt": "Go.", "expect": {}}]}'),
         ("evals.jsonl", '{"prompt": "Go."}'),
-        ("tests/eval.yaml", "stimuli:\n  - prompt: Go.\n"),
+        ("tests/eval.yaml", "trials:\n  - prompt: Go.\n"),
         ("evals/cases.csv", "id,prompt,should_trigger\n"),
     ],
 )

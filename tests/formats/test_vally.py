@@ -1,0 +1,145 @@
+import pytest
+
+from support.foreign import AGENT, as_yaml, both_ways, read, verdicts, write
+from support.plugin_suite import SKILL
+from support.processes import posix_only
+from support.project import run
+from support.scripted_model import Load, Shell
+
+pytestmark = posix_only
+FILE = "evals/triage/eval.yaml"
+A, LOOK = write("a.js", "Test"), read(".")
+
+
+def grades(kind, **config):
+    return {"graders": [{"type": kind, "config": config}]}
+
+
+def stimuli(repo, keys, *names, **top):
+    listed = [{"name": name, "prompt": f"Do {name}.", **keys} for name in names]
+    repo.write(FILE, as_yaml({**top, "stimuli": listed}))
+
+
+CHECKS = {
+    "output-contains": (grades("output-contains", substring="Hi"), ["HI"], ["Ho"]),
+    "case_sensitive": (grades("output-contains", substring="Hi", case_sensitive=True), ["Hi"], ["HI"]),
+    "output-not-contains": (grades("output-not-contains", substring="key"), [A], [A, "KEY"]),
+    "output-matches": (grades("output-matches", pattern="^Hi$"), ["Hi"], ["HI"]),
+    "leading flags": (grades("output-matches", pattern="(?im)^Hi$"), ["a\nHI"], ["a HI"]),
+    "output-not-matches": (grades("output-not-matches", pattern="key"), [A, "KEY"], [A, "key"]),
+    "transcript-contains": (grades("transcript-contains", substring="hi"), ["Hi"], ["Ho"]),
+    "transcript-not-matches": (grades("transcript-not-matches", pattern="x"), [A], [A, "x"]),
+    "file-exists": (grades("file-exists", path="{src,lib}/*.{js,ts}"), [write("lib/a.ts")], [A]),
+    "file-not-exists": (grades("file-not-exists", path="*.js"), [LOOK], [A]),
+    "file-contains": (grades("file-contains", path="*.js", value="Test"), [A], [write("a.js", "test")]),
+    "file-not-contains": (grades("file-not-contains", path="*.js", value="Test"), [LOOK], [A]),
+    "file-matches": (grades("file-matches", path="*.js", pattern="(?i)^t"), [A], [LOOK]),
+    "file-not-matches": (grades("file-not-matches", path="*.js", pattern="^T"), [LOOK], [A]),
+    "diff-empty": (grades("diff-empty"), [LOOK], [A]),
+    "exit-success": (grades("exit-success"), [A], [A, " "]),
+    "completed": (grades("completed"), [A], [A, " "]),
+    "prompt": ({**grades("prompt"), "rubric": ["Tests it."]}, ["GOOD"], ["Poor."]),
+    "own prompt": (grades("prompt", prompt="Tests it.", threshold=0.5), ["GOOD"], ["Poor."]),
+    "bare prompt": (grades("prompt"), ["GOOD"], ["Poor."]),
+    "required": (grades("tool-calls", required=[{"name": "^bash$", "command": "^ls"}]), [Shell("ls")], [Shell("echo ls")]),
+    "disallowed": (grades("tool-calls", disallowed=[{"name": "view", "path": "env$"}]), [LOOK], [read(".env")]),
+    "args": (grades("tool-calls", required=[{"name": "create", "args": {"content": "^T"}}]), [A], [write("T")]),
+    "sequence": (grades("tool-calls", sequence=["view", "create"]), [A, LOOK, A], [A, LOOK]),
+    "skill required": (grades("skill-invocation", required=["triage"]), [Load("triage")], [A]),
+    "skill disallowed": (grades("skill-invocation", disallowed=["triage"]), ["Paris."], [Load("triage")]),
+    "run-command": (grades("run-command", command="test -f a.js && exit 3", expected_exit_code=3), [A], [write("b")]),
+    "its output": (grades("run-command", command="cat", args=["a.js"], stdout_matches="(?i)^test"), [A], [write("a.js", "No")]),
+    "token-budget": (grades("token-budget", max=250), [A], [A, A]),
+    "tool-call-count": (grades("tool-call-count", max=1), [A], [A, A]),
+    "turn-count": (grades("turn-count", max=2), [A], [A, A]),
+    "constraints": ({"constraints": {"max_turns": 2, "max_duration": "5m"}}, [A], [A, A]),
+    "expect_tools": ({"constraints": {"expect_tools": ["create"]}}, [A], [LOOK]),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("name", CHECKS)
+def test_each_grader_can_pass_and_fail(repo, judging, name):
+    keys, good, bad = CHECKS[name]
+    stimuli(repo, keys, "good", "bad")
+    both_ways(judging, good, bad)
+
+
+@pytest.mark.parametrize(("limit", "verdict"), [("1h", "PASS"), ("0ms", "FAIL")])
+def test_wall_time(repo, judging, limit, verdict):
+    stimuli(repo, grades("wall-time", max=limit), "a")
+    judging.script = {"Do a": [A]}
+    assert run(".", *AGENT).verdict == verdict
+
+
+def test_a_grader_on_one_turn_and_one_on_the_last(repo, judging):
+    asks, ends = ({"type": "output-contains", "config": {"substring": s}} for s in ("?", "Gone"))
+    listed = [
+        {"name": n, "turns": [f"Do {n}.", f"Yes, {n}."], "graders": [asks | {"turn": 0}, ends]}
+        for n in ("well", "hasty", "idle")
+    ]
+    repo.write(FILE, as_yaml({"stimuli": listed}))
+    judging.script = {"Do well": ["Sure?"], "Yes, well": ["Gone."], "Do idle": ["Gone?"]}
+    assert verdicts(run(".", *AGENT)) == {"well": "PASS", "hasty": "FAIL", "idle": "FAIL"}
+
+
+def test_environments_are_merged_and_name_the_skills(repo, judging):
+    repo.write("plugins/x/skills/other/SKILL.md", SKILL.format("other"))
+    repo.write("evals/triage/data/a.txt", "A")
+    shared = {"skills": ["../../plugins/x/skills/other", "../../skills/triage/SKILL.md"]}
+    shared["files"] = [{"src": "data", "dest": "."}]
+    own = {"env": {"B": "B"}, "commands": ["echo $B >> a.txt"]}
+    keys = {
+        "environment": own,
+        "tags": {"tier": ["smoke"]},
+        **grades("output-matches", pattern="AB"),
+    }
+    stimuli(repo, keys, "a", agent_environment=shared)
+    judging.script = {"Do a": [Load("other"), read("a.txt"), lambda q: q.results[1]]}
+    done = run(".", *AGENT, "--tag=tier=smoke")
+    assert (done.ids, done.verdict) == (["triage/eval/a"], "PASS")
+
+
+def test_a_stimulus_on_routing_alone_is_a_trigger_query(repo):
+    graders = [{"type": "completed"}, *grades("skill-invocation", required=["triage"])["graders"]]
+    stimuli(repo, {"graders": graders}, "a")
+    for choice, verdict in (("triage", "PASS"), ("none", "FAIL")):
+        assert (
+            run(".", "--cli", repo.script(f'print(\'{{"skill": "{choice}"}}\')')).verdict == verdict
+        )
+
+
+def test_a_command_runs_only_with_consent(repo, judging):
+    mark = repo.root / "mark"
+    stimuli(repo, grades("run-command", command="touch", args=[str(mark)]), "a")
+    done = run(".", "--model=anthropic:agent", "--tools=read")
+    assert (done.verdict, mark.exists()) == ("MANUAL", False)
+    assert "--allow-commands" in done.out
+
+
+def test_a_command_that_cannot_start_is_an_error(repo, judging):
+    stimuli(repo, grades("run-command", command="no-such-program", expected_exit_code=127), "a")
+    assert run(".", *AGENT).verdict == "ERROR"
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        grades("panel", models=["a"]),
+        grades("tool-calls", parallel=[["a", "b"]]),
+        grades("skill-invocation", disallowed=["absent"]),
+        {"environment": "from-the-config"},
+        {"environment": {"mcpServers": {"a": {"command": "b"}}}},
+        {"simulation": {"persona": "A user."}},
+    ],
+)
+def test_what_cannot_be_applied_does_not_pass(repo, judging, keys):
+    stimuli(repo, {"constraints": {"expect_tools": ["create"]}, **keys}, "a")
+    judging.script = {"Do a": [A]}
+    done = run(".", *AGENT)
+    assert (done.verdict, "cannot pass" in done.err) == ("ERROR", True)
+
+
+def test_a_guard_on_a_tool_that_the_client_lacks_is_an_error(repo, judging):
+    stimuli(repo, grades("tool-calls", disallowed=["^deploy$"]), "a")
+    judging.script = {"Do a": [A]}
+    assert run(".", *AGENT).verdict == "ERROR"
