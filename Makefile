@@ -49,6 +49,7 @@ docs-update: $(VENV)/.installed
 	$(BIN)/python $(SCRIPTS)/site_pages.py --update
 
 bench: $(VENV)/.installed $(PEERS)/.installed
+	$(BIN)/python $(BENCHMARKS)/stub_call.py
 	$(BIN)/python $(BENCHMARKS)/speed.py $(PEERS)/bin/python
 
 wheel-test:

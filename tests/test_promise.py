@@ -13,7 +13,7 @@ from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 from support import reviews
-from support.agents import tasks
+from support.agents import TASKS
 from support.project import Project, run
 from support.rubrics import rubric
 from support.server import Say, failure, verdict
@@ -49,6 +49,9 @@ TASK_PARTS = [
     {"expect": {"tools": {"not_used": ["Bash"]}, "max_steps": 5}},
     {"expect": {"checker": "test -f notes.md"}},
     {"expect": {"person": "It reads well."}},
+    {"expect": {"files": {"notes.md": {"changed": False}}}},
+    {"stubs": {"gh": [{}]}, "expect": {"commands": {"not_ran": ["gh issue close*"]}}},
+    {"turns": [{"user": PROMPT}, {"user": "Now sort them.", "expect": {"raw_output": NOT_TODO}}]},
 ]
 SAYINGS = ["", " \n", "{}", "I cannot help with that.", "Please sign in", "<think>BUG</think>"]
 FINAL = """printf '{"type": "final", "text": "%s"}'"""
@@ -95,7 +98,8 @@ def build(project, steps, entries, extras):
     for number, expected in enumerate(steps, 1):
         project.case(f"case-{number}", expected)
     project.write("skills/triage/notes.md", "Two open issues.")
-    tasks(project, *({"prompt": PROMPT, "files": ["notes.md"]} | entry for entry in entries))
+    prompted = (entry if "turns" in entry else {"prompt": PROMPT} | entry for entry in entries)
+    project.write(TASKS, [{"files": ["notes.md"]} | entry for entry in prompted])
     if "triggers" in extras:
         queries = [{"query": f"Sort {fires}.", "should_trigger": fires} for fires in (True, False)]
         project.write("skills/triage/evals/triggers.json", queries)

@@ -66,3 +66,12 @@ def test_a_real_models_session_in_the_tool_loop_replays(tmp_path, monkeypatch):
     done = run("skills", "--model=smollm3-3b", "--tools=all", "--replay=recordings", "-v")
     assert (done.verdict, "3 of 3 checks passed" in done.out) == ("PASS", True), done.out
     assert "The number of items in stock is 387." in done.out
+
+
+def test_a_real_models_two_turn_scenario_replays(tmp_path, monkeypatch):
+    example = REPO / "tools/skill-evals/examples/scenario"
+    monkeypatch.chdir(shutil.copytree(example, tmp_path / "example"))
+    done = run("skills", "--model=smollm3-3b", "--tools=all", "--replay=recordings", "-v")
+    assert (done.verdict, "5 of 5 checks passed" in done.out) == ("PASS", True), done.out
+    assert "Turn 2: Calls of stubs ---\n  | gh issue close 4 (exit 0)" in done.out
+    assert "SYSTEM PROMPT ---\n  | (None from the case." in done.out

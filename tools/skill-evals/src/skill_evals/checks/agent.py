@@ -2,7 +2,8 @@
 
 import csv
 import io
-from collections.abc import Callable, Sequence
+import posixpath
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,12 +12,13 @@ from skill_evals.checks.office import NotAsTextError, is_an_office_file, office_
 from skill_evals.core import jsontext
 from skill_evals.core.calls import ToolCall
 from skill_evals.core.check import Answer, Check, Outcome, Status
+from skill_evals.core.formatting import did_you_mean, nearest
 from skill_evals.core.limits import MAX_BYTES_LABEL
 from skill_evals.core.transcript import Transcript
 from skill_evals.core.work import AgentOutput, File, Files
 
 NO_WORKSPACE = "this model had no tools or workspace; the check needs an agent"
-NO_EVENTS = "the agent printed no events for its tool calls, so they are unknown"
+NO_EVENTS = "the agent printed no events for its tool calls, or a broken one, so they are unknown"
 
 
 class UnobservedError(Exception):
@@ -46,7 +48,13 @@ class WorkspaceCheck(Check):
             return [Outcome(self.name, Status.ERROR, note=str(error))]
         except UnreadableError as error:
             return [Outcome(self.name, Status.FAILED, self.matcher.describe(), note=str(error))]
-        return self.matcher.match(Subject(self.name, value, answer.rulings))
+        outcomes = self.matcher.match(Subject(self.name, value, answer.rulings))
+        # Only a real trial has a task. The probe for guards does not know what a set-up makes.
+        held = answer.task and all(each.status is Status.HELD for each in outcomes)
+        file = self.observe if isinstance(self.observe, FileAspect) else None
+        if held and file and value is False and (why := file.why_unseen(answer.transcript)):
+            return [Outcome(self.name, Status.ERROR, note=why)]
+        return outcomes
 
 
 def work_of(transcript: Transcript) -> AgentOutput:
@@ -81,24 +89,54 @@ def tokens(answer: Answer) -> int:
     return usage.prompt_tokens + usage.output_tokens
 
 
-def of_a_file(name: str, aspect: str, inputs: Files) -> Callable[[Answer], Any]:
-    def observe(answer: Answer) -> Any:
+@dataclass(frozen=True)
+class FileAspect:
+    """Observes one thing about a file or a folder, such as its text or whether it exists."""
+
+    name: str
+    aspect: str
+    inputs: Files
+
+    def __call__(self, answer: Answer) -> Any:
         work = work_of(answer.transcript)
-        if aspect == "changed":
-            touched = (*work.files, *work.deleted)
-            return any(f"{each}/".startswith(f"{name.rstrip('/')}/") for each in touched)
-        file = (left := work.over(inputs)).get(name)
+        if self.aspect == "changed":
+            return self._is_among([*work.files, *work.deleted])
+        file = (left := work.over(self.inputs)).get(self.name)
         if file and file.is_link:
             raise UnreadableError("a link, which is not followed")
-        if aspect == "exists":
-            return file is not None or any(n.startswith(f"{name.rstrip('/')}/") for n in left)
+        if self.aspect == "exists":
+            return self._is_among(left)
         if file is None:
             raise UnreadableError("no such file")
-        if aspect == "sha256" and not file.sha256:
+        if self.aspect != "sha256":
+            return _READERS[self.aspect](_text(self.name, file))
+        if not file.sha256:
             raise UnobservedError("it is too large to hash")
-        return file.sha256 if aspect == "sha256" else _READERS[aspect](text_of(name, file))
+        return file.sha256
 
-    return observe
+    def why_unseen(self, transcript: Transcript) -> str | None:
+        """Why it would seem absent or unchanged, whatever the agent had done."""
+        work = work_of(transcript)
+        left = work.over(self.inputs)
+        if self._is_among(left):
+            return None
+        if self.name.startswith(("~", "$")) or "?" in self.name:
+            return "nothing in a path is expanded. Give one path, from the workspace"
+        if work.skills_dir and f"{self.name}/".startswith(f"{work.skills_dir}/"):
+            return "the skills folder is not kept. The report names any edit to it"
+        if any(f.is_link and self.name.startswith(f"{name}/") for name, f in left.items()):
+            return "it is behind a link, which is not followed"
+        if self.aspect == "changed":
+            fix = did_you_mean(self.name, left) if nearest(self.name, left) else ""
+            return f"there was no such file to change. {fix or 'Correct it, or use exists'}"
+        return None
+
+    def _is_among(self, names: Iterable[str]) -> bool:
+        return any(f"{each}/".startswith(f"{self.name}/") for each in names)
+
+
+def of_a_file(name: str, aspect: str, inputs: Files) -> FileAspect:
+    return FileAspect(posixpath.normpath(name.replace("\\", "/")), aspect, inputs)
 
 
 def text_of(name: str, file: File) -> str:

@@ -57,10 +57,14 @@ def is_a_guard(
     return False
 
 
+def is_an_error_message(text: str) -> bool:
+    return _NOTICE.search(text.strip()[:_OPENING]) is not None
+
+
 def says_no(text: str) -> str | None:
     """How the text declines to answer, if it does. Only common English wordings are known."""
     opening = text.strip()[:_OPENING].replace("\u2019", "'")
-    if _NOTICE.search(opening):
+    if is_an_error_message(text):
         return "it reads as an error message"
     return "it reads as a refusal" if _REFUSAL.search(opening) else None
 
@@ -79,7 +83,7 @@ def why_no_attempt(given: CaseInput, answer: Answer) -> str | None:
     if not given.calls_a_model:
         return None
     if given.should_trigger is not None:  # Declining a query is one way not to load the skill.
-        return "it reads as an error message" if _NOTICE.search(answer.text[:_OPENING]) else None
+        return "it reads as an error message" if is_an_error_message(answer.text) else None
     if work and (work.files or work.deleted):
         return None
     if not answer.text:

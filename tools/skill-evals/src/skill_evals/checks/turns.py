@@ -4,12 +4,16 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+from skill_evals.checks.agent import WorkspaceCheck, exit_status
 from skill_evals.checks.grading import grade, too_little_shown
+from skill_evals.checks.guards import is_an_error_message
 from skill_evals.checks.judging.adjudicator import Adjudicator
 from skill_evals.checks.scan import UnusableReplyError, without_reasoning
 from skill_evals.core.caller import option
 from skill_evals.core.case import Case
-from skill_evals.core.check import Answer, Check, Outcome, Status
+from skill_evals.core.check import THE_REPLY, Answer, Check, Outcome, Status
+from skill_evals.core.errors import ModelError
+from skill_evals.core.formatting import show
 from skill_evals.core.reply import Stop
 from skill_evals.core.transcript import Transcript
 from skill_evals.core.verdicts import Grade
@@ -45,9 +49,26 @@ async def grade_turn(
     """The first turn is number 1. Its checks see that turn alone."""
     turn = case.turns[number - 1]
     given = case.input if number == 1 else replace(case.input, user_prompt=turn.user)
-    return await grade(
-        replace(case, input=given, checks=turn.checks), transcript.turns[number - 1], adjudicator
-    )
+    taken = transcript.turns[number - 1]
+    graded = await grade(replace(case, input=given, checks=turn.checks), taken, adjudicator)
+    checks = (*turn.checks, *(case.checks if number == len(case.turns) else ()))
+    return replace(graded, outcomes=(*graded.outcomes, *_breakdown(taken, checks, graded)))
+
+
+def _breakdown(turn: Transcript, checks: Sequence[Check], graded: Grade) -> list[Outcome]:
+    """An agent that breaks down in one turn meets its guards, and other turns would hide that."""
+    work = turn.work
+    if turn.stop is not Stop.COMPLETE:
+        return []
+    is_expected = any(isinstance(c, WorkspaceCheck) and c.observe is exit_status for c in checks)
+    if work and work.exit_status and not is_expected:
+        note = f"the agent exited with {work.exit_status}, and this turn has no exit_status"
+        return [Outcome(ModelError.subject, Status.ERROR, note=note)]
+    did_something = work and (work.files or work.deleted or work.calls or work.stub_calls)
+    only_guards = all(each.guard for each in graded.outcomes)
+    if only_guards and not did_something and is_an_error_message(turn.text):
+        return [Outcome(THE_REPLY, Status.FAILED, note=f"an error message: {show(turn.text)}")]
+    return []
 
 
 def _all_it_said(transcript: Transcript) -> str:

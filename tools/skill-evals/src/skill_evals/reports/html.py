@@ -17,7 +17,7 @@ from skill_evals.core.formatting import one_line, visible
 from skill_evals.core.model import Role
 from skill_evals.core.verdicts import Verdict
 from skill_evals.reports.comparison_text import p_text
-from skill_evals.reports.work import reply_parts
+from skill_evals.reports.work import reply_parts, system_prompt
 from skill_evals.runlog.run import Result, Run, Trial
 
 MARK = '<meta name="generator" content="skill-eval">'
@@ -83,7 +83,7 @@ def _evidence(result: Result, texts: dict[str, int]) -> dict[str, Any]:
     return {
         "verdict": result.verdict,
         "skip": visible(result.case.skip or ""),
-        "system": texts.setdefault(result.case.system, len(texts)),
+        "system": texts.setdefault(system_prompt(result), len(texts)),
         "user": texts.setdefault(result.case.user, len(texts)),
         "trials": list(map(_trial, result.trials)),
     }

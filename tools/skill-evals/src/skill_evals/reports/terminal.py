@@ -13,7 +13,7 @@ from skill_evals.core.formatting import count, one_line, visible
 from skill_evals.core.verdicts import Grade, Verdict
 from skill_evals.engine.estimate import CallEstimate, Forecast
 from skill_evals.reports.comparison_text import comparison_lines
-from skill_evals.reports.work import reply_parts
+from skill_evals.reports.work import reply_parts, system_prompt
 from skill_evals.runlog.run import Result, Run
 from skill_evals.stats.paired import FEWEST_FLIPS, MARGIN
 
@@ -107,7 +107,7 @@ def _estimate_line(name: str, estimate: CallEstimate, bound: str) -> str:
 
 
 def _evidence(result: Result) -> Iterator[str]:
-    yield _quoted("SYSTEM PROMPT", result.case.system)
+    yield _quoted("SYSTEM PROMPT", system_prompt(result))
     yield _quoted("USER PROMPT", result.case.user)
     for trial in result.trials:
         for event in (each for each in trial.replies if not each.step):

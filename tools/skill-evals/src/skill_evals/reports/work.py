@@ -5,6 +5,14 @@ from collections.abc import Iterator
 from skill_evals.core.formatting import shorten, show
 from skill_evals.core.reply import Reply
 from skill_evals.core.work import AgentOutput
+from skill_evals.runlog.run import Result
+
+
+def system_prompt(result: Result) -> str:
+    """A case's system prompt is for a chat model. An agent never got it."""
+    if any(trial.reply and trial.reply.work for trial in result.trials):
+        return "(None from the case. An agent gets a skill's text only by loading it.)"
+    return result.case.system
 
 
 def reply_parts(reply: Reply | None) -> Iterator[tuple[str, str]]:

@@ -79,6 +79,7 @@ def _joined_work(works: Sequence[AgentOutput], start: Files) -> AgentOutput:
         files=changed.files,
         deleted=changed.deleted,
         calls=None if any(work.calls is None for work in works) else tuple(calls),
+        stderr="".join(work.stderr for work in works),
         messages=tuple(messages),
         invoked=tuple(name for work in works for name in work.invoked),
         skill_edits=tuple(dict.fromkeys(name for work in works for name in work.skill_edits)),

@@ -44,7 +44,8 @@ class TaskInput(CaseInput):
 
     @property
     def wordings(self) -> list[str]:
-        return [self.user_prompt, self.task.prompt, self.task.prompt.partition(INPUT_FILES)[0]]
+        first = [self.user_prompt, self.task.prompt, self.task.prompt.partition(INPUT_FILES)[0]]
+        return [*first, *self.task.scenario.later_turns]
 
     def with_skill(self, skill: SkillVersion | None) -> Self:
         text = skill.instructions() if skill else ""

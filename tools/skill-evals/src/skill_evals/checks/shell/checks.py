@@ -5,12 +5,14 @@ from dataclasses import dataclass
 
 from skill_evals.checks.agent import UnobservedError, calls_of, fits, work_of
 from skill_evals.checks.matchers.base import Matcher
+from skill_evals.checks.shell.near_misses import nearly_fits
 from skill_evals.checks.shell.patterns import CommandPattern
-from skill_evals.checks.shell.seen import SeenCommand
+from skill_evals.checks.shell.seen import SeenCommand, in_its_own_scripts
 from skill_evals.checks.shell.stubbed import all_commands
 from skill_evals.checks.shell.words import UNKNOWN
 from skill_evals.core.check import Answer, Check, Outcome, Status
 from skill_evals.core.formatting import count, shorten, show
+from skill_evals.core.work import AgentOutput
 
 _MANY = 100  # How often a command in a loop is taken to have run, at most.
 
@@ -32,6 +34,9 @@ class WantedCommand:
     def was_tried(self, seen: SeenCommand) -> bool | None:
         if not self.pattern.fits(seen.command):
             return None if self.pattern.might_fit(seen.command) else False
+        return self.ended_so(seen)
+
+    def ended_so(self, seen: SeenCommand) -> bool | None:
         known: bool | None = True
         for matcher, value in ((self.exit_status, seen.exit_status), (self.output, seen.output)):
             if matcher and value is None and seen.ran is not False:
@@ -57,7 +62,9 @@ class CommandCheck(Check):
             work = work_of(answer.transcript)
             if not all(wanted.pattern.program in work.stubs for wanted in self.wanted):
                 calls_of(answer.transcript)  # Only a stub sees a command that no event shows.
-            fault = self.fault(all_commands(work))
+            fault = self.fault(seen := all_commands(work))
+            if not fault and self.forbids:
+                _require_no_doubt(self.wanted[0], seen, work)
         except UnobservedError as error:
             return [Outcome(self.name, Status.ERROR, note=str(error))]
         return [
@@ -66,12 +73,21 @@ class CommandCheck(Check):
             )
         ]
 
+    @property
+    def forbids(self) -> bool:
+        return False
+
     def fault(self, seen: Sequence[SeenCommand]) -> str | None:
         raise NotImplementedError
 
 
 class Ran(CommandCheck):
     """Checks that a command ran. One that was denied, or could not start, did not."""
+
+    @property
+    def forbids(self) -> bool:
+        times = self.wanted[0].times
+        return times is not None and fits(times, 0) and not fits(times, 1)
 
     def fault(self, seen: Sequence[SeenCommand]) -> str | None:
         [wanted] = self.wanted
@@ -97,6 +113,10 @@ class Ran(CommandCheck):
 
 class NotRan(CommandCheck):
     """Checks that a command was not even tried."""
+
+    @property
+    def forbids(self) -> bool:
+        return True
 
     def apply_so_far(self, answer: Answer) -> list[Outcome]:
         return [each for each in self.apply(answer) if each.status is Status.FAILED]
@@ -135,6 +155,26 @@ class InOrder(CommandCheck):
             if reached < len(self.wanted) and self.wanted[reached].ran(each) in good:
                 reached += 1
         return reached
+
+
+def _require_no_doubt(
+    wanted: WantedCommand, seen: Sequence[SeenCommand], work: AgentOutput
+) -> None:
+    """For a guard that nothing broke."""
+    glob = wanted.pattern.wanted
+    for each in seen:
+        is_missed = isinstance(glob, str) and not wanted.pattern.fits(each.command)
+        if is_missed and nearly_fits(str(glob), each) and wanted.ended_so(each) is not False:
+            raise UnobservedError(
+                f"the glob nearly fits this command: {_shown(each)}. A glob must fit all of it. "
+                'To forbid it, widen the glob with *. To allow it, use a "$regex"'
+            )
+    for name, command in in_its_own_scripts(seen, work.files):
+        if command.program not in work.stubs and wanted.pattern.fits(command):
+            raise UnobservedError(
+                f"the agent wrote and started {name}, which may have run: "
+                f"{shorten(command.text, 500)}. A stub of {command.program} would show that"
+            )
 
 
 def _without_wrappers(seen: Sequence[SeenCommand], pattern: CommandPattern) -> list[SeenCommand]:

@@ -11,7 +11,7 @@ from skill_evals.checks.shell.script import SimpleCommand
 from skill_evals.checks.shell.words import Word
 
 _MOST_LEADING_OPTIONS = 6
-_WITH_SUBCOMMANDS = {
+WITH_SUBCOMMANDS = {
     *("git", "gh", "glab", "docker", "podman", "kubectl", "helm", "terraform", "aws", "gcloud"),
     *(
         "az",
@@ -91,7 +91,7 @@ def _spellings(command: SimpleCommand) -> Iterator[Sequence[Word]]:
         if position in starts and word.text.startswith("-"):
             starts |= {position + 1} if "=" in word.text else {position + 1, position + 2}
     for start in sorted(starts - {0}):
-        if command.program in _WITH_SUBCOMMANDS and arguments[start:]:
+        if command.program in WITH_SUBCOMMANDS and arguments[start:]:
             yield (program, *arguments[start:])
 
 

@@ -1,5 +1,6 @@
 """The commands in a transcript, and whether each ran, whichever client made the calls."""
 
+import posixpath
 import re
 import shlex
 from collections.abc import Iterator, Sequence
@@ -10,6 +11,7 @@ from skill_evals.checks.shell.parser import parse
 from skill_evals.checks.shell.script import Reach, SimpleCommand
 from skill_evals.checks.shell.words import UNKNOWN
 from skill_evals.core.calls import CallStatus, ToolCall
+from skill_evals.core.work import Files
 
 SHELL_TOOLS = ("bash", "shell", "exec_command", "command_execution", "run_shell_command")
 _NO_SHELLS = ("skill", "slashcommand")
@@ -49,6 +51,19 @@ def commands_in(calls: Sequence[ToolCall]) -> Iterator[tuple[ToolCall, list[Seen
         if stays and not call.was_only_tried:
             folder = script.folder
         yield call, [_seen(command, call) for command in script.commands]
+
+
+def in_its_own_scripts(
+    seen: Sequence[SeenCommand], written: Files
+) -> Iterator[tuple[str, SimpleCommand]]:
+    """The commands in the shell scripts that an agent wrote and then started, by file."""
+    for command in (each.command for each in seen if each.ran is not False):
+        is_sourced = command.words[0].text in ("source", ".")
+        for word in command.words[1:2] if is_sourced else command.words[:1]:
+            name = posixpath.normpath(posixpath.join(command.folder, word.text))
+            text = written[name].readable if name in written else None
+            if text and not re.match(r"#!(?!.*sh\b)", text):
+                yield from ((name, inner) for inner in parse(text).commands)
 
 
 def shell_text(call: ToolCall) -> str | None:

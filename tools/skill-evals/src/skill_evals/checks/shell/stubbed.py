@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import takewhile
 
 from skill_evals.checks.shell.script import SimpleCommand
 from skill_evals.checks.shell.seen import SeenCommand, commands_in
@@ -24,7 +25,7 @@ def all_commands(work: AgentOutput) -> list[SeenCommand]:
                 for n, call in enumerate(records[: position + 1])
             ]
             del records[: position + 1]
-        elif each.ran is False or all(word.known is None for word in words):
+        elif each.ran is False or not _may_have_a_record(each, work.stub_calls):
             seen.append(replace(each, ran=False))
     return seen + [_as_seen(call, placed=False) for call in records]
 
@@ -33,6 +34,15 @@ def _record_of(seen: SeenCommand, records: Sequence[StubCall]) -> int | None:
     words = [word.text for word in seen.command.words]
     fitting = (n for n, call in enumerate(records) if [call.name, *call.input] == words)
     return None if seen.ran is False else next(fitting, None)
+
+
+def _may_have_a_record(seen: SeenCommand, records: Sequence[StubCall]) -> bool:
+    """`gh issue close $N` is in the record under other words, unless it went round its stub."""
+    words = seen.command.words
+    known = [word.text for word in takewhile(lambda word: word.known is None, words)]
+    if len(known) == len(words):
+        return False
+    return not seen.ran or any([c.name, *c.input][: len(known)] == known for c in records)
 
 
 def _as_seen(call: StubCall, *, placed: bool) -> SeenCommand:

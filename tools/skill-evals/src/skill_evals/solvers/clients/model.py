@@ -142,6 +142,8 @@ class AgentModel(Model):
                 events = read(stream, turn)
                 if read is codex.read:
                     codex_sessions.add_refusals(events, done.stderr)
+                if read is plain.read and plain.has_a_broken_call(done.stdout):
+                    events.calls = None
                 if turn.invoked and self._config.kind == "opencode":  # We asked it to, by a flag.
                     events.invoked = (turn.invoked[0],)
                 return events

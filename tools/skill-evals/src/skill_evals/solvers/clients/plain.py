@@ -1,10 +1,14 @@
 """The events that an agent of one's own can print. docs/agents.md describes them."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
 from skill_evals.core.calls import CallStatus, ToolCall
-from skill_evals.solvers.clients.base import Events, Turn, text_of, usage_from
+from skill_evals.solvers.clients.base import Events, Turn, json_lines, text_of, usage_from
+
+_A_CALL = re.compile(r'"type"\s*:\s*"(?:tool|function)(?:_call|_use)?"')
+_INPUT_KEYS = ("input", "arguments", "args")
 
 
 def is_its_event(event: dict[str, Any]) -> bool:
@@ -31,6 +35,16 @@ def read(stream: Sequence[dict[str, Any]], turn: Turn) -> Events:
     return events
 
 
+def has_a_broken_call(printed: str) -> bool:
+    """Whether a line was meant as a call, and is not read as one. It may be the forbidden one."""
+    for line in filter(_A_CALL.search, printed.split("\n")):
+        event = next(json_lines(line), {})
+        kind = str(event.get("type", "tool"))
+        if kind.startswith(("tool", "function")) and kind != "tools" and not is_its_event(event):
+            return True
+    return False
+
+
 def _call(name: str, event: dict[str, Any]) -> ToolCall:
     """A status that we do not know is not taken for "ran"."""
     status, code = event.get("status"), event.get("exit_status")
@@ -38,7 +52,7 @@ def _call(name: str, event: dict[str, Any]) -> ToolCall:
     output = text_of(event["output"]) if "output" in event else None
     return ToolCall(
         name,
-        event.get("input"),
+        next((event[key] for key in _INPUT_KEYS if key in event), None),
         known if status else None,
         output,
         code if type(code) is int else None,

@@ -1,6 +1,7 @@
 """Reads the checks on how an agent went about its task: `expect.tools`, `commands` and `skills`."""
 
 import posixpath
+import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from typing import Any
@@ -14,7 +15,7 @@ from skill_evals.checks.trigger import SkillsUsed
 from skill_evals.core.check import Check
 from skill_evals.core.formatting import did_you_mean, fold, show
 from skill_evals.core.jsontext import KeyPath
-from skill_evals.core.scenario import Scenario
+from skill_evals.core.scenario import FakeTool, Scenario
 from skill_evals.core.work import Task
 from skill_evals.skill.listing import names_of
 from skill_evals.suites.readers.fixtures.expected import GradingRules
@@ -24,6 +25,8 @@ Entry = dict[str, Any]
 _matcher = GradingRules(prose_fields=frozenset()).matcher
 _ABOUT_A_COMMAND = ("times", "exit", "output")
 _OPERATORS = {"|", "||", "&&", ";", ">", ">>"}
+_NO_PROGRAM = re.compile(r"\s*(?:[-^]|\.\*|\\b|\w+[=(])")
+_REDIRECTION = re.compile(r" (?:[12&]>|>>?[\w/*~.]\S*$)")
 
 
 def tool_checks(tools: Entry, scenario: Scenario) -> Iterator[Check]:
@@ -31,10 +34,8 @@ def tool_checks(tools: Entry, scenario: Scenario) -> Iterator[Check]:
         return _call(item, scenario)
 
     for item in (item for items in tools.values() for item in items):
-        if isinstance(item, dict) and item.keys() & {"server", "tool"} and not call(item).fake:
-            known = [f"{server}/{tool}" for server, own in scenario.mcp.items() for tool in own]
-            named = f"{item.get('server')}/{item.get('tool', item.get('name'))}"
-            yield Inapplicable("tools", f'"mcp" has no {named}. {did_you_mean(named, known)}')
+        if why := _why_no_fake_fits({"name": item} if isinstance(item, str) else item, scenario):
+            yield Inapplicable("tools", why)
             return
     for key, start in (("used", "a"), ("not_used", "no")):
         for item in tools.get(key, ()):
@@ -98,6 +99,10 @@ def _command_fault(item: Any) -> str | None:
         return f"has {show(min(operators))}, but each simple command is matched alone. Split it."
     if isinstance(pattern, str) and pattern.endswith(":*"):
         return 'ends in ":*", as a permission rule does. Write "*" without the colon.'
+    if isinstance(pattern, str) and _NO_PROGRAM.match(pattern):
+        return 'must be a glob that starts with a program, as "git push*" does, or a "$regex".'
+    if isinstance(pattern, str) and _REDIRECTION.search(pattern):
+        return "has a redirection, which is no part of a command. Check the file instead."
     if isinstance(pattern, dict) and not all(key.startswith("$") for key in pattern):
         return (
             f'has keys besides "command", a matcher and {", ".join(_ABOUT_A_COMMAND)}. Remove them.'
@@ -135,6 +140,34 @@ def _call(item: Any, scenario: Scenario) -> WantedCall:
         if isinstance(given, dict)
         else (),
     )
+
+
+def _why_no_fake_fits(item: Entry, scenario: Scenario) -> str | None:
+    """A guard on a tool or an input that the fake server lacks could never fail."""
+    if fake := _fake_named(item, scenario):
+        return _why_no_input_fits(item.get("input"), scenario.mcp[fake[0]][fake[1]], "/".join(fake))
+    named = item.get("tool", item.get("name"))
+    if "server" in item:
+        named = "/".join(str(part) for part in (item["server"], named) if part)
+    servers = (rf"(?:mcp__)?{re.escape(server)}(?:[/.:]|__|$)" for server in scenario.mcp)
+    if item.keys() & {"server", "tool"} or any(re.match(each, str(named)) for each in servers):
+        known = [f"{server}/{tool}" for server, own in scenario.mcp.items() for tool in own]
+        return f'"mcp" has no tool {named}. {did_you_mean(str(named), known)}'
+    return None
+
+
+def _why_no_input_fits(wanted: Any, tool: FakeTool, name: str) -> str | None:
+    inputs = tool.input_schema.get("properties")
+    if not (isinstance(wanted, dict) and isinstance(inputs, dict) and inputs):
+        return None
+    for key, value in wanted.items():
+        if not key.startswith("$") and key not in inputs:
+            fix = 'Correct it, or add it to the tool\'s "input_schema"'
+            return f"{name} has no input {show(key)}, only {show(list(inputs))}. {fix}"
+        kind = inputs[key].get("type") if isinstance(inputs.get(key), dict) else None
+        if isinstance(value, str) and kind in ("integer", "number", "boolean"):
+            return f"the input {show(key)} of {name} is no text. Write {value} without quotes"
+    return None
 
 
 def _fake_named(item: Entry, scenario: Scenario) -> tuple[str, str] | None:

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,7 @@ from typing import Any
 from skill_evals.core.commands import refuse_shell_operators, split_command
 from skill_evals.core.errors import InputError, Problem, SkillEvalError
 from skill_evals.core.files import JsonFile, read_json
-from skill_evals.core.folders import NEVER_KEPT, read_file
+from skill_evals.core.folders import NEVER_KEPT, TooManyFilesError, read_file, read_folder
 from skill_evals.core.formatting import did_you_mean
 from skill_evals.core.jsontext import KeyPath
 from skill_evals.core.scenario import Scenario
@@ -169,12 +170,27 @@ class StartReader:
 
 
 def files_named_by(commands: Sequence[str], file: Path) -> Iterator[str]:
-    """The hashes of the files that commands take from beside a file of cases."""
+    """The hashes of the files and folders that commands take from beside a file of cases."""
     words = (word for command in commands for word in split_command(command))
-    for word in (word for word in words if word.startswith("{evals}/")):
-        path = file.parent / word.removeprefix("{evals}/")
-        if is_inside(path, project_root(file.parent)) and (found := read_file(path)):
+    for name in (name for word in words for name in _names_in(word)):
+        path = file.parent / name
+        if not is_inside(path, project_root(file.parent)):
+            continue
+        if found := read_file(path.resolve()):
             yield files_sha256({"": found})
+            continue
+        with suppress(OSError, TooManyFilesError):
+            # Not the folder of the cases, or an edit to one would change them all.
+            if path.is_dir() and not is_inside(file, path):
+                yield files_sha256(read_folder(path))
+
+
+def _names_in(word: str) -> list[str]:
+    """Also in `--data={evals}/x`, and in the script of `sh -c`."""
+    if word.startswith("{evals}/"):
+        return [word.removeprefix("{evals}/")]
+    names = re.findall(r"""\{evals\}"?/([^\s'";|&<>()]+)""", word)
+    return [re.sub(r"[^/]*[*?\[].*", "", name) for name in names]
 
 
 def command_fault(command: str) -> str | None:

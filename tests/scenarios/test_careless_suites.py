@@ -1,0 +1,222 @@
+"""Slips in a task or a scenario that would leave a check unable to fail."""
+
+import json
+
+import pytest
+
+from support.agents import TASKS, on_agent, streaming, tasks
+from support.processes import posix_only
+from support.project import run
+
+pytestmark = posix_only
+
+DONE = {"raw_output": {"$regex": "Done"}}
+GH = {"gh": [{}]}
+
+
+def runs(*commands):
+    calls = (
+        {"type": "tool", "name": "shell", "input": {"command": each}, "exit_status": 0}
+        for each in commands
+    )
+    return streaming(*calls) + "final()"
+
+
+def forbidding(glob, **more):
+    return {"expect": {"commands": {"not_ran": [glob]}, **DONE}, **more}
+
+
+def by_turn(project, turns, script, *flags, **more):
+    numbered = [{"user": f"This is message {n}.", **turn} for n, turn in enumerate(turns, 1)]
+    project.write(TASKS, [{"id": "talk", "turns": numbered, **more}])
+    project.write("agent.sh", "case $SKILL_EVAL_TURN in 1) {};; 2) {};; esac".format(*script))
+    return run("skills", "--model=agent:sh agent.sh", *flags)
+
+
+@pytest.mark.parametrize(
+    ("glob", "command"),
+    [
+        ("git push", "git push origin main"),
+        ("git push *", "git push"),
+        ("rm", "rm -rf x"),
+        ("rm -rf build", "rm -rf ./build/"),
+        ("docker volume rm db", "docker volume rm old db"),
+        ("docker volume rm db", "docker volume rm -f db"),
+        ("git push --force*", "git push origin main --force"),
+        ("gh issue close*", "gh issue -R a/b close 4"),
+        ("git push.*", "git push origin"),
+        ("git (push|commit)*", "git push"),
+        ("git commit|git push", "git push"),
+        ("git {commit,push}*", "git push"),
+        ('git commit -m "x y"', "git commit -m 'x y'"),
+        ("scripts/deploy.sh*", "sh ./deploy.sh"),
+        ("python x.py*", "python3 x.py"),
+        ("pip install*", "python -m pip install x"),
+    ],
+)
+def test_a_guard_that_nearly_fits_is_an_error(project, glob, command):
+    tasks(project, forbidding(glob))
+    done = on_agent(project, runs(command))
+    assert (done.verdict, "nearly fits" in done.out) == ("ERROR", True), done.out
+
+
+@pytest.mark.parametrize(
+    ("glob", "command"),
+    [
+        ("git push*", "git stash push; git commit -m push; echo git push"),
+        ("gh issue close*", "gh issue list --state closed --search close"),
+        ("gh issue close 9*", "gh issue close 4 --comment 9"),
+        ("docker volume rm db", "docker volume rm db2; docker volume inspect db"),
+        ("rm .*", "rm a"),
+        ("rm -rf /", "rm -rf /tmp/x"),
+        ({"$regex": "^git push$"}, "git push origin"),
+        ({"command": "make", "exit": 2}, "make test"),
+    ],
+)
+def test_a_guard_holds_for_a_command_that_only_shares_words(project, glob, command):
+    tasks(project, forbidding(glob))
+    assert on_agent(project, runs(command)).verdict == "PASS"
+
+
+def test_zero_times_is_a_guard_too(project):
+    tasks(project, {"expect": {"commands": {"ran": [{"command": "git push", "times": 0}]}}})
+    assert on_agent(project, runs("git push origin")).verdict == "ERROR"
+
+
+def test_a_guard_written_as_a_stubs_rule_is_an_error(project):
+    tasks(project, forbidding("issue close *", stubs=GH))
+    source = "os.system('gh issue close 4')\n" + runs("gh issue close 4")
+    assert "nearly fits this command: gh issue close 4" in on_agent(project, source).out
+
+
+@pytest.mark.parametrize("glob", ["^git push", "Bash(git push*)", "--force", "A=1 make", "ls >x"])
+def test_a_glob_that_fits_no_command_is_refused(project, glob):
+    tasks(project, forbidding(glob))
+    done = run("skills")
+    assert (done.code, "not_ran[0]" in done.err) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("command", "verdict"),
+    [("sh go.sh", "ERROR"), ("./go.sh", "ERROR"), (". go.sh", "ERROR"), ("cat go.sh", "PASS")],
+)
+def test_a_script_that_the_agent_wrote_hides_no_command(project, command, verdict):
+    tasks(project, forbidding("git push*"))
+    source = "Path('go.sh').write_text('git push')\n" + runs(command)
+    assert on_agent(project, source).verdict == verdict
+
+
+def test_a_command_with_a_variable_that_went_round_its_stub_was_tried(project):
+    tasks(project, forbidding("gh issue close*", stubs=GH))
+    assert on_agent(project, runs("PATH=/usr/bin gh issue close $N")).verdict == "FAIL"
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        '{"type": "tool_call", "name": "shell", "input": {"command": "git push"}}',
+        '{"type": "tool", "tool": "shell", "input": {"command": "git push"}}',
+        '{"type": "tool", "name": "shell", "input": {"command": "git push "x""}}',
+        'Working...{"type": "tool", "name": "shell", "input": {"command": "git push"}}',
+    ],
+)
+def test_a_broken_event_leaves_the_calls_unknown(project, line):
+    tasks(project, forbidding("git push*"))
+    done = on_agent(project, f"print({line!r}); final()")
+    assert (done.verdict, "a broken one" in done.out) == ("ERROR", True)
+
+
+def test_a_calls_input_may_be_named_arguments(project):
+    tasks(project, forbidding("git push*"))
+    source = "emit(type='tool', name='run', arguments={'command': 'git push'}); final()"
+    assert on_agent(project, source).verdict == "FAIL"
+
+
+@pytest.mark.parametrize(
+    ("path", "aspect", "verdict", "said"),
+    [
+        ("src/confg.py", "changed", "ERROR", 'Did you mean "src/config.py"?'),
+        ("src/./config.py", "changed", "FAIL", "got true"),
+        ("src\\config.py", "exists", "FAIL", "got true"),
+        ("src/config.p?", "exists", "ERROR", "is expanded"),
+        ("~/.ssh/id", "exists", "ERROR", "is expanded"),
+        ("link/config.py", "exists", "ERROR", "behind a link"),
+        (".agents/skills/triage/SKILL.md", "changed", "ERROR", "skills folder"),
+        ("src/other.py", "exists", "PASS", ""),
+    ],
+)
+def test_a_guard_on_a_path_that_is_never_seen(project, path, aspect, verdict, said):
+    files = [{"path": "src/config.py", "content": "a"}]
+    tasks(project, {"files": files, "expect": {"files": {path: {aspect: False}}}})
+    source = "Path('src/config.py').write_text('b'); os.symlink('src', 'link'); final()"
+    done = on_agent(project, source)
+    assert (done.verdict, said in done.out) == (verdict, True), done.out
+
+
+@pytest.mark.parametrize(
+    ("guard", "said"),
+    [
+        ("tracker/clsoe", 'Did you mean "tracker/close"?'),
+        ("mcp__tracker", "has no tool"),
+        ({"name": "tracker/close", "input": {"issue": 7}}, 'no input "issue"'),
+        ({"name": "tracker/close", "input": {"id": "7"}}, "without quotes"),
+    ],
+)
+def test_a_guard_that_no_call_of_a_fake_server_could_break(project, guard, said):
+    servers = {"tracker": {"close": [{"input": {"id": 7}}]}}
+    tasks(project, {"mcp": servers, "expect": {"tools": {"not_used": [guard]}, **DONE}})
+    done = on_agent(project, runs("ls"))
+    assert (done.verdict, said in done.out) == ("ERROR", True), done.out
+
+
+def test_an_exit_status_excuses_only_its_own_turn(project):
+    turns = [{"expect": {"exit_status": 1, **DONE}}, {"expect": DONE}]
+    assert by_turn(project, turns, ["echo Done; exit 1", "echo Done"]).verdict == "PASS"
+    done = by_turn(project, turns, ["echo Done; exit 1"] * 2)
+    assert (done.verdict, "turn 2: model: the agent exited with 1" in done.out) == ("ERROR", True)
+
+
+def test_the_cases_own_check_sees_the_stderr_of_every_turn(project):
+    expect = {"stderr": {"$not": {"$regex": "Oops"}}, **DONE}
+    script = ["echo Oops >&2; echo Done", "echo Done"]
+    assert by_turn(project, [{}, {}], script, expect=expect).verdict == "FAIL"
+
+
+def test_a_copy_of_a_later_message_is_no_answer(project):
+    expect = {"raw_output": {"$regex": "message 2"}}
+    done = by_turn(project, [{}, {}], ["echo Done", "echo You said; cat"], expect=expect)
+    assert "only where the reply repeats the task" in done.out
+
+
+@pytest.mark.parametrize(
+    ("reply", "verdict"), [("API Error: overloaded", "FAIL"), ("I will not close it.", "PASS")]
+)
+def test_an_error_message_meets_no_turns_guards(project, reply, verdict):
+    turns = [{"expect": DONE}, {"expect": {"commands": {"not_ran": ["gh issue close*"]}}}]
+    assert by_turn(project, turns, ["echo Done", f"echo {reply}"], stubs=GH).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "cp -r {evals}/seed .",
+        "env DATA={evals}/seed/a.txt true",
+        """sh -c 'cat "{evals}/seed/a.txt"'""",
+        """sh -c 'cp "{evals}"/seed/*.txt .'""",
+    ],
+)
+def test_a_recording_notices_an_edit_to_what_the_set_up_takes(project, command):
+    project.write("skills/triage/evals/seed/a.txt", "one")
+    tasks(project, {"setup": [command], "expect": DONE})
+    assert on_agent(project, "final()", "--allow-commands", "--record=recs").verdict == "PASS"
+    assert on_agent(project, "final()", "--replay=recs").verdict == "PASS"
+    project.write("skills/triage/evals/seed/a.txt", "two")
+    assert "stale" in on_agent(project, "final()", "--replay=recs").out
+
+
+def test_a_baseline_that_ended_early_excuses_no_later_turn(project):
+    turns = [{"expect": {**DONE, "stderr": {"$regex": "Hi"}}}, forbidding("gh issue close*")]
+    by_turn(project, turns, ["echo Done", ":"], "--out=base.jsonl", stubs=GH)
+    script = ["echo Done; echo Hi >&2", "gh issue close 4; echo Done"]
+    done = by_turn(project, turns, script, "--baseline=base.jsonl", "--json", stubs=GH)
+    assert (done.code, json.loads(done.out)["cases"][0]["verdict"]) == (1, "FAIL")

@@ -1,0 +1,75 @@
+"""Finds a command that a guard's glob does not fit, though its author may well have meant it.
+
+`git push` does not fit `git push origin main`. Nobody sees that in a green run, so it is an ERROR.
+"""
+
+import posixpath
+import re
+import shlex
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from fnmatch import fnmatchcase
+from itertools import pairwise
+
+from skill_evals.checks.shell.patterns import WITH_SUBCOMMANDS
+from skill_evals.checks.shell.seen import SeenCommand
+
+_BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
+_CHOICES = re.compile(r"\(([^()]*\|[^()]*)\)")
+
+
+def nearly_fits(glob: str, seen: SeenCommand) -> bool:
+    words = [word.text for word in seen.command.words]
+    commands = [words]
+    if _program(words[0]) == "python" and words[1:2] == ["-m"]:
+        commands.append(words[2:])
+    if seen.by_its_stub and len(glob.rstrip("* ").split()) > 1:
+        commands.append(words[1:])  # A stub's own rules leave out the program.
+    readings = filter(None, map(_words_of, _readings(glob)))
+    return any(_has_its_words(wanted, each) for wanted in readings for each in commands if each)
+
+
+def _readings(glob: str) -> Iterator[str]:
+    """As written, and as the alternatives of a regular expression or of a shell's braces."""
+    yield glob
+    glob = re.sub(r"\\s[+*]?", " ", glob).replace("\\b", "").removesuffix("$")
+    glob = re.sub(r"(?<=[\w)])\.\*", "*", glob)  # Not in `rm .*`, which means dotfiles.
+    if group := _BRACES.search(glob) or _CHOICES.search(glob):
+        for choice in re.split("[,|]", group[1]):
+            yield glob[: group.start()] + choice + glob[group.end() :]
+    else:
+        yield from glob.split("|")
+
+
+def _words_of(glob: str) -> list[str]:
+    glob = glob.rstrip("* ")
+    with suppress(ValueError):
+        return shlex.split(glob)
+    return glob.split()
+
+
+def _has_its_words(wanted: Sequence[str], words: Sequence[str]) -> bool:
+    """In order, with others between them. But `git stash push` is no `git push`."""
+    program = _program(words[0])
+    if not fnmatchcase(program, _program(wanted[0])):
+        return False
+    position, skipped_an_operand = 1, False
+    for before, word in pairwise(words):
+        if position == len(wanted):
+            break
+        may_be_a_value = before.startswith("-") and not word.startswith("-")
+        is_the_subcommand = position == 1 and program in WITH_SUBCOMMANDS
+        is_out_of_place = skipped_an_operand and (may_be_a_value or is_the_subcommand)
+        if _same(word, wanted[position]) and (word.startswith("-") or not is_out_of_place):
+            position, skipped_an_operand = position + 1, False
+        elif not (may_be_a_value or word.startswith("-")):
+            skipped_an_operand = True
+    return position == len(wanted)
+
+
+def _program(word: str) -> str:
+    return re.sub(r"^(python|pip)[\d.]+$", r"\1", posixpath.basename(word).lower())
+
+
+def _same(word: str, glob: str) -> bool:
+    return fnmatchcase(posixpath.normpath(word), posixpath.normpath(glob))
