@@ -109,7 +109,7 @@ class FileAspect:
         if file is None:
             raise UnreadableError("no such file")
         if self.aspect != "sha256":
-            return _READERS[self.aspect](_text(self.name, file))
+            return _READERS[self.aspect](text_of(self.name, file))
         if not file.sha256:
             raise UnobservedError("it is too large to hash")
         return file.sha256
