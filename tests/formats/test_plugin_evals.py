@@ -71,8 +71,8 @@ def test_the_arm_with_no_skill_has_no_plugin_and_excuses_its_load(kit, judging):
     write_case(kit, "one", used("Skill"))
     kit.write("kit/evals/one/graders/done.md", markdown(regex("Done")))
     judging.script = {"Do one": [lambda q: load("tags")(q) if "- tags" in q.text else "Done."]}
-    done = run(".", *AGENT, "--without-skill", "--out=log")
-    assert [each["verdict"] for each in kit.events("log", "trial")] == ["PASS", "PASS"], done.out
+    done = run(".", *AGENT, "--without-skill")
+    assert done.out.count("PASS    kit/plugin-evals/one") == 2, done.out
     assert len(judging.requests) == 3
 
 

@@ -79,6 +79,7 @@ def test_a_grader_on_one_turn_and_one_on_the_last(repo, judging):
     ]
     repo.write(FILE, as_yaml({"stimuli": listed}))
     judging.script = {"Do well": ["Sure?"], "Yes, well": ["Gone."], "Do idle": ["Gone?"]}
+    judging.script |= {"Yes, idle": ["Later."], "Yes, hasty": ["Gone."]}
     assert verdicts(run(".", *AGENT)) == {"well": "PASS", "hasty": "FAIL", "idle": "FAIL"}
 
 

@@ -46,7 +46,7 @@ GRADERS = {
     "regex": (regex(r"^v\d+$"), ["v12"], ["v12 or so"]),
     "regex-case": (regex("Done"), ["Done"], ["done"]),
     "regex-flags": (regex("^b.c$", flags="ims"), ["a\nB\nC"], ["a\nB\n\nC"]),
-    "regex-ascii": (regex(r"^\w+$"), ["cafe"], ["café"]),
+    "regex-ascii": (regex(r"^caf\w$"), ["cafe"], ["café"]),
     "regex-absent": (regex("key", match="not_contains"), [write("a.md", "key"), "Ok"], [A, "A key"]),
     "regex-count": (regex("a", match="count:2"), ["a a"], ["a a a"]),
     "regex-files": (regex("^d/a.md$", flags="m", target="files"), [write("d/a.md"), B], [A, "d/a.md"]),

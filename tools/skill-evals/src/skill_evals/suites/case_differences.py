@@ -45,9 +45,10 @@ def difference(before: Case | None, now: Case) -> str:
 
 
 def file_names(cases: Sequence[Case]) -> set[str]:
-    """The names, without their folders, of the files that go into these cases' workspaces."""
+    """The names, without their folders, of the files that these cases are made of."""
     paths = {path for case in cases for path, _ in _files_in(case.input.task)}
-    return {PurePosixPath(path).name for path in paths}
+    read = {path.name for case in cases for path in (case.path, *case.read_from)}
+    return read | {PurePosixPath(path).name for path in paths}
 
 
 def _limits(case: Case) -> tuple[float | None, float | None]:

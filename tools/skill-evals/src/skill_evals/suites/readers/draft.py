@@ -42,6 +42,7 @@ class Draft:
 
     `messages` are the user's. `loads` says which skills should load, and which should not.
     `expected` has the checks as the file wrote them, for people to read and for their hash.
+    `mock_checks` come with the suite's mocks, and so say nothing of what kind of case this is.
     """
 
     path: Path
@@ -53,6 +54,7 @@ class Draft:
     scenario: Scenario = field(default_factory=Scenario)
     checks: list[Check] = field(default_factory=list)
     checks_by_turn: dict[int, list[Check]] = field(default_factory=dict)
+    mock_checks: list[Check] = field(default_factory=list)
     loads: list[tuple[str, bool]] = field(default_factory=list)
     expected: dict[str, Any] = field(default_factory=dict)
     unread: list[OtherKey] = field(default_factory=list)
@@ -167,7 +169,7 @@ class Draft:
         checks = list(self.checks)
         if not (checks or self.checks_by_turn or self.loads):
             checks.append(task_checks.nothing_to_check())
-        checks += self._load_checks(None)
+        checks += [*self.mock_checks, *self._load_checks(None)]
         turns = [
             TurnChecks(text, tuple(self.checks_by_turn.get(number, ())))
             for number, text in enumerate(self.messages)
@@ -203,7 +205,7 @@ class Draft:
         )
         offered = [*self.skills, *siblings]
         case = building.trigger_case(case, task.prompt, Activation(wanted), task, offered)
-        checks = tuple(self._load_checks(tuple(each.name for each in offered)))
+        checks = (*self.mock_checks, *self._load_checks(tuple(each.name for each in offered)))
         return self._hashed(replace(case, checks=checks, expected=self.expected))
 
     def _load_checks(self, offered: tuple[str, ...] | None) -> Iterator[Check]:

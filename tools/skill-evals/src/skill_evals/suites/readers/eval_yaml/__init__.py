@@ -17,7 +17,7 @@ def _is_vally(path: Path) -> bool:
 
 
 def _is_dotnet(path: Path) -> bool:
-    marks = (rb"^scenarios:", rb"^[\s-]+prompt:")
+    marks = (rb"^scenarios:", rb"[\s{,]prompt:")
     return _is_named_so(path) and all(mentions(path, each, or_is_empty=False) for each in marks)
 
 

@@ -7,7 +7,7 @@ from functools import partial, reduce
 from pathlib import Path
 from typing import Any
 
-from skill_evals.checks.agent import UnobservedError, fits, work_of
+from skill_evals.checks.agent import UnobservedError, fits
 from skill_evals.checks.matchers.base import ABSENT, member
 from skill_evals.checks.matchers.dialects import Dialect
 from skill_evals.checks.views import compact
@@ -50,8 +50,9 @@ class MockInput(Check):
 
     def apply(self, answer: Answer) -> list[Outcome]:
         name = f"mock {self.server}/{self.tool} {self.path}".strip()
+        work = answer.transcript.work
         try:
-            for call in work_of(answer.transcript).stub_calls:
+            for call in work.stub_calls if work else ():
                 value = _at(call.input, self.path)
                 if (call.server, call.name) == (self.server, self.tool) and not self.accepts(value):
                     got = "nothing" if value is ABSENT else show(value)
@@ -104,10 +105,10 @@ def _rule(draft: Draft, server: str, tool: str, path: Path) -> StubRule:
     for field in (expect := keys.part("expect")).values:
         draft.expected.setdefault(f"mock {server}/{tool}", {})[field] = expect.data(field)
         described, accepts = show(expect.data(field)), _test_for(expect, field)
-        draft.checks.append(MockInput(server, tool, field, described, accepts))
+        draft.mock_checks.append(MockInput(server, tool, field, described, accepts))
     if path.stem == "_server" or keys.choice("type", ("fixed", "agent"), "fixed") == "agent":
         draft.warnings.append(Problem(path, f"{_PLAYED}. A case that calls it cannot pass."))
-        draft.checks.append(MockInput(server, tool, "", "no call", _refuse))
+        draft.mock_checks.append(MockInput(server, tool, "", "no call", _refuse))
         return StubRule(None, (Response("This test has no answer.", exit=1),), lambda given: True)
     response = Response(body, exit=int(keys.flag("error")))
     draft.unread += keys.unread()
