@@ -51,16 +51,24 @@ def test_the_same_cases_on_another_client(project, judging):
 @pytest.mark.parametrize(
     ("grader", "steps", "verdict"),
     [
-        (regex("key", match="not_contains"), [400], "ERROR"),
+        (regex("key", match="not_contains"), [401], "ERROR"),
+        (regex("key", match="not_contains"), [""], "FAIL"),
         (regex("key", match="not_contains"), ["Please sign in."], "FAIL"),
         (regex("key", match="not_contains"), ["Paris."], "FAIL"),
         (used("Read"), [read("absent.txt")], "FAIL"),
         (used("mcp__mail__send", min=0, max=0), [read("absent.txt")], "ERROR"),
     ],
-    ids=["a dead model", "a notice", "only guards", "a call that failed", "no such tool"],
+    ids=[
+        "a refused key",
+        "a blank",
+        "a notice",
+        "only guards",
+        "a call that failed",
+        "no such tool",
+    ],
 )
 def test_where_we_are_stricter(project, judging, grader, steps, verdict):
     plugin_suite.write_plugin(project)
-    write_case(project, "one", grader, allowed_tools=["Read"])
+    write_case(project, "one", grader, allowed_tools=["Read"], timeout_seconds=10)
     judging.script = {"Do one": steps}
     assert (theirs(project), ours()) == ({"one": "PASS"}, {"one": verdict})
