@@ -12,7 +12,7 @@ from xml.etree import ElementTree
 import pytest
 
 import skill_evals
-from support import agent_suite, reviews
+from support import agent_suite, every_format, reviews
 from support.agents import needs_a_sandbox, tasks
 from support.processes import posix_only
 from support.project import run
@@ -74,6 +74,7 @@ def watch(server, green, verdicts):
 
 def by_command(server, path, *flags):
     done = run(path, "--model", "openai:m", "--json", *flags)
+    assert done.out, done.err
     cases = json.loads(done.out)["cases"]
     return watch(server, done.code == 0, ((c["id"].split("/")[-1], c["verdict"]) for c in cases))
 
@@ -191,3 +192,18 @@ def test_the_tool_loop_gives_the_same_verdicts(project, scripted):
     api = by_api(scripted, "skills/notes", judge=None, tools="all", allow_commands=True)
     assert api == command
     assert by_pytest(scripted, "skills/notes", "tools=all", "allow-commands") == command
+
+
+@posix_only
+def test_other_tools_formats_give_the_same_verdicts(project, scripted, judging):
+    every_format.write_repository(project)
+    project.case()
+    project.commit()
+    scripted.script, scripted.calls = every_format.SCRIPT, scripted.requests
+    flags = ("tools=all", "allow-commands", "judge=anthropic:judge")
+    command = by_command(scripted, ".", *(f"--{flag}" for flag in flags))
+    passed = sum(n for (_, verdict), n in command.verdicts.items() if verdict == "PASS")
+    assert passed == every_format.CASES
+    api = by_api(scripted, ".", judge="anthropic:judge", tools="all", allow_commands=True)
+    assert api == command
+    assert by_pytest(scripted, ".", *flags) == command

@@ -10,7 +10,7 @@ from skill_evals.core.errors import Problem, display_path
 from skill_evals.core.formatting import natural_key
 from skill_evals.suites.project import project_root
 
-_SAY_NOTHING = {"skills", "plugins", "evals"}
+_SAY_NOTHING = {"skills", "plugins", "evals", "tests"}
 
 
 def id_order(case_id: str) -> list[list[tuple[str, int]]]:

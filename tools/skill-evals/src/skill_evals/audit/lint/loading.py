@@ -12,7 +12,7 @@ from skill_evals.suites.set_aside import Aside
 RULES = RuleSet[Project]()
 
 # The readers' words for what is left out and hides no check.
-_CHANGES_NO_VERDICT = re.compile(rf"\bis not used\b|stands in (?:{'|'.join(Aside)})")
+_CHANGES_NO_VERDICT = re.compile(rf"\b(?:is|are) not used\b|stands in (?:{'|'.join(Aside)})")
 
 
 @RULES.add("placeholder", Severity.ERROR)
