@@ -65,6 +65,7 @@ nav:
           - docs/suites.md
           - docs/tasks.md
           - docs/scenarios.md
+          - docs/formats.md
           - docs/grading.md
           - docs/rubrics.md
           - docs/models.md
