@@ -18,6 +18,7 @@ from skill_evals.engine import evaluate as engine
 from skill_evals.engine.options import RunOptions
 from skill_evals.engine.prepare import PreparedRun, prepare, prepare_reply
 from skill_evals.models.config import ModelFunction
+from skill_evals.runlog.history import find_log
 from skill_evals.runlog.merge import read_merged
 from skill_evals.runlog.run import Run
 from skill_evals.suites.loading import load, raise_for_problems
@@ -129,7 +130,7 @@ def read_run(*paths: StrPath) -> RunResult:
     if not paths:
         raise SkillEvalError("read_run needs at least one path.")
     with calling_from(Path.cwd(), _as_keyword):
-        return _public(read_merged([Path(path) for path in paths]))
+        return _public(read_merged([find_log(Path(path)) for path in paths]))
 
 
 def _prepare(

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
 
-from skill_evals.analysis.check_counts import CheckTally
-from skill_evals.analysis.summary import Spend, Tally, replies_of
 from skill_evals.core.model import Role
 from skill_evals.core.verdicts import Verdict
+from skill_evals.runlog.check_counts import CheckTally
 from skill_evals.runlog.events import ArmRecord
 from skill_evals.runlog.run import Result, Run
+from skill_evals.runlog.summary import Spend, Tally, replies_of
 from skill_evals.stats.intervals import Interval, wilson
 from skill_evals.stats.reliability import pass_at_k, pass_hat_k
 

@@ -27,6 +27,7 @@ class Decision:
     gated: bool
     evaluated: bool
     findings: tuple[GateNote, ...]
+    partial: bool = False
 
     @property
     def status(self) -> ExitCode:
@@ -45,6 +46,8 @@ class Decision:
             return "Gate missed" if self.gated else "Failed"
         if not self.evaluated:
             return "Nothing was evaluated"
+        if self.partial:
+            return "Passed, in a partial run"
         return "Gate met" if self.gated else "Passed"
 
 

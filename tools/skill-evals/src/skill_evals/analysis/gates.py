@@ -37,13 +37,15 @@ class Gates:
         findings = [*_about_the_run(run), *_about_the_trials(run)]
         gated = self._tolerant or self.limits.allow_manual or self.limits.allow_stale
         gated |= run.header.settings.confirm > 0
+        if run.header.scope.partial and self.limits.rates_the_suite:
+            findings.append(GateNote(ExitCode.INCOMPLETE, "A partial run meets no rate or score"))
         for arm in run.header.arms_under_test:
             name = arm.name if run.label(arm) else ""
             for each in self._about_the_arm(run, arm):
                 findings.append(replace(each, about=", ".join(filter(None, (each.about, name)))))
             gated |= any(gate.threshold is not None for gate in self._score_gates(run, arm, {}))
         evaluated = any(result.trials and not result.stale for result in run.results())
-        return Decision(gated, evaluated, tuple(findings))
+        return Decision(gated, evaluated, tuple(findings), bool(run.header.scope.partial))
 
     def reruns(self, run: Run) -> Iterator[Job]:
         """The work of confirming each new failure that would decide the gate."""
@@ -55,6 +57,7 @@ class Gates:
     def baseline_arm(self, arm: ArmRecord) -> ArmRecord | None:
         if self.baseline is None:
             return None
+        require_whole(self.baseline, "be a baseline")
         arms = self.baseline.header.arms_under_test
         if matching := [each for each in arms if each.name == arm.name or len(arms) == 1]:
             return matching[0]
@@ -163,6 +166,14 @@ class Gates:
         return (result.verdict is Verdict.MANUAL or bool(unknown)) and not excused
 
 
+def require_whole(run: Run, purpose: str) -> None:
+    if partial := run.header.scope.partial:
+        raise SkillEvalError(
+            f"a run with --{partial} is partial, and cannot {purpose}. Name a full run; "
+            "`skill-eval history` lists them."
+        )
+
+
 def _excused(slips: Sequence[Result], confirmation: Confirmation) -> GateNote:
     items = (
         f"{r.case.id}: {confirmation.clean_reruns(r)} of {len(r.reruns)} reruns were clean"
@@ -181,6 +192,9 @@ def _about_the_run(run: Run) -> Iterator[GateNote]:
         yield GateNote(ExitCode.OK, "Nothing here changed since", (header.scope.changed_since,))
     elif not (header.shard or header.scope.changed_since or any(r.trials for r in run.results())):
         yield GateNote(ExitCode.INCOMPLETE, "No case was run")
+    if partial := header.scope.partial:
+        others = count(len(header.scope.left_out), "other case")
+        yield GateNote(ExitCode.OK, f"A partial run, by --{partial}, which left out {others}")
     if header.scope.not_read:
         yield GateNote(ExitCode.OK, "Not read, and so not tested", header.scope.not_read)
     if header.edited_recordings:

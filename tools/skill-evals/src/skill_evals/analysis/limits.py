@@ -13,3 +13,8 @@ class GateLimits:
     allow_manual: bool = False
     allow_removed: bool = False
     allow_stale: bool = False
+
+    @property
+    def rates_the_suite(self) -> bool:
+        """Whether a gate is on a figure over all cases, which a few of them cannot meet."""
+        return (self.min_pass_rate, self.min_score, self.max_drop) != (None, None, None)

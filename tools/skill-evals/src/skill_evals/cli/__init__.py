@@ -23,6 +23,8 @@ _GROUPS = {
     },
     "Run them": {
         "run": "Print the prompts or, with a model named, run and grade",
+        "show": "Print one case of a run: what was sent, said and checked",
+        "history": "List the runs, or what became of one case",
         "report": "Merge run logs, gate them and write reports",
         "compare": "Compare two models or versions of a skill, case by case",
     },
@@ -36,7 +38,8 @@ _GROUPS = {
 }
 _COMMANDS = tuple(name for group in _GROUPS.values() for name in group)
 _OWN_FLAGS = ("-h", "--help", "--version")
-_ONCE_PATHS = ("list",)  # Commands that came after the first release.
+# Commands that came after the first release.
+_ONCE_PATHS = ("init", "list", "show", "history", "improve")
 
 
 def _holds_a_suite(path: Path) -> bool:

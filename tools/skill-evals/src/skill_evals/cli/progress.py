@@ -3,10 +3,10 @@
 import asyncio
 import signal
 import sys
-from collections.abc import Iterator
+from collections.abc import Coroutine, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from skill_evals.cli import output
 from skill_evals.core.errors import display_path
@@ -14,6 +14,8 @@ from skill_evals.engine.evaluate import Listener, evaluate
 from skill_evals.engine.prepare import PreparedRun
 from skill_evals.runlog.events import Event, GradeEvent
 from skill_evals.runlog.run import Run
+
+Value = TypeVar("Value")
 
 
 class ProgressBar(Listener):
@@ -65,16 +67,19 @@ class ProgressBar(Listener):
 
 def evaluate_in_terminal(prepared: PreparedRun, bar: ProgressBar | None = None) -> Run:
     """Raises KeyboardInterrupt, after ending the log, on Ctrl-C, SIGTERM or SIGHUP."""
-
-    async def until_signalled() -> Run:
-        _cancel_on_termination()
-        return await evaluate(prepared, bar)
-
     with closing(bar := bar or ProgressBar(len(prepared.trials))):
-        try:
-            return asyncio.run(until_signalled())
-        except asyncio.CancelledError:
-            raise KeyboardInterrupt from None
+        return until_signalled(evaluate(prepared, bar))
+
+
+def until_signalled(work: Coroutine[Any, Any, Value]) -> Value:
+    async def main() -> Value:
+        _cancel_on_termination()
+        return await work
+
+    try:
+        return asyncio.run(main())
+    except asyncio.CancelledError:
+        raise KeyboardInterrupt from None
 
 
 def _cancel_on_termination() -> None:

@@ -1,6 +1,7 @@
 """The end that `run` and `report` share: summary, gates, report files and exit status."""
 
-from collections.abc import Callable, Iterator
+import shlex
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 import click
@@ -8,16 +9,20 @@ import click
 from skill_evals.analysis.decision import Decision
 from skill_evals.analysis.gates import Gates
 from skill_evals.analysis.holdout import concealed, concealed_result
-from skill_evals.analysis.summary import spending
 from skill_evals.cli import output
 from skill_evals.cli.options.reports import GateOptions, ReportOptions
-from skill_evals.core.errors import InputError
+from skill_evals.core.case import HOLDOUT
+from skill_evals.core.errors import InputError, display_path
 from skill_evals.core.exitcodes import ExitCode
+from skill_evals.core.formatting import one_line
 from skill_evals.core.verdicts import Verdict
 from skill_evals.reports import github, html, junit, markdown, terminal
 from skill_evals.reports.json_data import run_data
+from skill_evals.runlog.files import read_run
+from skill_evals.runlog.history import is_the_latest
 from skill_evals.runlog.merge import read_merged
 from skill_evals.runlog.run import Result, Run
+from skill_evals.runlog.summary import spending
 
 Render = Callable[[Run, Decision], str]
 
@@ -76,6 +81,30 @@ class RunReporter:
             output.problems(error.problems)
             return decision.status or ExitCode.INCOMPLETE
         return decision.status
+
+    def suggest_show(self, run: Run, logs: Sequence[Path]) -> None:
+        """Names the case that most needs reading, and its log unless that is the latest."""
+        finished = (r for r in run.results() if r.arm.under_test and r.finished)
+        unpassed = [r for r in finished if r.verdict not in (Verdict.PASS, Verdict.SKIP)]
+        if not unpassed:
+            return
+        decision = self.gates.decide(run)
+        blamed = {i.partition(": ")[0] for f in decision.findings if f.status for i in f.items}
+        case_id = min(
+            unpassed,
+            key=lambda r: (
+                HOLDOUT in r.case.tags,
+                r.case.id not in blamed,
+                r.verdict is not Verdict.FAIL,
+            ),
+        ).case.id
+        holders = (log for log in logs if case_id in read_run(log).header.planned)
+        log = next(holders) if len(logs) > 1 else logs[0]
+        words = ["--", case_id] if case_id.startswith("-") else [case_id]
+        if not is_the_latest(log):
+            words = ["--run", display_path(log), *words]
+        say = output.note if self.options.as_json else output.result
+        say(one_line(f"To see why: {shlex.join(['skill-eval', 'show', *words])}"))
 
     def _write_reports(self, run: Run, decision: Decision) -> None:
         for path, _, render in self._files():

@@ -71,7 +71,8 @@ class Task:
     """What an agent is given: a prompt, input files and the skills to install.
 
     `skills` has the files of each skill. If there are `commands`, they run in place of an agent.
-    If the skills are those of a `plugin`, that is under test as a whole.
+    If the skills are those of a `plugin`, that is under test as a whole. A skill may also
+    stand `in_a_plugin` and be tested alone.
     """
 
     prompt: str
@@ -83,6 +84,7 @@ class Task:
     scenario: Scenario = field(default_factory=Scenario)
     not_installed: tuple[str, ...] = ()  # Files of the skill that are left out, and why.
     plugin: str = ""
+    in_a_plugin: bool = False
 
     @cached_property
     def skill_files(self) -> dict[str, File]:

@@ -19,8 +19,10 @@ from skill_evals.engine.resume import record_logged_replies
 from skill_evals.models.config import PRESETS, ModelConfig
 from skill_evals.models.recording.replay import ModelRecordings
 from skill_evals.runlog.events import EndEvent, Event
-from skill_evals.runlog.files import LogWriter, default_log_path, now
+from skill_evals.runlog.files import LogWriter, now
+from skill_evals.runlog.history import add_to_history, new_log_path
 from skill_evals.runlog.run import Run
+from skill_evals.runlog.summary import totals_of
 
 INTERRUPTED = "it was interrupted"
 _NAMELESS = ("python:<lambda>", "python:partial")
@@ -56,10 +58,14 @@ async def evaluate(
             try:
                 await runner.run()
             except asyncio.CancelledError:
-                emit(EndEvent(finished=now(), stopped=INTERRUPTED))
+                emit(_end(prepared.run, INTERRUPTED))
                 raise
-            emit(EndEvent(finished=now(), stopped=runner.stopped))
+            emit(_end(prepared.run, runner.stopped))
     return prepared.run
+
+
+def _end(run: Run, stopped: str | None) -> EndEvent:
+    return EndEvent(finished=now(), stopped=stopped, totals=totals_of(run))
 
 
 def evaluate_blocking(prepared: PreparedRun) -> Run:
@@ -123,8 +129,12 @@ def _open_models(
 @contextmanager
 def _emitting(prepared: PreparedRun, listener: Listener) -> Iterator[Callable[[Event], None]]:
     options = prepared.options
-    path = options.resume or options.out or (default_log_path() if options.always_log else None)
+    path = options.resume or options.out
+    if path is None and options.always_log:
+        path = new_log_path(in_history=options.in_history)
     log = LogWriter(options.root / path, prepared.log_size) if path else None
+    if log and options.in_history:
+        add_to_history(log.path)
 
     def emit(event: Event) -> None:
         if log:

@@ -13,6 +13,7 @@ from skill_evals.core.reply import Reply
 from skill_evals.models.canned import no_reply, stale_reply
 from skill_evals.runlog.events import ArmRecord, CaseEvent, ReplyEvent
 from skill_evals.runlog.files import RunLog, read_log
+from skill_evals.runlog.history import find_log
 from skill_evals.runlog.run import Run
 
 
@@ -102,7 +103,7 @@ def read_logged_replies(target: str, role: Role) -> LoggedReplies:
     """`target` is `LOG`, or `LOG#NAME` for one of several models."""
     root = caller_root()
     file, _, name = (target, "", "") if (root / target).exists() else target.partition("#")
-    log = read_log(root / Path(file).expanduser())
+    log = read_log(root / find_log(Path(file).expanduser()))
     header = _run_of(log, file, name, role).header
     arms = {arm.name: arm for arm in header.arms if name in ("", arm.model.name)}
     # A later run in the log may have got less far than an earlier one of the same models.

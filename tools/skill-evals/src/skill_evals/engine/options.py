@@ -68,3 +68,4 @@ class RunOptions(SelectionOptions):
     out: Path | None = None
     resume: Path | None = None
     always_log: bool = False  # To a new file, if neither of those two is given.
+    in_history: bool = False  # Whether it becomes `last`.

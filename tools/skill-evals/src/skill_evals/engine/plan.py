@@ -100,6 +100,7 @@ class Plan:
     replay: bool
     edited_recordings: tuple[str, ...]
     labels: Labels
+    commit: str | None
 
     def trials(self) -> Iterator[PlannedTrial]:
         """Case by case, so that a change in a service over time touches all arms alike."""
@@ -125,6 +126,7 @@ class Plan:
         header = events.HeaderEvent(
             harness=__version__,
             started=now(),
+            commit=self.commit,
             settings=self.settings,
             arms=tuple(arm.record for arm in self.arms),
             extra_arms=tuple(arm.record for arm in self.extra_arms),

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
@@ -26,6 +27,7 @@ from skill_evals.runlog.repeats import RunSettings, default_repeats
 from skill_evals.runlog.run import Run
 from skill_evals.solvers.base import GivenReplies
 from skill_evals.solvers.scripts import ScriptSolver
+from skill_evals.suites.git import Repository
 from skill_evals.suites.loading import raise_for_problems, steps_of
 from skill_evals.suites.selection import Note, SelectedCases, read_suites, select_cases
 from skill_evals.suites.versions import with_skill_at
@@ -146,7 +148,14 @@ def _plan(
         replay=options.replay is not None,
         edited_recordings=edited_recordings(store, options) if store else (),
         labels=read_labels(options.root / options.labels) if options.labels else Labels(),
+        commit=_commit(selected.matching[0]) if options.in_history or options.out else None,
     )
+
+
+def _commit(case: Case) -> str | None:
+    with suppress(SkillEvalError):
+        return Repository.holding(case.path).head()
+    return None
 
 
 def _arms(options: RunOptions, models: Sequence[ModelConfig], cases: Sequence[Case]) -> list[Arm]:

@@ -8,7 +8,7 @@ from skill_evals.core.case import Case
 from skill_evals.core.errors import SkillEvalError
 from skill_evals.engine.options import RunOptions
 from skill_evals.models.config import AGENT_KINDS, ModelConfig
-from skill_evals.runlog.files import STATE_FOLDER
+from skill_evals.runlog.history import STATE_FOLDER
 from skill_evals.suites.project import project_root
 from skill_evals.workspace.sandbox import Sandbox
 

@@ -16,7 +16,7 @@ class Budget:
 
     max_calls: int | None = None
     max_cost: float | None = None
-    _calls: int = 0
+    calls: int = 0
     _under_way: int = 0
     _spent: float = 0
     _dearest: float | None = None
@@ -24,11 +24,17 @@ class Budget:
     # Each wait has an event of its own, so that the budget is bound to no event loop.
     _waiting: list[asyncio.Event] = field(default_factory=list)
 
+    @property
+    def is_spent(self) -> bool:
+        if self.max_calls is not None and self.calls >= self.max_calls:
+            return True
+        return self.max_cost is not None and (self._cost_is_unknown or self._spent >= self.max_cost)
+
     async def admit(self) -> None:
         while not self._has_room():
             self._waiting.append(settled := asyncio.Event())
             await settled.wait()
-        if self.max_calls is not None and self._calls >= self.max_calls:
+        if self.max_calls is not None and self.calls >= self.max_calls:
             raise FatalModelError(f"{option('max-calls')} {self.max_calls} is reached")
         if self.max_cost is not None and self._cost_is_unknown:
             raise FatalModelError(
@@ -36,7 +42,7 @@ class Budget:
             )
         if self.max_cost is not None and self._spent >= self.max_cost:
             raise FatalModelError(f"{option('max-cost')} {self.max_cost:g} is reached")
-        self._calls += 1
+        self.calls += 1
         self._under_way += 1
 
     def settle(self, reply: Reply | None, prices: Prices | None) -> None:

@@ -4,13 +4,13 @@ from dataclasses import asdict
 from typing import Any
 
 from skill_evals.analysis.arms import arms_of
-from skill_evals.analysis.check_counts import CheckTally
 from skill_evals.analysis.comparison import comparisons_in
 from skill_evals.analysis.decision import Decision
-from skill_evals.analysis.summary import Spend
 from skill_evals.core.model import Role
 from skill_evals.reports.comparison_text import arm_data, comparison_data
+from skill_evals.runlog.check_counts import CheckTally
 from skill_evals.runlog.run import Result, Run
+from skill_evals.runlog.summary import Spend
 
 
 def run_data(run: Run, decision: Decision) -> dict[str, Any]:
@@ -20,6 +20,7 @@ def run_data(run: Run, decision: Decision) -> dict[str, Any]:
         "version": 1,
         "exit_status": decision.status,
         "stopped": run.cut_short,
+        "partial": run.header.scope.partial or None,
         "findings": [asdict(finding) for finding in decision.shown],
         "arms": [arm_data(arm) for arm in arms_of(run)],
         "comparisons": [comparison_data(each) for each in comparisons_in(run)],

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from skill_evals.analysis.arms import arms_of
 from skill_evals.analysis.comparison import Comparison, comparisons_in
 from skill_evals.analysis.decision import Decision, GateNote
-from skill_evals.analysis.summary import Tally, replay_notice, spending
 from skill_evals.core.formatting import count
 from skill_evals.core.verdicts import Verdict
 from skill_evals.reports.comparison_text import comparison_markdown
 from skill_evals.reports.markup import block, cell, code, table
 from skill_evals.runlog.run import Result, Run
+from skill_evals.runlog.summary import Tally, replay_notice, spending
 
 MARK = "<!-- skill-eval report -->"
 # GitHub takes 65,536 characters in a comment, and 1 MiB in a job summary.

@@ -8,13 +8,13 @@ import click
 from skill_evals.analysis.arms import arms_of
 from skill_evals.analysis.comparison import comparisons_in
 from skill_evals.analysis.decision import Decision
-from skill_evals.analysis.summary import Tally, replay_notice
 from skill_evals.core.formatting import count, one_line, visible
 from skill_evals.core.verdicts import Grade, Verdict
 from skill_evals.engine.estimate import CallEstimate, Forecast
 from skill_evals.reports.comparison_text import comparison_lines
 from skill_evals.reports.work import reply_parts, system_prompt
 from skill_evals.runlog.run import Result, Run
+from skill_evals.runlog.summary import Tally, replay_notice
 from skill_evals.stats.paired import FEWEST_FLIPS, MARGIN
 
 _COLOURS = {
@@ -27,7 +27,7 @@ _COLOURS = {
 
 
 def result_lines(run: Run, result: Result, *, verbose: bool, colour: bool) -> Iterator[str]:
-    yield f"{_label(result.verdict, colour)} {one_line(result.case.id + run.label(result.arm))}"
+    yield heading(run, result, colour)
     if len(result.trials) > max(1, result.count(Verdict.PASS)):
         yield f"  {result.standing}, and needs {result.need}"
     if result.score is not None:
@@ -44,15 +44,20 @@ def result_lines(run: Run, result: Result, *, verbose: bool, colour: bool) -> It
         yield from _evidence(result)
 
 
+def heading(run: Run, result: Result, colour: bool) -> str:
+    name = one_line(result.case.id + run.label(result.arm))
+    return f"{verdict_label(result.verdict, colour)} {name}"
+
+
 def check_lines(case_id: str, grade: Grade, *, colour: bool) -> Iterator[str]:
     """Every check, and not only those that failed."""
-    yield f"{_label(grade.verdict, colour)} {one_line(case_id)}"
+    yield f"{verdict_label(grade.verdict, colour)} {one_line(case_id)}"
     for outcome in grade.outcomes:
         yield f"  {outcome.status:<8} {one_line(outcome.reason)}"
     yield from (f"  note: {one_line(note)}" for note in grade.notes)
 
 
-def _label(verdict: Verdict, colour: bool) -> str:
+def verdict_label(verdict: Verdict, colour: bool) -> str:
     text = f"{verdict:<7}"
     return click.style(text, fg=_COLOURS[verdict], bold=True) if colour else text
 
@@ -107,15 +112,15 @@ def _estimate_line(name: str, estimate: CallEstimate, bound: str) -> str:
 
 
 def _evidence(result: Result) -> Iterator[str]:
-    yield _quoted("SYSTEM PROMPT", system_prompt(result))
-    yield _quoted("USER PROMPT", result.case.user)
+    yield quoted("SYSTEM PROMPT", system_prompt(result))
+    yield quoted("USER PROMPT", result.case.user)
     for trial in result.trials:
         for event in (each for each in trial.replies if not each.step):
             if event.prompt:
-                yield _quoted("JUDGE'S PROMPT", event.prompt.text)
-            yield _quoted("JUDGE'S REPLY" if event.prompt else "REPLY", event.reply.text)
-            yield from (_quoted(one_line(t), text) for t, text in reply_parts(event.reply))
+                yield quoted("JUDGE'S PROMPT", event.prompt.text)
+            yield quoted("JUDGE'S REPLY" if event.prompt else "REPLY", event.reply.text)
+            yield from (quoted(one_line(t), text) for t, text in reply_parts(event.reply))
 
 
-def _quoted(title: str, text: str) -> str:
+def quoted(title: str, text: str) -> str:
     return f"  --- {title} ---\n" + textwrap.indent(visible(text).rstrip(), "  | ", lambda _: True)

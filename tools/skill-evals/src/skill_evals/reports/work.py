@@ -1,5 +1,6 @@
 """What an agent did, as titles and texts for a report."""
 
+import sys
 from collections.abc import Iterator
 
 from skill_evals.core.formatting import shorten, show
@@ -15,23 +16,25 @@ def system_prompt(result: Result) -> str:
     return result.case.system
 
 
-def reply_parts(reply: Reply | None) -> Iterator[tuple[str, str]]:
-    """A conversation is told turn by turn."""
+def reply_parts(reply: Reply | None, *, whole: bool = False) -> Iterator[tuple[str, str]]:
+    """A conversation is told turn by turn. Long things are cut, unless it is to be `whole`."""
     for number, turn in enumerate(reply.turns if reply else (), 1):
-        parts = dict(work_parts(turn.work, always_messages=True)) or {"Reply": turn.text}
+        told = work_parts(turn.work, always_messages=True, whole=whole)
+        parts = dict(told) or {"Reply": turn.text}
         yield from ((f"Turn {number}: {title}", text) for title, text in parts.items())
     if reply and not reply.turns:
-        yield from work_parts(reply.work)
+        yield from work_parts(reply.work, whole=whole)
 
 
 def work_parts(
-    work: AgentOutput | None, *, always_messages: bool = False
+    work: AgentOutput | None, *, always_messages: bool = False, whole: bool = False
 ) -> Iterator[tuple[str, str]]:
     """What an agent did, as titles and texts."""
     if work is None:
         return
+    of_a_call, of_a_file = (sys.maxsize, sys.maxsize) if whole else (4000, 20_000)
     if work.calls or len(work.messages) > 2 or always_messages:
-        yield "Messages and tool calls", "\n".join(_conversation(work))
+        yield "Messages and tool calls", "\n".join(_conversation(work, of_a_call))
     if work.stub_calls:
         yield (
             "Calls of stubs",
@@ -39,14 +42,14 @@ def work_parts(
         )
     for name, file in work.files.items():
         other = "(a link)" if file.is_link else f"({file.size:,} bytes)"
-        yield f"Wrote {name}", other if file.readable is None else shorten(file.readable, 20_000)
+        yield f"Wrote {name}", other if file.readable is None else shorten(file.readable, of_a_file)
     if work.deleted:
         yield "Deleted", "\n".join(work.deleted)
     if work.stderr.strip():
         yield "Its stderr", work.stderr
 
 
-def _conversation(work: AgentOutput) -> Iterator[str]:
+def _conversation(work: AgentOutput, width: int) -> Iterator[str]:
     calls = work.calls or ()
     for position in range(len(calls) + 1):
         said = (each for each in work.messages if each.after_calls == position)
@@ -55,9 +58,9 @@ def _conversation(work: AgentOutput) -> Iterator[str]:
             marks = ", ".join(
                 filter(None, (call.ending, "by a subagent" if call.by_subagent else ""))
             )
-            yield f"{call.name} {show(call.input, 4000)}" + (f" ({marks})" if marks else "")
+            yield f"{call.name} {show(call.input, width)}" + (f" ({marks})" if marks else "")
             if call.output:
-                yield f"    {_continued(shorten(call.output, 4000))}"
+                yield f"    {_continued(shorten(call.output, width))}"
 
 
 def _continued(text: str) -> str:

@@ -85,6 +85,7 @@ class HeaderEvent:
     version: int = FORMAT_VERSION
     harness: str
     started: str
+    commit: str | None = field(default=None, metadata=IF_SET)
     settings: RunSettings
     arms: tuple[ArmRecord, ...]
     extra_arms: tuple[ArmRecord, ...] = ()
@@ -236,13 +237,40 @@ class GradeEvent:
         )
 
 
+@dataclass(frozen=True)
+class ArmTotals:
+    """How one arm did. `calls` and `cost` include the judge's."""
+
+    name: str
+    cases: int
+    passed: int
+    checks: int
+    checks_passed: int
+    calls: int
+    cost: float | None
+
+
+@dataclass(frozen=True)
+class RunTotals:
+    """A run in one line. `remarks` say why it is no whole, live run, such as `--failed`."""
+
+    started: str
+    commit: str | None
+    remarks: tuple[str, ...]
+    arms: tuple[ArmTotals, ...]
+
+
 @dataclass(frozen=True, kw_only=True)
 class EndEvent:
-    """The last event of a run. `stopped` says why it ended early, if it did."""
+    """The last event of a run. `stopped` says why it ended early, if it did.
+
+    `totals` only repeat what the other events say, so that many runs can be listed quickly.
+    """
 
     event: Literal["end"] = "end"
     finished: str
     stopped: str | None = None
+    totals: RunTotals | None = field(default=None, metadata=IF_SET)
 
 
 Event = HeaderEvent | CaseEvent | ReplyEvent | GradeEvent | EndEvent

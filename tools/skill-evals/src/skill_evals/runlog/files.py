@@ -2,7 +2,6 @@
 
 import contextlib
 import json
-import secrets
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -11,15 +10,15 @@ from pathlib import Path
 from typing import Any, BinaryIO, get_args
 
 from skill_evals.core import records
-from skill_evals.core.caller import caller_root, option
+from skill_evals.core.caller import option
 from skill_evals.core.errors import InputError, SkillEvalError, display_path
 from skill_evals.runlog.events import FORMAT_VERSION, CaseEvent, Event, HeaderEvent
 from skill_evals.runlog.run import Run
 
-STATE_FOLDER = Path(".skill-eval")
 _KINDS = {kind.event: kind for kind in get_args(Event)}
 _EVENT_START = '{"event"'
 _HEADER_START = '{"event": "header"'
+_OF_A_CASE = ('{"event": "case"', '{"event": "reply"', '{"event": "grade"')
 
 
 class LogWriteError(SkillEvalError):
@@ -30,15 +29,6 @@ def now() -> str:
     return datetime.now(UTC).isoformat(timespec="seconds")
 
 
-def default_log_path() -> Path:
-    """A new name in a folder that keeps itself out of git."""
-    with _writing(folder := caller_root() / STATE_FOLDER):
-        folder.mkdir(exist_ok=True)
-        if not (ignore := folder / ".gitignore").exists():
-            ignore.write_text("*\n", encoding="utf-8")
-    return folder / f"run-{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(2)}.jsonl"
-
-
 class LogWriter:
     """Appends to a run log. Each event is flushed at once, so that a killed run loses nothing.
 
@@ -47,7 +37,7 @@ class LogWriter:
 
     def __init__(self, path: Path, size: int | None = None) -> None:
         self.path = path
-        with _writing(path):
+        with writing(path):
             path.parent.mkdir(parents=True, exist_ok=True)
             self._file: BinaryIO = path.open("ab")
             try:
@@ -68,7 +58,7 @@ class LogWriter:
 
     def write(self, event: Event) -> None:
         line = json.dumps(event, default=records.stored_form, ensure_ascii=False)
-        with _writing(self.path):
+        with writing(self.path):
             self._file.write(records.to_bytes(f"{line}\n"))
             self._file.flush()
 
@@ -114,14 +104,17 @@ def run_fault(run: Run) -> str | None:
     return None
 
 
-def read_log(path: Path) -> RunLog:
+def read_log(path: Path, only_case: str | None = None) -> RunLog:
+    """With `only_case`, the events of most other cases are passed over, which is far quicker."""
     reader = _LogReader(RunLog(path))
+    mark = json.dumps(only_case, ensure_ascii=False) if only_case else ""
     try:
         reader.log.size = path.stat().st_size
         # A torn line may end in the middle of a character.
         with path.open(encoding="utf-8-sig", errors="replace") as lines:
             for number, line in enumerate(lines, 1):
-                if line.strip():
+                is_of_another_case = line.startswith(_OF_A_CASE) and mark not in line
+                if line.strip() and not is_of_another_case:
                     reader.read(number, line.strip())
     except OSError as error:
         raise InputError.at(path, f"cannot be read: {error.strerror}.") from None
@@ -234,7 +227,7 @@ def _lock(file: BinaryIO) -> bool:
 
 
 @contextlib.contextmanager
-def _writing(path: Path) -> Iterator[None]:
+def writing(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:

@@ -78,6 +78,7 @@ def _header(headers: Sequence[HeaderEvent]) -> HeaderEvent:
             inputs={
                 k: v for each in headers for k, v in each.scope.inputs.items() if k not in planned
             },
+            partial=max(header.scope.partial for header in headers),
             not_read=tuple(sorted({path for each in headers for path in each.scope.not_read})),
             held_out=tuple(sorted(held_out - planned, key=id_order)),
         ),

@@ -49,6 +49,11 @@ class Repository:
             raise SkillEvalError(f"git knows no revision {show(ref)}. {self._advice('Fetch it.')}")
         return found
 
+    def head(self) -> str | None:
+        """The commit that is checked out, with `-dirty` if a tracked file differs from it."""
+        done = self._run(["describe", "--always", "--dirty", "--exclude=*", "--abbrev=40"])
+        return None if done.returncode else done.stdout.decode().strip()
+
     def merge_base(self, ref: str) -> str:
         found = self._try("merge-base", self.commit(ref), "HEAD")
         if found is None:

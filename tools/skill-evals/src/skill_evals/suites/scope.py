@@ -8,6 +8,7 @@ from skill_evals.core.caller import option
 from skill_evals.core.case import HOLDOUT, Case
 from skill_evals.core.errors import SkillEvalError
 from skill_evals.core.formatting import count, did_you_mean, show
+from skill_evals.core.records import IF_SET
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,8 @@ class Scope:
 
     `left_out` has those that the selection admits, but that are unchanged or in another shard.
     `held_out` has those that were not run since they are holdout. `not_read` names what lies under
-    its paths and looks like a suite, but was not read.
+    its paths and looks like a suite, but was not read. A `partial` run, `failed` or `watch`, took
+    only some cases for a quick look, and says nothing of the suite.
     """
 
     selection: Selection = Selection()
@@ -72,6 +74,7 @@ class Scope:
     held_out: tuple[str, ...] = ()
     not_read: tuple[str, ...] = ()
     inputs: dict[str, str] = field(default_factory=dict)  # The hash of each left-out case's input.
+    partial: str = field(default="", metadata=IF_SET)
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """Loads cases, and chooses among them by tag, by id, by what changed and by shard."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -22,6 +22,14 @@ Note = Callable[[str], None]
 """Takes a line that the user should see, though it stops nothing."""
 
 
+@dataclass(frozen=True)
+class Subset:
+    """Narrows a run to the ids that `choose` gives. `name` is that of the flag which asked."""
+
+    name: str
+    choose: Callable[[Sequence[Case]], Collection[str]]
+
+
 @dataclass(frozen=True, kw_only=True)
 class SelectionOptions:
     """Which cases to take, and how to read them. `skill` is for files with none beside them."""
@@ -32,6 +40,7 @@ class SelectionOptions:
     keywords: tuple[str, ...] = ()
     holdout: bool = False
     changed: str | None = None
+    subset: Subset | None = None
     shard: tuple[int, int] | None = None
     skill: Path | None = None
     exact: bool = False
@@ -105,6 +114,9 @@ def select_cases(
         raise_for_problems(chosen)
     if options.changed is not None:
         chosen = _only_changed(chosen, everything, options, note, selection, other_reasons)
+    if options.subset:
+        wanted = options.subset.choose(matching)
+        chosen = [case for case in chosen if case.id in wanted]
     shard = None
     if options.shard:
         index, total = options.shard
@@ -113,7 +125,8 @@ def select_cases(
         chosen, shard = chosen[index - 1 :: total], Shard(index, total, whole)
     ids = {case.id for case in chosen}
     left_out = tuple(case.id for case in matching if case.id not in ids)
-    scope = Scope(selection, options.changed, left_out, held_out)
+    partial = options.subset.name if options.subset else ""
+    scope = Scope(selection, options.changed, left_out, held_out, partial=partial)
     return SelectedCases(chosen, matching, scope, shard)
 
 

@@ -20,7 +20,13 @@ from skill_evals.skill.document import SKILL_FILE, SkillDocument
 from skill_evals.skill.listing import listing_of, names_of
 from skill_evals.suites.discovery import holds_answers
 from skill_evals.suites.packaging import SkillPackage, package_of
-from skill_evals.suites.project import ProjectFiles, is_inside, project_root
+from skill_evals.suites.project import (
+    ProjectFiles,
+    folders_up_to_work_tree,
+    is_inside,
+    project_root,
+)
+from skill_evals.suites.set_aside import PLUGIN_MANIFEST
 from skill_evals.suites.skill_names import skill_name
 from skill_evals.suites.skill_search import SkillSearch, names_in_the_path
 
@@ -35,6 +41,11 @@ class InstallableSkill:
     @cached_property
     def name(self) -> str:
         return skill_name(self.path.parent)
+
+    @cached_property
+    def in_a_plugin(self) -> bool:
+        folders = folders_up_to_work_tree(self.path.parent)
+        return any((folder / PLUGIN_MANIFEST).parent.is_dir() for folder in folders)
 
     def is_called(self, name: str) -> bool:
         """By its folder, or by its frontmatter. Clients differ in which they use."""

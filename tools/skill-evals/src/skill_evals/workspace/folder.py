@@ -125,15 +125,19 @@ class Workspace:
             (self.root / name).mkdir()
         for_skills = self.task.skill_files.items()
         installed = {posixpath.normpath(f"{self.skills_dir}/{name}"): f for name, f in for_skills}
-        # The skills folder stands where a plugin has its own, so the folder above is the root.
+        if self.task.plugin or self.task.in_a_plugin:
+            self._fill_in_the_plugin_root(installed)
+        write_folder(self.folder, {**installed, **self.task.inputs})
+        self._look()
+
+    def _fill_in_the_plugin_root(self, installed: dict[str, File]) -> None:
+        """The skills folder stands where a plugin has its own, so the folder above is the root."""
         root = str((self.folder / self.skills_dir).parent)
         if self.task.plugin:
             self.env[PLUGIN_ROOT] = root
         for name, file in installed.items():
             if name.endswith(".md") and file.text and f"${{{PLUGIN_ROOT}}}" in file.text:
                 installed[name] = File.of(file.text.replace(f"${{{PLUGIN_ROOT}}}", root).encode())
-        write_folder(self.folder, {**installed, **self.task.inputs})
-        self._look()
 
 
 @asynccontextmanager

@@ -5,14 +5,13 @@ from pathlib import Path
 
 import click
 
-from skill_evals.analysis.summary import replay_notice
 from skill_evals.audit.judges import screening
 from skill_evals.audit.judges.calibration import Calibration
 from skill_evals.audit.judges.render import calibration_data, calibration_lines
 from skill_evals.checks.judging.labels import read_labels
 from skill_evals.cli import output
 from skill_evals.cli.commands.label import DEFAULT_LABELS
-from skill_evals.cli.options.base import FILE, GroupedCommand, flag, group, refuse_given, value
+from skill_evals.cli.options.base import RUN, GroupedCommand, flag, group, refuse_given, value
 from skill_evals.cli.options.models import MODELS
 from skill_evals.cli.options.recordings import BUDGET, OUT, RECORDINGS
 from skill_evals.cli.options.run import RunFlags
@@ -24,6 +23,7 @@ from skill_evals.engine.options import RunOptions
 from skill_evals.engine.prepare import prepare
 from skill_evals.runlog.merge import read_merged
 from skill_evals.runlog.run import Run
+from skill_evals.runlog.summary import replay_notice
 
 _FOR_ASKING = (
     MODELS.only("judge", "grader_cli", "votes", "constrain", "grader_timeout", "jobs", "config")
@@ -34,7 +34,7 @@ _FOR_ASKING = (
 
 
 @click.command("calibrate", cls=GroupedCommand)
-@click.argument("logs", nargs=-1, metavar="[RUN]...", type=FILE)
+@click.argument("logs", nargs=-1, metavar="[RUN]...", type=RUN)
 @group(
     "Calibrating",
     value("--labels path FILE", "Labels or labelled pairs. Default: see above."),

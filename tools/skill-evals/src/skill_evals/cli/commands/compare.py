@@ -10,12 +10,13 @@ import click
 
 from skill_evals.analysis.arms import ArmResults, arms_of, pairs_among
 from skill_evals.analysis.comparison import FLOOR, Comparison
+from skill_evals.analysis.gates import require_whole
 from skill_evals.analysis.holdout import concealed
 from skill_evals.analysis.preference import Preference
 from skill_evals.audit.judges.pairwise import preference
 from skill_evals.cli import output
 from skill_evals.cli.options.base import (
-    FILE,
+    RUN,
     GroupedCommand,
     Number,
     flag,
@@ -45,7 +46,7 @@ _FOR_PREFERENCE = (
 
 
 @click.command("compare", cls=GroupedCommand)
-@click.argument("logs", nargs=-1, required=True, metavar="RUN [RUN]", type=FILE)
+@click.argument("logs", nargs=-1, required=True, metavar="RUN [RUN]", type=RUN)
 @group(
     "Comparing",
     value("--arm arms NAME", "Give it twice, to choose the first and the second.", multiple=True),
@@ -92,6 +93,9 @@ def command(
     With --judge, that model also says which reply is better, without names and in both orders.
     """
     runs = [read_merged([log]) for log in logs]
+    if require:
+        for run in runs:
+            require_whole(run, "meet --require")
     shown = runs if show_holdout else list(map(concealed, runs))
     comparisons = [Comparison(*pair, margin, floor) for pair in _pairs(logs, shown, arms)]
     for comparison in comparisons:

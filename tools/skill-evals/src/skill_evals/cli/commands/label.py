@@ -13,7 +13,7 @@ import click
 from skill_evals.audit.judges.sampling import JudgedCheck, draw, judged_checks
 from skill_evals.checks.judging.labels import Labels, read_labels
 from skill_evals.cli import output
-from skill_evals.cli.options.base import FILE, GroupedCommand, flag, group, value
+from skill_evals.cli.options.base import RUN, GroupedCommand, flag, group, value
 from skill_evals.core.check import Question
 from skill_evals.core.errors import SkillEvalError, display_path
 from skill_evals.core.files import read_text
@@ -24,7 +24,7 @@ DEFAULT_LABELS = Path("labels.jsonl")
 
 
 @click.command("label", cls=GroupedCommand)
-@click.argument("logs", nargs=-1, required=True, metavar="RUN...", type=FILE)
+@click.argument("logs", nargs=-1, required=True, metavar="RUN...", type=RUN)
 @group(
     "Labelling",
     value("--labels path FILE", "Add to this file. Default: labels.jsonl.", default=DEFAULT_LABELS),

@@ -8,7 +8,7 @@ import click
 
 from skill_evals.analysis.holdout import concealed
 from skill_evals.cli import output
-from skill_evals.cli.options.base import FILE, GroupedCommand, group, value
+from skill_evals.cli.options.base import RUN, GroupedCommand, group, value
 from skill_evals.cli.options.reports import GATES, REPORTS, GateOptions, ReportOptions
 from skill_evals.cli.results import RunReporter
 from skill_evals.core.errors import InputError, display_path
@@ -21,7 +21,7 @@ from skill_evals.runlog.run import Run
 
 
 @click.command("report", cls=GroupedCommand)
-@click.argument("logs", nargs=-1, required=True, metavar="RUN...", type=FILE)
+@click.argument("logs", nargs=-1, required=True, metavar="RUN...", type=RUN)
 @GATES + REPORTS
 @group(
     "Other files",
@@ -52,7 +52,9 @@ def command(
         _export(run if reports.show_holdout else concealed(run), skill_creator)
     for result in run.results():
         reporter.show(run, result)
-    return reporter.conclude(run)
+    if (status := reporter.conclude(run)) is not ExitCode.OK:
+        reporter.suggest_show(run, logs)
+    return status
 
 
 def _export(run: Run, folder: Path) -> None:

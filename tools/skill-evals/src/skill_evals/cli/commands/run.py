@@ -1,7 +1,9 @@
 """`skill-eval run`"""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
 
 import click
 
@@ -11,17 +13,22 @@ from skill_evals.cli.options.models import ARMS, MODELS, SANDBOX
 from skill_evals.cli.options.recordings import BUDGET, OUT, RECORDINGS
 from skill_evals.cli.options.reports import GATES, REPORTS, GateOptions, ReportOptions
 from skill_evals.cli.options.run import RunFlags
-from skill_evals.cli.options.selection import SELECTION, paths_argument
+from skill_evals.cli.options.selection import SELECTION
 from skill_evals.cli.printing import PRINTING, PrintOptions
 from skill_evals.core.case import Case
 from skill_evals.core.exitcodes import ExitCode
 from skill_evals.core.formatting import one_line
 from skill_evals.suites.scope import tag_counts
-from skill_evals.suites.selection import read_suites, select_cases
+from skill_evals.suites.selection import Subset, read_suites, select_cases
 
 _COMMON = (
-    *("models", "judge", "keywords", "tags", "changed", "repeat", "without_skill"),
+    *("models", "judge", "keywords", "tags", "changed", "failed", "repeat", "without_skill"),
     *("record", "replay", "baseline", "html", "verbose"),
+)
+_CHOOSING = group(
+    "Choosing cases",
+    flag("--failed", "Only cases that did not pass last time."),
+    flag("--list-tags", "List the tags, with counts of cases."),
 )
 _THE_RUN = group(
     "The run",
@@ -29,13 +36,19 @@ _THE_RUN = group(
     value("--labels FILE", "Settle MANUAL checks by these labels."),
     OUT,
     value("--resume RUN", "Finish this log, asking only for what it lacks."),
+    flag("--watch", "On each save, run the cases that it affects. --max-calls is for all of them."),
 )
 _WHEN_GRADING = ARMS + SANDBOX + _THE_RUN + RECORDINGS + BUDGET + GATES + REPORTS
+_ON_THE_SUITE = ("min_pass_rate", "min_score", "max_drop")
+_NOT_WHEN_WATCHING = (
+    *("failed", "changed", "shard", "out", "resume", "prune", "dry_run", "as_json", "confirm"),
+    *_ON_THE_SUITE,
+)
 
 
 @click.command("run", cls=GroupedCommand, common=_COMMON)
-@paths_argument
-@SELECTION + group("Choosing cases", flag("--list-tags", "List the tags, with counts of cases."))
+@click.argument("paths", nargs=-1, metavar="PATH...", type=click.Path(path_type=Path))
+@SELECTION + _CHOOSING
 @PRINTING + MODELS + _WHEN_GRADING
 def command(
     options: RunFlags,
@@ -43,6 +56,8 @@ def command(
     gates: GateOptions,
     reports: ReportOptions,
     list_tags: bool,
+    failed: bool,
+    watch: bool,
     dry_run: bool,
 ) -> ExitCode:
     """Print the cases' prompts or, with a model named, run and grade them.
@@ -52,6 +67,12 @@ def command(
     Exit status: 0 all passed or the gate was met, 1 a case failed or the gate was missed,
     2 wrong usage or a broken suite, 3 incomplete (ERROR or MANUAL), 130 interrupted.
     """
+    if not options.paths:
+        if not (failed or watch):
+            raise click.MissingParameter(param_type="argument", param_hint="'PATH...'")
+        options = replace(options, paths=[Path()])
+    if failed:
+        options = replace(options, subset=Subset("failed", partial(_did_not_pass, options)))
     if list_tags or not (options.models or options.allow_commands):
         unused = _WHEN_GRADING.without("verbose").names
         refuse_given(unused, "needs a model to grade. Name one with --model.")
@@ -64,8 +85,26 @@ def command(
     from skill_evals.cli.results import RunReporter
 
     refuse_given(["format", "prompt_only"], "is for print mode. For data, use --json.")
-    options = replace(options, private=[gates.baseline] if gates.baseline else [])
+    options = replace(options, private=[gates.baseline] if gates.baseline else [], in_history=True)
+    if failed:
+        refuse_given(_ON_THE_SUITE, "is on the whole suite, and --failed runs only a part.")
+    if watch:
+        from skill_evals.cli.commands.run_watching import run_watching
+
+        refuse_given(_NOT_WHEN_WATCHING, "does not go with --watch.")
+        return run_watching(options, RunReporter(gates, reports))
     return run_graded(options, RunReporter(gates, reports), dry_run=dry_run)
+
+
+def _did_not_pass(options: RunFlags, cases: Sequence[Case]) -> Collection[str]:
+    from skill_evals.runlog.failures import did_not_pass
+    from skill_evals.runlog.files import read_run
+
+    if options.resume:  # What has passed since it started is still part of it.
+        return set(read_run(options.resume).header.planned)
+    if not (failing := did_not_pass(list(map(str, options.models)), cases)):
+        output.note("Each of these cases passed when it was last run, so there is none to rerun.")
+    return failing
 
 
 def _list_tags(cases: Sequence[Case]) -> ExitCode:

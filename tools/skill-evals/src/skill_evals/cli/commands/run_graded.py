@@ -9,6 +9,7 @@ import click
 from skill_evals.analysis.gates import Gates
 from skill_evals.cli import output
 from skill_evals.cli.options.base import command_line
+from skill_evals.cli.options.reports import GATES, REPORTS
 from skill_evals.cli.progress import ProgressBar, evaluate_in_terminal
 from skill_evals.cli.results import RunReporter
 from skill_evals.core.errors import display_path
@@ -27,7 +28,7 @@ from skill_evals.runlog.events import Event
 from skill_evals.runlog.files import LogWriteError
 
 
-class _LiveResults(ProgressBar):
+class LiveResults(ProgressBar):
     """Prints each result as soon as it, and every one before it, is finished."""
 
     def __init__(self, prepared: PreparedRun, reporter: RunReporter) -> None:
@@ -49,11 +50,29 @@ def run_graded(options: RunOptions, reporter: RunReporter, *, dry_run: bool) -> 
     reporter.check(prepared.run, options.resume or options.out)
     if dry_run:
         return _dry_run(prepared, as_json=reporter.options.as_json)
-    status = _evaluate(prepared, reporter)
+    if options.subset and not prepared.run.header.planned:
+        prepared = replace(prepared, options=replace(options, always_log=False))
+    live = LiveResults(prepared, reporter)
+    status = _evaluate(prepared, live, reporter)
     if options.prune and prepared.store and not prepared.run.cut_short:
         pruned = prune(prepared.store, prepared.run, options)
         output.note(f"Pruned {count(pruned, 'recording')}.")
+    if not prepared.run.cut_short:
+        _suggest_the_next_run(options, status)
+    if status in (ExitCode.FAILED, ExitCode.INCOMPLETE) and live.log:
+        reporter.suggest_show(prepared.run, [live.log])
     return status
+
+
+def _suggest_the_next_run(options: RunOptions, status: ExitCode) -> None:
+    def is_kept(name: str) -> bool:
+        return name not in ("out", "resume", "prune", "failed", *GATES.names, *REPORTS.names)
+
+    if status is ExitCode.OK and options.subset:
+        output.note(f"To run them all: {command_line(is_kept)}")
+        output.note("To see the runs so far: skill-eval history")
+    elif status is not ExitCode.OK and not (options.replay or options.shard):
+        output.note(f"After a fix: {command_line(is_kept, '--failed')}")
 
 
 def _confirming(options: RunOptions, gates: Gates) -> RunOptions:
@@ -74,8 +93,8 @@ def _dry_run(prepared: PreparedRun, *, as_json: bool) -> ExitCode:
     return ExitCode.OK
 
 
-def _evaluate(prepared: PreparedRun, reporter: RunReporter) -> ExitCode:
-    run, live = prepared.run, _LiveResults(prepared, reporter)
+def _evaluate(prepared: PreparedRun, live: LiveResults, reporter: RunReporter) -> ExitCode:
+    run = prepared.run
     try:
         evaluate_in_terminal(prepared, live)
     except (KeyboardInterrupt, LogWriteError) as error:

@@ -11,6 +11,8 @@ from typing import Any
 
 import click
 
+from skill_evals.core.errors import display_path
+
 FOLDER = click.Path(file_okay=False, path_type=Path)
 FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
 SHOW_ALL = "skill-eval.help-all"
@@ -25,6 +27,20 @@ class Number(click.FloatRange):
         if not math.isfinite(number):
             self.fail(f"{value} is not a finite number.", param, ctx)
         return number
+
+
+class _RunLog(click.Path):
+    """The path of a log, for which `last` or a run's id may stand."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        from skill_evals.runlog.history import find_log
+
+        if ctx and ctx.resilient_parsing:
+            return value
+        return super().convert(display_path(find_log(Path(value))), param, ctx)
+
+
+RUN = _RunLog(dir_okay=False, readable=False, path_type=Path)
 
 
 class GroupedOption(click.Option):
@@ -86,7 +102,7 @@ def _help_all(ctx: click.Context, param: click.Parameter, given: bool) -> None:
 Spec = tuple[Sequence[str], dict[str, Any]]
 
 
-_TYPES: dict[str, Any] = {"FILE": FILE, "RUN": FILE, "DIR": FOLDER, "N": POSITIVE, "K": POSITIVE}
+_TYPES: dict[str, Any] = {"FILE": FILE, "RUN": RUN, "DIR": FOLDER, "N": POSITIVE, "K": POSITIVE}
 _TYPES |= {"SECONDS": Number(min=0, min_open=True), "SHARE": Number(min=0, max=1)}
 
 
@@ -134,6 +150,8 @@ def command_line(keep: Callable[[str], bool], *more: str) -> str:
     """The command that is running, with only some of its options, for the user to run next."""
     ctx = click.get_current_context()
     words = [str(path) for path in ctx.params.get("paths") or ctx.params.get("logs", ())]
+    if not words and "paths" in ctx.params:
+        words.append(".")
     if ctx.params.get("doc"):
         words.append(str(ctx.params["doc"]))
     for param in ctx.command.params:

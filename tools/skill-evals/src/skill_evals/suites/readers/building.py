@@ -43,6 +43,7 @@ def new_task(
         skills={each.name: each.files for each in skills},
         scenario=scenario,
         not_installed=tuple(f"{s.name}/{each}" for s in skills for each in s.package.left_out),
+        in_a_plugin=skills[0].in_a_plugin,
     )
 
 

@@ -233,7 +233,14 @@ def on_text(name: str, observe: Callable[[Answer], Any], matcher: Matcher) -> Ch
 
 
 def new_case(case_id: str, path: Path, keys: Keys | None = None) -> Case:
-    return Case(case_id, path, building.UNREAD_TASK, keys.line if keys else None)
+    case = Case(case_id, path, building.UNREAD_TASK, keys.line if keys else None)
+    return with_its_name(case, keys) if keys else case
+
+
+def with_its_name(case: Case, keys: Keys) -> Case:
+    """The name is kept as it was written, so that `show` can find the case by it."""
+    name = keys.values.get("name")
+    return replace(case, metadata={"name": name}) if isinstance(name, str) else case
 
 
 def reading(case: Case, read: Callable[[], Case]) -> Case:

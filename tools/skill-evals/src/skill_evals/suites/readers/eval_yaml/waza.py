@@ -13,7 +13,7 @@ from skill_evals.core.errors import InputError
 from skill_evals.core.files import read_text
 from skill_evals.core.formatting import show
 from skill_evals.core.work import stays_inside
-from skill_evals.suites.readers.draft import Draft, new_case, reading, unique_names
+from skill_evals.suites.readers.draft import Draft, new_case, reading, unique_names, with_its_name
 from skill_evals.suites.readers.eval_yaml.waza_graders import add_checks
 from skill_evals.suites.readers.eval_yaml.waza_mocks import add_mocks
 from skill_evals.suites.readers.keys import Keys
@@ -41,6 +41,7 @@ def read(path: Path, finder: SkillFinder) -> list[Case]:
             cases.append(replace(broken, problems=error.problems))
     for name, keys in unique_names(tasks, "id", "name"):
         case = replace(new_case(f"{start}/{name}", path), read_from=(keys.file.path,))
+        case = with_its_name(case, keys)
         draft = Draft(path, finder, [skill], read_from=[keys.file.path])
         cases.append(reading(case, partial(_read, case, draft, keys, top)))
     return cases

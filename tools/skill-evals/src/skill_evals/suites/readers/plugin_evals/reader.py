@@ -9,7 +9,7 @@ from skill_evals.core.case import Case
 from skill_evals.core.errors import InputError, Problem
 from skill_evals.core.formatting import fold
 from skill_evals.suites.readers.building import id_part
-from skill_evals.suites.readers.draft import Draft, new_case, reading
+from skill_evals.suites.readers.draft import Draft, new_case, reading, with_its_name
 from skill_evals.suites.readers.keys import Keys
 from skill_evals.suites.readers.plugin_evals import CASE_YAML, GRADERS, PROMPT_MD, suite_of
 from skill_evals.suites.readers.plugin_evals.graders import Grader, GraderReader
@@ -71,7 +71,7 @@ def _read(case: Case, plugin: Plugin | None, evals: Path, finder: SkillFinder) -
     tags = tuple(dict.fromkeys(holder("tags").texts("tags")))
     draft.unread += [*flat.unread(), *in_yaml.unread()]
     draft.unread += [key for grader in graders for key in grader.keys.unread()]
-    return draft.as_case(replace(case, tags=tags))
+    return draft.as_case(replace(with_its_name(case, holder("name")), tags=tags))
 
 
 def _graders(in_yaml: Keys, folder: Path) -> list[Grader]:

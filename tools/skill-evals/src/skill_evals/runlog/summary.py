@@ -2,14 +2,16 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from skill_evals.core.formatting import count
 from skill_evals.core.model import Role
 from skill_evals.core.reply import Reply, Usage, total_usage
 from skill_evals.core.verdicts import Verdict
-from skill_evals.runlog.events import ModelRecord
+from skill_evals.runlog.check_counts import CheckTally
+from skill_evals.runlog.events import ArmRecord, ArmTotals, ModelRecord, RunTotals
 from skill_evals.runlog.run import Result, Run
+from skill_evals.suites.scope import Selection
 
 
 @dataclass(frozen=True)
@@ -78,6 +80,38 @@ def spending(run: Run) -> list[tuple[str, Spend]]:
     if judge := run.header.judge:
         spent.append((f"judge {judge.name}", Spend.of(run.results(), Role.JUDGE, judge)))
     return [(name, spend) for name, spend in spent if spend.calls]
+
+
+def totals_of(run: Run) -> RunTotals:
+    header, scope = run.header, run.header.scope
+    remarks = {
+        f"--{scope.partial}": scope.partial,
+        "--changed": scope.changed_since,
+        "filtered": replace(scope.selection, holdout=False) != Selection(),
+        "a shard": header.shard,
+        "replayed": header.replay,
+        "stopped early": not all(result.finished for result in run.results()),
+    }
+    applying = tuple(remark for remark, applies in remarks.items() if applies)
+    arms = tuple(_totals_of_an_arm(run, arm) for arm in header.arms)
+    return RunTotals(header.started, header.commit, applying, arms)
+
+
+def _totals_of_an_arm(run: Run, arm: ArmRecord) -> ArmTotals:
+    results = [result for result in run.results(arm) if result.trials]
+    checks = CheckTally.of(results)
+    models = {Role.MODEL: arm.model, Role.JUDGE: run.header.judge}
+    spent = [Spend.of(results, role, model) for role, model in models.items()]
+    costs = [each.cost for each in spent if each.calls]
+    return ArmTotals(
+        name=arm.name,
+        cases=len(results),
+        passed=Tally.of(results).passed,
+        checks=checks.total,
+        checks_passed=checks.passed,
+        calls=sum(each.calls - each.replayed for each in spent),
+        cost=None if None in costs or not costs else sum(filter(None, costs)),
+    )
 
 
 def replay_notice(run: Run) -> str | None:
