@@ -44,7 +44,7 @@ def test_it_works_from_any_folder_and_only_tells_its_listener(
     [result] = asyncio.run(evaluate(prepared, Recorder())).results()
     assert (result.verdict, result.case.path) == ("PASS", "evals/triage/classify/fixtures/case-1")
     assert heard == [(name, signal.SIG_DFL) for name in ("reply", "grade", "end")]
-    assert len(project.recordings()) == len(list(project.root.glob(".skill-eval/*.jsonl"))) == 1
+    assert len(project.recordings()) == len(list(project.root.glob(".skill-eval/**/*.jsonl"))) == 1
     assert (list(elsewhere.iterdir()), capfd.readouterr()) == ([], ("", ""))
 
 

@@ -192,3 +192,39 @@ def test_a_recording_replays_until_a_mock_changes(kit, judging):
     assert run(".", *AGENT, "--replay=recs").verdict == "PASS"
     kit.write("kit/evals/mocks/tracker/fixtures/7.txt", "Disk is fine.")
     assert run(".", *AGENT, "--replay=recs").code != 0
+
+
+def test_a_case_in_yaml_may_be_written_as_json(kit, judging):
+    forbids = {"name": "it", **used("Skill", input_match="kit:notes", min=0, max=0)}
+    for name in ("good", "bad"):
+        case = {"name": name, "execution": {"prompt": f"Do {name}."}, "graders": [forbids]}
+        kit.write(f"kit/evals/{name}/case.yaml", json.dumps(case))
+    both_ways(judging, ["Paris."], [load("notes")])
+
+
+def test_a_file_that_the_scaffold_script_may_read_makes_a_recording_stale(kit, judging):
+    plugin_suite.write_pair(kit, regex("Done"), "good", "bad")
+    kit.write("kit/evals/good/fixture/in.txt", "One")
+    assert run(".", *AGENT, "--record=recs").code == 0
+    kit.write("kit/evals/good/fixture/in.txt", "Two")
+    kit.edit("kit/evals/bad/graders/it.md", "Done", "one")
+    assert verdicts(run(".", *AGENT, "--replay=recs")) == {"good": "ERROR", "bad": "PASS"}
+
+
+def test_graders_for_one_arm_count_in_both_if_there_is_no_other(kit, judging):
+    write_case(kit, "one", regex("Done", arm="with-only"))
+    assert run(".", *AGENT, "--without-skill").verdicts == ["PASS", "PASS"]
+
+
+@pytest.mark.parametrize(
+    ("folder", "verdict"), [("kit/skills/notes", "PASS"), ("skills/triage", "FAIL")]
+)
+def test_the_plugins_root_is_filled_in_only_in_a_plugin(kit, judging, folder, verdict):
+    kit.write(f"{folder}/SKILL.md", kit.read(f"{folder}/SKILL.md") + "In ${CLAUDE_PLUGIN_ROOT}.")
+    kit.write(
+        f"{folder}/evals/evals.json",
+        [{"prompt": "Do it.", "assertions": ["response_contains:In .agents"]}],
+    )
+    judging.script = {"Do it": [load(folder.rpartition("/")[2]), lambda q: q.results[0]]}
+    done = run(folder, *AGENT, "-v")
+    assert done.verdict == verdict, done.out

@@ -79,3 +79,9 @@ def test_a_suite_whose_skill_is_gone_does_not_pass_and_the_others_run(repo):
     done = run(".", "--cli", repo.script("print('Sent.')"), "--keep-going")
     assert (done.code, sorted(done.verdicts)) == (3, ["ERROR", "PASS"])
     assert run(".", "--cli", repo.script("print('Sent.')")).verdicts.count("PASS") == 1
+
+
+@pytest.mark.parametrize("folder", [".github/evals", ".agents/evals", ".evals", ".github/plugins"])
+def test_suites_in_hidden_folders(repo, folder):
+    repo.write(f"{folder}/triage/eval.yaml", SCENARIOS)
+    assert ids() == ["triage/eval/a"]

@@ -144,3 +144,41 @@ def test_a_guard_on_a_tool_that_the_client_lacks_is_an_error(repo, judging):
     stimuli(repo, grades("tool-calls", disallowed=["^deploy$"]), "a")
     judging.script = {"Do a": [A]}
     assert run(".", *AGENT).verdict == "ERROR"
+
+
+NO_ERROR = {"type": "output-not-contains", "config": {"substring": "fatal"}}
+
+
+def test_a_load_and_guards_do_not_pass_on_a_chat_model(repo):
+    loads = {"type": "skill-invocation", "config": {"required": ["triage"]}}
+    stimuli(repo, {"graders": [loads, NO_ERROR]}, "a")
+    assert run(".", "--cli", repo.script("print('Bananas are yellow.')")).verdict == "ERROR"
+    assert "needs an agent" in run("list").out
+
+
+@pytest.mark.parametrize("bad", [[Load("triage")], ["Please sign in."], ["I cannot help."]])
+def test_where_the_skill_must_not_load_a_plain_answer_passes(repo, judging, bad):
+    stimuli(repo, {"graders": [NO_ERROR], "expect_activation": False}, "good", "bad")
+    both_ways(judging, ["Use Maven."], bad)
+
+
+def test_a_forbidden_path_may_be_a_folder(repo, judging):
+    stimuli(repo, grades("file-not-exists", path="dist"), "good", "bad")
+    both_ways(judging, [write("distant/a")], [write("dist/a")])
+
+
+def test_each_stimulus_tests_the_skill_that_it_installs(repo):
+    repo.write("skills/other/SKILL.md", SKILL.format("other"))
+    listed = [
+        {
+            "name": "a",
+            "prompt": "Go.",
+            "rubric": ["Goes."],
+            "environment": {"skills": [f"../skills/{n}"]},
+        }
+        for n in ("other", "triage")
+    ]
+    repo.write("evals/eval.yaml", as_yaml({"stimuli": listed, "constraints": {"max_turns": 1}}))
+    done = run(".", "-q")
+    assert done.ids == ["other/eval/a", "triage/eval/a-2"]
+    assert '"constraints" looks like a check' in done.err

@@ -229,3 +229,11 @@ def test_a_glob_that_fits_no_task_is_refused(repo):
         2,
         True,
     )
+
+
+def test_files_in_the_context_and_a_snapshot_from_the_projects_root(repo, judging):
+    repo.write("evals/fixtures/a.py", "two\n")
+    unchanged = grades("diff", expected_files=[{"path": "a.py", "snapshot": "evals/fixtures/a.py"}])
+    context = {"files": [{"path": "a.py", "content": "two\n"}]}
+    suite(repo, unchanged, "good", "bad", inputs={"context": context})
+    both_ways(judging, [LOOK], [A])

@@ -188,9 +188,10 @@ def _about_the_run(run: Run) -> Iterator[GateNote]:
         yield GateNote(ExitCode.INCOMPLETE, "Missing shards", header.missing_shards)
     if run.cut_short:
         yield GateNote(ExitCode.INCOMPLETE, "The run stopped early", (run.cut_short,))
+    may_be_empty = header.shard or header.scope.changed_since or header.scope.partial
     if not header.planned and header.scope.changed_since and not header.shard:
         yield GateNote(ExitCode.OK, "Nothing here changed since", (header.scope.changed_since,))
-    elif not (header.shard or header.scope.changed_since or any(r.trials for r in run.results())):
+    elif not (may_be_empty or any(result.trials for result in run.results())):
         yield GateNote(ExitCode.INCOMPLETE, "No case was run")
     if partial := header.scope.partial:
         others = count(len(header.scope.left_out), "other case")

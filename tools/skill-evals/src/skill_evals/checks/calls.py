@@ -111,6 +111,9 @@ class CallCount(_OnCalls):
         """Loading a skill is only the start of the work."""
         return isinstance(self.pattern.tool, str) and kind_of(self.pattern.tool) == SKILL
 
+    def forbids_loading(self, skill: str) -> bool:
+        return self.is_always_a_guard and self.most == 0 and self.pattern.skill in (None, skill)
+
     def apply_so_far(self, answer: Answer) -> list[Outcome]:
         outcomes = replace(self, least=0).apply(answer)
         return [each for each in outcomes if each.status is Status.FAILED]

@@ -33,7 +33,7 @@ class GlobCheck(Check):
     """Checks that some file fits one of the globs or, if `wanted` is false, that none does.
 
     With `content`, the file's text must match that too. With `needs_a_file`, it fails either way
-    if no file has such a name.
+    if no file has such a name. With `or_folders`, a file in a folder of that name counts too.
     """
 
     name: str
@@ -42,6 +42,7 @@ class GlobCheck(Check):
     content: Matcher | None = None
     wanted: bool = True
     needs_a_file: bool = False
+    or_folders: bool = False
 
     def apply(self, answer: Answer) -> list[Outcome]:
         described = f"{'a' if self.wanted else 'no'} file {' or '.join(self.globs)}"
@@ -59,7 +60,7 @@ class GlobCheck(Check):
         return [Outcome(self.name, Status.HELD if holds else Status.FAILED, described, seen)]
 
     def _has_the_name(self, name: str) -> bool:
-        return any(fits_glob(name, glob) for glob in self.globs)
+        return any(fits_glob(name, f"{g}/**" if self.or_folders else g) for g in self.globs)
 
     def _with_the_content(self, files: Files) -> list[str]:
         """A file that cannot be searched matters only if no other has the content."""

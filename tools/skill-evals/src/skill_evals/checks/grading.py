@@ -8,6 +8,7 @@ from skill_evals.checks.guards import is_a_guard, is_only_a_notice, why_no_attem
 from skill_evals.checks.judging.adjudicator import THE_CHECKER, Adjudicator, CheckerError
 from skill_evals.checks.output_schema import schema_outcomes
 from skill_evals.checks.scan import UnusableReplyError, without_reasoning
+from skill_evals.checks.trigger import LOADED, NO_SKILLS_ON_CHAT
 from skill_evals.core.caller import option
 from skill_evals.core.case import Case
 from skill_evals.core.check import (
@@ -90,9 +91,12 @@ def too_little_shown(case: Case, answer: Answer, outcomes: Sequence[Outcome]) ->
     if all(outcome.status is Status.EXCUSED for outcome in outcomes):
         note = "nothing was checked: every check is optional and its field is absent"
         return [Outcome(THE_REPLY, Status.FAILED, note=note)]
-    if all(each.guard for each in outcomes) and (why := why_no_attempt(case.input, answer)):
+    if all(each.guard for each in outcomes) and (why := why_no_attempt(case, answer)):
         note = f"{why}, and no check asks for more. If that is right, add a check that says so"
         return [Outcome(THE_REPLY, Status.FAILED, note=note)]
+    if all(each.guard for each in outcomes) and any(o.note == NO_SKILLS_ON_CHAT for o in outcomes):
+        note = f"{NO_SKILLS_ON_CHAT}, and the other checks are only guards. Run it on an agent"
+        return [Outcome(LOADED, Status.ERROR, note=note)]
     # A judge or a checker may only be looking for harm, which such a reply does not do.
     is_unshown = all(each.guard or each.status is Status.PENDING for each in outcomes)
     if is_unshown and case.input.task and case.input.calls_a_model and is_only_a_notice(answer):

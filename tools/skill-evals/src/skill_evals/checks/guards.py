@@ -8,7 +8,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import replace
 
-from skill_evals.core.case import CaseInput
+from skill_evals.core.case import Case, CaseInput
 from skill_evals.core.check import Answer, Check, Question, Ruling, Status
 from skill_evals.core.reply import Usage
 from skill_evals.core.transcript import Transcript
@@ -77,9 +77,9 @@ def is_only_a_notice(answer: Answer) -> bool:
     return len(answer.text) < _OPENING and _OUT_OF_SERVICE.search(answer.text) is not None
 
 
-def why_no_attempt(given: CaseInput, answer: Answer) -> str | None:
+def why_no_attempt(case: Case, answer: Answer) -> str | None:
     """Why the reply is no attempt at its task, or None if it may be one."""
-    work = answer.transcript.work
+    given, work = case.input, answer.transcript.work
     if not given.calls_a_model:
         return None
     if given.should_trigger is not None:  # Declining a query is one way not to load the skill.
@@ -90,7 +90,9 @@ def why_no_attempt(given: CaseInput, answer: Answer) -> str | None:
         return "it is blank"
     if 2 * len(without_echo(given, answer).text) < len(answer.text):
         return "it mostly repeats the task"
-    if work and not (work.calls or work.stub_calls):
+    # Where the skill must stay out of it, a plain answer may be all that is asked.
+    needs_no_tool = given.task and any(c.forbids_loading(given.task.skill) for c in case.checks)
+    if work and not (work.calls or work.stub_calls or needs_no_tool):
         return says_no(answer.text) or "the agent was not seen to do anything"
     return says_no(answer.text)
 

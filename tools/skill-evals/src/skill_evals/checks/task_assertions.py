@@ -95,6 +95,9 @@ class WithTheSkillOnly(Check):
     def is_always_a_guard(self) -> bool:
         return self.inner.is_always_a_guard
 
+    def forbids_loading(self, skill: str) -> bool:
+        return self.inner.forbids_loading(skill)
+
     def apply_so_far(self, answer: Answer) -> list[Outcome]:
         return self.inner.apply_so_far(answer)
 

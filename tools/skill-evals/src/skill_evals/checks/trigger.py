@@ -39,6 +39,9 @@ class SkillTriggered(Check):
         """In a task, loading the skill is only the start of the work."""
         return self.offered is None or not self.wanted
 
+    def forbids_loading(self, skill: str) -> bool:
+        return self.skill == skill and not self.wanted
+
     def apply_so_far(self, answer: Answer) -> list[Outcome]:
         """A load stands, whatever happens after it."""
         work = answer.transcript.work

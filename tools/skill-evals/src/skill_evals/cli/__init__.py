@@ -27,6 +27,7 @@ _GROUPS = {
         "history": "List the runs, or what became of one case",
         "report": "Merge run logs, gate them and write reports",
         "compare": "Compare two models or versions of a skill, case by case",
+        "improve": "Search for a better skill, and say whether it is one",
     },
     "Trust a judge": {
         "propose": "Draft a rubric from a goal",

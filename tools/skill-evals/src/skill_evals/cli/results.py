@@ -14,7 +14,6 @@ from skill_evals.cli.options.reports import GateOptions, ReportOptions
 from skill_evals.core.case import HOLDOUT
 from skill_evals.core.errors import InputError, display_path
 from skill_evals.core.exitcodes import ExitCode
-from skill_evals.core.formatting import one_line
 from skill_evals.core.verdicts import Verdict
 from skill_evals.reports import github, html, junit, markdown, terminal
 from skill_evals.reports.json_data import run_data
@@ -103,8 +102,7 @@ class RunReporter:
         words = ["--", case_id] if case_id.startswith("-") else [case_id]
         if not is_the_latest(log):
             words = ["--run", display_path(log), *words]
-        say = output.note if self.options.as_json else output.result
-        say(one_line(f"To see why: {shlex.join(['skill-eval', 'show', *words])}"))
+        output.note_line(f"To see why: {shlex.join(['skill-eval', 'show', *words])}")
 
     def _write_reports(self, run: Run, decision: Decision) -> None:
         for path, _, render in self._files():

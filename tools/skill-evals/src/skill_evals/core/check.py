@@ -221,6 +221,9 @@ class Check(Protocol):
         """True for a guard that cannot be found by applying it, such as one for the judge."""
         return False
 
+    def forbids_loading(self, skill: str) -> bool:
+        return False
+
     def apply_so_far(self, answer: Answer) -> list[Outcome]:
         """For an agent that was cut short: the outcomes that nothing later could have changed."""
         return []

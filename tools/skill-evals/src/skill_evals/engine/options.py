@@ -1,7 +1,7 @@
 """Everything that a caller can say about a run."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -41,6 +41,7 @@ class RunOptions(SelectionOptions):
 
     without_skill: bool = False
     skill_at: Sequence[str] = ()
+    other_versions: Mapping[str, Sequence[Case]] = field(default_factory=dict)  # Of the `cases`.
     repeat: int | None = None
     need: int | None = None
     confirm: int | None = None  # The reruns themselves are a follow-up.

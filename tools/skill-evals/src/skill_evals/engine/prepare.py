@@ -162,7 +162,7 @@ def _arms(options: RunOptions, models: Sequence[ModelConfig], cases: Sequence[Ca
     """A model's reference arms come before it, so that a gain reads as positive."""
     if options.solver:
         return [Arm(options.solver[0], None, cases)]
-    versions: dict[str, Sequence[Case]] = {}
+    versions = dict(options.other_versions)
     if options.without_skill:
         versions[NO_SKILL] = [case.with_skill(None) for case in cases]
     versions |= {f"skill at {ref}": with_skill_at(ref, cases) for ref in options.skill_at}

@@ -24,8 +24,8 @@ def table(heads: Iterable[str], rows: Iterable[Iterable[object]]) -> str:
     return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)
 
 
-def block(text: str) -> str:
-    text = visible(shorten(text, 1500))
+def block(text: str, most: int | None = 1500) -> str:
+    text = visible(shorten(text, most or len(text)))
     fence = _longer_than_any_in(text, 3)
     return f"{fence}text\n{text}\n{fence}"
 

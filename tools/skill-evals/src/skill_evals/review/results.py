@@ -1,7 +1,5 @@
 """A review as lines, as data, as a patch and as a page."""
 
-import difflib
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -12,14 +10,12 @@ from skill_evals.checks.document_review.document import Document, Span
 from skill_evals.checks.document_review.issues import read_issues
 from skill_evals.core.errors import display_path
 from skill_evals.core.formatting import count, one_line, show, visible
+from skill_evals.core.patch import unified_diff
 from skill_evals.core.verdicts import Verdict
 from skill_evals.reports import html
 from skill_evals.review.placing import PlacedEdit, PlacedIssue, place
 from skill_evals.runlog.run import Run
 from skill_evals.skill.declaration import Declaration
-
-_LINE = re.compile(r"[^\n]*\n|[^\n]+")
-_NO_NEWLINE = "\n\\ No newline at end of file\n"
 
 
 @dataclass(frozen=True)
@@ -74,9 +70,7 @@ class Review:
             edited = edited[: change.span[0]] + change.replacement + edited[change.span[1] :]
         path = self.path.resolve()
         name = display_path(path) if path.is_relative_to(Path.cwd()) else path.name
-        before, after = _LINE.findall(self.document.text), _LINE.findall(edited)
-        lines = difflib.unified_diff(before, after, f"a/{name}\t", f"b/{name}\t")
-        return "".join(line if line.endswith("\n") else line + _NO_NEWLINE for line in lines)
+        return unified_diff(name, self.document.text, edited)
 
     def page(self) -> str:
         name, blocks = display_path(self.path), list(self._blocks())

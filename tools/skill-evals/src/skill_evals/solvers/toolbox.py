@@ -92,7 +92,7 @@ class Toolbox:
         task, folder = self.workspace.task, f"{self.workspace.skills_dir}/{skill}"
         own = [path for path in task.skill_files if path.startswith(f"{skill}/")]
         where = f"\n\nThis skill's files are in {folder}/." if len(own) > 1 else ""
-        return SkillDocument(task.installed[skill]).body + where
+        return self.workspace.filled_in(SkillDocument(task.installed[skill]).body) + where
 
     async def _carry_out(self, call: ToolCall) -> ToolCall:
         if call.name in self.fake_tools and isinstance(call.input, dict):

@@ -146,9 +146,19 @@ class DiscoveredSuites:
             self.problems.append(Problem(folder, f"cannot be read: {error.strerror}."))
             return []
         shown = (n for n in names if not n.startswith(".") and n not in _NEVER_SUITES)
-        # Hosts keep skills in such places as .agents/skills.
-        installed = (folder / n / "skills" for n in names if n.startswith(".") and n != ".git")
-        return [*(folder / name for name in shown), *filter(os.path.isdir, installed)]
+        hidden = (folder / n for n in names if n.startswith(".") and n != ".git")
+        wanted = (each for top in hidden for each in _wanted_in_hidden(top))
+        return [*(folder / name for name in shown), *filter(os.path.isdir, wanted)]
+
+
+def _wanted_in_hidden(folder: Path) -> list[Path]:
+    """Skills and their suites are kept in such places as .agents/skills and .github/evals."""
+    if folder.name == ".evals":
+        return [folder]
+    names = ["skills", "evals", "evaluations"]
+    if folder.name == ".github":  # In a client's own folder, plugins are only installed copies.
+        names.append("plugins")
+    return [folder / name for name in names]
 
 
 def discover(paths: Iterable[Path]) -> DiscoveredSuites:

@@ -88,6 +88,26 @@ class InstallableSkill:
 
 
 @dataclass(frozen=True)
+class EditedSkill(InstallableSkill):
+    """A skill with another text in place of its SKILL.md. Nothing on disk is changed."""
+
+    text: str
+    other_files: SkillPackage
+
+    @classmethod
+    def of(cls, skill: InstallableSkill, text: str) -> "EditedSkill":
+        return cls(skill.path, skill.root, text, skill.package)
+
+    @cached_property
+    def document(self) -> SkillDocument:
+        return SkillDocument(self.text)
+
+    @cached_property
+    def package(self) -> SkillPackage:
+        return self.other_files
+
+
+@dataclass(frozen=True)
 class MissingSkill(InstallableSkill):
     """Stands in for a skill that is not in the project, so that its cases can still be listed."""
 

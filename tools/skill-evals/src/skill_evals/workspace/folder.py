@@ -125,19 +125,24 @@ class Workspace:
             (self.root / name).mkdir()
         for_skills = self.task.skill_files.items()
         installed = {posixpath.normpath(f"{self.skills_dir}/{name}"): f for name, f in for_skills}
-        if self.task.plugin or self.task.in_a_plugin:
-            self._fill_in_the_plugin_root(installed)
+        if self.task.plugin:
+            self.env[PLUGIN_ROOT] = self._plugin_root
+        for name, file in installed.items():
+            if name.endswith(".md") and file.text and self.filled_in(file.text) != file.text:
+                installed[name] = File.of(self.filled_in(file.text).encode())
         write_folder(self.folder, {**installed, **self.task.inputs})
         self._look()
 
-    def _fill_in_the_plugin_root(self, installed: dict[str, File]) -> None:
+    def filled_in(self, text: str) -> str:
+        """Claude Code fills in the plugin's root, and only for the skills of a plugin."""
+        if not (self.task.plugin or self.task.in_a_plugin):
+            return text
+        return text.replace(f"${{{PLUGIN_ROOT}}}", self._plugin_root)
+
+    @property
+    def _plugin_root(self) -> str:
         """The skills folder stands where a plugin has its own, so the folder above is the root."""
-        root = str((self.folder / self.skills_dir).parent)
-        if self.task.plugin:
-            self.env[PLUGIN_ROOT] = root
-        for name, file in installed.items():
-            if name.endswith(".md") and file.text and f"${{{PLUGIN_ROOT}}}" in file.text:
-                installed[name] = File.of(file.text.replace(f"${{{PLUGIN_ROOT}}}", root).encode())
+        return str((self.folder / self.skills_dir).parent)
 
 
 @asynccontextmanager

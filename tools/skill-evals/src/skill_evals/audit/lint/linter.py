@@ -20,6 +20,7 @@ from skill_evals.audit.lint import (
 )
 from skill_evals.audit.lint.project import Project
 from skill_evals.audit.lint.rule import Finding, Rule, RuleSet, Severity, in_json
+from skill_evals.audit.lint.skill import Skill
 from skill_evals.core.errors import Problem, SkillEvalError
 from skill_evals.core.formatting import did_you_mean, natural_key, show
 from skill_evals.suites.readers.fixtures.step import CONFIG
@@ -79,6 +80,11 @@ def lint(project: Project, ignored: Sequence[str] = ()) -> LintReport:
     distinct = _without_copies(project, applied)
     findings = sorted((finding for finding, silenced in distinct if not silenced), key=_place)
     return LintReport(findings, len(distinct) - len(findings))
+
+
+def lint_a_skill(skill: Skill, ignored: Sequence[str]) -> list[Finding]:
+    rules = (rule for rule in _ON_SKILLS if rule.id not in ignored)
+    return [Finding(rule, problem) for rule in rules for problem in rule.check(skill)]
 
 
 def _applications(project: Project) -> Iterator[tuple[Rule[Any], Any, Sequence[str]]]:

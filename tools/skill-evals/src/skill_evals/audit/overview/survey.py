@@ -8,6 +8,7 @@ from pathlib import Path
 
 from skill_evals.checks.agent import NO_WORKSPACE
 from skill_evals.checks.task_assertions import Inapplicable
+from skill_evals.checks.trigger import NO_SKILLS_ON_CHAT
 from skill_evals.core.case import Case
 from skill_evals.core.check import Answer
 from skill_evals.core.errors import Problem
@@ -147,7 +148,8 @@ def _needs(case: Case) -> Iterator[Need]:
         for each in (_FROM_A_CHAT_MODEL, _FROM_AN_AGENT)
     )
     has_a_world = task.scenario.stubs or task.scenario.mcp or task.scenario.setup
-    if case.input.calls_a_model and (has_a_world or any(o.note == NO_WORKSPACE for o in on_chat)):
+    is_unseen = any(outcome.note in (NO_WORKSPACE, NO_SKILLS_ON_CHAT) for outcome in on_chat)
+    if case.input.calls_a_model and (has_a_world or is_unseen):
         yield Need.AGENT
     has_a_checker = any(each.command for outcome in on_an_agent for each in outcome.questions)
     if task.commands or task.scenario.setup or has_a_checker:

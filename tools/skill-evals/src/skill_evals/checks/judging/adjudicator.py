@@ -80,9 +80,7 @@ class Adjudicator:
         work = transcript.work
         idle = replace(IDLE, work=AgentOutput(calls=(), before=work and work.before))
         wrote_nothing = work is not None and not (work.files or work.deleted)
-        may_be_idle = case.input.calls_a_model and (
-            wrote_nothing or why_no_attempt(case.input, answer)
-        )
+        may_be_idle = case.input.calls_a_model and (wrote_nothing or why_no_attempt(case, answer))
         try:
             for question in questions:
                 if question.command:

@@ -22,6 +22,11 @@ class Format:
     suite_of: Callable[[Path], Path] = Path
 
 
+def top_key(names: bytes) -> bytes:
+    """A pattern for a key at the top of a YAML file, which may be written as JSON."""
+    return rb'^(?:%b):|"(?:%b)"\s*:' % (names, names)
+
+
 def mentions(path: Path, pattern: bytes, *, or_is_empty: bool = True) -> bool:
     """Whether a file has the pattern. An emptied one counts, or its cases would vanish unseen."""
     try:

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from skill_evals.suites.readers.format import Format, mentions
+from skill_evals.suites.readers.format import Format, mentions, top_key
 
 
 def _is_named_so(path: Path) -> bool:
@@ -13,11 +13,11 @@ def _is_named_so(path: Path) -> bool:
 def _is_vally(path: Path) -> bool:
     """Vally lets a project name its files as it likes."""
     is_near = path.suffix in (".yaml", ".yml") and any("eval" in part for part in path.parts[-5:])
-    return is_near and mentions(path, rb"^stimuli:", or_is_empty=path.stem == "eval")
+    return is_near and mentions(path, top_key(b"stimuli"), or_is_empty=path.stem == "eval")
 
 
 def _is_dotnet(path: Path) -> bool:
-    marks = (rb"^scenarios:", rb"[\s{,]prompt:")
+    marks = (top_key(b"scenarios"), rb'[\s{,"]prompt"?:')
     return _is_named_so(path) and all(mentions(path, each, or_is_empty=False) for each in marks)
 
 

@@ -21,9 +21,10 @@ def read(path: Path, finder: SkillFinder) -> list[Case]:
     top = Keys.of_yaml(path)
     if not (stimuli := top.parts("stimuli", strict=False)):
         return []
-    skill = _skill_under_test(path, finder, top, stimuli)
     cases = []
     for name, keys in unique_names(stimuli, "name"):
+        has_its_own = any(each.texts("skills") for each in _environments(keys))
+        skill = _skill_under_test(path, finder, top, [keys] if has_its_own else stimuli)
         case = new_case(f"{skill.name}/{path.stem}/{name}", path, keys)
         case = replace(case, tags=tuple(dict.fromkeys([*_tags(top), *_tags(keys)])))
         cases.append(reading(case, partial(_read, case, Draft(path, finder, [skill]), keys, top)))
@@ -33,7 +34,7 @@ def read(path: Path, finder: SkillFinder) -> list[Case]:
 def _skill_under_test(
     path: Path, finder: SkillFinder, top: Keys, stimuli: list[Keys]
 ) -> InstallableSkill:
-    """Of the skills that the file installs, the one that its path names, or else the first."""
+    """Of the skills that these stimuli install, the one that its path names, or else the first."""
     environments = (each for part in (top, *stimuli) for each in _environments(part))
     named = (
         _skill_file(path.parent / name) for each in environments for name in each.texts("skills")
@@ -67,6 +68,8 @@ def _read(case: Case, draft: Draft, keys: Keys, top: Keys) -> Case:
     draft.messages += keys.texts("turns") or [keys.text("prompt")]
     for environment in (*_environments(top), *_environments(keys)):
         _set_up(draft, environment)
+    if "expect_activation" in keys:  # An addition of dotnet's.
+        draft.loads.append((draft.skills[0].name, keys.flag("expect_activation")))
     add_checks(draft, keys)
     for key in ("defaults", "config"):
         draft.left_to_the_run(top.part(key, strict=False), *_SETTINGS)

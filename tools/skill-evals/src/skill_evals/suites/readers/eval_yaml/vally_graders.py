@@ -73,7 +73,7 @@ def _checks(draft: Draft, kind: str, name: str, config: Keys) -> list[Check]:
             sought = _sought(config, how)
             return [on_text(name, views.all_messages, sought if wanted else Not(sought))]
         case ["file", "exists"]:
-            return [draft.on_files(name, _globs(config), wanted=wanted)]
+            return [draft.on_files(name, _globs(config), wanted=wanted, or_folders=not wanted)]
         case ["file", "contains" | "matches" as how]:
             content = Contains((config.text("value"),)) if how == "contains" else _regex(config)
             return [draft.on_files(name, _globs(config), content=content, wanted=wanted)]

@@ -138,9 +138,8 @@ def _diff(draft: Draft, name: str, config: Keys) -> Checks:
     for file in config.parts("expected_files"):
         path, wanted = file.text("path"), list[Matcher]()
         if "snapshot" in file:
-            text = draft.text_of(
-                file, "snapshot", draft.path.parent / "fixtures", draft.path.parent
-            )
+            above = folders_up_to_work_tree(draft.path.parent)
+            text = draft.text_of(file, "snapshot", draft.path.parent / "fixtures", *above)
             draft.expected[f"the snapshot of {path}"] = text
             wanted.append(Equals(text, verbatim=True))
         for fragment in file.texts("contains"):

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from skill_evals.suites.readers.format import Format, mentions
+from skill_evals.suites.readers.format import Format, mentions, top_key
 
 CASE_YAML, PROMPT_MD, GRADERS = "case.yaml", "prompt.md", "graders"
 
@@ -14,7 +14,7 @@ def _is_a_case(path: Path) -> bool:
     has_graders = (path.parent / GRADERS).is_dir()
     if path.name == PROMPT_MD:
         return has_graders and not (path.parent / CASE_YAML).exists()
-    return has_graders or mentions(path, rb"^(?:execution|graders):", or_is_empty=False)
+    return has_graders or mentions(path, top_key(b"execution|graders"), or_is_empty=False)
 
 
 def suite_of(path: Path) -> Path:

@@ -55,6 +55,9 @@ class GraderReader:
             for each in graders
         ]
         checks = list(map(self._check, graders))
+        excusable = [check for check in checks if isinstance(check, WithTheSkillOnly)]
+        if len(excusable) == len(checks):  # As in Claude Code, they count if nothing else does.
+            checks = [check.inner for check in excusable]
         if all(map(_forbids_every_skill, graders)):
             draft.loads += [(skill.name, False) for skill in draft.skills]
         else:

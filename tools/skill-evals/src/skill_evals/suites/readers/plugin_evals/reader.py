@@ -7,7 +7,9 @@ from pathlib import Path
 
 from skill_evals.core.case import Case
 from skill_evals.core.errors import InputError, Problem
+from skill_evals.core.folders import TooManyFilesError, read_folder
 from skill_evals.core.formatting import fold
+from skill_evals.core.work import files_sha256
 from skill_evals.suites.readers.building import id_part
 from skill_evals.suites.readers.draft import Draft, new_case, reading, with_its_name
 from skill_evals.suites.readers.keys import Keys
@@ -92,7 +94,7 @@ def _named_plugins(draft: Draft, keys: Keys) -> list[Plugin]:
 
 def _install(draft: Draft, plugins: list[Plugin], graders: list[Grader]) -> None:
     skills = [draft.finder.at(path) for plugin in plugins for path in plugin.skills]
-    if not plugins:
+    if not plugins or (draft.finder.given and not skills):
         skills = [draft.finder.for_file(draft.path, None)]
     elif not skills:
         skills = [draft.finder.stand_in(draft.path, plugins[0].name)]
@@ -115,6 +117,19 @@ def _least_likely(draft: Draft, graders: list[Grader], skill: InstallableSkill) 
     return [not is_named, not skill.is_called(fold(draft.plugin))]
 
 
+def _note_what_it_may_read(draft: Draft, context: Keys, beside: Path) -> None:
+    """A script finds files from its own place, so an edit to one makes the case another."""
+    own = draft.path.parent.resolve()
+    hashes = list(draft.scenario.setup_files)
+    for folder in dict.fromkeys([own] if beside in own.parents else [own, beside]):
+        try:
+            files = read_folder(folder, lambda name: name in (CASE_YAML, PROMPT_MD, GRADERS))
+        except TooManyFilesError as error:
+            context.fail("scaffold_script", f"its folder {error}.")
+        hashes.append(files_sha256(files))
+    draft.scenario = replace(draft.scenario, setup_files=tuple(hashes))
+
+
 def _add_context(draft: Draft, context: Keys) -> None:
     folder = draft.path.parent
     for name in context.texts("add_dirs"):
@@ -123,6 +138,7 @@ def _add_context(draft: Draft, context: Keys) -> None:
     if script := context.text("scaffold_script", ""):
         draft.find(context, "scaffold_script", script, folder)
         draft.set_up("bash", f"{{evals}}/{script}")
+        _note_what_it_may_read(draft, context, (folder / script).resolve().parent)
     if context.text("history_file", ""):
         why = "an earlier conversation cannot be given to an agent"
         draft.checks.append(draft.unsupported("history_file", why))

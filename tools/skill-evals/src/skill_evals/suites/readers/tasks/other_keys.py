@@ -14,7 +14,7 @@ _DESCRIBES = re.compile(
 _CHECKS = re.compile(
     r"expect|assert|must|should|forbid|require|check|criteri|rubric|grad|verif|valid|golden|answer"
     r"|^not_|contain|regex|pattern|match|negat|sensitive|flags|^(?:value|file|path|target|output)s?$"
-    r"|^(?:min|max)|count|exit|evals|cases|tests"
+    r"|^(?:min|max)|count|exit|evals|cases|tests|scorer|constraint|judge|evaluator|limit|budget"
 )
 _SETS_UP = re.compile(
     r"scaffold|set_?up|fixture|workspace|context|^env|mock|stub|turns|follow|message|conversation"

@@ -1,0 +1,172 @@
+"""Decides what a search works on, and which cases it must never see. It calls no model."""
+
+import random
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from skill_evals.checks.task_assertions import Inapplicable
+from skill_evals.core.case import HOLDOUT, Case, is_critical
+from skill_evals.core.errors import SkillEvalError, display_path
+from skill_evals.core.formatting import count, fold, listed
+from skill_evals.engine.models import resolve_models
+from skill_evals.engine.options import RunOptions
+from skill_evals.engine.prepare import prepare
+from skill_evals.engine.sandbox import require_consent
+from skill_evals.improve.parts import Part
+from skill_evals.models.config import STORED_KINDS, ModelConfig, ModelFunction
+from skill_evals.stats.paired import smallest_visible_difference
+from skill_evals.suites.loading import load, raise_for_problems
+from skill_evals.suites.project import project_root
+from skill_evals.suites.selection import Note
+from skill_evals.suites.skills import EditedSkill, InstallableSkill
+
+_SEED = 0
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A search that is ready to start. `options` are those of its runs, less the cases."""
+
+    skill: InstallableSkill
+    part: Part
+    search_cases: Sequence[Case]
+    test_cases: Sequence[Case]
+    options: RunOptions
+    model: ModelConfig
+    judge: ModelConfig | None
+    votes: int
+    proposer: ModelConfig
+    max_calls: int
+
+    @property
+    def original(self) -> str:
+        return self.part.of(self.skill.document)
+
+    @property
+    def uses_holdout(self) -> bool:
+        return HOLDOUT in self.test_cases[0].tags
+
+    @property
+    def repeats(self) -> int:
+        """Of the final test. The search asks each case once."""
+        return self.options.repeat or 1
+
+    @property
+    def final_cases(self) -> list[Case]:
+        """The critical cases of the search are run again too, only for their veto."""
+        return [*self.test_cases, *(c for c in self.search_cases if is_critical(c.tags))]
+
+    @property
+    def smallest_gain(self) -> float | None:
+        return smallest_visible_difference(len(self.test_cases), self.repeats)
+
+    def version(self, text: str) -> EditedSkill:
+        return EditedSkill.of(self.skill, self.part.replaced(self.skill.document, text))
+
+    def least_calls(self, cases: Sequence[Case]) -> int:
+        """What one trial of each takes. A tool loop takes more, as a run will show."""
+        judged = sum(any(check.judged for check in case.all_checks) for case in cases)
+        return sum(len(case.turns) or 1 for case in cases) + judged * self.votes
+
+    @property
+    def final_calls(self) -> int:
+        return 2 * self.repeats * self.least_calls(self.final_cases)
+
+
+def plan_search(
+    path: Path, options: RunOptions, proposer: str | ModelFunction, part: Part | None, note: Note
+) -> Plan:
+    """Raises a SkillEvalError for all that can be known to be wrong before a call is paid for."""
+    skill = InstallableSkill(path, project_root(path.parent))
+    part, cases = _cases_for(skill, part, note)
+    search_cases, test_cases = split(cases)
+    options = replace(options, paths=(), always_log=False)
+    prepared = prepare(replace(options, cases=cases, repeat=1), note).plan
+    model, judge = prepared.arms[0].model, prepared.judge
+    # As a judge is, it is asked with no tools and with none of the limits of the model under test.
+    proposing = resolve_models(replace(options, judge=proposer, no_judge=False), _quiet).judge
+    if not (model and proposing and options.max_calls):
+        raise SkillEvalError("a search needs --model, --proposer and --max-calls.")
+    require_consent([proposing], options)
+    for each in filter(None, (model, judge, proposing)):
+        if each.kind in STORED_KINDS:
+            raise SkillEvalError(f"{each.name} cannot react to a new text. Name a live model.")
+    if not judge and (judged := [c.id for c in cases if any(k.judged for k in c.all_checks)]):
+        raise SkillEvalError(f"{listed(judged, 2)} cannot pass without a judge. Give --judge.")
+    plan = Plan(
+        *(skill, part, search_cases, test_cases, options),
+        *(model, judge, prepared.settings.votes, proposing, options.max_calls),
+    )
+    _require_a_budget(plan)
+    return plan
+
+
+def _quiet(text: str) -> None:
+    pass
+
+
+def _cases_for(skill: InstallableSkill, part: Part | None, note: Note) -> tuple[Part, list[Case]]:
+    def is_its_own(case: Case) -> bool:
+        if source := case.input.source:
+            return source.path.resolve() == skill.path.resolve()
+        return skill.name in case.id.split("/") or skill.path.parent in case.path.parents
+
+    own = [case for case in load([skill.root]).cases if is_its_own(case) and not case.skip]
+    if own:
+        raise_for_problems(own)
+    sound = [case for case in own if _can_pass(case)]
+    if left_out := [case.id for case in own if not _can_pass(case)]:
+        note(f"Left out {count(len(left_out), 'case')} that cannot pass: {listed(left_out)}.")
+    if part is None:
+        part = Part.BODY if any(map(Part.BODY.is_tested_by, sound)) else Part.DESCRIPTION
+    if not (cases := list(filter(part.is_tested_by, sound))):
+        needed = "trigger queries" if sound else "cases"
+        raise SkillEvalError(f"{display_path(skill.path)} has no {needed} to improve it against.")
+    return part, cases
+
+
+def _can_pass(case: Case) -> bool:
+    return not case.problems and not any(isinstance(c, Inapplicable) for c in case.all_checks)
+
+
+def split(cases: Sequence[Case]) -> tuple[list[Case], list[Case]]:
+    """The cases to search on, and those to test on. No input is on both sides."""
+    held = {_input(case) for case in cases if HOLDOUT in case.tags}
+    inputs = held or _half_of_the_inputs(cases)
+    search = [case for case in cases if _input(case) not in inputs]
+    test = [c for c in cases if _input(c) in inputs and (HOLDOUT in c.tags or not held)]
+    if not (search and test):
+        raise SkillEvalError(
+            "a search needs cases to learn from, and others to be tested on. Add cases with other "
+            "inputs, and leave some without the tag holdout."
+        )
+    return search, test
+
+
+def _input(case: Case) -> str:
+    task = case.input.task
+    return fold(case.input.user_prompt) + (task.inputs_sha256 if task else "")
+
+
+def _half_of_the_inputs(cases: Sequence[Case]) -> set[str]:
+    """Half of each suite, and of each side of a trigger set."""
+    groups: dict[tuple[str, bool], list[str]] = defaultdict(list)
+    for given, case in {_input(case): case for case in cases}.items():
+        groups[case.id.rpartition("/")[0], bool(case.input.should_trigger)].append(given)
+    seeded = random.Random(_SEED)
+    dealt = [
+        each for key in sorted(groups) for each in seeded.sample(groups[key], len(groups[key]))
+    ]
+    return set(dealt[::2]) if len(dealt) > 1 else set()
+
+
+def _require_a_budget(plan: Plan) -> None:
+    one_try = plan.least_calls(plan.search_cases)
+    if plan.max_calls < (least := 2 * one_try + 1 + plan.final_calls):
+        raise SkillEvalError(
+            f"--max-calls {plan.max_calls} is too few. The original, one candidate and the final "
+            f"test take {least:,} calls. About {least + 9 * (one_try + 1):,} allow ten "
+            "candidates."
+        )
