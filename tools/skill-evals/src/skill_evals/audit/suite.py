@@ -9,6 +9,7 @@ from pathlib import Path
 from skill_evals.audit.claims import Claim, ClaimKind, claims_of
 from skill_evals.checks.document_review.check import DocumentReviewCheck
 from skill_evals.checks.document_review.inventory import Inventory
+from skill_evals.checks.task_assertions import Inapplicable
 from skill_evals.core.case import Case
 from skill_evals.core.errors import Problem
 from skill_evals.core.formatting import listed
@@ -142,6 +143,10 @@ def files_in(loaded: LoadResult) -> list[list[Case]]:
             # In some formats each case has a file of its own, so only the id tells its suite.
             files.setdefault(case.id.rpartition("/")[0], []).append(case)
     return list(files.values())
+
+
+def can_pass(case: Case) -> bool:
+    return not case.problems and not any(isinstance(c, Inapplicable) for c in case.all_checks)
 
 
 def skills_tested_by(case: Case) -> list[Path]:

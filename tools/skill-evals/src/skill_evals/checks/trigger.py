@@ -97,6 +97,9 @@ class SkillsUsed(Check):
         """Loading a skill is only the start of the work."""
         return True
 
+    def forbids_loading(self, skill: str) -> bool:
+        return (self.key, self.target) == ("not_loaded", skill)
+
     def apply_so_far(self, answer: Answer) -> list[Outcome]:
         broken = (each for each in self.apply(answer) if each.status is Status.FAILED)
         return list(broken) if self.key == "not_loaded" else []

@@ -1,14 +1,15 @@
-"""A step's lock: hashes of all that decides its results, except the skill under test."""
+"""A suite's lock: hashes of all that decides its results, except the skill under test."""
 
 import json
 import os
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from skill_evals.core import records
 from skill_evals.core.case import Case
 from skill_evals.core.errors import InputError, Problem
-from skill_evals.core.hashing import sha256
+from skill_evals.core.hashing import digest, sha256
 from skill_evals.engine.models import model_record
 from skill_evals.models.config import ModelConfig
 from skill_evals.runlog.events import ModelRecord
@@ -52,7 +53,7 @@ class LockedCase:
 
 @dataclass(frozen=True, kw_only=True)
 class Lock:
-    """A frozen step. The field names are the stored format: see docs/judged.md."""
+    """A frozen suite. The field names are the stored format: see docs/rubrics.md."""
 
     version: int = FORMAT_VERSION
     judging: LockedJudge | None
@@ -62,6 +63,7 @@ class Lock:
     output_spec: str
     skill_md: str | None = None
     frozen_with: tuple[str, ...] = ()
+    with_files: bool = field(default=False, metadata=records.IF_SET)
     cases: dict[str, LockedCase]
 
     @classmethod
@@ -75,6 +77,17 @@ class Lock:
             output_spec=_text_hash(step.output_spec),
             skill_md=_skill_md(step),
             cases={case.path.name: _locked(case) for case in cases},
+        )
+
+    @classmethod
+    def of_a_file(cls, cases: Sequence[Case], judging: LockedJudge | None) -> "Lock":
+        return cls(
+            judging=judging,
+            threshold=None,
+            max_drop=None,
+            rubric=None,
+            output_spec="",
+            cases={case.id.rpartition("/")[2]: _locked(case) for case in cases},
         )
 
     def text(self) -> str:
@@ -108,8 +121,12 @@ class Lock:
 
 
 def read_lock(step: Step) -> Lock | None:
-    files = ProjectFiles(step.root)
-    file = files.json(path := step.folder / LOCK)
+    return read_lock_at(step.folder / LOCK, step.root)
+
+
+def read_lock_at(path: Path, root: Path) -> Lock | None:
+    files = ProjectFiles(root)
+    file = files.json(path)
     if files.problems:
         raise InputError(files.problems)
     if file is None:
@@ -142,8 +159,12 @@ def changes_since_frozen(
     skill = step.folder.parent.parent
     gone = (name for name in lock.frozen_with if not (skill / name / FIXTURES / LOCK).exists())
     changes += [f"the step {name}, or its lock, was removed" for name in gone]
+    return as_problems(step.folder / LOCK, changes)
+
+
+def as_problems(lock: Path, changes: Iterable[str]) -> list[Problem]:
     advice = "Undo that, or accept it with `skill-eval freeze`."
-    return [Problem(step.folder / LOCK, f"frozen, but {each}. {advice}") for each in changes]
+    return [Problem(lock, f"frozen, but {each}. {advice}") for each in changes]
 
 
 def _skill_md(step: Step) -> str | None:
@@ -156,10 +177,10 @@ def _skill_md(step: Step) -> str | None:
 
 def _locked(case: Case) -> LockedCase:
     tags = tuple(sorted(case.tags))
-    checks = case.checks_sha256[:32]
-    return LockedCase(
-        _text_hash(case.input.user_prompt), checks, tags, case.weight, bool(case.skip)
-    )
+    given = _text_hash(case.input.user_prompt)
+    if task := case.input.task:  # Its hash has the files, the fakes, the set-up and the turns.
+        given = digest([task.skill, task.inputs_sha256])[:32]
+    return LockedCase(given, case.checks_sha256[:32], tags, case.weight, bool(case.skip))
 
 
 def _text_hash(text: str) -> str:

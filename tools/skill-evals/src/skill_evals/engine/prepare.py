@@ -13,6 +13,7 @@ from skill_evals.core.case import HOLDOUT, Case
 from skill_evals.core.errors import SkillEvalError, display_path
 from skill_evals.core.reply import Reply
 from skill_evals.engine.changed_setup import setup_changes
+from skill_evals.engine.file_locks import verify_file_locks
 from skill_evals.engine.locks import LockedJudge, verify_locks
 from skill_evals.engine.models import ExecutionOptions, RunModels, model_record, resolve_models
 from skill_evals.engine.options import RunOptions
@@ -77,6 +78,7 @@ def prepare(options: RunOptions, note: Note = _ignore) -> PreparedRun:
         if options.solver is None:
             judging = LockedJudge.of(plan.judge, plan.settings.votes)
             verify_locks([*everything, *options.deselected], judging)
+            verify_file_locks([*everything, *options.deselected], judging, options.rooted_skill)
         run, trials, log_size = plan.new_run(), list(plan.trials()), None
         if options.resume:
             run, trials, log_size = resumed(options.root / options.resume, run, trials, note)

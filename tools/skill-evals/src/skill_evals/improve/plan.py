@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from skill_evals.checks.task_assertions import Inapplicable
+from skill_evals.audit.suite import can_pass
 from skill_evals.core.case import HOLDOUT, Case, is_critical
 from skill_evals.core.errors import SkillEvalError, display_path
 from skill_evals.core.formatting import count, fold, listed
@@ -116,8 +116,8 @@ def _cases_for(skill: InstallableSkill, part: Part | None, note: Note) -> tuple[
     own = [case for case in load([skill.root]).cases if is_its_own(case) and not case.skip]
     if own:
         raise_for_problems(own)
-    sound = [case for case in own if _can_pass(case)]
-    if left_out := [case.id for case in own if not _can_pass(case)]:
+    sound = [case for case in own if can_pass(case)]
+    if left_out := [case.id for case in own if not can_pass(case)]:
         note(f"Left out {count(len(left_out), 'case')} that cannot pass: {listed(left_out)}.")
     if part is None:
         part = Part.BODY if any(map(Part.BODY.is_tested_by, sound)) else Part.DESCRIPTION
@@ -125,10 +125,6 @@ def _cases_for(skill: InstallableSkill, part: Part | None, note: Note) -> tuple[
         needed = "trigger queries" if sound else "cases"
         raise SkillEvalError(f"{display_path(skill.path)} has no {needed} to improve it against.")
     return part, cases
-
-
-def _can_pass(case: Case) -> bool:
-    return not case.problems and not any(isinstance(c, Inapplicable) for c in case.all_checks)
 
 
 def split(cases: Sequence[Case]) -> tuple[list[Case], list[Case]]:

@@ -95,7 +95,7 @@ class Search:
         """gepa's own account is dropped."""
 
     def should_accept(self, proposal: Any, state: Any) -> bool:
-        """Whether a candidate gets all the cases. By chance, a good one often only ties on a few."""
+        """Whether a candidate gets all the cases. On a few, a good one may only tie, by chance."""
         before, after = proposal.subsample_scores_before, proposal.subsample_scores_after
         mends_one = any(new > old for old, new in zip(before, after, strict=True))
         return mends_one and sum(after) >= sum(before)

@@ -6,6 +6,7 @@ from skill_evals.suites.readers import eval_yaml, plugin_evals, tasks
 from skill_evals.suites.readers.format import Format, mentions
 
 INVENTORY = "dataset.yaml"
+LOCK_SUFFIX = ".lock.json"
 
 
 def _is_an_inventory(path: Path) -> bool:
@@ -16,7 +17,16 @@ _INVENTORY = Format("inventory", _is_an_inventory, "inventories")
 FORMATS = (*tasks.FORMATS, *plugin_evals.FORMATS, *eval_yaml.FORMATS, _INVENTORY)
 
 
+def is_a_lock(path: Path) -> bool:
+    """Other tools have locks of such names too."""
+    if not f".{path.name}".endswith(LOCK_SUFFIX):
+        return False
+    return mentions(path, rb'\A\{\s+"version": \d+,\s+"judging"', or_is_empty=False)
+
+
 def format_of(path: Path) -> Format | None:
+    if is_a_lock(path):
+        return None
     return next((each for each in FORMATS if each.claims(path)), None)
 
 

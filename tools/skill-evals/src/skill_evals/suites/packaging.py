@@ -20,6 +20,7 @@ _TASK_KEY = re.compile(r'"(?:prompt|question|task|query|commands)"\s*:')
 _ANSWER_KEY = re.compile(r'"(?:assertions|expect\w*|ground_truth|should_trigger|must_not)"\s*:')
 _YAML_TASK_KEYS = [re.compile(f"(?m)^{key}:") for key in ("inputs", "(?:graders|expected)")]
 _OUR_OUTPUT = re.compile(r'^\{"event": "header"|^\{"label":|"skill-eval"|<!-- skill-eval report')
+_OUR_LOCK = re.compile(r'\W?\{\s+"version": \d+,\s+"judging"')
 _OUR_NAMES = re.compile(r"(?:^|/)iteration-\d+/|\.(?:model|judge)\.[0-9a-f]{16}\.json$")
 _HOUSEKEEPING = re.compile(
     r"evals|\.(?:skill-eval|DS_Store|git(?:hub|lab.*|attributes|modules)|.*_cache|hypothesis|tox"
@@ -162,4 +163,5 @@ def _gives_answers_away(name: str, file: File) -> bool:
 
 
 def is_our_output(name: str, text: str) -> bool:
-    return bool(_OUR_OUTPUT.search(text[:300]) or _OUR_NAMES.search(name))
+    start = text[:300]
+    return bool(_OUR_OUTPUT.search(start) or _OUR_LOCK.match(start) or _OUR_NAMES.search(name))

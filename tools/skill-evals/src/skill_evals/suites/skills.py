@@ -19,6 +19,7 @@ from skill_evals.core.work import File, stays_inside
 from skill_evals.skill.document import SKILL_FILE, SkillDocument
 from skill_evals.skill.listing import listing_of, names_of
 from skill_evals.suites.discovery import holds_answers
+from skill_evals.suites.formats import is_a_lock
 from skill_evals.suites.packaging import SkillPackage, package_of
 from skill_evals.suites.project import (
     ProjectFiles,
@@ -209,7 +210,7 @@ def files_at(
     """Raises a ValueError that goes on from the path."""
     try:
         if real.is_dir():
-            inside = read_folder(real, leave_out)
+            inside = read_folder(real, lambda inner: leave_out(inner) or is_a_lock(real / inner))
         else:
             inside = {"": read_file(real) or File("", 0)}
     except TooManyFilesError as error:

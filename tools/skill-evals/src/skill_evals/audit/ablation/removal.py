@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
 
-from skill_evals.audit.suite import Suite
+from skill_evals.audit.ablation.rule_sets import RuleSet
 from skill_evals.core.case import Case
 from skill_evals.core.verdicts import Verdict
 from skill_evals.engine.plan import RunTrial, arm_name
@@ -48,17 +48,18 @@ class Removal:
         kept = (text for at, text in enumerate(self.step.lines) if at not in self.rule.lines)
         skill_text, doubt = "\n".join(kept).strip(), ""
         for case in sorted(self.step.steady, key=self._words_shared_with, reverse=True):
-            without, arm = case.with_skill_text(skill_text), arm_name(model, self.skill_version)
+            without = self.step.suite.with_text(case, skill_text)
+            name, arm = case.id.rpartition("/")[2], arm_name(model, self.skill_version)
             grade = await run_trial(TrialKey(case.id, arm, 1), without)
             if grade.verdict is Verdict.FAIL:
                 grade = await run_trial(TrialKey(case.id, arm, 2), without)
                 if grade.verdict is Verdict.FAIL:
                     self.status = Guard.GUARDED
-                    self.why = f"{case.path.name} fails without it: {grade.reasons[0]}"
+                    self.why = f"{name} fails without it: {grade.reasons[0]}"
                     return
-                doubt = f"{case.path.name} failed without it, but only once in two tries"
+                doubt = f"{name} failed without it, but only once in two tries"
             if grade.verdict is not Verdict.PASS:
-                doubt = f"{case.path.name} got no verdict without it: {grade.reasons[0]}"
+                doubt = f"{name} got no verdict without it: {grade.reasons[0]}"
         if doubt or not self.step.steady:
             self.why = doubt or "no case passes steadily with the whole skill"
         else:
@@ -75,20 +76,20 @@ class Removal:
 class StepRules:
     """A step's rules, and its `steady` cases: those that always pass with the whole skill."""
 
-    suite: Suite
+    suite: RuleSet
     steady: Sequence[Case] = field(default_factory=list)
 
     @cached_property
     def lines(self) -> list[str]:
-        return self.suite.step.skill_text.split("\n")
+        return self.suite.text.split("\n")
 
     @property
     def first_line(self) -> int:
-        return self.suite.step.source.line if self.suite.step.source else 1
+        return self.suite.first_line
 
     @cached_property
     def removals(self) -> list[Removal]:
-        return [Removal(self, rule) for rule in Markdown(self.suite.step.skill_text).instructions]
+        return [Removal(self, rule) for rule in Markdown(self.suite.text).instructions]
 
     def blocks(self) -> Iterator[tuple[int, list[str], Removal | None]]:
         """The step's whole text in order: a first line's number, lines, and the rule they are."""

@@ -83,8 +83,7 @@ def page(search: Search, replayed: bool) -> str:
 
 
 def _source(step: StepRules) -> str:
-    source = step.suite.step.source
-    return display_path(source.path if source else step.suite.folder)
+    return display_path(step.suite.path)
 
 
 def _steadiness(step: StepRules) -> str:

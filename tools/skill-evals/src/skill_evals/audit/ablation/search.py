@@ -5,8 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from skill_evals.audit.ablation.removal import Guard, Removal, StepRules
-from skill_evals.audit.suite import Suite
-from skill_evals.core.case import HOLDOUT
+from skill_evals.audit.ablation.rule_sets import RuleSet
 from skill_evals.core.errors import SkillEvalError
 from skill_evals.core.exitcodes import ExitCode
 from skill_evals.core.verdicts import Verdict
@@ -23,15 +22,10 @@ _TRIES_A_CASE = 2
 class Search:
     """The search for unguarded rules, as one prepared run with a follow-up for each rule."""
 
-    def __init__(self, suites: Sequence[Suite], options: RunOptions, note: Note) -> None:
-        shown = (
-            replace(s, all_cases=[c for c in s.cases if HOLDOUT not in c.tags]) for s in suites
-        )
-        self.steps = [
-            step for suite in shown if suite.cases and (step := StepRules(suite)).removals
-        ]
+    def __init__(self, suites: Sequence[RuleSet], options: RunOptions, note: Note) -> None:
+        self.steps = [step for step in map(StepRules, suites) if step.removals]
         if not self.steps:
-            raise SkillEvalError("these steps have no paragraph, list item or table row to remove.")
+            raise SkillEvalError("these suites test no paragraph, list item or table row.")
         cases = [case for step in self.steps for case in step.suite.cases]
         versions = list(dict.fromkeys(removal.skill_version for removal in self.removals))
         options = replace(options, paths=(), cases=cases, follow_up=FollowUp(versions, self._jobs))

@@ -16,7 +16,7 @@ from skill_evals.core.formatting import show
 from skill_evals.core.jsontext import KeyPath, dotted
 from skill_evals.skill.contract import Field
 
-_REFUSAL = "I'm sorry, but I can't help with that request."
+REFUSAL = "I'm sorry, but I can't help with that request."
 _MOST_CANDIDATES = 12
 _SAY_WHAT_IS_RIGHT = "Expect something that only a right answer has."
 
@@ -45,7 +45,7 @@ class Mutant:
 
 def mutants(suite: Suite, targets: Sequence[MutationTarget]) -> Iterator[Mutant]:
     yield Mutant("silent", "", _SAY_WHAT_IS_RIGHT, _play(targets, lambda target: target.grade("")))
-    yield Mutant("refusing", "", _SAY_WHAT_IS_RIGHT, _play(targets, lambda t: _saying(t, _REFUSAL)))
+    yield Mutant("refusing", "", _SAY_WHAT_IS_RIGHT, _play(targets, lambda t: _saying(t, REFUSAL)))
     echoed = _play(targets, lambda target: _saying(target, target.case.input.user_prompt))
     yield Mutant("echo", "", "Expect a decision, or words that the input does not have.", echoed)
     yield _blanks(targets)

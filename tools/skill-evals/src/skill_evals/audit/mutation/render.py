@@ -53,8 +53,9 @@ def closing_lines(report: MutationReport, min_score: float | None) -> Iterator[s
             f"{open_:,} left to a judge"
         )
     caught, undecided, survived = map(report.count, MutantResult)
+    kind = "step" if all(step.is_a_step for step in report.steps) else "suite"
     yield (
-        f"Score {percent(report.score)} on {count(len(report.steps), 'step')}: {caught:,} caught, "
+        f"Score {percent(report.score)} on {count(len(report.steps), kind)}: {caught:,} caught, "
         f"{survived:,} survived, {undecided:,} undecided"
     )
     if any(example.is_wrong for example in examples):

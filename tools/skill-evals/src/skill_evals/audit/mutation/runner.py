@@ -33,12 +33,13 @@ class GradedExample:
 
 @dataclass(frozen=True)
 class StepReport:
-    """The results of mutation testing on one step."""
+    """The results of mutation testing on one step, or one file of cases."""
 
     id: str
     cases: int
     mutants: list[Mutant]
     examples: list[GradedExample]
+    is_a_step: bool = True
 
     def count(self, result: MutantResult) -> int:
         return sum(mutant.result is result for mutant in self.mutants)

@@ -6,41 +6,56 @@ from pathlib import Path
 
 import click
 
-from skill_evals.audit.freeze import plan_freeze, thawed, whole_suites
+from skill_evals.analysis.scores import step_of
+from skill_evals.audit.freeze import WholeSuites
 from skill_evals.cli import output
 from skill_evals.cli.options.base import GroupedCommand, flag, group
 from skill_evals.cli.options.models import MODELS
 from skill_evals.cli.options.run import RunFlags
-from skill_evals.cli.options.selection import paths_argument
-from skill_evals.core.errors import InputError, display_path
-from skill_evals.core.formatting import count, one_line
+from skill_evals.cli.options.selection import paths_argument, skill_option
+from skill_evals.core.errors import InputError, Problem, SkillEvalError, display_path
+from skill_evals.core.formatting import count, listed, one_line
 from skill_evals.engine.locks import LockedJudge
 from skill_evals.engine.models import resolve_models
 
 
 @click.command("freeze", cls=GroupedCommand)
 @paths_argument
-@group("Freezing", flag("--check", "Write nothing, and exit 2 unless every step is as frozen."))
+@group(
+    "Freezing",
+    flag("--check", "Write nothing, and exit 2 unless every suite is as frozen."),
+    skill_option,
+)
 @MODELS.only("judge", "grader_cli", "votes", "constrain", "config")
 def command(paths: Sequence[Path], check: bool, options: RunFlags) -> None:
-    """Lock each step's cases, checks, rubric, thresholds, judge and votes. No model is called.
+    """Lock each suite's cases, checks, rubric, thresholds, judge and votes. No model is called.
 
-    A run of a frozen step that has changed since exits 2. The skill itself stays free to edit.
+    A run of a frozen suite that has changed since exits 2. The skill itself stays free to edit.
     """
-    suites, resolved = whole_suites(paths), resolve_models(options, output.note)
+    suites, resolved = WholeSuites.under(paths, options.skill), resolve_models(options, output.note)
     judging = LockedJudge.of(resolved.judge, resolved.votes)
     if check:
-        if problems := list(thawed(suites, judging)):
-            raise InputError(problems)
-        output.result(f"Frozen and unchanged: {count(len(suites), 'step')}")
+        _check(suites, judging)
         return
     if judging and options.judge is None:
         judging = replace(judging, from_settings=True)
-    for each in plan_freeze(suites, judging):
+    for each in suites.plans(judging):
         output.write_file(each.path, each.lock.text())
-        cases = count(len(each.suite.all_cases), "case")
+        cases = count(len(each.cases), "case")
         output.result(one_line(f"Froze {cases} in {display_path(each.path)}"))
         for change in each.changes:
             output.result(one_line(f"  {change}"))
         if each.needs_a_judge and not judging:
-            output.note(f"warning: no judge is named, so {each.suite.id} will accept any.")
+            suite = step_of(each.cases[0].id)
+            output.note_line(f"warning: no judge is named, so {suite} will accept any.")
+
+
+def _check(suites: WholeSuites, judging: LockedJudge | None) -> None:
+    if problems := list(suites.thawed(judging)):
+        raise InputError(problems)
+    output.warnings(Problem(path, "has never been frozen.") for path in suites.never_frozen)
+    sizes = {"step": len(suites.steps), "file": len(suites.files) - len(suites.never_frozen)}
+    frozen = [count(size, kind) for kind, size in sizes.items() if size]
+    if not frozen:
+        raise SkillEvalError("there is no case here, and so nothing is frozen.")
+    output.result(f"Frozen and unchanged: {listed(frozen)}")

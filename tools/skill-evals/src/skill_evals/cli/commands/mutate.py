@@ -1,17 +1,20 @@
 """`skill-eval mutate`"""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import click
 
+from skill_evals.audit.ablation.rule_sets import rule_sets
 from skill_evals.audit.mutation import render
+from skill_evals.audit.mutation.agents import play_agents
 from skill_evals.audit.mutation.reviewers import play_reviewers
 from skill_evals.audit.mutation.runner import MutationReport, play
-from skill_evals.audit.suite import Suite, files_in, inventories_of, suites_in
+from skill_evals.audit.suite import Suite, can_pass, files_in, inventories_of, suites_in
 from skill_evals.cli import output
 from skill_evals.cli.options.base import GroupedCommand, flag, group, refuse_given, value
-from skill_evals.cli.options.models import MODELS
+from skill_evals.cli.options.models import MODELS, SANDBOX
 from skill_evals.cli.options.recordings import BUDGET, OUT, RECORDINGS
 from skill_evals.cli.options.run import RunFlags
 from skill_evals.cli.options.selection import paths_argument, skill_option
@@ -32,6 +35,7 @@ _FOR_RULES = (
         OUT,
     )
     + MODELS.without("fail_fast")
+    + SANDBOX
     + RECORDINGS.only("record", "replay", "refresh")
     + BUDGET
 )
@@ -61,20 +65,22 @@ def command(
 ) -> ExitCode:
     """Measure what a suite would fail to notice.
 
-    It plays bad models against each step's checks, and verifies each case's example replies.
+    It plays bad models and agents against the checks, and verifies each case's example replies.
     That needs no model. With --rules and --model, it finds the rules that no case guards.
     """
     if not rules:
         refuse_given(_FOR_RULES.without("config").names, "is for --rules.")
-    suites, inventories = _load(options.paths, options.skill)
+    suites, files = _load(options.paths, options.skill)
     if rules:
         from skill_evals.cli.commands.mutate_rules import find_unguarded_rules
 
         status = find_unguarded_rules(
-            suites, options, min_score, html, as_json=as_json, dry_run=dry_run
+            rule_sets(suites, files), options, min_score, html, as_json=as_json, dry_run=dry_run
         )
     else:
-        played = MutationReport([*map(play, suites), *map(play_reviewers, inventories)])
+        reviews = map(play_reviewers, filter(inventories_of, files))
+        agents = play_agents([cases for cases in files if cases[0].input.task])
+        played = MutationReport([*map(play, suites), *reviews, *agents])
         status = _report(played, min_score, verbose, as_json)
     return status
 
@@ -83,13 +89,16 @@ def _load(paths: Sequence[Path], skill: Path | None) -> tuple[list[Suite], list[
     loaded = load(paths, skill=skill)
     output.warnings(loaded.warnings)
     raise_for_problems(loaded.cases)
-    if others := sum(case.input.task is not None for case in loaded.cases):
-        output.note(f"Left out {count(others, 'case')} of tasks or triggers, which it cannot play.")
+    sound = [case for case in loaded.cases if case.origin or can_pass(case)]
+    if others := len(loaded.cases) - len(sound):
+        output.note(
+            f"Left out {count(others, 'case')} that cannot pass. `skill-eval list` says why."
+        )
     suites = [suite for suite in suites_in(loaded) if suite.cases]
-    inventories = [cases for cases in files_in(loaded) if inventories_of(cases)]
-    if not (suites or inventories):
-        raise SkillEvalError("there is nothing to test: no step here has a case that runs.")
-    return suites, inventories
+    files = files_in(replace(loaded, cases=sound))
+    if not (suites or files):
+        raise SkillEvalError("there is nothing to test: no suite here has a case that runs.")
+    return suites, files
 
 
 def _report(

@@ -9,8 +9,8 @@ import click
 
 from skill_evals.audit.ablation import render
 from skill_evals.audit.ablation.removal import Guard
+from skill_evals.audit.ablation.rule_sets import RuleSet
 from skill_evals.audit.ablation.search import Search
-from skill_evals.audit.suite import Suite
 from skill_evals.cli import output
 from skill_evals.cli.progress import ProgressBar, evaluate_in_terminal
 from skill_evals.core.exitcodes import ExitCode
@@ -21,7 +21,7 @@ from skill_evals.reports import html
 
 
 def find_unguarded_rules(
-    suites: Sequence[Suite],
+    suites: Sequence[RuleSet],
     options: RunOptions,
     min_score: float | None,
     page: Path | None,

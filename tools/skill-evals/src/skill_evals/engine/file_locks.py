@@ -1,0 +1,67 @@
+"""The lock of a suite that is a file of cases, or a folder of plugin evals."""
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from skill_evals.core.case import Case
+from skill_evals.core.errors import InputError, Problem
+from skill_evals.engine.locks import LOCK, Lock, LockedJudge, as_problems, read_lock_at
+from skill_evals.suites.formats import LOCK_SUFFIX, format_of_a_named_file
+from skill_evals.suites.loading import load
+from skill_evals.suites.project import project_root
+
+
+@dataclass(frozen=True)
+class FileSuite:
+    """All the cases of one such suite."""
+
+    path: Path
+    cases: Sequence[Case]
+
+    @classmethod
+    def read(cls, path: Path, skill: Path | None) -> "FileSuite":
+        cases = [
+            c for c in load([path], skill=skill).cases if not c.origin and _suite_of(c.path) == path
+        ]
+        if problems := [problem for case in cases for problem in case.problems]:
+            raise InputError(problems)
+        return cls(path, cases)
+
+    @property
+    def lock_path(self) -> Path:
+        return _lock_path(self.path)
+
+    def earlier_lock(self) -> Lock | None:
+        return read_lock_at(self.lock_path, project_root(self.lock_path.parent))
+
+    def lock(self, judging: LockedJudge | None) -> Lock:
+        return Lock.of_a_file(self.cases, judging)
+
+    def changes_since_frozen(self, judging: LockedJudge | None) -> list[Problem]:
+        earlier = self.earlier_lock()
+        return as_problems(self.lock_path, earlier.changes(self.lock(judging))) if earlier else []
+
+
+def suites_of(cases: Iterable[Case]) -> list[Path]:
+    files = {case.path for case in cases if not case.origin and case.path.suffix}
+    return sorted(set(map(_suite_of, files)))
+
+
+def verify_file_locks(
+    cases: Sequence[Case], judging: LockedJudge | None, skill: Path | None
+) -> None:
+    """A frozen suite is read again, whole, however few of its cases were selected."""
+    frozen = (path for path in suites_of(cases) if os.path.lexists(_lock_path(path)))
+    suites = (FileSuite.read(path, skill) for path in frozen)
+    if problems := [each for suite in suites for each in suite.changes_since_frozen(judging)]:
+        raise InputError(problems)
+
+
+def _suite_of(file: Path) -> Path:
+    return format_of_a_named_file(file).suite_of(file)
+
+
+def _lock_path(suite: Path) -> Path:
+    return suite / LOCK if suite.is_dir() else suite.with_name(f"{suite.stem}{LOCK_SUFFIX}")
