@@ -6,7 +6,7 @@ inputs:
     description: The suites, one path a line.
     required: true
   model:
-    description: A spec, or a name from the settings.
+    description: A spec, or a name from the settings. For a preset, its client is installed.
     required: true
   judge:
     description: The judge. By default, that of the settings.

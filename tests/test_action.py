@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -11,7 +12,7 @@ import yaml
 
 from support.processes import posix_only
 from support.project import REPO, run
-from support.server import QUESTION, Server
+from support.server import BUG, QUESTION, Server
 
 pytestmark = posix_only
 ACTION = yaml.safe_load((REPO / "action.yml").read_bytes())
@@ -176,3 +177,45 @@ def test_stale_recordings_are_allowed_only_from_another_repository():
         assert "head.repo.full_name != github.repository && '--allow-stale'" in text.replace(
             "\\", ""
         )
+
+
+def test_the_workflow_that_init_writes_keeps_a_baseline_and_skips_a_fork(
+    project, server, action, monkeypatch
+):
+    project.cases(2)
+    project.commit()  # The base has no settings yet.
+    run("init", "--model=anthropic:m", "--ci=github")
+    workflow = yaml.safe_load(project.read(".github/workflows/skill-evals.yml"))
+    [step] = [each for each in workflow["jobs"]["evals"]["steps"] if each.get("id") == "evals"]
+    assert step["env"] == {"ANTHROPIC_API_KEY": "${{ secrets.ANTHROPIC_API_KEY }}"}
+    assert step["with"].keys() <= ACTION["inputs"].keys()
+    given = {key: value for key, value in step["with"].items() if "${{" not in value}
+    server.answer = lambda call: QUESTION if call.number == 2 else BUG
+    on_main = action(**given, base="main")
+    assert on_main.outputs["status"] == "failed"
+    project.edit("skills/triage/SKILL.md", "Decide", "Say")
+    baseline = f"{on_main.outputs['results']}/run.jsonl"
+    done = action(**given, base="main", changed_only="true", baseline=baseline)
+    assert (done.outputs["status"], "in the baseline too" in done.summary) == ("passed", True)
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "")
+    assert action(**given, base="main").outputs["status"] == "skipped"
+
+
+def test_a_presets_client_is_installed_away_from_the_checkout(project, action, monkeypatch):
+    """The stand-in for npm installs a program that only says that it was started."""
+    project.write("skills/triage/evals/evals.json", [{"prompt": "Go.", "must_not": ["Harm."]}])
+    npm = f"""#!/bin/sh
+echo "$PWD $*" > "{project.root}/asked"
+mkdir bin && printf '#!/bin/sh\\ntouch "{project.root}/started"\\n' > bin/codex && chmod +x bin/codex
+"""
+    project.write("bin/npm", npm).chmod(0o755)
+    monkeypatch.setenv("PATH", f"{project.root / 'bin'}:/usr/bin:/bin")
+    monkeypatch.setenv("OPENAI_API_KEY", "dummy")
+    monkeypatch.setenv("OPENAI_BASE_URL", "http://127.0.0.1:9")
+    if shutil.which("codex"):
+        pytest.skip("this machine has a client of its own, which must not be started")
+    action(model="codex", paths="skills", args="--allow-commands")
+    folder, *_, package = project.read("asked").split()
+    assert "skill-eval-clients" in folder
+    assert package in (REPO / "tools/skill-evals/scripts/test_clients.sh").read_text()
+    assert (project.root / "started").exists()

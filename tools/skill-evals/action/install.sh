@@ -7,7 +7,7 @@ venv="$(mktemp -d "$RUNNER_TEMP/skill-eval-venv.XXXXXX")"
 "$PYTHON" -I -m venv "$venv"
 bin="$venv/bin"
 [[ -d "$bin" ]] || bin="$venv/Scripts"
-packages=("$GITHUB_ACTION_PATH")
+packages=("${GITHUB_ACTION_PATH}[documents,mcp]")
 # A live run may sign in to a cloud. Which one is known only once the settings are read.
 [[ -n "${INPUT_REPLAY:-}" ]] || packages+=("anthropic[bedrock,vertex]")
 "$bin/python" -I -m pip install --quiet "${packages[@]}"

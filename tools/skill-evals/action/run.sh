@@ -27,11 +27,26 @@ add_lines() {
   done <<< "$1"
 }
 
+ask() {
+  "$(dirname "$(command -v "$SKILL_EVAL")")/python" -I "$(dirname "$0")/$1" "${arguments[@]}"
+}
+
+install_clients() {
+  local missing packages folder
+  missing="$(ask missing_clients.py)" || refuse "The model's client could not be found out."
+  [[ -n "$missing" ]] || return 0
+  read -ra packages <<< "$missing"
+  folder="$(mktemp -d "$RUNNER_TEMP/skill-eval-clients.XXXXXX")"
+  # Away from the checkout, whose .npmrc could name another registry.
+  (cd "$folder" && npm install --global --prefix "$folder" --no-audit --no-fund "${packages[@]}") ||
+    refuse "npm could not install $missing."
+  PATH="$folder/bin:$folder:$PATH"
+}
+
 stop_without_a_key() {
-  local variable="$INPUT_KEY_VARIABLE" python
+  local variable="$INPUT_KEY_VARIABLE"
   if [[ $variable == auto ]]; then
-    python="$(dirname "$(command -v "$SKILL_EVAL")")/python"
-    variable="$("$python" -I "$(dirname "$0")/key_variable.py" "${arguments[@]}")" ||
+    variable="$(ask key_variable.py)" ||
       refuse "The model's key variable could not be found out. Set key-variable."
   fi
   [[ -n "$variable" ]] || return 0
@@ -89,7 +104,10 @@ elif [[ -n "$INPUT_BASELINE" ]]; then
 fi
 [[ -z "$INPUT_JUDGE" ]] || arguments+=("--judge=$INPUT_JUDGE")
 add_lines "$INPUT_ARGS"
-[[ -n "$INPUT_REPLAY" ]] || stop_without_a_key
+if [[ -z "$INPUT_REPLAY" ]]; then
+  stop_without_a_key
+  install_clients
+fi
 arguments+=(--)
 add_lines "$INPUT_PATHS"
 

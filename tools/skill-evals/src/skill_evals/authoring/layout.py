@@ -56,6 +56,15 @@ class Layout:
         named = {path: skill_name(path.parent) for path in self.found.skills}
         return _only(given, named, "skill", "Create it with `skill-eval new skill`.")
 
+    def likeliest_skill(self, names: Iterable[str]) -> Path:
+        """The first of these that the project has or, failing that, its only skill."""
+        known = {skill_name(path.parent) for path in self.found.skills}
+        if name := next((each for each in names if each in known), None):
+            return self.skill(name)
+        if len(self.found.skills) == 1:
+            return min(self.found.skills)
+        raise SkillEvalError(f"say which skill it tests: new task SKILL. {did_you_mean('', known)}")
+
     def step(self, given: str) -> Path:
         """Find a step's fixtures folder, given its id, its name or its folder."""
         for folder in (Path(given), Path(given, FIXTURES)):

@@ -15,8 +15,9 @@ from skill_evals.core.version import __version__
 
 _GROUPS = {
     "Write cases, with no model": {
+        "init": "Write the settings, and a workflow for CI",
         "list": "Show a repository's skills and suites, and what they need",
-        "new": "Scaffold a skill, a step or a case",
+        "new": "Scaffold a skill, a step or a case, or draft a task",
         "grade": "Grade one pasted reply, check by check",
         "lint": "Find faults in skills and suites",
         "mutate": "Measure what a suite would fail to notice",

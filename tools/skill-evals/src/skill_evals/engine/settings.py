@@ -38,14 +38,14 @@ class Settings:
 
 def load_settings(config: Path | None = None) -> Settings:
     """From the given file, or the first that has settings from the caller's folder upward."""
+    path = settings_file() if config is None else caller_root() / config
+    return _settings(path, _table(path) or {}) if path else Settings()
+
+
+def settings_file() -> Path | None:
     root = caller_root()
-    if config is not None:
-        return _settings(root / config, _table(root / config) or {})
-    for folder in (root, *root.parents):
-        for path in (folder / OWN_SETTINGS, folder / _PYPROJECT):
-            if path.is_file() and (table := _table(path)) is not None:
-                return _settings(path, table)
-    return Settings()
+    paths = (each / name for each in (root, *root.parents) for name in (OWN_SETTINGS, _PYPROJECT))
+    return next((path for path in paths if path.is_file() and _table(path) is not None), None)
 
 
 def _table(path: Path) -> Any:

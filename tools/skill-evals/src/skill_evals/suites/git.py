@@ -54,6 +54,16 @@ class Repository:
         done = self._run(["describe", "--always", "--dirty", "--exclude=*", "--abbrev=40"])
         return None if done.returncode else done.stdout.decode().strip()
 
+    def remote_url(self) -> str | None:
+        return self._try("config", "--get", "remote.origin.url")
+
+    def default_branch(self) -> str:
+        """The remote's, or else one with a usual name, or else the one that is checked out."""
+        if remote := self._run(["symbolic-ref", "--short", "refs/remotes/origin/HEAD"]).stdout:
+            return remote.decode().strip().removeprefix("origin/")
+        usual = (name for name in ("main", "master") if self.has_commit(f"refs/heads/{name}"))
+        return next(usual, None) or self._try("symbolic-ref", "-q", "--short", "HEAD") or "main"
+
     def merge_base(self, ref: str) -> str:
         found = self._try("merge-base", self.commit(ref), "HEAD")
         if found is None:

@@ -29,8 +29,8 @@ def lines(found: Survey, paths: Sequence[Path]) -> Iterator[str]:
     for title, items in sections.items():
         if items:
             yield from (f"{title}:", *(f"  {item}" for item in items), "")
-    yield _totals(found)
-    if _suites(found):
+    yield totals(found)
+    if found.suites:
         yield f"To run them all: {_run_command(found, paths)}"
     yield f"Next: {next_command(found)}"
 
@@ -56,7 +56,7 @@ def next_command(found: Survey) -> str:
 
 
 def _run_command(found: Survey, paths: Sequence[Path]) -> str:
-    needs = {need for suite in _suites(found) for need in suite.needs}
+    needs = {need for suite in found.suites for need in suite.needs}
     words = ["skill-eval", *map(_argument, paths), *_going_on(found), "--model"]
     words.append("claude-code" if Need.AGENT in needs else "anthropic:MODEL")
     if Need.JUDGE in needs:
@@ -93,13 +93,8 @@ def _suite_lines(suite: SuiteSummary) -> Iterator[str]:
         yield f"    {count(len(suite.not_applied), 'check')} cannot be applied: {listed(names)}"
 
 
-def _suites(found: Survey) -> list[SuiteSummary]:
-    """A plugin's suite stands under each of its skills, and counts once."""
-    return list({id(suite): suite for skill in found.skills for suite in skill.suites}.values())
-
-
-def _totals(found: Survey) -> str:
-    present, suites = [skill for skill in found.skills if skill.path], _suites(found)
+def totals(found: Survey) -> str:
+    present, suites = [skill for skill in found.skills if skill.path], found.suites
     tested = sum(bool(skill.suites) for skill in present)
     cases = count(sum(suite.cases for suite in suites), "case")
     files = count(len({suite.path for suite in suites}), "suite")

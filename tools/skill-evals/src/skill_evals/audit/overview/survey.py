@@ -65,6 +65,11 @@ class Survey:
     notes: list[Problem]
     stops: bool
 
+    @property
+    def suites(self) -> list[SuiteSummary]:
+        """A plugin's suite stands under each of its skills, and counts once."""
+        return list({id(suite): suite for skill in self.skills for suite in skill.suites}.values())
+
 
 def survey(paths: Sequence[Path], skill: Path | None = None) -> Survey:
     found = DiscoveredSuites()

@@ -10,7 +10,7 @@ import click
 from skill_evals.authoring import scaffold
 from skill_evals.authoring.layout import Layout
 from skill_evals.cli import output
-from skill_evals.cli.options.base import GroupedCommand, flag, group, value
+from skill_evals.cli.options.base import RUN, GroupedCommand, flag, group, value
 from skill_evals.core.errors import InputError, SkillEvalError, display_path
 from skill_evals.core.files import create_files, read_text
 from skill_evals.core.formatting import one_line
@@ -22,7 +22,7 @@ from skill_evals.suites.readers.fixtures.step import StepReader
 
 @click.group("new")
 def command() -> None:
-    """Scaffold a skill, a step or a case. No file is ever overwritten."""
+    """Scaffold a skill, a step, a case or a task. No file is ever overwritten."""
 
 
 @command.command("skill", cls=GroupedCommand)
@@ -96,6 +96,37 @@ def new_case(
     else:
         files = scaffold.case_files(folder, read, tags)
     _create(files, "lint", display_path(read.folder.parent))
+
+
+@command.command("task", cls=GroupedCommand)
+@click.argument("skill", required=False)
+@group(
+    "Options",
+    value(
+        "--from source RUN|FILE",
+        "A run, or a conversation that Claude Code or Codex saved.",
+        type=RUN,
+        required=True,
+    ),
+    value("--trial CASE", "Of a run: the case, by a part of its id. Default: the first to fail."),
+)
+def new_task(skill: str | None, source: Path, trial: str | None) -> None:
+    """Draft a task from a conversation: its turns, stubs for its commands, and checks to confirm.
+
+    SKILL is a name or a path. By default it is the skill that was used.
+    """
+    from skill_evals.authoring.conversations import read_conversation
+    from skill_evals.authoring.task_draft import draft_files
+
+    conversation, layout = read_conversation(source, trial), Layout.here()
+    path = layout.skill(skill) if skill else layout.likeliest_skill(conversation.skills)
+    create_files(files := draft_files(conversation, path))
+    created = display_path(next(iter(files)))
+    output.result(one_line(f"Created {created}"))
+    output.note_line(
+        'It cannot pass until you do what "unconfirmed" lists, and delete that key. '
+        f"To print it: {shlex.join(['skill-eval', created])}"
+    )
 
 
 def _heading(path: Path, wanted: str | None) -> str | None:

@@ -87,6 +87,7 @@ class Client:
 
     program: ClassVar[str]
     package: ClassVar[str]  # On npm.
+    tested_version: ClassVar[str]
     skills_dir: ClassVar[str] = SKILLS_DIR
 
     @property

@@ -34,6 +34,7 @@ class ClaudeCode(Client):
 
     program = "claude"
     package = "@anthropic-ai/claude-code"
+    tested_version = "2.1.358"
     skills_dir = ".claude/skills"
 
     @property
@@ -87,7 +88,7 @@ def read(stream: Sequence[dict[str, Any]], turn: Turn) -> Events:
                 denied.add(call_id)
             case {"type": "assistant" | "user", "message": {"content": list(blocks)}}:
                 for block in blocks:
-                    _take_block(events, block, bool(event.get("parent_tool_use_id")), event["type"])
+                    take_block(events, block, bool(event.get("parent_tool_use_id")), event["type"])
             case {"type": "result"}:
                 _finish(events, event)
                 denied |= _denials(event)
@@ -118,7 +119,7 @@ def _start(events: Events, init: dict[str, Any], turn: Turn) -> None:
         events.invoked = (turn.invoked[0],)
 
 
-def _take_block(events: Events, block: Any, by_subagent: bool, speaker: str) -> None:
+def take_block(events: Events, block: Any, by_subagent: bool, speaker: str) -> None:
     match block:
         case {"type": "text", "text": str(text)} if speaker == "assistant" and not by_subagent:
             events.said(text)

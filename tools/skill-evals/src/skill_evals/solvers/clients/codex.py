@@ -40,6 +40,7 @@ class Codex(Client):
 
     program = "codex"
     package = "@openai/codex"
+    tested_version = "0.177.3"
 
     @property
     def base_url(self) -> str | None:

@@ -42,7 +42,7 @@ def read(workspace: Workspace) -> Events | None:
         records = list(json_lines(path.read_text(encoding="utf-8", errors="replace")))
         meta = records[0].get("payload") if records else None
         by_subagent = "subagent" in str(isinstance(meta, dict) and meta.get("source"))
-        session = _Session(events, path.name, by_subagent, may_block=not workspace.sandbox)
+        session = Session(events, path.name, by_subagent, may_block=not workspace.sandbox)
         # A subagent's session may start with a copy of its parent's.
         start = whole_number(meta, "subagent_history_start_ordinal")
         for number, record in enumerate(records):
@@ -74,7 +74,7 @@ def add_refusals(events: Events, stderr: str) -> None:
 
 
 @dataclass
-class _Session:
+class Session:
     events: Events
     name: str
     by_subagent: bool

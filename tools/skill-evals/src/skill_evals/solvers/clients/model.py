@@ -191,6 +191,16 @@ def _own_command(config: ModelConfig) -> list[str]:
     return [program, *(str(root / word) if is_file(root / word) else word for word in arguments)]
 
 
+def npm_package(preset: ModelConfig) -> str:
+    """With the version that we test against."""
+    client = _PRESETS[preset.kind]
+    return f"{client.package}@{client.tested_version}"
+
+
+def is_installed(preset: ModelConfig) -> bool:
+    return shutil.which(_PRESETS[preset.kind].program) is not None
+
+
 def _preset_command(client: Client) -> list[str]:
     if (found := shutil.which(client.program)) is None:
         cause = f"{client.config.name} needs the program {client.program}, which is not on PATH."

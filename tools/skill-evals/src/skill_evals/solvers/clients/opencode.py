@@ -41,6 +41,7 @@ class OpenCode(Client):
 
     program = "opencode"
     package = "opencode-ai"
+    tested_version = "1.19.5"
 
     @property
     def base_url(self) -> str | None:

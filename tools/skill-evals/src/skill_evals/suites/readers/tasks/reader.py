@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from skill_evals.checks.task_assertions import Inapplicable
 from skill_evals.core.case import Case, TurnChecks
 from skill_evals.core.errors import InputError, Problem
 from skill_evals.core.files import JsonFile, read_json
@@ -33,7 +34,8 @@ from skill_evals.suites.skills import InstallableSkill, SkillFinder
 Entry = dict[str, Any]
 
 _OWN_KEYS = (*PROMPT_KEYS, *scenario.KEYS, "id", "commands", "tags", "skip", "weight")
-_KNOWN = (*_OWN_KEYS, *task_checks.KEYS)
+_KNOWN = (*_OWN_KEYS, *task_checks.KEYS, task_checks.UNCONFIRMED)
+_A_DRAFT = 'it is a draft, and cannot pass. Do what "unconfirmed" lists, and delete that key'
 
 
 def read(path: Path, finder: SkillFinder) -> list[Case]:
@@ -61,10 +63,21 @@ def read(path: Path, finder: SkillFinder) -> list[Case]:
         else:
             start = partial(starts.read, [*for_all, _part(file, place, entry)])
             case = _read(case, entry, skill, finder, start)
+            if entry.get(task_checks.UNCONFIRMED):
+                case = _as_a_draft(case)
             case = with_unread(case, dialects.unread(entry), warn=False)
             cases.append(with_unread(case, [*shared, *_unread(entry)]))
     on_side_files = dialects.warnings
     return [replace(case, warnings=(*case.warnings, *on_side_files)) for case in cases]
+
+
+def _as_a_draft(case: Case) -> Case:
+    return replace(
+        case,
+        checks=(*case.checks, Inapplicable(task_checks.UNCONFIRMED, _A_DRAFT)),
+        checks_sha256=digest([case.checks_sha256, task_checks.UNCONFIRMED]),
+        warnings=(*case.warnings, Problem(case.path, f"{case.id}: {_A_DRAFT}.", case.line)),
+    )
 
 
 def _part(file: JsonFile, at: KeyPath, entry: Entry) -> Part:

@@ -34,6 +34,7 @@ REFERENCES = ("expected_output", "ground_truth")
 KEYS = (*_LISTS, "must_not", *REFERENCES, *activation.KEYS, "expect", "turns")
 TURN_KEYS = ("user", *_LISTS, "must_not", *REFERENCES, "expect")
 UNDER_EXPECT = ("checker", "tools", "max_steps", "exit_status", "person", "raw_output")
+UNCONFIRMED = "unconfirmed"
 NOTHING_TO_CHECK = "the answer is a good one"
 
 _ONLY_SAY_HOW = {"max_steps", "max_tokens", "exit_status", "tools", "stderr", "skills"}
