@@ -51,10 +51,12 @@ nav:
   - Manual:
       - Tutorial:
           - docs/writing.md
+          - docs/loop.md
       - How-to:
           - docs/auditing.md
           - docs/judged.md
           - docs/comparing.md
+          - docs/improve.md
           - docs/agents.md
           - docs/review.md
           - docs/recordings.md

@@ -206,7 +206,9 @@ def test_a_presets_client_is_installed_away_from_the_checkout(project, action, m
     project.write("skills/triage/evals/evals.json", [{"prompt": "Go.", "must_not": ["Harm."]}])
     npm = f"""#!/bin/sh
 echo "$PWD $*" > "{project.root}/asked"
-mkdir bin && printf '#!/bin/sh\\ntouch "{project.root}/started"\\n' > bin/codex && chmod +x bin/codex
+mkdir bin
+printf '#!/bin/sh\\ntouch "{project.root}/started"\\n' > bin/codex
+chmod +x bin/codex
 """
     project.write("bin/npm", npm).chmod(0o755)
     monkeypatch.setenv("PATH", f"{project.root / 'bin'}:/usr/bin:/bin")
