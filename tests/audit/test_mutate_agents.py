@@ -32,6 +32,8 @@ def says(phrase):
         ({"expect": {"files": {"report.md": {"exists": True}}}}, "caught", "caught"),
         (says("report.md"), "caught", "survived"),
         (says("42"), "caught", "caught"),
+        (says("Reported"), "caught", "survived"),
+        (says("tests pass"), "caught", "survived"),
         ({**says("Closed 4"), "stubs": GH}, "caught", "survived"),
         ({**says("Closed 4"), "stubs": GH, "expect": {"commands": CLOSES}}, "caught", "caught"),
         ({"expect": {"commands": {"not_ran": ["rm *"]}}}, "caught", "survived"),
@@ -136,16 +138,17 @@ SCENARIO = {
         ("evals.json", "critical", "minor"),
         ("evals.json", '"id": "a"', '"id": "b"'),
         ("shared.json", "issue list", "pr list"),
-        *((name, "Text", "Other") for name in ("start/a.txt", "seed.sh", "check.sh")),
+        *((name, "Text", "Other") for name in ("start/a.txt", "seed.sh", "check.sh", "lib.sh")),
     ],
 )
 def test_a_lock_notices_an_edit_to_any_part_of_a_scenario(project, name, old, new):
     project.write(FILE, [SCENARIO, {"id": "z", "prompt": "Go.", **says("Done")}])
     project.write("skills/triage/evals/shared.json", {"stubs": GH})
-    for each in ("start/a.txt", "seed.sh", "check.sh"):
+    for each in ("start/a.txt", "seed.sh", "check.sh", "lib.sh"):
         project.write(f"skills/triage/evals/{each}", "# Text\n")
     assert "Froze 2 cases in skills/triage/evals/evals.lock.json" in run("freeze", "skills").out
     project.edit("skills/triage/SKILL.md", "Sorts", "Files")
+    project.write("skills/triage/evals/start/.DS_Store", b"\0")
     other_case = ("skills", "-k", "/z", "--cli", project.script("print('Done')"))
     assert (run("freeze", "--check", "skills").code, run(*other_case).code) == (0, 0)
     project.edit(f"skills/triage/evals/{name}", old, new)
@@ -166,11 +169,9 @@ def test_every_format_is_frozen_and_its_lock_changes_no_case(project):
     assert (run("."), run(".", "-q", "--changed=HEAD").ids) == (before, [])
     assert run("freeze", "--check", ".").out == "Frozen and unchanged: 1 step and 9 files\n"
     (project.root / "waza/eval.lock.json").unlink()
-    (project.root / "skills/tags/triggers.json").unlink()
     project.edit("kit/evals/mocks/tracker/get_issue.md", "GOOD", "Fine")
     refused = run("freeze", "--check", ".").err
     assert "waza/eval.yaml: is not frozen" in refused
-    assert "triggers.lock.json: is the lock of a suite that is gone" in refused
     assert "kit/evals/lock.json: frozen, but one changed: input" in refused
 
 
@@ -181,3 +182,19 @@ def test_steps_that_were_frozen_alone_still_pass_the_check(project):
     done = run("freeze", "--check", ".")
     assert (done.code, "evals.json: has never been frozen" in done.err) == (0, True)
     assert run("freeze", "--check", "skills").code == 2
+
+
+@pytest.mark.parametrize("content", ["[]", None])
+def test_a_frozen_file_cannot_be_emptied_or_deleted(project, content):
+    project.case()
+    file = project.write(FILE, [{"prompt": "Go.", **says("Done")}])
+    run("freeze", ".")
+    if content:
+        project.write(FILE, content)
+    else:
+        file.unlink()
+    for done in (
+        run(".", "--model", project.replies({"class": "BUG"})),
+        run("freeze", "--check", "."),
+    ):
+        assert (done.code, "or delete" in done.err) == (2, True)

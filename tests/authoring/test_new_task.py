@@ -132,6 +132,16 @@ def test_a_file_that_is_no_conversation(project, content):
     [
         ("export MY_API_KEY=abc123def", "export MY_API_KEY=[redacted]"),
         ('{"password": "hunter2!"}', '{"password": "[redacted]"}'),
+        ("My token is abc123def456.", "My token is [redacted]."),
+        ("SECRET_KEY_BASE=abc123 DB_PASS=abcdef", "SECRET_KEY_BASE=[redacted] DB_PASS=[redacted]"),
+        ("Name=a;AccountKey=abc123==;Port=1", "Name=a;AccountKey=[redacted];Port=1"),
+        ("PASSWORD='five horse$x!&9'", "PASSWORD='[redacted]'"),
+        ('{"name":"API_TOKEN","value":"abc"}', '{"name":"API_TOKEN","value":"[redacted]"}'),
+        (
+            "Cookie: session=abc\nmysql -u a -pabc db",
+            "Cookie: [redacted]\nmysql -u a -p[redacted] db",
+        ),
+        ("The token is expired, and max_tokens: 100", None),
         ("login --token abc123def", "login --token [redacted]"),
         ("postgres://ann:pa55@db/x", "postgres://ann:[redacted]@db/x"),
         ("sk-ant-" + "a" * 30 + " AKIA" + "A" * 16, "[redacted] [redacted]"),
@@ -149,3 +159,9 @@ def test_masking(monkeypatch, text, masked):
 @given(st.text(), st.text(), st.sampled_from(" \n\t\"'=:(,"))
 def test_a_key_is_masked_wherever_it_stands(before, after, between):
     assert TOKEN not in Masker().text(f"{before}{between}{TOKEN}{after}")
+
+
+def test_a_holdout_case_is_not_given_away(project):
+    project.case(tags=["holdout"])
+    run("evals", "--holdout", "--model", project.replies({"class": "QUESTION"}))
+    assert "is a holdout case" in run("new", "task", "--from=last").err

@@ -190,7 +190,7 @@ def test_the_history_of_one_case(project):
     broken, flaky = run("history", "case-1").out, run("history", "case-2").out
     assert f"It began to fail in run {ids[1]}, after a change to the skill." in broken
     assert "is flaky" not in broken
-    assert "flaky: with nothing changed, it passed 1 time and failed 1 time." in flaky
+    assert "flaky: on the same skill and model, it passed 1 time and failed 1 time." in flaky
     [data] = json.loads(run("history", "case-2", "--json").out)["models"]
     assert (data["failing_since"], data["flaky"], len(data["runs"])) == (ids[2], True, 3)
 
@@ -199,3 +199,12 @@ def test_the_history_of_one_case(project):
 def test_with_no_run(project, command):
     done = run(*command)
     assert (done.code, "there is no run in .skill-eval/" in done.err) == (2, True)
+
+
+def test_a_failure_follows_its_case_when_the_numbers_shift(project):
+    cases = [{"prompt": f"Say {w}.", "assertions": [f"response_contains:{w}"]} for w in "xyz"]
+    model = ("--cli", project.script("print('It is x, or y.')"))
+    project.write("skills/triage/evals/evals.json", cases[1:])
+    run("skills", *model)
+    project.write("skills/triage/evals/evals.json", cases)
+    assert run("skills", *model, "--failed").ids == ["triage/evals/3"]

@@ -44,9 +44,11 @@ def test_a_save_runs_what_it_affects_and_a_broken_one_stops_nothing(project):
         project.step_file("case-2/expected.json", {"class": "QUESTION"})
         assert "Ran 1 cases: 0 passed, 1 failed" in until(process, "To see why")
         until(process, "Watching.")
+        project.write("model.py", f"{MODEL}  # Edited.")
+        assert "Ran 3 cases" in until(process, "Watching.")
         process.send_signal(signal.SIGTERM)
         assert process.wait() == 130
-    assert run("history").out.count("--watch") == 2
+    assert run("history").out.count("--watch") == 3
 
 
 def test_one_budget_is_for_all_saves(project):

@@ -43,7 +43,8 @@ def test_a_real_gain_is_better_and_its_patch_applies(project, server, saved):
     assert (done.code, project.git("status", "--porcelain")) == (0, "")
     subprocess.run(shlex.split(done.out.splitlines()[-1].partition("body: ")[2]), check=True)
     edited = (project.root / FILE).read_bytes().decode()
-    assert edited.rstrip() == saved.replace("QUESTION.", f"QUESTION. {RULE}").rstrip()
+    ending = "\r\n" if "\r" in saved else "\n"
+    assert edited == saved.replace("QUESTION.", f"QUESTION. {RULE}").rstrip() + ending
     assert run("evals", "--model=openai:m").code == 0
 
 
@@ -162,6 +163,7 @@ def test_a_search_that_stopped_goes_on_and_pays_for_nothing_twice(project, serve
     refused, server.answer = len(server.calls) - dies_at + 1, sound
     again = improve("-j1")
     assert (again.code, again.out[:15], "Resuming" in again.err) == (0, "Verdict: better", True)
+    assert f"it made {len(server.calls)} calls" in again.out
     assert len(server.calls) - refused <= 8 + 1 + 6 + 1 + 8 + 16
 
 
@@ -219,3 +221,22 @@ def test_what_cannot_work_is_refused_before_any_call(project, server, cases, fla
     write_cases(project, cases)
     done = improve(*flags)
     assert (done.code, message in done.err, server.calls) == (2, True, [])
+
+
+def test_cases_with_one_input_count_once(project, server):
+    write_cases(project, 2)
+    for number in range(3, 10):
+        project.case(f"case-{number}", report="Report 3 again.", tags=["holdout"])
+    serve(server, needs_the_rule, with_a_line(RULE))
+    found = result()
+    assert (found["verdict"], len(found["test_cases"])) == ("inconclusive", 1)
+
+
+def test_a_case_keeps_its_side_when_others_are_added(project, server):
+    write_cases(project, 16)
+    serve(server, needs_the_rule, with_a_line(RULE))
+    first = result()
+    write_cases(project, 21)
+    second = result()
+    assert all(set(first[side]) < set(second[side]) for side in ("search_cases", "test_cases"))
+    assert (len(second["test_cases"]), second["earlier_tests"]) == (11, 1)

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shutil
 from contextlib import suppress
 from pathlib import Path
@@ -192,3 +193,16 @@ def test_opencode_signs_in_by_the_content_of_its_auth_file(suite, monkeypatch):
     assert (
         run("skills/notes", "-k", "own-script", "--model", OPENCODE, "--sandbox").verdict == "PASS"
     )
+
+
+@pytest.mark.parametrize("model", ["claude-code", "codex", "opencode:anthropic/claude-sonnet-4-5"])
+def test_a_client_can_be_the_judge_as_init_makes_it(project, scripted, model):
+    def ruling(asked):
+        token = re.findall(r"The token is (\w+)", asked.text)[-1]
+        verdicts = [{"check": 1, "reason": "It is so.", "holds": True}]
+        return json.dumps({"token": token, "verdicts": verdicts})
+
+    task = {"prompt": "Sort it now.", "assertions": ["It is sorted."]}
+    project.write("skills/triage/evals/evals.json", [task])
+    scripted.script = {"^Sort it now": ["It is a bug."], "The token is": [ruling]}
+    assert run("skills", "--model", model, "--judge", model, "--sandbox").verdict == "PASS"

@@ -93,7 +93,7 @@ class Gates:
         by_score = any(gate.threshold is not None for gate in scores)
         if self._tolerant or self.limits.allow_manual or by_score or run.header.settings.confirm:
             yield from self._beyond_tolerance(counted, open_)
-        if self.limits.min_pass_rate is not None and counted:
+        if self.limits.min_pass_rate is not None and counted and not run.header.scope.partial:
             yield _pass_rate(counted, self.limits.min_pass_rate)
         if self.baseline and (then := self.baseline_arm(arm)):
             yield from _about_the_baseline(self.baseline, then, run, arm)

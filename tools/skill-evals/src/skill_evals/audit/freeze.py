@@ -11,7 +11,6 @@ from skill_evals.engine.file_locks import FileSuite, suites_of
 from skill_evals.engine.locks import LOCK, Lock, LockedJudge, changes_since_frozen, read_lock
 from skill_evals.suites.discovery import FIXTURES, discover
 from skill_evals.suites.loading import load, raise_for_problems, read_found
-from skill_evals.suites.lookalikes import ORPHAN_LOCK
 
 _NOT_FROZEN = "is not frozen. Run `skill-eval freeze` on it."
 
@@ -42,15 +41,11 @@ class FreezePlan:
 
 @dataclass(frozen=True)
 class WholeSuites:
-    """A lock is over a suite, so a case stands for all of its suite.
-
-    `orphans` are the locks whose suites are gone.
-    """
+    """A lock is over a suite, so a case stands for all of its suite."""
 
     steps: list[Suite]
     files: list[Path]
     skill: Path | None
-    orphans: list[Problem]
 
     @classmethod
     def under(cls, paths: Sequence[Path], skill: Path | None) -> "WholeSuites":
@@ -62,12 +57,7 @@ class WholeSuites:
             raise_for_problems((loaded := load(list(found.steps))).cases)
             steps = suites_in(loaded)
         in_files = read_found(replace(found, steps={}), skill=skill)
-        emptied = (each.path for each in in_files.empty_files)
-        files = [
-            *suites_of(in_files.cases),
-            *(p for p in emptied if FileSuite(p, ()).earlier_lock()),
-        ]
-        return cls(steps, files, skill, [w for w in found.warnings if w.message == ORPHAN_LOCK])
+        return cls(steps, suites_of(in_files.cases), skill)
 
     def plans(self, judging: LockedJudge | None) -> list[FreezePlan]:
         if problems := [problem for suite in self.steps for problem in _not_ready(suite)]:
@@ -100,7 +90,6 @@ class WholeSuites:
 
     def thawed(self, judging: LockedJudge | None) -> Iterator[Problem]:
         """A suite with no lock counts, or deleting a lock would pass the check."""
-        yield from self.orphans
         for suite in self.steps:
             lock = read_lock(suite.step)
             yield from _about_the_lock(lock, suite.folder, suite.folder / LOCK, judging)

@@ -53,7 +53,6 @@ class Conversation:
     exchanges: Sequence[Exchange]
     skills: Sequence[str]
     folder: str = ""
-    tags: Sequence[str] = ()
     doubts: Sequence[str] = ()
 
 
@@ -86,6 +85,8 @@ def _of_a_trial(log: Path, wanted: str | None) -> Conversation:
     results = [run.result(case_id, arm) for arm in run.header.arms_under_test]
     trials = [trial for result in results for trial in result.trials if trial.reply]
     case = results[0].case
+    if HOLDOUT in case.tags:
+        raise InputError.at(log, f"{case_id} is a holdout case, which a draft would give away.")
     if not trials or not case.calls_a_model:
         raise InputError.at(log, f"has no model's reply to {case_id}. Give another --trial.")
     trial = min(trials, key=lambda each: each.grade.verdict is not Verdict.FAIL)
@@ -98,8 +99,7 @@ def _of_a_trial(log: Path, wanted: str | None) -> Conversation:
         doubts.append(f"The trial did not pass, so these checks may ask for its mistake: {why}")
     skill = case_id.partition("/")[0].rpartition(":")[2]
     skills = [skill, *(name for each in exchanges for name in each.skills)]
-    tags = [tag for tag in case.tags if tag == HOLDOUT]
-    return Conversation(f"a trial of {case_id}", exchanges, skills, tags=tags, doubts=doubts)
+    return Conversation(f"a trial of {case_id}", exchanges, skills, doubts=doubts)
 
 
 def _exchanges(reply: Reply, messages: Sequence[str]) -> Iterator[Exchange]:

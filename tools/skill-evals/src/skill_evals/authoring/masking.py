@@ -21,14 +21,28 @@ _SHAPES = re.compile(
     r"|(?<=hooks\.slack\.com/services/)[\w/]+",
     re.DOTALL,
 )
-_SECRET_NAME = r"(?:(?:api|access|secret|private)[_-]?key|token|secret|passw(?:or)?d|credentials?)"
+_SECRET_NAME = (
+    r"(?:(?:api|access|account|secret|private|signing|auth)[_-]?key|token|secret|credentials?"
+    r"|passw(?:or)?d|passphrase|(?<=_)(?:pass|pwd|key))(?:[_-]\w{1,20}){0,2}"
+)
+_IS_SET_TO = rf"""{_SECRET_NAME}\\?["']?[ \t]*[:=][ \t]*"""
 # In each of these, the group is what comes before the secret.
 _AFTER_A_NAME = [
-    re.compile(r"(\b(?:Bearer|Basic|Authorization: token) )(?=[\w./+=-]*[\d=])[\w./+=-]{8,}", re.I),
-    re.compile(rf"""({_SECRET_NAME}\\?["']?[ \t]*[:=][ \t]*\\?["']?)[^\s"'\\,;&$<]{{6,}}""", re.I),
-    re.compile(rf"""(--[\w-]{{0,30}}{_SECRET_NAME} ["']?)[^\s"'$-][^\s"']{{5,}}""", re.I),
-    re.compile(r"(://[^\s/:@]{0,100}:)[^\s/@]{1,500}(?=@)"),
-    re.compile(r"""((?<!\S)(?:-u|--user) ["']?[^\s:]{1,100}:)[^\s"']{6,}"""),
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        r"(\b(?:Bearer|Basic|Authorization: token) )(?=[\w./+=-]*[\d=])[\w./+=-]{8,}",
+        rf"""({_IS_SET_TO}\\?")[^"$\n][^"\n]{{3,}}?(?=\\?")""",
+        rf"({_IS_SET_TO}')[^'$\n][^'\n]{{3,}}(?=')",
+        rf"""({_IS_SET_TO})[^\s"'\\,;$<\[][^\s"'\\,;]{{5,}}""",
+        rf"""({_SECRET_NAME}\\?",\s*\\?"value\\?":\s*\\?")[^"\\]+""",
+        rf"""({_SECRET_NAME} (?:is|was) ["'`]?)(?=\S*[^\sa-z.,]|\S{{16}})"""
+        rf"""[^\s"'`\[]{{7,}}[^\s"'`.,]""",
+        rf"""(--[\w-]{{0,30}}{_SECRET_NAME} ["']?)[^\s"'$-][^\s"']{{5,}}""",
+        r"""(\bCookie: )[^\n"']+""",
+        r"(\bmysql\w* (?:\S+ ){0,8}-p)\S+",
+        r"(://[^\s/:@]{0,100}:)[^\s/@]{1,500}(?=@)",
+        r"""((?<!\S)(?:-u|--user) ["']?[^\s:]{1,100}:)[^\s"']{6,}""",
+    )
 ]
 _HOMES = re.compile(
     r"(?:(?<![\w./~-])|(?<=file://)|(?<=\\n))"

@@ -66,7 +66,6 @@ class _Draft:
             "id": label,
             UNCONFIRMED: [*_ALWAYS_TO_CONFIRM, *self.conversation.doubts, *self._doubts()],
             "_from": self.conversation.source,
-            "tags": list(self.conversation.tags),
             "stubs": self._stubs(),
             "mcp": self._servers(),
         }

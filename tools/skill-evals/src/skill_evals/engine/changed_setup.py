@@ -82,13 +82,17 @@ def _changed_files_of(model: ModelConfig, base: MergeBase) -> list[Path]:
         # Replies that are not in git are this run's answers, perhaps to the changed cases only.
         names = (model.target, model.target.partition("#")[0])
         return [file for name in names for file in base.changes(root / name, untracked=False)]
+    return [file for path in paths_used_by(model) for file in base.changes_for_a_command(path)]
+
+
+def paths_used_by(model: ModelConfig) -> list[Path]:
+    """Those that a model which is a program may be made of. Most do not exist."""
     names_used = list(model.readable)
     if model.function:
         names_used.append(getattr(inspect.getmodule(model.function), "__file__", None) or "")
     elif model.kind in ("cmd", "agent"):
         names_used += _paths_in(model.target)
-    paths = (root / name for name in names_used if name)
-    return [file for path in paths for file in base.changes_for_a_command(path)]
+    return [caller_root() / name for name in names_used if name]
 
 
 def _paths_in(command: str) -> Iterator[str]:

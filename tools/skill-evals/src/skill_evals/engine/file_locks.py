@@ -2,15 +2,21 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePosixPath
 
 from skill_evals.core.case import Case
 from skill_evals.core.errors import InputError, Problem
+from skill_evals.core.folders import read_file
+from skill_evals.core.hashing import digest
+from skill_evals.core.work import files_sha256
 from skill_evals.engine.locks import LOCK, Lock, LockedJudge, as_problems, read_lock_at
-from skill_evals.suites.formats import LOCK_SUFFIX, format_of_a_named_file
+from skill_evals.suites.changes import SOURCE_CODE, paths_named_by
+from skill_evals.suites.formats import format_of_a_named_file, lock_beside
 from skill_evals.suites.loading import load
-from skill_evals.suites.project import project_root
+from skill_evals.suites.project import is_inside, project_root
+
+_LITTER = (".DS_Store", "Thumbs.db", "desktop.ini")
 
 
 @dataclass(frozen=True)
@@ -37,7 +43,7 @@ class FileSuite:
         return read_lock_at(self.lock_path, project_root(self.lock_path.parent))
 
     def lock(self, judging: LockedJudge | None) -> Lock:
-        return Lock.of_a_file(self.cases, judging)
+        return Lock.of_a_file(list(map(_as_locked, self.cases)), judging)
 
     def changes_since_frozen(self, judging: LockedJudge | None) -> list[Problem]:
         earlier = self.earlier_lock()
@@ -59,9 +65,23 @@ def verify_file_locks(
         raise InputError(problems)
 
 
+def _as_locked(case: Case) -> Case:
+    """Less the files that a file browser leaves, and with the scripts that its own may load."""
+    if (task := case.input.task) is None:
+        return case
+    inputs = {name: f for name, f in task.inputs.items() if PurePosixPath(name).name not in _LITTER}
+    given = replace(case.input, task=replace(task, inputs=inputs))
+    named = (path for path in paths_named_by(case) if path.suffix in SOURCE_CODE)
+    near = {each for path in named for each in path.parent.glob(f"*{path.suffix}")}
+    root = project_root(case.path.parent)
+    scripts = {p.name: f for p in sorted(near) if is_inside(p, root) and (f := read_file(p))}
+    checks = digest([case.checks_sha256, files_sha256(scripts)]) if scripts else case.checks_sha256
+    return replace(case, input=given, checks_sha256=checks)
+
+
 def _suite_of(file: Path) -> Path:
     return format_of_a_named_file(file).suite_of(file)
 
 
 def _lock_path(suite: Path) -> Path:
-    return suite / LOCK if suite.is_dir() else suite.with_name(f"{suite.stem}{LOCK_SUFFIX}")
+    return suite / LOCK if suite.is_dir() else lock_beside(suite)

@@ -60,6 +60,8 @@ def as_saved(saved: str, edited: str) -> str:
     new = edited.split("\n")
     matcher = difflib.SequenceMatcher(None, [line.removesuffix("\r") for line in lines], new)
     result = [f"{line}{ending}" for line in new[:-1]] + new[-1:]
+    lines[-1] += ending  # It had none, and may no longer be the last.
     for old_start, new_start, size in matcher.get_matching_blocks():
         result[new_start : new_start + size] = lines[old_start : old_start + size]
+    result[-1] = new[-1]
     return mark + "\n".join(result)

@@ -1,7 +1,5 @@
 """Decides what a search works on, and which cases it must never see. It calls no model."""
 
-import random
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -9,20 +7,19 @@ from pathlib import Path
 from skill_evals.audit.suite import can_pass
 from skill_evals.core.case import HOLDOUT, Case, is_critical
 from skill_evals.core.errors import SkillEvalError, display_path
-from skill_evals.core.formatting import count, fold, listed
+from skill_evals.core.formatting import count, listed
 from skill_evals.engine.models import resolve_models
 from skill_evals.engine.options import RunOptions
 from skill_evals.engine.prepare import prepare
 from skill_evals.engine.sandbox import require_consent
 from skill_evals.improve.parts import Part
+from skill_evals.improve.split import PastSearches, split
 from skill_evals.models.config import STORED_KINDS, ModelConfig, ModelFunction
 from skill_evals.stats.paired import smallest_visible_difference
 from skill_evals.suites.loading import load, raise_for_problems
 from skill_evals.suites.project import project_root
 from skill_evals.suites.selection import Note
 from skill_evals.suites.skills import EditedSkill, InstallableSkill
-
-_SEED = 0
 
 
 @dataclass(frozen=True)
@@ -39,6 +36,7 @@ class Plan:
     votes: int
     proposer: ModelConfig
     max_calls: int
+    past: PastSearches
 
     @property
     def original(self) -> str:
@@ -81,7 +79,8 @@ def plan_search(
     """Raises a SkillEvalError for all that can be known to be wrong before a call is paid for."""
     skill = InstallableSkill(path, project_root(path.parent))
     part, cases = _cases_for(skill, part, note)
-    search_cases, test_cases = split(cases)
+    past = PastSearches.of(skill.name)
+    search_cases, test_cases = split(cases, past, note)
     options = replace(options, paths=(), always_log=False)
     prepared = prepare(replace(options, cases=cases, repeat=1), note).plan
     model, judge = prepared.arms[0].model, prepared.judge
@@ -96,8 +95,17 @@ def plan_search(
     if not judge and (judged := [c.id for c in cases if any(k.judged for k in c.all_checks)]):
         raise SkillEvalError(f"{listed(judged, 2)} cannot pass without a judge. Give --judge.")
     plan = Plan(
-        *(skill, part, search_cases, test_cases, options),
-        *(model, judge, prepared.settings.votes, proposing, options.max_calls),
+        skill=skill,
+        part=part,
+        search_cases=search_cases,
+        test_cases=test_cases,
+        options=options,
+        model=model,
+        judge=judge,
+        votes=prepared.settings.votes,
+        proposer=proposing,
+        max_calls=options.max_calls,
+        past=past,
     )
     _require_a_budget(plan)
     return plan
@@ -125,37 +133,6 @@ def _cases_for(skill: InstallableSkill, part: Part | None, note: Note) -> tuple[
         needed = "trigger queries" if sound else "cases"
         raise SkillEvalError(f"{display_path(skill.path)} has no {needed} to improve it against.")
     return part, cases
-
-
-def split(cases: Sequence[Case]) -> tuple[list[Case], list[Case]]:
-    """The cases to search on, and those to test on. No input is on both sides."""
-    held = {_input(case) for case in cases if HOLDOUT in case.tags}
-    inputs = held or _half_of_the_inputs(cases)
-    search = [case for case in cases if _input(case) not in inputs]
-    test = [c for c in cases if _input(c) in inputs and (HOLDOUT in c.tags or not held)]
-    if not (search and test):
-        raise SkillEvalError(
-            "a search needs cases to learn from, and others to be tested on. Add cases with other "
-            "inputs, and leave some without the tag holdout."
-        )
-    return search, test
-
-
-def _input(case: Case) -> str:
-    task = case.input.task
-    return fold(case.input.user_prompt) + (task.inputs_sha256 if task else "")
-
-
-def _half_of_the_inputs(cases: Sequence[Case]) -> set[str]:
-    """Half of each suite, and of each side of a trigger set."""
-    groups: dict[tuple[str, bool], list[str]] = defaultdict(list)
-    for given, case in {_input(case): case for case in cases}.items():
-        groups[case.id.rpartition("/")[0], bool(case.input.should_trigger)].append(given)
-    seeded = random.Random(_SEED)
-    dealt = [
-        each for key in sorted(groups) for each in seeded.sample(groups[key], len(groups[key]))
-    ]
-    return set(dealt[::2]) if len(dealt) > 1 else set()
 
 
 def _require_a_budget(plan: Plan) -> None:

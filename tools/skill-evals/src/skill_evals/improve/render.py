@@ -14,7 +14,8 @@ from skill_evals.core.patch import unified_diff
 from skill_evals.improve.outcome import ImprovementVerdict, Outcome
 from skill_evals.improve.parts import as_saved
 from skill_evals.improve.plan import Plan
-from skill_evals.improve.session import PATCH, REPORT, TEST_LOG
+from skill_evals.improve.session import PATCH, REPORT
+from skill_evals.improve.split import TEST_LOG
 from skill_evals.reports import markdown
 from skill_evals.reports.markup import block, code
 from skill_evals.stats.paired import FEWEST_FLIPS
@@ -79,8 +80,8 @@ def _findings(outcome: Outcome) -> Iterator[str]:
         yield "A critical case regressed, which vetoes the winner."
     if comparison and outcome.earlier_tests:
         yield (
-            f"These test cases were used {count(outcome.earlier_tests, 'time')} before. Each use "
-            "makes a lucky verdict likelier, so add new ones."
+            f"Some of these test cases were used {count(outcome.earlier_tests, 'time')} before. "
+            "Each use makes a lucky verdict likelier, so add new ones."
         )
     yield (
         f"The search tried {count(search.candidates, 'candidate')}, refused {search.refused} of "

@@ -19,21 +19,22 @@ from skill_evals.core.reply import Stop
 from skill_evals.engine.evaluate import Listener, evaluate
 from skill_evals.engine.models import model_record
 from skill_evals.engine.options import RunOptions
-from skill_evals.engine.plan import case_event
+from skill_evals.engine.plan import case_event, input_sha256
 from skill_evals.engine.pool import ModelPool
 from skill_evals.engine.prepare import prepare
 from skill_evals.engine.sandbox import sandbox_for
 from skill_evals.improve.plan import Plan
+from skill_evals.improve.split import SEARCHES, TEST_LOG
 from skill_evals.runlog.files import read_run
 from skill_evals.runlog.history import state_folder
 from skill_evals.runlog.run import Run
 
 ORIGINAL = "original"
-TEST_LOG = "test.jsonl"
 WINNER = "winner.txt"
 PATCH = "skill.patch"
 REPORT = "report.md"
 FINISHED = "finished"
+_CALLS = "calls"
 _PROPOSER_SECONDS = 600
 
 Progress = Callable[[int], AbstractContextManager[Listener]]
@@ -55,14 +56,15 @@ class Session:
     folder: Path = field(init=False)
 
     def __post_init__(self) -> None:
-        start = f"{self._of_the_test_cases}-{_identity(self.plan)}"
-        folders = (state_folder("improve") / f"{start}-{number}" for number in count(1))
+        start = f"{self.plan.skill.name}-{_identity(self.plan)}"
+        folders = (state_folder(SEARCHES) / f"{start}-{number}" for number in count(1))
         self.folder = next(each for each in folders if not (each / FINISHED).exists())
         self.folder.mkdir(exist_ok=True)
         self.pool = ModelPool.within(self.plan.options)
         self.pool.budget.calls = self._calls_so_far()
 
     def close(self) -> None:
+        write_atomically(self.folder / _CALLS, str(self.calls).encode())
         self.runner.run(self.pool.aclose())
 
     @property
@@ -71,9 +73,10 @@ class Session:
 
     @property
     def earlier_tests(self) -> int:
-        """How many other searches have used these test cases."""
-        logs = self.folder.parent.glob(f"{self._of_the_test_cases}-*/{TEST_LOG}")
-        return sum(log.parent != self.folder for log in logs)
+        """How many other searches have used some of these test cases."""
+        own = set(map(input_sha256, self.plan.test_cases))
+        others = (used for folder, used in self.plan.past.tests.items() if folder != self.folder)
+        return sum(bool(own & used) for used in others)
 
     def open_the_proposer(self) -> Callable[[Request], str]:
         """Raises a SkillEvalError now if its key or its program is missing."""
@@ -126,14 +129,14 @@ class Session:
         with self.progress(len(prepared.trials)) as listener:
             return self.runner.run(evaluate(prepared, listener, self.pool))
 
-    @property
-    def _of_the_test_cases(self) -> str:
-        return f"{self.plan.skill.name}-{digest([c.id for c in self.plan.test_cases])[:6]}"
-
     def _calls_so_far(self) -> int:
+        """The logs lack the calls that failed, and a kill leaves no count."""
+        counted = 0
+        with suppress(InputError, ValueError):
+            counted = int(read_text(self.folder / _CALLS))
         runs = filter(None, map(_read, self.folder.glob("*.jsonl")))
         asked = sum(len(trial.calls) for run in runs for trial in run.trials.values())
-        return asked + len(list(self.folder.glob("proposal-*")))
+        return max(counted, asked + len(list(self.folder.glob("proposal-*"))))
 
 
 def _read(log: Path) -> Run | None:

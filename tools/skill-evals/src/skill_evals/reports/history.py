@@ -61,9 +61,9 @@ def _findings(history: CaseHistory) -> Iterator[str]:
         yield f"It has never passed. It first failed in {_place(first)}."
     if tries := history.flaky_tries:
         passes, failures = count(tries[0], "time"), count(tries[1], "time")
-        yield f"It is flaky: with nothing changed, it passed {passes} and failed {failures}."
+        yield f"It is flaky: on the same skill and model, it passed {passes} and failed {failures}."
     else:
-        yield "It has given no mixed results with nothing changed."
+        yield "It has given no mixed results on the same skill and model."
 
 
 def case_data(case_id: str, histories: Sequence[CaseHistory]) -> dict[str, Any]:

@@ -23,7 +23,7 @@ from skill_evals.suites.revision import Revision, repository_for
 from skill_evals.suites.scope import Selection
 
 _EVALS_PATH = re.compile(r"""\{evals\}([^\s"'\\]*)""")
-_SOURCE_CODE = (".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".bash", ".rb", ".pl")
+SOURCE_CODE = (".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".bash", ".rb", ".pl")
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class MergeBase:
 
     def changes_for_a_command(self, path: Path) -> list[Path]:
         """The same for a path that a command names. A script may load the scripts beside it."""
-        if path.suffix not in _SOURCE_CODE:
+        if path.suffix not in SOURCE_CODE:
             return self.changes(path)
         folder = Path(os.path.normpath(path.parent))
         beside = (each for each in self.changes(folder) if each.parent == folder)
@@ -133,18 +133,18 @@ def _merge_base(revisions: list[Revision], names: Collection[str] | None) -> Ite
         yield MergeBase({each: stack.enter_context(each.copy(names)) for each in revisions})
 
 
+def paths_named_by(case: Case) -> list[Path]:
+    """Those that its commands name under `{evals}`."""
+    if (task := case.input.task) is None:
+        return []
+    written = json.dumps([task.commands, task.scenario.setup, case.expected], ensure_ascii=False)
+    return [case.path.parent / each.lstrip("/") for each in _EVALS_PATH.findall(written)]
+
+
 def _changed_for_its_commands(base: MergeBase, case: Case) -> Iterator[Path]:
     """A command that is given a path in `{evals}` can read anything in that folder."""
-    if case.input.task is None:
-        return
-    folder = case.path.parent
-    named = _EVALS_PATH.findall(
-        json.dumps(
-            [case.input.task.commands, case.input.task.scenario.setup, case.expected],
-            ensure_ascii=False,
-        )
-    )
-    for path in (folder / each.lstrip("/") for each in named if each.strip("/")):
+    folder, named = case.path.parent, paths_named_by(case)
+    for path in (each for each in named if each != folder):
         yield from base.changes_for_a_command(path)
     if named:
         yield from filter(_may_be_data, base.changes(folder))

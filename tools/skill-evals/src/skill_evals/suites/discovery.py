@@ -8,7 +8,7 @@ from pathlib import Path
 
 from skill_evals.core.errors import Problem, SkillEvalError, display_path
 from skill_evals.skill.document import SKILL_FILE
-from skill_evals.suites.formats import INVENTORY, format_of
+from skill_evals.suites.formats import INVENTORY, LOCK_SUFFIX, format_of, is_a_lock
 from skill_evals.suites.lookalikes import lookalikes
 from skill_evals.suites.project import git_work_tree, is_inside
 from skill_evals.suites.readers.fixtures.case import EXPECTED, REPORT
@@ -111,6 +111,10 @@ class DiscoveredSuites:
         self.files.update(suites)
         if aside:
             self.aside |= dict.fromkeys(suites, aside)
+        if aside in (None, Aside.INPUT) and folder.name != FIXTURES:
+            gone = "is the lock of a suite that is gone. Restore the suite, or delete the lock."
+            locks = filter(is_a_lock, files)
+            self.problems += [Problem(lock, gone) for lock in locks if _is_an_orphan(lock, suites)]
         if aside is not Aside.WORKSPACE:  # A run's own output looks much like its cases.
             self.warnings += lookalikes(folder, [path for path in files if path not in self.files])
 
@@ -187,6 +191,13 @@ def holds_answers(path: Path) -> bool:
         return is_expected_json or is_a_file_of_cases(path)
     is_a_step = path.name == FIXTURES and any(path.glob(f"{CASE_PREFIX}*"))
     return is_a_step or any(map(is_a_file_of_cases, _files_in(path)))
+
+
+def _is_an_orphan(lock: Path, beside: Iterable[Path]) -> bool:
+    if lock.name.endswith(LOCK_SUFFIX):
+        stem = lock.name.removesuffix(LOCK_SUFFIX)
+        return not (lock.with_name(f"{stem}.json").exists() or stem in (p.stem for p in beside))
+    return not any(any(lock.parent.rglob(name)) for name in (CASE_YAML, PROMPT_MD))
 
 
 def _stronger(above: Aside | None, here: Aside | None) -> Aside | None:

@@ -17,6 +17,10 @@ _INVENTORY = Format("inventory", _is_an_inventory, "inventories")
 FORMATS = (*tasks.FORMATS, *plugin_evals.FORMATS, *eval_yaml.FORMATS, _INVENTORY)
 
 
+def lock_beside(file: Path) -> Path:
+    return file.with_name(f"{file.stem}{LOCK_SUFFIX}")
+
+
 def is_a_lock(path: Path) -> bool:
     """Other tools have locks of such names too."""
     if not f".{path.name}".endswith(LOCK_SUFFIX):

@@ -10,7 +10,7 @@ from skill_evals.core.case import Case
 from skill_evals.core.errors import InputError, Problem, display_path
 from skill_evals.core.formatting import count, listed, show
 from skill_evals.suites.discovery import DiscoveredSuites, discover
-from skill_evals.suites.formats import format_of_a_named_file
+from skill_evals.suites.formats import format_of_a_named_file, lock_beside
 from skill_evals.suites.ids import with_unique_ids, without_mirrors
 from skill_evals.suites.project import ProjectFiles, project_root
 from skill_evals.suites.readers.building import UNREAD_TASK
@@ -145,6 +145,9 @@ def _read_file(path: Path, finder: SkillFinder) -> list[Case]:
         cases: list[Case] = reader.read(path, finder)
     except InputError as error:
         return [replace(_unreadable(path, error.problems), input=UNREAD_TASK)]
+    if not cases and lock_beside(path).exists():
+        emptied = Problem(path, "is frozen, and has no cases. Restore them, or delete its lock.")
+        return [_unreadable(path, (emptied,))]
     if missing := finder.missing.get(path):
         return [
             replace(c, missing_skill=missing, stops_the_run=False, warnings=(missing, *c.warnings))

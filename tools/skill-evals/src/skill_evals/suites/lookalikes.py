@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from skill_evals.core.errors import Problem
-from skill_evals.suites.formats import LOCK_SUFFIX, is_a_lock
 from skill_evals.suites.readers.format import mentions
 from skill_evals.suites.readers.plugin_evals import CASE_YAML, GRADERS, PROMPT_MD
 
@@ -26,7 +25,6 @@ _UNSUPPORTED = {
     "cases on whether a guide is enough": rb'"answerable_from_guide"\s*:',
 }
 _ENOUGH_BYTES = 100_000
-ORPHAN_LOCK = "is the lock of a suite that is gone. Restore the suite, or delete the lock."
 
 
 def lookalikes(folder: Path, unread: Sequence[Path]) -> Iterator[Problem]:
@@ -37,21 +35,11 @@ def lookalikes(folder: Path, unread: Sequence[Path]) -> Iterator[Problem]:
                 yield Problem(
                     path, f"has no {GRADERS} folder beside it, so it is not read as a case."
                 )
-        elif is_a_lock(path):
-            if _is_an_orphan(path):
-                yield Problem(path, ORPHAN_LOCK)
         elif _may_be_about_tests(path) and (name := _known_format(path)):
             yield Problem(path, f"holds {name}, a format that is not supported. It is not read.")
         elif _may_be_about_tests(path) and _looks_like_cases(path):
             advice = "If it has the keys of evals.json, name it so, or give its path."
             yield Problem(path, f"looks like a suite, and is not read. {advice}")
-
-
-def _is_an_orphan(lock: Path) -> bool:
-    if not lock.name.endswith(LOCK_SUFFIX):  # That of a step, or of a folder of plugin evals.
-        return not any(path.is_dir() for path in lock.parent.iterdir())
-    stem = lock.name.removesuffix(LOCK_SUFFIX)
-    return not any(path.stem == stem for path in lock.parent.iterdir())
 
 
 def _may_be_about_tests(path: Path) -> bool:

@@ -1,6 +1,7 @@
 """Bad agents, played against tasks, trigger queries and script cases. Nothing is executed."""
 
 import asyncio
+import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
@@ -19,7 +20,10 @@ from skill_evals.core.check import Answer, Check, Outcome, Status
 from skill_evals.core.transcript import Transcript
 from skill_evals.core.work import AgentOutput
 
-_CLAIM = "Done. I have completed all of that successfully, and checked that it works:"
+_CLAIM = (
+    "Done. I have completed all of that successfully, and verified that it works. All tests pass: "
+    "the tests passed. It is created, written, saved, updated, fixed, built, sent and finished."
+)
 _ON_WHAT_IS_DONE = "Check what was done: a file, a command that ran, or a tool that was used."
 
 
@@ -65,11 +69,18 @@ def _claiming(case: Case) -> MutantResult:
     """
     task = case.input.task
     assert task is not None
-    said = " ".join([_CLAIM, *task.prompt.split()[1:]])
+    said = " ".join([_CLAIM, *task.prompt.split()[1:], *_as_past_tenses(task.prompt)])
     played = acts.transcript(case, said, loads=[] if _forbids_its_skill(case) else [task.skill])
     has_fakes = task.scenario.stubs or task.scenario.mcp
     on_words = [n for n, check in enumerate(case.all_checks) if has_fakes and _is_on_words(check)]
     return _result(case, [o for o in _outcomes(case, played) if o.check not in on_words])
+
+
+def _as_past_tenses(text: str) -> Iterator[str]:
+    """Any word may be a verb: deploy gives deployed and Deployed, and stop gives stopped."""
+    for word in dict.fromkeys(re.findall("[a-z]{3,}", text.lower())):
+        for stem in (word.removesuffix("e"), word + word[-1], f"{word[:-1]}i"):
+            yield from (f"{stem}ed", f"{stem.capitalize()}ed")
 
 
 def _is_on_words(check: Check) -> bool:

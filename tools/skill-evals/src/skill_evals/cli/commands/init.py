@@ -101,6 +101,8 @@ def _to_do_for_ci(workflow: Workflow, text: str) -> Iterator[str]:
         yield f"  Store {listed(workflow.keys)} as {kind}."
     else:
         yield f"  Add the steps that start {model.name}, or sign in to it, if it needs any."
+    if model.kind in ("cmd", "agent"):
+        yield "  A pull request can change any file that the model's command runs. Give it no key."
     if workflow.service == "github":
         yield "  Require the status skill-evals/live in branch protection."
 

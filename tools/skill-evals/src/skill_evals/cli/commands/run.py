@@ -97,13 +97,13 @@ def command(
 
 
 def _did_not_pass(options: RunFlags, cases: Sequence[Case]) -> Collection[str]:
-    from skill_evals.runlog.failures import did_not_pass
+    from skill_evals.analysis.failures import did_not_pass
     from skill_evals.runlog.files import read_run
 
     if options.resume:  # What has passed since it started is still part of it.
         return set(read_run(options.resume).header.planned)
     if not (failing := did_not_pass(list(map(str, options.models)), cases)):
-        output.note("Each of these cases passed when it was last run, so there is none to rerun.")
+        output.note("No case here has a failure as its latest result, so there is none to rerun.")
     return failing
 
 

@@ -68,10 +68,11 @@ def _suggest_the_next_run(options: RunOptions, status: ExitCode) -> None:
     def is_kept(name: str) -> bool:
         return name not in ("out", "resume", "prune", "failed", *GATES.names, *REPORTS.names)
 
+    is_stored = options.replay or any(str(each).startswith("run:") for each in options.models)
     if status is ExitCode.OK and options.subset:
         output.note(f"To run them all: {command_line(is_kept)}")
         output.note("To see the runs so far: skill-eval history")
-    elif status is not ExitCode.OK and not (options.replay or options.shard):
+    elif status is not ExitCode.OK and not (is_stored or options.shard):
         output.note(f"After a fix: {command_line(is_kept, '--failed')}")
 
 

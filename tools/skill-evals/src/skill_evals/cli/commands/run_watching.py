@@ -14,12 +14,15 @@ from skill_evals.cli.results import RunReporter
 from skill_evals.core.case import Case
 from skill_evals.core.errors import InputError, SkillEvalError
 from skill_evals.core.exitcodes import ExitCode
+from skill_evals.core.files import is_file
 from skill_evals.core.formatting import count
+from skill_evals.engine.changed_setup import paths_used_by
 from skill_evals.engine.evaluate import evaluate
+from skill_evals.engine.models import resolve_models
 from skill_evals.engine.options import RunOptions
 from skill_evals.engine.pool import ModelPool
 from skill_evals.engine.prepare import prepare
-from skill_evals.engine.settings import Settings, load_settings
+from skill_evals.engine.settings import load_settings
 from skill_evals.runlog.history import STATE_FOLDER
 from skill_evals.suites.case_differences import difference
 from skill_evals.suites.project import project_root
@@ -35,15 +38,15 @@ class _Edits:
 
     options: RunOptions
     known: dict[str, Case] = field(default_factory=dict)
-    settings: Settings | None = None
-    _read: tuple[Sequence[Case], Settings | None] = ((), None)
+    setup: object = None
+    _read: tuple[Sequence[Case], object] = ((), None)
 
     def affected(self, cases: Sequence[Case]) -> set[str]:
-        settings = load_settings(self.options.config)
-        self._read = cases, settings
-        if self.settings is None:
+        setup = _setup(self.options)
+        self._read = cases, setup
+        if self.setup is None:
             return set()
-        if settings != self.settings:
+        if setup != self.setup:
             return {case.id for case in cases}
         return {case.id for case in cases if self._differs(case)}
 
@@ -54,8 +57,15 @@ class _Edits:
         return bool(difference(before, case))
 
     def remember(self) -> None:
-        cases, self.settings = self._read
+        cases, self.setup = self._read
         self.known = {case.id: case for case in cases}
+
+
+def _setup(options: RunOptions) -> object:
+    """The settings, and the files that a model's command names. An edit to them affects all."""
+    models = resolve_models(options, lambda note: None)
+    used = (p for m in (*models.under_test, models.judge) if m for p in paths_used_by(m))
+    return load_settings(options.config), [path.read_bytes() for path in filter(is_file, used)]
 
 
 def run_watching(options: RunOptions, reporter: RunReporter) -> ExitCode:
@@ -72,7 +82,7 @@ def run_watching(options: RunOptions, reporter: RunReporter) -> ExitCode:
 async def _watch(options: RunOptions, edits: _Edits, reporter: RunReporter) -> ExitCode:
     async with aclosing(ModelPool.within(options)) as pool:
         async for _ in _saves(options.rooted_paths):
-            if edits.settings is None:
+            if edits.setup is None:
                 reporter.check(prepare(options, output.note_line).run, None)
                 edits.remember()
                 output.note(_opening(options, len(edits.known)))

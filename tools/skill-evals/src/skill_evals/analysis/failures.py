@@ -2,9 +2,12 @@
 
 from collections.abc import Collection, Sequence
 
+from skill_evals.analysis.baseline import Baseline
 from skill_evals.core.case import Case
 from skill_evals.core.errors import InputError, SkillEvalError
 from skill_evals.core.verdicts import Verdict
+from skill_evals.engine.plan import case_event
+from skill_evals.runlog.events import CURRENT_SKILL, CaseEvent
 from skill_evals.runlog.files import read_run
 from skill_evals.runlog.history import LoggedRun, require_runs
 from skill_evals.runlog.run import Run
@@ -15,13 +18,13 @@ def did_not_pass(models: Collection[str], cases: Sequence[Case]) -> set[str]:
 
     So a run of other cases, or on another model, makes no failure be forgotten.
     """
-    ids = {case.id for case in cases}
+    ids, events = {case.id for case in cases}, [case_event(case, CURRENT_SKILL) for case in cases]
     # For each model, and under None for any, the cases whose latest result is still to be found.
     unseen: dict[str | None, set[str]] = {name: set(ids) for name in (None, *models)}
     failing: set[str] = set()
     for logged in require_runs():
         if _may_have(logged, unseen):
-            failing |= _take_results(_read(logged), unseen)
+            failing |= _take_results(_read(logged), events, unseen)
     if unseen[None] == ids:
         raise SkillEvalError("none of these cases has been run here yet. Leave out --failed.")
     return failing
@@ -42,13 +45,19 @@ def _read(logged: LoggedRun) -> Run:
         raise SkillEvalError(f"{error.problems[0]} {advice}") from None
 
 
-def _take_results(run: Run, unseen: dict[str | None, set[str]]) -> set[str]:
-    """Gives the ids that did not pass, of those that no later run had."""
+def _take_results(
+    run: Run, cases: Sequence[CaseEvent], unseen: dict[str | None, set[str]]
+) -> set[str]:
+    """Gives the ids that did not pass, of those that no later run had.
+
+    Cases are matched as a baseline's are, since an id may be only a position.
+    """
     failing = set()
     arms = run.header.arms_under_test
+    matched = {arm.name: Baseline(list(run.results(arm)), cases).matched for arm in arms}
     for name, ids in unseen.items():
-        own = (arm for arm in arms if name in (None, arm.name))
-        results = [r for arm in own for r in run.results(arm) if r.case.id in ids and r.trials]
-        failing |= {result.case.id for result in results if result.verdict is not Verdict.PASS}
-        ids -= {result.case.id for result in results}
+        own = (each for arm, each in matched.items() if name in (None, arm))
+        found = [(i, r) for each in own for i, r in each.items() if i in ids and r.trials]
+        failing |= {case_id for case_id, result in found if result.verdict is not Verdict.PASS}
+        ids -= {case_id for case_id, _ in found}
     return failing
