@@ -208,3 +208,9 @@ def test_a_failure_follows_its_case_when_the_numbers_shift(project):
     run("skills", *model)
     project.write("skills/triage/evals/evals.json", cases)
     assert run("skills", *model, "--failed").ids == ["triage/evals/3"]
+
+
+def test_a_run_that_failed_fast_ends_with_show_too(project):
+    project.cases(2)
+    done = graded(project, QUESTION, BUG, flags=["--fail-fast"])
+    assert done.err.endswith("skill-eval show triage/classify/case-1\n")

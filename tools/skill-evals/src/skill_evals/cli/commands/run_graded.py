@@ -59,7 +59,8 @@ def run_graded(options: RunOptions, reporter: RunReporter, *, dry_run: bool) -> 
         output.note(f"Pruned {count(pruned, 'recording')}.")
     if not prepared.run.cut_short:
         _suggest_the_next_run(options, status)
-    if status in (ExitCode.FAILED, ExitCode.INCOMPLETE) and live.log:
+    # A run that a fault or the budget stopped ends with how to finish it.
+    if status is not ExitCode.OK and live.log and prepared.run.cut_short in (None, FAILED_FAST):
         reporter.suggest_show(prepared.run, [live.log])
     return status
 
