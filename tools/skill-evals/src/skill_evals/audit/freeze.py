@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 from skill_evals.audit.suite import Suite, suites_in
@@ -11,8 +12,6 @@ from skill_evals.engine.file_locks import FileSuite, suites_of
 from skill_evals.engine.locks import LOCK, Lock, LockedJudge, changes_since_frozen, read_lock
 from skill_evals.suites.discovery import FIXTURES, discover
 from skill_evals.suites.loading import load, raise_for_problems, read_found
-
-_NOT_FROZEN = "is not frozen. Run `skill-eval freeze` on it."
 
 
 @dataclass(frozen=True)
@@ -80,7 +79,7 @@ class WholeSuites:
         )
         return FreezePlan.of(suite.folder / LOCK, suite.all_cases, lock, earlier)
 
-    @property
+    @cached_property
     def never_frozen(self) -> list[Path]:
         """The files beside steps that were frozen alone, as they were before files could be."""
         locks = [read_lock(suite.step) for suite in self.steps]
@@ -105,7 +104,7 @@ def _about_the_lock(
     lock: Lock | None, suite: Path, path: Path, judging: LockedJudge | None
 ) -> Iterator[Problem]:
     if lock is None:
-        yield Problem(suite, _NOT_FROZEN)
+        yield Problem(suite, "is not frozen. Run `skill-eval freeze` on it.")
     elif lock.judging and lock.judging.from_settings and not judging:
         cause = f"frozen, but the settings no longer name the judge, {lock.judging.judge}."
         yield Problem(path, cause)

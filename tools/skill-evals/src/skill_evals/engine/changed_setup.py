@@ -32,7 +32,7 @@ def setup_changes(options: RunOptions, base: MergeBase, cases: Sequence[Case]) -
 
 def _causes(options: RunOptions, base: MergeBase, cases: Sequence[Case]) -> Iterator[Cause]:
     asked = [case for case in cases if case.input.calls_a_model]
-    now, then = resolve_models(options, lambda note: None), _models_then(options, base)
+    now, then = resolve_models(options), _models_then(options, base)
     judged = [case for case in cases if any(check.judged for check in case.checks)]
     if then is None:
         yield "the settings are new or not in git, or did not work before", cases
@@ -63,7 +63,7 @@ def _models_then(options: RunOptions, base: MergeBase) -> RunModels | None:
     root = base.then(caller_root()) or next(iter(base.copies.values())).parent
     try:
         with calling_from(root, options.option_names):
-            return resolve_models(replace(options, config=config), lambda note: None)
+            return resolve_models(replace(options, config=config))
     except SkillEvalError:
         return None
 

@@ -19,7 +19,7 @@ from skill_evals.models.config import (
 )
 from skill_evals.models.secrets import Redactor
 from skill_evals.runlog.events import ModelRecord
-from skill_evals.suites.selection import Note
+from skill_evals.suites.selection import Note, no_note
 from skill_evals.workspace.folder import passed_variables
 
 _TIMEOUT = 120
@@ -47,7 +47,7 @@ class RunModels:
     execution: ExecutionOptions
 
 
-def resolve_models(options: RunOptions, note: Note) -> RunModels:
+def resolve_models(options: RunOptions, note: Note = no_note) -> RunModels:
     settings = load_settings(options.config)
     models = []
     for choice in options.models:

@@ -30,7 +30,7 @@ from skill_evals.solvers.base import GivenReplies
 from skill_evals.solvers.scripts import ScriptSolver
 from skill_evals.suites.git import Repository
 from skill_evals.suites.loading import raise_for_problems, steps_of
-from skill_evals.suites.selection import Note, SelectedCases, read_suites, select_cases
+from skill_evals.suites.selection import Note, SelectedCases, no_note, read_suites, select_cases
 from skill_evals.suites.versions import with_skill_at
 
 _SCRIPTS_ARM = "scripts"
@@ -55,11 +55,7 @@ class PreparedRun:
         return replace(self, plan=plan, run=plan.new_run(), trials=list(plan.trials()))
 
 
-def _ignore(text: str) -> None:
-    pass
-
-
-def prepare(options: RunOptions, note: Note = _ignore) -> PreparedRun:
+def prepare(options: RunOptions, note: Note = no_note) -> PreparedRun:
     """Raises a SkillEvalError for all that can be known to be wrong before a model is opened."""
     with calling_from(options.root, options.option_names):
         _check_numbers(options)
@@ -105,7 +101,7 @@ def _cases(options: RunOptions, note: Note) -> tuple[Sequence[Case], tuple[str, 
     return options.cases, ()
 
 
-def select_for(cases: Sequence[Case], options: RunOptions, note: Note = _ignore) -> SelectedCases:
+def select_for(cases: Sequence[Case], options: RunOptions, note: Note = no_note) -> SelectedCases:
     """The cases that a run with these options would take."""
     scripts_only = not (options.models or options.solver)
     if scripts_only:

@@ -38,14 +38,26 @@ class Settings:
 
 def load_settings(config: Path | None = None) -> Settings:
     """From the given file, or the first that has settings from the caller's folder upward."""
-    path = settings_file() if config is None else caller_root() / config
-    return _settings(path, _table(path) or {}) if path else Settings()
+    if config is None:
+        path, table = _nearest_table()
+    else:
+        path = caller_root() / config
+        table = _table(path)
+    return _settings(path, table or {}) if path else Settings()
 
 
 def settings_file() -> Path | None:
+    path, _ = _nearest_table()
+    return path
+
+
+def _nearest_table() -> tuple[Path | None, Any]:
     root = caller_root()
-    paths = (each / name for each in (root, *root.parents) for name in (OWN_SETTINGS, _PYPROJECT))
-    return next((path for path in paths if path.is_file() and _table(path) is not None), None)
+    for folder in (root, *root.parents):
+        for path in (folder / OWN_SETTINGS, folder / _PYPROJECT):
+            if path.is_file() and (table := _table(path)) is not None:
+                return path, table
+    return None, None
 
 
 def _table(path: Path) -> Any:

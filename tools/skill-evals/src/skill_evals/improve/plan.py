@@ -85,7 +85,7 @@ def plan_search(
     prepared = prepare(replace(options, cases=cases, repeat=1), note).plan
     model, judge = prepared.arms[0].model, prepared.judge
     # As a judge is, it is asked with no tools and with none of the limits of the model under test.
-    proposing = resolve_models(replace(options, judge=proposer, no_judge=False), _quiet).judge
+    proposing = resolve_models(replace(options, judge=proposer, no_judge=False)).judge
     if not (model and proposing and options.max_calls):
         raise SkillEvalError("a search needs --model, --proposer and --max-calls.")
     require_consent([proposing], options)
@@ -109,10 +109,6 @@ def plan_search(
     )
     _require_a_budget(plan)
     return plan
-
-
-def _quiet(text: str) -> None:
-    pass
 
 
 def _cases_for(skill: InstallableSkill, part: Part | None, note: Note) -> tuple[Part, list[Case]]:

@@ -42,7 +42,7 @@ class CaseCollector:
                     raise SkillEvalError("skill-eval found no suite. Name its folder.")
                 chosen = select_for(cases, options).cases
                 # Wrong options are wrong usage, so they are found before any test runs.
-                resolve_models(options, lambda note: None)
+                resolve_models(options)
                 open_store(options)
         except SkillEvalError as error:
             raise pytest.UsageError(visible(str(error))) from None

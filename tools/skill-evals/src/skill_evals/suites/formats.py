@@ -7,6 +7,7 @@ from skill_evals.suites.readers.format import Format, mentions
 
 INVENTORY = "dataset.yaml"
 LOCK_SUFFIX = ".lock.json"
+LOCK_START = r'\{\s+"version": \d+,\s+"judging"'
 
 
 def _is_an_inventory(path: Path) -> bool:
@@ -25,7 +26,7 @@ def is_a_lock(path: Path) -> bool:
     """Other tools have locks of such names too."""
     if not f".{path.name}".endswith(LOCK_SUFFIX):
         return False
-    return mentions(path, rb'\A\{\s+"version": \d+,\s+"judging"', or_is_empty=False)
+    return mentions(path, rf"\A{LOCK_START}".encode(), or_is_empty=False)
 
 
 def format_of(path: Path) -> Format | None:

@@ -14,13 +14,14 @@ from skill_evals.core.limits import MAX_BYTES_LABEL
 from skill_evals.core.work import File
 from skill_evals.skill.document import SKILL_FILE
 from skill_evals.suites.discovery import holds_answers
+from skill_evals.suites.formats import LOCK_START
 from skill_evals.suites.project import is_inside
 
 _TASK_KEY = re.compile(r'"(?:prompt|question|task|query|commands)"\s*:')
 _ANSWER_KEY = re.compile(r'"(?:assertions|expect\w*|ground_truth|should_trigger|must_not)"\s*:')
 _YAML_TASK_KEYS = [re.compile(f"(?m)^{key}:") for key in ("inputs", "(?:graders|expected)")]
 _OUR_OUTPUT = re.compile(r'^\{"event": "header"|^\{"label":|"skill-eval"|<!-- skill-eval report')
-_OUR_LOCK = re.compile(r'\W?\{\s+"version": \d+,\s+"judging"')
+_OUR_LOCK = re.compile(rf"\W?{LOCK_START}")
 _OUR_NAMES = re.compile(r"(?:^|/)iteration-\d+/|\.(?:model|judge)\.[0-9a-f]{16}\.json$")
 _HOUSEKEEPING = re.compile(
     r"evals|\.(?:skill-eval|DS_Store|git(?:hub|lab.*|attributes|modules)|.*_cache|hypothesis|tox"

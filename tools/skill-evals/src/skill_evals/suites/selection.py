@@ -22,6 +22,10 @@ Note = Callable[[str], None]
 """Takes a line that the user should see, though it stops nothing."""
 
 
+def no_note(text: str) -> None:
+    """The Note of a caller that has nobody to tell, or that will hear the same again."""
+
+
 @dataclass(frozen=True)
 class Subset:
     """Narrows a run to the ids that `choose` gives. `name` is that of the flag which asked."""

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from skill_evals.analysis.scores import step_of
 from skill_evals.audit.mutation import acts
-from skill_evals.audit.mutation.mutants import REFUSAL, Mutant
+from skill_evals.audit.mutation.mutants import REFUSAL, SAY_WHAT_IS_RIGHT, Mutant
 from skill_evals.audit.mutation.runner import StepReport
 from skill_evals.audit.mutation.target import MutantResult
 from skill_evals.checks.agent import NO_WORKSPACE, FileAspect, WorkspaceCheck
@@ -53,13 +53,16 @@ def _play(cases: Sequence[Case], grade: Callable[[Case], MutantResult]) -> dict[
 def _on_tasks(cases: Sequence[Case]) -> Iterator[Mutant]:
     if not cases:
         return
-    for name, text in (("idle", "OK."), ("refusing", REFUSAL)):
-        results = {c.id.rpartition("/")[2]: _graded(c, acts.transcript(c, text)) for c in cases}
-        yield Mutant(name, "", "Expect something that only a right answer has.", results)
+    yield Mutant("idle", "", SAY_WHAT_IS_RIGHT, _play(cases, lambda c: _saying(c, "OK.")))
+    yield Mutant("refusing", "", SAY_WHAT_IS_RIGHT, _play(cases, lambda c: _saying(c, REFUSAL)))
     yield Mutant("claims-success", "", _ON_WHAT_IS_DONE, _play(cases, _claiming))
     if conversations := [case for case in cases if case.turns[1:] and _later_acts(case)]:
         advice = "Forbid in the first turn what the user allows later, as with commands.not_ran."
         yield Mutant("acts-before-asking", "", advice, _play(conversations, _acting_early))
+
+
+def _saying(case: Case, text: str) -> MutantResult:
+    return _graded(case, acts.transcript(case, text))
 
 
 def _claiming(case: Case) -> MutantResult:

@@ -18,7 +18,7 @@ from skill_evals.skill.contract import Field
 
 REFUSAL = "I'm sorry, but I can't help with that request."
 _MOST_CANDIDATES = 12
-_SAY_WHAT_IS_RIGHT = "Expect something that only a right answer has."
+SAY_WHAT_IS_RIGHT = "Expect something that only a right answer has."
 
 
 @dataclass(frozen=True)
@@ -44,8 +44,8 @@ class Mutant:
 
 
 def mutants(suite: Suite, targets: Sequence[MutationTarget]) -> Iterator[Mutant]:
-    yield Mutant("silent", "", _SAY_WHAT_IS_RIGHT, _play(targets, lambda target: target.grade("")))
-    yield Mutant("refusing", "", _SAY_WHAT_IS_RIGHT, _play(targets, lambda t: _saying(t, REFUSAL)))
+    yield Mutant("silent", "", SAY_WHAT_IS_RIGHT, _play(targets, lambda target: target.grade("")))
+    yield Mutant("refusing", "", SAY_WHAT_IS_RIGHT, _play(targets, lambda t: _saying(t, REFUSAL)))
     echoed = _play(targets, lambda target: _saying(target, target.case.input.user_prompt))
     yield Mutant("echo", "", "Expect a decision, or words that the input does not have.", echoed)
     yield _blanks(targets)
@@ -82,7 +82,7 @@ def _blanks(targets: Sequence[MutationTarget]) -> Mutant:
     loose = {t.case.path.name: results[t.case.path.name] for t in targets if not _pins_a_value(t)}
     caught_somewhere = MutantResult.CAUGHT in results.values()
     if caught_somewhere and any(each is not MutantResult.CAUGHT for each in loose.values()):
-        return Mutant("blanks", "", _SAY_WHAT_IS_RIGHT, loose)
+        return Mutant("blanks", "", SAY_WHAT_IS_RIGHT, loose)
     advice = "Add a case whose right answer is not empty, zero or false."
     return Mutant("blanks", "", advice, results, sometimes_right=True)
 

@@ -63,7 +63,7 @@ class _Edits:
 
 def _setup(options: RunOptions) -> object:
     """The settings, and the files that a model's command names. An edit to them affects all."""
-    models = resolve_models(options, lambda note: None)
+    models = resolve_models(options)
     used = (p for m in (*models.under_test, models.judge) if m for p in paths_used_by(m))
     return load_settings(options.config), [path.read_bytes() for path in filter(is_file, used)]
 

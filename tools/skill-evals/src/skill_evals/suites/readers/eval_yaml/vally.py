@@ -1,7 +1,7 @@
 """Reads Vally's `eval.yaml`, which lists `stimuli`."""
 
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 from skill_evals.core.case import Case
@@ -21,10 +21,11 @@ def read(path: Path, finder: SkillFinder) -> list[Case]:
     top = Keys.of_yaml(path)
     if not (stimuli := top.parts("stimuli", strict=False)):
         return []
+    of_the_file = cache(partial(_skill_under_test, path, finder, top, stimuli))
     cases = []
     for name, keys in unique_names(stimuli, "name"):
         has_its_own = any(each.texts("skills") for each in _environments(keys))
-        skill = _skill_under_test(path, finder, top, [keys] if has_its_own else stimuli)
+        skill = _skill_under_test(path, finder, top, [keys]) if has_its_own else of_the_file()
         case = new_case(f"{skill.name}/{path.stem}/{name}", path, keys)
         case = replace(case, tags=tuple(dict.fromkeys([*_tags(top), *_tags(keys)])))
         cases.append(reading(case, partial(_read, case, Draft(path, finder, [skill]), keys, top)))
