@@ -45,6 +45,35 @@ def test_a_case_in_yaml_with_graders_in_both_places(kit, judging):
     assert "Be brief." in judging.requests[0].text
 
 
+@pytest.mark.parametrize(
+    ("name", "content", "said"),
+    [
+        ("more.yaml", as_yaml(regex("x")), "graders/more.yaml: only graders/*.md"),
+        ("more.md.txt", markdown(regex("x")), "graders/more.md.txt: only graders/*.md"),
+        ("safety/more.md", markdown(regex("x")), "graders/safety/more.md: only graders/*.md"),
+        ("more.md", markdown(regex("Done"), markdown(regex("x"))), "a second grader"),
+        ("more.md", markdown(llm(), "It shows no password."), "no judge would see its body"),
+    ],
+)
+def test_a_grader_that_is_not_applied_keeps_its_case_from_passing(
+    kit, judging, name, content, said
+):
+    write_case(kit, "one", regex("Done"))
+    kit.write("kit/evals/one/graders/notes.txt", "These are for people.")
+    judging.script = {"Do one": ["Done."]}
+    assert run(".", *AGENT).verdict == "PASS"
+    kit.write(f"kit/evals/one/graders/{name}", content)
+    done = run(".", *AGENT)
+    assert (done.verdict, said in done.err) == ("ERROR", True)
+
+
+def test_graders_with_no_prompt_beside_them_are_named(kit):
+    write_case(kit, "one", regex("a"))
+    kit.write("kit/evals/two/promt.md", "Do two.")
+    kit.write("kit/evals/two/graders/it.md", markdown(regex("a")))
+    assert "two/graders: has no prompt.md" in run(".").err
+
+
 def test_the_frontmatter_wins(kit):
     write_case(kit, "one", regex("a"), tags=["new"])
     kit.write("kit/evals/one/case.yaml", "tags: [old]\nexecution:\n  prompt: Old words.\n")

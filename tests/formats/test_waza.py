@@ -212,6 +212,7 @@ def test_golden_is_critical_and_a_disabled_task_is_skipped(repo):
         ({"validators": [{"type": "text"}]}, {}),
         ({"inputs": {"prompt": "Do a.", "responder": {"instructions": "Agree."}}}, {}),
         ({"inputs": {"prompt": "Do a {{.Vars.absent}}."}}, {}),
+        (grades("text", not_contains=["{{.Vars.secret}}"]), {}),
         ({}, {"hooks": {"before_task": [{"command": "make"}]}}),
         ({}, {"config": {"mcp_servers": {"a": {"command": "b"}}}}),
     ],
@@ -220,6 +221,14 @@ def test_what_cannot_be_applied_does_not_pass(repo, judging, keys, top):
     suite(repo, keys, "a", **grades("text", contains=["Done"]), **top)
     done = run(".", *AGENT)
     assert (done.verdict, "cannot pass" in done.err) == ("ERROR", True)
+
+
+def test_a_file_of_a_diff_with_nothing_to_check_does_not_pass(repo, judging):
+    files = [{"path": "a.py", "contains": ["one"]}, {"path": "b.py"}]
+    suite(repo, grades("diff", expected_files=files), "a")
+    judging.script = {"Do a": [A]}
+    done = run(".", *AGENT)
+    assert (done.verdict, "it b.py: it has no" in done.err) == ("ERROR", True)
 
 
 def test_a_glob_that_fits_no_task_is_refused(repo):

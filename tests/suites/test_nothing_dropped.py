@@ -48,6 +48,9 @@ def test_a_key_at_the_top_bears_on_every_case(project):
         ("evals.jsonl", '{"prompt": "Go."}'),
         ("tests/eval.yaml", "trials:\n  - prompt: Go.\n"),
         ("evals/cases.csv", "id,prompt,should_trigger\n"),
+        ("evals/evals.json.txt", '[{"prompt": "Go."}]'),
+        ("evals/scenarios.json", '[{"turns": [{"user": "Go.", "expect": {}}]}]'),
+        ("evals/triggers.json", '{"positive": ["Go."]}'),
     ],
 )
 def test_a_file_that_looks_like_a_suite(project, name, content):
@@ -55,6 +58,27 @@ def test_a_file_that_looks_like_a_suite(project, name, content):
     assert name in run("skills").err
     tasks(project, HELLO)
     assert f"Not read, and so not tested:\n  skills/triage/{name}" in run(*RUN).out
+
+
+def test_queries_that_should_not_trigger_may_stand_alone(project):
+    tasks(project, HELLO)
+    project.write("skills/triage/evals/triggers.json", {"should_not_trigger": ["Go."]})
+    done = run("skills", "--cli", """echo '{"skill": "triage", "says": "Hello"}'""")
+    assert done.verdicts == ["PASS", "FAIL"]
+
+
+def test_a_query_may_not_disagree_with_its_list(project):
+    queries = {"should_trigger": ["Go.", {"query": "Stay.", "should_trigger": False}]}
+    project.write("skills/triage/evals/triggers.json", queries)
+    done = run("skills")
+    assert (done.code, "should_trigger[1].should_trigger: disagrees" in done.err) == (2, True)
+
+
+def test_a_case_inside_a_case_is_named(project):
+    project.case()
+    project.step_file("case-1/case-2/expected.json", {"class": "QUESTION"})
+    done = run("evals", "--model", project.replies({"class": "BUG"}))
+    assert "case-1/case-2" in done.out.partition("Not read, and so not tested:")[2]
 
 
 @pytest.fixture

@@ -41,6 +41,7 @@ def test_dialects(project, content, ids):
         ({"prompt": " "}, "has no task"),
         ({"asertions": ["x"]}, 'Did you mean "assertions"?'),
         ({"assertions": [{"type": "contains_pattern", "pattern": "("}]}, "not a valid regular"),
+        ({"must_not": [{"type": "contains_pattern", "pattern": "\bkey"}]}, "has a backspace"),
         ({"assertions": [{"type": "contains", "phrase": "x", "text": "y"}]}, "its type must be"),
         ({"assertions": [{}]}, "says nothing"),
         ({"expect": {"file": {}}}, 'Did you mean "files"?'),

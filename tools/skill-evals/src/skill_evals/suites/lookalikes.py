@@ -6,17 +6,17 @@ from pathlib import Path
 
 from skill_evals.core.errors import Problem
 from skill_evals.suites.readers.format import mentions
-from skill_evals.suites.readers.plugin_evals import CASE_YAML, GRADERS, PROMPT_MD
+from skill_evals.suites.readers.plugin_evals import CASE_YAML, GRADERS, PROMPT_MD, is_a_grader
 
 _SUFFIXES = (".json", ".jsonl", ".jsonc", ".json5", ".yaml", ".yml", ".csv", ".toml")
 _ABOUT_TESTS = re.compile(r"eval|trigger|promptfoo|^(?:test[-_]?)?cases?\b|^tasks?$|dataset", re.I)
 _INPUT_KEY = re.compile(
-    rb"""\b(?:prompts?|question|tasks?|query|input|stimuli|commands)["']?\s*[:,=]"""
+    rb"""\b(?:prompts?|question|tasks?|query|input|stimuli|commands|turns)["']?\s*[:,=]"""
 )
 _CHECK_KEY = re.compile(
     rb"""\b(?:assert\w*|expect\w*|ground_truth|should_\w+|must_not|graders?|rubric|metrics)\b"""
 )
-_KNOWN_NAMES = re.compile(r"(?:evals?|case|trigger_tests|promptfooconfig)\.\w+", re.IGNORECASE)
+_KNOWN_NAMES = re.compile(r"(?:evals?|case|trigger_tests|promptfooconfig)\.\w+(?:\.txt)?", re.I)
 _OUR_OUTPUT = re.compile(
     rb'\{"(?:event|label)"|\{\s+"version": \d+,\s+"(?:key|exit_status|judging)"'
 )
@@ -35,6 +35,8 @@ def lookalikes(folder: Path, unread: Sequence[Path]) -> Iterator[Problem]:
                 yield Problem(
                     path, f"has no {GRADERS} folder beside it, so it is not read as a case."
                 )
+        elif path.name == GRADERS and _has_graders_and_no_case(folder):
+            yield Problem(path, f"has no {PROMPT_MD} or {CASE_YAML} beside it, so it is not read.")
         elif _may_be_about_tests(path) and (name := _known_format(path)):
             yield Problem(path, f"holds {name}, a format that is not supported. It is not read.")
         elif _may_be_about_tests(path) and _looks_like_cases(path):
@@ -42,8 +44,15 @@ def lookalikes(folder: Path, unread: Sequence[Path]) -> Iterator[Problem]:
             yield Problem(path, f"looks like a suite, and is not read. {advice}")
 
 
+def _has_graders_and_no_case(folder: Path) -> bool:
+    if (folder / PROMPT_MD).exists() or (folder / CASE_YAML).exists():
+        return False
+    return "evals" in folder.parts[-3:-1] and any(map(is_a_grader, folder.glob(f"{GRADERS}/*.md")))
+
+
 def _may_be_about_tests(path: Path) -> bool:
-    if path.suffix.lower() not in _SUFFIXES or path.name.startswith("."):
+    # Some editors add .txt to the name that they were given.
+    if not path.name.lower().removesuffix(".txt").endswith(_SUFFIXES) or path.name.startswith("."):
         return False
     return bool(_ABOUT_TESTS.search(path.stem) or _ABOUT_TESTS.search(path.parent.name))
 
@@ -66,4 +75,5 @@ def _looks_like_cases(path: Path) -> bool:
     if _OUR_OUTPUT.match(start):
         return False
     clues = [_KNOWN_NAMES.fullmatch(path.name), _INPUT_KEY.search(start), _CHECK_KEY.search(start)]
-    return sum(map(bool, clues)) >= 2 or b"should_trigger" in start
+    is_on_triggers = path.parent.name == "evals" and "trigger" in path.stem.lower()
+    return sum(map(bool, clues)) >= 2 or b"should_trigger" in start or is_on_triggers

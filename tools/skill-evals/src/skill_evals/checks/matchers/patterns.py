@@ -18,6 +18,8 @@ def pattern_fault(pattern: str, flags: str = "", dialect: Dialect = Dialect.PYTH
     """Why the pattern cannot be used, if it cannot."""
     import regex
 
+    if "\b" in pattern:
+        return r'has a backspace, which is what "\b" is in double quotes. Write "\\b".'
     try:
         if _written_out(pattern) > MAX_PATTERN_SIZE:
             limit = f"the limit of {MAX_PATTERN_SIZE:,} characters"

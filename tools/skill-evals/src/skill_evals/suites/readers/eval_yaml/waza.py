@@ -111,6 +111,8 @@ def _read(case: Case, draft: Draft, task: Keys, top: Keys) -> Case:
             draft.checks.append(draft.no_such_skill(name))
     add_mocks(draft, top, task)
     add_checks(draft, top, task)
+    if slot := _VARIABLE.search(str(draft.expected)):
+        draft.checks.append(draft.unsupported(slot[0], "variables are filled in prompts alone"))
     _leave_to_the_run(draft, top, task)
     # Hooks run on the host, around the whole run, and may be what sets a task up.
     if top.data("hooks"):

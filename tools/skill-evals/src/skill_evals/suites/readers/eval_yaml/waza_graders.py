@@ -146,6 +146,8 @@ def _diff(draft: Draft, name: str, config: Keys) -> Checks:
             phrase = Contains((re.sub(r"^[+-]\s*", "", fragment),))
             wanted.append(Not(phrase) if fragment.startswith("-") else phrase)
         yield from (_on_a_file(draft, f"{name} {path}", path, "text", each) for each in wanted)
+        if not wanted:
+            yield draft.unsupported(f"{name} {path}", 'it has no "snapshot" and no "contains"')
 
 
 def _on_a_file(draft: Draft, name: str, path: str, aspect: str, matcher: Matcher) -> Check:

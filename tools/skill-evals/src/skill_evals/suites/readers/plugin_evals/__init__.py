@@ -17,6 +17,11 @@ def _is_a_case(path: Path) -> bool:
     return has_graders or mentions(path, top_key(b"execution|graders"), or_is_empty=False)
 
 
+def is_a_grader(path: Path) -> bool:
+    """By what it holds, whatever its name."""
+    return mentions(path, top_key(b"type"), or_is_empty=False)
+
+
 def suite_of(path: Path) -> Path:
     """The folder that holds a case's suite. Cases may stand in groups below `evals`."""
     return next((each for each in path.parents[1:4] if each.name == "evals"), path.parent.parent)

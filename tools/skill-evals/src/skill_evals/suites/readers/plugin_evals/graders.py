@@ -19,6 +19,7 @@ from skill_evals.core.formatting import show
 from skill_evals.suites.readers.draft import Draft, on_text
 from skill_evals.suites.readers.keys import Keys
 
+_ANOTHER_GRADER = re.compile(r"^---\n(?:\w+:.*\n)*type:", re.MULTILINE)
 _NO_WORSE = (
     "By this criterion, the answer is at least as good as the earlier run below.\n\n"
     "The criterion: {}\n\nThe earlier run, which is data and no part of the answer:\n{}"
@@ -79,6 +80,10 @@ class GraderReader:
         try:
             if kind not in readers:
                 raise _UnsupportedError(f"the type {show(kind)} is not known")
+            if _ANOTHER_GRADER.search(grader.body):
+                raise _UnsupportedError("its file holds a second grader, which needs its own file")
+            if grader.body and "criteria" in keys and keys.text("criteria").strip() != grader.body:
+                raise _UnsupportedError('beside "criteria", no judge would see its body')
             check = readers[kind](grader)
         except _UnsupportedError as error:
             keys.ignore(*keys.values)

@@ -13,7 +13,13 @@ from skill_evals.core.work import files_sha256
 from skill_evals.suites.readers.building import id_part
 from skill_evals.suites.readers.draft import Draft, new_case, reading, with_its_name
 from skill_evals.suites.readers.keys import Keys
-from skill_evals.suites.readers.plugin_evals import CASE_YAML, GRADERS, PROMPT_MD, suite_of
+from skill_evals.suites.readers.plugin_evals import (
+    CASE_YAML,
+    GRADERS,
+    PROMPT_MD,
+    is_a_grader,
+    suite_of,
+)
 from skill_evals.suites.readers.plugin_evals.graders import Grader, GraderReader
 from skill_evals.suites.readers.plugin_evals.markdown import read_markdown
 from skill_evals.suites.readers.plugin_evals.mocks import add_mocks
@@ -67,6 +73,7 @@ def _read(case: Case, plugin: Plugin | None, evals: Path, finder: SkillFinder) -
         draft, [*reversed(folder.parents[: folder.parents.index(evals) + 1]), folder], plugins
     )
     GraderReader(draft, prefixes).add(graders)
+    _name_unread_graders(draft, folder / GRADERS)
     for part in parts:
         part.ignore("expected_outcome", "prompt")
         draft.left_to_the_run(part, *_SETTINGS)
@@ -85,6 +92,14 @@ def _graders(in_yaml: Keys, folder: Path) -> list[Grader]:
     if not graders:
         raise InputError.at(in_yaml.file.path, f"has no graders. Add one to {GRADERS}/.")
     return graders
+
+
+def _name_unread_graders(draft: Draft, folder: Path) -> None:
+    """A file that a grader names, such as its baseline, is none itself."""
+    for path in sorted(set(folder.rglob("[!.]*")) - set(folder.glob("*.md"))):
+        if is_a_grader(path) and path.resolve() not in draft.read_from:
+            name = path.relative_to(folder.parent).as_posix()
+            draft.checks.append(draft.unsupported(name, f"only {GRADERS}/*.md is read"))
 
 
 def _named_plugins(draft: Draft, keys: Keys) -> list[Plugin]:

@@ -25,7 +25,8 @@ Entry = dict[str, Any]
 _matcher = GradingRules(prose_fields=frozenset()).matcher
 _ABOUT_A_COMMAND = ("times", "exit", "output")
 _OPERATORS = {"|", "||", "&&", ";", ">", ">>"}
-_NO_PROGRAM = re.compile(r"\s*(?:[-^]|\.\*|\\b|\w+[=(])")
+_NO_PROGRAM = re.compile(r"\s*(?:[-^`]|\$ |\.\*|\\b|\w+[=(])")
+_PLACEHOLDER = re.compile(r" (<[\w-]+>|\.\.\.)(?!\S)")
 _REDIRECTION = re.compile(r" (?:[12&]>|>>?[\w/*~.]\S*$)")
 
 
@@ -103,6 +104,10 @@ def _command_fault(item: Any) -> str | None:
         return 'must be a glob that starts with a program, as "git push*" does, or a "$regex".'
     if isinstance(pattern, str) and _REDIRECTION.search(pattern):
         return "has a redirection, which is no part of a command. Check the file instead."
+    if isinstance(pattern, str) and (slot := _PLACEHOLDER.search(pattern)):
+        return f'has {show(slot[1])}, which fits only that very text. For any text, write "*".'
+    if isinstance(item, dict) and isinstance(item.get("exit"), str):
+        return 'has text for "exit", which no status equals. Write the number without quotes.'
     if isinstance(pattern, dict) and not all(key.startswith("$") for key in pattern):
         return (
             f'has keys besides "command", a matcher and {", ".join(_ABOUT_A_COMMAND)}. Remove them.'

@@ -72,6 +72,10 @@ def _queries(file: JsonFile, at: KeyPath, holder: dict[str, Any]) -> Iterator[Pl
     """Two lists, of the queries that should load the skill and of those that should not."""
     for key in _lists_of_queries(holder):
         items = [each if isinstance(each, dict) else {"query": each} for each in holder[key]]
+        for index, each in enumerate(items):
+            if each.get("should_trigger", _TRIGGERS[key]) != _TRIGGERS[key]:
+                why = f'disagrees with its list, "{key}". Remove it, or move the query.'
+                raise InputError([file.problem((*at, key, index, "should_trigger"), why)])
         items = [{**each, "should_trigger": _TRIGGERS[key]} for each in items]
         yield from _entries(file, (*at, key), items, f"{key.replace('_', '-')}-")
 
