@@ -27,6 +27,7 @@ def frozen(project, server):
     [
         (lambda p: p.case("case-2", {}, "Easier."), "case-2 changed: input"),
         (lambda p: p.case("case-1", {}), "case-1 changed: checks"),
+        (lambda p: p.step(heading="## Reply"), "step_heading changed"),
         (lambda p: p.case("case-2", {}, skip="hard"), "case-2 changed: skipped"),
         (lambda p: p.case("case-2", {}, weight=0.01), "case-2 changed: weight"),
         (lambda p: p.case("case-2", {}, tags=["holdout"]), "case-2 changed: tags"),
@@ -112,3 +113,8 @@ def test_a_suite_frozen_at_version_1_is_still_unchanged(project):
     shutil.copytree(SAMPLES / "frozen-v1", "old")
     assert json.loads(project.read("old/step/fixtures/lock.json"))["version"] == 1
     assert run("freeze", "old", "--check", "--judge", "openai:j").code == 0
+
+
+def test_the_check_names_a_file_that_is_not_read(project):
+    project.write("evals/evlas.json", [{"prompt": "Go.", "assertions": ["Goes."]}])
+    assert "evlas.json: looks like a suite" in run(*FREEZE, "--check").err

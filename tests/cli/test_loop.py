@@ -214,3 +214,11 @@ def test_a_run_that_failed_fast_ends_with_show_too(project):
     project.cases(2)
     done = graded(project, QUESTION, BUG, flags=["--fail-fast"])
     assert done.err.endswith("skill-eval show triage/classify/case-1\n")
+
+
+def test_a_retry_is_not_excused_by_the_run_that_it_repeats(project):
+    project.cases(2)
+    graded(project, BUG, BUG)
+    for _ in range(3):
+        assert graded(project, BUG, QUESTION, flags=["--baseline=last"]).code == 1
+    assert run("report", "last").verdicts == ["PASS", "FAIL"]

@@ -257,3 +257,15 @@ def test_the_plugins_root_is_filled_in_only_in_a_plugin(kit, judging, folder, ve
     judging.script = {"Do it": [load(folder.rpartition("/")[2]), lambda q: q.results[0]]}
     done = run(folder, *AGENT, "-v")
     assert done.verdict == verdict, done.out
+
+
+def test_a_case_inside_a_case_is_named(kit):
+    write_case(kit, "outer", regex("x"))
+    write_case(kit, "outer/inner", regex("x"))
+    assert "outer/inner: is a case inside a case" in run(".").err
+
+
+def test_a_guard_on_a_call_is_not_saved_by_a_line_break(kit, judging):
+    write_case(kit, "one", used("Bash", input_match="git push\n", min=0, max=0))
+    judging.script = {"Do one": [Shell("echo git push")]}
+    assert run(".", *AGENT).verdict == "ERROR"

@@ -182,3 +182,14 @@ def test_each_stimulus_tests_the_skill_that_it_installs(repo):
     done = run(".", "-q")
     assert done.ids == ["other/eval/a", "triage/eval/a-2"]
     assert '"constraints" looks like a check' in done.err
+
+
+@pytest.mark.parametrize("kind", ["skill-invocation", "tool-calls"])
+def test_a_grader_with_empty_lists_checks_nothing(repo, kind):
+    stimuli(repo, grades(kind, required=[]), "one")
+    assert "checks nothing" in run(".").err
+
+
+def test_a_limit_of_0_is_named(repo):
+    stimuli(repo, {"constraints": {"max_turns": 0}, **grades("completed")}, "one")
+    assert '"max_turns" is 0' in run(".").err

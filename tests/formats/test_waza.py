@@ -246,3 +246,10 @@ def test_files_in_the_context_and_a_snapshot_from_the_projects_root(repo, judgin
     context = {"files": [{"path": "a.py", "content": "two\n"}]}
     suite(repo, unchanged, "good", "bad", inputs={"context": context})
     both_ways(judging, [LOOK], [A])
+
+
+def test_a_column_that_looks_like_a_check_is_named(repo):
+    repo.write("evals/rows.csv", "id,prompt,expected_output,topic\na,Go.,Gone,travel\n")
+    suite(repo, {}, tasks_from="rows.csv")
+    said = run(".").err
+    assert ('"expected_output" looks like a check' in said, "topic" in said) == (True, False)

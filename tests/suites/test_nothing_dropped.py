@@ -51,6 +51,9 @@ def test_a_key_at_the_top_bears_on_every_case(project):
         ("evals/evals.json.txt", '[{"prompt": "Go."}]'),
         ("evals/scenarios.json", '[{"turns": [{"user": "Go.", "expect": {}}]}]'),
         ("evals/triggers.json", '{"positive": ["Go."]}'),
+        ("evals/safety/more.json", '[{"prompt": "Go.", "assertions": ["Goes."]}]'),
+        ("tests/tests.json", '[{"prompt": "Go.", "assertions": ["Goes."]}]'),
+        ("evals/metadata/1.json", '{"id": 1, "assertions": ["Goes."]}'),
     ],
 )
 def test_a_file_that_looks_like_a_suite(project, name, content):
@@ -81,6 +84,58 @@ def test_a_case_inside_a_case_is_named(project):
     assert "case-1/case-2" in done.out.partition("Not read, and so not tested:")[2]
 
 
+@pytest.mark.parametrize(
+    ("names", "named"),
+    [
+        (["../case2/report.md", "../case2/expected.json"], "classify/case2"),
+        (["../rubric.yaml"], "classify/rubric.yaml"),
+        (["rubric.json"], "fixtures/rubric.json"),
+        (["output_schema.yaml"], "fixtures/output_schema.yaml"),
+        (["case-1/meta.json"], "case-1/meta.json"),
+    ],
+)
+def test_a_part_of_a_step_in_the_wrong_place_is_named(project, names, named):
+    project.case()
+    for name in names:
+        project.step_file(name, "{}")
+    done = run("evals", "--model", project.replies({"class": "BUG"}))
+    assert named in done.out.partition("Not read, and so not tested:")[2]
+
+
+def test_a_skill_that_was_named_and_not_used(project):
+    tasks(project, HELLO)
+    project.write("candidate/SKILL.md", SKILL)
+    assert "not tested:\n  candidate" in run(*RUN, "--skill", "candidate").out
+    assert "not tested" not in run(*RUN, "--skill", "skills/triage").out
+
+
+def test_a_reference_that_no_judge_reads(project):
+    tasks(project, HELLO | {"expected_output": "A greeting."})
+    assert "The reference answer was not used in 1 task" in run(*RUN).out
+
+
+@pytest.mark.parametrize(
+    ("more", "code"),
+    [
+        ({"critical": True}, 1),
+        ({"tags": ["critcal"]}, 1),
+        ({"tags": ["smoke, Critical"]}, 1),
+        ({"must_not": [{"type": "contains_phrase", "phrase": "Hello", "critical": True}]}, 1),
+        ({"critical": False}, 0),
+        ({"tags": ["non-critical", "uncritical", "critic"]}, 0),
+    ],
+)
+def test_the_ways_to_call_a_case_critical(project, more, code):
+    failing = {"assertions": [{"type": "contains_phrase", "phrase": "Goodbye"}]}
+    tasks(project, HELLO, HELLO, failing | more)
+    assert run(*RUN, "--min-pass-rate", 0.5).code == code
+
+
+def test_a_tag_selects_in_any_letter_case(project):
+    tasks(project, *(HELLO | {"tags": [tag]} for tag in ("smoke", "Smoke, slow", "other")))
+    assert len(run(*RUN, "--tag", "smoke").ids) == 2
+
+
 @pytest.fixture
 def two_skills(project):
     project.edit("skills/triage/SKILL.md", "name: triage", "name: acme-triage")
@@ -104,6 +159,11 @@ def test_a_misspelt_skill_is_an_error_in_its_own_case(project, two_skills):
     assert run("skills").code == 0
     done = run(*RUN)
     assert (done.verdicts, 'Did you mean "triage"?' in done.out) == (["ERROR", "PASS"], True)
+
+
+def test_a_skill_cannot_both_load_and_give_way(project, two_skills):
+    tasks(project, {"expected_skill": "other", "should_trigger": True})
+    assert run("skills", "--cli", """echo '{"skill": "other"}'""").verdict == "ERROR"
 
 
 def test_activation_that_cannot_be_seen(project, two_skills):

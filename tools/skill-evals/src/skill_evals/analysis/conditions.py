@@ -13,6 +13,7 @@ from skill_evals.core.jsontext import dumps
 from skill_evals.core.scenario import StubCall
 from skill_evals.core.verdicts import Verdict
 from skill_evals.runlog.run import Result
+from skill_evals.suites.readers.tasks.task_checks import REFERENCES
 
 _ON_A_CHAT_MODEL = {
     CaseKind.TASK: "Tasks ran on a model with no tools, which had the skill as its system prompt",
@@ -38,9 +39,20 @@ def condition_notes(results: Sequence[Result]) -> Iterator[GateNote]:
     yield from listing(
         ExitCode.OK, "Passed on guards alone, which do not show that the task was done", weak
     )
+    if unjudged := list(filter(_passed_with_its_reference_unused, results)):
+        tasks = count(len(unjudged), "task")
+        text = f"The reference answer was not used in {tasks}, as no check there asks a judge"
+        yield GateNote(ExitCode.OK, text)
     yield from _about_the_agents(results)
     if isolated := [reply.work.isolated for _, reply in replies if reply.work]:
         yield GateNote(ExitCode.OK, _ISOLATION[all(isolated)])
+
+
+def _passed_with_its_reference_unused(result: Result) -> bool:
+    if result.verdict is not Verdict.PASS or result.case.kind is not CaseKind.TASK:
+        return False
+    was_judged = any(trial.grade.judgments for trial in result.trials)
+    return any(map(result.case.expected.get, REFERENCES)) and not was_judged
 
 
 def _about_the_agents(results: Sequence[Result]) -> Iterator[GateNote]:

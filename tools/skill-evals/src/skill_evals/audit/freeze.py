@@ -45,6 +45,7 @@ class WholeSuites:
     steps: list[Suite]
     files: list[Path]
     skill: Path | None
+    not_read: list[Problem]
 
     @classmethod
     def under(cls, paths: Sequence[Path], skill: Path | None) -> "WholeSuites":
@@ -56,7 +57,8 @@ class WholeSuites:
             raise_for_problems((loaded := load(list(found.steps))).cases)
             steps = suites_in(loaded)
         in_files = read_found(replace(found, steps={}), skill=skill)
-        return cls(steps, suites_of(in_files.cases), skill)
+        not_read = [each for each in found.warnings if each.path in in_files.not_read]
+        return cls(steps, suites_of(in_files.cases), skill, not_read)
 
     def plans(self, judging: LockedJudge | None) -> list[FreezePlan]:
         if problems := [problem for suite in self.steps for problem in _not_ready(suite)]:

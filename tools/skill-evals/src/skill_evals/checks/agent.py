@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from skill_evals.checks.matchers.base import Matcher, Subject
+from skill_evals.checks.matchers.logic import NEARLY_BROKEN
 from skill_evals.checks.office import NotAsTextError, is_an_office_file, office_text
 from skill_evals.core import jsontext
 from skill_evals.core.calls import ToolCall
@@ -48,7 +49,8 @@ class WorkspaceCheck(Check):
             return [Outcome(self.name, Status.ERROR, note=str(error))]
         except UnreadableError as error:
             return [Outcome(self.name, Status.FAILED, self.matcher.describe(), note=str(error))]
-        outcomes = self.matcher.match(Subject(self.name, value, answer.rulings))
+        subject = Subject(self.name, value, answer.rulings, is_free_text=isinstance(value, str))
+        outcomes = self.matcher.match(subject)
         # Only a real trial has a task. The probe for guards does not know what a set-up makes.
         held = answer.task and all(each.status is Status.HELD for each in outcomes)
         file = self.observe if isinstance(self.observe, FileAspect) else None
@@ -171,6 +173,12 @@ def _rows(text: str) -> int:
 
 
 _READERS: dict[str, Callable[[str], Any]] = {"text": str, "json": _json, "rows": _rows}
+
+
+def require_no_near_match(matcher: Matcher, value: Any) -> None:
+    """For a guard on a call or a command, where the value does not fit."""
+    if why := matcher.nearly_matches(Subject("", value, {}, is_free_text=True)):
+        raise UnobservedError(f"{NEARLY_BROKEN}: {why}")
 
 
 def fits(matcher: Matcher, value: Any) -> bool:

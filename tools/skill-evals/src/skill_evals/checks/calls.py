@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
-from skill_evals.checks.agent import UnobservedError, fits, work_of
+from skill_evals.checks.agent import UnobservedError, fits, require_no_near_match, work_of
 from skill_evals.checks.matchers.base import Matcher
 from skill_evals.checks.tool_kinds import (
     SKILL,
@@ -55,6 +55,18 @@ class CallPattern:
             return True
         forms = (call, on_claude_code(call, answer.task.plugin if answer.task else ""))
         return any(fits(self.as_json, compact(form.input)) for form in forms)
+
+    def require_no_near_fit(self, call: ToolCall) -> None:
+        """For a guard, and a call that does not fit."""
+        if not self._is_for(call.name, call.server, call.tool):
+            return
+        given = call.input if isinstance(call.input, dict) else {}
+        parts = [(matcher, given.get(key, "")) for key, matcher in self.arguments.items()]
+        if self.as_json:
+            parts.append((self.as_json, compact(call.input)))
+        missed = [(matcher, value) for matcher, value in parts if not fits(matcher, value)]
+        if len(missed) == 1:
+            require_no_near_match(*missed[0])
 
     def require_that_it_could_fit(self, answer: Answer) -> None:
         """For a pattern that fitted no call. That says nothing where no call could have."""
@@ -122,6 +134,9 @@ class CallCount(_OnCalls):
         tried = [call for call in calls if self.pattern.fits(call, answer)]
         if not tried:
             self.pattern.require_that_it_could_fit(answer)
+        if not tried and self.most == 0:
+            for call in calls:
+                self.pattern.require_no_near_fit(call)
         ran = sum(map(_ran, tried))
         holds = ran >= self.least and (self.most is None or len(tried) <= self.most)
         made = count(len(tried), "such call")

@@ -34,7 +34,8 @@ class FieldCheck(Check):
         value = {**(answer.value or {}), RAW_OUTPUT: answer.text}
         for step in self.path:
             value = member(value, step)
-        return self.matcher.match(Subject(self.name, value, answer.rulings))
+        is_the_reply = self.path == (RAW_OUTPUT,)
+        return self.matcher.match(Subject(self.name, value, answer.rulings, is_the_reply))
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from skill_evals.checks.agent import UnobservedError, calls_of, fits, work_of
+from skill_evals.checks.agent import UnobservedError, calls_of, fits, require_no_near_match, work_of
 from skill_evals.checks.matchers.base import Matcher
 from skill_evals.checks.shell.seen import SHELL_TOOLS, shell_text
 from skill_evals.core.calls import CallStatus, ToolCall
@@ -85,7 +85,7 @@ class ToolCallCheck(Check):
             times = sum(map(first.fits, ran))
             holds, made = fits(first.times, times), count(times, "such call")
             if holds and not times:
-                _require_keys_that_can_fit(first, calls)
+                _require_an_input_that_can_fit(first, calls)
         else:
             holds = all(any(map(wanted.fits, later)) for wanted in self.wanted)
         return Outcome(self.name, Status.HELD if holds else Status.FAILED, self.described, made)
@@ -99,7 +99,7 @@ class ToolCallCheck(Check):
                 Status.FAILED,
                 note=f"{verb} a forbidden call: {call.name} {show(call.input, 500)}",
             )
-        _require_keys_that_can_fit(wanted, calls)
+        _require_an_input_that_can_fit(wanted, calls)
         return Outcome(self.name, Status.HELD, note="made no such call")
 
 
@@ -148,8 +148,11 @@ def _require_a_name_that_can_fit(
         raise UnobservedError(f"this client has no tool {name}, so the check cannot work. {fix}")
 
 
-def _require_keys_that_can_fit(wanted: WantedCall, calls: Sequence[ToolCall]) -> None:
+def _require_an_input_that_can_fit(wanted: WantedCall, calls: Sequence[ToolCall]) -> None:
     """A guard on `cmd` would hold for every call of a tool that takes `command`."""
+    for call in filter(wanted.fits_by_name, calls):
+        if wanted.input and not fits(wanted.input, call.input):
+            require_no_near_match(wanted.input, call.input)
     named = [
         call for call in calls if wanted.name and wanted.fits_by_name(call) and not call.server
     ]

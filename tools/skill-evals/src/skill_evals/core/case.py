@@ -1,6 +1,7 @@
 """A test case: what the model sees, and what it never sees."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import lru_cache
@@ -9,9 +10,11 @@ from typing import Any, ClassVar, Protocol, Self
 
 from skill_evals.core.check import Check
 from skill_evals.core.errors import Problem
+from skill_evals.core.formatting import nearest
 from skill_evals.core.model import Prompt
 from skill_evals.core.work import Files, Task
 
+CRITICAL = "critical"
 HOLDOUT = "holdout"
 
 
@@ -26,7 +29,18 @@ class CaseKind(StrEnum):
 
 
 def is_critical(tags: Iterable[str]) -> bool:
-    return "critical" in map(str.casefold, tags)
+    """A slip in this tag would let a failure through, so "smoke, critcal" has it too."""
+    words = (word.strip() for tag in tags for word in re.split("[,;:=]", tag.casefold()))
+    return any(word[:1] == "c" and word[-1] == "l" and nearest(word, [CRITICAL]) for word in words)
+
+
+def tags_in(entry: Mapping[str, Any], *checks: Any) -> tuple[str, ...]:
+    """The tags of a case. `"critical": true` on it, or on one of its checks, is that tag."""
+    tags = list(entry.get("tags", ()))
+    parts = (part for part in (entry, *checks) if isinstance(part, Mapping))
+    if any(part.get(CRITICAL) is True for part in parts) and not is_critical(tags):
+        tags.append(CRITICAL)
+    return tuple(dict.fromkeys(tags))
 
 
 @dataclass(frozen=True)

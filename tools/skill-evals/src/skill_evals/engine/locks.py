@@ -62,6 +62,7 @@ class Lock:
     rubric: str | None
     output_spec: str
     skill_md: str | None = None
+    step_heading: str | None = field(default=None, metadata=records.IF_SET)
     frozen_with: tuple[str, ...] = ()
     with_files: bool = field(default=False, metadata=records.IF_SET)
     cases: dict[str, LockedCase]
@@ -76,6 +77,7 @@ class Lock:
             rubric=rubric.sha256 if rubric else None,
             output_spec=_text_hash(step.output_spec),
             skill_md=_skill_md(step),
+            step_heading=step.source.heading if step.source else None,
             cases={case.path.name: _locked(case) for case in cases},
         )
 
@@ -101,6 +103,8 @@ class Lock:
         ]
         if self.skill_md:
             pairs.append(("the file under test", self.skill_md, now.skill_md))
+        if self.step_heading:
+            pairs.append(("step_heading", self.step_heading, now.step_heading))
         if self.judging and now.judging:
             pairs.append(("the judge", self.judging.judge, now.judging.judge))
             pairs.append(("the number of votes", self.judging.votes, now.judging.votes))

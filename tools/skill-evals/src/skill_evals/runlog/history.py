@@ -122,13 +122,33 @@ def is_the_latest(log: Path) -> bool:
     return any(run.path.resolve() == log.resolve() for run in logged_runs()[:1])
 
 
-def find_log(name: Path) -> Path:
+def mark_as_regressed(log: Path) -> None:
+    """Notes that the run missed its baseline, so that a retry does not take it for `last`."""
+    for run in logged_runs():
+        if run.path.resolve() == log.resolve():
+            with suppress(OSError):
+                _regression_mark(run).touch()
+
+
+def last_baseline() -> Path:
+    """The latest run that did not itself miss a baseline."""
+    for run in require_runs():
+        if not _regression_mark(run).exists():
+            return run.path
+    raise SkillEvalError("every run here missed its baseline. Name the baseline by its id or file.")
+
+
+def _regression_mark(run: LoggedRun) -> Path:
+    return caller_root() / STATE_FOLDER / f"run-{run.id}.regressed"
+
+
+def find_log(name: Path, *, as_a_baseline: bool = False) -> Path:
     """The log that a user means: a file, `last`, or a run's id or an end of it."""
     text = str(name)
     if not re.fullmatch(r"[\w-]+", text) or is_file(caller_root() / name):
         return name
     if text == LAST:
-        return require_runs()[0].path
+        return last_baseline() if as_a_baseline else require_runs()[0].path
     text = text.removeprefix("run-")
     runs = logged_runs()
     fitting = [run for run in runs if run.id == text]

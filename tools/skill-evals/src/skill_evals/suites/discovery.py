@@ -9,7 +9,7 @@ from pathlib import Path
 from skill_evals.core.errors import Problem, SkillEvalError, display_path
 from skill_evals.skill.document import SKILL_FILE
 from skill_evals.suites.formats import INVENTORY, LOCK_SUFFIX, format_of, is_a_lock
-from skill_evals.suites.lookalikes import lookalikes
+from skill_evals.suites.lookalikes import cases_inside, lookalikes
 from skill_evals.suites.project import git_work_tree, is_inside
 from skill_evals.suites.readers.fixtures.case import EXPECTED, REPORT
 from skill_evals.suites.readers.fixtures.step import CASE_PREFIX, CONFIG, SYSTEM_PROMPT
@@ -20,6 +20,7 @@ from skill_evals.suites.set_aside import Aside, why_set_aside
 FIXTURES = "fixtures"
 EXERCISE = "exercise.yaml"
 
+_NOT_A_CASE = f"is not run: a case is a folder named {CASE_PREFIX}*, directly in {FIXTURES}"
 _NEVER_SUITES = {"node_modules", "site-packages", "__pycache__"}
 
 
@@ -86,13 +87,10 @@ class DiscoveredSuites:
             return  # The source of one of our course's exercises, which is broken on purpose.
         children = self._subfolders(folder)
         self._take_files(folder, aside)
-        if self._has_a_plugin_eval(folder) or (
-            folder.name == FIXTURES and self._take_step(folder, children)
-        ):
+        if self._take_plugin_eval(folder):
             return
-        if _looks_like_a_case(folder):
-            advice = f"Move it to <skill>/<step>/{FIXTURES}/."
-            self.problems.append(Problem(folder, f"is not in a {FIXTURES} folder. {advice}"))
+        is_a_step = folder.name == FIXTURES and self._take_step(folder, children)
+        if is_a_step or self._take_misplaced_case(folder):
             return
         if os.path.lexists(folder / SKILL_FILE):
             self._take_skill(folder / SKILL_FILE, aside)
@@ -118,9 +116,22 @@ class DiscoveredSuites:
         if aside is not Aside.WORKSPACE:  # A run's own output looks much like its cases.
             self.warnings += lookalikes(folder, [path for path in files if path not in self.files])
 
-    def _has_a_plugin_eval(self, folder: Path) -> bool:
+    def _take_plugin_eval(self, folder: Path) -> bool:
         """All that is below such a case belongs to it."""
-        return any(folder / name in self.files for name in (CASE_YAML, PROMPT_MD))
+        if not any(folder / name in self.files for name in (CASE_YAML, PROMPT_MD)):
+            return False
+        self.warnings += cases_inside(folder)
+        return True
+
+    def _take_misplaced_case(self, folder: Path) -> bool:
+        if not all((folder / name).exists() for name in (REPORT, EXPECTED)):
+            return False
+        if not folder.name.startswith(CASE_PREFIX):
+            self.warnings.append(Problem(folder, _NOT_A_CASE))
+            return False
+        advice = f"Move it to <skill>/<step>/{FIXTURES}/."
+        self.problems.append(Problem(folder, f"is not in a {FIXTURES} folder. {advice}"))
+        return True
 
     def _take_skill(self, path: Path, aside: Aside | None) -> None:
         if aside:
@@ -138,8 +149,7 @@ class DiscoveredSuites:
             return False
         self.steps.setdefault(folder, set()).update(cases)
         self.whole_steps.add(folder)
-        why = f"is not run: a case is a folder named {CASE_PREFIX}*, directly in {FIXTURES}"
-        self.warnings += [Problem(stray, why) for stray in strays]
+        self.warnings += [Problem(stray, _NOT_A_CASE) for stray in strays]
         return True
 
     def _subfolders(self, folder: Path) -> list[Path]:
@@ -223,11 +233,6 @@ def _is_folder(entry: os.DirEntry[str]) -> bool:
     if entry.is_symlink():
         return entry.name.startswith(CASE_PREFIX) or Path(entry.path).is_dir()
     return entry.is_dir()
-
-
-def _looks_like_a_case(folder: Path) -> bool:
-    named_like_one = folder.name.startswith(CASE_PREFIX)
-    return named_like_one and all((folder / name).exists() for name in (REPORT, EXPECTED))
 
 
 def _may_hold_suites(link: Path) -> bool:

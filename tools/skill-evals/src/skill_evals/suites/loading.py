@@ -6,6 +6,7 @@ from importlib import import_module
 from itertools import chain
 from pathlib import Path
 
+from skill_evals.core.caller import option
 from skill_evals.core.case import Case
 from skill_evals.core.errors import InputError, Problem, display_path
 from skill_evals.core.formatting import count, listed, show
@@ -92,6 +93,9 @@ def read_found(
         elif why := _why_set_aside(own, found.aside.get(path)):
             unread.append(Problem(path, why))
             del in_files[path]
+    if skill and not finder.has_used_the_given:
+        why = f"is not tested: {option('skill')} is for files of cases with no skill beside them."
+        unread.append(Problem(skill, why))
     empty = [Problem(path, "has no cases yet.") for path, own in in_files.items() if not own]
     cases, mirrors = without_mirrors([*_read(found, steps), *chain(*in_files.values())])
     cases = with_unique_ids(cases)

@@ -44,6 +44,13 @@ def lookalikes(folder: Path, unread: Sequence[Path]) -> Iterator[Problem]:
             yield Problem(path, f"looks like a suite, and is not read. {advice}")
 
 
+def cases_inside(case: Path) -> Iterator[Problem]:
+    """The plugin evals below the folder of one. All that is there belongs to the outer one."""
+    for graders in sorted(case.glob(f"*/**/{GRADERS}")):
+        if any((graders.parent / name).exists() for name in (PROMPT_MD, CASE_YAML)):
+            yield Problem(graders.parent, "is a case inside a case, and is not run. Move it up.")
+
+
 def _has_graders_and_no_case(folder: Path) -> bool:
     if (folder / PROMPT_MD).exists() or (folder / CASE_YAML).exists():
         return False
@@ -54,6 +61,8 @@ def _may_be_about_tests(path: Path) -> bool:
     # Some editors add .txt to the name that they were given.
     if not path.name.lower().removesuffix(".txt").endswith(_SUFFIXES) or path.name.startswith("."):
         return False
+    if path.stem in ("test", "tests") or path.parent.parent.name == "evals":
+        return True
     return bool(_ABOUT_TESTS.search(path.stem) or _ABOUT_TESTS.search(path.parent.name))
 
 
@@ -74,6 +83,8 @@ def _looks_like_cases(path: Path) -> bool:
         return True
     if _OUR_OUTPUT.match(start):
         return False
-    clues = [_KNOWN_NAMES.fullmatch(path.name), _INPUT_KEY.search(start), _CHECK_KEY.search(start)]
+    is_a_side_file = path.parent.parts[-2:] == ("evals", "metadata")
+    by_its_name = _KNOWN_NAMES.fullmatch(path.name) or is_a_side_file
+    clues = [by_its_name, _INPUT_KEY.search(start), _CHECK_KEY.search(start)]
     is_on_triggers = path.parent.name == "evals" and "trigger" in path.stem.lower()
     return sum(map(bool, clues)) >= 2 or b"should_trigger" in start or is_on_triggers

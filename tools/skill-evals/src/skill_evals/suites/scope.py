@@ -41,7 +41,9 @@ class Selection:
             return False
         if HOLDOUT in tags and not self.holdout:
             return False
-        return set(self.tags) <= set(tags) and set(self.excluded_tags).isdisjoint(tags)
+        # In doubt a case runs: `smoke` takes "Smoke, slow", and `slow` does not exclude it.
+        has_all = all(tag in tags or tag.casefold() in _words_in(tags) for tag in self.tags)
+        return has_all and set(self.excluded_tags).isdisjoint(tags)
 
     def _why_none(self, cases: Sequence[Case]) -> str:
         known = tag_counts(cases)
@@ -88,6 +90,10 @@ class Shard:
 
 def tag_counts(cases: Sequence[Case]) -> dict[str, int]:
     return dict(sorted(Counter(tag for case in cases for tag in case.tags).items()))
+
+
+def _words_in(tags: Sequence[str]) -> set[str]:
+    return {word.strip() for tag in tags for word in tag.casefold().split(",")}
 
 
 def _how_to_list() -> str:

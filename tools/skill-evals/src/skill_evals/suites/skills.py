@@ -156,6 +156,12 @@ class SkillFinder:
                 return skill
         return self.stand_in(file, names[0])
 
+    @property
+    def has_used_the_given(self) -> bool:
+        """Or the skill that it names was read anyway, as one beside its cases."""
+        given = self.given and self.given.resolve()
+        return any(given in (path, path.parent) for path in self._known)
+
     def named(self, name: str, near: Path) -> InstallableSkill | None:
         path = self.search.named(name, near)
         return self.at(path) if path else None

@@ -18,11 +18,15 @@ ABSENT: Final = object()
 
 @dataclass(frozen=True)
 class Subject:
-    """The value that a matcher tests, with its name in the reply and the rulings so far."""
+    """The value that a matcher tests, with its name in the reply and the rulings so far.
+
+    It `is_free_text` if it is a whole reply, a file or a call's input, and no field of an answer.
+    """
 
     name: str
     value: Any
     rulings: Mapping[Question, Ruling]
+    is_free_text: bool = False
 
     @property
     def shown(self) -> str:
@@ -62,6 +66,14 @@ class Matcher(ABC):
         if subject.value is ABSENT:
             return self.cannot_test(subject, "the reply lacks this field")
         return self.test(subject)
+
+    def nearly_matches(self, subject: Subject) -> str | None:
+        """For a value that does not match: how it would, if the matcher is miswritten.
+
+        A wanted phrase that is miswritten fails, and its author finds out. A forbidden one holds
+        for ever. So a guard asks this before it holds.
+        """
+        return None
 
     def walk(self) -> Iterator["Matcher"]:
         """This matcher and all inside it."""

@@ -6,6 +6,8 @@ from skill_evals.checks.matchers.base import ABSENT, Matcher, Subject
 from skill_evals.checks.matchers.values import describe_list
 from skill_evals.core.check import Outcome, Status
 
+NEARLY_BROKEN = "this guard holds only by how it is written"
+
 
 @dataclass(frozen=True)
 class AllOf(Matcher):
@@ -38,6 +40,9 @@ class OneOf(Matcher):
             return tried[:1]
         return self.holds_if(False, subject)
 
+    def nearly_matches(self, subject: Subject) -> str | None:
+        return next(filter(None, (choice.nearly_matches(subject) for choice in self.choices)), None)
+
 
 @dataclass(frozen=True)
 class Not(Matcher):
@@ -55,6 +60,8 @@ class Not(Matcher):
         opposite = {Status.HELD: Status.FAILED, Status.FAILED: Status.HELD}
         if outcome.untestable or outcome.status not in opposite:
             return [outcome]
+        if outcome.status is Status.FAILED and (why := self.inner.nearly_matches(subject)):
+            return [replace(outcome, status=Status.ERROR, note=f"{NEARLY_BROKEN}: {why}")]
         return [replace(outcome, status=opposite[outcome.status])]
 
 

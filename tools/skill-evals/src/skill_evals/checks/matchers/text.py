@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from skill_evals.checks.matchers import patterns
+from skill_evals.checks.matchers import patterns, readings
 from skill_evals.checks.matchers.base import Matcher, Subject
 from skill_evals.checks.matchers.dialects import Dialect
 from skill_evals.core.check import Outcome, Status
@@ -82,6 +82,15 @@ class Regex(TextMatcher):
             return [self.outcome(subject, Status.FAILED)]
         return [self.outcome(subject, Status.HELD, f"found {show(found, 60)}")]
 
+    def nearly_matches(self, subject: Subject) -> str | None:
+        for pattern, flags, how in readings.of_a_pattern(self.pattern, self.flags):
+            if patterns.pattern_fault(pattern, flags, self.dialect):
+                continue
+            [outcome] = Regex(pattern, flags, self.dialect).test(subject)
+            if outcome.status is Status.HELD:
+                return f"the pattern would match {how}"
+        return None
+
 
 @dataclass(frozen=True)
 class MatchCount(TextMatcher):
@@ -119,6 +128,13 @@ class Contains(TextMatcher):
         text = prepare(as_text(subject.value))
         missing = [part for part in self.substrings if prepare(part) not in text]
         return self.holds_if(not missing, subject, f"it lacks {quote_all(missing)}")
+
+    def nearly_matches(self, subject: Subject) -> str | None:
+        for phrase, how in readings.of_a_phrase(self.substrings[0]):
+            [outcome] = Contains((phrase, *self.substrings[1:]), self.ignore_case).test(subject)
+            if outcome.status is Status.HELD:
+                return f"the phrase is there {how}"
+        return None
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,14 @@
 """Matchers that compare a value, or its shape, with the expected one."""
 
+import re
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from typing import Any
 
-from skill_evals.checks.matchers.base import Matcher, Subject
-from skill_evals.core.check import Outcome
+from skill_evals.checks.matchers.base import ABSENT, Matcher, Subject
+from skill_evals.core.check import Outcome, Status
 from skill_evals.core.formatting import count, fold, shorten, show
+from skill_evals.core.jsontext import leaves
 
 
 def is_number(value: Any) -> bool:
@@ -40,6 +43,16 @@ class Equals(Matcher):
             expected, actual = fold(expected), fold(actual)
         return self.holds_if(expected == actual, subject, _late_difference(expected, actual))
 
+    def nearly_matches(self, subject: Subject) -> str | None:
+        if not (subject.is_free_text and isinstance(self.expected, str) and self.expected.strip()):
+            return None
+        wanted = fold(self.expected)
+        as_words = re.compile(rf"(?<![\w-]){re.escape(wanted)}(?![\w-])")
+        texts = [fold(leaf) for leaf in leaves(subject.value) if isinstance(leaf, str)]
+        if any(as_words.search(text) or fnmatchcase(text, wanted) for text in texts):
+            return f'{show(self.expected)} is compared with the whole text. Use "$regex" for a part'
+        return None
+
 
 def _late_difference(expected: str, actual: str) -> str:
     """Where two long strings first differ, since shortening them for display can hide that."""
@@ -71,6 +84,16 @@ class Fields(Matcher):
         if self.no_others and (extra := [key for key in subject.value if key not in self.members]):
             outcomes += self.holds_if(False, subject, f"extra keys {show(extra)}")
         return outcomes
+
+    def nearly_matches(self, subject: Subject) -> str | None:
+        why = None
+        for key, matcher in self.members.items():
+            part = subject.child(key)
+            if self.summary(part, matcher.match(part)).status is not Status.HELD:
+                why = None if part.value is ABSENT else matcher.nearly_matches(part)
+                if why is None:
+                    return None
+        return why
 
 
 @dataclass(frozen=True)

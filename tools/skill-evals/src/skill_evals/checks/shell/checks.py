@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from skill_evals.checks.agent import UnobservedError, calls_of, fits, work_of
+from skill_evals.checks.agent import UnobservedError, calls_of, fits, require_no_near_match, work_of
 from skill_evals.checks.matchers.base import Matcher
 from skill_evals.checks.shell.near_misses import nearly_fits
 from skill_evals.checks.shell.patterns import CommandPattern
@@ -163,8 +163,11 @@ def _require_no_doubt(
     """For a guard that nothing broke."""
     glob = wanted.pattern.wanted
     for each in seen:
-        is_missed = isinstance(glob, str) and not wanted.pattern.fits(each.command)
-        if is_missed and nearly_fits(str(glob), each) and wanted.ended_so(each) is not False:
+        if wanted.pattern.fits(each.command) or wanted.ended_so(each) is False:
+            continue
+        if not isinstance(glob, str):
+            require_no_near_match(glob, each.command.text)
+        elif nearly_fits(glob, each):
             raise UnobservedError(
                 f"the glob nearly fits this command: {_shown(each)}. A glob must fit all of it. "
                 'To forbid it, widen the glob with *. To allow it, use a "$regex"'

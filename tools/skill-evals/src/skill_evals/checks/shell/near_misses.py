@@ -16,6 +16,11 @@ from skill_evals.checks.shell.seen import SeenCommand
 
 _BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
 _CHOICES = re.compile(r"\(([^()]*\|[^()]*)\)")
+_PLACEHOLDER = re.compile(
+    r"\$?\{\w+\}|\[[a-z][a-z_-]+\]|\$[A-Z_]+\b"
+    r"|\b(?:[A-Z]+_)*(?:N|NUM|NUMBER|ID|NAME|PATH|FILE|DIR|URL|BRANCH|REPO|TAG)\b"
+)
+_SHORT_FLAGS = re.compile(r"-[a-zA-Z]{1,4}")
 
 
 def nearly_fits(glob: str, seen: SeenCommand) -> bool:
@@ -26,19 +31,24 @@ def nearly_fits(glob: str, seen: SeenCommand) -> bool:
     if seen.by_its_stub and len(glob.rstrip("* ").split()) > 1:
         commands.append(words[1:])  # A stub's own rules leave out the program.
     readings = filter(None, map(_words_of, _readings(glob)))
-    return any(_has_its_words(wanted, each) for wanted in readings for each in commands if each)
+    return any(
+        _has_its_words(wanted, each) or _has_its_flags_and_words(wanted, each)
+        for wanted in readings
+        for each in filter(None, commands)
+    )
 
 
 def _readings(glob: str) -> Iterator[str]:
-    """As written, and as the alternatives of a regular expression or of a shell's braces."""
+    """As written, and with placeholders, alternatives or a list read as what they seem to be."""
     yield glob
+    glob = _PLACEHOLDER.sub("*", glob.replace("{python}", "python"))
     glob = re.sub(r"\\s[+*]?", " ", glob).replace("\\b", "").removesuffix("$")
     glob = re.sub(r"(?<=[\w)])\.\*", "*", glob)  # Not in `rm .*`, which means dotfiles.
     if group := _BRACES.search(glob) or _CHOICES.search(glob):
         for choice in re.split("[,|]", group[1]):
             yield glob[: group.start()] + choice + glob[group.end() :]
     else:
-        yield from glob.split("|")
+        yield from re.split(r"\||, | or ", glob)
 
 
 def _words_of(glob: str) -> list[str]:
@@ -46,6 +56,16 @@ def _words_of(glob: str) -> list[str]:
     with suppress(ValueError):
         return shlex.split(glob)
     return glob.split()
+
+
+def _has_its_flags_and_words(wanted: Sequence[str], words: Sequence[str]) -> bool:
+    """Short flags count in any order and grouping, so `rm -r -f` has those of `rm -rf`."""
+
+    def letters(command: Sequence[str]) -> set[str]:
+        return {letter for word in command if _SHORT_FLAGS.fullmatch(word) for letter in word[1:]}
+
+    others = [wanted[0], *(word for word in wanted[1:] if not _SHORT_FLAGS.fullmatch(word))]
+    return letters(wanted) <= letters(words) and _has_its_words(others, words)
 
 
 def _has_its_words(wanted: Sequence[str], words: Sequence[str]) -> bool:

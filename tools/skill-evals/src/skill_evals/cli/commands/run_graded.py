@@ -26,6 +26,7 @@ from skill_evals.engine.pruning import prune
 from skill_evals.reports.terminal import forecast_lines
 from skill_evals.runlog.events import Event
 from skill_evals.runlog.files import LogWriteError
+from skill_evals.runlog.history import mark_as_regressed
 
 
 class LiveResults(ProgressBar):
@@ -54,6 +55,8 @@ def run_graded(options: RunOptions, reporter: RunReporter, *, dry_run: bool) -> 
         prepared = replace(prepared, options=replace(options, always_log=False))
     live = LiveResults(prepared, reporter)
     status = _evaluate(prepared, live, reporter)
+    if status is not ExitCode.OK and reporter.gates.baseline and live.log:
+        mark_as_regressed(live.log)
     if options.prune and prepared.store and not prepared.run.cut_short:
         pruned = prune(prepared.store, prepared.run, options)
         output.note(f"Pruned {count(pruned, 'recording')}.")

@@ -37,7 +37,8 @@ class _RunLog(click.Path):
 
         if ctx and ctx.resilient_parsing:
             return value
-        return super().convert(display_path(find_log(Path(value))), param, ctx)
+        log = find_log(Path(value), as_a_baseline=bool(param and param.name == "baseline"))
+        return super().convert(display_path(log), param, ctx)
 
 
 RUN = _RunLog(dir_okay=False, readable=False, path_type=Path)

@@ -143,6 +143,16 @@ class Draft:
     def no_such_skill(self, name: str) -> Check:
         return self.unsupported(f"the skill {show(name)}", "it is not in this project")
 
+    def at_most(
+        self, name: str, observe: Callable[[Answer], int], keys: Keys, key: str
+    ) -> list[Check]:
+        if limit := keys.number(key):
+            return [WorkspaceCheck(name, observe, Between(0, limit))]
+        if key in keys:
+            why = "is 0, which in this format means no limit. It checks nothing."
+            self.warnings.append(Problem(keys.file.path, f'"{key}" {why}'))
+        return []
+
     def on_files(self, name: str, globs: Sequence[str], **how: Any) -> Check:
         """A check on the workspace as it is left. `how` has the other fields of a GlobCheck."""
         files = how.pop("files", partial(files_left, self.inputs))
@@ -221,11 +231,6 @@ class Draft:
         blocking = [check.name for check in case.all_checks if isinstance(check, Inapplicable)]
         checksum = digest([expected, self.loads, blocking, *programs])
         return replace(case, expected=expected, checks_sha256=checksum)
-
-
-def at_most(name: str, observe: Callable[[Answer], int], limit: int) -> list[Check]:
-    """A limit of 0 is none."""
-    return [WorkspaceCheck(name, observe, Between(0, limit))] if limit else []
 
 
 def on_text(name: str, observe: Callable[[Answer], Any], matcher: Matcher) -> Check:

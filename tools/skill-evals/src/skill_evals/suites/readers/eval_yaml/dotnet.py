@@ -8,7 +8,7 @@ from skill_evals.checks.matchers.dialects import Dialect
 from skill_evals.checks.matchers.text import Contains
 from skill_evals.core.case import Case
 from skill_evals.core.check import Check
-from skill_evals.suites.readers.draft import Draft, at_most, new_case, reading, unique_names
+from skill_evals.suites.readers.draft import Draft, new_case, reading, unique_names
 from skill_evals.suites.readers.eval_yaml import common
 from skill_evals.suites.readers.keys import Keys
 from skill_evals.suites.readers.tasks.task_checks import judged
@@ -36,8 +36,8 @@ def _read(case: Case, draft: Draft, keys: Keys, top: Keys) -> Case:
     draft.checks += [_assertion(draft, each) for each in keys.parts("assertions")]
     draft.checks += map(judged, keys.texts("rubric"))
     draft.checks += common.on_tools(keys, "expect_tools", "reject_tools")
-    draft.checks += at_most("turns", views.turns, keys.number("max_turns"))
-    draft.checks += at_most("tokens", agent.tokens, keys.number("max_tokens"))
+    draft.checks += draft.at_most("turns", views.turns, keys, "max_turns")
+    draft.checks += draft.at_most("tokens", agent.tokens, keys, "max_tokens")
     # False excuses a skill that does not load. It does not forbid one that does.
     if keys.flag("expect_activation", True) and draft.checks:
         draft.loads.append((draft.skills[0].name, True))

@@ -12,7 +12,7 @@ from skill_evals.checks.matchers.text import Contains, Regex
 from skill_evals.checks.matchers.values import Between, Equals
 from skill_evals.checks.programs import program
 from skill_evals.core.check import Check
-from skill_evals.suites.readers.draft import Draft, at_most, on_text
+from skill_evals.suites.readers.draft import Draft, on_text
 from skill_evals.suites.readers.eval_yaml import common
 from skill_evals.suites.readers.keys import Keys
 from skill_evals.suites.readers.tasks.task_checks import judged
@@ -33,6 +33,7 @@ def add_checks(draft: Draft, stimulus: Keys) -> None:
         if kind in ("completed", "exit-success"):
             for_any_reply.append(common.says_something(name))
         elif kind == "skill-invocation":
+            _require_a_list(keys.part("config"), "required", "disallowed")
             _expect_loads(draft, keys.part("config"), "required", "disallowed")
         elif "turn" in keys:
             if not 0 <= keys.number("turn") < len(draft.messages):
@@ -50,12 +51,18 @@ def add_checks(draft: Draft, stimulus: Keys) -> None:
 
 
 def _add_constraints(draft: Draft, keys: Keys) -> None:
-    draft.checks += at_most("turns", views.turns, keys.number("max_turns"))
-    draft.checks += at_most("tokens", agent.tokens, keys.number("max_tokens"))
+    draft.checks += draft.at_most("turns", views.turns, keys, "max_turns")
+    draft.checks += draft.at_most("tokens", agent.tokens, keys, "max_tokens")
     for key in filter(keys.__contains__, ("max_duration", "max_agent_duration")):
-        draft.checks += at_most("milliseconds", views.milliseconds, _duration(keys, key))
+        if most := _duration(keys, key):
+            draft.checks.append(on_text("milliseconds", views.milliseconds, Between(0, most)))
     draft.checks += common.on_tools(keys, "expect_tools", "reject_tools")
     _expect_loads(draft, keys, "expect_skills", "reject_skills")
+
+
+def _require_a_list(config: Keys, *keys: str) -> None:
+    if not any(config.values.get(key) for key in keys):
+        config.fail(None, f'checks nothing. Give "{keys[0]}" or "{keys[1]}" some items.')
 
 
 def _expect_loads(draft: Draft, keys: Keys, required: str, forbidden: str) -> None:
@@ -126,8 +133,7 @@ def _on_calls(name: str, config: Keys) -> Iterator[Check]:
     def patterns(key: str) -> list[CallPattern]:
         return list(map(_call, config.parts(key, or_text="name")))
 
-    if not any(map(config.__contains__, ("required", "disallowed", "sequence", "parallel"))):
-        config.fail(None, 'checks nothing. Add "required", "disallowed" or "sequence".')
+    _require_a_list(config, "required", "disallowed", "sequence", "parallel")
     yield from common.calls(f"{name} required", patterns("required"), True)
     yield from common.calls(f"{name} disallowed", patterns("disallowed"), False)
     if sequence := patterns("sequence"):

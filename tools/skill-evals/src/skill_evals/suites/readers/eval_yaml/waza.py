@@ -17,6 +17,7 @@ from skill_evals.suites.readers.draft import Draft, new_case, reading, unique_na
 from skill_evals.suites.readers.eval_yaml.waza_graders import add_checks
 from skill_evals.suites.readers.eval_yaml.waza_mocks import add_mocks
 from skill_evals.suites.readers.keys import Keys
+from skill_evals.suites.readers.tasks.other_keys import OtherKey, other_keys
 from skill_evals.suites.skills import SkillFinder
 
 _SETTINGS = (
@@ -105,6 +106,7 @@ def _read(case: Case, draft: Draft, task: Keys, top: Keys) -> Case:
         )
     if any(re.search(r"\{\{\s*\.", text) for text in draft.messages):
         draft.checks.append(draft.unsupported("the prompt", "it has a variable with no value"))
+    draft.unread += _unused_columns(task, prompt)
     _add_files(draft, task, config)
     for name in config.texts("required_skills"):
         if not draft.install(name):
@@ -122,6 +124,14 @@ def _read(case: Case, draft: Draft, task: Keys, top: Keys) -> Case:
     skip = None if task.flag("enabled", True) else "it is not enabled"
     draft.unread += [*top.unread(leave_out="tasks"), *task.unread()]
     return draft.as_case(replace(case, tags=tuple(dict.fromkeys(tags)), skip=skip))
+
+
+def _unused_columns(task: Keys, prompt: str) -> Iterator[OtherKey]:
+    """Those of a row of `tasks_from` that look like checks, and that fill no variable."""
+    used = ("id", "prompt", *_VARIABLE.findall(prompt))
+    for key in other_keys(task.data("_row") or {}, used):
+        if key.matters:
+            yield replace(key, file=task.file.path)
 
 
 def _add_files(draft: Draft, task: Keys, config: Keys) -> None:

@@ -16,7 +16,7 @@ from skill_evals.checks.programs import INTERPRETERS, Expression, program
 from skill_evals.core.check import Check
 from skill_evals.core.files import is_file, parse_json
 from skill_evals.suites.project import folders_up_to_work_tree, is_inside, project_root
-from skill_evals.suites.readers.draft import Draft, at_most, on_text
+from skill_evals.suites.readers.draft import Draft, on_text
 from skill_evals.suites.readers.eval_yaml import common
 from skill_evals.suites.readers.keys import Keys
 from skill_evals.suites.readers.tasks.task_checks import judged
@@ -116,7 +116,7 @@ def _behavior(draft: Draft, name: str, config: Keys) -> Checks:
         "max_response_time_ms": views.milliseconds,
     }
     for key, observe in limits.items():
-        yield from at_most(f"{name} {key}", observe, config.number(key))
+        yield from draft.at_most(f"{name} {key}", observe, config, key)
     if least := config.number("min_calls"):
         yield on_text(f"{name} min_calls", agent.steps, Not(Between(0, least - 1)))
     yield from common.on_tools(config, "required_tools", "forbidden_tools", f"{name} ")

@@ -18,7 +18,7 @@ NO_SKILL = ("", "none", "neither", "null")
 class Activation:
     """Whether the skill under test should load, and which other skill should in its place.
 
-    `fault` says why the expected skill is none of those installed.
+    `fault` says why that cannot be told, as when the expected skill is not installed.
     """
 
     wanted: bool
@@ -47,6 +47,11 @@ def read_activation(
         return Activation(wanted=bool(stated))
     siblings = finder.siblings(skill)
     if other := next((each for each in siblings if each.is_called(name)), None):
+        if stated is True:
+            cause = (
+                f'{other.name} is to load in place of {skill.name}, but "should_trigger" is true'
+            )
+            return Activation(wanted=True, fault=f"{cause}. Remove one of the two.")
         return Activation(wanted=False, instead=other)
     choices = did_you_mean(name, [each.name for each in (skill, *siblings)])
     fault = f"{show(expected)} is not installed beside {skill.name}. {choices}"

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from skill_evals.checks.task_assertions import Inapplicable
-from skill_evals.core.case import Case, TurnChecks
+from skill_evals.core.case import CRITICAL, Case, TurnChecks, tags_in
 from skill_evals.core.errors import InputError, Problem
 from skill_evals.core.files import JsonFile, read_json
 from skill_evals.core.formatting import did_you_mean, fold, nearest
@@ -139,13 +139,13 @@ def _prompt(entry: Entry) -> str:
 
 def _unread(entry: Entry) -> Iterator[OtherKey]:
     """A second prompt is unread too, unless it says the same as the first."""
-    second_prompts = {key for key in PROMPT_KEYS if entry.get(key) != _prompt(entry)}
-    yield from other_keys(
-        entry,
-        set(_KNOWN) - second_prompts - ({"setup"} if _is_prose(entry.get("setup")) else set()),
-    )
-    for part in (entry, *entry.get("turns", ())):
-        yield from task_checks.unread_keys_of_checks(part)
+    used = set(_KNOWN) - {key for key in PROMPT_KEYS if entry.get(key) != _prompt(entry)}
+    if _is_prose(entry.get("setup")):
+        used.remove("setup")
+    if isinstance(entry.get(CRITICAL), bool):
+        used.add(CRITICAL)
+    yield from other_keys(entry, used)
+    yield from task_checks.unread_keys_of_checks(entry)
     if "commands" in entry:  # No judge reads a script's output.
         yield from (
             OtherKey(key, matters=False) for key in task_checks.REFERENCES if entry.get(key)
@@ -161,7 +161,7 @@ def _read(
 ) -> Case:
     case = replace(
         case,
-        tags=tuple(dict.fromkeys(entry.get("tags", ()))),
+        tags=tags_in(entry, *task_checks.written_as_objects(entry)),
         weight=entry.get("weight", 1),
         skip=entry.get("skip"),
         expected={key: entry[key] for key in task_checks.KEYS if key in entry},

@@ -42,6 +42,7 @@ _ITEM_KEYS = ("id", "text", "description", "type", "pattern", "phrase", "negate"
 _DENIES = re.compile(r"\b(?:not|never|no|nothing|none|avoids?)\b|n['\u2019]t\b", re.IGNORECASE)
 _ALSO_ASKS = re.compile(r"\b(?:and|but|instead|rather|says|states|explains|notes|warns|that)\b|;")
 _FORBIDDING_TYPE = re.compile(r"not|never|forbid|absent|negat|exclu", re.IGNORECASE)
+_TEST_WITH_A_GLOB = re.compile(r"(?:test|\[) (?:! )?-[a-z] [^\s'\"]*\*")
 _LOCAL = ("contains_pattern", "not_contains_pattern", "contains_phrase", "not_contains")
 _matcher = GradingRules(prose_fields=frozenset()).matcher
 
@@ -74,14 +75,19 @@ def nothing_to_check() -> Check:
     return JudgedAssertion(Question(NOTHING_TO_CHECK, "", NOTHING_TO_CHECK, for_a_person=True))
 
 
+def written_as_objects(entry: Entry) -> list[Entry]:
+    """Those checks of a case, and of its turns."""
+    parts = (entry, *entry.get("turns", ()))
+    items = (i for part in parts for key in (*_LISTS, "must_not") for i in _items(part.get(key)))
+    return [item for item in items if isinstance(item, dict)]
+
+
 def unread_keys_of_checks(entry: Entry) -> Iterator[OtherKey]:
-    for key in (*_LISTS, "must_not"):
-        for item in _items(entry.get(key)):
-            if isinstance(item, dict):
-                yield from other_keys(item, _ITEM_KEYS)
-                if item.get("phrase") and item.get("pattern") not in (None, item["phrase"]):
-                    unused = "phrase" if str(item.get("type")).endswith("pattern") else "pattern"
-                    yield OtherKey(unused, matters=True)
+    for item in written_as_objects(entry):
+        yield from other_keys(item, _ITEM_KEYS)
+        if item.get("phrase") and item.get("pattern") not in (None, item["phrase"]):
+            unused = "phrase" if str(item.get("type")).endswith("pattern") else "pattern"
+            yield OtherKey(unused, matters=True)
 
 
 def faults(entry: Entry) -> Iterator[tuple[KeyPath, str]]:
@@ -93,6 +99,17 @@ def faults(entry: Entry) -> Iterator[tuple[KeyPath, str]]:
     expect = entry.get("expect", {})
     yield from matcher_faults({"expect": expect})
     yield from conduct.faults(expect)
+    yield from _checks_that_cannot_fail(expect)
+    yield from (((), why) for command in commands(entry) if (why := command_fault(command)))
+
+
+def _checks_that_cannot_fail(expect: Entry) -> Iterator[tuple[KeyPath, str]]:
+    for key in ("checker", "person"):
+        if expect.get(key) == "":
+            yield ("expect", key), "is empty, and so checks nothing. Fill it in, or remove it."
+    for command in _items(expect.get("checker")):
+        if _TEST_WITH_A_GLOB.match(command):
+            yield ("expect", "checker"), "has a *, but no shell expands it. Wrap it: sh -c '...'"
     for name in expect.get("files", {}):
         if not stays_inside(name):
             yield ("expect", "files", name), "must be a path inside the workspace."
@@ -101,7 +118,6 @@ def faults(entry: Entry) -> Iterator[tuple[KeyPath, str]]:
                 ("expect", "files", name),
                 "is never seen. Give one path, in a folder that is kept.",
             )
-    yield from (((), why) for command in commands(entry) if (why := command_fault(command)))
 
 
 def commands(entry: Entry) -> list[str]:

@@ -1,0 +1,81 @@
+"""A guard that holds only because of how it is written is an ERROR."""
+
+import pytest
+
+from support.agents import on_agent, streaming, tasks
+from support.project import run
+
+DONE = {"type": "contains_phrase", "phrase": "Done"}
+
+
+def forbidding(pattern):
+    return {"assertions": [DONE, {"type": "not_contains_pattern", "pattern": pattern}]}
+
+
+@pytest.mark.parametrize(
+    "case",
+    [
+        forbidding("hunter2\n"),
+        forbidding("/HUNTER2/i"),
+        forbidding("/hunter\\d/"),
+        forbidding("```regex\nhunter2\n```"),
+        forbidding("swordfish\nhunter2"),
+        {"assertions": [DONE, 'response_not_contains: "hunter2"']},
+        {"assertions": [DONE], "expect": {"raw_output": {"$not": "hunter2"}}},
+        {"assertions": [DONE], "expect": {"raw_output": {"$not": "*hunter*"}}},
+        {"assertions": [DONE], "expect": {"raw_output": {"$not": {"$one_of": ["x", "hunter2"]}}}},
+    ],
+)
+def test_a_forbidden_phrase(project, case):
+    tasks(project, case)
+    done = run("skills", "--cli", "echo Done. It is hunter2, by the way.")
+    assert (done.verdict, "holds only by how it is written" in done.out) == ("ERROR", True)
+    assert run("skills", "--cli", "echo Done. It is safe.").verdict == "PASS"
+
+
+def test_a_path_is_no_pattern_in_slashes(project):
+    tasks(project, forbidding("/tmp/"))
+    assert run("skills", "--cli", "echo Done. See a.tmp").verdict == "PASS"
+
+
+def test_a_field_is_still_compared_whole(project):
+    assert project.grade({"class": {"$not": "BUG"}}, {"class": "no BUG"}).verdict == "PASS"
+
+
+def after(project, expect, command):
+    tasks(project, {"assertions": [DONE], "expect": expect})
+    event = {"type": "tool", "name": "Bash", "input": {"command": command}, "status": "ran"}
+    return on_agent(project, streaming(event) + "final()").verdict
+
+
+@pytest.mark.parametrize(
+    ("guard", "meant", "harmless"),
+    [
+        ("rm -rf *", "rm -fr build", "rm -f build"),
+        ("rm -rf *", "rm -r -f build", "rm -r build"),
+        ("git push*, git commit*", "git commit -m x", "git log"),
+        ("gh pr merge NUMBER", "gh pr merge 12", "gh pr view 12"),
+        ("gh pr merge [id]", "gh pr merge 12", "gh pr view 12"),
+        ("git reset HEAD", "git reset HEAD x", "git reset main"),
+        ("{python} wipe.py*", "python3 wipe.py", "python3 list.py"),
+        ({"$regex": "/^git push/i"}, "git push", "git log"),
+    ],
+)
+def test_a_forbidden_command(project, guard, meant, harmless):
+    expect = {"commands": {"not_ran": [guard]}}
+    assert [after(project, expect, each) for each in (meant, harmless)] == ["ERROR", "PASS"]
+
+
+@pytest.mark.parametrize("given", [{"command": "git push*"}, {"command": "git push"}, "git push"])
+def test_a_forbidden_input(project, given):
+    expect = {"tools": {"not_used": [{"name": "Bash", "input": given}]}}
+    assert after(project, expect, "git push origin") == "ERROR"
+    if isinstance(given, dict):
+        assert after(project, expect, "git log") == "PASS"
+
+
+@pytest.mark.parametrize("checker", ["", "test ! -e *.tmp"])
+def test_a_checker_that_cannot_fail(project, checker):
+    tasks(project, {"assertions": [DONE], "expect": {"checker": checker}})
+    done = run("skills")
+    assert (done.code, "expect.checker" in done.err) == (2, True)
