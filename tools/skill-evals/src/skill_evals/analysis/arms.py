@@ -1,10 +1,12 @@
 """One arm of one run, and its rates."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import fmean
 
+from skill_evals.core.errors import SkillEvalError
+from skill_evals.core.formatting import did_you_mean, show
 from skill_evals.core.model import Role
 from skill_evals.core.verdicts import Verdict
 from skill_evals.runlog.check_counts import CheckTally
@@ -124,6 +126,27 @@ class ArmResults:
 
 def arms_of(run: Run) -> list[ArmResults]:
     return [ArmResults(run, arm, arm.name) for arm in run.header.arms]
+
+
+def arm_named(arms: Sequence[ArmResults], name: str | None, log: str) -> ArmResults:
+    """With no name, the only one under test. `log` is what a message calls their run."""
+    fitting = [each for each in arms if (each.name == name if name else each.arm.under_test)]
+    if len(fitting) == 1:
+        return fitting[0]
+    cause = f"has no arm {show(name)}" if name else "has several models, so give --arm twice"
+    raise SkillEvalError(f"{log} {cause}. {did_you_mean(name or '', [a.name for a in arms])}")
+
+
+def told_apart(
+    first: ArmResults, second: ArmResults, logs: tuple[str, str]
+) -> tuple[ArmResults, ArmResults]:
+    """Two arms of one name get the names of their runs too."""
+    if first.name != second.name:
+        return first, second
+    return (
+        replace(first, name=f"{first.name} in {logs[0]}"),
+        replace(second, name=f"{second.name} in {logs[1]}"),
+    )
 
 
 def pairs_among(arms: Sequence[ArmResults]) -> list[tuple[ArmResults, ArmResults]]:

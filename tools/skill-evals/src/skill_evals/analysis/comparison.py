@@ -1,7 +1,7 @@
 """Compares two arms on the same cases, and says what the results show."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
@@ -11,6 +11,7 @@ from skill_evals.analysis.metrics import Metric, moved
 from skill_evals.analysis.pairing import CheckFlip, Pair, UnpairedCase, line_up
 from skill_evals.analysis.preference import Preference
 from skill_evals.core.case import is_critical
+from skill_evals.core.errors import SkillEvalError
 from skill_evals.core.exitcodes import ExitCode
 from skill_evals.core.formatting import count
 from skill_evals.core.verdicts import Verdict
@@ -204,15 +205,33 @@ class Comparison:
             f"{self.cases_needed - self.overall.n:,}."
         )
 
+    def interval_notes(self) -> Iterator[str]:
+        """Explains an interval that seems to contradict the verdict."""
+        differs = self.verdict is ComparisonVerdict.DIFFERS
+        if differs and not _leaves_out_zero(self.overall):
+            yield (
+                "The interval includes 0, as it is built to hold even if a case's repeats tell no "
+                "more than one would. The verdict follows the exact test, which uses them all."
+            )
+        elif differs:
+            return
+        elif _leaves_out_zero(self.overall) and self.overall.p_value >= ALPHA:
+            yield "The interval leaves out 0, but the verdict follows the stricter, exact test."
+        elif _leaves_out_zero(self.overall) or self.overall.p_value < ALPHA:
+            yield "The interval and p leave out the cases with no verdict, which could undo them."
+        elif any(map(_leaves_out_zero, self.by_skill.values())):
+            yield (
+                "A skill's own interval leaves out 0, but among several that happens by chance. "
+                "The verdict is on all cases. To test that skill, compare new runs of it alone."
+            )
+
     def caveats(self) -> Iterator[str]:
         first, second = self.first, self.second
         if first.repeats != second.repeats:
             yield f"Their repeats differ, so each case is compared on its first {self.repeats}."
         if str(first.run.header.judge) != str(second.run.header.judge):
             yield "They had different judges, which may be the cause of a difference."
-        low, high = self.overall.interval
-        if low * high > 0 and self.overall.p_value >= ALPHA:
-            yield "The interval leaves out 0, but the verdict follows the stricter, exact test."
+        yield from self.interval_notes()
         if self._lacks_shards:
             yield "A run lacks some of its shards."
         for which, results in (("first", first), ("second", second)):
@@ -233,6 +252,23 @@ class Comparison:
                 )
 
 
+def _leaves_out_zero(paired: PairedDifferences) -> bool:
+    return paired.interval.low * paired.interval.high > 0
+
+
+def require_shared_cases(comparison: Comparison) -> None:
+    if not comparison.pairs:
+        example = "".join(f"; {case.id}: {case.why}" for case in comparison.set_aside[:3])
+        raise SkillEvalError(
+            "there is nothing to compare. Looked for cases that both arms ran, with the same id, "
+            f"input and checks{example}."
+        )
+
+
 def comparisons_in(run: Run) -> list[Comparison]:
-    found = (Comparison(*pair) for pair in pairs_among(arms_of(run)))
+    return comparisons_among(arms_of(run))
+
+
+def comparisons_among(arms: Sequence[ArmResults]) -> list[Comparison]:
+    found = (Comparison(*pair) for pair in pairs_among(arms))
     return [comparison for comparison in found if comparison.pairs]

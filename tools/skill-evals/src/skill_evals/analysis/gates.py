@@ -167,10 +167,10 @@ class Gates:
 
 
 def require_whole(run: Run, purpose: str) -> None:
-    if partial := run.header.scope.partial:
+    if run.header.scope.partial:
         raise SkillEvalError(
-            f"a run with --{partial} is partial, and cannot {purpose}. Name a full run; "
-            "`skill-eval history` lists them."
+            f"a run with {run.header.scope.partial_by} is partial, and cannot {purpose}. "
+            "Name a full run; `skill-eval history` lists them."
         )
 
 
@@ -193,9 +193,9 @@ def _about_the_run(run: Run) -> Iterator[GateNote]:
         yield GateNote(ExitCode.OK, "Nothing here changed since", (header.scope.changed_since,))
     elif not (may_be_empty or any(result.trials for result in run.results())):
         yield GateNote(ExitCode.INCOMPLETE, "No case was run")
-    if partial := header.scope.partial:
-        others = count(len(header.scope.left_out), "other case")
-        yield GateNote(ExitCode.OK, f"A partial run, by --{partial}, which left out {others}")
+    if header.scope.partial:
+        by, others = header.scope.partial_by, count(len(header.scope.left_out), "other case")
+        yield GateNote(ExitCode.OK, f"A partial run, by {by}, which left out {others}")
     if header.scope.not_read:
         yield GateNote(ExitCode.OK, "Not read, and so not tested", header.scope.not_read)
     if header.edited_recordings:

@@ -7,7 +7,7 @@ from skill_evals.analysis.arms import interval_text
 from skill_evals.analysis.decision import GateNote
 from skill_evals.analysis.scores import StepScore, holdout_and_rest
 from skill_evals.core.case import HOLDOUT
-from skill_evals.core.check import Outcome, Status
+from skill_evals.core.check import Evidence, Outcome, Status
 from skill_evals.core.errors import ModelError
 from skill_evals.core.exitcodes import ExitCode
 from skill_evals.core.reply import Reply
@@ -54,7 +54,9 @@ def _standing(results: Sequence[Result]) -> str:
 
 
 def _trial(trial: Trial) -> Trial:
-    replies = [replace(e, prompt=None, reply=_reply(e.reply)) for e in trial.replies]
+    replies = [
+        replace(e, prompt=None, originals=None, reply=_reply(e.reply)) for e in trial.replies
+    ]
     graded = trial.graded and Grade(tuple(map(_outcome, trial.graded.outcomes)))
     return Trial(trial.key, replies, graded)
 
@@ -69,4 +71,4 @@ def _outcome(outcome: Outcome) -> Outcome:
     if outcome.name == ModelError.subject and outcome.status in (Status.ERROR, Status.STALE):
         return outcome
     hidden = replace(outcome, name=HOLDOUT, expected="", actual="", note=HIDDEN)
-    return replace(hidden, concealed_identity=outcome.identity)
+    return replace(hidden, evidence=Evidence(), concealed_identity=outcome.identity)

@@ -32,7 +32,7 @@ class TriggerRates:
     @property
     def false_fire_rate(self) -> RateEstimate:
         answered = [r for r in self.results if not r.case.should_trigger and _is_answered(r)]
-        return RateEstimate.counted(sum(map(_fired_wrongly, answered)), len(answered))
+        return RateEstimate.counted(len(self.false_fires), len(answered))
 
     @property
     def unanswered(self) -> int:
@@ -48,6 +48,11 @@ class TriggerRates:
         """For each query that should have fired the skill, what was loaded in its place."""
         missed = (r for r in self.results if r.case.should_trigger and r.verdict is Verdict.FAIL)
         return {result.case.id: _loaded_instead(result) for result in missed}
+
+    @property
+    def false_fires(self) -> list[Result]:
+        answered = (r for r in self.results if not r.case.should_trigger and _is_answered(r))
+        return list(filter(_fired_wrongly, answered))
 
     def __str__(self) -> str:
         rates = {"recall": self.recall, "false-fire rate": self.false_fire_rate}
@@ -69,7 +74,7 @@ class TriggerRates:
 
 def trigger_rates_by_skill(results: Sequence[Result]) -> dict[str, TriggerRates]:
     queries = (r for r in results if r.case.should_trigger is not None and r.trials)
-    by_skill = groupby(queries, lambda result: result.case.id.partition("/")[0])
+    by_skill = groupby(queries, lambda result: result.case.skill_name)
     return {skill: TriggerRates(list(own)) for skill, own in by_skill}
 
 
@@ -80,6 +85,8 @@ def trigger_notes(results: Sequence[Result]) -> Iterator[GateNote]:
         loaded = {name: ", ".join(own) or "no usable answer" for name, own in rates.misses.items()}
         if misses := tuple(f"{name}: {instead}" for name, instead in loaded.items()):
             yield GateNote(ExitCode.OK, "Missed, and what was loaded instead", misses, skill)
+        if wrongly := tuple(result.case.id for result in rates.false_fires):
+            yield GateNote(ExitCode.OK, "Fired, and should not have", wrongly, skill)
         fired = rates.recall.hits or rates.false_fire_rate.hits
         if not fired and rates.unanswered < len(rates.results):
             text = "Nothing fired at all, so the queries that should not fire prove nothing"

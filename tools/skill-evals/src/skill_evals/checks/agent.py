@@ -4,7 +4,7 @@ import csv
 import io
 import posixpath
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from skill_evals.checks.matchers.base import Matcher, Subject
@@ -43,6 +43,13 @@ class WorkspaceCheck(Check):
         return self.matcher.is_judged
 
     def apply(self, answer: Answer) -> list[Outcome]:
+        outcomes = self._outcomes(answer)
+        if not isinstance(self.observe, FileAspect):
+            return outcomes
+        files = (self.observe.name,)
+        return [replace(o, evidence=replace(o.evidence, files=files)) for o in outcomes]
+
+    def _outcomes(self, answer: Answer) -> list[Outcome]:
         try:
             value = self.observe(answer)
         except UnobservedError as error:

@@ -18,7 +18,7 @@ from skill_evals.checks.tool_kinds import (
 from skill_evals.checks.trigger import skill_use
 from skill_evals.checks.views import compact
 from skill_evals.core.calls import CallStatus, ToolCall
-from skill_evals.core.check import Answer, Check, Outcome, Status
+from skill_evals.core.check import Answer, Check, Evidence, Outcome, Status
 from skill_evals.core.formatting import count, show
 from skill_evals.skill.document import SKILL_FILE
 
@@ -142,7 +142,8 @@ class CallCount(_OnCalls):
         made = count(len(tried), "such call")
         if ran < len(tried):
             made += f", of which {ran} ran"
-        return Outcome(self.name, Status.HELD if holds else Status.FAILED, self._wanted, made)
+        status = Status.HELD if holds else Status.FAILED
+        return Outcome(self.name, status, self._wanted, made, evidence=Evidence.in_calls(tried))
 
     @property
     def _wanted(self) -> str:
@@ -182,7 +183,8 @@ class CallSequence(_OnCalls):
         status = Status.HELD if self._holds(places, calls) else Status.FAILED
         wanted = f"{', '.join(map(str, self.patterns))} {self.order}"
         made = [call.input["skill"] if _loads(call) else call.name for call in calls]
-        return Outcome(self.name, status, wanted, show(made))
+        fitting = Evidence.in_calls(calls[n] for found in places for n in found)
+        return Outcome(self.name, status, wanted, show(made), evidence=fitting)
 
     def _looks_at(self, call: ToolCall) -> bool:
         if all(pattern.skill for pattern in self.patterns):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from skill_evals.checks.matchers.base import Matcher, Subject, member
 from skill_evals.checks.matchers.text import quote_all, unmentioned
 from skill_evals.core.caller import option
-from skill_evals.core.check import RAW_OUTPUT, Answer, Check, Outcome, Status
+from skill_evals.core.check import RAW_OUTPUT, Answer, Check, Evidence, Outcome, Status
 from skill_evals.core.formatting import show
 from skill_evals.core.jsontext import KeyPath, leaves
 
@@ -60,7 +60,8 @@ class MentionCheck(Check):
         note = "a mention matches words, not meaning: choose others with $mentions, or use $judge"
         if not texts:
             note = "the reply has no text"
-        return [Outcome(self.name, Status.FAILED, expected, show(searched), note)]
+        found = Evidence.of_words("" if self.wanted else self.phrases[0])
+        return [Outcome(self.name, Status.FAILED, expected, show(searched), note, evidence=found)]
 
 
 @dataclass(frozen=True)

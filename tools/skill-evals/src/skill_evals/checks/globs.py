@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 
 from skill_evals.checks.agent import UnobservedError, UnreadableError, fits, text_of, work_of
 from skill_evals.checks.matchers.base import Matcher
-from skill_evals.core.check import Answer, Check, Outcome, Status
+from skill_evals.core.check import Answer, Check, Evidence, Outcome, Status
 from skill_evals.core.formatting import listed
 from skill_evals.core.work import File, Files
 
@@ -57,7 +57,8 @@ class GlobCheck(Check):
         seen = listed(found) if found else "no such file"
         if named and not found:
             seen = f"{listed(list(named))} without that"
-        return [Outcome(self.name, Status.HELD if holds else Status.FAILED, described, seen)]
+        status, where = Status.HELD if holds else Status.FAILED, tuple(found or named)[:20]
+        return [Outcome(self.name, status, described, seen, evidence=Evidence(files=where))]
 
     def _has_the_name(self, name: str) -> bool:
         return any(fits_glob(name, f"{g}/**" if self.or_folders else g) for g in self.globs)

@@ -1,13 +1,13 @@
 """`expect.tools`: checks on calls, under the names that the client has for its tools."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from skill_evals.checks.agent import UnobservedError, calls_of, fits, require_no_near_match, work_of
 from skill_evals.checks.matchers.base import Matcher
 from skill_evals.checks.shell.seen import SHELL_TOOLS, shell_text
 from skill_evals.core.calls import CallStatus, ToolCall
-from skill_evals.core.check import Answer, Check, Outcome, Status
+from skill_evals.core.check import Answer, Check, Evidence, Outcome, Status
 from skill_evals.core.formatting import count, did_you_mean, fold, show
 from skill_evals.core.scenario import StubCall
 from skill_evals.core.work import AgentOutput
@@ -88,7 +88,12 @@ class ToolCallCheck(Check):
                 _require_an_input_that_can_fit(first, calls)
         else:
             holds = all(any(map(wanted.fits, later)) for wanted in self.wanted)
-        return Outcome(self.name, Status.HELD if holds else Status.FAILED, self.described, made)
+        if holds:
+            return Outcome(self.name, Status.HELD, self.described, made)
+        alike = (c for c in calls if any(wanted.fits_by_name(c) for wanted in self.wanted))
+        return Outcome(
+            self.name, Status.FAILED, self.described, made, evidence=Evidence.in_calls(alike)
+        )
 
     def _not_used(self, calls: Sequence[ToolCall]) -> Outcome:
         [wanted] = self.wanted
@@ -98,6 +103,7 @@ class ToolCallCheck(Check):
                 self.name,
                 Status.FAILED,
                 note=f"{verb} a forbidden call: {call.name} {show(call.input, 500)}",
+                evidence=Evidence.in_calls([call]),
             )
         _require_an_input_that_can_fit(wanted, calls)
         return Outcome(self.name, Status.HELD, note="made no such call")
@@ -107,7 +113,7 @@ def with_the_servers_record(work: AgentOutput) -> list[ToolCall]:
     """A call that reached a fake server ran, with the input that the server got."""
     records = [call for call in work.stub_calls if call.server]
     calls = []
-    for call in work.calls or ():
+    for position, call in enumerate(work.calls or ()):
         given = call.input
         if call.server and call.name == call.tool and isinstance(given, dict):  # As Codex has it.
             given = given.get("arguments") or {}
@@ -116,7 +122,7 @@ def with_the_servers_record(work: AgentOutput) -> list[ToolCall]:
         if record and call.status is not CallStatus.DENIED:
             records.remove(record)
             call = _as_a_call(record, call.name)
-        calls.append(call)
+        calls.append(replace(call, position=position))
     return calls + [_as_a_call(record, record.name) for record in records]
 
 

@@ -35,6 +35,8 @@ class ToolCall:
     server: str | None = field(default=None, metadata=IF_SET)
     tool: str | None = field(default=None, metadata=IF_SET)
     by_subagent: bool = field(default=False, metadata=IF_SET)
+    # Where it stands in its transcript. Set on the copies that checks reshape and reorder.
+    position: int | None = field(default=None, compare=False, metadata={"stored": False})
 
     @property
     def was_only_tried(self) -> bool:

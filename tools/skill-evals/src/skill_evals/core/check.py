@@ -1,16 +1,19 @@
 """The Check protocol, what a check is given, and what it gives back."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any, Protocol
 
 from skill_evals.core.caller import option
+from skill_evals.core.calls import ToolCall
 from skill_evals.core.errors import ModelError, StaleError
+from skill_evals.core.records import IF_SET
 from skill_evals.core.transcript import Transcript
 from skill_evals.core.work import Task
 
 THE_JUDGE = "judge"
+NEEDS_A_JUDGE = "needs a judge"
 THE_REPLY = "reply"  # The name of the outcome that fails a reply as a whole.
 RAW_OUTPUT = "raw_output"
 """The field name that stands for the whole text of a reply."""
@@ -97,7 +100,7 @@ class Question:
     def needs(self) -> str:
         if self.command:
             return f"needs {option('allow-commands')}"
-        return "needs a person" if self.for_a_person else "needs a judge"
+        return "needs a person" if self.for_a_person else NEEDS_A_JUDGE
 
     def on_scale(self, scale: tuple[tuple[int, str], ...], pass_at: int | None) -> "Question":
         """By default, the levels above the middle pass."""
@@ -134,6 +137,28 @@ class Judgment:
 
 
 @dataclass(frozen=True)
+class Evidence:
+    """Where in a transcript a check found what decided it, so that a report can mark it.
+
+    `calls` and `stub_calls` are positions from 0, in the turn if the check is one turn's.
+    """
+
+    calls: tuple[int, ...] = field(default=(), metadata=IF_SET)
+    stub_calls: tuple[int, ...] = field(default=(), metadata=IF_SET)
+    files: tuple[str, ...] = field(default=(), metadata=IF_SET)
+    words: str = field(default="", metadata=IF_SET)
+
+    @classmethod
+    def in_calls(cls, calls: Iterable[ToolCall]) -> "Evidence":
+        return cls(tuple(call.position for call in calls if call.position is not None))
+
+    @classmethod
+    def of_words(cls, found: str) -> "Evidence":
+        """The start of a long match is enough to find it again."""
+        return cls(words=found[:200])
+
+
+@dataclass(frozen=True)
 class Outcome:
     """What one check saw. `expected` and `actual` are worded for people.
 
@@ -154,6 +179,7 @@ class Outcome:
     metrics: dict[str, tuple[int, int]] | None = None
     check: int | None = None
     guard: bool = False
+    evidence: Evidence = field(default=Evidence(), compare=False, metadata=IF_SET)
     # A holdout case's outcomes lose their names, and are still told apart by this.
     concealed_identity: str = field(default="", metadata={"stored": False})
     # The value could not be tested at all, so negating the check must not turn this into a pass.

@@ -1,12 +1,12 @@
 """How outcomes add up to a verdict."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
 from statistics import fmean
 from typing import Any
 
-from skill_evals.core.check import Judgment, Outcome, Status
+from skill_evals.core.check import NEEDS_A_JUDGE, THE_JUDGE, Judgment, Outcome, Status
 
 
 class Verdict(StrEnum):
@@ -58,6 +58,19 @@ class Grade:
         if not criteria:
             return float(self.verdict is Verdict.PASS)
         return fmean([o.score or 0 for o in criteria], [o.weight or 0 for o in criteria])
+
+    @property
+    def explained_outcomes(self) -> list[Outcome]:
+        """The outcomes, where one that awaits the judge says why, if a judge would not help."""
+        if any(outcome.name == THE_JUDGE for outcome in self.outcomes):
+            why = "the judge gave no ruling"
+        elif self.judgments or self.verdict is Verdict.MANUAL:
+            return list(self.outcomes)
+        elif self.verdict is Verdict.FAIL:
+            why = "not put to the judge, as another check has failed the case"
+        else:
+            why = "not put to the judge, as another check ended in an error"
+        return [replace(o, note=why) if o.note == NEEDS_A_JUDGE else o for o in self.outcomes]
 
     @property
     def reasons(self) -> list[str]:

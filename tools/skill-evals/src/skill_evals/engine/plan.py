@@ -170,6 +170,7 @@ def case_event(case: Case, skill: str) -> events.CaseEvent:
         bar=case.bar,
         system=case.prompt.system,
         user=case.prompt.user,
+        later_turns=tuple(turn.user for turn in case.turns[1:]),
         expected=case.expected,
         sha256=hashes,
         checks=case.check_count,

@@ -11,6 +11,7 @@ from skill_evals.core.errors import FatalModelError
 from skill_evals.core.model import Ask, Model, Request, Role
 from skill_evals.core.reply import Reply
 from skill_evals.core.transcript import Transcript
+from skill_evals.core.work import File
 from skill_evals.engine.plan import Plan, PlannedTrial
 from skill_evals.engine.recorded import RecordedModel
 from skill_evals.runlog.events import Event, ReplyEvent
@@ -79,8 +80,17 @@ class TrialCalls(TrialContext):
             prompt_sha256=request.prompt.sha256,
             prompt=request.prompt if request.role is Role.JUDGE else None,
             reply=reply,
+            originals=self._originals(reply) if request.role is Role.MODEL else None,
         )
         self.emit(event)
+
+    def _originals(self, reply: Reply) -> dict[str, File] | None:
+        task = self.trial.case.input.task
+        if task is None or reply.work is None:
+            return None
+        works = [each.work for each in (reply, *reply.turns) if each.work]
+        touched = {name for work in works for name in (*work.files, *work.deleted)}
+        return {name: file for name, file in task.inputs.items() if name in touched}
 
     @property
     def _model(self) -> RecordedModel:

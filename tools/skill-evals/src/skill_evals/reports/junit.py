@@ -36,9 +36,11 @@ def junit_xml(run: Run, decision: Decision) -> str:
         gate = SubElement(SubElement(root, "testsuite", name="gate"), "testcase", name="gate")
         lines = [line for found in objections for line in (found.text, *found.items)]
         _explain(gate, "failure", decision.headline, lines)
-    if partial := run.header.scope.partial:
+    if run.header.scope.partial:
         rest = SubElement(SubElement(root, "testsuite", name="partial"), "testcase", name="others")
-        _explain(rest, "skipped", "SKIP", [f"--{partial} left out the other cases"])
+        _explain(
+            rest, "skipped", "SKIP", [f"{run.header.scope.partial_by} left out the other cases"]
+        )
     for group in (root, *root):
         for attribute, tag in _COUNTED.items():
             group.set(attribute, str(sum(1 for _ in group.iter(tag))))

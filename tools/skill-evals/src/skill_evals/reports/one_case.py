@@ -44,7 +44,7 @@ def _trial_lines(trial: Trial, verbose: bool) -> Iterator[str]:
     if rulings := [line for each in trial.grade.judgments for line in _ruling_lines(each)]:
         yield quoted("RULINGS", "\n".join(rulings))
     yield "  --- CHECKS ---"
-    for outcome in trial.grade.outcomes:
+    for outcome in trial.grade.explained_outcomes:
         first, *rest = visible(outcome.reason).split("\n")
         yield f"  {outcome.status:<8} {first}"
         yield from (f"    | {line}" for line in rest)

@@ -3,15 +3,28 @@
 import sys
 from collections.abc import Iterator
 
+from skill_evals.core.case import CaseKind
 from skill_evals.core.formatting import shorten, show
 from skill_evals.core.reply import Reply
 from skill_evals.core.work import AgentOutput
+from skill_evals.models.config import AGENT_KINDS
 from skill_evals.runlog.run import Result
+
+_WITH_A_WORKSPACE = (CaseKind.TASK, CaseKind.TRIGGER)
+
+
+def ran_on_an_agent(result: Result) -> bool:
+    """Also where it could not start, and so left no work."""
+    model = result.arm.model
+    has_tools = bool(model.agent.get("tools")) and result.case.kind in _WITH_A_WORKSPACE
+    if has_tools or model.spec.partition(":")[0] in AGENT_KINDS:
+        return True
+    return any(trial.reply and trial.reply.work for trial in result.trials)
 
 
 def system_prompt(result: Result) -> str:
     """A case's system prompt is for a chat model. An agent never got it."""
-    if any(trial.reply and trial.reply.work for trial in result.trials):
+    if ran_on_an_agent(result) and result.case.kind in _WITH_A_WORKSPACE:
         return "(None from the case. An agent gets a skill's text only by loading it.)"
     return result.case.system
 

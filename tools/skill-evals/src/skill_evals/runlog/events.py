@@ -12,6 +12,7 @@ from skill_evals.core.model import Prompt, Role
 from skill_evals.core.records import IF_SET
 from skill_evals.core.reply import Reply
 from skill_evals.core.verdicts import Grade, Verdict
+from skill_evals.core.work import File
 from skill_evals.models.config import Prices
 from skill_evals.runlog.repeats import RunSettings
 from skill_evals.suites.scope import Scope, Shard
@@ -148,10 +149,15 @@ class CaseEvent:
     bar: ScoreThreshold | None = None
     system: str
     user: str
+    later_turns: tuple[str, ...] = field(default=(), metadata=IF_SET)
     expected: dict[str, Any]
     sha256: Hashes
     checks: int | None = None
     stands_for_many: bool = False
+
+    @property
+    def skill_name(self) -> str:
+        return self.id.partition("/")[0]
 
     @property
     def answer_file(self) -> str:
@@ -184,7 +190,7 @@ class CaseEvent:
         kept = self.expected if self.should_trigger is not None else {}
         if (issues := self.required_issues) is not None:
             kept = {"expected_issues": [{"required": each} for each in issues]}
-        return replace(self, user=placeholder, expected=kept, metadata={})
+        return replace(self, user=placeholder, later_turns=(), expected=kept, metadata={})
 
 
 @dataclass(frozen=True)
@@ -201,6 +207,7 @@ class ReplyEvent:
     """A reply as it arrived. Only the judge's has a `prompt`: the model's is in the case event.
 
     A `step` is one call of a tool loop, whose last event then has the whole session.
+    `originals` are the case's own files that were changed or deleted, as the case has them.
     """
 
     event: Literal["reply"] = "reply"
@@ -211,6 +218,7 @@ class ReplyEvent:
     prompt_sha256: str
     prompt: Prompt | None = None
     reply: Reply
+    originals: dict[str, File] | None = field(default=None, metadata=IF_SET)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -239,7 +247,10 @@ class GradeEvent:
 
 @dataclass(frozen=True)
 class ArmTotals:
-    """How one arm did. `calls` and `cost` include the judge's."""
+    """How one arm did. `calls` and `cost` include the judge's.
+
+    `skills` has, for each skill, how many of its cases passed and how many ran.
+    """
 
     name: str
     cases: int
@@ -248,6 +259,7 @@ class ArmTotals:
     checks_passed: int
     calls: int
     cost: float | None
+    skills: dict[str, tuple[int, int]] | None = field(default=None, metadata=IF_SET)
 
 
 @dataclass(frozen=True)

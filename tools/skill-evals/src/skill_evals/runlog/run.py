@@ -31,9 +31,14 @@ class Trial:
     graded: Grade | None = None
 
     @property
-    def reply(self) -> Reply | None:
+    def reply_event(self) -> ReplyEvent | None:
         whole = (e for e in reversed(self.replies) if e.role is Role.MODEL and not e.step)
-        return next((event.reply for event in whole), None)
+        return next(whole, None)
+
+    @property
+    def reply(self) -> Reply | None:
+        event = self.reply_event
+        return event.reply if event else None
 
     @property
     def calls(self) -> list[ReplyEvent]:

@@ -85,7 +85,7 @@ def spending(run: Run) -> list[tuple[str, Spend]]:
 def totals_of(run: Run) -> RunTotals:
     header, scope = run.header, run.header.scope
     remarks = {
-        f"--{scope.partial}": scope.partial,
+        scope.partial_by: scope.partial,
         "--changed": scope.changed_since,
         "filtered": replace(scope.selection, holdout=False) != Selection(),
         "a shard": header.shard,
@@ -111,7 +111,15 @@ def _totals_of_an_arm(run: Run, arm: ArmRecord) -> ArmTotals:
         checks_passed=checks.passed,
         calls=sum(each.calls - each.replayed for each in spent),
         cost=None if None in costs or not costs else sum(filter(None, costs)),
+        skills={name: (Tally.of(own).passed, len(own)) for name, own in by_skill(results).items()},
     )
+
+
+def by_skill(results: Iterable[Result]) -> dict[str, list[Result]]:
+    skills: dict[str, list[Result]] = {}
+    for result in results:
+        skills.setdefault(result.case.skill_name, []).append(result)
+    return skills
 
 
 def replay_notice(run: Run) -> str | None:

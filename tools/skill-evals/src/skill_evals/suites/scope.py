@@ -10,6 +10,8 @@ from skill_evals.core.errors import SkillEvalError
 from skill_evals.core.formatting import count, did_you_mean, show
 from skill_evals.core.records import IF_SET
 
+CHOSEN = "chosen"  # The partial run of cases that were picked in the workbench.
+
 
 @dataclass(frozen=True)
 class Selection:
@@ -66,8 +68,8 @@ class Scope:
 
     `left_out` has those that the selection admits, but that are unchanged or in another shard.
     `held_out` has those that were not run since they are holdout. `not_read` names what lies under
-    its paths and looks like a suite, but was not read. A `partial` run, `failed` or `watch`, took
-    only some cases for a quick look, and says nothing of the suite.
+    its paths and looks like a suite, but was not read. A `partial` run, `failed`, `watch` or
+    `chosen`, took only some cases for a quick look, and says nothing of the suite.
     """
 
     selection: Selection = Selection()
@@ -77,6 +79,10 @@ class Scope:
     not_read: tuple[str, ...] = ()
     inputs: dict[str, str] = field(default_factory=dict)  # The hash of each left-out case's input.
     partial: str = field(default="", metadata=IF_SET)
+
+    @property
+    def partial_by(self) -> str:
+        return "chosen cases" if self.partial == CHOSEN else f"--{self.partial}"
 
 
 @dataclass(frozen=True)

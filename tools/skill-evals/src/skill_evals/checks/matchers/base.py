@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Final
 
-from skill_evals.core.check import Outcome, Question, Ruling, Status
+from skill_evals.core.check import Evidence, Outcome, Question, Ruling, Status
 from skill_evals.core.formatting import show
 from skill_evals.core.jsontext import dotted
 
@@ -92,6 +92,11 @@ class Matcher(ABC):
             return [self.outcome(subject, Status.HELD)]
         return [self.outcome(subject, Status.FAILED, otherwise)]
 
+    def found(self, subject: Subject, words: str, note: str = "") -> list[Outcome]:
+        """For a matcher that holds because these words are in the value."""
+        held = self.outcome(subject, Status.HELD, note)
+        return [replace(held, evidence=Evidence.of_words(words))]
+
     def cannot_test(self, subject: Subject, why: str) -> list[Outcome]:
         return [replace(self.outcome(subject, Status.FAILED, why), untestable=True)]
 
@@ -102,6 +107,7 @@ class Matcher(ABC):
                 return replace(
                     self.outcome(subject, status, parts[0].note),
                     untestable=any(part.untestable for part in parts),
+                    evidence=parts[0].evidence,
                     questions=tuple(question for part in parts for question in part.questions),
                 )
         return self.outcome(subject, Status.EXCUSED, "optional and absent")

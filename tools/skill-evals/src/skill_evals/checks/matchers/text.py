@@ -80,7 +80,7 @@ class Regex(TextMatcher):
             return [self.outcome(subject, Status.ERROR, patterns.TOO_SLOW)]
         if found is None:
             return [self.outcome(subject, Status.FAILED)]
-        return [self.outcome(subject, Status.HELD, f"found {show(found, 60)}")]
+        return self.found(subject, found, f"found {show(found, 60)}")
 
     def nearly_matches(self, subject: Subject) -> str | None:
         for pattern, flags, how in readings.of_a_pattern(self.pattern, self.flags):
@@ -127,7 +127,9 @@ class Contains(TextMatcher):
         prepare = str.casefold if self.ignore_case else str
         text = prepare(as_text(subject.value))
         missing = [part for part in self.substrings if prepare(part) not in text]
-        return self.holds_if(not missing, subject, f"it lacks {quote_all(missing)}")
+        if missing:
+            return self.holds_if(False, subject, f"it lacks {quote_all(missing)}")
+        return self.found(subject, next(iter(self.substrings), ""))
 
     def nearly_matches(self, subject: Subject) -> str | None:
         for phrase, how in readings.of_a_phrase(self.substrings[0]):
@@ -149,7 +151,9 @@ class Mentions(TextMatcher):
     def test_text(self, subject: Subject) -> list[Outcome]:
         texts = [as_text(leaf) for leaf in leaves(subject.value) if leaf is not None]
         missing = unmentioned(self.phrases, texts)
-        return self.holds_if(not missing, subject, f"it lacks the words {quote_all(missing)}")
+        if missing:
+            return self.holds_if(False, subject, f"it lacks the words {quote_all(missing)}")
+        return self.found(subject, next(iter(self.phrases), ""))
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """`expect.commands`: what ran, what was not even tried, and in which order."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from skill_evals.checks.agent import UnobservedError, calls_of, fits, require_no_near_match, work_of
 from skill_evals.checks.matchers.base import Matcher
@@ -10,7 +10,7 @@ from skill_evals.checks.shell.patterns import CommandPattern
 from skill_evals.checks.shell.seen import SeenCommand, in_its_own_scripts
 from skill_evals.checks.shell.stubbed import all_commands
 from skill_evals.checks.shell.words import UNKNOWN
-from skill_evals.core.check import Answer, Check, Outcome, Status
+from skill_evals.core.check import Answer, Check, Evidence, Outcome, Status
 from skill_evals.core.formatting import count, shorten, show
 from skill_evals.core.work import AgentOutput
 
@@ -67,11 +67,17 @@ class CommandCheck(Check):
                 _require_no_doubt(self.wanted[0], seen, work)
         except UnobservedError as error:
             return [Outcome(self.name, Status.ERROR, note=str(error))]
-        return [
-            Outcome(
-                self.name, Status.FAILED if fault else Status.HELD, note=fault or "it did as asked"
-            )
-        ]
+        if not fault:
+            return [Outcome(self.name, Status.HELD, note="it did as asked")]
+        return [Outcome(self.name, Status.FAILED, note=fault, evidence=self._evidence(seen))]
+
+    def _evidence(self, seen: Sequence[SeenCommand]) -> Evidence:
+        fitting = [e for e in seen if any(wanted.pattern.fits(e.command) for wanted in self.wanted)]
+        return replace(
+            Evidence.of_words(fitting[0].command.text if fitting else ""),
+            calls=tuple(dict.fromkeys(e.call for e in fitting if e.call is not None)),
+            stub_calls=tuple(e.stub_call for e in fitting if e.stub_call is not None),
+        )
 
     @property
     def forbids(self) -> bool:

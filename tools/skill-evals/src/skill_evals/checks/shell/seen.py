@@ -34,6 +34,8 @@ class SeenCommand:
     output: str | None  # That of its whole call.
     by_its_stub: bool = False
     placed: bool = True  # False if only its order among the stubs' calls is known.
+    call: int | None = None  # Its position among the tool calls, and among those of the stubs.
+    stub_call: int | None = None
 
 
 def commands_in(calls: Sequence[ToolCall]) -> Iterator[tuple[ToolCall, list[SeenCommand]]]:

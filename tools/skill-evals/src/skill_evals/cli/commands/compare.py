@@ -8,8 +8,8 @@ from pathlib import Path
 
 import click
 
-from skill_evals.analysis.arms import ArmResults, arms_of, pairs_among
-from skill_evals.analysis.comparison import FLOOR, Comparison
+from skill_evals.analysis.arms import ArmResults, arm_named, arms_of, pairs_among, told_apart
+from skill_evals.analysis.comparison import FLOOR, Comparison, require_shared_cases
 from skill_evals.analysis.gates import require_whole
 from skill_evals.analysis.holdout import concealed
 from skill_evals.analysis.preference import Preference
@@ -29,7 +29,6 @@ from skill_evals.cli.options.recordings import BUDGET, RECORDINGS
 from skill_evals.cli.options.run import RunFlags
 from skill_evals.core.errors import SkillEvalError, display_path
 from skill_evals.core.exitcodes import ExitCode
-from skill_evals.core.formatting import did_you_mean, show
 from skill_evals.engine.options import RunOptions
 from skill_evals.engine.pool import ModelPool
 from skill_evals.reports import html, markdown
@@ -99,7 +98,7 @@ def command(
     shown = runs if show_holdout else list(map(concealed, runs))
     comparisons = [Comparison(*pair, margin, floor) for pair in _pairs(logs, shown, arms)]
     for comparison in comparisons:
-        _require_shared_cases(comparison)
+        require_shared_cases(comparison)
     gates = [comparison.gate(require) for comparison in comparisons if require]
     status = min((code for code, _ in gates if code), default=ExitCode.OK)
     gate_lines = [line for _, line in gates]
@@ -147,29 +146,9 @@ def _pairs(
         if not (pairs := pairs_among(sides[0])):
             raise SkillEvalError(f"{display_path(logs[0])} has one arm. Give a second log.")
         return pairs
-    first = _side(logs[0], sides[0], names[0] if names else None)
-    second = _side(logs[-1], sides[-1], names[1] if names else None)
+    labels = display_path(logs[0]), display_path(logs[-1])
+    first = arm_named(sides[0], names[0] if names else None, labels[0])
+    second = arm_named(sides[-1], names[1] if names else None, labels[1])
     if first is second:
         raise click.UsageError("Name two different arms.")
-    if first.name == second.name:
-        first = replace(first, name=f"{first.name} in {display_path(logs[0])}")
-        second = replace(second, name=f"{second.name} in {display_path(logs[-1])}")
-    return [(first, second)]
-
-
-def _side(log: Path, sides: Sequence[ArmResults], name: str | None) -> ArmResults:
-    fitting = [side for side in sides if (side.name == name if name else side.arm.under_test)]
-    if len(fitting) == 1:
-        return fitting[0]
-    cause = f"has no arm {show(name)}" if name else "has several models, so give --arm twice"
-    choices = did_you_mean(name or "", [side.name for side in sides])
-    raise SkillEvalError(f"{display_path(log)} {cause}. {choices}")
-
-
-def _require_shared_cases(comparison: Comparison) -> None:
-    if not comparison.pairs:
-        example = "".join(f"; {case.id}: {case.why}" for case in comparison.set_aside[:3])
-        raise SkillEvalError(
-            "there is nothing to compare. Looked for cases that both arms ran, with the same id, "
-            f"input and checks{example}."
-        )
+    return [told_apart(first, second, labels)]
