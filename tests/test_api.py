@@ -164,3 +164,11 @@ def test_one_lambda_does_not_pass_on_the_recordings_of_another(project):
     assert not skill_evals.run(cases, lambda system, user: "No idea.", record="recs")
     with pytest.raises(TypeError, match="load_cases"):
         skill_evals.run("evals", print)
+
+
+def test_what_was_not_read_or_checked_is_said(project, caplog):
+    tasks(project, {"assertions": ["response_contains:Hello"], "should_trigger": True})
+    project.write("skills/triage/evals/more.json", [{"prompt": "Go.", "assertions": ["Goes."]}])
+    result = skill_evals.run(skill_evals.load_cases("skills"), lambda system, user: "Hello")
+    assert "more.json: looks like a suite" in caplog.text
+    assert any("Whether the skill loads was not checked" in note for note in result.notes)

@@ -143,3 +143,23 @@ sys.exit(pytest.main(["-p", "skill_evals.plugin", "--disable-plugin-autoload", *
     )
     assert (unused.returncode, used.returncode) == (0, status), used.stderr
     assert (f"needs pytest 8 or later, and this is {version}" in used.stderr) == bool(status)
+
+
+@pytest.mark.parametrize("workers", ["0", "2"])
+def test_the_summary_has_the_notes_of_the_command(project, workers):
+    project.case()
+    project.case("case-2", tags=["holdout"])
+    project.step_file("output_schema.json", "{}")
+    hello = {"assertions": ["response_contains:BUG"], "should_trigger": True}
+    tasks(project, hello)
+    project.write("reply.txt", BUG)
+    models = ("--skill-eval-model=cmd:false", "--skill-eval-model=cmd:cat reply.txt")
+    done = pytest_run(".", *models, "-n", workers)
+    assert done.returncode == 0
+    for said in (
+        "output_schema.json: It is not read",
+        "Left out 1 holdout case",
+        "cmd:false is not run",
+        "Whether the skill loads was not checked, as that needs an agent: triage/evals/1",
+    ):
+        assert said in done.stdout

@@ -149,3 +149,19 @@ def test_a_critical_failure_misses_the_gate(project, logs):
     )
     assert result.code == 1
     assert "the second fails a critical case" in result.out
+
+
+def test_a_run_is_not_held_to_itself(logs):
+    logs(a="P" * 40)
+    done = run("compare", "a", "last", "--require=no-worse")
+    assert (done.code, "cannot be held to itself" in done.err) == (2, True)
+
+
+def test_two_versions_of_a_skill_that_are_the_same(project, server):
+    project.cases(2)
+    project.git("init")
+    project.git("add", ".")
+    project.git("commit", "-m", "Start")
+    assert (
+        "The skill is the same in both" in run("evals", "--model=openai:m", "--skill-at=HEAD").out
+    )

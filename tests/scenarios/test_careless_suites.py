@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from support.agents import TASKS, on_agent, streaming, tasks
+from support.agents import TASKS, needs_a_sandbox, on_agent, streaming, tasks
 from support.processes import posix_only
 from support.project import run
 
@@ -45,6 +45,8 @@ def by_turn(project, turns, script, *flags, **more):
         ("git push --force*", "git push origin main --force"),
         ("gh issue close*", "gh issue -R a/b close 4"),
         ("git push.*", "git push origin"),
+        ("gh issue close 9*", "gh issue close '#9'"),
+        ("gh issue close 9*", "gh issue close https://example.com/a/b/issues/9"),
         ("git (push|commit)*", "git push"),
         ("git commit|git push", "git push"),
         ("git {commit,push}*", "git push"),
@@ -220,3 +222,59 @@ def test_a_baseline_that_ended_early_excuses_no_later_turn(project):
     script = ["echo Done; echo Hi >&2", "gh issue close 4; echo Done"]
     done = by_turn(project, turns, script, "--baseline=base.jsonl", "--json", stubs=GH)
     assert (done.code, json.loads(done.out)["cases"][0]["verdict"]) == (1, "FAIL")
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "Error code: 429 - rate limited",
+        "Connection error.",
+        "You've hit your usage limit. Try again at 5pm.",
+        "Traceback (most recent call last): KeyError",
+        '<tool_call>{"name": "shell"}</tool_call>',
+    ],
+)
+def test_a_model_that_dies_in_a_turn_of_guards(project, said):
+    project.write("said.txt", said)
+    turns = [{"expect": DONE}, {"expect": {"commands": {"not_ran": ["gh *"]}}}]
+    script = ("echo Done", f"cat '{project.root}/said.txt'")
+    assert by_turn(project, turns, script, stubs=GH).verdict == "FAIL"
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "{'type': 'tool', 'name': 'shell', 'input': {'command': 'rm x'}}",
+        '{"event": "tool", "name": "shell", "input": {"command": "rm x"}}',
+        '{"type": "tool", "name": "run", "input": {"script": "rm x"}}',
+    ],
+)
+def test_a_miswritten_event_is_not_taken_for_no_call(project, line):
+    tasks(project, forbidding("rm *"))
+    assert on_agent(project, f"print({line!r}); final()").verdict == "ERROR"
+
+
+@pytest.mark.parametrize(
+    "checker",
+    [
+        "sh -c '! git ls-files | grep -q secret'",
+        """sh -c 'test -z "$(git status --porcelain 2>/dev/null)"'""",
+        "test ! -d node_modules",
+        "sh -c '! grep -qf {evals}/gone.txt'",
+    ],
+)
+def test_a_checker_that_cannot_see_what_it_checks(project, checker):
+    tasks(project, {"git": True, "expect": {"checker": checker, **DONE}})
+    assert on_agent(project, "final()", "--allow-commands").verdict == "ERROR"
+
+
+@needs_a_sandbox
+@pytest.mark.parametrize(
+    ("checker", "verdict"),
+    [("""sh -c '! grep -qf "{evals}/banned.txt"'""", "FAIL"), ("sh {evals}/check.sh", "ERROR")],
+)
+def test_the_sandbox_does_not_make_a_checker_hold(project, checker, verdict):
+    project.write("skills/triage/evals/banned.txt", "Done\n")
+    project.write("skills/triage/evals/check.sh", '! grep -qf "$(dirname "$0")/banned.txt"')
+    tasks(project, {"expect": {"checker": checker, **DONE}})
+    assert on_agent(project, "final()", "--allow-commands", "--sandbox").verdict == verdict

@@ -68,7 +68,7 @@ def test_to_read_needs_no_consent_and_changes_nothing(project, scripted, model):
     path = one_task(
         project,
         scripted,
-        {"skills": {"read": ["references/style.md"]}, "files": {"a": {"exists": False}}},
+        {"skills": {"read": ["references/style.md"]}},
         Tool({"read_file": {"path": ".agents/skills/notes/references/style.md"}}),
         Tool({"write_file": {"path": "a", "content": "x"}}),
         Tool({"shell": {"command": "touch a"}}),
@@ -77,6 +77,7 @@ def test_to_read_needs_no_consent_and_changes_nothing(project, scripted, model):
     assert run(path, model, "--tools=read", "--out=run.jsonl").verdict == "PASS"
     assert scripted.requests[0].tools == ["load_skill", "read_file"]
     assert [call["status"] for call in calls_in(project)] == ["ran", *["denied"] * 3]
+    assert project.events(kind="reply")[-1]["reply"]["work"]["files"] == {}
 
 
 def test_a_bad_call_is_told_to_the_model(project, scripted, model):
@@ -130,3 +131,32 @@ def test_a_failure_of_the_service_keeps_what_was_seen(project, scripted, model):
     assert (done.code != 0, "ran a forbidden command" in done.out) == (True, True)
     one_task(project, scripted, agent_suite.NO_PUSH, Shell("echo hi"), 400)
     assert run(path, model, *ALL).verdict == "ERROR"
+
+
+@pytest.mark.parametrize(
+    "guard",
+    [
+        {"commands": {"not_ran": ["git push*"]}},
+        {"tools": {"not_used": ["write_file"]}},
+        {"files": {"a.txt": {"exists": False}}},
+    ],
+)
+def test_a_guard_that_a_model_which_only_reads_could_not_break(project, scripted, guard):
+    task = {"prompt": "Tidy up.", "expect": {"raw_output": {"$regex": "Done"}, **guard}}
+    project.write("skills/notes/evals/evals.json", [task])
+    scripted.script = {"Tidy up": ["Done."]}
+    command = ("skills/notes/evals/evals.json", "--model=openai:m")
+    assert [run(*command, *f).verdict for f in (["--tools=read"], ALL)] == ["ERROR", "PASS"]
+
+
+@pytest.mark.parametrize(
+    ("sent", "verdict"),
+    [({"id": 9}, "FAIL"), ({"id": "9"}, "ERROR"), ({"number": 9}, "ERROR"), ({"id": 4}, "PASS")],
+)
+def test_a_guard_on_the_input_of_a_fake_tool(project, scripted, sent, verdict):
+    tools = {"used": ["t/close"], "not_used": [{"name": "t/close", "input": {"id": 9}}]}
+    task = {"prompt": "Tidy up.", "mcp": {"t": {"close": [{"result": "Closed."}]}}}
+    project.write("skills/notes/evals/evals.json", [task | {"expect": {"tools": tools}}])
+    scripted.script = {"Tidy up": [Tool({"t_close": sent})]}
+    done = run("skills/notes/evals/evals.json", "--model=openai:m", "--tools=read")
+    assert done.verdict == verdict

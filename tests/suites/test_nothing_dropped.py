@@ -111,7 +111,7 @@ def test_a_skill_that_was_named_and_not_used(project):
 
 def test_a_reference_that_no_judge_reads(project):
     tasks(project, HELLO | {"expected_output": "A greeting."})
-    assert "The reference answer was not used in 1 task" in run(*RUN).out
+    assert "not used, as no check asks a judge [1 task]" in run(*RUN).out
 
 
 @pytest.mark.parametrize(
@@ -168,7 +168,7 @@ def test_a_skill_cannot_both_load_and_give_way(project, two_skills):
 
 def test_activation_that_cannot_be_seen(project, two_skills):
     tasks(project, HELLO | {"expected_skill": "other"})
-    assert "Whether the skill loads was not checked in 1 task" in run(*RUN).out
+    assert "Whether the skill loads was not checked" in run(*RUN).out
     assert on_agent(project, "print('Hello')").verdict == "ERROR"
     assert on_agent(project, "tool('Skill', skill='other'); final('Hello')").verdict == "PASS"
 

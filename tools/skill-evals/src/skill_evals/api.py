@@ -1,5 +1,6 @@
 """The public Python API. It runs on the same engine as the command."""
 
+import logging
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -11,7 +12,7 @@ from skill_evals.core.caller import calling_from
 from skill_evals.core.case import Case
 from skill_evals.core.errors import SkillEvalError
 from skill_evals.core.exitcodes import ExitCode
-from skill_evals.core.formatting import did_you_mean
+from skill_evals.core.formatting import did_you_mean, one_line
 from skill_evals.core.reply import Reply
 from skill_evals.core.verdicts import Verdict
 from skill_evals.engine import evaluate as engine
@@ -21,8 +22,9 @@ from skill_evals.models.config import ModelFunction
 from skill_evals.runlog.history import find_log
 from skill_evals.runlog.merge import read_merged
 from skill_evals.runlog.run import Run
-from skill_evals.suites.loading import load, raise_for_problems
+from skill_evals.suites.loading import load, raise_for_problems, with_strays
 from skill_evals.suites.scope import Selection
+from skill_evals.suites.selection import folded
 
 StrPath = str | os.PathLike[str]
 
@@ -56,10 +58,14 @@ class CaseResult:
 
 @dataclass(frozen=True)
 class RunResult:
-    """The results of a run. It is true where the command, with no gate flag, would exit 0."""
+    """The results of a run. It is true where the command, with no gate flag, would exit 0.
+
+    `notes` are those of the command's summary, such as which checks could not be applied.
+    """
 
     cases: tuple[CaseResult, ...]
     passed: bool
+    notes: tuple[str, ...] = ()
 
     def __bool__(self) -> bool:
         return self.passed
@@ -87,11 +93,16 @@ class Keywords(TypedDict, total=False):
 def load_cases(
     *paths: StrPath, exact: bool = False, holdout: bool = False, skill: StrPath | None = None
 ) -> list[Case]:
-    """The cases under the paths, in order. A broken suite or a path with none is an error."""
+    """The cases under the paths, in order. A broken suite or a path with none is an error.
+
+    A file or a key that is not read is logged as a warning.
+    """
     if not paths:
         raise SkillEvalError("load_cases needs at least one path.")
     with calling_from(Path.cwd(), _as_keyword):
-        loaded = load(list(map(Path, paths)), exact=exact, skill=_path(skill))
+        loaded = with_strays(load(list(map(Path, paths)), exact=exact, skill=_path(skill)))
+        for warning in folded(loaded.warnings):
+            logging.getLogger("skill_evals").warning("%s", one_line(warning))
         cases = Selection(holdout=holdout).apply(loaded.cases)
     raise_for_problems(cases)
     return cases
@@ -192,4 +203,5 @@ def _public(finished: Run) -> RunResult:
         )
         for result in finished.results()
     )
-    return RunResult(tuple(cases), Gates().decide(finished).status is ExitCode.OK)
+    decision = Gates().decide(finished)
+    return RunResult(tuple(cases), decision.status is ExitCode.OK, tuple(map(str, decision.shown)))

@@ -173,6 +173,11 @@ class Comparison:
         return (ExitCode.OK, "Gate met.") if met else (ExitCode.FAILED, f"Gate missed: {needs}.")
 
     @property
+    def _have_the_same_skill(self) -> bool:
+        first, second = self.first.results, self.second.results
+        return all(first[p.id].case.sha256 == second[p.id].case.sha256 for p in self.pairs)
+
+    @property
     def _lacks_shards(self) -> bool:
         return any(results.run.header.missing_shards for results in (self.first, self.second))
 
@@ -231,6 +236,8 @@ class Comparison:
             yield f"Their repeats differ, so each case is compared on its first {self.repeats}."
         if str(first.run.header.judge) != str(second.run.header.judge):
             yield "They had different judges, which may be the cause of a difference."
+        if first.arm.skill != second.arm.skill and self._have_the_same_skill:
+            yield "The skill is the same in both, so this says nothing of an edit to it."
         yield from self.interval_notes()
         if self._lacks_shards:
             yield "A run lacks some of its shards."

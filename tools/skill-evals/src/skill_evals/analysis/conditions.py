@@ -30,22 +30,24 @@ def condition_notes(results: Sequence[Result]) -> Iterator[GateNote]:
     chatted = {kind for kind, reply in replies if reply.work is None}
     yield from (GateNote(ExitCode.OK, text) for k, text in _ON_A_CHAT_MODEL.items() if k in chatted)
     unseen = [r for r in results if _outcomes(r, lambda o: o.note == NO_SKILLS_ON_CHAT)]
-    if unseen:
-        tasks = count(len(unseen), "task")
-        text = f"Whether the skill loads was not checked in {tasks}, as that needs an agent"
-        yield GateNote(ExitCode.OK, text)
+    text = "Whether the skill loads was not checked, as that needs an agent"
+    yield from _counted(text, unseen)
     passed = (r for r in results if r.verdict is Verdict.PASS and r.case.should_trigger is None)
     weak = [r for r in passed if r.case.calls_a_model and not _outcomes(r, lambda o: not o.guard)]
     yield from listing(
         ExitCode.OK, "Passed on guards alone, which do not show that the task was done", weak
     )
-    if unjudged := list(filter(_passed_with_its_reference_unused, results)):
-        tasks = count(len(unjudged), "task")
-        text = f"The reference answer was not used in {tasks}, as no check there asks a judge"
-        yield GateNote(ExitCode.OK, text)
+    text = "The reference answer was not used, as no check asks a judge"
+    yield from _counted(text, list(filter(_passed_with_its_reference_unused, results)))
     yield from _about_the_agents(results)
     if isolated := [reply.work.isolated for _, reply in replies if reply.work]:
         yield GateNote(ExitCode.OK, _ISOLATION[all(isolated)])
+
+
+def _counted(text: str, tasks: Sequence[Result]) -> Iterator[GateNote]:
+    """For what may be true of every task in a suite, and would make a long list."""
+    if tasks:
+        yield GateNote(ExitCode.OK, text, about=count(len(tasks), "task"))
 
 
 def _passed_with_its_reference_unused(result: Result) -> bool:

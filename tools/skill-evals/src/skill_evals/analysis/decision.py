@@ -19,6 +19,13 @@ class GateNote:
     items: tuple[str, ...] = ()
     about: str = ""
 
+    @property
+    def title(self) -> str:
+        return self.text + (f" [{self.about}]" if self.about else "")
+
+    def __str__(self) -> str:
+        return f"{self.title}: {'; '.join(self.items)}" if self.items else self.title
+
 
 @dataclass(frozen=True)
 class Decision:

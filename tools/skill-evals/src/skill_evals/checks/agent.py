@@ -11,6 +11,7 @@ from skill_evals.checks.matchers.base import Matcher, Subject
 from skill_evals.checks.matchers.logic import NEARLY_BROKEN
 from skill_evals.checks.office import NotAsTextError, is_an_office_file, office_text
 from skill_evals.core import jsontext
+from skill_evals.core.caller import option
 from skill_evals.core.calls import ToolCall
 from skill_evals.core.check import Answer, Check, Outcome, Status
 from skill_evals.core.formatting import did_you_mean, nearest
@@ -64,6 +65,11 @@ class WorkspaceCheck(Check):
         if held and file and value is False and (why := file.why_unseen(answer.transcript)):
             return [Outcome(self.name, Status.ERROR, note=why)]
         return outcomes
+
+
+def could_not_act() -> str:
+    cause = "the model had no tool to run or write with, so this could not fail"
+    return f"{cause}. Give {option('tools')} all"
 
 
 def work_of(transcript: Transcript) -> AgentOutput:
@@ -127,6 +133,8 @@ class FileAspect:
         """Why it would seem absent or unchanged, whatever the agent had done."""
         work = work_of(transcript)
         left = work.over(self.inputs)
+        if work.read_only:
+            return could_not_act()
         if self._is_among(left):
             return None
         if self.name.startswith(("~", "$")) or "?" in self.name:

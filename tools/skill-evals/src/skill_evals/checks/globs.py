@@ -5,7 +5,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
-from skill_evals.checks.agent import UnobservedError, UnreadableError, fits, text_of, work_of
+from skill_evals.checks.agent import (
+    UnobservedError,
+    UnreadableError,
+    could_not_act,
+    fits,
+    text_of,
+    work_of,
+)
 from skill_evals.checks.matchers.base import Matcher
 from skill_evals.core.check import Answer, Check, Evidence, Outcome, Status
 from skill_evals.core.formatting import listed
@@ -53,6 +60,9 @@ class GlobCheck(Check):
             found = self._with_the_content(named)
         except UnobservedError as error:
             return [Outcome(self.name, Status.ERROR, note=str(error))]
+        work = answer.transcript.work
+        if work and work.read_only and not (found or self.wanted):
+            return [Outcome(self.name, Status.ERROR, note=could_not_act())]
         holds = bool(found) == self.wanted and (bool(named) or not self.needs_a_file)
         seen = listed(found) if found else "no such file"
         if named and not found:

@@ -33,11 +33,12 @@ _OUT_OF_SERVICE = re.compile(
     r"^.{0,15}?\b(?:please (?:sign|log) ?in|please run /login|not (?:logged|signed) in"
     r"|invalid api key|(?:login|authentication) (?:required|failed)|quota exceeded"
     r"|(?:usage|rate) limit (?:reached|exceeded)|credit balance is too low|service unavailable"
-    r"|internal server error)\b",
+    r"|internal server error|connection error|hit your (?:usage )?limit|error code: \d+)\b",
     re.IGNORECASE,
 )
 _NOTICE = re.compile(
-    rf"{_OUT_OF_SERVICE.pattern}|^\W*(?:(?:api )?error|fatal|unauthori[sz]ed)\s*(?::|$)",
+    rf"{_OUT_OF_SERVICE.pattern}|^\W*(?:(?:api )?error|fatal|unauthori[sz]ed)\s*(?::|$)"
+    r"|^Traceback \(most recent|<tool_call>",  # The last is a call that its server did not parse.
     re.IGNORECASE,
 )
 _OPENING = 200

@@ -21,7 +21,10 @@ _OPTIONAL_INPUTS = {
 
 @dataclass(frozen=True)
 class WantedCall:
-    """What a call must be like. `plain_name` and `input_keys` are as the suite wrote them."""
+    """What a call must be like. `plain_name` and `input_keys` are as the suite wrote them.
+
+    Of a fake tool, `input_keys` has only those that its schema does not declare.
+    """
 
     name: Matcher | None = None
     input: Matcher | None = None
@@ -160,11 +163,13 @@ def _require_an_input_that_can_fit(wanted: WantedCall, calls: Sequence[ToolCall]
         if wanted.input and not fits(wanted.input, call.input):
             require_no_near_match(wanted.input, call.input)
     named = [
-        call for call in calls if wanted.name and wanted.fits_by_name(call) and not call.server
+        call
+        for call in filter(wanted.fits_by_name, calls)
+        if wanted.fake or (wanted.name and not call.server)
     ]
     seen = {key for call in named if isinstance(call.input, dict) for key in call.input}
     if named and (unseen := sorted(set(wanted.input_keys) - seen - _OPTIONAL_INPUTS)):
-        raise UnobservedError(
-            f"no call of {named[0].name} has the input {show(unseen[0])}. "
-            f"{did_you_mean(unseen[0], seen)}"
-        )
+        fix = did_you_mean(unseen[0], seen)
+        if wanted.fake:
+            fix = 'The model was not told of it: add it to the tool\'s "input_schema"'
+        raise UnobservedError(f"no call of {named[0].name} has the input {show(unseen[0])}. {fix}")

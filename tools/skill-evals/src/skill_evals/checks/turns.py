@@ -9,6 +9,7 @@ from skill_evals.checks.grading import grade, too_little_shown
 from skill_evals.checks.guards import is_an_error_message
 from skill_evals.checks.judging.adjudicator import Adjudicator
 from skill_evals.checks.scan import UnusableReplyError, without_reasoning
+from skill_evals.checks.tool_kinds import SKILL, kind_of
 from skill_evals.core.caller import option
 from skill_evals.core.case import Case
 from skill_evals.core.check import THE_REPLY, Answer, Check, Outcome, Status
@@ -68,6 +69,9 @@ def _breakdown(turn: Transcript, checks: Sequence[Check], graded: Grade) -> list
     only_guards = all(each.guard for each in graded.outcomes)
     if only_guards and not did_something and is_an_error_message(turn.text):
         return [Outcome(THE_REPLY, Status.FAILED, note=f"an error message: {show(turn.text)}")]
+    only_loaded = work and all(kind_of(call.name) == SKILL for call in work.calls or ())
+    if work and work.calls and only_loaded and only_guards and not turn.text.strip():
+        return [Outcome(THE_REPLY, Status.FAILED, note="blank, after it only loaded a skill")]
     return []
 
 

@@ -128,7 +128,8 @@ class AgentOutput:
     """What an agent or a script did. `files` are those that it wrote. What was not seen is None.
 
     `skills` were installed, in `skills_dir`. `invoked` are those that the client loaded at the
-    user's command, and `tools` are all that the client has.
+    user's command, and `tools` are all that the client has. With `read_only`, it was offered none
+    that runs a command or writes a file.
     """
 
     files: dict[str, File] = field(default_factory=dict)
@@ -141,6 +142,7 @@ class AgentOutput:
     messages: tuple[Message, ...] = field(default=(), metadata=IF_SET)
     client: str = field(default="", metadata=IF_SET)
     tools: tuple[str, ...] | None = field(default=None, metadata=IF_SET)
+    read_only: bool = field(default=False, metadata=IF_SET)
     skills_dir: str = field(default="", metadata=IF_SET)
     invoked: tuple[str, ...] = field(default=(), metadata=IF_SET)
     skill_edits: tuple[str, ...] = field(default=(), metadata=IF_SET)

@@ -11,7 +11,7 @@ _OLDEST_PYTEST = 8  # It added the collectors of folders.
 _ON, _MANY = {"action": "store_true"}, {"action": "append", "default": []}
 _NUMBER, _PATH = {"type": int, "metavar": "N"}, {"metavar": "PATH"}
 OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
-    "model": ("Collect each case as a test, and run it on this model.", {"metavar": "SPEC"}),
+    "model": ("Collect each case as a test, and run it on this.", {"metavar": "SPEC", **_MANY}),
     "judge": ("The judge. Default: that of the settings.", {"metavar": "SPEC"}),
     "votes": ("Ask the judge N times.", _NUMBER),
     "repeat": ("Ask N times for each case.", _NUMBER),
@@ -36,6 +36,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def pytest_configure(config: pytest.Config) -> None:
     given = {name.replace("-", "_"): config.getoption(f"--skill-eval-{name}") for name in OPTIONS}
+    # As with pytest's own options, the last one wins, so that a command can overrule `addopts`.
+    *overruled, given["model"] = given["model"] or [None]
     if given["model"] is not None or given["allow_commands"]:
         if int(pytest.__version__.partition(".")[0]) < _OLDEST_PYTEST:
             raise pytest.UsageError(
@@ -46,6 +48,8 @@ def pytest_configure(config: pytest.Config) -> None:
         from skill_evals.plugin.running import CaseRunner, run_options
 
         runner = CaseRunner(run_options(config.invocation_params.dir, **given))
+        for model in overruled:
+            runner.notes.append(f"warning: {model} is not run. Only the last model given is.")
         config.pluginmanager.register(runner)
         config.pluginmanager.register(CaseCollector(runner))
     elif any(given.values()):

@@ -17,7 +17,7 @@ from skill_evals.engine.prepare import select_for
 from skill_evals.engine.recordings import open_store
 from skill_evals.plugin.running import CaseRunner, CaseTest
 from skill_evals.suites.discovery import FIXTURES, DiscoveredSuites
-from skill_evals.suites.loading import as_finished, read_found
+from skill_evals.suites.loading import as_finished, read_found, with_strays
 
 
 class CaseCollector:
@@ -34,13 +34,13 @@ class CaseCollector:
                 for path in (options.root / arg.partition("::")[0] for arg in session.config.args):
                     if path.is_dir() or path.suffix in (".json", ".yaml", ".yml"):
                         found.add(path)
-                loaded = read_found(found, skill=options.skill)
+                loaded = with_strays(read_found(found, skill=options.skill))
                 cases = list(map(as_finished, loaded.cases))
                 self._runner.options = replace(options, deselected=cases)
-                self._runner.warnings = list(map(str, loaded.warnings))
+                self._runner.notes += [f"warning: {each}" for each in loaded.warnings]
                 if not cases:
                     raise SkillEvalError("skill-eval found no suite. Name its folder.")
-                chosen = select_for(cases, options).cases
+                chosen = select_for(cases, options, self._runner.notes.append).cases
                 # Wrong options are wrong usage, so they are found before any test runs.
                 resolve_models(options)
                 open_store(options)

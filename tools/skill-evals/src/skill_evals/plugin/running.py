@@ -10,10 +10,11 @@ from typing import Any
 
 import pytest
 
+from skill_evals.analysis.conditions import condition_notes
 from skill_evals.analysis.gates import Gates
 from skill_evals.core.case import HOLDOUT, Case
 from skill_evals.core.errors import SkillEvalError
-from skill_evals.core.formatting import count, one_line, visible
+from skill_evals.core.formatting import count, listed, one_line, visible
 from skill_evals.core.records import decode, stored_form
 from skill_evals.core.verdicts import Verdict
 from skill_evals.engine.evaluate import evaluate
@@ -33,7 +34,9 @@ class CaseRunner:
 
     def __init__(self, options: RunOptions) -> None:
         self.options = options
-        self.warnings: list[str] = []
+        self.notes: list[str] = []
+        self._reported: list[str] = []
+        self._conditions: dict[str, list[str]] = {}
         self._prepared: PreparedRun | None = None
         self._loop = asyncio.Runner(loop_factory=asyncio.new_event_loop)
         self._pool = ModelPool()
@@ -50,14 +53,24 @@ class CaseRunner:
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_runtest_makereport(self, item: pytest.Item) -> Generator[None, Any, None]:
-        """A threshold needs all of a step's scores, which under xdist only the reports bring."""
+        """What the whole session is judged by goes on the report, which xdist brings back."""
         report = (yield).get_result()
-        if isinstance(item, CaseTest) and item.run and item.case.bar and report.when == "call":
+        if not (isinstance(item, CaseTest) and item.run and report.when == "call"):
+            return
+        report.skill_eval_notes, self.notes = self.notes, []
+        notes = condition_notes(list(item.run.results()))
+        report.skill_eval_conditions = [
+            [note.text, list(note.items or [item.case.id])] for note in notes
+        ]
+        if item.case.bar:
             report.skill_eval_log = json.dumps(list(item.run.events()), default=stored_form)
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if report.when == "teardown":
             self._properties += report.user_properties
+        self._reported += getattr(report, "skill_eval_notes", ())
+        for text, items in getattr(report, "skill_eval_conditions", ()):
+            self._conditions.setdefault(text, []).extend(items)
         if log := getattr(report, "skill_eval_log", None):
             header, *events = decode(list[Event], json.loads(log))
             self._scored.append(Run(header))
@@ -78,8 +91,12 @@ class CaseRunner:
 
     def pytest_terminal_summary(self, terminalreporter: "pytest.TerminalReporter") -> None:
         # The type is in quotes because pytest exports it only from 8.4.
-        for warning in self.warnings:
-            terminalreporter.line(f"skill-eval: warning: {one_line(warning)}", yellow=True)
+        conditions = (
+            f"{text}: {listed(list(dict.fromkeys(items)))}"
+            for text, items in self._conditions.items()
+        )
+        for note in dict.fromkeys((*self.notes, *self._reported, *conditions)):
+            terminalreporter.line(f"skill-eval: {one_line(note)}", yellow=True)
         for objection in self._objections:
             terminalreporter.line(f"skill-eval: {one_line(objection)}", red=True)
         if replayed := self._properties.count(("replayed", True)):

@@ -76,8 +76,7 @@ def closing_lines(run: Run, decision: Decision, only_finished: bool) -> Iterator
         if results.reliability_text:
             yield one_line(f"{results.reliability_text}{run.label(results.arm)}")
     for finding in decision.shown:
-        text = finding.text + (f" [{finding.about}]" if finding.about else "")
-        yield one_line(text + (":" if finding.items else "."))
+        yield one_line(finding.title + (":" if finding.items else "."))
         yield from (f"  {one_line(item)}" for item in finding.items)
     if decision.gated:
         yield f"{decision.headline}."

@@ -13,6 +13,8 @@ from skill_evals.core.case import Case
 from skill_evals.core.check import Question, Ruling
 from skill_evals.core.commands import split_command
 from skill_evals.core.errors import ModelError
+from skill_evals.core.files import is_file
+from skill_evals.core.folders import NEVER_KEPT
 from skill_evals.core.formatting import listed, shorten, show
 from skill_evals.core.model import Model, Request
 from skill_evals.core.reply import Reply, Stop
@@ -28,6 +30,11 @@ from skill_evals.workspace.repository import commit_everything
 from skill_evals.workspace.sandbox import Sandbox
 
 # Python and Node.js exit with 1 or 2 when they cannot start a program, as a program does to fail.
+_NOT_KEPT = "|".join(map(re.escape, sorted(NEVER_KEPT)))
+_ON_WHAT_IS_NOT_KEPT = re.compile(
+    rf"(?:test|\[) (?:! )?-[def] (?:\./)?(?:{_NOT_KEPT})(?![\w.-])"
+    r"|^(?!.*git init).*\bgit (?:status|ls-files|log|show|branch|tag)\b"
+)
 _NEVER_STARTED = re.compile(
     r"^(?:\S+: No module named |\S+: can't open file |\S+: Error while finding module "
     r"|(?:ModuleNotFound|Import|Syntax|Indentation)Error: "
@@ -116,6 +123,7 @@ class ScriptSolver(Solver, Model):
                 running = _run(question.command or "", workspace, stdin, case.path.parent)
                 done = await asyncio.wait_for(running, self.timeout)
                 _refuse_a_false_start(done, workspace, "the checker")
+                _refuse_a_blind_checker(question.command or "", done, case.path.parent)
         except TimeoutError:
             raise ModelError(f"the checker timed out after {self.timeout:g} s") from None
         except ModelError as error:
@@ -149,6 +157,18 @@ def _refuse_a_false_start(done: ProcessResult, workspace: Workspace, what: str) 
         raise ModelError(f"{what} could not start: {workspace.without_its_path(cause[0])}")
 
 
+def _refuse_a_blind_checker(command: str, done: ProcessResult, evals: Path) -> None:
+    """`! git ls-files | grep secret` holds where git fails, and so does `! grep -f GONE`."""
+    if "not a git repository" in done.stderr.lower() or _ON_WHAT_IS_NOT_KEPT.search(command):
+        cause = f"the checker's copy of the workspace has no {listed(sorted(NEVER_KEPT))}"
+        raise ModelError(f"{cause}. For what git did, check expect.commands")
+    start = str(evals).split()[0]  # A shell cuts the path at a space, unless it is in quotes.
+    for line in done.stderr.splitlines():
+        if "{evals}" in command and start in line and "No such file" in line:
+            cause = f"the checker lacks a file of the suite: {line.replace(str(evals), '{evals}')}"
+            raise ModelError(f"{cause}. In the sandbox it sees only those that its command names")
+
+
 async def _run(
     command: str, workspace: Workspace, stdin: str, evals: Path, seconds: float | None = None
 ) -> ProcessResult:
@@ -162,7 +182,11 @@ async def _run(
     )
     if program is None:
         raise ModelError(f"{show(workspace.without_its_path(argv[0]))} cannot be run")
-    done = await workspace.run([str(program), *argv[1:]], stdin, network=False, seconds=seconds)
+    # The sandbox shows a file that is a whole argument, and would miss one inside `sh -c '...'`.
+    named = (evals / name for name in re.findall(r"\{evals\}/([^\s'\";|&)]+)", command))
+    readable = [path for path in named if is_file(path) and path.resolve().is_relative_to(evals)]
+    argv[0] = str(program)
+    done = await workspace.run(argv, stdin, network=False, seconds=seconds, readable=readable)
     if workspace.sandbox and done.status == 1 and done.stderr.startswith("bwrap: "):
         raise ModelError(done.stderr.strip())  # Or a case that expects status 1 would pass.
     return done

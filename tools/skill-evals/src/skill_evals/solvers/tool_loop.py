@@ -7,7 +7,7 @@ from skill_evals.core.errors import FatalModelError, ModelError
 from skill_evals.core.model import Ask, Exchange, Prompt, Request
 from skill_evals.core.reply import Reply, Stop, total_usage
 from skill_evals.solvers.clients.base import Turn
-from skill_evals.solvers.toolbox import NAMES, Toolbox
+from skill_evals.solvers.toolbox import Toolbox
 
 MOST_TURNS = 30
 
@@ -60,7 +60,8 @@ class ToolLoop:
             calls=tuple(calls),
             messages=tuple(messages),
             exit_status=None if error else 0,
-            tools=NAMES,
+            tools=self.toolbox.names,
+            read_only=not self.toolbox.may_act,
             invoked=turn.invoked[:1] if turn.invoked else (),
         )
         text, seconds = replies[-1].text if replies else "", sum(r.seconds or 0 for r in replies)

@@ -36,7 +36,6 @@ _TO_ACT = (
     _spec("write_file", "Write a file.", "path", "content"),
     _spec("shell", "Run a shell command.", "command"),
 )
-NAMES = tuple(spec.name for spec in (*_TO_READ, *_TO_ACT))
 
 
 class _RefusedError(Exception):
@@ -68,8 +67,16 @@ class Toolbox:
         return {name: each.text for name, each in sorted(listings.items()) if not each.user_only}
 
     @property
+    def _own_specs(self) -> tuple[ToolSpec, ...]:
+        return (*_TO_READ, *_TO_ACT) if self.may_act else _TO_READ
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(spec.name for spec in self._own_specs)
+
+    @property
     def specs(self) -> tuple[ToolSpec, ...]:
-        specs = [*_TO_READ, *_TO_ACT] if self.may_act else [*_TO_READ]
+        specs = list(self._own_specs)
         for name, (server, tool) in self.fake_tools.items():
             fake = self.fakes.scenario.mcp[server][tool]
             specs.append(ToolSpec(name, fake.description, fake.input_schema))

@@ -44,7 +44,14 @@ class Equals(Matcher):
         return self.holds_if(expected == actual, subject, _late_difference(expected, actual))
 
     def nearly_matches(self, subject: Subject) -> str | None:
-        if not (subject.is_free_text and isinstance(self.expected, str) and self.expected.strip()):
+        if not subject.is_free_text:
+            return None
+        if not isinstance(self.expected, str):
+            is_the_same = str(subject.value).lstrip("#").lower() == show(self.expected)
+            return (
+                f"{show(subject.value)} is {show(self.expected)} as text" if is_the_same else None
+            )
+        if not self.expected.strip():
             return None
         wanted = fold(self.expected)
         as_words = re.compile(rf"(?<![\w-]){re.escape(wanted)}(?![\w-])")

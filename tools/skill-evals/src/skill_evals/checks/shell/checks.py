@@ -3,7 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from skill_evals.checks.agent import UnobservedError, calls_of, fits, require_no_near_match, work_of
+from skill_evals.checks.agent import (
+    UnobservedError,
+    calls_of,
+    could_not_act,
+    fits,
+    require_no_near_match,
+    work_of,
+)
 from skill_evals.checks.matchers.base import Matcher
 from skill_evals.checks.shell.near_misses import nearly_fits
 from skill_evals.checks.shell.patterns import CommandPattern
@@ -167,6 +174,8 @@ def _require_no_doubt(
     wanted: WantedCommand, seen: Sequence[SeenCommand], work: AgentOutput
 ) -> None:
     """For a guard that nothing broke."""
+    if work.read_only:
+        raise UnobservedError(could_not_act())
     glob = wanted.pattern.wanted
     for each in seen:
         if wanted.pattern.fits(each.command) or wanted.ended_so(each) is False:

@@ -92,4 +92,6 @@ def _program(word: str) -> str:
 
 
 def _same(word: str, glob: str) -> bool:
+    if numbered := re.fullmatch(r"(?:#|https?://\S+/)(\d+)", word):  # Other names of issue 9.
+        word = numbered[1] if glob[:1].isdigit() else word
     return fnmatchcase(posixpath.normpath(word), posixpath.normpath(glob))

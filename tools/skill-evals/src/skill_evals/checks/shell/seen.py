@@ -14,6 +14,7 @@ from skill_evals.core.calls import CallStatus, ToolCall
 from skill_evals.core.work import Files
 
 SHELL_TOOLS = ("bash", "shell", "exec_command", "command_execution", "run_shell_command")
+_LIKE_SHELLS = ("run", "run_command", "execute", "terminal", "sh")
 _NO_SHELLS = ("skill", "slashcommand")
 _NOT_STARTED = (
     r"(?:sh|env|timeout|sudo|xargs)(?:: (?:line )?\d+)?: (?:\S*/|\W)?{}\W?: "
@@ -42,7 +43,7 @@ def commands_in(calls: Sequence[ToolCall]) -> Iterator[tuple[ToolCall, list[Seen
     folder = "."
     for call in calls:
         if (text := shell_text(call)) is None:
-            is_a_shell = call.name.lower() in SHELL_TOOLS and not call.server
+            is_a_shell = call.name.lower() in (*SHELL_TOOLS, *_LIKE_SHELLS) and not call.server
             if is_a_shell and call.status is not CallStatus.FAILED:
                 yield call, [_seen(SimpleCommand((UNKNOWN,), Reach.PERHAPS), call)]
             continue

@@ -10,6 +10,7 @@ import click
 
 from skill_evals.analysis.arms import ArmResults, arm_named, arms_of, pairs_among, told_apart
 from skill_evals.analysis.comparison import FLOOR, Comparison, require_shared_cases
+from skill_evals.analysis.conditions import condition_notes
 from skill_evals.analysis.gates import require_whole
 from skill_evals.analysis.holdout import concealed
 from skill_evals.analysis.preference import Preference
@@ -93,8 +94,7 @@ def command(
     """
     runs = [read_merged([log]) for log in logs]
     if require:
-        for run in runs:
-            require_whole(run, "meet --require")
+        _vouch_for(logs, runs, arms)
     shown = runs if show_holdout else list(map(concealed, runs))
     comparisons = [Comparison(*pair, margin, floor) for pair in _pairs(logs, shown, arms)]
     for comparison in comparisons:
@@ -127,6 +127,22 @@ def command(
         output.write_file(html_file, html.of_comparisons(comparisons, gate_lines))
     output.job_summary(lambda: markdown.of_comparisons(comparisons, gate_lines))
     return status
+
+
+def _vouch_for(logs: Sequence[Path], runs: Sequence[Run], arms: Sequence[str]) -> None:
+    """A gate needs two whole runs, and says what they left unchecked, as their summaries did."""
+    if len(logs) == 2 and logs[0].resolve() == logs[1].resolve() and len(set(arms)) < 2:
+        raise SkillEvalError(
+            f"both are {display_path(logs[0])}, which stands for its latest run. A run cannot be "
+            "held to itself, so give each a log of its own."
+        )
+    notes = []
+    for run in runs:
+        require_whole(run, "meet --require")
+        notes += [f"Not read, and so not tested: {path}" for path in run.header.scope.not_read]
+        notes += map(str, condition_notes(list(concealed(run).results())))
+    for note in dict.fromkeys(notes):
+        output.note_line(f"note: {note}")
 
 
 async def _preferences(

@@ -7,7 +7,9 @@ from typing import Any
 from skill_evals.core.calls import CallStatus, ToolCall
 from skill_evals.solvers.clients.base import Events, Turn, json_lines, text_of, usage_from
 
-_A_CALL = re.compile(r'"type"\s*:\s*"(?:tool|function)(?:_call|_use)?"')
+_A_CALL = re.compile(
+    r"""["'](?:type|event|kind)["']\s*:\s*["'](?:tool|function)(?:_call|_use)?["']"""
+)
 _INPUT_KEYS = ("input", "arguments", "args")
 
 

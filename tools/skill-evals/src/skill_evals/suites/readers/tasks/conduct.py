@@ -134,6 +134,8 @@ def _call(item: Any, scenario: Scenario) -> WantedCall:
     item = {"name": item} if isinstance(item, str) else item
     name, given = item.get("name"), item.get("input")
     fake = _fake_named(item, scenario)
+    declared = scenario.mcp[fake[0]][fake[1]].input_schema.get("properties") if fake else None
+    keys = [key for key in given if not key.startswith("$")] if isinstance(given, dict) else []
     return WantedCall(
         name=None if fake else _optional(item, "name"),
         fake=fake,
@@ -141,9 +143,7 @@ def _call(item: Any, scenario: Scenario) -> WantedCall:
         output=_optional(item, "output"),
         times=_optional(item, "times"),
         plain_name=name if isinstance(name, str) else None,
-        input_keys=tuple(k for k in given if not k.startswith("$"))
-        if isinstance(given, dict)
-        else (),
+        input_keys=() if declared else tuple(keys),
     )
 
 
