@@ -9,11 +9,14 @@ EVALS := tools/skill-evals/evals
 .PHONY: demo test test-clients capture-streams lint audit format docs docs-update bench wheel-test
 
 # These small models really do fail cases, so here exit status 1 is the expected one.
-demo: $(VENV)/.installed
+demo: $(VENV)/.installed-serve
+	rm -f .skill-eval/demo.html
 	$(BIN)/skill-eval $(EVALS)/issue-triage/step-1-classify \
 	  --model smollm2-360m --model smollm2-1.7b --replay tools/skill-evals/recordings \
 	  --html .skill-eval/demo.html || test $$? -eq 1
+	@test -s .skill-eval/demo.html
 	@echo "Open .skill-eval/demo.html to see every prompt, reply and check."
+	@echo "Or open the workbench, with this run and our suites: $(BIN)/skill-eval serve"
 
 test: $(VENV)/.installed-dev
 	$(BIN)/python -m pytest -n auto
@@ -48,8 +51,9 @@ docs-update: $(VENV)/.installed
 	$(BIN)/python $(SCRIPTS)/generate_docs.py
 	$(BIN)/python $(SCRIPTS)/site_pages.py --update
 
-bench: $(VENV)/.installed $(PEERS)/.installed
+bench: $(VENV)/.installed-dev $(PEERS)/.installed
 	$(BIN)/python $(BENCHMARKS)/stub_call.py
+	$(BIN)/python $(BENCHMARKS)/pages.py
 	$(BIN)/python $(BENCHMARKS)/speed.py $(PEERS)/bin/python
 
 wheel-test:
@@ -63,6 +67,10 @@ $(PEERS)/.installed: $(BENCHMARKS)/contenders/requirements.txt
 $(VENV)/.installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+$(VENV)/.installed-serve: $(VENV)/.installed
+	$(BIN)/python -m pip install --quiet --editable '.[serve]'
 	touch $@
 
 $(VENV)/.installed-dev: $(VENV)/.installed

@@ -52,6 +52,7 @@ nav:
       - Tutorial:
           - docs/writing.md
           - docs/loop.md
+          - docs/workbench.md
       - How-to:
           - docs/auditing.md
           - docs/judged.md

@@ -10,6 +10,7 @@ import pytest
 from skill_evals.solvers.clients.model import AgentModel
 from support import streams
 from support.project import json_lines, run
+from support.scenario_suite import BEHAVIOURS, write_scenario
 
 LONGEST_TEXT = 500
 # Codex's records of its own set-up, which are large and say nothing of what was done.
@@ -88,3 +89,15 @@ def test_capture(project, scripted, monkeypatch, client, session):
     [text] = captured
     (streams.FOLDER / client).mkdir(parents=True, exist_ok=True)
     (streams.FOLDER / client / f"{session}.json").write_text(f"{text}\n", encoding="utf-8")
+
+
+@pytest.mark.parametrize("behaviour", ["well", "deletes too much"])
+def test_capture_a_run_of_the_scenario(project, scripted, monkeypatch, behaviour):
+    write_scenario(project, monkeypatch)
+    scripted.script, verdict, _ = BEHAVIOURS[behaviour]
+    models = (f"--model={streams.MODELS[client]}" for client in ("claude", "codex", "opencode"))
+    consent = ("--sandbox", "--allow-commands")
+    done = run("skills/disk-cleaner", *models, *consent, "--jobs=1", "--out=log")
+    assert done.verdicts == [verdict] * 3
+    log = streams.FOLDER / f"scenario-{behaviour.replace(' ', '-')}.jsonl"
+    log.write_text(project.read("log"), encoding="utf-8")

@@ -44,8 +44,8 @@ def test_it_runs_in_the_sandbox_and_replays_with_no_consent(project, scripted, m
     scripted.requests.clear()
     done = run(*LOOP[:2], "--model=openai:m", "--replay=recs", "-v", "--html=r.html")
     assert (done.verdict, scripted.requests) == ("PASS", [])
-    for text in (done.out, project.read("r.html")):
-        assert "Turn 2: Calls of stubs" in text
+    assert "Turn 2: Calls of stubs" in done.out
+    assert "Stub docker" in project.read("r.html")
 
 
 @pytest.mark.parametrize(

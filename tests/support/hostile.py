@@ -2,3 +2,4 @@
 
 MARKUP = "</script><b>bold</b> a|b a\\|b ``` @everyone ::error:: [/red] ##[error]x ]]> ![i](x)"
 HOSTILE = f"{MARKUP} \x1b[2J \x00 \ufffe\n::error::forged\n```\n# heading"
+ATTACK = f"<img src=x onerror=alert(1)><!--<script>{HOSTILE}"

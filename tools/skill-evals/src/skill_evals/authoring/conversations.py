@@ -14,8 +14,10 @@ from skill_evals.core.formatting import shorten
 from skill_evals.core.reply import Reply
 from skill_evals.core.scenario import StubCall
 from skill_evals.core.verdicts import Verdict
+from skill_evals.runlog.events import CaseEvent
 from skill_evals.runlog.files import read_run
 from skill_evals.runlog.lookup import case_in, first_unpassed
+from skill_evals.runlog.run import Trial
 from skill_evals.solvers.clients import saved
 from skill_evals.solvers.clients.base import json_lines
 
@@ -89,17 +91,19 @@ def _of_a_trial(log: Path, wanted: str | None) -> Conversation:
         raise InputError.at(log, f"{case_id} is a holdout case, which a draft would give away.")
     if not trials or not case.calls_a_model:
         raise InputError.at(log, f"has no model's reply to {case_id}. Give another --trial.")
-    trial = min(trials, key=lambda each: each.grade.verdict is not Verdict.FAIL)
+    return conversation_of(case, min(trials, key=lambda t: t.grade.verdict is not Verdict.FAIL))
+
+
+def conversation_of(case: CaseEvent, trial: Trial) -> Conversation:
     assert trial.reply is not None
-    written = [turn.get("user", "") for turn in case.expected.get("turns") or []]
-    exchanges = list(_exchanges(trial.reply, [case.user, *written[1:]]))
+    exchanges = list(_exchanges(trial.reply, [case.user, *case.later_turns]))
     doubts = ["The log lacks the case's starting files and set-up. Add any that it needs."]
     if reasons := trial.grade.reasons:
         why = shorten(reasons[0], 200)
         doubts.append(f"The trial did not pass, so these checks may ask for its mistake: {why}")
-    skill = case_id.partition("/")[0].rpartition(":")[2]
+    skill = case.skill_name.rpartition(":")[2]
     skills = [skill, *(name for each in exchanges for name in each.skills)]
-    return Conversation(f"a trial of {case_id}", exchanges, skills, doubts=doubts)
+    return Conversation(f"a trial of {case.id}", exchanges, skills, doubts=doubts)
 
 
 def _exchanges(reply: Reply, messages: Sequence[str]) -> Iterator[Exchange]:

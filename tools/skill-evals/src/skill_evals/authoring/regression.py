@@ -23,7 +23,12 @@ _CONTEXT = ("corpus.json", "reporter-roster.json")
 def regression_files(
     folder: Path, step: Step, tags: Sequence[str], log: Path, wanted: str | None
 ) -> Files:
-    case, trial = _find(log, wanted)
+    return files_from(*_find(log, wanted), folder, step, tags, log)
+
+
+def files_from(
+    case: CaseEvent, trial: Trial, folder: Path, step: Step, tags: Sequence[str], log: Path
+) -> Files:
     assert trial.reply is not None
     got = {outcome.name: outcome.actual for outcome in trial.grade.outcomes}
     hints = {

@@ -36,12 +36,16 @@ _GROUPS = {
         "label": "Rule on judged checks yourself",
         "calibrate": "Set a judge against labels",
     },
-    "More": {"review": "Run skills' checks on a document", "learn": "Take the course"},
+    "More": {
+        "serve": "Open the workbench: runs, suites, labels and notes in a browser",
+        "review": "Run skills' checks on a document",
+        "learn": "Take the course",
+    },
 }
 _COMMANDS = tuple(name for group in _GROUPS.values() for name in group)
 _OWN_FLAGS = ("-h", "--help", "--version")
 # Commands that came after the first release.
-_ONCE_PATHS = ("init", "list", "show", "history", "improve")
+_ONCE_PATHS = ("init", "list", "show", "history", "improve", "serve")
 
 
 def _holds_a_suite(path: Path) -> bool:
@@ -81,11 +85,13 @@ class _Commands(click.Group):
         if args and args[0] not in (*_COMMANDS, *_OWN_FLAGS):
             args = ["run", *args]
         elif args and args[0] in _ONCE_PATHS and _holds_a_suite(Path(args[0])):
-            output.note(
-                f"note: {args[0]} is a folder with a suite, so that is run. For the command, start "
-                f"in another folder: cd {args[0]} && skill-eval {args[0]} .."
-            )
-            args = ["run", *args]
+            way = f"start in another folder: cd {args[0]} && skill-eval {args[0]} .."
+            if args[0] == "serve":  # It takes no path, and `run` takes no port.
+                way = "give it a port: skill-eval serve --port 0"
+            if args[0] != "serve" or not any(each.startswith("--port") for each in args):
+                cause = f"{args[0]} is a folder with a suite, so that is run"
+                output.note(f"note: {cause}. For the command, {way}")
+                args = ["run", *args]
         return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:

@@ -97,6 +97,11 @@ class Question:
     older: "Question | None" = field(default=None, compare=False, metadata={"stored": False})
 
     @property
+    def asked(self) -> str:
+        """What a person is asked to rule on."""
+        return self.criterion or "The answer supports the same conclusion as the reference."
+
+    @property
     def needs(self) -> str:
         if self.command:
             return f"needs {option('allow-commands')}"

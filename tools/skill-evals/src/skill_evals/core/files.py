@@ -1,5 +1,6 @@
 """Reading users' files, with every failure turned into a Problem."""
 
+import errno
 import io
 import json
 import os
@@ -66,6 +67,23 @@ def create_files(files: Mapping[Path, str]) -> None:
                 file.write(text.encode(errors="backslashreplace"))
         except OSError as error:
             raise InputError.at(path, f"cannot be written: {error.strerror}.") from None
+
+
+def append_line(path: Path, line: str) -> None:
+    """Adds the line whole or not at all, also where the last line lacks its ending."""
+    data = f"{line.rstrip()}\n".encode(errors="backslashreplace")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("a+b", buffering=0) as file:
+            size = file.seek(0, os.SEEK_END)
+            file.seek(max(size - 1, 0))
+            if file.read(1).strip():
+                data = b"\n" + data
+            if file.write(data) != len(data):
+                file.truncate(size)
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+    except OSError as error:
+        raise InputError.at(path, f"cannot be written: {error.strerror}.") from None
 
 
 def write_atomically(path: Path, data: bytes) -> None:

@@ -13,14 +13,19 @@ def case_heading(case: Case) -> str:
     return one_line(f"CASE: {case.id}{skipped}")
 
 
-def case_text(case: Case) -> str:
-    parts = {
+def case_parts(case: Case) -> dict[str, str]:
+    """All that a case says, as texts by their titles."""
+    return {
         "SYSTEM PROMPT": case.prompt.system,
         "USER PROMPT": case.prompt.user,
         **(_scenario(case.input.task) if case.input.task else {}),
         "EXPECTED": json.dumps(case.expected, indent=2, ensure_ascii=False),
     }
-    sections = (f"--- {title} ---\n{visible(text).rstrip()}\n" for title, text in parts.items())
+
+
+def case_text(case: Case) -> str:
+    parts = case_parts(case).items()
+    sections = (f"--- {title} ---\n{visible(text).rstrip()}\n" for title, text in parts)
     return "\n".join([case_heading(case), *sections])
 
 

@@ -207,7 +207,16 @@ def _ends_torn(path: Path) -> bool:
         return file.read() != b"\n"
 
 
-def _lock(file: BinaryIO) -> bool:
+def is_being_written(path: Path) -> bool:
+    """Whether a run holds the log. An empty one is left alone, as a run is about to take it."""
+    try:
+        with path.open("rb") as file:
+            return bool(file.read(1)) and not _lock(file, shared=True)
+    except OSError:
+        return False
+
+
+def _lock(file: BinaryIO, *, shared: bool = False) -> bool:
     """False if another run holds the file. The system frees the lock when its holder dies."""
     try:
         if sys.platform == "win32":
@@ -218,7 +227,7 @@ def _lock(file: BinaryIO) -> bool:
         else:
             import fcntl
 
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            fcntl.flock(file, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)
     except (BlockingIOError, PermissionError):
         return False
     except OSError:  # Some network file systems have no locks.

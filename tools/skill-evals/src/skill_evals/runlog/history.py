@@ -24,7 +24,7 @@ LAST = "last"
 _TIME = "%Y%m%d-%H%M%S"
 _ID = re.compile(r"(\d{8}-\d{6})-\w+")
 _SHORTEST_ID = 4
-_LONGEST_END = 16_000
+_LONGEST_END = 128_000  # Enough for the totals of some thousand skills.
 
 
 @dataclass(frozen=True)
@@ -35,16 +35,20 @@ class LoggedRun:
     path: Path
     is_elsewhere: bool = False
 
-    def totals(self) -> RunTotals:
-        """From the last line alone, unless the run was killed or its log is an older one."""
-        with suppress(OSError, ValueError, IndexError, RecursionError):
+    def end(self) -> EndEvent | None:
+        """Its last line, if that ends a run."""
+        with suppress(OSError, ValueError, RecursionError):
             with self.path.open("rb") as file:
                 file.seek(max(0, file.seek(0, os.SEEK_END) - _LONGEST_END))
-                last = json.loads(file.read().rstrip().splitlines()[-1])
-            end: EndEvent = records.decode(EndEvent, last)
-            if end.totals:
-                return end.totals
-        return totals_of(read_run(self.path))
+                last = file.read().rstrip().rpartition(b"\n")[2]
+            end: EndEvent = records.decode(EndEvent, json.loads(last))
+            return end
+        return None
+
+    def totals(self) -> RunTotals:
+        """From the last line alone, unless the run was killed or its log is an older one."""
+        end = self.end()
+        return end.totals if end and end.totals else totals_of(read_run(self.path))
 
     def outline(self) -> tuple[set[str], set[str]] | None:
         """The ids of its cases and the names of its arms, if its first line can tell."""

@@ -18,7 +18,7 @@ _CHECK_KEY = re.compile(
 )
 _KNOWN_NAMES = re.compile(r"(?:evals?|case|trigger_tests|promptfooconfig)\.\w+(?:\.txt)?", re.I)
 _OUR_OUTPUT = re.compile(
-    rb'\{"(?:event|label)"|\{\s+"version": \d+,\s+"(?:key|exit_status|judging)"'
+    rb'\{"(?:event|label|note)"|\{\s+"version": \d+,\s+"(?:key|exit_status|judging)"'
 )
 _UNSUPPORTED = {
     "cases on which of a skill's guides is chosen": rb'"expected_guide"\s*:',

@@ -14,6 +14,7 @@ from skill_evals.core.jsontext import dumps
 from skill_evals.core.records import newer_version
 from skill_evals.core.validation import validate
 
+LABELS = "labels.jsonl"
 FORMAT_VERSION = 1
 
 

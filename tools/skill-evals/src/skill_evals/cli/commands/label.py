@@ -11,16 +11,17 @@ from pathlib import Path
 import click
 
 from skill_evals.audit.judges.sampling import JudgedCheck, draw, judged_checks
-from skill_evals.checks.judging.labels import Labels, read_labels
+from skill_evals.checks.judging.labels import LABELS, Labels, read_labels
 from skill_evals.cli import output
 from skill_evals.cli.options.base import RUN, GroupedCommand, flag, group, value
 from skill_evals.core.check import Question
 from skill_evals.core.errors import SkillEvalError, display_path
-from skill_evals.core.files import read_text
+from skill_evals.core.files import append_line
 from skill_evals.core.formatting import count, one_line, visible
+from skill_evals.reports.views.texts import as_text
 from skill_evals.runlog.merge import read_merged
 
-DEFAULT_LABELS = Path("labels.jsonl")
+DEFAULT_LABELS = Path(LABELS)
 
 
 @click.command("label", cls=GroupedCommand)
@@ -44,7 +45,6 @@ def command(
         raise SkillEvalError(f"{display_path(logs[0])} has no judged or MANUAL check to label.")
     labeller = (by or "").strip() or _login_name()
     sample = draw(checks, read_labels(path) if path.exists() else Labels(), size)
-    start = "\n" if path.exists() and read_text(path, limited=False)[-1:].strip() else ""
     given = 0
     for number, check in enumerate(sample, 1):
         output.result("\n".join(_shown(check, f"{number} of {len(sample)}")))
@@ -52,10 +52,8 @@ def command(
         if answer == "q":
             break
         if not isinstance(answer, str):
-            output.write_file(
-                path, start + check.labelled(answer, labeller, reason).line(), append=True
-            )
-            given, start = given + 1, ""
+            append_line(path, check.labelled(answer, labeller, reason).line())
+            given += 1
     if not sample:
         output.note("Every check in this run has a label already.")
     names = shlex.join([*map(str, logs), "--labels", str(path)])
@@ -80,17 +78,10 @@ def _shown(check: JudgedCheck, position: str) -> Iterator[str]:
     yield one_line(f"[{position}] {check.case_id}, {question.name}")
     yield from _quoted("Input", check.input)
     if question.reference is not None:
-        yield from _quoted("Reference", _readable(question.reference))
-    yield from _quoted("Answer", _readable(question.candidate))
-    yield one_line(
-        question.criterion or "The answer supports the same conclusion as the reference."
-    )
+        yield from _quoted("Reference", as_text(json.loads(question.reference)))
+    yield from _quoted("Answer", as_text(json.loads(question.candidate)))
+    yield one_line(question.asked)
     yield from (one_line(f"  {level}: {anchor}") for level, anchor in question.scale)
-
-
-def _readable(encoded: str) -> str:
-    value = json.loads(encoded)
-    return value if isinstance(value, str) else json.dumps(value, indent=2, ensure_ascii=False)
 
 
 def _quoted(title: str, text: str) -> Iterator[str]:

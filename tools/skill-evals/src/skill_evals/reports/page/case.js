@@ -72,7 +72,9 @@ function showCase(run, state) {
     return;
   }
   const trials = trialsOf(entry, run);
-  const chosen = trialAt(trials, state.trial, armsIn(run, state.arm)) ?? trials[0];
+  // A note knows its arm by name, and not by its number in this page.
+  const named = state.of && `${run.arms.findIndex((arm) => arm.id === state.of) + 1}.${state.repeat}`;
+  const chosen = trialAt(trials, named || state.trial, armsIn(run, state.arm)) ?? trials[0];
   const beside = state.beside && trialAt(trials.filter((trial) => trial !== chosen), state.beside);
   const tags = entry.tags.map((tag) => [" ", element("span", "tag", tag)]);
   const model = trials.length === 1 && ` · ${chosen.title}`;
@@ -83,6 +85,7 @@ function showCase(run, state) {
   }
   if (trials.length > 1) page.append(pickerView(trials, chosen, beside, state));
   page.append(beside ? pairView([chosen, beside]) : trialView(chosen));
-  const trial = { case: entry.id, arm: run.arms[chosen.arm].id, repeat: chosen.repeat };
-  document.dispatchEvent(new CustomEvent("trialshown", { detail: { trial, arm: chosen.arm, title: chosen.title, page } }));
+  // The workbench adds its notes here.
+  const detail = { entry, arm: run.arms[chosen.arm], chosen, beside, page };
+  document.dispatchEvent(new CustomEvent("trialshown", { detail }));
 }

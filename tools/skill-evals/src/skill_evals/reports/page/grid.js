@@ -110,10 +110,10 @@ function rowView(entry, state) {
   return element("tr", { "data-case": entry.id }, title, entry.results.map(cell));
 }
 
-function showGrid(run, state, limit) {
+function showGrid(run, state, limit, leaveFilters = false) {
   const [grid, cases] = [byId("grid"), matching(run, state)];
   const head = (text) => element("th", { scope: "col" }, text);
-  showFilters(run, filtersIn(state));
+  if (!leaveFilters) showFilters(run, filtersIn(state));
   grid.tHead.replaceChildren(element("tr", "", head("Case"), run.arms.map((arm) => head(arm.name))));
   grid.tBodies[0].replaceChildren(...cases.slice(0, limit).map((entry) => rowView(entry, state)));
   byId("shown").value = `${number(cases.length)} of ${counted(run.cases.length, "case")}.`;

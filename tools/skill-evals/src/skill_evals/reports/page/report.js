@@ -1,6 +1,12 @@
 // Shows what the address asks for: the overview with its filters, or one case.
 
-const report = { run: JSON.parse(byId("data").textContent), limit: PAGE, state: {}, scrolled: null };
+const report = {
+  run: JSON.parse(byId("data").textContent),
+  state: {},
+  limit: PAGE,
+  scrolled: 0, // Where the overview was when a case was opened, and whether its summary opened it.
+  leftBySummary: false,
+};
 const pageTitle = document.title;
 
 function showAddress() {
@@ -29,15 +35,14 @@ function openOverview(state, before, filtersChanged) {
   showGrid(report.run, state, report.limit);
   if (before.case) {
     scrollTo(0, report.scrolled);
-    byId("grid").tBodies[0].rows[left]?.querySelector("a").focus({ preventScroll: openedFromTheSummary });
+    byId("grid").tBodies[0].rows[left]?.querySelector("a").focus({ preventScroll: report.leftBySummary });
   } else if (filtersChanged && !byId("filters").contains(document.activeElement)) {
     reveal(byId("cases"));
   }
 }
 
-let openedFromTheSummary = false;
 byId("overview").addEventListener("click", ({ target }) => {
-  openedFromTheSummary = byId("summary").contains(target);
+  report.leftBySummary = byId("summary").contains(target);
 });
 
 // Typing makes one entry in the history, and not one for each letter.

@@ -78,7 +78,7 @@ function stepView(index, owners, difference = {}) {
     parts.map(({ isMarked, label, style, block }) =>
       style === "folded"
         ? folded(label, block, isMarked && !isInView)
-        : [label && element("small", "", label), block()],
+        : element("div", "part", label && element("small", "", label), block()),
     ),
   );
   for (const shown of owners) shown.stepViews[index] = view;

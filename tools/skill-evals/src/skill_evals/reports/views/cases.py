@@ -10,7 +10,7 @@ from skill_evals.core.formatting import one_line, shorten
 from skill_evals.core.model import Role
 from skill_evals.core.verdicts import Verdict
 from skill_evals.reports.views.evidence import lead_of
-from skill_evals.reports.views.steps import Step, steps_of
+from skill_evals.reports.views.steps import INLINED_FILE, Step, steps_of
 from skill_evals.reports.views.texts import Texts, as_text, readable
 from skill_evals.reports.work import ran_on_an_agent
 from skill_evals.runlog.events import CaseEvent
@@ -52,7 +52,8 @@ def about(case: CaseEvent) -> str:
     """A few words on a case whose id may be only a number."""
     if case.kind is CaseKind.STEP:
         return ""
-    return one_line(shorten(name_of(case) or " ".join(case.user[:300].split()), 90))
+    task = case.user[:300].partition(INLINED_FILE)[0]
+    return one_line(shorten(name_of(case) or " ".join(task.split()), 90))
 
 
 def _result(result: Result, texts: Texts, in_progress: bool) -> Data:

@@ -19,7 +19,7 @@ from skill_evals.reports.work import ran_on_an_agent
 from skill_evals.runlog.run import Result, Trial
 
 _MOST_LINES_TO_DIFF = 5000  # The time that a diff takes can grow with the square of this.
-_INLINED_FILE = "\n\n## File: "
+INLINED_FILE = "\n\n## File: "
 
 
 class Kind(StrEnum):
@@ -85,7 +85,7 @@ def steps_of(result: Result, trial: Trial) -> list[Step]:
 def _prompts(result: Result) -> list[str]:
     """An older log has only a chat model's prompt, which has the input files after the task."""
     case = result.case
-    first = case.user.partition(_INLINED_FILE)[0] if ran_on_an_agent(result) else case.user
+    first = case.user.partition(INLINED_FILE)[0] if ran_on_an_agent(result) else case.user
     return [first, *case.later_turns]
 
 
@@ -138,6 +138,8 @@ def _call(call: ToolCall) -> Step:
 def _after_the_conversation(work: AgentOutput, before: Files, is_known: bool) -> Iterator[Step]:
     if work.calls is None and work.messages:
         yield Step(Kind.REMARK, "Its tool calls are unknown: it printed no events for them.")
+    if work.stub_calls:
+        yield Step(Kind.REMARK, "The calls that reached a fake, by its own record:")
     yield from map(_stub_call, work.stub_calls)
     for name, file in work.files.items():
         status = "changed" if name in before else "created" if is_known else "written"
@@ -158,7 +160,10 @@ def _stub_call(call: StubCall) -> Step:
     return Step(
         Kind.STUB,
         f"Fake server {call.server}" if call.server else f"Stub {call.name}",
-        (Part("", str(call)), *(Part(label, text) for label, text in texts.items() if text)),
+        (
+            Part("", str(call)),
+            *(Part(label, text, "folded") for label, text in texts.items() if text),
+        ),
         status=f"exit {response.exit}" if call.had_a_rule else "no rule fitted",
         went_wrong=bool(response.exit),
     )

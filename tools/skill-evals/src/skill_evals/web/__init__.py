@@ -1,0 +1,1 @@
+"""The workbench: pages and JSON routes over the files and logs of one project."""
