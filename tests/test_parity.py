@@ -19,6 +19,7 @@ from support.project import run
 from support.rubrics import rubric
 from support.rubrics import scripted as score_with
 from support.server import BUG, verdict
+from support.workbench import serving
 
 SETTINGS = """\
 judge = "referee"
@@ -101,6 +102,16 @@ def by_pytest(server, path, *options, workers=0):
     return watch(server, done.returncode == 0, verdicts)
 
 
+def by_workbench(server, *flags):
+    with serving("--model=openai:m", *flags) as bench:
+        cases = [case for skill in bench.get("/api/skills") for case in skill["cases"]]
+        assert bench.start([c["id"] for c in cases if not c["holdout"]], ["openai:m"]).is_success
+        bench.wait()
+        done = bench.get("/api/runs/last")
+    verdicts = ((c["id"].split("/")[-1], c["verdict"]) for c in done["cases"])
+    return watch(server, done["exit_status"] == 0, verdicts)
+
+
 def test_every_kind_of_case_gets_the_same_verdict_from_the_same_calls(everything, server):
     command = by_command(server, ".", "--allow-commands")
     assert dict(list(command.verdicts)) == {
@@ -112,6 +123,7 @@ def test_every_kind_of_case_gets_the_same_verdict_from_the_same_calls(everything
     assert by_api(server, ".", allow_commands=True) == command
     assert by_api(server, ".", allow_commands=True, blocking=False) == command
     assert by_pytest(server, ".", "allow-commands") == command
+    assert by_workbench(server, "--allow-commands") == command
 
 
 @pytest.mark.parametrize(

@@ -165,3 +165,28 @@ def test_two_versions_of_a_skill_that_are_the_same(project, server):
     assert (
         "The skill is the same in both" in run("evals", "--model=openai:m", "--skill-at=HEAD").out
     )
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "said"),
+    [
+        ("F" * 16, "P" * 4 + "F" * 12, "The interval leaves out 0, but"),
+        ("F" * 6 + "P" * 4, "P" * 6 + "E" * 4, "leave out the cases with no verdict"),
+    ],
+)
+def test_an_interval_without_0_is_explained_under_inconclusive(logs, a, b, said):
+    found = compared(*logs(a=a, b=b))
+    assert (found["verdict"], found["interval"][0] > 0) == ("inconclusive", True)
+    assert said in " ".join(found["caveats"])
+
+
+def test_an_interval_with_0_is_explained_under_differs(project):
+    project.cases(8)
+    for name, repeats in (("a", [QUESTION] * 3), ("b", [BUG, QUESTION, QUESTION])):
+        ids = (f"triage/classify/case-{number}" for number in range(1, 9))
+        lines = (json.dumps({"id": each, "reply": reply}) for each in ids for reply in repeats)
+        project.write(f"{name}.jsonl", "\n".join(lines))
+        run("evals", "--model", f"replies:{name}.jsonl", "--repeat=3", "--out", name)
+    found = compared("a", "b")
+    assert (found["verdict"], found["interval"][0] <= 0) == ("differs", True)
+    assert "The interval includes 0" in " ".join(found["caveats"])

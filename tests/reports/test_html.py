@@ -200,8 +200,8 @@ def test_five_thousand_trials_can_be_searched_and_opened(project):
     project.write("replies.jsonl", "\n".join(map(json.dumps, replies)))
     run("evals", "--model", "replies:replies.jsonl", "--repeat", 5, "--html", "report.html")
     with opened(project.root / "report.html") as page:
-        page.get_by_role("button", name="Show more (800 left)").click()
-        assert len(names_shown(page)) == 600
+        page.get_by_role("button", name="Show more (900 left)").click()
+        assert len(names_shown(page)) == 300
         page.get_by_label("Text").fill("try-4999.")
         page.click("#grid a.badge")
         shows(page.locator("#case-title"), "triage/classify/case-1000")

@@ -83,6 +83,8 @@ def time_the_report(browser: Browser, log: Path, name: str) -> Iterator[Figure]:
         seconds = timed(partial(page.goto, report.as_uri()))
         opens.append(seconds + timed(partial(page.screenshot, type="jpeg", quality=1)))
         assert page.inner_text("#shown") == f"{CASES:,} of {CASES:,} cases."
+        page.get_by_label("Text").focus()
+        page.wait_for_timeout(500)  # As long as a person takes to start typing.
         changes = (["verdict", "FAIL"], ["text", "not yet"], ["skill", "skill-3"])
         filters.append(max(page.evaluate(FILTER, change) for change in changes))
         assert page.inner_text("#shown").startswith("16 of")

@@ -5,7 +5,7 @@ function trialsOf(entry, run) {
     (result?.trials ?? []).map((trial) => {
       const repeat = `${trial.isRerun ? "rerun" : "repeat"} ${trial.repeat}`;
       const title = result.trials.length > 1 ? `${run.arms[arm].name}, ${repeat}` : run.arms[arm].name;
-      return { ...shownTrial(trial, result, run.texts), arm, title, address: `${arm + 1}.${trial.repeat}` };
+      return { ...shownTrial(trial, result, run), arm, title, address: `${arm + 1}.${trial.repeat}` };
     }),
   );
 }

@@ -1,6 +1,6 @@
 // The table of cases, and its filters.
 
-const PAGE = 200; // Rows shown at first. Laying out thousands at once makes typing lag.
+const PAGE = 100; // Rows shown at first. Laying out thousands at once makes typing lag.
 const VERDICTS = ["PASS", "FAIL", "ERROR", "MANUAL", "SKIP", "WAITING"];
 const searchable = new WeakMap();
 
@@ -8,7 +8,7 @@ const searchable = new WeakMap();
 function textOf(entry, run) {
   if (!searchable.has(entry)) {
     const trials = entry.results.flatMap((result) => result?.trials ?? []);
-    const steps = trials.flatMap((trial) => trial.steps);
+    const steps = trials.flatMap((trial) => run.steps[trial.steps]);
     const parts = steps.flatMap((step) => step.parts).filter(([label, , style]) => label !== "Result" && style !== "folded");
     const texts = [
       entry.name,
@@ -52,7 +52,7 @@ function matching(run, { text, skill, arm, verdict, tag }) {
 
 // For each choice of a filter, how many cases it would leave with the other filters as they are.
 function choicesOf(run, filters, name) {
-  const others = { ...run, cases: matching(run, { text: filters.text }) };
+  const others = { arms: run.arms, cases: matching(run, { text: filters.text }) };
   const left = (value) => matching(others, { ...filters, text: "", [name]: value });
   const counts = new Map();
   if (name === "skill" || name === "tag") {

@@ -1,7 +1,23 @@
 // Shows what the address asks for: the overview with its filters, or one case.
 
+// The steps and texts are most of a page, and the overview needs none of them.
+function runIn(page) {
+  const read = (name) => [...page.querySelectorAll(`#data > .${name}`)].flatMap((part) => JSON.parse(part.value));
+  let steps, texts;
+  return {
+    arms: read("arms"),
+    cases: read("cases"),
+    get steps() {
+      return (steps ??= read("steps"));
+    },
+    get texts() {
+      return (texts ??= read("texts"));
+    },
+  };
+}
+
 const report = {
-  run: JSON.parse(byId("data").textContent),
+  run: runIn(document),
   state: {},
   limit: PAGE,
   scrolled: 0, // Where the overview was when a case was opened, and whether its summary opened it.
@@ -72,3 +88,5 @@ document.addEventListener("keydown", (event) => {
 addEventListener("hashchange", showAddress);
 history.scrollRestoration = "manual";
 showAddress();
+// A first search reads every text. This has it done before the first letter is typed.
+byId("filters").elements.text.addEventListener("focus", () => setTimeout(() => matching(report.run, { text: " " })));

@@ -4,8 +4,8 @@
 const TONES = { held: "pass", failed: "fail", pending: "manual", excused: "skip" };
 const isSettled = (check) => ["held", "excused"].includes(check.status);
 
-function shownTrial(trial, result, texts) {
-  return { ...trial, result, texts, stepViews: [], expectedView: null };
+function shownTrial(trial, result, { steps, texts }) {
+  return { ...trial, result, steps: steps[trial.steps], texts, stepViews: [], expectedView: null };
 }
 
 function checkView(check, shown) {

@@ -25,7 +25,9 @@ WAITING = "WAITING"  # Shown in place of a verdict, while a run is in progress.
 def cases_data(
     arms: Sequence[ArmResults], flipped: Collection[str] = (), *, in_progress: bool = False
 ) -> Data:
-    texts, cases = Texts(), []
+    """A trial names its `steps`, and a step its texts, by number, as a page reads those last."""
+    texts, steps = Texts(), []
+    cases: list[Data] = []
     for case_id in dict.fromkeys(case_id for arm in arms for case_id in arm.results):
         results = [arm.results.get(case_id) for arm in arms]
         case = next(result.case for result in results if result)
@@ -41,11 +43,14 @@ def cases_data(
                 "results": [each and _result(each, texts, in_progress) for each in results],
             }
         )
+    for trial in (t for case in cases for r in case["results"] if r for t in r["trials"]):
+        steps.append(trial["steps"])
+        trial["steps"] = len(steps) - 1
     named = [
         {"id": arm.arm.name, "name": one_line(arm.name), "underTest": arm.arm.under_test}
         for arm in arms
     ]
-    return {"arms": named, "cases": cases, "texts": texts.all()}
+    return {"arms": named, "cases": cases, "steps": steps, "texts": texts.all()}
 
 
 def about(case: CaseEvent) -> str:

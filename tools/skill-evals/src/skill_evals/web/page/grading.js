@@ -7,9 +7,9 @@ keepTyped(byId("reply"), "reply", pastedFor);
 byId("reply").addEventListener("input", () => byId("grade").replaceChildren());
 
 onSubmit(byId("pasting"), async () => {
-  const { cases, texts } = await call("POST", "/graded", { case: pastedFor, reply: byId("reply").value });
-  const [result] = cases[0].results;
-  const shown = shownTrial(result.trials[0], result, texts);
+  const run = await call("POST", "/graded", { case: pastedFor, reply: byId("reply").value });
+  const [result] = run.cases[0].results;
+  const shown = shownTrial(result.trials[0], result, run);
   byId("grade").replaceChildren(
     element("h3", "", "Checks ", badge(shown.verdict)),
     checksView(shown),

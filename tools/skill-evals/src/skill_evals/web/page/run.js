@@ -9,7 +9,7 @@ watching.onStatus = async ({ stamp }) => {
   const page = await fetchPage(`/runs/${encodeURIComponent(watching.run)}`);
   if (!page.getElementById("data")) return;
   const [before, state] = [report.run, report.state];
-  report.run = JSON.parse(page.getElementById("data").textContent);
+  report.run = runIn(page);
   keepingFocus(() => {
     byId("summary").replaceWith(page.getElementById("summary"));
     // A list that is open would close if its choices were replaced.
