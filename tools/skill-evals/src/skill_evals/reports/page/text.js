@@ -73,7 +73,7 @@ function chunks(text, how) {
 }
 
 // `marks` are ranges of the text, as [start, end].
-function textBlock(text, { marks = [], isDiff = false } = {}) {
+function textBlock(text, { marks = [], isDiff = false, open = false } = {}) {
   if (!text.trim()) return element("pre", "quiet", "(empty)");
   const how = { marks: marks.toSorted((a, b) => a[0] - b[0]), isDiff };
   if (endOfStart(text, SHORT) >= text.trimEnd().length) {
@@ -92,6 +92,6 @@ function textBlock(text, { marks = [], isDiff = false } = {}) {
     block.replaceChildren(shown, element("button", { class: "link", click }, label));
     return block.lastChild;
   };
-  show(false);
+  show(open);
   return block;
 }

@@ -14,7 +14,7 @@ from skill_evals.core.patch import unified_diff
 from skill_evals.core.reply import Reply, Stop
 from skill_evals.core.scenario import StubCall
 from skill_evals.core.work import AgentOutput, File, Files
-from skill_evals.reports.views.texts import as_text
+from skill_evals.reports.views.texts import as_outline, as_text
 from skill_evals.reports.work import ran_on_an_agent
 from skill_evals.runlog.run import Result, Trial
 
@@ -201,7 +201,7 @@ def _ruling(judgment: Judgment) -> Step:
     if ruling.votes:
         parts.append(Part("Votes", ", ".join(map(str, ruling.votes))))
     if question.reference:
-        parts.append(Part("Reference", as_text(json.loads(question.reference)), "folded"))
-    parts.append(Part("What was ruled on", as_text(json.loads(question.candidate)), "folded"))
+        parts.append(Part("Reference", as_outline(json.loads(question.reference)), "folded"))
+    parts.append(Part("What was ruled on", as_outline(json.loads(question.candidate)), "folded"))
     status = "holds" if ruling.holds else "does not hold"
     return Step(Kind.RULING, question.name, tuple(parts), status, not ruling.holds)

@@ -54,7 +54,7 @@ function rulingView(question) {
 }
 
 function questionView(question) {
-  const part = (title, text) => text !== null && [element("h4", "", title), textBlock(text)];
+  const part = (title, text) => text !== null && [element("h4", "", title), textBlock(text, { open: true })];
   const evidence = [part("Input", question.input), part("Reference", question.reference), part("Answer", question.answer)];
   return element("div", "trial", rulingView(question), element("section", "card", evidence));
 }

@@ -15,7 +15,7 @@ from skill_evals.audit.judges.screening import calibration_from_log
 from skill_evals.checks.judging.labels import LABELS, Labels, read_labels
 from skill_evals.core.errors import InputError, SkillEvalError
 from skill_evals.core.files import append_line
-from skill_evals.reports.views.texts import as_text, readable
+from skill_evals.reports.views.texts import as_outline, readable
 from skill_evals.runlog.history import LoggedRun, logged_runs
 from skill_evals.web.errors import NotFoundError
 from skill_evals.web.logs import RUNS_A_PAGE
@@ -142,8 +142,8 @@ def _blind(check: JudgedCheck) -> BlindQuestion:
         criterion=readable(question.asked),
         scale=question.scale,
         input=readable(check.input),
-        reference=question.reference and readable(as_text(json.loads(question.reference))),
-        answer=readable(as_text(json.loads(question.candidate))),
+        reference=question.reference and readable(as_outline(json.loads(question.reference))),
+        answer=readable(as_outline(json.loads(question.candidate))),
     )
 
 
