@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from support.browser import fits_the_screen, opened
+from support.browser import fits_the_screen, has_no_markup, opened
 from support.hostile import HOSTILE, MARKUP
 from support.project import run, run_process
 from support.reviews import CASE, DATASET, DOC, FOLDER, SKILL, edit, inventory, report
@@ -92,11 +92,18 @@ def test_quotes_are_located_and_doubtful_edits_dropped(project, review):
     assert 'my guide.md:6: low[terms] Inconsistent Term\n  "A directory holds files"' in result.out
     for note in ("quote is not in the document", "it stands in 2 places", "changes the same text"):
         assert note in result.out
-    assert ("never written" in result.out, project.read("my guide.md")) == (False, DOC)
+    assert "never written" in result.out.partition("With no sure place:\nmy guide.md: low")[2]
+    assert project.read("my guide.md") == DOC
 
 
 @pytest.mark.parametrize(
-    "saved", [str, str.rstrip, lambda text: "\ufeff" + text.replace("\n", "\r\n")]
+    "saved",
+    [
+        str,
+        str.rstrip,
+        lambda text: text.replace("\n", "\r"),
+        lambda text: "\ufeff" + text.replace("\n", "\r\n"),
+    ],
 )
 def test_the_patch_applies(project, review, saved):
     path = project.write("my guide.md", saved(DOC))
@@ -133,6 +140,8 @@ def test_the_page(project, review):
     )
     assert "\x1b" not in review(*issues, flags=["--html", "r.html"]).out
     with opened(project.root / "r.html", viewport={"width": 360, "height": 700}) as page:
-        assert page.locator("mark").all_inner_texts() == [FOLDER["anchor"], MARKUP]
+        marked = "".join(page.locator("mark").all_inner_texts())
+        assert marked.startswith(f"{FOLDER['anchor']}</script><b>bold</b> a|b")
+        assert has_no_markup(page)
         assert (page.locator("aside").count(), fits_the_screen(page)) == (2, True)
     assert review(flags=["--html", "my guide.md"]).code == 2

@@ -22,6 +22,7 @@ use_it() (
   skill-eval evals --cli 'cat reply.txt' --html report.html
   grep -q case-1-broken report.html
   { skill-eval serve --no-open 2>&1 || true; } | grep 'needs the serve extra'
+  skill-eval review --list | grep vague_instructions
   skill-eval init --model codex --ci github | grep workflows/skill-evals.yml
   skill-eval calibrate --grader-cli false --json | grep '"labels": 48' || [[ ${PIPESTATUS[1]} == 0 ]]
   COMP_WORDS='skill-eval li' COMP_CWORD=1 _SKILL_EVAL_COMPLETE=bash_complete skill-eval | grep lint

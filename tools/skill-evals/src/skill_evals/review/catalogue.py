@@ -1,6 +1,7 @@
-"""The document checks that a project's skills declare. There is nothing to register."""
+"""The document checks that a project's skills declare, and the bundled ones."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from skill_evals.core.errors import InputError, Problem, SkillEvalError, display_path
@@ -10,8 +11,51 @@ from skill_evals.skill.document import SkillDocument
 from skill_evals.suites.discovery import DiscoveredSuites
 from skill_evals.suites.project import ProjectFiles, project_root
 
+_PACKAGED = Path(__file__).parent / "bundled"
 
-def declared_checks(folder: Path) -> list[Declaration]:
+
+@dataclass(frozen=True)
+class Catalogue:
+    """The checks to choose from. Those `on_request` run only when they are named."""
+
+    usual: Sequence[Declaration]
+    on_request: Sequence[Declaration]
+
+    @classmethod
+    def of(cls, folder: Path, *, must_have_some: bool = False) -> "Catalogue":
+        """The folder's own checks, or else the bundled ones. Its own wins where a name is taken."""
+        own = _declared_checks(folder)
+        if must_have_some and not own:
+            where = display_path(folder)
+            raise SkillEvalError(f"no skill under {where} has a document_check in its metadata.")
+        # In a checkout they stand among the project's other skills.
+        packaged = _PACKAGED if _PACKAGED.is_dir() else Path(__file__).parents[5] / "skills"
+        names = {name for check in own for name in (check.type, check.path.parent.name)}
+        bundled = [c for c in _declared_checks(packaged) if not any(_is_named(c, n) for n in names)]
+        return cls(own, bundled) if own else cls(bundled, ())
+
+    def choose(self, names: Sequence[str], presets: Sequence[str]) -> list[Declaration]:
+        """The checks that were asked for or, by default, the usual ones less the experimental."""
+        checks = [*self.usual, *self.on_request]
+        for name in names:
+            if not any(_is_named(check, name) for check in checks):
+                hint = did_you_mean(name, [check.type for check in checks])
+                raise SkillEvalError(f"there is no check {show(name)}. {hint}")
+        known = {preset for check in self.usual for preset in check.presets}
+        for preset in presets:
+            if preset not in known:
+                hint = did_you_mean(preset, known)
+                raise SkillEvalError(f"there is no preset {show(preset)}. {hint}")
+        if names or presets:
+            named = [check for check in checks if any(_is_named(check, name) for name in names)]
+            in_a_preset = [check for check in self.usual if set(presets) & set(check.presets)]
+            return [check for check in checks if check in named or check in in_a_preset]
+        if not (settled := [check for check in self.usual if not check.experimental]):
+            raise SkillEvalError("every check here is experimental. Name one with --check.")
+        return settled
+
+
+def _declared_checks(folder: Path) -> list[Declaration]:
     """The checks under a folder, by category and title. Raises if any of them is malformed."""
     checks, problems = [], list[Problem]()
     for path in sorted(DiscoveredSuites.under(folder).skills):
@@ -24,31 +68,7 @@ def declared_checks(folder: Path) -> list[Declaration]:
     declared = list(filter(None, checks))
     if problems := problems + list(sharing_a_type(declared)):
         raise InputError(problems)
-    if not declared:
-        where = display_path(folder)
-        raise SkillEvalError(f"no skill under {where} has a document_check block in its metadata.")
     return sorted(declared, key=lambda check: (check.category, check.title))
-
-
-def choose(
-    checks: Sequence[Declaration], names: Sequence[str], presets: Sequence[str]
-) -> list[Declaration]:
-    """The checks that were asked for or, by default, all that are not experimental."""
-    for name in names:
-        if not any(_is_named(check, name) for check in checks):
-            hint = did_you_mean(name, [check.type for check in checks])
-            raise SkillEvalError(f"there is no check {show(name)}. {hint}")
-    known = {preset for check in checks for preset in check.presets}
-    for preset in presets:
-        if preset not in known:
-            hint = did_you_mean(preset, known)
-            raise SkillEvalError(f"there is no preset {show(preset)}. {hint}")
-    if names or presets:
-        named = [check for check in checks if any(_is_named(check, name) for name in names)]
-        return [check for check in checks if check in named or set(presets) & set(check.presets)]
-    if not (settled := [check for check in checks if not check.experimental]):
-        raise SkillEvalError("every check here is experimental. Name one with --check.")
-    return settled
 
 
 def _is_named(check: Declaration, name: str) -> bool:

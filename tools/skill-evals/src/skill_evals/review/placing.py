@@ -1,15 +1,16 @@
-"""Finds each reported passage and edit in the document, and notes those that are not there."""
+"""Finds each reported passage and edit in the document. A place is never guessed at."""
 
 import re
-from collections.abc import Iterator, Sequence
+from bisect import bisect_left, insort
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from skill_evals.checks.document_review.document import Document, Span, straight
+from skill_evals.checks.document_review.document import Document, Span
 from skill_evals.checks.document_review.issues import Edit, Issue
 from skill_evals.core.formatting import show
+from skill_evals.review.editing import UnsafeEditError, change_for
 from skill_evals.skill.declaration import Declaration
 
-_WORD = re.compile(r"\S+")
 _QUOTED = re.compile(r'["\u201c]([^"\u201c\u201d]{12,})["\u201d]')
 
 
@@ -22,97 +23,96 @@ class PlacedEdit:
     rationale: str
 
 
+@dataclass(frozen=True)
+class DroppedEdit:
+    """A proposed edit that is in no patch. It is still shown, since a person can make it."""
+
+    edit: Edit
+    why: str
+
+    def __str__(self) -> str:
+        old, new = show(self.edit.original_text, 60), show(self.edit.replacement_text)
+        return f"Dropped an edit of {old} to {new}: {self.why}."
+
+
 @dataclass
 class PlacedIssue:
     """A reported issue, and its place in the document.
 
-    If its quote was not found, `span` is None, and `line` is what the reviewer claimed, or None.
+    If its quote is missing or ambiguous it has no `span` and no `line`, and `why_unplaced` says
+    which. One that quotes nothing has only the line that the reviewer gave, if any.
     """
 
     check: Declaration
     issue: Issue
     span: Span | None = None
     line: int | None = None
+    why_unplaced: str = ""
     changes: list[PlacedEdit] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
+    dropped: list[DroppedEdit] = field(default_factory=list)
+
+    @property
+    def notes(self) -> list[str]:
+        return [*filter(None, [self.why_unplaced]), *map(str, self.dropped)]
 
 
 def place(document: Document, reported: Sequence[tuple[Declaration, Issue]]) -> list[PlacedIssue]:
-    """Locate the issues, in the document's order. Of two edits to one place, the first is kept."""
+    """In the document's order, and then those with no place. Of two clashing edits, one stays."""
     issues = [_located(document, check, issue) for check, issue in reported]
-    issues.sort(key=lambda placed: (placed.line or 0, placed.span or (0, 0)))
-    taken: list[PlacedEdit] = []
+    issues.sort(key=lambda placed: (placed.line is None, placed.line or 0, placed.span or (0, 0)))
+    taken: list[Span] = []
     for placed in issues:
         for edit in placed.issue.edits:
-            if isinstance(change := _change(document, placed, edit, taken), str):
-                placed.notes.append(f"Dropped an edit of {show(edit.original_text, 60)}: {change}.")
-            else:
-                placed.changes.append(change)
-                taken.append(change)
+            try:
+                placed.changes.append(change := _change(document, placed, edit, taken))
+                insort(taken, change.span)
+            except UnsafeEditError as error:
+                placed.dropped.append(DroppedEdit(edit, str(error)))
     return issues
 
 
 def _located(document: Document, check: Declaration, issue: Issue) -> PlacedIssue:
-    for quote in _quotes(issue):
-        if len(spans := document.find(quote, issue.lines)) == 1:
+    if issue.quote.strip():
+        spans = document.find(issue.quote, issue.lines)
+        if len(spans) != 1:
+            why = f"ambiguous: it stands in {len(spans)} places" if spans else "not in the document"
+            return PlacedIssue(check, issue, why_unplaced=f"Its quote is {why}.")
+        return PlacedIssue(check, issue, spans[0], document.line_at(spans[0][0]))
+    # Other phrases may be examples, or from elsewhere, so they count only on the issue's own lines.
+    originals = [edit.original_text for edit in issue.edits]
+    for phrase in (*originals, *_QUOTED.findall(f"{issue.description}\n{issue.long_description}")):
+        spans = document.find(phrase, issue.lines)
+        if len(spans) == 1 and (not issue.lines or document.touches(spans[0], issue.lines)):
             return PlacedIssue(check, issue, spans[0], document.line_at(spans[0][0]))
-    line = issue.lines[0] if issue.lines and 1 <= issue.lines[0] <= len(document.lines) else None
-    notes = []
-    if issue.quote:
-        several = document.find(issue.quote, issue.lines)
-        notes.append(f"Its quote is {'ambiguous' if several else 'not in the document'}.")
-    return PlacedIssue(check, issue, None, line, notes=notes)
-
-
-def _quotes(issue: Issue) -> Iterator[str]:
-    yield issue.quote
-    yield from (edit.original_text for edit in issue.edits)
-    yield from _QUOTED.findall(f"{issue.description}\n{issue.long_description}")
+    if issue.lines and 1 <= issue.lines[0] <= len(document.lines):
+        return PlacedIssue(check, issue, line=issue.lines[0])
+    return PlacedIssue(check, issue)
 
 
 def _change(
-    document: Document, placed: PlacedIssue, edit: Edit, taken: Sequence[PlacedEdit]
-) -> PlacedEdit | str:
+    document: Document, placed: PlacedIssue, edit: Edit, taken: Sequence[Span]
+) -> PlacedEdit:
+    """`taken` has the spans of the edits so far, in order."""
     if not placed.check.propose_edits:
-        return "this check does not propose edits"
-    spans = document.find(edit.original_text, placed.issue.lines)
-    if len(spans) != 1:
-        return f"it stands in {len(spans)} places" if spans else "it is not in the document"
-    if doubt := _why_unsafe(document, spans[0], edit):
-        return doubt
-    (start, end), replacement = _narrowed(document, spans[0], edit)
-    if any(start < other.span[1] and other.span[0] < end for other in taken):
-        return "another edit changes the same text"
-    if "\r\n" in document.text:
-        replacement = replacement.replace("\n", "\r\n")
+        raise UnsafeEditError("this check does not propose edits")
+    places = document.places(edit.original_text, placed.issue.lines, placed.span)
+    if len(places) != 1:
+        why = f"it stands in {len(places)} places" if places else "it is not in the document"
+        raise UnsafeEditError(why)
+    if not _is_where_the_issue_is(document, placed, places[0].span):
+        raise UnsafeEditError("it is not where its issue is")
+    (start, end), replacement = change_for(document, places[0], edit)
+    before = bisect_left(taken, (end,))
+    if before and taken[before - 1][1] > start:
+        raise UnsafeEditError("another edit changes the same text")
     if replacement == document.text[start:end]:
-        return "it changes nothing"
+        raise UnsafeEditError("it changes nothing")
     return PlacedEdit((start, end), replacement, edit.rationale)
 
 
-def _why_unsafe(document: Document, span: Span, edit: Edit) -> str | None:
-    """Why this match is too inexact to edit by, if it is."""
-    if straight(document.text[span[0] : span[1]]) != straight(edit.original_text):
-        return "the document has it in another letter case"
-    if any(map(document.splits_a_word, span)):
-        return "it is only part of a word"
-    first, last = map(document.line_at, (span[0], span[1] - 1))
-    if last not in document.paragraph(first) and "\n" not in edit.original_text.strip():
-        return "it runs across paragraphs"
-    return None
-
-
-def _narrowed(document: Document, span: Span, edit: Edit) -> tuple[Span, str]:
-    """Words at either end that stay the same keep the document's own quotes and line breaks."""
-    old = [word.span() for word in _WORD.finditer(document.text, *span)]
-    replacement = edit.replacement_text.replace("\r\n", "\n")
-    quoted, new = edit.original_text.split(), list(_WORD.finditer(replacement))
-    if not new:
-        spaced = document.text[span[1] : span[1] + 1] == " " == document.text[span[0] - 1 : span[0]]
-        return (span[0], span[1] + 1 if spaced else span[1]), ""
-    if quoted == [word[0] for word in new]:  # Only its white space differs.
-        return span, replacement.strip()
-    for end in (0, -1):
-        while len(old) > 1 < len(new) and quoted[end] == new[end][0]:
-            del old[end], quoted[end], new[end]
-    return (old[0][0], old[-1][1]), replacement[new[0].start() : new[-1].end()]
+def _is_where_the_issue_is(document: Document, placed: PlacedIssue, span: Span) -> bool:
+    """An issue may have edits elsewhere too, as for one term in many places. But then its own
+    passage must be known, or a like phrase could be taken for it.
+    """
+    lines = placed.issue.lines
+    return bool(placed.span) or not lines or document.touches(span, lines)

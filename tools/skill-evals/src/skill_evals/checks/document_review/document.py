@@ -1,40 +1,99 @@
 """A document under review, and how to find a quote in it."""
 
 import re
+import unicodedata
 from bisect import bisect_right
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
 
+from skill_evals.checks.document_review.rendering import Piece, Words, rendered
+from skill_evals.checks.document_review.search import STRAIGHT, TextIndex
 from skill_evals.core.formatting import fold
 
-_STRAIGHT = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
-_EITHER = {"'": "['\u2018\u2019]", '"': '["\u201c\u201d]'}
 _SENTENCE_END = re.compile(r"[.!?][\"'\u201d\u2019)\]]*(?:\[\^?\w+\])*(?=\s)|\n\s*\n|\n(?=[#*>|-])")
+_CR_ALONE = re.compile(r"\r(?!\n)")
 
 Span = tuple[int, int]
 
 
 def straight(text: str) -> str:
-    return " ".join(text.translate(_STRAIGHT).split())
+    return " ".join(unicodedata.normalize("NFC", text).translate(STRAIGHT).split())
 
 
 def normal(text: str) -> str:
-    return fold(text.translate(_STRAIGHT))
+    return fold(text.translate(STRAIGHT))
+
+
+class ReadersText:
+    """A document's words without their markup, and the way back from them to its source."""
+
+    def __init__(self, pieces: list[Piece]) -> None:
+        self._words: list[Words] = []
+        for piece in pieces:
+            end = self._words[-1].end if self._words else 0
+            if isinstance(piece, Words):
+                if not piece.is_markup:
+                    self._words.append(piece)
+                elif piece.text.startswith("<br"):
+                    self._words.append(Words("\n", piece.start, piece.end))
+            elif piece.is_a_block:
+                self._words.append(Words("\n", end, end))
+        self.text = "".join(each.text for each in self._words)
+        self._starts = list(accumulate((len(each.text) for each in self._words), initial=0))
+
+    def in_the_source(self, span: Span) -> Span:
+        return self._letter(span[0])[0], self._letter(span[1] - 1)[1]
+
+    def _letter(self, at: int) -> Span:
+        index = bisect_right(self._starts, at) - 1
+        words = self._words[index]
+        if not words.is_as_written:
+            return words.start, words.end
+        start = words.start + at - self._starts[index]
+        return start, start + 1
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a quote stands in the source, and the text that is there.
+
+    If it was found only once the markup was gone, `as_read` is its span in the reader's text.
+    """
+
+    span: Span
+    text: str
+    as_read: Span | None = None
 
 
 @dataclass(frozen=True)
 class Document:
     """The text of a document under review.
 
-    It may keep a byte-order mark and CRLF, so that a patch can be exact.
+    It may keep a byte-order mark and its own line endings, so that a patch can be exact.
     """
 
     text: str
 
     @cached_property
     def lines(self) -> list[str]:
-        return self.text.removesuffix("\n").split("\n")
+        return _CR_ALONE.sub("\n", self.text).removesuffix("\n").split("\n")
+
+    @cached_property
+    def line_ending(self) -> str:
+        return next((each for each in ("\r\n", "\n", "\r") if each in self.text), "\n")
+
+    @cached_property
+    def pieces(self) -> list[Piece]:
+        return list(rendered(self.lines, self._starts))
+
+    @cached_property
+    def as_read(self) -> ReadersText:
+        return ReadersText(self.pieces)
+
+    @cached_property
+    def _indexes(self) -> tuple[TextIndex, TextIndex]:
+        return TextIndex(self.text), TextIndex(self.as_read.text)
 
     @cached_property
     def _starts(self) -> list[int]:
@@ -68,18 +127,33 @@ class Document:
         return min(start, span[0]), max(next((at for at in ends if at >= span[1]), end), span[1])
 
     def find(self, quote: str, lines: range | None = None) -> list[Span]:
-        """The places where a quote occurs, ignoring white space and the style of quotation marks.
+        return [place.span for place in self.places(quote, lines)]
 
-        Of several places, those within `lines` are preferred, then those in the same letter case,
-        and then those that split no word.
+    def places(
+        self, quote: str, lines: range | None = None, within: Span | None = None
+    ) -> list[Place]:
+        """Where a quote stands, as it is written or as a reader sees it.
+
+        Of several places, those `within` that span are preferred, then those that touch `lines`,
+        then those in the same letter case, and then those that split no word.
         """
-        if not (words := straight(quote).split()):
-            return []
-        pattern = r"\s+".join("".join(_EITHER.get(c, re.escape(c)) for c in word) for word in words)
-        found = [match.span() for match in re.finditer(pattern, self.text, re.IGNORECASE)]
-        found = [span for span in found if lines and self.line_at(span[0]) in lines] or found
-        found = [(a, b) for a, b in found if straight(self.text[a:b]) == " ".join(words)] or found
-        return [span for span in found if not any(map(self.splits_a_word, span))] or found
+        written, read = (index.find(quote) for index in self._indexes)
+        by_span = {}
+        for start, end in read:
+            span = self.as_read.in_the_source((start, end))
+            by_span[span] = Place(span, self.as_read.text[start:end], (start, end))
+        by_span |= {span: Place(span, self.text[span[0] : span[1]]) for span in written}
+        found = [by_span[span] for span in sorted(by_span)]
+        if within:
+            found = [p for p in found if within[0] <= p.span[0] < p.span[1] <= within[1]] or found
+        found = [place for place in found if self.touches(place.span, lines)] or found
+        found = [place for place in found if straight(place.text) == straight(quote)] or found
+        return [p for p in found if not any(map(self.splits_a_word, p.span))] or found
+
+    def touches(self, span: Span, lines: range | None) -> bool:
+        if not lines:
+            return False
+        return self.line_at(span[0]) <= lines[-1] and lines[0] <= self.line_at(span[1] - 1)
 
     def splits_a_word(self, at: int) -> bool:
         """Whether the offset is inside a word. Never so in scripts with no spaces, such as Thai."""

@@ -20,12 +20,11 @@ from skill_evals.core.case import Case
 from skill_evals.core.errors import InputError
 from skill_evals.core.exitcodes import ExitCode
 from skill_evals.core.files import read_exactly
-from skill_evals.core.formatting import one_line, visible
+from skill_evals.core.formatting import one_line, show, visible
 from skill_evals.engine.prepare import prepare
 from skill_evals.reports import html
-from skill_evals.review.catalogue import choose, declared_checks
+from skill_evals.review.catalogue import Catalogue
 from skill_evals.review.results import Review, review_of
-from skill_evals.skill.declaration import Declaration
 from skill_evals.suites.readers.inventories import review_case
 
 _WITH_A_MODEL = (
@@ -50,7 +49,7 @@ _WITH_A_MODEL = (
     value("--preset presets NAME", "Run the checks of this preset.", multiple=True),
     value(
         "--skills DIR",
-        "Look for checks here. Default: in the project.",
+        "Look for checks here. Default: in the project, or else the bundled ones.",
         type=click.Path(path_type=Path),
     ),
     flag("--json as_json", "Print the list, or the review, as JSON."),
@@ -73,15 +72,15 @@ def command(
     With no model named, it prints the prompts. It exits 0 if no issue is found, 1 if one is, and
     otherwise 3 if a check gave no result.
     """
-    checks = declared_checks(skills or Layout.here().root)
+    catalogue = Catalogue.of(skills or Layout.here().root, must_have_some=skills is not None)
     if show_list:
-        _list(checks, as_json, experimental)
+        _list(catalogue, as_json, experimental)
         return ExitCode.OK
     if doc is None or (as_json and diff):
         raise click.UsageError("Give a document, or --list; and only one of --json and --diff.")
     if not (document := Document(read_exactly(doc))).text.strip("\ufeff \r\n\t"):
         raise InputError.at(doc, "is empty, so there is nothing to review.")
-    checks = choose(checks, names, presets)
+    checks = catalogue.choose(names, presets)
     cases = [
         review_case(f"{c.type}/review/{doc.name}", doc.absolute(), c, document) for c in checks
     ]
@@ -105,7 +104,8 @@ def command(
     return ExitCode.INCOMPLETE if review.errors else ExitCode.OK
 
 
-def _list(checks: Sequence[Declaration], as_json: bool, experimental: bool) -> None:
+def _list(catalogue: Catalogue, as_json: bool, experimental: bool) -> None:
+    checks = catalogue.usual
     shown = [check for check in checks if experimental or not check.experimental]
     if as_json:
         hidden = ("path", "instructions")
@@ -122,6 +122,8 @@ def _list(checks: Sequence[Declaration], as_json: bool, experimental: bool) -> N
                 output.result(f"    {one_line(' '.join(check.description.split()))}")
     if more := len(checks) - len(shown):
         output.note(f"--experimental shows {more} more.")
+    if others := [check.type for check in catalogue.on_request]:
+        output.note(f"Bundled, and run only when named with --check: {', '.join(others)}.")
 
 
 def _print_prompts(cases: Sequence[Case]) -> None:
@@ -139,8 +141,11 @@ def _show(review: Review, as_json: bool, as_patch: bool) -> None:
         output.verbatim(
             visible(patch) if sys.stdout.isatty() else patch.encode(errors="replace"), newline=False
         )
-        for note in (note for each in review.issues for note in each.notes):
-            output.note(f"note: {one_line(note)}")
+        for each in review.issues:
+            if each.why_unplaced:
+                output.note_line(f"note: {show(each.issue.quote)}: {each.why_unplaced}")
+            for dropped in each.dropped:
+                output.note_line(f"note: {dropped}")
     else:
         output.result("\n".join([*review.lines(), review.summary]))
     for check, why in review.errors.items():

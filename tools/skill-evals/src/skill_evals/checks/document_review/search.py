@@ -1,0 +1,44 @@
+"""Finds a quote in a text, whatever its letter case, white space, quotation marks and accents."""
+
+import re
+import unicodedata
+from bisect import bisect_right
+from collections.abc import Iterator
+from itertools import accumulate
+
+Span = tuple[int, int]
+
+STRAIGHT = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
+_WORD = re.compile(r"\S+")
+
+
+def _plain(text: str) -> str:
+    return unicodedata.normalize("NFD", text.translate(STRAIGHT).casefold())
+
+
+class TextIndex:
+    """A text in a plain form, which is made once however many quotes are sought."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._words = [word.span() for word in _WORD.finditer(text)]
+        plain = _plain(text).split()
+        self._plain = " ".join(plain)
+        self._starts = list(accumulate((len(word) + 1 for word in plain), initial=0))
+
+    def find(self, quote: str) -> Iterator[Span]:
+        """Places may overlap, as "a a" does in "a a a"."""
+        wanted, at = " ".join(_plain(quote).split()), -1
+        while wanted and (at := self._plain.find(wanted, at + 1)) >= 0:
+            end = at + len(wanted)
+            if not unicodedata.combining(self._plain[end : end + 1] or " "):
+                yield self._offset(at), self._offset(end - 1) + 1
+
+    def _offset(self, at: int) -> int:
+        """That of the character which the plain one was made from."""
+        word = bisect_right(self._starts, at) - 1
+        (start, end), within = self._words[word], at - self._starts[word]
+        written = self._text[start:end]
+        if written.isascii():
+            return start + within
+        return start + bisect_right(list(accumulate(len(_plain(c)) for c in written)), within)
