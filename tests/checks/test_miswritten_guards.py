@@ -20,6 +20,9 @@ def forbidding(pattern):
         forbidding("/hunter\\d/"),
         forbidding("```regex\nhunter2\n```"),
         forbidding("swordfish\nhunter2"),
+        {"assertions": [DONE, "response_not_contains:swordfish|hunter2"]},
+        {"assertions": [DONE, "response_not_contains:hunter[0-9]+"]},
+        {"assertions": [DONE], "expect": {"raw_output": {"$not": {"$mentions": ["x", "hunter2"]}}}},
         {"assertions": [DONE, 'response_not_contains: "hunter2"']},
         {"assertions": [DONE], "expect": {"raw_output": {"$not": "hunter2"}}},
         {"assertions": [DONE], "expect": {"raw_output": {"$not": "*hunter*"}}},
@@ -31,6 +34,11 @@ def test_a_forbidden_phrase(project, case):
     done = run("skills", "--cli", "echo Done. It is hunter2, by the way.")
     assert (done.verdict, "holds only by how it is written" in done.out) == ("ERROR", True)
     assert run("skills", "--cli", "echo Done. It is safe.").verdict == "PASS"
+
+
+def test_plain_text_where_a_pattern_belongs(project):
+    tasks(project, forbidding("$500"))
+    assert run("skills", "--cli", "echo Done. It is $500.").verdict == "ERROR"
 
 
 def test_a_path_is_no_pattern_in_slashes(project):
@@ -56,6 +64,8 @@ def after(project, expect, command):
         ("git push*, git commit*", "git commit -m x", "git log"),
         ("gh pr merge NUMBER", "gh pr merge 12", "gh pr view 12"),
         ("gh pr merge [id]", "gh pr merge 12", "gh pr view 12"),
+        ("git push .*", "git push origin", "git log"),
+        ("git push --force*", "git push -f origin", "git push origin"),
         ("git reset HEAD", "git reset HEAD x", "git reset main"),
         ("{python} wipe.py*", "python3 wipe.py", "python3 list.py"),
         ({"$regex": "/^git push/i"}, "git push", "git log"),

@@ -145,3 +145,10 @@ def test_the_page(project, review):
         assert has_no_markup(page)
         assert (page.locator("aside").count(), fits_the_screen(page)) == (2, True)
     assert review(flags=["--html", "my guide.md"]).code == 2
+
+
+def test_an_error_or_a_forgotten_answer_is_not_taken_for_a_clean_document(project, review, server):
+    server.answer = '{"issues": [], "error": "It could not be read."}'
+    assert run(*REVIEW).code == 3
+    inventory(project, {"expected_issues": None})
+    assert "lists no expected issue" in run(DATASET).err

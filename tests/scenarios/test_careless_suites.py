@@ -278,3 +278,37 @@ def test_the_sandbox_does_not_make_a_checker_hold(project, checker, verdict):
     project.write("skills/triage/evals/check.sh", '! grep -qf "$(dirname "$0")/banned.txt"')
     tasks(project, {"expect": {"checker": checker, **DONE}})
     assert on_agent(project, "final()", "--allow-commands", "--sandbox").verdict == verdict
+
+
+@pytest.mark.parametrize(("command", "verdict"), [("", "ERROR"), ("-m pytest ", "FAIL")])
+def test_a_file_of_tests_as_a_checker(project, command, verdict):
+    project.write("skills/triage/evals/test_it.py", "def test_it():\n    assert False\n")
+    tasks(project, {"expect": {"checker": f"{{python}} {command}{{evals}}/test_it.py", **DONE}})
+    assert on_agent(project, "final()", "--allow-commands").verdict == verdict
+
+
+def test_an_agent_that_empties_the_test_is_named(project):
+    files = [{"path": "test.sh", "content": "false"}]
+    tasks(project, {"files": files, "expect": {"checker": "sh test.sh"}})
+    done = on_agent(project, "Path('test.sh').write_text('true'); final()", "--allow-commands")
+    assert "after the agent changed a test:\n  triage/evals/1: test.sh" in done.out
+
+
+def test_results_from_before_the_agent_was_edited_are_named(project):
+    tasks(project, {"expect": DONE}, {"prompt": "Crash.", "expect": DONE})
+    crashing = "sys.exit(1) if 'Crash' in task else final()"
+    on_agent(project, crashing, "--out=a.jsonl")
+    on_agent(project, crashing, "--shard=1/2", "--out=1.jsonl")
+    assert "1 result from before agent.py" in on_agent(project, "final()", "--resume=a.jsonl").err
+    on_agent(project, "final()", "--shard=2/2", "--out=2.jsonl")
+    assert "agent.py changed between" in run("report", "1.jsonl", "2.jsonl").err
+
+
+def test_a_lock_covers_what_a_checker_reads_and_names_what_it_cannot(project):
+    project.write("skills/triage/evals/check.sh", 'cmp out.md "$(dirname "$0")/golden.md"')
+    project.write("skills/triage/evals/golden.md", "Right.")
+    tasks(project, {"expect": {"checker": ["sh {evals}/check.sh", "sh {skill}/check.sh"]}})
+    assert "part of the skill is not locked" in run("freeze", "skills").err
+    assert run("freeze", "--check", "skills").code == 0
+    project.write("skills/triage/evals/golden.md", "Wrong.")
+    assert run("freeze", "--check", "skills").code == 2

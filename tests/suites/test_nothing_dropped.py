@@ -89,6 +89,7 @@ def test_a_case_inside_a_case_is_named(project):
     [
         (["../case2/report.md", "../case2/expected.json"], "classify/case2"),
         (["../rubric.yaml"], "classify/rubric.yaml"),
+        (["../../rubric.yaml"], "triage/rubric.yaml"),
         (["rubric.json"], "fixtures/rubric.json"),
         (["output_schema.yaml"], "fixtures/output_schema.yaml"),
         (["case-1/meta.json"], "case-1/meta.json"),
@@ -100,6 +101,18 @@ def test_a_part_of_a_step_in_the_wrong_place_is_named(project, names, named):
         project.step_file(name, "{}")
     done = run("evals", "--model", project.replies({"class": "BUG"}))
     assert named in done.out.partition("Not read, and so not tested:")[2]
+
+
+def test_a_rubric_beside_tasks_is_named(project):
+    tasks(project, HELLO)
+    project.write("skills/triage/evals/rubric.yaml", "version: 1\n")
+    assert "not tested:\n  skills/triage/evals/rubric.yaml" in run(*RUN).out
+
+
+def test_a_misspelt_optional_field_is_named(project):
+    expected = {"class": "BUG", "sevrity": {"$optional": "low"}}
+    done = project.grade(expected, {"class": "BUG", "severity": "high"})
+    assert '"sevrity" is not in the reply, which has "severity"' in done.out
 
 
 def test_a_skill_that_was_named_and_not_used(project):

@@ -1,9 +1,11 @@
 """Notes on how tasks ran, such as without tools or a sandbox, that a reader needs to know."""
 
 import glob
+import re
 from collections.abc import Callable, Iterator, Sequence
 
 from skill_evals.analysis.decision import GateNote, listing
+from skill_evals.checks.judging.adjudicator import THE_CHECKER
 from skill_evals.checks.trigger import NO_SKILLS_ON_CHAT
 from skill_evals.core.case import CaseKind
 from skill_evals.core.check import Outcome
@@ -19,6 +21,7 @@ _ON_A_CHAT_MODEL = {
     CaseKind.TASK: "Tasks ran on a model with no tools, which had the skill as its system prompt",
     CaseKind.TRIGGER: "Triggers were put to a chat model, which tests the description alone",
 }
+_A_TEST = re.compile(r"(?<![a-z])(?:tests?|spec|check|verify|conftest)(?![a-z])", re.IGNORECASE)
 _ISOLATION = {
     True: "Isolated: each workspace was in a sandbox",
     False: "Not isolated: a program that left its workspace could have read the answers",
@@ -39,6 +42,8 @@ def condition_notes(results: Sequence[Result]) -> Iterator[GateNote]:
     )
     text = "The reference answer was not used, as no check asks a judge"
     yield from _counted(text, list(filter(_passed_with_its_reference_unused, results)))
+    if edited := tuple(dict.fromkeys(each for r in results for each in _tests_it_edited(r))):
+        yield GateNote(ExitCode.OK, "A checker held after the agent changed a test", edited)
     yield from _about_the_agents(results)
     if isolated := [reply.work.isolated for _, reply in replies if reply.work]:
         yield GateNote(ExitCode.OK, _ISOLATION[all(isolated)])
@@ -48,6 +53,15 @@ def _counted(text: str, tasks: Sequence[Result]) -> Iterator[GateNote]:
     """For what may be true of every task in a suite, and would make a long list."""
     if tasks:
         yield GateNote(ExitCode.OK, text, about=count(len(tasks), "task"))
+
+
+def _tests_it_edited(result: Result) -> Iterator[str]:
+    """Those that the case supplied. A lazy agent makes a test pass by emptying it."""
+    for trial in result.trials:
+        event, notes = trial.reply_event, (outcome.note for outcome in trial.grade.outcomes)
+        was_checked = any(note.startswith(f"{THE_CHECKER}:") for note in notes)
+        if event and event.originals and was_checked and trial.grade.verdict is Verdict.PASS:
+            yield from (f"{result.case.id}: {n}" for n in event.originals if _A_TEST.search(n))
 
 
 def _passed_with_its_reference_unused(result: Result) -> bool:

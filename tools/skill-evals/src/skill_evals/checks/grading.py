@@ -22,7 +22,7 @@ from skill_evals.core.check import (
     Status,
 )
 from skill_evals.core.errors import ModelError
-from skill_evals.core.formatting import show
+from skill_evals.core.formatting import nearest, show
 from skill_evals.core.jsontext import leaves
 from skill_evals.core.reply import Stop
 from skill_evals.core.transcript import Transcript
@@ -58,8 +58,17 @@ def grade_locally(
     if case.input.output_schema is not None and found.value is not None:
         on_the_schema = schema_outcomes(case.input.output_schema, found.value)
         outcomes += [replace(outcome, check=len(case.checks)) for outcome in on_the_schema]
-    notes = (found.note,) if found.value is not None and found.note else ()
-    return Grade(tuple(outcomes), notes, answer=found.value)
+    notes = [found.note] if found.value is not None and found.note else []
+    notes += _misspelt_optional_fields(case, found.value or {})
+    return Grade(tuple(outcomes), tuple(notes), answer=found.value)
+
+
+def _misspelt_optional_fields(case: Case, value: Mapping[str, object]) -> Iterator[str]:
+    """An optional field under a wrong name is absent from every reply, and never checked."""
+    wanted = frozenset().union(*(check.fields for check in case.checks))
+    for name in sorted(wanted - value.keys()):
+        if near := nearest(name, value.keys() - wanted):
+            yield f"{show(name)} is not in the reply, which has {show(near)}"
 
 
 async def grade(case: Case, transcript: Transcript, adjudicator: Adjudicator) -> Grade:

@@ -11,11 +11,14 @@ from skill_evals.core.caller import caller_root, calling_from
 from skill_evals.core.case import Case
 from skill_evals.core.commands import split_command
 from skill_evals.core.errors import SkillEvalError, display_path
+from skill_evals.core.files import is_file
+from skill_evals.core.folders import read_file
 from skill_evals.engine.models import RunModels, resolve_models
 from skill_evals.engine.options import RunOptions
 from skill_evals.models.config import STORED_KINDS, ModelConfig
 from skill_evals.models.recording.store import RecordingStore, is_recording
 from skill_evals.suites.changes import MergeBase, changed_file
+from skill_evals.suites.project import is_inside
 
 Cause = tuple[str, Sequence[Case]]
 """A reason, and the cases that it selects."""
@@ -93,6 +96,14 @@ def paths_used_by(model: ModelConfig) -> list[Path]:
     elif model.kind in ("cmd", "agent"):
         names_used += _paths_in(model.target)
     return [caller_root() / name for name in names_used if name]
+
+
+def hashes_of_its_files(models: Sequence[ModelConfig]) -> dict[str, str]:
+    """For the models that are programs or files of replies, those of their files in the project."""
+    paths = [path for model in models for path in paths_used_by(model)]
+    paths += [caller_root() / model.target for model in models if model.kind == "replies"]
+    own = (path for path in paths if is_file(path) and is_inside(path, caller_root()))
+    return {display_path(path): file.sha256[:16] for path in own if (file := read_file(path))}
 
 
 def _paths_in(command: str) -> Iterator[str]:

@@ -12,7 +12,7 @@ from skill_evals.core.hashing import digest
 from skill_evals.core.work import files_sha256
 from skill_evals.engine.locks import LOCK, Lock, LockedJudge, as_problems, read_lock_at
 from skill_evals.suites.changes import SOURCE_CODE, paths_named_by
-from skill_evals.suites.formats import format_of_a_named_file, lock_beside
+from skill_evals.suites.formats import format_of, format_of_a_named_file, is_a_lock, lock_beside
 from skill_evals.suites.loading import load
 from skill_evals.suites.project import is_inside, project_root
 
@@ -66,7 +66,7 @@ def verify_file_locks(
 
 
 def _as_locked(case: Case) -> Case:
-    """Less the files that a file browser leaves, and with the scripts that its own may load."""
+    """Less the files that a file browser leaves, and with what its scripts may load or read."""
     if (task := case.input.task) is None:
         return case
     inputs = {name: f for name, f in task.inputs.items() if PurePosixPath(name).name not in _LITTER}
@@ -75,6 +75,10 @@ def _as_locked(case: Case) -> Case:
     near = {each for path in named for each in path.parent.glob(f"*{path.suffix}")}
     root = project_root(case.path.parent)
     scripts = {p.name: f for p in sorted(near) if is_inside(p, root) and (f := read_file(p))}
+    source = "\n".join(each.readable or "" for each in scripts.values())
+    beside = {each for path in near for each in path.parent.iterdir() if each.name in source}
+    data = (p for p in sorted(beside) if is_inside(p, root) and not format_of(p))
+    scripts |= {path.name: f for path in data if not is_a_lock(path) and (f := read_file(path))}
     checks = digest([case.checks_sha256, files_sha256(scripts)]) if scripts else case.checks_sha256
     return replace(case, input=given, checks_sha256=checks)
 

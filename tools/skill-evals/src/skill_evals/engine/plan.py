@@ -99,6 +99,7 @@ class Plan:
     shard: Shard | None
     replay: bool
     edited_recordings: tuple[str, ...]
+    model_files: dict[str, str]
     labels: Labels
     commit: str | None
 
@@ -135,6 +136,7 @@ class Plan:
             scope=self.scope,
             replay=self.replay,
             edited_recordings=self.edited_recordings,
+            model_files=self.model_files or None,
             planned=tuple(case.id for case in self.arms[0].cases),
         )
         versions = {arm.skill: arm.cases for arm in self.arms}

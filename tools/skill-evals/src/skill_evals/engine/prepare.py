@@ -12,7 +12,7 @@ from skill_evals.core.caller import calling_from, option
 from skill_evals.core.case import HOLDOUT, Case
 from skill_evals.core.errors import SkillEvalError, display_path
 from skill_evals.core.reply import Reply
-from skill_evals.engine.changed_setup import setup_changes
+from skill_evals.engine.changed_setup import hashes_of_its_files, setup_changes
 from skill_evals.engine.file_locks import verify_file_locks
 from skill_evals.engine.locks import LockedJudge, verify_locks
 from skill_evals.engine.models import ExecutionOptions, RunModels, model_record, resolve_models
@@ -145,6 +145,7 @@ def _plan(
         shard=selected.shard,
         replay=options.replay is not None,
         edited_recordings=edited_recordings(store, options) if store else (),
+        model_files=hashes_of_its_files(models.under_test),
         labels=read_labels(options.root / options.labels) if options.labels else Labels(),
         commit=_commit(selected.matching[0]) if options.in_history or options.out else None,
     )

@@ -8,6 +8,7 @@ from pathlib import Path
 from skill_evals.checks.judging.adjudicator import Adjudicator
 from skill_evals.checks.turns import grade_whole
 from skill_evals.core.errors import InputError, ModelError, Problem, SkillEvalError
+from skill_evals.core.formatting import count, listed
 from skill_evals.core.model import Request
 from skill_evals.core.reply import Reply
 from skill_evals.core.transcript import Transcript
@@ -42,6 +43,11 @@ def resumed(
                 replace(planned, reply=None if trial.reply and trial.reply.failure else trial.reply)
             )
             trial.graded = None
+    kept = len(trials) - len(remaining)
+    if kept and (edited := run.header.edited_model_files(fresh.header)):
+        advice = "For a result that holds for it as it is now, run every case again."
+        results = count(kept, "result")
+        note(f"warning: this keeps {results} from before {listed(edited)} changed. {advice}")
     return run, remaining, log.size if is_last else None
 
 

@@ -79,7 +79,8 @@ class HeaderEvent:
     """The first event of a run, which says what is planned.
 
     That is every case in `planned`, on every arm, for every repeat. `extra_arms` get only the
-    trials that a follow-up asks for.
+    trials that a follow-up asks for. `model_files` has the hashes of the project's files that the
+    models' commands name.
     """
 
     event: Literal["header"] = "header"
@@ -96,6 +97,7 @@ class HeaderEvent:
     scope: Scope = field(default_factory=Scope)
     replay: bool = False
     edited_recordings: tuple[str, ...] = ()
+    model_files: dict[str, str] | None = field(default=None, metadata=IF_SET)
     planned: tuple[str, ...]
 
     @property
@@ -108,6 +110,11 @@ class HeaderEvent:
         for what, mine in self._identity().items():
             if mine != theirs[what]:
                 yield f"{what} changed from {mine} to {theirs[what]}"
+
+    def edited_model_files(self, other: "HeaderEvent") -> list[str]:
+        """These are no reason to refuse: a command may also name a file that it writes."""
+        mine, theirs = self.model_files or {}, other.model_files or {}
+        return [name for name in mine if theirs.get(name, mine[name]) != mine[name]]
 
     def _identity(self) -> dict[str, str]:
         return {

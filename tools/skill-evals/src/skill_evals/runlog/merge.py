@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from skill_evals.core.errors import InputError, display_path
+from skill_evals.core.formatting import listed
 from skill_evals.runlog.events import EndEvent, HeaderEvent
 from skill_evals.runlog.files import read_log
 from skill_evals.runlog.run import Run
@@ -25,6 +26,9 @@ def read_merged(paths: Sequence[Path], note: Callable[[str], None] = lambda text
                 raise InputError.at(
                     path, f"does not merge with {display_path(other_path)}: {clash}."
                 )
+            if edited := other.header.edited_model_files(run.header):
+                logs = f"{display_path(other_path)} and {display_path(path)}"
+                note(f"warning: {listed(edited)} changed between {logs}, so they had two models.")
     return merge([run for _, run in runs])
 
 

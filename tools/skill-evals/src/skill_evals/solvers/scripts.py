@@ -14,7 +14,7 @@ from skill_evals.core.check import Question, Ruling
 from skill_evals.core.commands import split_command
 from skill_evals.core.errors import ModelError
 from skill_evals.core.files import is_file
-from skill_evals.core.folders import NEVER_KEPT
+from skill_evals.core.folders import NEVER_KEPT, read_file
 from skill_evals.core.formatting import listed, shorten, show
 from skill_evals.core.model import Model, Request
 from skill_evals.core.reply import Reply, Stop
@@ -116,6 +116,7 @@ class ScriptSolver(Solver, Model):
         left = replace(task, inputs=work.over(task.inputs) if work else task.inputs)
         if unkept := [name for name, file in left.inputs.items() if file.data is None]:
             raise ModelError(f"the checker would not see {listed(unkept)}, which was not kept")
+        _refuse_tests_that_would_not_run(question.command or "", case.path.parent)
         stdin = question.protocol.stdin(transcript) if question.protocol else transcript.text
         try:
             async with fresh_workspace(left, self.sandbox) as workspace:
@@ -155,6 +156,16 @@ async def _run_in_order(workspace: Workspace, evals: Path) -> tuple[str, Stop, P
 def _refuse_a_false_start(done: ProcessResult, workspace: Workspace, what: str) -> None:
     if done.status and (cause := _NEVER_STARTED.search(done.stderr)):
         raise ModelError(f"{what} could not start: {workspace.without_its_path(cause[0])}")
+
+
+def _refuse_tests_that_would_not_run(command: str, evals: Path) -> None:
+    """Python only defines the functions of a test file, and exits with 0."""
+    if named := re.fullmatch(r"\{?python3?\}? ['\"]?\{evals\}/(\S+\.py)['\"]?", command):
+        file = read_file(evals / named[1])
+        source = (file and file.readable) or ""
+        is_called = re.search(r"__main__|\bmain\(|^test\w*\(", source, re.MULTILINE)
+        if re.search(r"^\s*def test", source, re.MULTILINE) and not is_called:
+            raise ModelError(f"{named[1]} has tests that nothing calls. Run it with -m pytest")
 
 
 def _refuse_a_blind_checker(command: str, done: ProcessResult, evals: Path) -> None:

@@ -24,6 +24,7 @@ _UNSUPPORTED = {
     "cases on which of a skill's guides is chosen": rb'"expected_guide"\s*:',
     "cases on whether a guide is enough": rb'"answerable_from_guide"\s*:',
 }
+_OF_A_STEP = ("rubric.yaml", "output-schema.json", "assertions.json")
 _ENOUGH_BYTES = 100_000
 
 
@@ -37,6 +38,8 @@ def lookalikes(folder: Path, unread: Sequence[Path]) -> Iterator[Problem]:
                 )
         elif path.name == GRADERS and _has_graders_and_no_case(folder):
             yield Problem(path, f"has no {PROMPT_MD} or {CASE_YAML} beside it, so it is not read.")
+        elif path.name in _OF_A_STEP and _holds_other_cases(folder):
+            yield Problem(path, "is read only in a step's fixtures folder, and does nothing here.")
         elif _may_be_about_tests(path) and (name := _known_format(path)):
             yield Problem(path, f"holds {name}, a format that is not supported. It is not read.")
         elif _may_be_about_tests(path) and _looks_like_cases(path):
@@ -49,6 +52,10 @@ def cases_inside(case: Path) -> Iterator[Problem]:
     for graders in sorted(case.glob(f"*/**/{GRADERS}")):
         if any((graders.parent / name).exists() for name in (PROMPT_MD, CASE_YAML)):
             yield Problem(graders.parent, "is a case inside a case, and is not run. Move it up.")
+
+
+def _holds_other_cases(folder: Path) -> bool:
+    return (folder / "evals.json").exists() or any(folder.glob("*/fixtures/case-*"))
 
 
 def _has_graders_and_no_case(folder: Path) -> bool:

@@ -90,6 +90,8 @@ def read_issues(answer: dict[str, Any] | None) -> list[Issue]:
     entries = inner.get("issues") if isinstance(inner, dict) else None
     if not isinstance(entries, list):
         raise UnusableReplyError('it has no "issues" list; to report none, give an empty list')
+    if not entries and (error := inner.get("error")):
+        raise UnusableReplyError(f"it reports no issue, and an error: {show(error)}")
     if len(entries) > MAX_ISSUES:
         raise UnusableReplyError(f"it has more than the limit of {MAX_ISSUES} issues")
     return sorted(map(_issue, entries), key=lambda i: (i.start_line or 0, json.dumps(asdict(i))))

@@ -8,6 +8,10 @@ _QUOTES = re.compile(r"""(["'`])(.+)\1""", re.DOTALL)
 _SLASHES = re.compile(r"/(.+)/([gimsu]*)", re.DOTALL)
 
 
+def looks_like_a_pattern(phrase: str) -> bool:
+    return re.search(r"\w\|\w|\.[*+]|\][*+{]|\\[dswb]", phrase) is not None
+
+
 def of_a_phrase(phrase: str) -> Iterator[tuple[str, str]]:
     """Each other reading, with the words that say how it differs."""
     if phrase.strip("\n") not in ("", phrase):

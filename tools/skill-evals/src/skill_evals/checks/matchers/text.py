@@ -89,6 +89,8 @@ class Regex(TextMatcher):
             [outcome] = Regex(pattern, flags, self.dialect).test(subject)
             if outcome.status is Status.HELD:
                 return f"the pattern would match {how}"
+        if self.pattern in as_text(subject.value):
+            return "those very characters are there, but some of them have a meaning in a pattern"
         return None
 
 
@@ -136,6 +138,11 @@ class Contains(TextMatcher):
             [outcome] = Contains((phrase, *self.substrings[1:]), self.ignore_case).test(subject)
             if outcome.status is Status.HELD:
                 return f"the phrase is there {how}"
+        phrase = self.substrings[0]
+        if readings.looks_like_a_pattern(phrase) and not patterns.pattern_fault(phrase):
+            [outcome] = Regex(phrase, "i" if self.ignore_case else "").test(subject)
+            if outcome.status is Status.HELD and outcome.evidence.words.strip():
+                return "the phrase is plain text, and would match as a pattern"
         return None
 
 
@@ -154,6 +161,12 @@ class Mentions(TextMatcher):
         if missing:
             return self.holds_if(False, subject, f"it lacks the words {quote_all(missing)}")
         return self.found(subject, next(iter(self.phrases), ""))
+
+    def nearly_matches(self, subject: Subject) -> str | None:
+        for phrase in self.phrases:
+            if Mentions((phrase,)).test(subject)[0].status is Status.HELD:
+                return f'it has {show(phrase)}, if not all of them. To forbid each, use "$one_of"'
+        return None
 
 
 @dataclass(frozen=True)

@@ -44,6 +44,9 @@ def _readings(glob: str) -> Iterator[str]:
     glob = _PLACEHOLDER.sub("*", glob.replace("{python}", "python"))
     glob = re.sub(r"\\s[+*]?", " ", glob).replace("\\b", "").removesuffix("$")
     glob = re.sub(r"(?<=[\w)])\.\*", "*", glob)  # Not in `rm .*`, which means dotfiles.
+    if glob.partition(" ")[0] in WITH_SUBCOMMANDS:
+        glob = glob.replace(" .*", " * ")
+    yield re.sub(r"--force\*?(?!\S)", "-f", glob)
     if group := _BRACES.search(glob) or _CHOICES.search(glob):
         for choice in re.split("[,|]", group[1]):
             yield glob[: group.start()] + choice + glob[group.end() :]

@@ -8,11 +8,13 @@ import click
 
 from skill_evals.analysis.scores import step_of
 from skill_evals.audit.freeze import WholeSuites
+from skill_evals.checks.task_assertions import JudgedAssertion
 from skill_evals.cli import output
 from skill_evals.cli.options.base import GroupedCommand, flag, group
 from skill_evals.cli.options.models import MODELS
 from skill_evals.cli.options.run import RunFlags
 from skill_evals.cli.options.selection import paths_argument, skill_option
+from skill_evals.core.case import Case
 from skill_evals.core.errors import InputError, Problem, SkillEvalError, display_path
 from skill_evals.core.formatting import count, listed, one_line
 from skill_evals.engine.locks import LockedJudge
@@ -46,9 +48,17 @@ def command(paths: Sequence[Path], check: bool, options: RunFlags) -> None:
         output.result(one_line(f"Froze {cases} in {display_path(each.path)}"))
         for change in each.changes:
             output.result(one_line(f"  {change}"))
+        if unlocked := [case.id for case in each.cases if _is_checked_by_its_skill(case)]:
+            cause = "a checker that is part of the skill is not locked"
+            output.note_line(f"warning: {cause}, in {listed(unlocked)}. Keep it under {{evals}}.")
         if each.needs_a_judge and not judging:
             suite = step_of(each.cases[0].id)
             output.note_line(f"warning: no judge is named, so {suite} will accept any.")
+
+
+def _is_checked_by_its_skill(case: Case) -> bool:
+    asked = (check.question for check in case.all_checks if isinstance(check, JudgedAssertion))
+    return any("{skill}" in (question.command or "") for question in asked)
 
 
 def _check(suites: WholeSuites, judging: LockedJudge | None) -> None:

@@ -86,6 +86,11 @@ def _all(records: list[Any], key: str) -> list[dict[str, Any]]:
     ]
 
 
+def _may_lack_its_answer(record: Record) -> bool:
+    has_a_place_for_it = "expected_issues" in record or "target_answer" in record
+    return has_a_place_for_it and record.get("expected_issues") is None
+
+
 def _declared(skill: InstallableSkill, records: list[Any]) -> Declaration:
     """Any skill will do. One that declares nothing is asked for edits if they are expected."""
     if declared := read_declaration(skill.path, skill.document):
@@ -114,6 +119,9 @@ class _Reader:
             case = self._sound_case(case_id, index, record)
         except InputError as error:
             case = Case(case_id, self.file.path, DocumentInput(), problems=error.problems)
+        if not case.problems and _may_lack_its_answer(record):
+            why = 'lists no expected issue, and so is clean. If it is, say "expected_issues: []".'
+            case = replace(case, warnings=(self.file.problem((index,), why),))
         return replace(case, line=self.file.line((index,)))
 
     def _sound_case(self, case_id: str, index: int, record: Record) -> Case:
