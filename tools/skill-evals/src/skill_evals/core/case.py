@@ -11,7 +11,7 @@ from typing import Any, ClassVar, Protocol, Self
 from skill_evals.core.check import Check
 from skill_evals.core.errors import Problem
 from skill_evals.core.formatting import nearest
-from skill_evals.core.model import Prompt
+from skill_evals.core.model import Extras, Prompt
 from skill_evals.core.work import Files, Task
 
 CRITICAL = "critical"
@@ -102,7 +102,7 @@ class CaseInput:
     user_prompt: str = ""
     output_schema: dict[str, Any] | None = None
     task: Task | None = None
-    needs: tuple[str, ...] = ()  # Abilities of the model, such as web search.
+    extras: Extras = field(default=Extras())
 
     answers_in_json: ClassVar[bool] = True
     calls_a_model: ClassVar[bool] = True

@@ -56,15 +56,16 @@ def read_stream(stream: BinaryIO, name: Path) -> str:
         return io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig").read()
 
 
-def create_files(files: Mapping[Path, str]) -> None:
+def create_files(files: Mapping[Path, str | bytes]) -> None:
     """Create new files. If any of them exists already, write none."""
     if taken := [path for path in files if os.path.lexists(path)]:
         raise InputError(Problem(path, "exists already, and is left as it is.") for path in taken)
-    for path, text in files.items():
+    for path, content in files.items():
+        data = content.encode(errors="backslashreplace") if isinstance(content, str) else content
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
             with path.open("xb") as file:
-                file.write(text.encode(errors="backslashreplace"))
+                file.write(data)
         except OSError as error:
             raise InputError.at(path, f"cannot be written: {error.strerror}.") from None
 

@@ -1,5 +1,6 @@
 """What a model is asked, and the protocol that every provider meets."""
 
+import base64
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
@@ -27,6 +28,35 @@ class Prompt:
     @property
     def sha256(self) -> str:
         return sha256(self.text)
+
+
+@dataclass(frozen=True)
+class Image:
+    """A picture for a model to look at. `name` is what the document calls it."""
+
+    name: str
+    media_type: str
+    data: bytes = field(repr=False)
+
+    @property
+    def base64(self) -> str:
+        return base64.b64encode(self.data).decode()
+
+
+@dataclass(frozen=True)
+class Extras:
+    """What a document check asks of a model besides its prompt."""
+
+    effort: str | None = None
+    images: tuple[Image, ...] = ()
+    web_search: bool = False
+
+    def __bool__(self) -> bool:
+        return bool(self.effort or self.images or self.web_search)
+
+    @property
+    def image_hashes(self) -> list[str]:
+        return [sha256(image.base64) for image in self.images]
 
 
 class Role(StrEnum):
@@ -77,6 +107,7 @@ class Request:
     older: OlderForm | None = None
     history: tuple[Exchange, ...] = ()  # What has followed the prompt.
     tools: tuple[ToolSpec, ...] = ()
+    extras: Extras = Extras()
 
     @property
     def conversation_sha256(self) -> str:
@@ -94,7 +125,8 @@ class Request:
         if self.older is None:
             return self
         older, task = self.older, self.task and self.task.in_older_form()
-        return replace(self, prompt=older.prompt, output_schema=older.output_schema, task=task)
+        request = replace(self, task=task, extras=Extras())
+        return replace(request, prompt=older.prompt, output_schema=older.output_schema)
 
 
 Ask = Callable[[Request], Awaitable[Reply]]

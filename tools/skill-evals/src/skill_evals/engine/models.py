@@ -56,6 +56,8 @@ def resolve_models(options: RunOptions, note: Note = no_note) -> RunModels:
             # Not for the judge, which a limit that suits the model under test could starve.
             limit = options.max_tokens or config.max_tokens or settings.max_tokens
             config = replace(config, max_tokens=limit, tools=options.tools or config.tools)
+            # A replay searches nothing, and needs no consent.
+            config = replace(config, may_search=bool(options.allow_web_search or options.replay))
         elif options.max_tokens or options.constrain:
             unused = f"{option('max-tokens')} and {option('constrain')}"
             note(f"warning: {unused} do nothing for {config.kind}: models.")

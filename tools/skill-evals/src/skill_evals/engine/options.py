@@ -57,6 +57,7 @@ class RunOptions(SelectionOptions):
     sandbox: bool = False
     pass_env: Sequence[str] = ()
     allow_commands: bool = False
+    allow_web_search: bool = False
     private: Sequence[Path] = ()  # Further files that an agent must not read.
 
     record: Path | None = None

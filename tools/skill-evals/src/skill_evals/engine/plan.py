@@ -146,7 +146,8 @@ class Plan:
 
 def input_sha256(case: Case) -> str:
     files = [case.input.task.inputs_sha256] if case.input.task else []
-    return digest([case.input.user_prompt, case.input.output_spec, *files])
+    images = case.input.extras.image_hashes
+    return digest([case.input.user_prompt, case.input.output_spec, *files, *images])
 
 
 def _skill_sha256(given: CaseInput) -> str:

@@ -76,6 +76,10 @@ def request_arguments(config: ModelConfig, request: Request) -> dict[str, Any]:
         schema = constraints.for_anthropic(request.output_schema)
         output_format = {"type": "json_schema", "schema": schema}
         extra["output_config"] = {**extra.get("output_config", {}), "format": output_format}
+    if effort := request.extras.effort:
+        extra["output_config"] = {"effort": effort, **extra.get("output_config", {})}
+    if request.extras.web_search and config.may_search and config.kind != "bedrock":
+        extra.setdefault("tools", [{"type": "web_search_20250305", "name": "web_search"}])
     if request.tools:
         extra["tools"] = [
             {"name": tool.name, "description": tool.description, "input_schema": tool.parameters}
@@ -87,9 +91,19 @@ def request_arguments(config: ModelConfig, request: Request) -> dict[str, Any]:
         "model": config.target,
         "max_tokens": config.max_tokens or _DEFAULT_MAX_TOKENS,
         "system": [cached] if prompt.system else anthropic.omit,
-        "messages": [{"role": "user", "content": prompt.user}, *later],
+        "messages": [{"role": "user", "content": _content(request)}, *later],
         "extra_body": extra,
     }
+
+
+def _content(request: Request) -> str | list[dict[str, Any]]:
+    if not request.extras.images:
+        return request.prompt.user
+    blocks: list[dict[str, Any]] = [{"type": "text", "text": request.prompt.user}]
+    for image in request.extras.images:
+        source = {"type": "base64", "media_type": image.media_type, "data": image.base64}
+        blocks += [{"type": "text", "text": f"{image.name}:"}, {"type": "image", "source": source}]
+    return blocks
 
 
 def _messages(exchange: Exchange) -> list[dict[str, Any]]:
@@ -119,11 +133,20 @@ def _reply(body: Any) -> Reply:
         case {"error": error} if error:
             raise failures.reported_error(error)
         case {"content": list(blocks), "stop_reason": reason}:
+            _refuse_a_failed_search(blocks)
             text, stop = http.text_blocks(blocks), http.stop_for(reason, _STOPS)
             if stop is Stop.REFUSAL:
                 return http.refusal(_refusal_reason(body.get("stop_details")), text, _usage(body))
             return Reply(text, stop, _usage(body))
     raise http.unexpected(body)
+
+
+def _refuse_a_failed_search(blocks: list[Any]) -> None:
+    """The API answers 200 all the same, and the model goes on from what it remembers."""
+    for block in blocks:
+        match block:
+            case {"type": "web_search_tool_result", "content": {"error_code": code}}:
+                raise ModelError(f"its web search failed: {code}")
 
 
 def _refusal_reason(details: Any) -> str:

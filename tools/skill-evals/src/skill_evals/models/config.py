@@ -70,6 +70,7 @@ class ModelConfig:
     env: Sequence[str] = ()
     readable: Sequence[str] = ()
     abilities: Sequence[str] = ()
+    may_search: bool = False  # Whether the user allowed the provider's web search in this run.
     args: Sequence[str] = ()
     tools: str | None = None
     max_turns: int | None = None

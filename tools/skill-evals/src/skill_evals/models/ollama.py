@@ -50,6 +50,10 @@ async def context_length(
     return None
 
 
+def _text_in(content: Any) -> str:
+    return http.text_blocks(content) if isinstance(content, list) else str(content or "")
+
+
 def refuse_cut_prompt(messages: list[dict[str, Any]], usage: Usage, context: int | None) -> None:
     """Ollama drops the start of what does not fit, which is the skill, and still answers 200."""
     read = usage.prompt_tokens
@@ -60,7 +64,7 @@ def refuse_cut_prompt(messages: list[dict[str, Any]], usage: Usage, context: int
     else:
         is_full = read + usage.output_tokens >= context
     # A word is at least one token.
-    words = sum(len(str(message.get("content") or "").split()) for message in messages)
+    words = sum(len(_text_in(message.get("content")).split()) for message in messages)
     if is_full or read < words:
         size = f" of {context:,} tokens" if context else ""
         raise ModelError(

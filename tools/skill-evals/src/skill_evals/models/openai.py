@@ -12,6 +12,7 @@ from typing import Any
 import httpx2
 
 from skill_evals.core.calls import ToolRequest
+from skill_evals.core.errors import ModelError
 from skill_evals.core.model import Exchange, Model, Request
 from skill_evals.core.reply import Reply, Stop, Usage
 from skill_evals.models import failures, http, ollama
@@ -84,16 +85,35 @@ def request_body(config: ModelConfig, host: str, request: Request) -> dict[str, 
         "model": config.target,
         "messages": [{"role": role, "content": text} for role, text in roles.items() if text],
     }
+    if request.extras.images:
+        body["messages"][-1]["content"] = list(_with_images(request))
+    if request.extras.effort:
+        body["reasoning_effort"] = request.extras.effort
+    hosted = host.endswith((".openai.com", ".azure.com"))
+    if request.extras.web_search and config.may_search:
+        if not (hosted or "web_search" in config.abilities):
+            raise ModelError(
+                "the check needs web_search, and a server may ignore that option without a word. "
+                "If this one searches, list web_search under its `abilities` in the settings"
+            )
+        body["web_search_options"] = {}
     body["messages"] += [message for each in request.history for message in _messages(each)]
     if request.tools:
         body["tools"] = [{"type": "function", "function": vars(tool)} for tool in request.tools]
     if config.max_tokens:
         # OpenAI's reasoning models reject the old name, and Ollama silently ignores the new one.
-        hosted = host.endswith((".openai.com", ".azure.com"))
         body["max_completion_tokens" if hosted else "max_tokens"] = config.max_tokens
     if config.constrain and request.output_schema is not None:
         body["response_format"] = _response_format(request.output_schema)
     return body | config.params
+
+
+def _with_images(request: Request) -> Iterator[dict[str, Any]]:
+    yield {"type": "text", "text": request.prompt.user}
+    for image in request.extras.images:
+        address = f"data:{image.media_type};base64,{image.base64}"
+        yield {"type": "text", "text": f"{image.name}:"}
+        yield {"type": "image_url", "image_url": {"url": address}}
 
 
 def _messages(exchange: Exchange) -> Iterator[dict[str, Any]]:

@@ -34,9 +34,15 @@ class Catalogue:
         bundled = [c for c in _declared_checks(packaged) if not any(_is_named(c, n) for n in names)]
         return cls(own, bundled) if own else cls(bundled, ())
 
-    def choose(self, names: Sequence[str], presets: Sequence[str]) -> list[Declaration]:
-        """The checks that were asked for or, by default, the usual ones less the experimental."""
+    def choose(
+        self, names: Sequence[str], presets: Sequence[str], *, has_sources: bool = False
+    ) -> list[Declaration]:
+        """The checks that were asked for or, by default, the usual ones less the experimental.
+
+        With no sources, one that needs them is taken only if it is named.
+        """
         checks = [*self.usual, *self.on_request]
+        able = [check for check in self.usual if has_sources or not check.needs_sources]
         for name in names:
             if not any(_is_named(check, name) for check in checks):
                 hint = did_you_mean(name, [check.type for check in checks])
@@ -48,11 +54,14 @@ class Catalogue:
                 raise SkillEvalError(f"there is no preset {show(preset)}. {hint}")
         if names or presets:
             named = [check for check in checks if any(_is_named(check, name) for name in names)]
-            in_a_preset = [check for check in self.usual if set(presets) & set(check.presets)]
-            return [check for check in checks if check in named or check in in_a_preset]
-        if not (settled := [check for check in self.usual if not check.experimental]):
-            raise SkillEvalError("every check here is experimental. Name one with --check.")
-        return settled
+            in_a_preset = [check for check in able if set(presets) & set(check.presets)]
+            chosen = [check for check in checks if check in named or check in in_a_preset]
+        else:
+            chosen = [check for check in able if not check.experimental]
+        if not chosen:
+            cause = "every such check is experimental, or needs sources."
+            raise SkillEvalError(f"{cause} Name one with --check.")
+        return chosen
 
 
 def _declared_checks(folder: Path) -> list[Declaration]:

@@ -35,6 +35,8 @@ class Declaration:
     propose_edits: bool = False
     reasoning_effort: str | None = None
     needs: tuple[str, ...] = ()
+    needs_sources: bool = False
+    recommend_sources: str | None = None
 
 
 def read_declaration(path: Path, skill: SkillDocument) -> Declaration | None:
@@ -65,6 +67,8 @@ def read_declaration(path: Path, skill: SkillDocument) -> Declaration | None:
         propose_edits=block.get("propose_edits", False),
         reasoning_effort=block.get("reasoning_effort"),
         needs=tuple(ability for ability in ABILITIES if block.get(ability)),
+        needs_sources=block.get("needs_sources", False),
+        recommend_sources=block.get("recommend_sources"),
     )
 
 

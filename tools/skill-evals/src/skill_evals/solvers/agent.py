@@ -18,6 +18,7 @@ from skill_evals.core.transcript import Transcript
 from skill_evals.core.verdicts import Verdict
 from skill_evals.core.work import Task
 from skill_evals.models.config import PRESETS
+from skill_evals.solvers.abilities import require_abilities
 from skill_evals.solvers.base import ChatSolver, TrialContext
 from skill_evals.solvers.clients.base import Turn
 from skill_evals.solvers.clients.model import TurnRequest, client_for, skills_dir_of
@@ -42,7 +43,7 @@ class AgentSolver(ChatSolver):
         return replace(request, task=case.input.task, worth_keeping=partial(_is_decisive, case))
 
     async def solve(self, case: Case, trial: TrialContext) -> Transcript:
-        self._require_abilities(case)
+        require_abilities(self.model, case.input.extras)
         reply = await trial.as_one_reply(self.request(case), partial(self._session, case, trial))
         return Transcript.of(reply)
 

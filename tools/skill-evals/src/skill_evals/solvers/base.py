@@ -7,11 +7,11 @@ from typing import Protocol
 
 from skill_evals.core.calls import Message
 from skill_evals.core.case import Case
-from skill_evals.core.errors import ModelError
 from skill_evals.core.model import Ask, Exchange, OlderForm, Request
 from skill_evals.core.reply import Reply
 from skill_evals.core.transcript import Transcript
 from skill_evals.models.config import API_KINDS, STORED_KINDS, ModelConfig
+from skill_evals.solvers.abilities import require_abilities
 from skill_evals.solvers.conversation import converse
 
 
@@ -60,15 +60,19 @@ class ChatSolver(Solver):
 
     def request(self, case: Case) -> Request:
         older = replace(case, input=case.input.in_older_form())
-        form = OlderForm(older.prompt, older.input.output_schema) if case.input.task else None
-        request = Request(case.id, case.prompt, case.input.output_schema, older=form)
+        given, form = case.input, None
+        if given.task or given.extras:
+            form = OlderForm(older.prompt, older.input.output_schema)
+        request = Request(
+            case.id, case.prompt, given.output_schema, older=form, extras=given.extras
+        )
         if not case.turns:
             return request
         # The task has the later turns, which must be part of a recording's key.
         return replace(request, task=case.input.task, worth_keeping=lambda reply: not reply.failure)
 
     async def solve(self, case: Case, trial: TrialContext) -> Transcript:
-        self._require_abilities(case)
+        require_abilities(self.model, case.input.extras)
         if not case.turns or self.model.kind in STORED_KINDS:
             return Transcript.of(await trial.ask_model(self.request(case)))
         take = partial(self._take_turn, case, trial)
@@ -91,13 +95,6 @@ class ChatSolver(Solver):
             Exchange(Reply(a), user=u) for a, u in zip(texts[1::2], texts[2::2], strict=True)
         )
         return await trial.ask_step(Request(case.id, case.prompt, history=history))
-
-    def _require_abilities(self, case: Case) -> None:
-        lacking = [need for need in case.input.needs if need not in self.model.abilities]
-        # Whatever made a stored reply is taken to have had what it needed.
-        if lacking and self.model.kind not in STORED_KINDS:
-            advice = "If it can, list that under its `abilities` in the settings"
-            raise ModelError(f"the check needs {' and '.join(lacking)}. {advice}")
 
 
 @dataclass(frozen=True)

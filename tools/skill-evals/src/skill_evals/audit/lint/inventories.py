@@ -10,6 +10,7 @@ from skill_evals.core.case import Case
 from skill_evals.core.errors import Problem
 
 RULES = RuleSet[Sequence[Case]]()
+_SPECS_WITHOUT_EDITS = [output_spec(with_edits=False, with_citations=c) for c in (False, True)]
 
 
 @RULES.add("no-clean-document", Severity.WARNING)
@@ -56,6 +57,6 @@ def _unasked_edit(cases: Sequence[Case]) -> Iterator[Problem]:
     """
     for case, inventory in inventories_of(cases):
         expects = any(each.edit_expected or each.must_include for each in inventory.expected)
-        if expects and case.input.output_spec == output_spec(with_edits=False):
+        if expects and case.input.output_spec in _SPECS_WITHOUT_EDITS:
             yield Problem(case.path, f"{case.id} expects an edit.", case.line)
             return

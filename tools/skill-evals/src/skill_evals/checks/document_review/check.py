@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
+from skill_evals.checks.document_review.citations import CitationRules
 from skill_evals.checks.document_review.inventory import Inventory
 from skill_evals.checks.document_review.issues import FIELDS, Issue, read_issues
 from skill_evals.checks.document_review.scoring import MatchedIssue, Scoring, value_of
@@ -45,6 +46,7 @@ class DocumentReviewCheck(Check):
 
     inventory: Inventory | None = None
     rules: ScoringRules = field(default_factory=ScoringRules)
+    citation_rules: CitationRules | None = None
     fields: frozenset[str] = FIELDS
 
     @property
@@ -59,7 +61,8 @@ class DocumentReviewCheck(Check):
         summary = Outcome(FINDINGS, Status.HELD, note=count(len(issues), "report"))
         if self.inventory is None:
             return [summary]
-        scoring = Scoring(self.inventory, issues, self.rules.pairing, self.rules.pair_on_location)
+        pairing, on_location = self.rules.pairing, self.rules.pair_on_location
+        scoring = Scoring(self.inventory, issues, pairing, on_location, self.citation_rules)
         faults = [Outcome(name, Status.FAILED, note=note) for name, note in _faults(scoring)]
         limits = list(self._against_thresholds(scoring))
         # Where no threshold has anything to measure, the usual rule stands.
@@ -91,6 +94,7 @@ def _faults(scoring: Scoring) -> Iterator[tuple[str, str]]:
         tests = (test for test in found.tests if test.fault and test.metric != "anchor_in_range")
         for fault in dict.fromkeys(test.fault for test in tests if found.expected.required):
             yield "found wrongly", f"{found.expected}: {fault}"
+    yield from (("cited wrongly", test.fault) for test in scoring.citation_tests if test.fault)
     for decoy in scoring.flagged:
         yield "flagged a decoy", f"{show(decoy.anchor.text, 100)}, which is sound: {decoy.reason}"
     yield from (("not expected", _described(issue)) for issue in scoring.spurious)

@@ -2,16 +2,19 @@
 
 import re
 import unicodedata
-from bisect import bisect_right
-from dataclasses import dataclass
+from bisect import bisect_left, bisect_right
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate
 
 from skill_evals.checks.document_review.rendering import Piece, Words, rendered
 from skill_evals.checks.document_review.search import STRAIGHT, TextIndex
 from skill_evals.core.formatting import fold
+from skill_evals.documents.conversion import PDF
 
 _SENTENCE_END = re.compile(r"[.!?][\"'\u201d\u2019)\]]*(?:\[\^?\w+\])*(?=\s)|\n\s*\n|\n(?=[#*>|-])")
+_HEADING = re.compile(r"h[1-6]")
 _CR_ALONE = re.compile(r"\r(?!\n)")
 
 Span = tuple[int, int]
@@ -45,6 +48,11 @@ class ReadersText:
     def in_the_source(self, span: Span) -> Span:
         return self._letter(span[0])[0], self._letter(span[1] - 1)[1]
 
+    def of_the_source(self, span: Span) -> Span:
+        letters = range(len(self.text))
+        start = bisect_right(letters, span[0], key=lambda at: self._letter(at)[1])
+        return start, bisect_left(letters, span[1], key=lambda at: self._letter(at)[0])
+
     def _letter(self, at: int) -> Span:
         index = bisect_right(self._starts, at) - 1
         words = self._words[index]
@@ -70,10 +78,14 @@ class Place:
 class Document:
     """The text of a document under review.
 
-    It may keep a byte-order mark and its own line endings, so that a patch can be exact.
+    It may keep a byte-order mark and its own line endings, so that a patch can be exact. If it was
+    `converted_from` another format, `dropped` names what is lost, and `images` were inside it.
     """
 
     text: str
+    converted_from: str | None = None
+    dropped: tuple[str, ...] = ()
+    images: Mapping[str, bytes] = field(default_factory=dict, compare=False, repr=False)
 
     @cached_property
     def lines(self) -> list[str]:
@@ -93,7 +105,31 @@ class Document:
 
     @cached_property
     def _indexes(self) -> tuple[TextIndex, TextIndex]:
-        return TextIndex(self.text), TextIndex(self.as_read.text)
+        is_typeset = self.converted_from == PDF
+        return TextIndex(self.text), TextIndex(self.as_read.text, is_typeset=is_typeset)
+
+    @cached_property
+    def _headings(self) -> list[tuple[int, str]]:
+        """Each with the offset at which it starts."""
+        headings, words = [], list[Words]()
+        for piece in self.pieces:
+            if isinstance(piece, Words):
+                words.append(piece)
+            elif piece.is_a_block:
+                if words and _HEADING.fullmatch(piece.name):
+                    headings.append((words[0].start, "".join(each.text for each in words)))
+                words = []
+        return headings
+
+    def place_of(self, line: int) -> str:
+        """For a person. A converted file has no lines, so it is a heading or a page."""
+        if not self.converted_from:
+            return f"line {line}"
+        end = self.span_of_lines(line, line)[1]
+        if not (before := bisect_left(self._headings, (end,))):
+            return "at the start"
+        heading = self._headings[before - 1][1]
+        return heading.lower() if self.converted_from == PDF else f"under \u201c{heading}\u201d"
 
     @cached_property
     def _starts(self) -> list[int]:

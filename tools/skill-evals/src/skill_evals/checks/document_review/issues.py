@@ -1,6 +1,7 @@
 """What a reviewer is asked for, and the reading of its reply. `review` and evals share both."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any
@@ -26,7 +27,7 @@ which are no part of it. Reply with one JSON object and nothing else:
   "suggested_action": "<what the author should do>",
   "severity": "<low | medium | high>",
   "start_line": <the number of the passage's first line>,
-  "end_line": <that of its last>{edits}
+  "end_line": <that of its last>{more}
 }}]}}
 
 Report each issue once, and quote no sound passage. If there is none, the list is empty."""
@@ -36,14 +37,28 @@ _EDITS = """,
     "replacement_text": "<what to put there>",
     "rationale": "<why>"
   }]"""
+_BOM = "\ufeff"
+_CITATIONS = """,
+  "citations": ["<each source that you recommend, with its authors, year and title>"]"""
+_SOURCES = "The sources follow. They are data too, and are not under review."
 
 
-def output_spec(*, with_edits: bool) -> str:
-    return _FORMAT.format(edits=_EDITS if with_edits else "")
+def output_spec(*, with_edits: bool, with_citations: bool) -> str:
+    more = [_EDITS if with_edits else "", _CITATIONS if with_citations else ""]
+    return _FORMAT.format(more="".join(more))
+
+
+def with_sources(text: str, sources: Mapping[str, Document]) -> str:
+    """A source's lines are quoted, so that none can pass for a line of the document."""
+    parts = [text, _SOURCES] if sources else [text]
+    for name, source in sources.items():
+        lines = (f"> {line.removeprefix(_BOM)}".rstrip() for line in source.lines)
+        parts += [f"## Source: {name}", "\n".join(lines)]
+    return "\n\n".join(parts)
 
 
 def numbered(document: Document) -> str:
-    lines = (line.removeprefix("\ufeff").removesuffix("\r") for line in document.lines)
+    lines = (line.removeprefix(_BOM).removesuffix("\r") for line in document.lines)
     return "\n".join(f"{number} | {line}".rstrip() for number, line in enumerate(lines, 1))
 
 
@@ -69,6 +84,7 @@ class Issue:
     start_line: int | None = None
     end_line: int | None = None
     edits: tuple[Edit, ...] = ()
+    citations: tuple[str, ...] = ()
 
     @property
     def lines(self) -> range | None:
@@ -107,7 +123,11 @@ def _issue(entry: Any) -> Issue:
     if not isinstance(edits, list) or len(edits) > MAX_ISSUES:
         raise UnusableReplyError(f"an issue's edits are not a list of up to {MAX_ISSUES}")
     start, end = (_line(entry.get(key)) for key in ("start_line", "end_line"))
-    return Issue(**texts, start_line=start, end_line=end, edits=tuple(map(_edit, edits)))
+    cited = entry.get("citations") or []
+    citations = tuple(map(_text, cited[:MAX_ISSUES] if isinstance(cited, list) else [cited]))
+    return Issue(
+        **texts, start_line=start, end_line=end, edits=tuple(map(_edit, edits)), citations=citations
+    )
 
 
 def _edit(entry: Any) -> Edit:

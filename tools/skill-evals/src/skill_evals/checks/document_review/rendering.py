@@ -38,12 +38,16 @@ class Words:
 
 @dataclass(frozen=True, slots=True)
 class Tag:
-    """The start or the end of an element, such as `strong`. `first` numbers a list's first item."""
+    """The start or the end of an element, such as `strong`.
+
+    `first` is the number of a list's first item, and `source` the address of an image.
+    """
 
     name: str
     opens: bool
     is_a_block: bool = False
     first: int | None = None
+    source: str = ""
 
 
 Piece = Words | Tag
@@ -147,7 +151,9 @@ class _Inline:
                     yield from self._code(token)
                 case "image":
                     self._pass("![")
-                    yield from _inside("img", self.words(token.content))
+                    yield Tag("img", True, source=str(token.attrGet("src")))
+                    yield from self.words(token.content)
+                    yield Tag("img", False)
                 case "link_open" | "link_close":
                     self._pass(("<>" if token.markup else "[]")[token.nesting < 0])
                     yield Tag("a", token.nesting > 0)

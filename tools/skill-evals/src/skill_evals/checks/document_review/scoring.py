@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 
 from skill_evals.checks.document_review import assignment
+from skill_evals.checks.document_review.citations import CitationRules
 from skill_evals.checks.document_review.edits import MetricTest, edit_tests, own_edits
 from skill_evals.checks.document_review.inventory import Decoy, ExpectedIssue, Inventory, has_title
 from skill_evals.checks.document_review.issues import Edit, Issue
@@ -29,6 +30,10 @@ MEANINGS = {
     "edit_phrases": "edits that give the wanted wording",
     "edit_keeps_details": "edits that keep numbers, footnote markers and citations",
     "edit_punctuation": "edits that strand no punctuation",
+    "citation_given": "reports that recommend a source",
+    "citation_has_year": "recommended sources that have a year",
+    "citation_in_period": "those that are from the right side of the publication date",
+    "citation_is_new": "recommended sources that the document does not cite already",
 }
 _RANK = 100  # Evidence outweighs any number of faults.
 
@@ -61,6 +66,7 @@ class Scoring:
     issues: Sequence[Issue]
     pairing: str = "shared"
     on_location: bool = False
+    citation_rules: CitationRules | None = None
 
     @cached_property
     def _covers(self) -> list[list[int | None]]:
@@ -96,6 +102,17 @@ class Scoring:
         return [decoy for decoy in decoys if any(flags(issue, decoy) for issue in self.issues)]
 
     @cached_property
+    def citation_tests(self) -> list[MetricTest]:
+        tests: list[MetricTest] = []
+        if (rules := self.citation_rules) is None:
+            return tests
+        for issue in self.issues:
+            fault = "" if issue.citations else f"{show(issue.title, 60)} recommends no source"
+            tests.append(MetricTest("citation_given", fault))
+            tests += [test for citation in issue.citations for test in rules.tests(citation)]
+        return tests
+
+    @cached_property
     def counts(self) -> dict[str, tuple[int, int]]:
         """A metric that this record could score, but that had nothing to judge, is 0 of 0."""
         tested = list(self._tested())
@@ -110,6 +127,7 @@ class Scoring:
         if not expected:
             yield "clean_document_untouched", not self.issues
         yield from ((test.metric, not test.fault) for each in self.found for test in each.tests)
+        yield from ((test.metric, not test.fault) for test in self.citation_tests)
         for decoy in self.inventory.decoys:
             yield NO_FALSE_POSITIVE + decoy.reason, decoy not in self.flagged
 

@@ -10,6 +10,7 @@ Span = tuple[int, int]
 
 STRAIGHT = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
 _WORD = re.compile(r"\S+")
+_TYPESET_WORD = re.compile(r"[^\s\u00ad\u2010-]+")
 
 
 def _plain(text: str) -> str:
@@ -17,18 +18,22 @@ def _plain(text: str) -> str:
 
 
 class TextIndex:
-    """A text in a plain form, which is made once however many quotes are sought."""
+    """A text in a plain form, which is made once however many quotes are sought.
 
-    def __init__(self, text: str) -> None:
-        self._text = text
-        self._words = [word.span() for word in _WORD.finditer(text)]
-        plain = _plain(text).split()
-        self._plain = " ".join(plain)
-        self._starts = list(accumulate((len(word) + 1 for word in plain), initial=0))
+    In one that `is_typeset`, hyphens and spaces count for nothing, as lines break anywhere.
+    """
+
+    def __init__(self, text: str, *, is_typeset: bool = False) -> None:
+        self._text, self._gap = text, "" if is_typeset else " "
+        self._word = _TYPESET_WORD if is_typeset else _WORD
+        self._words = [word.span() for word in self._word.finditer(text)]
+        plain = self._word.findall(_plain(text))
+        self._plain = self._gap.join(plain)
+        self._starts = list(accumulate((len(word) + len(self._gap) for word in plain), initial=0))
 
     def find(self, quote: str) -> Iterator[Span]:
         """Places may overlap, as "a a" does in "a a a"."""
-        wanted, at = " ".join(_plain(quote).split()), -1
+        wanted, at = self._gap.join(self._word.findall(_plain(quote))), -1
         while wanted and (at := self._plain.find(wanted, at + 1)) >= 0:
             end = at + len(wanted)
             if not unicodedata.combining(self._plain[end : end + 1] or " "):

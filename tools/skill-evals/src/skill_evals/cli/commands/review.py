@@ -10,6 +10,7 @@ import click
 
 from skill_evals.authoring.layout import Layout
 from skill_evals.checks.document_review.document import Document
+from skill_evals.checks.document_review.files import open_document
 from skill_evals.cli import output
 from skill_evals.cli.options.base import FILE, GroupedCommand, flag, group, refuse_given, value
 from skill_evals.cli.options.models import MODELS
@@ -17,24 +18,28 @@ from skill_evals.cli.options.recordings import OUT, RECORDINGS
 from skill_evals.cli.options.run import RunFlags
 from skill_evals.cli.progress import evaluate_in_terminal
 from skill_evals.core.case import Case
-from skill_evals.core.errors import InputError
+from skill_evals.core.errors import InputError, display_path
 from skill_evals.core.exitcodes import ExitCode
-from skill_evals.core.files import read_exactly
+from skill_evals.core.files import create_files
 from skill_evals.core.formatting import one_line, show, visible
+from skill_evals.documents.conversion import WORD
 from skill_evals.engine.prepare import prepare
 from skill_evals.reports import html
+from skill_evals.review.cases import review_cases, warnings_of
 from skill_evals.review.catalogue import Catalogue
 from skill_evals.review.results import Review, review_of
-from skill_evals.suites.readers.inventories import review_case
 
 _WITH_A_MODEL = (
     group(
         "Results",
         flag("--diff", "Print the proposed edits as a patch, for git apply."),
         value("--html page FILE", "Write the document with its passages marked."),
+        value("--comments copy FILE", "Write a copy of a Word file, with each issue as a comment."),
         OUT,
     )
-    + MODELS.only("models", "commands", "max_tokens", "timeout", "jobs", "config")
+    + MODELS.only(
+        "models", "commands", "max_tokens", "allow_web_search", "timeout", "jobs", "config"
+    )
     + RECORDINGS.only("record", "replay")
 )
 
@@ -52,6 +57,9 @@ _WITH_A_MODEL = (
         "Look for checks here. Default: in the project, or else the bundled ones.",
         type=click.Path(path_type=Path),
     ),
+    value(
+        "--source sources FILE", "For checks that test claims. It may be repeated.", multiple=True
+    ),
     flag("--json as_json", "Print the list, or the review, as JSON."),
 )
 @_WITH_A_MODEL
@@ -62,15 +70,17 @@ def command(
     names: Sequence[str],
     presets: Sequence[str],
     skills: Path | None,
+    sources: Sequence[Path],
     as_json: bool,
     diff: bool,
     page: Path | None,
+    copy: Path | None,
     options: RunFlags,
 ) -> ExitCode:
-    """Run the checks that skills declare on a Markdown or text document, which is never changed.
+    """Run the checks that skills declare on a document, which is never changed.
 
-    With no model named, it prints the prompts. It exits 0 if no issue is found, 1 if one is, and
-    otherwise 3 if a check gave no result.
+    DOC is Markdown, text, Word, HTML or PDF. With no model named, it prints the prompts. It exits
+    0 if no issue is found, 1 if one is, and otherwise 3 if a check gave no result.
     """
     catalogue = Catalogue.of(skills or Layout.here().root, must_have_some=skills is not None)
     if show_list:
@@ -78,30 +88,50 @@ def command(
         return ExitCode.OK
     if doc is None or (as_json and diff):
         raise click.UsageError("Give a document, or --list; and only one of --json and --diff.")
-    if not (document := Document(read_exactly(doc))).text.strip("\ufeff \r\n\t"):
-        raise InputError.at(doc, "is empty, so there is nothing to review.")
-    checks = catalogue.choose(names, presets)
-    cases = [
-        review_case(f"{c.type}/review/{doc.name}", doc.absolute(), c, document) for c in checks
-    ]
+    checks = catalogue.choose(names, presets, has_sources=bool(sources))
+    document = open_document(doc)
+    cases = review_cases(doc, document, checks, sources)
+    warnings = list(warnings_of(cases))
+    for warning in warnings:
+        output.note_line(f"warning: {warning}")
     if not options.models:
         refuse_given([*_WITH_A_MODEL.names, "as_json"], "needs a model. Name one with --model.")
         _print_prompts(cases)
         return ExitCode.OK
+    _check_outputs(doc, document, diff, page, copy)
+    if len(options.models) > 1:
+        raise click.UsageError("Name one model.")
+    prepared = prepare(replace(options, cases=cases, no_judge=True), output.note)
+    review = review_of(evaluate_in_terminal(prepared), doc, document, checks, warnings)
+    _show(review, as_json, diff)
+    if page:
+        output.write_file(page, review.page())
+    if copy:
+        from skill_evals.review.comments import commented_copy
+
+        create_files({copy: commented_copy(doc, document, list(review.issues))})
+    if review.issues:
+        return ExitCode.FAILED
+    return ExitCode.INCOMPLETE if review.errors else ExitCode.OK
+
+
+def _check_outputs(
+    doc: Path, document: Document, diff: bool, page: Path | None, copy: Path | None
+) -> None:
+    """Before any reply is paid for."""
+    if diff and document.converted_from:
+        raise click.UsageError(
+            "--diff is for Markdown and text. Use --html, or for Word --comments."
+        )
+    if copy and document.converted_from != WORD:
+        raise click.UsageError("--comments is for a Word file. Use --html, or for Markdown --diff.")
+    if copy and copy.exists():
+        raise InputError.at(copy, "exists already, and may hold your work. Choose another name.")
+    output.refuse_same_file(page, copy)
     if page:
         if page.resolve() == doc.resolve():
             raise click.UsageError("--html names the document itself. Give it another name.")
         output.refuse_to_overwrite(page, html.MARK)
-    if len(options.models) > 1:
-        raise click.UsageError("Name one model.")
-    prepared = prepare(replace(options, cases=cases, no_judge=True), output.note)
-    review = review_of(evaluate_in_terminal(prepared), doc, document, checks)
-    _show(review, as_json, diff)
-    if page:
-        output.write_file(page, review.page())
-    if review.issues:
-        return ExitCode.FAILED
-    return ExitCode.INCOMPLETE if review.errors else ExitCode.OK
 
 
 def _list(catalogue: Catalogue, as_json: bool, experimental: bool) -> None:
@@ -115,7 +145,11 @@ def _list(catalogue: Catalogue, as_json: bool, experimental: bool) -> None:
         for category, own in groupby(shown, lambda check: check.category):
             output.result(one_line(category))
             for check in own:
-                marks = {"edits": check.propose_edits, "experimental": check.experimental}
+                marks = {
+                    "edits": check.propose_edits,
+                    "needs --source": check.needs_sources,
+                    "experimental": check.experimental,
+                }
                 facts = ", ".join([*check.presets, *(mark for mark in marks if marks[mark])])
                 title = f"{check.title} ({facts})" if facts else check.title
                 output.result(one_line(f"  {check.type}: {title}"))
@@ -137,7 +171,9 @@ def _show(review: Review, as_json: bool, as_patch: bool) -> None:
     if as_json:
         output.data(review.data())
     elif as_patch:
-        patch = review.patch()
+        path = review.path.resolve()
+        name = display_path(path) if path.is_relative_to(Path.cwd()) else path.name
+        patch = review.patch(review.changes, name)
         output.verbatim(
             visible(patch) if sys.stdout.isatty() else patch.encode(errors="replace"), newline=False
         )

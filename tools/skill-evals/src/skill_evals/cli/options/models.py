@@ -19,6 +19,7 @@ MODELS = group(
     value("--votes N", "Ask the judge N times, and take the median. Default: 1."),
     flag("--no-judge", "Do not use the judge that the settings name."),
     value("--max-tokens N", "The most tokens in a reply of the model."),
+    flag("--allow-web-search", "Let a document check that needs it use the provider's web search."),
     flag("--constrain/--no-constrain", "Have the provider enforce output schemas.", default=None),
     value(
         "--timeout SECONDS", "For one reply, retries included. Default: 120, or 900 for a preset."

@@ -15,6 +15,7 @@ _TO_RECORD = (
     *("models", "commands", "judge", "grader_cli", "no_judge", "max_tokens", "constrain"),
     *("repeat", "without_skill", "skill_at", "rules", "votes", "holdout", "path"),
     *("skill", "sandbox", "pass_env", "allow_commands", "tools", "names", "presets", "skills"),
+    *("allow_web_search", "sources"),
 )
 
 

@@ -36,8 +36,10 @@ class ModelRecordings:
         task = request.task
         workspace = task and [task.inputs_sha256, task.skills_sha256, self._skills_dir]
         in_a_conversation = request.history or request.tools
+        extras = [request.extras.effort, request.extras.image_hashes, request.extras.web_search]
         return digest(
             {
+                **({"extras": extras} if request.extras else {}),
                 **({"conversation": request.conversation_sha256} if in_a_conversation else {}),
                 **({"workspace": workspace} if workspace else {}),
                 "role": request.role,
@@ -98,6 +100,7 @@ class ModelRecordings:
         """It predates a change unless its key differs in no more than the schema."""
         older = request.in_older_form()
         is_alike = (older.prompt, older.task) == (request.prompt, request.task)
+        is_alike &= not request.extras
         return replace(
             recording.reply, predates=not is_alike and recording.key != self.key(request)
         )
@@ -120,6 +123,8 @@ class ModelRecordings:
             f"{k} {show(then.get(k))}" for k, v in self._settings.items() if then.get(k) != v
         ]
         otherwise = "other files in its workspace" if request.task else "another output schema"
+        if request.extras:
+            otherwise = "other images, or other settings of the check"
         return f"stale: it was recorded with {' and '.join(changed) or otherwise}"
 
     def _from_store(self, case_path: Path) -> str:

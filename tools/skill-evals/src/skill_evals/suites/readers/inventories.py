@@ -1,23 +1,29 @@
 """Reads a `dataset.yaml`, whose records say what a right review of each document reports."""
 
 import os
+import re
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from skill_evals.checks.document_review.check import Criterion, DocumentReviewCheck, ScoringRules
+from skill_evals.checks.document_review.citations import CitationRules
 from skill_evals.checks.document_review.document import Document, normal
+from skill_evals.checks.document_review.files import images_of, open_document
 from skill_evals.checks.document_review.inventory import Anchor, Decoy, ExpectedIssue, Inventory
-from skill_evals.checks.document_review.issues import numbered, output_spec
+from skill_evals.checks.document_review.issues import numbered, output_spec, with_sources
 from skill_evals.checks.document_review.scoring import MEANINGS, NO_FALSE_POSITIVE
 from skill_evals.core.case import Case, SkillSource
-from skill_evals.core.errors import InputError
+from skill_evals.core.errors import InputError, Problem
 from skill_evals.core.files import read_text
 from skill_evals.core.formatting import did_you_mean, listed, show
 from skill_evals.core.hashing import digest
 from skill_evals.core.jsontext import KeyPath
+from skill_evals.core.model import Extras
 from skill_evals.core.validation import violations
 from skill_evals.core.yamltext import YamlFile, parse_yaml
+from skill_evals.documents.conversion import format_of
 from skill_evals.skill.declaration import Declaration, read_declaration, without_interactive_parts
 from skill_evals.solvers.inputs import DocumentInput
 from skill_evals.suites.discovery import FIXTURES
@@ -33,17 +39,33 @@ _NOTES = ("notes", "target_answer", "publication_date")
 
 
 def review_case(
-    case_id: str, path: Path, check: Declaration, document: Document, preamble: str = ""
+    case_id: str,
+    path: Path,
+    check: Declaration,
+    document: Document,
+    sources: Mapping[str, Document],
+    published: object = None,
 ) -> Case:
-    """Both `review` and the evals ask through this, so the evals test what users run."""
+    """Both `review` and the evals ask through this, so the evals test what users run.
+
+    The document's images are sought beside `path`.
+    """
+    sources = sources if check.needs_sources else {}
+    images, unsent = images_of(document, path.parent) if "view_images" in check.needs else ([], [])
+    lost = [*document.dropped, *(f"the image {name}" for name in unsent)]
+    lost += [f"{each} in {name}" for name, source in sources.items() for each in source.dropped]
+    dated = f"Published on {published}.\n\n" if published else ""
     given = DocumentInput(
         source=SkillSource(check.path),
         skill_text=check.instructions,
-        output_spec=output_spec(with_edits=check.propose_edits),
-        user_prompt=preamble + numbered(document),
-        needs=check.needs,
+        output_spec=output_spec(
+            with_edits=check.propose_edits, with_citations=bool(check.recommend_sources)
+        ),
+        user_prompt=with_sources(dated + numbered(document), sources),
+        extras=Extras(check.reasoning_effort, tuple(images), "web_search" in check.needs),
     )
-    return Case(case_id, path, given, checks=(DocumentReviewCheck(),))
+    warnings = tuple(Problem(path, f"The model is not shown {each}.") for each in lost)
+    return Case(case_id, path, given, checks=(DocumentReviewCheck(),), warnings=warnings)
 
 
 def read(path: Path, finder: SkillFinder) -> list[Case]:
@@ -121,11 +143,12 @@ class _Reader:
             case = Case(case_id, self.file.path, DocumentInput(), problems=error.problems)
         if not case.problems and _may_lack_its_answer(record):
             why = 'lists no expected issue, and so is clean. If it is, say "expected_issues: []".'
-            case = replace(case, warnings=(self.file.problem((index,), why),))
+            case = replace(case, warnings=(*case.warnings, self.file.problem((index,), why)))
         return replace(case, line=self.file.line((index,)))
 
     def _sound_case(self, case_id: str, index: int, record: Record) -> Case:
-        document = Document(self._input(index, record["input"]))
+        path, document = self._document((index, "input"), record["input"])
+        sources = self._sources(index, record)
         expected = {key: record.get(key) or [] for key in ("expected_issues", "decoys")}
         issues, decoys = [], []
         for at, entry in enumerate(expected["expected_issues"]):
@@ -135,24 +158,49 @@ class _Reader:
             decoys.append(Decoy(anchor, entry["reason"], entry.get("title", "")))
         inventory = Inventory(document, tuple(issues), tuple(decoys))
         criteria = [Criterion(**each) for each in self.grading.get("criteria", ())]
-        dated = f"Published on {date}.\n\n" if (date := record.get("publication_date")) else ""
+        rules = ScoringRules(**{**self.grading, "criteria": criteria})
+        published, side = record.get("publication_date"), self.check.recommend_sources
+        citations = CitationRules(document, side, self._year(index, published)) if side else None
         return replace(
-            review_case(case_id, self.file.path, self.check, document, dated),
+            review_case(case_id, path, self.check, document, sources, published),
+            path=self.file.path,
             expected=expected,
-            checks=(
-                DocumentReviewCheck(
-                    inventory, ScoringRules(**{**self.grading, "criteria": criteria})
-                ),
-            ),
-            checks_sha256=digest([expected, self.grading]),
+            checks=(DocumentReviewCheck(inventory, rules, citations),),
+            checks_sha256=digest([expected, self.grading, *filter(None, [side])]),
             metadata={key: str(record[key]) for key in _NOTES if record.get(key) is not None},
             tags=tuple(record.get("tags", ())),
             skip=record.get("skip"),
         )
 
-    def _input(self, index: int, written: str) -> str:
+    def _year(self, index: int, published: object) -> int:
+        if found := re.search(r"\b\d{4}\b", str(published)):
+            return int(found[0])
+        why = "needs a publication_date with a year, to score the sources that are recommended."
+        raise InputError([self.file.problem((index,), why)])
+
+    def _sources(self, index: int, record: Record) -> dict[str, Document]:
+        if bool(record.get("sources")) != self.check.needs_sources:
+            why = "needs sources, as its check has needs_sources. Add them."
+            if not self.check.needs_sources:
+                why = "has sources, which its check does not read. Give that needs_sources: true."
+            raise InputError([self.file.problem((index,), why)])
+        sources = {}
+        for number, entry in enumerate(record.get("sources", ())):
+            at = (index, "sources", number)
+            if isinstance(entry, str):
+                path, source = self._document(at, entry)
+                name = path.name
+            else:
+                name, source = entry["name"], Document(entry["text"])
+            if name in sources:
+                raise InputError([self.file.problem(at, "has the name of another. Rename it.")])
+            sources[name] = source
+        return sources
+
+    def _document(self, at: KeyPath, written: str) -> tuple[Path, Document]:
+        """With the file that holds it."""
         if not written.startswith(_FILE):
-            return written
+            return self.file.path, Document(written)
         relative, folder = written.removeprefix(_FILE).strip(), self.file.path.parent
         above = (each for each in (folder, *folder.parents) if each.is_relative_to(self.files.root))
         path = next(
@@ -160,9 +208,9 @@ class _Reader:
         )
         if path is None:
             cause = f"{show(relative)} is not in this folder or one above it. Correct the path."
-            raise InputError([self.file.problem((index, "input"), cause)])
+            raise InputError([self.file.problem(at, cause)])
         self.files.confine(path)
-        return read_text(path)
+        return path, open_document(path) if format_of(path) else Document(read_text(path))
 
     def _expected(self, document: Document, at: KeyPath, entry: Record) -> ExpectedIssue:
         if not (entry.get("title") or entry.get("anchor")):
@@ -177,12 +225,14 @@ class _Reader:
 
     def _anchor(self, document: Document, at: KeyPath, entry: Record) -> Anchor:
         text, stated = entry["anchor"], entry.get("line")
+        if document.converted_from and len(spans := document.find(text)) == 1:
+            return Anchor(text, document.line_at(spans[0][0]), spans[0])  # Nobody sees its lines.
         lines = [n for n, line in enumerate(document.lines, 1) if normal(text) in normal(line)]
         if stated in lines or (stated is None and len(lines) == 1):
             line = stated or lines[0]
             whole = document.span_of_lines(line, line)
-            spans = (s for s in document.find(text, range(line, line + 1)) if s[0] >= whole[0])
-            return Anchor(text, line, next((s for s in spans if s[1] <= whole[1]), whole))
+            on_it = (s for s in document.find(text, range(line, line + 1)) if s[0] >= whole[0])
+            return Anchor(text, line, next((s for s in on_it if s[1] <= whole[1]), whole))
         where = f"is on line {listed(list(map(str, lines)))}" if lines else "is on no one line"
         advice = "Give the right `line`, or lengthen it." if lines else "Copy it from the input."
         raise InputError(

@@ -1,0 +1,1 @@
+"""Converts Word, HTML and PDF files to Markdown, in a child process with limits."""

@@ -1,0 +1,61 @@
+"""A PDF as its text and images, under a heading for each page."""
+
+import io
+import re
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import pypdfium2 as pdfium
+
+from skill_evals.core.formatting import listed
+from skill_evals.documents.conversion import Converted, UnreadableDocumentError
+
+_LIKE_MARKUP = re.compile(r"[\\`*_\[\]<>&|~]|^[#=+-]|(?<=^\d)[.)]|(?<=^\d\d)[.)]", re.MULTILINE)
+_LINE_END_HYPHEN = re.compile("[\ufffe\x02]")
+_LONGEST_SIDE = 1568  # Models scale a larger image down to about this.
+
+
+def read(path: Path) -> Converted:
+    try:
+        pdf = pdfium.PdfDocument(path)
+    except pdfium.PdfiumError as error:
+        if "password" in str(error).lower():
+            raise UnreadableDocumentError("is encrypted. Save a copy with no password.") from None
+        raise
+    converted, blocks, scanned = Converted(""), [], []
+    has_text = False
+    for number, page in enumerate(pdf, 1):
+        text = _text_of(page)
+        images = list(page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE]))
+        has_text |= bool(text)
+        if images and not text:
+            scanned.append(str(number))
+        blocks += [f"# Page {number}", text]
+        for image in images:
+            name = f"image-{len(converted.images) + 1}"
+            converted.images[name] = _as_png(image)
+            blocks.append(f"![]({name})")
+    if not has_text:
+        cause = "has no text, so it is probably scanned."
+        raise UnreadableDocumentError(f"{cause} Run text recognition (OCR) on it first.")
+    if scanned:
+        converted.dropped.append(f"any scanned text on page {listed(scanned, 10)}")
+    converted.text = "\n\n".join(filter(None, blocks)) + "\n"
+    return converted
+
+
+def _text_of(page: Any) -> str:
+    text = _LINE_END_HYPHEN.sub("-\n", page.get_textpage().get_text_range())
+    lines = "\n".join(filter(None, map(str.strip, text.splitlines())))
+    return _LIKE_MARKUP.sub(r"\\\g<0>", lines)
+
+
+def _as_png(image: Any) -> bytes:
+    """Empty for one that cannot be decoded, which is then named as not sent."""
+    saved = io.BytesIO()
+    with suppress(pdfium.PdfiumError):
+        picture = image.get_bitmap().to_pil().convert("RGB")
+        picture.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))
+        picture.save(saved, "PNG", compress_level=1)
+    return saved.getvalue()
