@@ -6,12 +6,20 @@ import re
 import pytest
 
 from skill_evals.checks.grading import grade_locally
+from skill_evals.core.limits import MAX_ISSUES
 from skill_evals.core.transcript import Transcript
 from skill_evals.suites.loading import load
 from support.project import REPO
 
 EVALS = REPO / "tools/skill-evals/evals"
-SKILLS = ("vague-instructions", "consistent-terms")
+# Each check, and the fewest lines that its long document may have.
+SKILLS = {
+    "vague-instructions": 60,
+    "consistent-terms": 60,
+    "undefined-terms": 120,
+    "contradictions": 120,
+    "claims-against-sources": 120,
+}
 RECORDS = {skill: load([EVALS / skill / "records"]).cases for skill in SKILLS}
 CASES = [case for cases in RECORDS.values() for case in cases]
 FAULTY = [case for case in CASES if case.expected["expected_issues"]]
@@ -40,7 +48,7 @@ def right_review(case):
     issues = []
     for expected in case.expected["expected_issues"]:
         anchor = expected["anchor"]
-        issue = {"title": expected["title"], "severity": expected["severity"], "quote": anchor}
+        issue = {"title": expected.get("title"), "severity": expected["severity"], "quote": anchor}
         if case.id.startswith("consistent-terms/"):
             issue["edits"] = [{"original_text": anchor, "replacement_text": MENDED[anchor]}]
         issues.append(issue)
@@ -53,6 +61,20 @@ def verdict(case, issues):
 
 def skill_text(skill):
     return (REPO / "skills" / skill / "SKILL.md").read_text(encoding="utf-8")
+
+
+def titles(skill):
+    table = skill_text(skill).partition("\n| Title |")[2].partition("\n\n")[0]
+    return set(re.findall(r"^\| (.+?) \|", table, re.MULTILINE))
+
+
+def lines(case):
+    return case.checks[0].inventory.document.lines
+
+
+def test_every_document_check_is_covered():
+    skills = (path.name for path in REPO.glob("skills/*"))
+    assert {skill for skill in skills if "\n  document_check:" in skill_text(skill)} == set(SKILLS)
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.id)
@@ -75,6 +97,36 @@ def test_one_mistake_fails(case):
         assert verdict(case, [first | mistake, *rest]) == "FAIL", mistake
 
 
+@pytest.mark.parametrize("case", FAULTY, ids=lambda case: case.id)
+def test_an_optional_issue_may_be_left_out(case):
+    pairs = zip(right_review(case), case.expected["expected_issues"], strict=True)
+    required = [issue for issue, expected in pairs if expected.get("required", True)]
+    assert verdict(case, required) == verdict(case, right_review(case))
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case.id)
+def test_flagging_a_decoy_fails(case):
+    title = min(titles(case.id.split("/")[0]))
+    for decoy in case.expected["decoys"]:
+        extra = {"title": title, "severity": "medium", "quote": decoy["anchor"]}
+        assert verdict(case, [*right_review(case), extra]) == "FAIL", decoy
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case.id)
+def test_a_reviewer_that_flags_every_line_fails(case):
+    # It is right about each faulty line, so that only the sound ones can fail it.
+    anchors = [each.anchor for each in case.checks[0].inventory.expected]
+    right = dict(zip((anchor.line for anchor in anchors), right_review(case), strict=True))
+    guess = {"title": min(titles(case.id.split("/")[0])), "severity": "medium"}
+    issues = [
+        right.get(number, guess) | {"quote": text, "start_line": number, "end_line": number}
+        for number, text in enumerate(lines(case), 1)
+        if text.strip()
+    ]
+    assert len(issues) <= MAX_ISSUES  # A longer reply would fail unread.
+    assert verdict(case, issues) == "FAIL"
+
+
 @pytest.mark.parametrize("skill", SKILLS)
 def test_every_exclusion_has_a_decoy(skill):
     exclusions = re.findall(r"^- \*\*(.+?)\.\*\*", skill_text(skill), re.MULTILINE)
@@ -84,10 +136,8 @@ def test_every_exclusion_has_a_decoy(skill):
 
 @pytest.mark.parametrize("skill", SKILLS)
 def test_every_title_and_severity_is_expected_somewhere(skill):
-    text = skill_text(skill)
-    titles = set(re.findall(r"^\| ((?:Vague|Inconsistent) \w+) \|", text, re.MULTILINE))
     expected = [each for case in RECORDS[skill] for each in case.expected["expected_issues"]]
-    assert {each["title"] for each in expected} == titles
+    assert {each["title"] for each in expected if "title" in each} == titles(skill)
     assert {each["severity"] for each in expected} == {"low", "medium", "high"}
 
 
@@ -97,3 +147,16 @@ def test_every_kind_of_record_is_there(skill):
     tags = {tag for case in cases for tag in case.tags}
     assert tags >= {"clear", "unclear", "look-alike", "injection"}
     assert sum(not case.expected["expected_issues"] for case in cases) >= 4
+
+
+@pytest.mark.parametrize("skill", SKILLS)
+def test_there_is_a_long_document(skill):
+    longest = max(map(lines, RECORDS[skill]), key=len)
+    assert len(longest) >= SKILLS[skill]
+    assert len(" ".join(longest).split()) > 500
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case.id)
+def test_sources_reach_only_the_check_that_needs_them(case):
+    needed = case.id.startswith("claims-against-sources/")
+    assert ("\n## Source: " in case.input.user_prompt) == needed
