@@ -114,6 +114,7 @@ def test_from_a_trial(project, scripted):
         "tools": {"used": ["tracker/get"]},
         "files": {"a.md": {"exists": True}},
     }
+    assert case["_its_case_checked"] == {"assertions": ["response_contains:Why"]}
     assert "may ask for its mistake" in case["unconfirmed"][-1]
     flags = ("--model=openai:m", "--tools=all", "--allow-commands", "--allow-manual")
     done = run(created, *flags)

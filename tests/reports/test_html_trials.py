@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from support import reviews
 from support.agents import on_agent, streaming, tasks
 from support.browser import fits_the_screen, has_no_markup, opened, shows
 from support.processes import posix_only
@@ -78,6 +79,30 @@ def test_an_agent_that_crashed_keeps_its_calls_and_files(project):
     with report_of(project, TASK) as page:
         assert "Out of memory" in evidence(page, "model").inner_text()
         assert all(text in page.inner_text(".steps") for text in ("make all", "half.txt"))
+
+
+def test_nothing_is_said_of_what_a_holdout_trial_did(project):
+    tasks(project, {"tags": ["holdout"], "expect": DONE})
+    on_agent(project, "open('new.txt', 'w').close()\nfinal('No.')", HTML, "--holdout")
+    with report_of(project, TASK) as page:
+        assert shows(page.locator(".steps").first, "its conversation is hidden")
+        assert page.locator(".step-of-trial").count() == 1
+        assert page.get_by_text("Go to the evidence").count() == 0
+
+
+def test_a_wrong_field_is_marked_with_its_value(project):
+    project.grade({"class": "BUG"}, '{"why": "So.", "class": "QUESTION"}', HTML)
+    with report_of(project, STEP) as page:
+        assert evidence(page, "class").locator("mark").inner_text() == '"class": "QUESTION"'
+
+
+def test_a_missed_issue_is_marked_in_the_document_and_a_made_up_one_in_the_reply(project):
+    reviews.inventory(project, {"id": "a", "expected_issues": [reviews.FOLDER]})
+    project.write("reply.txt", {"issues": [{"title": "Typo", "quote": "12 staff"}]})
+    run(reviews.DATASET, "--cli=cat reply.txt", HTML)
+    with report_of(project, "#case=terms/records/a") as page:
+        assert page.inner_text(".user mark") == reviews.FOLDER["anchor"]
+        assert page.inner_text(".assistant mark") == "12 staff"
 
 
 def test_a_reply_with_no_json_is_shown_with_the_expected_answer(project):

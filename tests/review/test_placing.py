@@ -169,7 +169,9 @@ def test_bundled_checks_run_in_any_folder_and_beside_its_own_only_when_named(pro
     assert checks("--preset=docs") == checks() == ["terms"]
     assert checks("--check=vague-instructions") == ["vague_instructions"]
     shutil.rmtree("skills")
-    assert sorted(checks()) == ["consistent_terms", "vague_instructions"]
+    usual = ["consistent_terms", "contradictions", "undefined_terms", "vague_instructions"]
+    assert sorted(checks()) == usual
+    assert sorted(checks("--source=guide.md")) == ["claims_against_sources", *usual]
 
 
 # Each is how a word is written, with `{}` for the word. The addresses hold words of the text.

@@ -65,6 +65,20 @@ def test_a_broken_or_half_written_log_hides_no_other(project, two_runs):
         assert len(bench.get("/api/trends")) == 2
 
 
+def test_a_log_that_is_copied_in_is_as_old_as_its_run(project, two_runs):
+    shutil.copy(SAMPLES / "run-log-v1.jsonl", ".skill-eval/from-ci.jsonl")
+    project.edit(".skill-eval/from-ci.jsonl", '"started": "20', '"started": "19')
+    assert [each["id"] for each in printed("history")["runs"]] == ["from-ci", *two_runs]
+
+
+def test_the_history_tells_errors_from_failures(project):
+    project.cases(2)
+    run("evals", "--cli=false")
+    assert "2 errored" in run("history").out
+    with serving() as bench:
+        assert "2 errored" in bench.http.get("/").text
+
+
 def test_a_pasted_reply_is_graded_as_by_the_command_and_calls_nothing(project, server):
     project.case(expected={"class": "BUG", "why": {"$judge": "Good."}})
     project.write("skill-eval.toml", 'judge = "openai:j"\n')
@@ -113,6 +127,8 @@ def test_a_whole_skill_is_an_ordinary_run_and_some_of_it_a_partial_one(project, 
             bench.wait()
             assert run("report", "last").ids == chosen
         assert [each["remarks"] for each in printed("history")["runs"]] == [[], ["chosen cases"]]
+        left = bench.post("/api/estimates", cases=CASES, models=[MODEL]).json()["lines"][-1]
+        assert left.startswith("Left: 0 of --max-calls 4.")
         assert "is spent" in bench.start(CASES, [MODEL]).text
     assert "is partial" in run("evals", "--model", MODEL, "--baseline=last").err
 
@@ -203,7 +219,8 @@ def test_a_file_that_holds_no_notes_is_left_as_it_is(project, two_runs):
 
 
 def test_a_draft_from_a_step_and_from_a_task_cannot_pass_yet(project, two_runs):
-    tasks(project, {"assertions": ["response_contains:Hello"]})
+    files = [{"path": "a.txt", "content": "Only a chat model is sent this."}]
+    tasks(project, {"files": files, "assertions": ["response_contains:Hello"]})
     on_agent(project, "final('Goodbye')")
     before, arm = project.read(TASKS), printed("report", "last")["arms"][0]["name"]
     with serving() as bench:
@@ -211,6 +228,7 @@ def test_a_draft_from_a_step_and_from_a_task_cannot_pass_yet(project, two_runs):
         [task] = bench.post("/api/drafts", run="last", case="triage/evals/1", arm=arm).json()[
             "files"
         ]
+    assert "Only a chat model" not in project.read(task)
     assert f"{FIXTURES}/case-4-draft/report.md" in step
     assert project.read(f"{FIXTURES}/case-4-draft/report.md") == "The report of case-1.\n"
     assert run("evals", "--model", MODEL).code == 2

@@ -46,6 +46,10 @@ def concealed_result(result: Result) -> Result:
     return replace(result, case=result.case.without_answers(HIDDEN), trials=trials, reruns=reruns)
 
 
+def is_concealed(result: Result) -> bool:
+    return HOLDOUT in result.case.tags and result.case.user == HIDDEN
+
+
 def _standing(results: Sequence[Result]) -> str:
     passed = sum(result.verdict is Verdict.PASS for result in results)
     text = f"{passed:,} of {len(results):,} passed ({interval_text(wilson(passed, len(results)))})"

@@ -1,7 +1,7 @@
 """The conversation that a draft task is made from: a trial's, or one that a client saved."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -49,13 +49,17 @@ class Exchange:
 
 @dataclass(frozen=True)
 class Conversation:
-    """`skills` are those that it may be a test of, the likeliest first. `doubts` are to confirm."""
+    """`skills` are those that it may be a test of, the likeliest first. `doubts` are to confirm.
+
+    `checked` is what its case expected, if it is a trial.
+    """
 
     source: str
     exchanges: Sequence[Exchange]
     skills: Sequence[str]
     folder: str = ""
     doubts: Sequence[str] = ()
+    checked: Mapping[str, object] | None = None
 
 
 def read_conversation(path: Path, trial: str | None) -> Conversation:
@@ -96,14 +100,15 @@ def _of_a_trial(log: Path, wanted: str | None) -> Conversation:
 
 def conversation_of(case: CaseEvent, trial: Trial) -> Conversation:
     assert trial.reply is not None
-    exchanges = list(_exchanges(trial.reply, [case.user, *case.later_turns]))
+    first = case.task if trial.reply.work else case.user
+    exchanges = list(_exchanges(trial.reply, [first, *case.later_turns]))
     doubts = ["The log lacks the case's starting files and set-up. Add any that it needs."]
     if reasons := trial.grade.reasons:
         why = shorten(reasons[0], 200)
         doubts.append(f"The trial did not pass, so these checks may ask for its mistake: {why}")
     skill = case.skill_name.rpartition(":")[2]
     skills = [skill, *(name for each in exchanges for name in each.skills)]
-    return Conversation(f"a trial of {case.id}", exchanges, skills, doubts=doubts)
+    return Conversation(f"a trial of {case.id}", exchanges, skills, "", doubts, case.expected)
 
 
 def _exchanges(reply: Reply, messages: Sequence[str]) -> Iterator[Exchange]:

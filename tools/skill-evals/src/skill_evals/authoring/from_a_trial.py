@@ -36,4 +36,5 @@ def draft_from(case: CaseEvent, trial: Trial, log: Path, root: Path) -> tuple[Fi
     if (step := StepReader().read(fixtures)).problems:
         raise InputError(step.problems)
     files = files_from(case, trial, next_case_folder(fixtures, "draft"), step, (), log)
-    return files, f"It cannot run until you replace each {PLACEHOLDER} with the right answer."
+    advice = f"replace each {PLACEHOLDER} with the right answer, or delete the draft."
+    return files, f"No run that includes it can start until you {advice}"

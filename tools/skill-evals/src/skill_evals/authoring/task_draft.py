@@ -66,6 +66,7 @@ class _Draft:
             "id": label,
             UNCONFIRMED: [*_ALWAYS_TO_CONFIRM, *self.conversation.doubts, *self._doubts()],
             "_from": self.conversation.source,
+            "_its_case_checked": self.conversation.checked,
             "stubs": self._stubs(),
             "mcp": self._servers(),
         }

@@ -1,6 +1,7 @@
 """Stops a run at a number of calls or an amount of money."""
 
 import asyncio
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from skill_evals.core.caller import option
@@ -29,6 +30,14 @@ class Budget:
         if self.max_calls is not None and self.calls >= self.max_calls:
             return True
         return self.max_cost is not None and (self._cost_is_unknown or self._spent >= self.max_cost)
+
+    def limits_left(self) -> Iterator[str]:
+        if self.max_calls is not None:
+            left = max(0, self.max_calls - self.calls)
+            yield f"{left:,} of {option('max-calls')} {self.max_calls}"
+        if self.max_cost is not None:
+            rest = 0 if self._cost_is_unknown else max(0, self.max_cost - self._spent)
+            yield f"{rest:.4f} of {option('max-cost')} {self.max_cost:g}"
 
     async def admit(self) -> None:
         while not self._has_room():

@@ -22,7 +22,7 @@ def run_lines(runs: Listed) -> Iterator[str]:
             shorten(arm.name, _LONGEST_NAME),
             *(f"{arm.passed}/{arm.cases}", f"{arm.checks_passed}/{arm.checks}", str(arm.calls)),
             "-" if arm.cost is None else f"{arm.cost:.4f}",
-            ", ".join(totals.remarks),
+            ", ".join([*totals.remarks, *([f"{arm.errored} errored"] if arm.errored else [])]),
         )
         for logged, totals in runs
         for arm in totals.arms

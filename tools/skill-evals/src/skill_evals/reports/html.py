@@ -47,7 +47,9 @@ def of_comparisons(comparisons: Sequence[Comparison], gate_lines: Sequence[str])
 
 def run_values(run: Run, decision: Decision) -> Values:
     arms = arms_of(run)
-    return _values(arms, comparisons_among(arms)) | {"decision": decision, "notes": decision.shown}
+    others = [note for arm in arms if not arm.arm.under_test for note in _notes_on(arm)]
+    notes = [*decision.shown, *others]
+    return _values(arms, comparisons_among(arms)) | {"decision": decision, "notes": notes}
 
 
 def progress_values(run: Run) -> Values:

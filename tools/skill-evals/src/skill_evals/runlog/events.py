@@ -167,6 +167,11 @@ class CaseEvent:
         return self.id.partition("/")[0]
 
     @property
+    def task(self) -> str:
+        """The first message, without the input files that only a chat model is sent in it."""
+        return self.user.partition("\n\n## File: ")[0]
+
+    @property
     def answer_file(self) -> str:
         return f"{self.path}/expected.json" if self.kind is CaseKind.STEP else self.path
 
@@ -267,6 +272,7 @@ class ArmTotals:
     calls: int
     cost: float | None
     skills: dict[str, tuple[int, int]] | None = field(default=None, metadata=IF_SET)
+    errored: int = 0
 
 
 @dataclass(frozen=True)

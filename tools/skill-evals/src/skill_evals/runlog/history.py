@@ -104,13 +104,18 @@ def _in_the_folder() -> Iterator[tuple[tuple[str, int], LoggedRun]]:
                 path.is_symlink(),
                 path.lstat(),
             )
-            if found := _ID.fullmatch(name):
-                started = found[1]
-            else:
-                started = f"{datetime.fromtimestamp(written.st_mtime, UTC):{_TIME}}"
             if path.is_file():
+                found = _ID.fullmatch(name)
+                started = found[1] if found else f"{_start_of(path, written.st_mtime):{_TIME}}"
                 log = path.resolve() if is_a_link else path
                 yield (started, written.st_mtime_ns), LoggedRun(name, log, is_a_link)
+
+
+def _start_of(log: Path, written: float) -> datetime:
+    """A log that was copied in is as old as its run, and not as its file."""
+    with suppress(ValueError, LookupError, TypeError, RecursionError), log.open("rb") as file:
+        return datetime.fromisoformat(json.loads(file.readline())["started"]).astimezone(UTC)
+    return datetime.fromtimestamp(written, UTC)
 
 
 def require_runs() -> list[LoggedRun]:

@@ -112,6 +112,7 @@ def _totals_of_an_arm(run: Run, arm: ArmRecord) -> ArmTotals:
         calls=sum(each.calls - each.replayed for each in spent),
         cost=None if None in costs or not costs else sum(filter(None, costs)),
         skills={name: (Tally.of(own).passed, len(own)) for name, own in by_skill(results).items()},
+        errored=Tally.of(results).errored,
     )
 
 

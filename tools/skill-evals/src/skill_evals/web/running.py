@@ -1,7 +1,7 @@
 """Starts and stops runs, on the models that were named when the server started."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import aclosing, suppress
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
@@ -9,7 +9,7 @@ from typing import Any
 
 from skill_evals.core.case import HOLDOUT
 from skill_evals.core.errors import SkillEvalError
-from skill_evals.core.formatting import did_you_mean, show
+from skill_evals.core.formatting import count, did_you_mean, show
 from skill_evals.core.hashing import digest
 from skill_evals.engine.estimate import Forecast, forecast
 from skill_evals.engine.evaluate import Listener, evaluate
@@ -80,7 +80,18 @@ class Runner:
         return self._task is not None and not self._task.done()
 
     def estimate(self, choice: Choice) -> Estimate:
-        return _estimate(self._prepare(choice))
+        prepared = self._prepare(choice)
+        estimate = _estimate(prepared)
+        return replace(estimate, lines=[*estimate.lines, *self._limits_on(prepared)])
+
+    def _limits_on(self, prepared: PreparedRun) -> Iterator[str]:
+        """What the server's own flags will keep from running."""
+        for left in self._budget.limits_left():
+            yield f"Left: {left}. A run stops there, and its other cases are errors."
+        scripts = sum(not case.calls_a_model for case in prepared.run.cases.values())
+        if scripts and not self._options.allow_commands:
+            cause = "the server was started without --allow-commands."
+            yield f"{count(scripts, 'script case')} will be an error, as {cause}"
 
     async def start(self, choice: Choice, estimate_id: str) -> str:
         prepared = await asyncio.to_thread(self._prepare, choice)

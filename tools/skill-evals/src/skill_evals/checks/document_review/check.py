@@ -9,7 +9,7 @@ from skill_evals.checks.document_review.inventory import Inventory
 from skill_evals.checks.document_review.issues import FIELDS, Issue, read_issues
 from skill_evals.checks.document_review.scoring import MatchedIssue, Scoring, value_of
 from skill_evals.checks.scan import UnusableReplyError
-from skill_evals.core.check import THE_REPLY, Answer, Check, Outcome, Question, Status
+from skill_evals.core.check import THE_REPLY, Answer, Check, Evidence, Outcome, Question, Status
 from skill_evals.core.formatting import count, show
 from skill_evals.core.jsontext import dumps
 
@@ -63,7 +63,10 @@ class DocumentReviewCheck(Check):
             return [summary]
         pairing, on_location = self.rules.pairing, self.rules.pair_on_location
         scoring = Scoring(self.inventory, issues, pairing, on_location, self.citation_rules)
-        faults = [Outcome(name, Status.FAILED, note=note) for name, note in _faults(scoring)]
+        faults = [
+            Outcome(name, Status.FAILED, note=note, evidence=Evidence.of_words(words))
+            for name, note, words in _faults(scoring)
+        ]
         limits = list(self._against_thresholds(scoring))
         # Where no threshold has anything to measure, the usual rule stands.
         if limits and all(each.status is Status.HELD for each in limits):
@@ -87,17 +90,21 @@ class DocumentReviewCheck(Check):
                     yield rule.id, Outcome.of_question(question, answer.rulings.get(question))
 
 
-def _faults(scoring: Scoring) -> Iterator[tuple[str, str]]:
-    yield from (("missed", str(expected)) for expected in scoring.missed)
+def _faults(scoring: Scoring) -> Iterator[tuple[str, str, str]]:
+    """Each with its name, its reason, and the passage that it is about."""
+    for expected in scoring.missed:
+        yield "missed", str(expected), expected.anchor.text if expected.anchor else ""
     for found in scoring.found:
         # A quote has found the passage, whatever lines came with it.
         tests = (test for test in found.tests if test.fault and test.metric != "anchor_in_range")
         for fault in dict.fromkeys(test.fault for test in tests if found.expected.required):
-            yield "found wrongly", f"{found.expected}: {fault}"
-    yield from (("cited wrongly", test.fault) for test in scoring.citation_tests if test.fault)
+            yield "found wrongly", f"{found.expected}: {fault}", found.issue.quote
+    yield from (("cited wrongly", test.fault, "") for test in scoring.citation_tests if test.fault)
     for decoy in scoring.flagged:
-        yield "flagged a decoy", f"{show(decoy.anchor.text, 100)}, which is sound: {decoy.reason}"
-    yield from (("not expected", _described(issue)) for issue in scoring.spurious)
+        words = decoy.anchor.text
+        yield "flagged a decoy", f"{show(words, 100)}, which is sound: {decoy.reason}", words
+    for issue in scoring.spurious:
+        yield "not expected", _described(issue), issue.quote or issue.title
 
 
 def _described(issue: Issue) -> str:

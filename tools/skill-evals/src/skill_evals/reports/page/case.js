@@ -48,7 +48,7 @@ function pickerView(trials, chosen, beside, state) {
     const picked = ({ target }) => location.assign(change(trials.find((trial) => trial.address === target.value)));
     const control = element("select", { id, change: picked }, choices.map(option));
     control.value = current?.address ?? "";
-    return element("label", "", label, control);
+    return element("label", "wide", label, control);
   };
   const others = trials.filter((trial) => trial !== chosen);
   const unlike = others.filter((trial) => trial.verdict !== chosen.verdict && trial.verdict !== "WAITING");
@@ -85,7 +85,9 @@ function showCase(run, state) {
   }
   if (trials.length > 1) page.append(pickerView(trials, chosen, beside, state));
   page.append(beside ? pairView([chosen, beside]) : trialView(chosen));
-  // The workbench adds its notes here.
-  const detail = { entry, arm: run.arms[chosen.arm], chosen, beside, page };
+  // The workbench adds its notes here. Of two trials, they are on the one that needs explaining.
+  const rank = (trial) => 2 * run.arms[trial.arm].underTest + (trial.verdict !== "PASS");
+  const noted = beside && rank(beside) > rank(chosen) ? beside : chosen;
+  const detail = { entry, arm: run.arms[noted.arm], chosen: noted, beside, page };
   document.dispatchEvent(new CustomEvent("trialshown", { detail }));
 }

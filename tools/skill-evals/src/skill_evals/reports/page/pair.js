@@ -40,7 +40,7 @@ function systemsView(pair) {
   const at = firstDifference(...pair.map((shown) => shown.texts[shown.system] ?? ""));
   return [
     element("p", "quiet", "Their system prompts differ."),
-    sides(pair, (shown) => systemView(shown, [[at, at + 40]])),
+    sides(pair, (shown) => systemView(shown, [[at, at + 40, "difference"]])),
   ];
 }
 

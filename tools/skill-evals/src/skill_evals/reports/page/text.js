@@ -25,10 +25,10 @@ const whole = (text, at) => (/[\udc00-\udfff]/.test(text[at] ?? "") ? at - 1 : a
 
 function withMarks(text, start, end, marks) {
   const nodes = [];
-  for (const [from, to] of marks) {
+  for (const [from, to, kind = ""] of marks) {
     const [first, last] = [Math.max(from, start), Math.min(to, end)];
     if (first >= last) continue;
-    nodes.push(text.slice(start, first), element("mark", "", text.slice(first, last)));
+    nodes.push(text.slice(start, first), element("mark", kind, text.slice(first, last)));
     start = last;
   }
   return [...nodes, text.slice(start, end)];
@@ -72,7 +72,7 @@ function chunks(text, how) {
   return made;
 }
 
-// `marks` are ranges of the text, as [start, end].
+// `marks` are ranges of the text, as [start, end], and may have a class as a third item.
 function textBlock(text, { marks = [], isDiff = false, open = false } = {}) {
   if (!text.trim()) return element("pre", "quiet", "(empty)");
   const how = { marks: marks.toSorted((a, b) => a[0] - b[0]), isDiff };

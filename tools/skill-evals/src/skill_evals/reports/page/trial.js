@@ -25,8 +25,14 @@ function checkView(check, shown) {
   );
 }
 
+// The checks of a turn that was never reached all say the same.
+function withoutRepeats(checks) {
+  const alike = Map.groupBy(checks, (check) => JSON.stringify(check));
+  return [...alike.values()].map(([check, ...more]) => (more.length ? { ...check, name: `${check.name} × ${more.length + 1}` } : check));
+}
+
 function checksView(shown) {
-  const list = (checks) => element("ul", "checks", checks.map((check) => checkView(check, shown)));
+  const list = (checks) => element("ul", "checks", withoutRepeats(checks).map((check) => checkView(check, shown)));
   const settled = shown.checks.filter(isSettled);
   const open = shown.checks.filter((check) => !isSettled(check));
   open.sort((a, b) => (b.status === "failed") - (a.status === "failed"));
@@ -47,10 +53,11 @@ function checksView(shown) {
 
 function partView([label, textNumber, style], texts, words, differsAt) {
   const text = texts[textNumber];
-  const marks = words.map((each) => findWords(text, each)).filter(Boolean);
+  let marks = words.map((each) => findWords(text, each)).filter(Boolean);
   if (differsAt !== undefined) {
     const word = /^\s*\S{0,40}/u.exec(text.slice(differsAt, differsAt + 200))[0];
-    marks.push([differsAt, differsAt + word.length]);
+    marks = marks.map(([from, to]) => [from, from < differsAt ? Math.min(to, differsAt) : to]).filter(([from]) => from !== differsAt);
+    marks.push([differsAt, differsAt + word.length, "difference"]);
   }
   const block = () => textBlock(text, { marks, isDiff: style === "diff" });
   return { isMarked: marks.length > 0, label, style, block };

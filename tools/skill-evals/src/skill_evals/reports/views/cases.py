@@ -4,13 +4,14 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 from skill_evals.analysis.arms import ArmResults
+from skill_evals.analysis.holdout import is_concealed
 from skill_evals.core.case import CaseKind
 from skill_evals.core.check import THE_REPLY, Outcome, Status
 from skill_evals.core.formatting import one_line, shorten
 from skill_evals.core.model import Role
 from skill_evals.core.verdicts import Verdict
 from skill_evals.reports.views.evidence import lead_of
-from skill_evals.reports.views.steps import INLINED_FILE, Step, steps_of
+from skill_evals.reports.views.steps import Step, steps_of
 from skill_evals.reports.views.texts import Texts, as_text, readable
 from skill_evals.reports.work import ran_on_an_agent
 from skill_evals.runlog.events import CaseEvent
@@ -57,7 +58,7 @@ def about(case: CaseEvent) -> str:
     """A few words on a case whose id may be only a number."""
     if case.kind is CaseKind.STEP:
         return ""
-    task = case.user[:300].partition(INLINED_FILE)[0]
+    task = case.task[:300]
     return one_line(shorten(name_of(case) or " ".join(task.split()), 90))
 
 
@@ -90,7 +91,7 @@ def _trial(result: Result, trial: Trial, texts: Texts, in_progress: bool) -> Dat
         "isRerun": trial.key.repeat > len(result.trials),
         "verdict": WAITING if is_waiting else trial.grade.verdict,
         "facts": [readable(fact) for fact in _facts(trial)],
-        "checks": [_check(outcome, steps) for outcome in outcomes],
+        "checks": [_check(outcome, () if is_concealed(result) else steps) for outcome in outcomes],
         "wasOfNoUse": any(outcome.name == THE_REPLY for outcome in outcomes),
         "system": None if system is None else texts.number(system),
         "steps": [_step(step, texts) for step in steps],

@@ -11,6 +11,7 @@ from skill_evals.reports.views.steps import Kind, Step
 
 _IN_A_TURN = re.compile(r"turn (\d+): (.*)", re.DOTALL)
 _ON_CALLS = re.compile(rf"(?:commands|tools|skills) |steps$|{re.escape(LOADED)}")
+_ITS_VALUE = r'(?: *: *(?:"(?:[^"\\\n]|\\.){0,200}"|[\w.+-]{1,40}))?'
 _ON_THE_ENDING = (ModelError.subject, "exit_status", "stderr")
 
 Numbered = list[tuple[int, Step]]
@@ -44,12 +45,12 @@ def lead_of(outcome: Outcome, steps: Sequence[Step]) -> Lead:
         return Lead(_of_kind(scope, Kind.FILE)[:1] or _of_kind(scope, Kind.REMARK)[-1:], False)
     if calls and (_ON_CALLS.match(name) or "call" in outcome.expected):
         return Lead(calls[:1], False)
-    written = [*reversed(replies), *_of_kind(scope, Kind.FILE)]
+    written = [*reversed(replies), *_of_kind(scope, Kind.FILE), *_of_kind(scope, Kind.USER)]
     if words and (holders := [n for n in written if _has(steps[n], words)]):
         return Lead(holders[:1], True, words)
-    field = f'"{name.rpartition(".")[2]}"'
-    if replies and _has(steps[replies[-1]], field):
-        return Lead(replies[-1:], True, field)
+    field = rf'"{re.escape(name.rpartition(".")[2])}"{_ITS_VALUE}'
+    if replies and (found := re.search(field, steps[replies[-1]].parts[0].text, re.IGNORECASE)):
+        return Lead(replies[-1:], True, found[0])
     return Lead(replies[-1:] or endings[-1:] or calls[-1:], False)
 
 

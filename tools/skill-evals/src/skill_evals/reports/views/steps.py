@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
+from skill_evals.analysis.holdout import is_concealed
 from skill_evals.checks.shell.seen import shell_text
 from skill_evals.checks.tool_kinds import kind_of
 from skill_evals.core.calls import CallStatus, ToolCall
@@ -19,7 +20,6 @@ from skill_evals.reports.work import ran_on_an_agent
 from skill_evals.runlog.run import Result, Trial
 
 _MOST_LINES_TO_DIFF = 5000  # The time that a diff takes can grow with the square of this.
-INLINED_FILE = "\n\n## File: "
 
 
 class Kind(StrEnum):
@@ -63,6 +63,11 @@ class Step:
 
 def steps_of(result: Result, trial: Trial) -> list[Step]:
     event, prompts = trial.reply_event, _prompts(result)
+    if is_concealed(result):
+        advice = "`skill-eval report RUN --show-holdout` shows it."
+        return [
+            Step(Kind.REMARK, f"This is a holdout case, so its conversation is hidden. {advice}")
+        ]
     if event is None:
         return [_said("user", prompts[0], result), Step(Kind.ENDING, "No reply came.")]
     reply, steps = event.reply, []
@@ -85,7 +90,7 @@ def steps_of(result: Result, trial: Trial) -> list[Step]:
 def _prompts(result: Result) -> list[str]:
     """An older log has only a chat model's prompt, which has the input files after the task."""
     case = result.case
-    first = case.user.partition(INLINED_FILE)[0] if ran_on_an_agent(result) else case.user
+    first = case.task if ran_on_an_agent(result) else case.user
     return [first, *case.later_turns]
 
 
@@ -173,7 +178,7 @@ def _change(before: File | None, after: File | None) -> tuple[Part, ...]:
     if before is None:
         return (Part("", _content(after)),) if after else ()
     if after is None:
-        return (Part("It held", _content(before)),)
+        return (Part("What was in it", _content(before)),)
     old, new = before.readable, after.readable
     if old is None or new is None or max(old.count("\n"), new.count("\n")) > _MOST_LINES_TO_DIFF:
         return Part("Now", _content(after)), Part("Before", _content(before), "folded")

@@ -27,6 +27,8 @@ function editView(note, onChange) {
   const text = element("textarea", { rows: 3, dir: "auto", "aria-label": "The note" }, note.text);
   const cancel = () => {
     text.forget();
+    // The form is about to go, and the focus with it.
+    (byId("case-title") ?? byId(`tick-${note.note}`)).focus({ preventScroll: true });
     onChange();
   };
   const form = element(

@@ -1,6 +1,6 @@
 // Talks to the server, says when it is gone, and keeps what was typed until it is saved.
 
-const GONE = "The server is gone. What you typed is kept. Start it again with: skill-eval serve";
+const GONE = "The server is gone. What you typed is kept. Start it again with the same `skill-eval serve` command.";
 const RESTARTED = "The server was started again. Open the address that it printed in a new tab, and this one will go on.";
 const watching = { run: "", onStatus: async () => {} };
 
