@@ -51,6 +51,8 @@ def test_a_case_in_yaml_with_graders_in_both_places(kit, judging):
         ("more.yaml", as_yaml(regex("x")), "graders/more.yaml: only graders/*.md"),
         ("more.md.txt", markdown(regex("x")), "graders/more.md.txt: only graders/*.md"),
         ("safety/more.md", markdown(regex("x")), "graders/safety/more.md: only graders/*.md"),
+        ("../more.md", markdown(regex("x")), "more.md: only graders/*.md"),
+        ("../../graders/all.md", markdown(regex("x")), "../graders/all.md: only graders/*.md"),
         ("more.md", markdown(regex("Done"), markdown(regex("x"))), "a second grader"),
         ("more.md", markdown(llm(), "It shows no password."), "no judge would see its body"),
     ],

@@ -312,3 +312,25 @@ def test_a_lock_covers_what_a_checker_reads_and_names_what_it_cannot(project):
     assert run("freeze", "--check", "skills").code == 0
     project.write("skills/triage/evals/golden.md", "Wrong.")
     assert run("freeze", "--check", "skills").code == 2
+
+
+@pytest.mark.parametrize(
+    ("command", "said"),
+    [
+        ("sh {skill}/gone.sh", "could not start: there is no"),
+        ("{python} {skill}/test_it.py out.md", "has tests that nothing calls"),
+    ],
+)
+def test_a_script_that_never_ran_has_no_exit_status(project, command, said):
+    project.write("skills/triage/test_it.py", "def test_it():\n    assert False\n")
+    either = {"exit_status": {"$one_of": [0, 2, 127]}}
+    project.write("skills/triage/evals/evals.json", [{"commands": [command], "expect": either}])
+    done = run("skills", "--allow-commands")
+    assert (done.verdict, said in done.out) == ("ERROR", True)
+
+
+def test_a_quoted_semicolon_is_no_second_command(project):
+    command = """{python} -c "import sys; print(sys.argv[1:])" \\; ';'"""
+    printed = {"raw_output": {"$regex": "';', ';'"}}
+    project.write("skills/triage/evals/evals.json", [{"commands": [command], "expect": printed}])
+    assert run("skills", "--allow-commands").verdict == "PASS"

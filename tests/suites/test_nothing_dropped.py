@@ -4,6 +4,7 @@ import pytest
 
 from support.agents import TASKS, on_agent, tasks
 from support.project import SKILL, run
+from support.reviews import inventory
 from support.suites import rules_broken
 
 HELLO = {"assertions": [{"type": "contains_phrase", "phrase": "Hello"}]}
@@ -221,3 +222,29 @@ def test_a_run_names_a_misspelt_file_or_key_of_a_step(project):
 def test_a_check_is_never_turned_round_unasked(project, entry):
     tasks(project, entry)
     assert run(*RUN).verdict == "ERROR"
+
+
+def test_the_prompt_of_a_script_case_is_said_not_to_be_sent(project):
+    tasks(project, {"commands": ["git status"]})
+    assert "no model is sent its prompt" in run("skills").err
+
+
+def test_a_file_that_names_another_skill_than_the_one_beside_it(project):
+    project.write("skills/other/SKILL.md", SKILL.replace("triage", "other"))
+    cases = [{"prompt": "Hi", "assertions": ["Good."]}]
+    project.write("skills/triage/evals/evals.json", {"skill_name": "other", "evals": cases})
+    assert "It names other, but tests triage" in run("skills").err
+
+
+def test_a_corpus_for_which_the_template_has_no_slot(project):
+    project.case()
+    project.step_file("user-prompt-template.md", "Sort this: {report}")
+    project.step_file("case-1/corpus.json", [{"number": 1, "title": "A", "body": "B"}])
+    assert "corpus.json: It is not sent" in run("evals").err
+
+
+@pytest.mark.parametrize("name", ["grading_schema.json", "rubric.yaml"])
+def test_a_file_of_criteria_that_an_inventory_does_not_read(project, name):
+    inventory(project, {"expected_issues": []})
+    project.write(f"evals/terms/records/{name}", "{}")
+    assert f"{name}: It is not read" in run("evals/terms").err

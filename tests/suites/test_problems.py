@@ -55,6 +55,7 @@ needs_links = pytest.mark.skipif(sys.platform == "win32", reason="links need pri
         ("user-prompt-template.md", "Classify it.", ": has no {report} slot"),
         ("corpus.json", [{"number": 1}], ':2: [0]: the key "title" is missing'),
         ("output-schema.json", {"requried": []}, ':2: requried: not a JSON Schema keyword. Did you mean "required"?'),
+        ("output-schema.json", {"properties": {"a": {"enums": []}}}, ':4: properties.a.enums: not a JSON Schema keyword. Did you mean "enum"?'),
         ("output-schema.json", {"type": "array"}, ':2: type: must be "object"'),
         ("case-1/expected.json", '{\n"a": NaN}', ":2: not valid JSON: NaN is not"),
         ("output-schema.json", {"type": "text"}, ":2: type: not a valid JSON Schema"),

@@ -12,7 +12,7 @@ from support.project import FIXTURES, REPO, run
 from support.server import BUG, QUESTION, verdict
 from support.workbench import serving
 
-PAGES = ("/", "/trends", "/suites", "/findings", "/labels", "/notes", "/runs/last")
+PAGES = ("/", "/trends", "/suites", "/findings", "/labels", "/notes", "/reviews", "/runs/last")
 TRIAL = {"run": "last", "case": "triage/classify/case-1", "arm": "replies:replies.jsonl"}
 
 

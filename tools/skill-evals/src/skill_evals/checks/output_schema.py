@@ -8,11 +8,17 @@ from typing import Any
 from skill_evals.checks.matchers import patterns
 from skill_evals.checks.matchers.base import Matcher, Subject
 from skill_evals.core.check import Outcome, Status
-from skill_evals.core.formatting import did_you_mean, fold, shorten, show
+from skill_evals.core.formatting import did_you_mean, fold, nearest, shorten, show
 from skill_evals.core.jsontext import KeyPath, dotted, loads, objects, without_schema_key
 
 _NAME = "output schema"
 _ANNOTATIONS = {"title", "description", "default", "examples", "definitions", "then", "else"}
+_READ_BY_OTHER_KEYWORDS = {"minContains", "maxContains", "exclusiveMinimum", "exclusiveMaximum"}
+_MAPS_OF_SCHEMAS = {"properties", "$defs", "definitions", "dependentSchemas"}
+_HOLD_SCHEMAS = {
+    *("items", "prefixItems", "contains", "additionalProperties", "propertyNames"),
+    *("allOf", "anyOf", "oneOf", "not", "if", "then", "else"),
+}
 
 
 @dataclass(frozen=True)
@@ -95,6 +101,7 @@ def schema_faults(schema: Any, *, for_a_step: bool = True) -> Iterator[tuple[Key
         return
     if for_a_step:
         yield from _faults_at_the_top(schema)
+    yield from _misspelt_keywords(schema, _dialect(schema).VALIDATORS.keys() | _ANNOTATIONS, ())
     for at, part in objects(schema):
         if isinstance(target := part.get("$ref"), str) and not _resolves(schema, target):
             yield (*at, "$ref"), f"{show(target)} is not in this file. Define it under $defs."
@@ -114,6 +121,23 @@ def _faults_at_the_top(schema: dict[str, Any]) -> Iterator[tuple[KeyPath, str]]:
             yield (key,), f"not a JSON Schema keyword. {did_you_mean(key, known)}"
     if "object" not in schema.get("type", "object"):
         yield ("type",), 'must be "object", as an answer always is. Put the value under a key.'
+
+
+def _misspelt_keywords(schema: Any, known: set[str], at: KeyPath) -> Iterator[tuple[KeyPath, str]]:
+    """Further down, a word that is like no keyword may be another tool's, and is let be."""
+    if isinstance(schema, list):
+        for index, each in enumerate(schema):
+            yield from _misspelt_keywords(each, known, (*at, index))
+    for key, value in schema.items() if isinstance(schema, dict) else ():
+        if key in _MAPS_OF_SCHEMAS and isinstance(value, dict):
+            for name, each in value.items():
+                yield from _misspelt_keywords(each, known, (*at, key, name))
+        elif key in _HOLD_SCHEMAS:
+            yield from _misspelt_keywords(value, known, (*at, key))
+        elif at and key not in known | _READ_BY_OTHER_KEYWORDS:
+            near = nearest(key, known - _ANNOTATIONS)
+            if near and not key.startswith(("$", "x-")):
+                yield (*at, key), f'not a JSON Schema keyword. Did you mean "{near}"?'
 
 
 def _resolves(schema: dict[str, Any], target: str) -> bool:

@@ -1,12 +1,15 @@
 """Splits command lines into arguments. They are never run through a shell."""
 
 import os
+import re
 import shlex
+from itertools import pairwise
 
 from skill_evals.core.errors import SkillEvalError
 from skill_evals.core.formatting import show
 
 _SHELL_OPERATORS = {"|", "||", "&&", ">", ">>", "<", "2>&1", "2>/dev/null"}
+_QUOTED = re.compile(r"""\\.|'[^']*'|"(?:\\.|[^"\\])*\"""", re.DOTALL)
 
 
 def split_command(command: str, *, windows: bool = os.name == "nt") -> list[str]:
@@ -23,5 +26,19 @@ def split_command(command: str, *, windows: bool = os.name == "nt") -> list[str]
 
 def refuse_shell_operators(command: str) -> None:
     if found := _SHELL_OPERATORS.intersection(command.split()).intersection(split_command(command)):
-        cause = f"the command has {show(min(found))}, but no shell runs it."
-        raise SkillEvalError(f"{cause} Wrap it: sh -c '...'")
+        raise _needs_a_shell(min(found))
+
+
+def refuse_several_commands(command: str) -> None:
+    """The second would become arguments of the first, which may well pass with them."""
+    if separator := re.search(r"[;\n]", _QUOTED.sub("", command.strip())):
+        raise _needs_a_shell(separator[0])
+    for before, word in pairwise(split_command(command)):
+        if word.startswith("$(") and not re.fullmatch(r"-\w*[ce]", before):
+            raise _needs_a_shell("$(")
+
+
+def _needs_a_shell(sign: str) -> SkillEvalError:
+    return SkillEvalError(
+        f"the command has {show(sign)}, but no shell runs it. Wrap it: sh -c '...'"
+    )

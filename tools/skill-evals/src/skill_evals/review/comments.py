@@ -19,6 +19,7 @@ from skill_evals.review.placing import PlacedIssue
 
 AUTHOR = "skill-eval"
 _TEXT, _RUN, _PARAGRAPH, _STYLE = map(qn, ("w:t", "w:r", "w:p", "w:rPr"))
+_PICTURE = qn("w:drawing")
 _AS_TEXT = {qn("w:tab"): " ", qn("w:br"): " ", qn("w:noBreakHyphen"): "\u2011"}
 _MARKS = {qn("w:footnoteReference"): "footnotes", qn("w:endnoteReference"): "endnotes"}
 _UNSEEN = (qn("w:del"), qn("w:moveFrom"), qn("w:pPr"), qn("w:txbxContent"))
@@ -48,20 +49,21 @@ def commented_copy(path: Path, document: Document, issues: list[PlacedIssue]) ->
     start = next(file.element.body.iter(_RUN), None)
     for placed, span in zip(issues, spans, strict=True):
         ends = (runs[span[0]], runs[span[1] - 1]) if span else (start, start)
-        text = visible("\n".join(_comment(placed, is_placed=span is not None)))
+        is_on_its_words = span is not None and letters.places[span[0]][0].tag == _TEXT
+        text = visible("\n".join(_comment(placed, span is not None, is_on_its_words)))
         file.add_comment([Run(each, file) for each in ends], text, AUTHOR, "SE")  # type: ignore[arg-type]
     saved = io.BytesIO()
     file.save(saved)
     return saved.getvalue()
 
 
-def _comment(placed: PlacedIssue, *, is_placed: bool) -> Iterator[str]:
+def _comment(placed: PlacedIssue, is_placed: bool, is_on_its_words: bool) -> Iterator[str]:
     issue = placed.issue
     severity = f", {issue.severity}" if issue.severity else ""
     yield f"{issue.title} ({placed.check.title}{severity})"
     if not is_placed:
         yield "This comment has no sure place, and so stands at the start."
-    if issue.quote:
+    if issue.quote and not is_on_its_words:
         yield f"\u201c{issue.quote}\u201d"
     yield from filter(None, (issue.description, issue.long_description, issue.suggested_action))
     for edit in issue.edits:
@@ -78,6 +80,9 @@ def _letters_of(file: Any) -> _Letters:
         elif element.tag in _MARKS:
             marks.append(element)
             letters.add(f"[{len(marks)}]", element)
+        elif element.tag == _PICTURE:  # The converted text has its description.
+            said: Any = next(element.iter(qn("wp:docPr")), {})
+            letters.add(said.get("descr", "").strip() or said.get("title", ""), element)
         else:
             letters.add(_AS_TEXT.get(element.tag, "\n"), element)
     notes: dict[tuple[str, str], Any] = {}
@@ -95,7 +100,7 @@ def _letters_of(file: Any) -> _Letters:
 
 def _in_reading_order(parent: Any) -> Iterator[Any]:
     for element in parent:
-        if element.tag in (_TEXT, *_AS_TEXT, *_MARKS):
+        if element.tag in (_TEXT, _PICTURE, *_AS_TEXT, *_MARKS):
             yield element
         elif element.tag not in _UNSEEN:
             yield from _in_reading_order(element)

@@ -3,11 +3,12 @@
 import re
 from bisect import bisect_left, insort
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 
 from skill_evals.checks.document_review.document import Document, Span
 from skill_evals.checks.document_review.issues import Edit, Issue
 from skill_evals.core.formatting import show
+from skill_evals.core.hashing import digest
 from skill_evals.review.editing import UnsafeEditError, change_for
 from skill_evals.skill.declaration import Declaration
 
@@ -20,7 +21,11 @@ class PlacedEdit:
 
     span: Span
     replacement: str
-    rationale: str
+    edit: Edit
+
+    @property
+    def id(self) -> str:
+        return f"edit-{digest([self.span, self.replacement])[:10]}"
 
 
 @dataclass(frozen=True)
@@ -50,6 +55,11 @@ class PlacedIssue:
     why_unplaced: str = ""
     changes: list[PlacedEdit] = field(default_factory=list)
     dropped: list[DroppedEdit] = field(default_factory=list)
+
+    @property
+    def id(self) -> str:
+        """Unlike its number, this stays the same while other checks add their issues."""
+        return f"issue-{digest([self.check.type, asdict(self.issue)])[:10]}"
 
     @property
     def notes(self) -> list[str]:
@@ -107,7 +117,7 @@ def _change(
         raise UnsafeEditError("another edit changes the same text")
     if replacement == document.text[start:end]:
         raise UnsafeEditError("it changes nothing")
-    return PlacedEdit((start, end), replacement, edit.rationale)
+    return PlacedEdit((start, end), replacement, edit)
 
 
 def _is_where_the_issue_is(document: Document, placed: PlacedIssue, span: Span) -> bool:

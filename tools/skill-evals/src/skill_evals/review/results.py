@@ -25,7 +25,7 @@ class Review:
     """The result of running document checks on one document.
 
     `errors` has, by type, the checks that gave no usable reply, and why. `warnings` say what the
-    model was not shown.
+    model was not shown. `waiting` has the types of those that are still running.
     """
 
     path: Path
@@ -35,19 +35,32 @@ class Review:
     errors: Mapping[str, str]
     replayed: bool = False
     warnings: Sequence[str] = ()
+    waiting: Sequence[str] = ()
 
     @property
     def finished(self) -> list[Declaration]:
-        return [check for check in self.checks if check.type not in self.errors]
+        return [check for check in self.checks if check.type not in (*self.errors, *self.waiting)]
 
     @property
     def summary(self) -> str:
         lacking = f"; {len(self.errors)} gave no result" if self.errors else ""
+        if self.waiting:
+            lacking += f"; {len(self.waiting)} still running"
         found = f"{count(len(self.issues), 'issue')} from {count(len(self.finished), 'check')}"
         return found + lacking + (" (replayed, not live)" if self.replayed else "")
 
     def passage(self, span: Span) -> str:
+        """Without its markup if that is only ours, from converting the file."""
+        if self.document.converted_from:
+            start, end = self.document.as_read.of_the_source(span)
+            return self.document.as_read.text[start:end].strip()
         return self.document.text[span[0] : span[1]].replace(self.document.line_ending, "\n")
+
+    def old_and_new(self, change: PlacedEdit) -> tuple[str, str]:
+        """As in the patch. A converted file gets none, so there they are the model's own words."""
+        if self.document.converted_from:
+            return change.edit.original_text, change.edit.replacement_text
+        return self.passage(change.span), change.replacement
 
     def quote(self, placed: PlacedIssue) -> str | None:
         """The document's words or, where those were not found, the model's."""
@@ -66,7 +79,8 @@ class Review:
             details = [show(quote)] if quote else []
             details += filter(None, (issue.description, issue.suggested_action))
             for edit in placed.changes:
-                details.append(f"edit: {show(self.passage(edit.span))} -> {show(edit.replacement)}")
+                old, new = self.old_and_new(edit)
+                details.append(f"edit: {show(old)} -> {show(new)}")
             details += (f"source: {each}" for each in issue.citations)
             details += (f"note: {note}" for note in placed.notes)
             label = f"{issue.severity or 'issue'}[{placed.check.type}]"
@@ -89,15 +103,17 @@ class Review:
 
     def patch(self, changes: Sequence[PlacedEdit], name: str) -> str:
         """For `git apply`, where the document has that name. Each line keeps its own ending."""
+        return unified_diff(name, self.document.text, self.edited(changes))
+
+    def edited(self, changes: Sequence[PlacedEdit]) -> str:
         text, parts, done = self.document.text, [], 0
         for change in sorted(changes, key=lambda each: each.span):
             parts += [text[done : change.span[0]], change.replacement]
             done = change.span[1]
-        return unified_diff(name, text, "".join([*parts, text[done:]]))
+        return "".join([*parts, text[done:]])
 
-    def page(self) -> str:
-        values = self.page_values(display_path(self.path))
-        return html.render("review.html", ("dom.js", "review.js"), **values)
+    def page(self, name: str) -> str:
+        return html.render("review.html", ("dom.js", "review.js"), **self.page_values(name))
 
     def page_values(self, name: str) -> dict[str, Any]:
         is_marked_up = self.path.suffix.lower() in (".md", ".markdown", ".mdx", *FORMATS)
@@ -107,6 +123,7 @@ class Review:
     def _issue_data(self, placed: PlacedIssue) -> dict[str, Any]:
         texts = ("title", "severity", "description", "long_description", "suggested_action")
         return {
+            "id": placed.id,
             "check": placed.check.type,
             "line": placed.line,
             "place": placed.line and self.document.place_of(placed.line),
@@ -119,8 +136,9 @@ class Review:
         }
 
     def _edit_data(self, change: PlacedEdit) -> dict[str, str]:
-        texts = {"original_text": self.passage(change.span), "replacement_text": change.replacement}
-        return texts | {"rationale": change.rationale}
+        old, new = self.old_and_new(change)
+        texts = {"original_text": old, "replacement_text": new, "rationale": change.edit.rationale}
+        return {"id": change.id, **texts}
 
 
 def _issues_in(trial: Trial) -> list[Issue]:
@@ -130,14 +148,23 @@ def _issues_in(trial: Trial) -> list[Issue]:
 
 
 def review_of(
-    run: Run, path: Path, document: Document, checks: Sequence[Declaration], warnings: Sequence[str]
+    run: Run,
+    path: Path,
+    document: Document,
+    checks: Sequence[Declaration],
+    warnings: Sequence[str],
+    *,
+    in_progress: bool = False,
 ) -> Review:
     """The run has one case for each check, in order."""
-    reported, errors = [], {}
+    reported, errors, waiting = [], {}, []
     for check, result in zip(checks, run.results(), strict=True):
         if result.verdict is Verdict.PASS:
             reported += [(check, issue) for issue in _issues_in(result.trials[0])]
+        elif in_progress and not result.finished:
+            waiting.append(check.type)
         else:
             errors[check.type] = "; ".join(result.reasons)
     replayed = any(result.replayed for result in run.results())
-    return Review(path, document, checks, place(document, reported), errors, replayed, warnings)
+    issues = place(document, reported)
+    return Review(path, document, checks, issues, errors, replayed, warnings, waiting)

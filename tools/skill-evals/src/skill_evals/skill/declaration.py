@@ -38,6 +38,9 @@ class Declaration:
     needs_sources: bool = False
     recommend_sources: str | None = None
 
+    def as_listed(self) -> dict[str, object]:
+        return {k: v for k, v in vars(self).items() if k not in ("path", "instructions")}
+
 
 def read_declaration(path: Path, skill: SkillDocument) -> Declaration | None:
     """The check that a skill declares. None if it has none, even if its frontmatter is broken."""

@@ -35,6 +35,7 @@ _ON_WHAT_IS_NOT_KEPT = re.compile(
     rf"(?:test|\[) (?:! )?-[def] (?:\./)?(?:{_NOT_KEPT})(?![\w.-])"
     r"|^(?!.*git init).*\bgit (?:status|ls-files|log|show|branch|tag)\b"
 )
+_SHELLS = ("sh", "bash", "dash", "zsh")
 _NEVER_STARTED = re.compile(
     r"^(?:\S+: No module named |\S+: can't open file |\S+: Error while finding module "
     r"|(?:ModuleNotFound|Import|Syntax|Indentation)Error: "
@@ -116,7 +117,6 @@ class ScriptSolver(Solver, Model):
         left = replace(task, inputs=work.over(task.inputs) if work else task.inputs)
         if unkept := [name for name, file in left.inputs.items() if file.data is None]:
             raise ModelError(f"the checker would not see {listed(unkept)}, which was not kept")
-        _refuse_tests_that_would_not_run(question.command or "", case.path.parent)
         stdin = question.protocol.stdin(transcript) if question.protocol else transcript.text
         try:
             async with fresh_workspace(left, self.sandbox) as workspace:
@@ -158,14 +158,23 @@ def _refuse_a_false_start(done: ProcessResult, workspace: Workspace, what: str) 
         raise ModelError(f"{what} could not start: {workspace.without_its_path(cause[0])}")
 
 
-def _refuse_tests_that_would_not_run(command: str, evals: Path) -> None:
-    """Python only defines the functions of a test file, and exits with 0."""
-    if named := re.fullmatch(r"\{?python3?\}? ['\"]?\{evals\}/(\S+\.py)['\"]?", command):
-        file = read_file(evals / named[1])
+def _refuse_a_script_that_would_not_run(argv: list[str], workspace: Workspace) -> None:
+    """A shell exits with 2 or 127 if its script is missing, which a case may expect of the script.
+
+    Python only defines the functions of a test file, and exits with 0.
+    """
+    if len(argv) < 2 or argv[1].startswith("-"):
+        return
+    program, script = Path(argv[0]).name, workspace.folder / argv[1]
+    if program in _SHELLS and Path(argv[1]).is_absolute() and not is_file(script):
+        name = workspace.without_its_path(argv[1])
+        raise ModelError(f"the command could not start: there is no {name}")
+    if program.startswith("python") and script.suffix == ".py":
+        file = read_file(script)
         source = (file and file.readable) or ""
-        is_called = re.search(r"__main__|\bmain\(|^test\w*\(", source, re.MULTILINE)
+        is_called = re.search(r"__main__|\bmain\(|(?<!def )\btest\w*\(", source)
         if re.search(r"^\s*def test", source, re.MULTILINE) and not is_called:
-            raise ModelError(f"{named[1]} has tests that nothing calls. Run it with -m pytest")
+            raise ModelError(f"{script.name} has tests that nothing calls. Run it with -m pytest")
 
 
 def _refuse_a_blind_checker(command: str, done: ProcessResult, evals: Path) -> None:
@@ -196,6 +205,7 @@ async def _run(
     # The sandbox shows a file that is a whole argument, and would miss one inside `sh -c '...'`.
     named = (evals / name for name in re.findall(r"\{evals\}/([^\s'\";|&)]+)", command))
     readable = [path for path in named if is_file(path) and path.resolve().is_relative_to(evals)]
+    _refuse_a_script_that_would_not_run(argv, workspace)
     argv[0] = str(program)
     done = await workspace.run(argv, stdin, network=False, seconds=seconds, readable=readable)
     if workspace.sandbox and done.status == 1 and done.stderr.startswith("bwrap: "):

@@ -11,7 +11,7 @@ LOCK_START = r'\{\s+"version": \d+,\s+"judging"'
 
 
 def _is_an_inventory(path: Path) -> bool:
-    return path.name == INVENTORY and mentions(path, rb"\b(?:input|expected_issues):")
+    return path.name == INVENTORY and mentions(path, rb"\b(?:input|expected_issues)\"?:")
 
 
 _INVENTORY = Format("inventory", _is_an_inventory, "inventories")

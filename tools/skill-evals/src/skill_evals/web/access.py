@@ -63,7 +63,8 @@ class Access:
         given = [bearer if scheme.lower() == "bearer" else None, request.cookies.get(self.cookie)]
         if not (any(map(self._is_the_token, given)) or self._is_the_printed_address(request)):
             return 401, _NO_TOKEN
-        if int(headers.get("content-length", 0)) > MAX_BYTES:
+        is_an_upload = request.scope["path"] == "/api/documents"  # It has a limit of its own.
+        if int(headers.get("content-length", 0)) > MAX_BYTES and not is_an_upload:
             return 413, f"That is larger than the limit of {MAX_BYTES_LABEL}. Shorten it."
         return None
 

@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from skill_evals.core.case import HOLDOUT
+from skill_evals.core.case import HOLDOUT, Case
 from skill_evals.core.errors import SkillEvalError
 from skill_evals.core.formatting import count, did_you_mean, show
 from skill_evals.core.hashing import digest
@@ -65,6 +65,7 @@ class Runner:
         self._budget = Budget(options.max_calls, options.max_cost)
         self._task: asyncio.Task[None] | None = None
         self._run_id: str | None = None
+        self._review_id: str | None = None
         self.models = [model_record(each).name for each in self._resolved.under_test]
         if options.models:
             require_consent([*self._resolved.under_test, self._resolved.judge], options)
@@ -74,6 +75,11 @@ class Runner:
     def running(self) -> str | None:
         """The id of the run in progress."""
         return self._run_id if self._is_busy else None
+
+    @property
+    def reviewing(self) -> str | None:
+        """The id of the review in progress."""
+        return self._review_id if self._is_busy else None
 
     @property
     def _is_busy(self) -> bool:
@@ -97,18 +103,38 @@ class Runner:
         prepared = await asyncio.to_thread(self._prepare, choice)
         if (await asyncio.to_thread(_estimate, prepared)).id != estimate_id:
             raise ConflictError("That estimate is not for this run as it is now. Estimate again.")
+        self._run_id = await self._launch(prepared)
+        return self._run_id
+
+    async def start_review(
+        self, review_id: str, cases: Sequence[Case], model: str, log: Path, *, may_search: bool
+    ) -> None:
+        options = replace(
+            self._options,
+            cases=cases,
+            models=self._models_for(Choice((), [model])),
+            judge=None,
+            no_judge=True,
+            repeat=1,
+            allow_web_search=may_search,
+            out=log,
+            in_history=False,
+        )
+        await self._launch(await asyncio.to_thread(prepare, options))
+        self._review_id = review_id
+
+    async def _launch(self, prepared: PreparedRun) -> str:
         if self._is_busy:
             raise ConflictError("A run is in progress. Wait for it, or stop it.")
         if self._budget.is_spent:
             raise SkillEvalError("The server's --max-calls or --max-cost is spent. Start it again.")
-        started, self._run_id = _Started(), None
+        started, self._run_id, self._review_id = _Started(), None, None
         self._task = task = asyncio.create_task(self._evaluate(prepared, started))
         either: list[asyncio.Future[Any]] = [task, started.run_id]
         await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
         if not started.run_id.done():
             await task  # This raises why it could not start, such as a missing key.
-        self._run_id = started.run_id.result()
-        return self._run_id
+        return started.run_id.result()
 
     async def stop(self) -> None:
         """The log is ended as after Ctrl-C, so that `--resume` can finish it."""

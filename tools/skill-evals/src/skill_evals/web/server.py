@@ -18,10 +18,10 @@ from skill_evals.core.version import __version__
 from skill_evals.engine.options import RunOptions
 from skill_evals.web.access import Access
 from skill_evals.web.errors import ConflictError, NotFoundError
-from skill_evals.web.routes import labels, notes, running, runs, suites
+from skill_evals.web.routes import labels, notes, reviews, running, runs, suites
 from skill_evals.web.workbench import Workbench, as_json
 
-_PARTS = (runs, running, suites, labels, notes)
+_PARTS = (runs, running, suites, labels, notes, reviews)
 
 
 def serve(options: RunOptions, port: int, announce: Callable[[str], None]) -> None:
@@ -65,7 +65,7 @@ def _app(workbench: Workbench, access: Access) -> FastAPI:
     for part in _PARTS:
         api.include_router(part.api, tags=[part.__name__.rpartition(".")[2]])
     app.include_router(api)
-    for part in (runs, suites, labels, notes):
+    for part in (runs, suites, labels, notes, reviews):
         app.include_router(part.pages, include_in_schema=False)
     for kind in (SkillEvalError, OSError, HTTPException, RequestValidationError):
         app.add_exception_handler(kind, _explain)

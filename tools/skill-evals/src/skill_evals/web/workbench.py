@@ -14,6 +14,7 @@ from skill_evals.engine.options import RunOptions
 from skill_evals.reports import html
 from skill_evals.suites.project import ProjectFiles
 from skill_evals.web.logs import Logs
+from skill_evals.web.reviews import Reviews
 from skill_evals.web.running import Runner
 
 _ASSETS = Path(__file__).parent / "page"
@@ -25,12 +26,13 @@ class Workbench:
 
     options: RunOptions
     logs: Logs
+    reviews: Reviews
     runner: Runner
     saving: Lock = field(default_factory=Lock)  # Held from reading a file until it is added to.
 
     @classmethod
     def of(cls, options: RunOptions) -> "Workbench":
-        return cls(options, Logs(options.root), Runner(options))
+        return cls(options, Logs(options.root), Reviews(options.root), Runner(options))
 
     @property
     def root(self) -> Path:

@@ -78,7 +78,24 @@ class Inventory:
         """Whether the report quotes the anchor. Quoting the whole document does not count."""
         wanted = normal(anchor.text)
         quoting = [text for text in issue.said if wanted in text]
-        return any(not (self._whole and self._whole in text) for text in quoting)
+        is_quoted = any(not (self._whole and self._whole in text) for text in quoting)
+        return is_quoted or self._is_placed_on(issue, anchor)
+
+    def _is_placed_on(self, issue: Issue, anchor: Anchor) -> bool:
+        """As `review` places it, for a quote that has more or less markup than the anchor."""
+        if issue not in self._places:
+            self._places[issue] = self.document.find(issue.quote, issue.lines)
+        if len(spans := self._places[issue]) != 1:
+            return False
+        (start, end), paragraph = spans[0], self.document.paragraph(anchor.line)
+        if not all(self.document.line_at(at) in paragraph for at in (start, end - 1)):
+            return False
+        ours, wanted = map(self.document.as_read.of_the_source, (spans[0], anchor.span))
+        return ours[0] <= wanted[0] < wanted[1] <= ours[1]
+
+    @cached_property
+    def _places(self) -> dict[Issue, list[Span]]:
+        return {}
 
     def points_at(self, issue: Issue, anchor: Anchor) -> bool:
         """Whether the report's lines cover the anchor, and stay within its paragraph."""
@@ -90,6 +107,7 @@ class Inventory:
 
     def flags(self, issue: Issue, decoy: Decoy) -> bool:
         quoted = any(normal(decoy.anchor.text) in text for text in issue.said)
+        quoted = quoted or self._is_placed_on(issue, decoy.anchor)
         if not decoy.title:
             return quoted
         on_its_line = decoy.anchor.line in (issue.lines or ())

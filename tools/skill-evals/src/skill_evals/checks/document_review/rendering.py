@@ -90,6 +90,7 @@ def _parser() -> "MarkdownIt":
 
     parser = MarkdownIt("commonmark", {"inline_definitions": True})
     parser.enable(["table", "strikethrough"]).disable("text_join")
+    parser.validateLink = lambda url: True  # type: ignore[method-assign]  # None is ever followed.
     parser.inline.ruler.at("link", _noting_its_end(rules_inline.link))
     parser.inline.ruler.at("image", _noting_its_end(rules_inline.image))
     return parser

@@ -105,7 +105,7 @@ def command(
     review = review_of(evaluate_in_terminal(prepared), doc, document, checks, warnings)
     _show(review, as_json, diff)
     if page:
-        output.write_file(page, review.page())
+        output.write_file(page, review.page(display_path(doc)))
     if copy:
         from skill_evals.review.comments import commented_copy
 
@@ -138,9 +138,7 @@ def _list(catalogue: Catalogue, as_json: bool, experimental: bool) -> None:
     checks = catalogue.usual
     shown = [check for check in checks if experimental or not check.experimental]
     if as_json:
-        hidden = ("path", "instructions")
-        data = [{k: v for k, v in vars(check).items() if k not in hidden} for check in shown]
-        output.data(data)
+        output.data([check.as_listed() for check in shown])
     else:
         for category, own in groupby(shown, lambda check: check.category):
             output.result(one_line(category))

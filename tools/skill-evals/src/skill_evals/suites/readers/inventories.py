@@ -29,6 +29,7 @@ from skill_evals.solvers.inputs import DocumentInput
 from skill_evals.suites.discovery import FIXTURES
 from skill_evals.suites.project import ProjectFiles, project_root
 from skill_evals.suites.readers.fixtures.step import CONFIG, locate_skill
+from skill_evals.suites.readers.fixtures.strays import strays_beside_an_inventory
 from skill_evals.suites.skill_names import skill_name
 from skill_evals.suites.skills import InstallableSkill, SkillFinder
 
@@ -84,7 +85,10 @@ def read(path: Path, finder: SkillFinder) -> list[Case]:
     reader = _Reader(
         file, files, f"{skill.name}/{skill_name(folder)}", _declared(skill, records), grading
     )
-    return [reader.case(index, record) for index, record in enumerate(records)]
+    cases = [reader.case(index, record) for index, record in enumerate(records)]
+    # In a step's folder, such files are the step's.
+    strays = () if path.parent.name == FIXTURES else tuple(strays_beside_an_inventory(path.parent))
+    return [replace(case, warnings=(*case.warnings, *strays)) for case in cases]
 
 
 def _grading(path: Path, records: list[Any], files: ProjectFiles) -> dict[str, Any]:

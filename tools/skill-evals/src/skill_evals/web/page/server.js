@@ -18,7 +18,7 @@ async function request(address, options) {
 }
 
 async function call(method, address, body) {
-  const options = { method, headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
+  const options = body instanceof File ? { method, body } : { method, headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
   const response = await request(address, options);
   const answer = await response.json().catch(() => null);
   if (response.ok) return answer;
@@ -90,8 +90,9 @@ async function watch() {
   if (!document.hidden) {
     try {
       const status = await call("GET", `/api/status?${new URLSearchParams({ run: watching.run })}`);
-      byId("running").hidden = !status.running || status.running === watching.run;
-      byId("running").href = `/runs/${status.running}`;
+      const address = status.running ? `/runs/${status.running}` : status.reviewing && `/reviews/${status.reviewing}`;
+      byId("running").hidden = !address || status.running === watching.run || address === location.pathname;
+      byId("running").href = address;
       await watching.onStatus(status);
     } catch {
       // If the server is gone, the page says so already. It is asked again in a moment.

@@ -15,10 +15,11 @@ api = APIRouter()
 
 @dataclass(frozen=True)
 class Status:
-    """`running` is the id of the run that this server has in progress."""
+    """`running` and `reviewing` are the ids of the run or the review that is in progress here."""
 
     models: list[str]
     running: str | None
+    reviewing: str | None
     stamp: str
 
 
@@ -40,7 +41,8 @@ class RunId:
 def get_status(bench: Bench, run: str = "") -> Response:
     """The models that can be run. `stamp` changes when that run does or, with none, the latest."""
     runs = [bench.logs.find(run)] if run else logged_runs()[:RUNS_A_PAGE]
-    return as_json(Status(bench.runner.models, bench.runner.running, bench.logs.stamp(runs)))
+    runner, stamp = bench.runner, bench.logs.stamp(runs)
+    return as_json(Status(runner.models, runner.running, runner.reviewing, stamp))
 
 
 @api.post("/estimates", response_model=Estimate)

@@ -1,5 +1,6 @@
 """Reads one case: `prompt.md`, `case.yaml` or both."""
 
+import os
 import re
 from dataclasses import replace
 from functools import partial
@@ -73,7 +74,7 @@ def _read(case: Case, plugin: Plugin | None, evals: Path, finder: SkillFinder) -
         draft, [*reversed(folder.parents[: folder.parents.index(evals) + 1]), folder], plugins
     )
     GraderReader(draft, prefixes).add(graders)
-    _name_unread_graders(draft, folder / GRADERS)
+    _name_unread_graders(draft, folder, evals)
     for part in parts:
         part.ignore("expected_outcome", "prompt")
         draft.left_to_the_run(part, *_SETTINGS)
@@ -94,11 +95,13 @@ def _graders(in_yaml: Keys, folder: Path) -> list[Grader]:
     return graders
 
 
-def _name_unread_graders(draft: Draft, folder: Path) -> None:
+def _name_unread_graders(draft: Draft, folder: Path, evals: Path) -> None:
     """A file that a grader names, such as its baseline, is none itself."""
-    for path in sorted(set(folder.rglob("[!.]*")) - set(folder.glob("*.md"))):
+    own = folder / GRADERS
+    near = {*own.rglob("[!.]*"), *folder.glob("*.md"), *(evals / GRADERS).glob("*.md")}
+    for path in sorted(near - {*own.glob("*.md"), folder / PROMPT_MD}):
         if is_a_grader(path) and path.resolve() not in draft.read_from:
-            name = path.relative_to(folder.parent).as_posix()
+            name = Path(os.path.relpath(path, folder)).as_posix()
             draft.checks.append(draft.unsupported(name, f"only {GRADERS}/*.md is read"))
 
 

@@ -35,6 +35,10 @@ Entry = dict[str, Any]
 
 _OWN_KEYS = (*PROMPT_KEYS, *scenario.KEYS, "id", "commands", "tags", "skip", "weight")
 _KNOWN = (*_OWN_KEYS, *task_checks.KEYS, task_checks.UNCONFIRMED)
+_ONLY_A_SCRIPT = (
+    'has "commands", so it is a script case, and no model is sent its prompt. '
+    'To check what an agent ran, put "commands" under "expect".'
+)
 _A_DRAFT = 'it is a draft, and cannot pass. Do what "unconfirmed" lists, and delete that key'
 
 
@@ -65,10 +69,24 @@ def read(path: Path, finder: SkillFinder) -> list[Case]:
             case = _read(case, entry, skill, finder, start)
             if entry.get(task_checks.UNCONFIRMED):
                 case = _as_a_draft(case)
+            if entry.get("commands") and _prompt(entry).strip():
+                unsent = Problem(case.path, f"{case.id} {_ONLY_A_SCRIPT}", case.line)
+                case = replace(case, warnings=(*case.warnings, unsent))
             case = with_unread(case, dialects.unread(entry), warn=False)
             cases.append(with_unread(case, [*shared, *_unread(entry)]))
-    on_side_files = dialects.warnings
+    on_side_files = [*dialects.warnings, *_on_another_skill(file, declared, skill, finder)]
     return [replace(case, warnings=(*case.warnings, *on_side_files)) for case in cases]
+
+
+def _on_another_skill(
+    file: JsonFile, declared: str | None, skill: InstallableSkill, finder: SkillFinder
+) -> Iterator[Problem]:
+    """As in a file that was copied from another skill's folder."""
+    named = declared and not skill.is_called(fold(declared)) and finder.named(declared, file.path)
+    if named and named.path != skill.path and not finder.given:
+        yield Problem(
+            file.path, f"It names {named.name}, but tests {skill.name}, which it is beside."
+        )
 
 
 def _as_a_draft(case: Case) -> Case:

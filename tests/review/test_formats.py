@@ -1,0 +1,191 @@
+"""Word, HTML and PDF files are reviewed, and a Word file goes back with comments."""
+
+import io
+import json
+import re
+import shutil
+import subprocess
+import zipfile
+
+import docx
+import pytest
+from PIL import Image
+
+from support.browser import has_no_markup, opened
+from support.documents import WORD, commented_passages, pdf, placed, review
+from support.hostile import ATTACK
+from support.project import run
+from support.reviews import DATASET, SKILL, edit, inventory
+
+PASSAGES = {
+    "Bold": "Open the project settings and pick a suitable value",
+    "Part of a run": "ject sett",
+    "Cell": "5 * 3 | 2",
+    "Link": "See the relevant file and <img src=x",
+    "Overlap": "relevant",
+    "Scripts": "“smart” line, with café and 日本語",
+}
+ISSUES = [{"title": title, "quote": quote} for title, quote in PASSAGES.items()]
+ISSUES += [{"title": "Note", "quote": "buffer for the main log"}]
+COMMENTS = ["--comments=copy.docx"]
+
+
+@pytest.fixture(autouse=True)
+def guide(project):
+    project.write("skills/terms/SKILL.md", SKILL)
+    return project.write("guide.docx", WORD)
+
+
+def line_of(words, last=False):
+    lines = re.findall(rf"^(\d+) \| .*{words}", run("review", "guide.docx").out, re.MULTILINE)
+    return int(lines[-1 if last else 0])
+
+
+def by_title(project):
+    passages = commented_passages((project.root / "copy.docx").read_bytes())
+    return {comment.partition(" (")[0]: words for comment, words in passages.items()}
+
+
+def test_a_word_file_is_placed_by_heading_and_what_was_dropped_is_named(project):
+    done = review(project, "guide.docx", *ISSUES)
+    assert placed(done) == [
+        *(("under “Setting up”", PASSAGES[each]) for each in ("Bold", "Part of a run", "Cell")),
+        *(("under “Running”", PASSAGES[each]) for each in ("Link", "Overlap", "Scripts")),
+        ("under “Footnotes”", "buffer for the main log"),
+    ]
+    assert json.loads(done.out)["warnings"] == ["The model is not shown 1 equation."]
+
+
+def test_each_comment_is_on_its_exact_words_and_the_text_is_the_same(project, guide):
+    review(project, "guide.docx", *ISSUES, flags=COMMENTS)
+    assert by_title(project) == PASSAGES | {"Note": "^"}
+    copy, original = docx.Document("copy.docx"), docx.Document("guide.docx")
+    assert [p.text for p in copy.paragraphs] == [p.text for p in original.paragraphs]
+    assert "".join(each.text for each in copy.paragraphs[1].runs if each.bold) == "project"
+    assert guide.read_bytes() == WORD
+
+
+@pytest.mark.parametrize("words", ["Restart it if necessary", "The flow of requests"])
+def test_words_that_stand_twice_get_their_comment_in_the_right_place(project, words):
+    review(
+        project, "guide.docx", {"quote": words, "start_line": line_of(words, True)}, flags=COMMENTS
+    )
+    paragraphs = [each for each in docx.Document("copy.docx").paragraphs if words in each.text]
+    assert "commentRangeStart" in paragraphs[-1]._p.xml
+    assert by_title(project) == {"T": words}
+
+
+def test_a_comment_with_no_place_says_so_and_stays_text(project):
+    issue = {"quote": "Restart it if necessary", "description": f"{ATTACK} </w:t>"}
+    review(project, "guide.docx", issue | edit("necessary", "it hangs"), flags=COMMENTS)
+    [comment] = commented_passages((project.root / "copy.docx").read_bytes())
+    for said in ("has no sure place", "<img src=x", "</w:t>", "“necessary” with “it hangs”"):
+        assert said in comment
+
+
+@pytest.mark.skipif(not shutil.which("soffice"), reason="needs LibreOffice")
+def test_libreoffice_opens_the_copy_with_every_comment(project):
+    review(project, "guide.docx", *ISSUES, flags=COMMENTS)
+    profile = f"-env:UserInstallation={(project.root / 'profile').as_uri()}"
+    subprocess.run(
+        ["soffice", profile, "--headless", "--convert-to", "fodt", "copy.docx"], check=True
+    )
+    assert project.read("copy.fodt").count("<office:annotation-end ") == len(ISSUES)
+
+
+@pytest.mark.parametrize(
+    ("name", "flag", "said"),
+    [
+        ("guide.docx", "--comments=guide.docx", "exists already"),
+        ("guide.docx", "--diff", "is for Markdown"),
+        ("guide.md", "--comments=copy.docx", "is for a Word file"),
+    ],
+)
+def test_a_result_that_cannot_be_written_is_refused_before_any_call(
+    project, server, name, flag, said
+):
+    project.write("guide.md", "Text.")
+    done = run("review", name, "--model=openai:m", flag)
+    assert (done.code, said in done.err, server.calls) == (2, True, [])
+
+
+def test_the_page_of_a_word_file_has_no_link_and_shows_edits_as_read(project):
+    issue = {"quote": "5 * 3 | 2", **edit("5 * 3", "5 * 4")}
+    review(project, "guide.docx", issue, flags=["--html=page.html"])
+    with opened(project.root / "page.html") as page:
+        assert has_no_markup(page)
+        assert page.locator("a:not([href^='#'])").count() == 0
+        assert "".join(page.locator("td mark").all_inner_texts()) == "5 * 3 | 2"
+        assert "\\" not in page.inner_text("aside")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_html_as_people_save_it(project, encoding):
+    charset = '<meta charset="windows-1252">' if encoding == "cp1252" else ""
+    body = "<h2>Café</h2><p>Pick a <em>suitable</em>\r\n  value.<script>x()</script><math></math>"
+    project.write("page.htm", f"<html><head>{charset}</head><body>{body}".encode(encoding))
+    done = review(project, "page.htm", {"quote": "a suitable value"})
+    assert placed(done) == [("under “Café”", "a suitable value")]
+    assert "1 equation" in done.err
+
+
+def test_a_pdf_is_placed_by_page_and_across_hyphens(project):
+    second = ["# 1. Pick a suit-", "able value for the well-", "known *limit*."]
+    project.write("paper.pdf", pdf(["The first page."], second))
+    quotes = ("1. Pick a suitable value", "well-known *limit*", "first page")
+    done = review(project, "paper.pdf", *({"quote": each} for each in quotes))
+    assert [place for place, _ in placed(done)] == ["page 1", "page 2", "page 2"]
+
+
+def scanned():
+    Image.new("RGB", (40, 20), "white").save(saved := io.BytesIO(), "PDF")
+    return saved.getvalue()
+
+
+def bomb():
+    package = zipfile.ZipFile(saved := io.BytesIO(), "w", zipfile.ZIP_DEFLATED, compresslevel=1)
+    with package, package.open("word/document.xml", "w") as part:
+        for _ in range(201):
+            part.write(b" " * 1_000_000)
+    return saved.getvalue()
+
+
+def encrypted():
+    key = "<" + "ab" * 32 + ">"
+    return pdf(["Secret."], trailer=f"/Encrypt<</Filter/Standard/V 1/R 2/P -4/O{key}/U{key}>>")
+
+
+@pytest.mark.parametrize(
+    ("name", "make", "said"),
+    [
+        ("a.pdf", scanned, "is probably scanned"),
+        ("a.pdf", encrypted, "is encrypted"),
+        ("a.pdf", lambda: b"Not one.", "is damaged, or is no PDF file"),
+        ("a.pdf", lambda: bytes(50_000_001), "larger than the limit of 50 MB"),
+        ("a.docx", bomb, "unpacks to more than the limit of 200 MB"),
+        ("a.docx", lambda: b"\xd0\xcf\x11\xe0 more", "is encrypted"),
+        ("a.docx", lambda: WORD[:5000], "is damaged"),
+        ("a.doc", lambda: b"Old.", "Save it as .docx"),
+        ("a.html", lambda: b"<script>x()</script>", "is empty"),
+    ],
+)
+def test_a_file_that_cannot_be_read_is_refused_with_its_cause(project, server, name, make, said):
+    project.write(name, make())
+    done = run("review", name, "--model=openai:m")
+    assert (done.code, server.calls) == (2, [])
+    assert f"{name}: " in done.err
+    assert said in done.err
+
+
+def test_a_converter_that_hangs_is_stopped(project, monkeypatch):
+    monkeypatch.setattr("skill_evals.documents.conversion.CONVERSION_SECONDS", 0.01)
+    assert "was not converted within the limit" in run("review", "guide.docx").err
+
+
+def test_an_inventory_takes_a_word_file_and_asks_as_the_command_does(project, server):
+    expected = {"title": "T", "anchor": "the project settings"}
+    inventory(project, {"input": "file://guide.docx", "expected_issues": [expected]})
+    server.answer = json.dumps({"issues": [{"title": "T", "quote": "the **project** settings"}]})
+    assert run(DATASET, "--model=openai:m").verdict == "PASS"
+    run("review", "guide.docx", "--model=openai:m")
+    assert server.calls[0].body == server.calls[1].body
