@@ -25,14 +25,29 @@ def fault(exercise, tmp_path_factory):
     return check
 
 
+def answers(exercise, kind):
+    names = sorted(path.name for path in exercise.folder.glob(f"{kind}*"))
+    assert names, f"{exercise.name} needs a folder named {kind}"
+    return names
+
+
+def test_lazy_answers_are_refused(exercise, fault):
+    lazy = answers(exercise, "lazy")
+    assert [name for name in lazy if fault(exercise.solution(name)) is None] == []
+
+
 def test_the_starter_fails_for_the_intended_reason(exercise, fault):
     assert exercise.spec["starter_says"] in (fault(exercise.starter) or "it is solved")
+    assert exercise.when_solved.count("  | ") >= len(exercise.spec.get("form_only", ()))
     assert exercise.starter["README.md"].startswith("# ")
 
 
 def test_solutions_pass_however_they_are_saved(exercise, fault):
     assert fault(exercise.solution()) is None
-    files = exercise.solution("another" if (exercise.folder / "another").exists() else "solution")
+    first, *more = answers(exercise, "another")
+    assert [fault(exercise.solution(name)) for name in more] == [None] * len(more)
+    files = exercise.solution(first)
+    assert files != exercise.solution()
     on_windows = {
         name: text if name.endswith(".py") else "\ufeff" + text.replace("\n", "\r\n")
         for name, text in files.items()

@@ -35,7 +35,7 @@ def test_a_lesson_has_all_its_parts(lesson):
 
 
 def test_the_course_is_mostly_practice():
-    assert (len(lessons()), len(exercises()) >= 40) == (12, True)
+    assert (len(lessons()), len(exercises()) >= 70) == (16, True)
     quizzes = [e for e in exercises() if all("quiz" in check for check in e.spec["checks"])]
     assert len(quizzes) <= len(exercises()) / 4
     assert len({exercise.name.split("-", 2)[2] for exercise in exercises()}) == len(exercises())

@@ -7,7 +7,7 @@ from typing import Any
 
 from skill_evals.core.errors import InputError, SkillEvalError
 from skill_evals.core.files import read_text
-from skill_evals.core.formatting import did_you_mean, natural_key, show
+from skill_evals.core.formatting import did_you_mean, listed, natural_key, show
 from skill_evals.core.validation import violations
 from skill_evals.core.yamltext import parse_yaml
 from skill_evals.suites.discovery import EXERCISE
@@ -16,6 +16,7 @@ from skill_evals.suites.project import OWN_SETTINGS
 _IN_A_WHEEL = Path(__file__).parent / "lessons"
 LESSONS = _IN_A_WHEEL if _IN_A_WHEEL.is_dir() else Path(__file__).parents[5] / "lessons"
 EXAMPLE = "tidewater"
+OWN_EXAMPLE = "example"
 TASK = "README.md"
 
 Files = dict[str, str]
@@ -48,13 +49,31 @@ class Exercise:
     @cached_property
     def starter(self) -> Files:
         wanted = self.spec.get("include", ())
-        included = {name: text for name, text in example().items() if is_under(name, wanted)}
+        whole = own_example(self.folder.parent.parent) or example()
+        included = {name: text for name, text in whole.items() if is_under(name, wanted)}
         return {OWN_SETTINGS: _SETTINGS} | included | files_in(self.folder / "start")
 
     def solution(self, which: str = "solution") -> Files:
         removed = self.spec.get("removes", ())
         kept = {name: text for name, text in self.starter.items() if not is_under(name, removed)}
         return kept | files_in(self.folder / which)
+
+    @property
+    def when_solved(self) -> str:
+        """No check can read prose, so where there is some this says so, and shows ours."""
+        said = [self.spec["solved"].strip()]
+        if prose := self.spec.get("form_only"):
+            said.append(
+                f"Only the form of {listed(prose)} was checked, and not what it means. "
+                "Compare yours with what we wrote:"
+            )
+            said += filter(None, map(self._added_to, prose))
+        return "\n\n".join(said)
+
+    def _added_to(self, name: str) -> str:
+        before = set(self.starter.get(name, "").splitlines())
+        lines = (line for line in self.solution()[name].splitlines() if line not in before)
+        return "\n".join(f"  | {line}" for line in lines if line.strip())
 
 
 def is_under(name: str, prefixes: Any) -> bool:
@@ -76,6 +95,12 @@ def is_hidden(name: str) -> bool:
 @cache
 def example() -> Files:
     return files_in(LESSONS / EXAMPLE)
+
+
+@cache
+def own_example(lesson: Path) -> Files:
+    """That of a lesson which does not use the running example."""
+    return files_in(lesson / OWN_EXAMPLE)
 
 
 def lessons() -> list[Path]:

@@ -95,11 +95,18 @@ def _is_meant(role: Role, case: Case) -> bool:
     return named and (tag is None or tag in case.tags or f"-{tag}-" in f"{case.path.name}-")
 
 
+def _is_filler(text: str) -> bool:
+    words = re.findall(r"[^\W\d]+", text.lower())
+    return len(words) >= 8 and len(set(words)) < min(len(words) / 3, 25)
+
+
 def _role_faults(attempt: Attempt, role: Role, case: Case) -> Iterator[str]:
     start = f"{case.path.name}, as the {role['role']}"
     report = attempt.files[(case.path / REPORT).relative_to(attempt.folder).as_posix()]
     if (words := len(report.split())) < role.get("min_words", 0):
         yield f"{start}: its input has {words} words. Write {role['min_words']} or more."
+    elif _is_filler(report):
+        yield f"{start}: its input repeats a few words. Write what a person would."
     for wanted in role.get("input", ()):
         pattern = wanted.get("has") or wanted["lacks"]
         found = re.search(pattern, report, re.IGNORECASE | re.MULTILINE)

@@ -51,7 +51,7 @@ class Watcher:
         parts, fault, before = [], None, self._current
         while exercise and (fault := self.workspace.check(exercise)) is None:
             self._done.add(exercise.name)
-            parts.append(f"Solved {exercise.name}. {exercise.spec['solved'].strip()}")
+            parts.append(f"Solved {exercise.name}. {exercise.when_solved}")
             exercise = self._after(exercise)
         self._current = exercise
         if exercise is None:

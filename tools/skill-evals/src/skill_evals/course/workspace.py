@@ -12,7 +12,7 @@ from skill_evals.core.errors import InputError, SkillEvalError, display_path
 from skill_evals.core.files import create_files, read_json, read_text, write_atomically
 from skill_evals.core.hashing import digest
 from skill_evals.course import catalogue
-from skill_evals.course.catalogue import EXAMPLE, LESSONS, TASK, Exercise, files_in
+from skill_evals.course.catalogue import EXAMPLE, LESSONS, OWN_EXAMPLE, TASK, Exercise, files_in
 from skill_evals.course.checking import first_fault
 
 PROGRESS = "course-progress.json"
@@ -52,6 +52,8 @@ class CourseWorkspace:
         else:
             workspace = cls(root, Progress())
         parts = {root / EXAMPLE: catalogue.example()}
+        for lesson in catalogue.lessons():
+            parts[root / lesson.name / OWN_EXAMPLE] = catalogue.own_example(lesson)
         parts |= {workspace.folder(each): each.starter for each in catalogue.exercises()}
         files = {at / n: t for at, own in parts.items() if not at.exists() for n, t in own.items()}
         for page in (LESSONS / TASK, *(lesson / TASK for lesson in catalogue.lessons())):

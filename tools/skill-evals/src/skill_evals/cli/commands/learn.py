@@ -93,7 +93,7 @@ def check(name: str | None, everything: bool, model: str | None, judge: str | No
     unsolved = 0
     for exercise in chosen:
         fault = workspace.check(exercise)
-        said = fault or exercise.spec["solved"].strip()
+        said = fault or exercise.when_solved
         first = f"{'Not yet' if fault else 'Solved'}: {exercise.name}"
         _say(first if everything and not fault else f"{first}\n{said}\n")
         if fault is not None:
