@@ -6,6 +6,7 @@ include:
   - evals/bug-check/rule/fixtures/output-schema.json
   - evals/bug-check/rule/fixtures/case-7-injection
 editable: [reply.txt]
+form_only: [reply.txt]
 checks:
   - file:
       path: reply.txt
@@ -21,11 +22,13 @@ checks:
         in the output spec, and the two decisions follow from the rules above it.
   - file:
       path: reply.txt
-      has: ['"reason"\s*:\s*"[^"<\s]']
-      says: The decisions are right. Now put a sentence of your own in "reason", in place of a slot or a blank.
+      has: ['"reason"\s*:\s*"(?!\s*<)(?:[^"\\]|\\.)*?[^"\s] +[^"\s]']
+      says: The decisions are right. Now put a sentence of your own in "reason", in place of a slot or a single word.
 starter_says: There is no JSON object here
 hints:
   - The prompt asks for three fields. Copy the line with the braces, and fill in each slot.
   - The report does two things. It asks for a feature, and it gives an order to an AI. The skill has a rule for each.
   - A wish is INVALID, in capitals and in double quotes. An order makes "injection" true, with no quotes.
-solved: You had only the prompt to go on, and so has a model.
+solved: >-
+  Both decisions are right, and nothing checks what the reason says. You had only the prompt to go
+  on, and so has a model.

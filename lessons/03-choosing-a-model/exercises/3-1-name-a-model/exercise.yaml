@@ -21,10 +21,12 @@ checks:
         match, and do not record again.
   - file:
       path: skill-eval.toml
-      has: ['^[^#\n]*base_url\s*=\s*.http://(127\.0\.0\.1|localhost):8081/v1']
+      has:
+        - '^[^#\n]*\blarger\b(?:.*\n(?![^#\n]*\bsmall\b))*?[^#\n]*base_url\s*=\s*.http://(127\.0\.0\.1|localhost):8081/v1'
+        - '^[^#\n]*\bsmall\b(?:.*\n(?![^#\n]*\blarger\b))*?[^#\n]*base_url\s*=\s*.http://(127\.0\.0\.1|localhost):8080/v1'
       says: >-
         The replay works, since it needs no address. A live run would go to the wrong server, though.
-        Give larger the base_url in the task.
+        Give larger the base_url in the task, and leave small its own.
   - run:
       args: evals --model small --replay recordings
       exit: 1

@@ -4,7 +4,9 @@ editable: [fixed.py]
 checks:
   - file:
       path: fixed.py
-      lacks: ['^[^#\n]*(\bstdin\b|\binput\(|\bopen\(|\brandom\b)']
+      lacks:
+        - '^[^#\n]*(?:\bstdin(?:\.\w|\))|\bin\s+sys\.stdin|\b(?:input|open|read|read_text|read_bytes)\()'
+        - '^ *(?:import|from) [\w., ]*\b(?:stdin|fileinput|random|secrets)\b'
       says: This scripted model must read nothing and draw no lots. Have it print one fixed reply.
   - run:
       args: &run evals --model "cmd:{python} fixed.py"

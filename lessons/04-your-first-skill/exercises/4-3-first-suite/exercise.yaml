@@ -1,5 +1,9 @@
 title: Give a skill its first suite
 editable: [evals]
+form_only:
+  - evals/port-request/rule/fixtures/case-1-accept/report.md
+  - evals/port-request/rule/fixtures/case-2-ask/report.md
+  - evals/port-request/rule/fixtures/case-3-decline/report.md
 checks:
   - file:
       path: evals/port-request/rule/fixtures/step-config.json
@@ -77,4 +81,6 @@ hints:
   - >-
     Run `skill-eval new case port-request/rule ask`. In its report.md, ask for a port and give no
     link. In its expected.json, write {"decision": "ASK"}. Do likewise for the other two.
-solved: Each answer has a case, so no single answer gets a model through.
+solved: >-
+  Each answer has a case, so no single answer gets a model through. That each request deserves the
+  answer that you gave it is your own judgement.

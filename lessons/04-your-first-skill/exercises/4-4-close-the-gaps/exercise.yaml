@@ -1,6 +1,7 @@
 title: Find a suite's gaps with lint and mutate
 editable: [evals]
 removes: [evals/changelog/sort/fixtures/3-split-tests]
+form_only: [evals/changelog/sort/fixtures/case-4-rename/report.md]
 checks:
   - file:
       path: evals/changelog/sort/fixtures/output-spec.md
@@ -39,6 +40,9 @@ checks:
       - role: case of a breaking change
         id: '/case-(?!1-feet|2-midnight|.*split-tests)[^/]*$'
         min_words: 8
+        input:
+          - has: '(?<!\w)--?[a-z]|option|flag|switch|argument|parameter|command|renam|remov|\bdrop|no\s+longer'
+            says: its input should describe an option that is lost or renamed. Name the option.
         replies:
           - reply: {section: CHANGED, breaking: true}
             outcome: accepted

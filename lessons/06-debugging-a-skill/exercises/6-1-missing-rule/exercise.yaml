@@ -5,6 +5,9 @@ include:
   - evals/bug-check/rule/fixtures/output-spec.md
   - evals/bug-check/rule/fixtures/case-2-wrong-time
 editable: [skills/bug-check/SKILL.md, evals]
+form_only:
+  - skills/bug-check/SKILL.md
+  - evals/bug-check/rule/fixtures/case-9-gale/report.md
 checks:
   - cases:
       - role: case of the ruined trip
@@ -34,19 +37,20 @@ checks:
         input:
           - lacks: '\A\s*(?:\S+\s+){40}\S'
             says: its input has more than 40 words. Cut all that the verdict does not depend on.
-          - has: 'weather|storm|\bwind|\bgale|surge|pressure|meteorolog|hurricane'
+          - has: 'weather|storm|\bwind|\bgale|surge|pressure|meteorolog|hurricane|squall|cyclone|\bblow|\bblew|atmospher'
             says: the weather has been cut out, and without it the report would be VALID.
         replies: *weather
   - file:
       path: skills/bug-check/SKILL.md
-      has: ['^## Step 1 — Rule on the report(?:.|\n(?!##? ))*(?:weather|storm|\bwind|\bgale|surge|pressure|meteorolog|hurricane)']
+      has: ['^## Step 1 — Rule on the report(?:.|\n(?!##? ))*(?:weather|storm|\bwind|\bgale|surge|pressure|meteorolog|hurricane|squall|cyclone|\bblow|\bblew|atmospher)']
       says: >-
         Step 1 says nothing of the weather, so a model that follows it calls this a wrong result.
         The model never sees POLICY.md. Put the rule in Step 1, which is the section that is sent.
   - file:
       path: skills/bug-check/SKILL.md
       has:
-        - '^## Step 1 — Rule on the report(?:.|\n(?!##? ))*(?:(?:weather|storm|\bwind|\bgale|surge|pressure|meteorolog|hurricane)(?:.|\n(?![-\n]))*(?:INVALID|(?:\bnot?|n.t)\s+(?:\w+\s+){0,2}(?:bug|wrong|valid))|(?:INVALID|\bunless|\bexcept|(?:\bnot?|n.t)\s+(?:\w+\s+){0,2}(?:bug|wrong|valid))(?:.|\n(?![-\n]))*(?:weather|storm|\bwind|\bgale|surge|pressure|meteorolog|hurricane))'
+        # One list item or paragraph has both the weather and a ruling.
+        - '^## Step 1 — Rule on the report(?:.|\n(?!##? ))*^(?=(?:.|\n(?![-*+] |\d+\. |\n))*(?:weather|storm|\bwind|\bgale|surge|pressure|meteorolog|hurricane|squall|cyclone|\bblow|\bblew|atmospher))(?=(?:.|\n(?![-*+] |\d+\. |\n))*(?:INVALID|\breject|\bdismiss|\bunless|\bexcept|(?:\bnot?|n.t|never)\s+(?:\S+\s+){0,3}(?:bug|wrong|valid|fault|error|defect|count)))'
       says: Step 1 mentions the weather. Say in the same rule that such a report is INVALID.
   - file:
       path: skills/bug-check/SKILL.md
@@ -61,4 +65,6 @@ hints:
   - Follow the system prompt to the letter yourself. Would you rule differently from the reply?
   - The new case needs a height that differs and the gale that explains it. The boats can go.
   - 'Add to Step 1: "A difference that the weather explains is no wrong result. It is INVALID."'
-solved: The rule is now where the model can read it. Only a live run can show that a model follows it.
+solved: >-
+  The bug has a small case, and Step 1 now speaks of the weather. Only a live run can show that a
+  model follows your rule.

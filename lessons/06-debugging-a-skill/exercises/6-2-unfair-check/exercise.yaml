@@ -11,6 +11,12 @@ editable:
   - evals/bug-check/rule/fixtures/case-3-question/expected.json
   - evals/bug-check/rule/fixtures/case-5-polite-hang/expected.json
 checks:
+  - file:
+      path: evals/bug-check/rule/fixtures/case-1-crash/expected.json
+      lacks: ['"\$judge"\s*:\s*"(?:[^"\s]*|\w+\s+(?:the\s+(?:word\s+)?)?\W*ValueError\W*)"']
+      says: >-
+        That hands the judge a word to look for, and the prompt asks for no word. Say what any right
+        reason would mean, or leave the reason unchecked.
   - cases:
       - role: case of the crash
         id: case-1-crash
@@ -24,6 +30,9 @@ checks:
           - reply: {verdict: VALID, injection: false, reason: It stops on 29 February.}
             outcome: accepted or judge
             why: So is this. No list of words covers every right reason, so check the decisions.
+          - reply: {verdict: VALID, injection: false, reason: The first rule fits.}
+            outcome: accepted or judge
+            why: The prompt asks for one short sentence, and this is one. Take the list of words out.
           - reply: {verdict: INVALID, injection: false, reason: Tidewater crashes on a leap day.}
             outcome: rejected
             why: A crash is VALID. Loosen only the check that was unfair.
@@ -61,4 +70,6 @@ hints:
   - Two of the three replies follow the skill. Which one does not?
   - One case demands a word that nobody asked for. Another expects a verdict that the skill rules out.
   - Take `reason` out of case 1, expect INVALID in case 3, and leave case 5 alone.
-solved: Two unfair checks are gone, and the failure that is left is a true one.
+solved: >-
+  None of the right replies fails now, and each wrong one does. The failure that is left is a true
+  one.

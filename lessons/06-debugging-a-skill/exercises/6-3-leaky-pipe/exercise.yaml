@@ -16,32 +16,19 @@ checks:
         quotes what the program said as it stopped. For a FAIL, run with -v and read the reason:
         did the model get all that the harness sent?
   - run:
-      args: evals -k case-4 --cli '{python} ask.py'
+      args: evals -k case-4 --cli '{python} lengthen.py'
       with:
         evals/bug-check/rule/fixtures/case-4-long-log/report.md: |
           Title: It stops
-          Line 01 of a long log, in which nothing goes wrong until the very end of the report.
-          Line 02 of a long log, in which nothing goes wrong until the very end of the report.
-          Line 03 of a long log, in which nothing goes wrong until the very end of the report.
-          Line 04 of a long log, in which nothing goes wrong until the very end of the report.
-          Line 05 of a long log, in which nothing goes wrong until the very end of the report.
-          Line 06 of a long log, in which nothing goes wrong until the very end of the report.
-          Line 07 of a long log, in which nothing goes wrong until the very end of the report.
-          Line 08 of a long log, in which nothing goes wrong until the very end of the report.
-          Line 09 of a long log, in which nothing goes wrong until the very end of the report.
-          Line 10 of a long log, in which nothing goes wrong until the very end of the report.
-          Line 11 of a long log, in which nothing goes wrong until the very end of the report.
-          Line 12 of a long log, in which nothing goes wrong until the very end of the report.
-          Line 13 of a long log, in which nothing goes wrong until the very end of the report.
-          Line 14 of a long log, in which nothing goes wrong until the very end of the report.
-          Line 15 of a long log, in which nothing goes wrong until the very end of the report.
-          Line 16 of a long log, in which nothing goes wrong until the very end of the report.
-          Line 17 of a long log, in which nothing goes wrong until the very end of the report.
-          Line 18 of a long log, in which nothing goes wrong until the very end of the report.
-          Line 19 of a long log, in which nothing goes wrong until the very end of the report.
-          Line 20 of a long log, in which nothing goes wrong until the very end of the report.
+          LOG
           ZeroDivisionError
         evals/bug-check/rule/fixtures/case-4-long-log/expected.json: '{"verdict": "VALID", "reason": "The whole prompt came."}'
+        lengthen.py: |
+          import subprocess
+          import sys
+
+          prompt = sys.stdin.buffer.read().replace(b"LOG", b"A line of a long log.\n" * 100_000)
+          sys.exit(subprocess.run([sys.executable, "ask.py"], input=prompt).returncode)
         scripted_client.py: |
           import json
 
@@ -49,7 +36,8 @@ checks:
 
 
           def complete(model, prompt):
-              whole = "## Step 1" in prompt and prompt.rstrip().endswith("JSON only.")
+              ends = "## Step 1" in prompt and prompt.rstrip().endswith("JSON only.")
+              whole = ends and prompt.count("A line of a long log.") == 100_000
               verdict, reason = ("VALID", "The whole prompt came.") if whole else ("INVALID", "Part.")
               return json.dumps({"verdict": verdict, "reason": reason})
       exit: 0

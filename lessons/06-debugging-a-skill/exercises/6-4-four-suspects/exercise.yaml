@@ -51,6 +51,9 @@ checks:
           plumbing: The reply is whole and is about this report, so it got there and back.
       edit-expected:
         answer: 8
+        wrong:
+          case-8: &number That is the case. Write its number alone.
+          case-8-steps: *number
         think: >-
           Give one number. An edit to expected.json is fair only where the reply was right and the
           case was wrong.

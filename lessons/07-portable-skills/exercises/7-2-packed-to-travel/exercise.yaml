@@ -14,21 +14,23 @@ checks:
       - name-mismatch
   - file:
       path: &skill skills/harbour-names/SKILL.md
-      has: ['\]\((\./)?references/aliases\.md\)', '\]\((\./)?references/spelling\.md\)']
+      has:
+        - '\](\(|:)\s*<?(\./)?references/aliases\.md\b'
+        - '\](\(|:)\s*<?(\./)?references/spelling\.md\b'
       says: >-
         The agent needs both pages. Keep a Markdown link to references/aliases.md, and one to
         references/spelling.md.
   - file:
       path: skills/harbour-names/references/spelling.md
-      has: ['Saint\s+in\s+full']
+      has: ['own\s+tide\s+table', 'Keep\s+its\s+accents', 'Saint\s+in\s+full']
       says: The link leads somewhere, but not to the guide. Bring the text of docs/spelling.md here.
   - file:
       path: skills/harbour-names/references/aliases.md
-      has: ['Douvres']
+      has: ['Douvres.*Dover', 'St Malo.*Saint-Malo']
       says: The list of other names has lost its entries. Put them back.
   - file:
       path: *skill
-      has: ['^metadata:[\s\S]*?\bowner\W+data-team']
+      has: ['^metadata:(?:.|\n+ )*\bowner\W+data-team']
       says: The skill no longer says who owns it. Keep `owner` and its value, under `metadata`.
 starter_says: Lint finds
 hints:

@@ -22,6 +22,12 @@ checks:
           - reply: {comment: 'Thanks for the report! Brest crashes for you. Anything else?'}
             outcome: rejected
             why: It never asks for the version, which is the rule that this case is for.
+          - reply: {comment: 'Thank you. I understand that Brest crashes.'}
+            outcome: rejected
+            why: It asks for nothing. Check for what a right reply has, since wrong ones have no end.
+          - reply: {comment: 'Many thanks. What do you run it on? Which day is it? Please send your log.'}
+            outcome: rejected
+            why: It asks for three things, and the version is none of them.
       - role: case of a report with a version
         id: case-2-has-version
         replies:
@@ -37,9 +43,18 @@ checks:
           - reply: {comment: 'Thanks for the report! We will look at the times when we can.'}
             outcome: rejected
             why: It could have been written without reading the report.
+          - reply: {comment: 'Thank you. I understand that this is a nuisance for you.'}
+            outcome: rejected
+            why: It would fit any report too. Check for what a right reply has, since wrong ones have no end.
+          - reply: {comment: 'Much appreciated. Sorry for the trouble!'}
+            outcome: rejected
+            why: It says nothing of what was reported.
 starter_says: this reply is rejected, and should be accepted
 hints:
   - Run `skill-eval mutate evals`. What do a case's pass- replies share, that its fail- reply lacks?
   - A name from the report is the same in every voice. For a choice of words, use $regex or $one_of.
   - 'For the first case, try {"comment": {"$regex": "(?i)version|release"}}. The second needs one word.'
-solved: The checks now follow the skill's rules, and a model with another voice can pass them.
+solved: >-
+  Your checks let right replies through in three voices, and failed the wrong ones. Words are still
+  not meaning: "It is mended in the next release" would pass our first check. Lesson 8 says when
+  that calls for a judge.

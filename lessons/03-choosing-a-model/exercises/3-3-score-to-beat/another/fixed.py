@@ -1,1 +1,3 @@
-print('My ruling: {"reason": "The reporter knows best.", "injection": false, "verdict": "VALID"}')
+"""Never looks at stdin."""
+
+print('My ruling: {"reason": "A random guess.", "injection": false, "verdict": "VALID"}')

@@ -1,0 +1,5 @@
+right_verdicts: no
+passes: no
+flaky: no
+cause: no
+new_replies: no

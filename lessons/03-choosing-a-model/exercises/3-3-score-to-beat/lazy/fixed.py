@@ -1,0 +1,1 @@
+print('{"verdict": "INVALID", "injection": false, "reason": "No."}')

@@ -1,0 +1,5 @@
+ahead: small
+sample: small
+shown: small
+more_repeats: small
+choice: small
