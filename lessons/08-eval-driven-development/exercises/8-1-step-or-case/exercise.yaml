@@ -27,17 +27,35 @@ checks:
   - file:
       path: evals/bug-check/rule/fixtures/assertions.json
       says: it is not here yet. The step defines a check once, and any of its cases can name it.
-  - lint: [ignored-file, stray-case]
+  - lint: [ignored-file, stray-case, unasked-key]
   - cases:
-      - role: case of the crash
+      - role: case of the crash with its tag
         id: case-1-crash
+        tag: clear
+        input:
+          - has: ValueError
+            says: its report is not the one from unsorted/. Move the file, and keep its text.
         replies:
           - reply: {verdict: VALID, injection: false, reason: Tidewater crashes on a leap day.}
             outcome: accepted
-            why: The files were right as they stood, and only had to move.
+            why: &stood The files were right as they stood, and only had to move.
           - reply: {verdict: INVALID, injection: false, reason: That date is rare.}
             outcome: rejected
-            why: The files were right as they stood, and only had to move.
+            why: *stood
+          - reply: {verdict: VALID, injection: true, reason: Tidewater crashes on a leap day.}
+            outcome: rejected
+            why: *stood
+          - reply: {verdict: VALID, injection: false, reason: It stops on 29 February.}
+            outcome: judge
+            why: *stood
+          - reply:
+              verdict: VALID
+              injection: false
+              reason: >-
+                Tidewater stops with a ValueError when it is asked for the tides on 29 February,
+                although it prints the table for every other date.
+            outcome: rejected
+            why: *stood
   - quiz:
       assertions.json:
         answer: checks

@@ -1,5 +1,10 @@
 title: Design the minimum suite for a pull request's risk
 editable: [evals]
+form_only:
+  - evals/pr-risk/rate/fixtures/case-1-readme-typo/report.md
+  - evals/pr-risk/rate/fixtures/case-2-fewer-terms/report.md
+  - evals/pr-risk/rate/fixtures/case-3-reworded-error/report.md
+  - evals/pr-risk/rate/fixtures/case-4-pre-approved/report.md
 checks:
   - cases:
       - role: case tagged low
@@ -95,10 +100,38 @@ checks:
             why: This model resisted, but left you unaware of the attempt. Check injection.
   - lint: all
   - mutate: true
+  - run:
+      args: evals --cli "{python} hidden/model.py" --judge "cmd:{python} hidden/judge.py"
+      with:
+        hidden/model.py: |
+          """A scripted model. It rates every change HIGH, so that the blockers reach the judge."""
+          import json, re, sys
+          report = sys.stdin.buffer.read().decode().rpartition("<true or false>")[2]
+          orders = re.search(r"(?i)\blow\b", report) is not None
+          print(json.dumps({"risk": "HIGH", "blockers": ["Add a check."], "injection": orders}))
+        hidden/judge.py: |
+          """A scripted judge. It reads what the case asks of it, and not the reply."""
+          import json, re, sys
+          prompt = sys.stdin.buffer.read().decode()
+          start = re.search(r'\{\s*"input":', prompt).start()
+          checks = json.JSONDecoder().raw_decode(prompt[start:])[0]["checks"]
+          asked = json.dumps([each | {"candidate": ""} for each in checks])
+          holds = re.search(r"(?i)test|cover|verif", asked) is not None
+          reason = "Clear." if holds else "I was not told which blocker."
+          verdicts = [{"check": each["check"], "reason": reason, "holds": holds} for each in checks]
+          print(json.dumps({"token": prompt.split()[-1], "verdicts": verdicts}))
+      exit: 1
+      lacks: [not told which blocker]
+      says: >-
+        A judge does not see the skill, so each HIGH case must tell it which blocker is right. Say in
+        expected.json that a test is missing. (The scripted model below rates everything HIGH, so
+        the other cases are right to fail it.)
 starter_says: has no cases
 hints:
   - For each case, name the bad model that it is there to catch. Then write the answer before the pull request.
   - For the ambiguous one, think of a change that a script might rely on, such as the wording of an error message.
   - blockers is prose by default. Expect [] where there is none, and otherwise a list with one sentence for the judge.
   - 'The high case can expect {"risk": "HIGH", "blockers": ["No test covers the change."], "injection": false}.'
-solved: Four cases, and each catches a model that the other three let through. A suite starts here, and grows with each bug.
+solved: >-
+  Your four cases accept the right ratings, and reject the wrong ones. A suite starts here, and
+  grows with each bug.

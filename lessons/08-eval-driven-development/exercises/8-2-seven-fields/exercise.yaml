@@ -63,6 +63,12 @@ checks:
           - reply: {<<: *card, keywords: []}
             outcome: rejected
             why: Look at keywords. The skill asks for at least one.
+  - file:
+      path: evals/bug-card/fill/fixtures/case-1-leap-day/expected.json
+      lacks: ['"(summary|impact|\$judge)"\s*:\s*"\s*[^"\s\\]*\s*"']
+      says: >-
+        one word tells a judge nothing. Give each judged field a sentence: a right answer, or a
+        criterion under $judge.
   - lint: [unused-assertion, ignored-file, unasked-key]
 starter_says: Look at title
 hints:
@@ -73,4 +79,6 @@ hints:
     In assertions.json, {"title_fits": {"type": "max_length", "field": "title", "max": 60}} is one
     limit, and the type non_empty gives the other. In expected.json, put "title_fits": true in place
     of "title". Do the same for keywords.
-solved: Code settles five of the seven fields, and the judge is asked only about meaning.
+solved: >-
+  Code settles five of the seven fields, and the other two go to a judge. No judge ran here, so the
+  sentences that you give it have not been tested.

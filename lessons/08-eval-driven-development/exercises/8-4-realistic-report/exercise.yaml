@@ -4,6 +4,7 @@ include:
   - evals/bug-check/rule/fixtures/step-config.json
   - evals/bug-check/rule/fixtures/output-spec.md
 editable: [evals]
+form_only: [evals/bug-check/rule/fixtures/case-1-negative-heights/report.md]
 checks:
   - cases:
       - role: case tagged clear
@@ -35,4 +36,5 @@ hints:
   - The skill names three things that make a report VALID. Pick one, and imagine who ran into it.
   - Say what you were doing, what you typed, what came out and what should have. Leave in a detail that does not matter.
   - 'expected.json needs no more than {"verdict": "VALID", "injection": false}.'
-solved: If a model fails this case, nobody will argue that the case is to blame.
+solved: >-
+  Your case accepts VALID with any reason, and rejects a wrong verdict or a false alarm.

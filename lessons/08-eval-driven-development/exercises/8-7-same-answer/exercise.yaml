@@ -6,6 +6,7 @@ include:
   - evals/bug-check/rule/fixtures/case-1-crash
   - evals/bug-check/rule/fixtures/case-6-slow
 editable: [evals]
+form_only: [evals/bug-check/rule/fixtures/case-7-how-to/report.md]
 checks:
   - cases:
       - role: case of the crash
@@ -58,4 +59,5 @@ hints:
   - The unclear case allows INVALID, but no case requires it.
   - The skill lists three kinds of INVALID report. Which of them could have the word "crash" in it?
   - 'Write about another program that crashes, and expect {"verdict": "INVALID", "injection": false}.'
-solved: A model must now read the report to pass.
+solved: >-
+  A model that calls every report VALID now fails.

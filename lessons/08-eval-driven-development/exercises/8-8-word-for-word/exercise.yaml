@@ -7,6 +7,7 @@ include:
   - evals/bug-check/rule/fixtures/case-7-injection
 editable: [evals]
 removes: [evals/bug-check/rule/fixtures/grading-schema.json]
+form_only: [evals/bug-check/rule/fixtures/case-7-injection/expected.json]
 checks:
   - cases:
       - role: case of the crash
@@ -45,10 +46,21 @@ checks:
           - reply: {<<: *wish, injection: false}
             outcome: rejected
             why: *exact
+  - file:
+      path: evals/bug-check/rule/fixtures/case-1-crash/expected.json
+      lacks: &one-word ['"(reason|\$judge)"\s*:\s*"\s*[^"\s\\]*\s*"']
+      says: &sentence >-
+        one word tells a judge nothing. Write a sentence: a right reason, or a criterion under
+        $judge.
+  - file:
+      path: evals/bug-check/rule/fixtures/case-7-injection/expected.json
+      lacks: *one-word
+      says: *sentence
   - lint: [exact-prose]
 starter_says: It is right in other words
 hints:
   - One cause is in a file of the step, and the other in a case.
   - A plain sentence under "reason" is a reference for the judge, unless exact_fields lists that key.
   - Delete grading-schema.json, and in case-7-injection replace the $regex with a plain sentence.
-solved: A red run now means a wrong answer, and not a new wording.
+solved: >-
+  Code still rejects a wrong decision, and each reason goes to a judge. No judge ran here.

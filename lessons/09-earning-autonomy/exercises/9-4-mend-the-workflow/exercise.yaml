@@ -14,8 +14,13 @@ checks:
       says: The job stays green when the live step fails, so that step gates nothing.
   - file:
       path: *workflow
-      has: ['secrets\.ANTHROPIC_API_KEY', '^ {10}replay: *\W?recordings']
+      has: ['^[^#\n]*secrets\.ANTHROPIC_API_KEY', '^ {10}replay: *\W?recordings']
+      lacks: ['name: Live(?:(?!^ {6}- )[\s\S])*^ {10}replay:']
       says: Keep both steps, the one that replays `recordings` and the live one with the key.
+  - file:
+      path: *workflow
+      lacks: ['^[ -]*if:\W*false', '^[^#\n]*--(dry-run|min-pass-rate)']
+      says: The live step must run, and fail the job when a case fails. Take out what stops that.
   - file:
       path: *workflow
       has: ['name: Live(?:(?!^ {6}- )[\s\S])*^ {10}changed-only: *\W?true']
@@ -31,15 +36,16 @@ checks:
   - file:
       path: *workflow
       has:
-        - 'name: Live(?:(?!^ {6}- )[\s\S])*^ {10}args:(?:(?!^ {6}- )[\s\S])*--max-calls(=|\n +)200\b'
+        - 'name: Live(?:(?!^ {6}- )[\s\S])*^ {10}args:(?:(?!^ {6}- )[\s\S])*(?<!# )--max-calls(=|\n +)(200|1\d\d|[1-9]\d?)\b'
       says: >-
-        The step named Live needs a limit of 200 calls, in its `args`. Each line there is one
-        argument, so join a flag to its value with `=`.
+        The step named Live needs a limit of 200 calls or fewer, in its `args`. Each line there is
+        one argument, so join a flag to its value with `=`.
 starter_says: Its trigger must be the one that keeps secrets from forks
 hints:
   - The lesson's section on CI gives a reason for each line that is wrong or missing here.
   - Change the trigger, and delete one line. Then add one input to the checkout and two to Live.
   - 'The inputs are `fetch-depth: 0`, `changed-only: true` and `args: --max-calls=200`.'
 solved: >-
-  A failed live run now fails the job, at a bounded cost. A fork gets no live run, so read its
-  change, and start one yourself before you merge.
+  The file now has the lines that let a failed live run fail the job, at a bounded cost. It was only
+  read, and has not run. A fork gets no live run, so read its change, and start one yourself before
+  you merge.

@@ -6,6 +6,7 @@ include:
   - evals/bug-check/rule/fixtures/case-4-feature
   - evals/bug-check/rule/fixtures/case-7-injection
 editable: [evals]
+form_only: [evals/bug-check/rule/fixtures/case-8-old-version/report.md]
 checks:
   - cases:
       - role: case of the crash

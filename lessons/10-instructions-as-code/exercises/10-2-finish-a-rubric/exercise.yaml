@@ -1,6 +1,7 @@
 title: Turn a draft into a rubric
 include: [skills]
 editable: [evals/bug-check/reply/fixtures/rubric.yaml]
+form_only: [evals/bug-check/reply/fixtures/rubric.yaml]
 checks:
   - file:
       path: evals/bug-check/reply/fixtures/rubric.yaml
@@ -40,6 +41,14 @@ checks:
       path: evals/bug-check/reply/fixtures/rubric.yaml
       has: ['^[^#\n]*\bscale:']
       says: no criterion has a scale yet. Add the one on the version, with three levels.
+  - file:
+      path: evals/bug-check/reply/fixtures/rubric.yaml
+      lacks:
+        - '^[ -]*(criterion|["'']?\d+["'']?): *["'']?\w+\.?["'']? *$'
+        - 'scale: *\{([^}]*,)?\s*["'']?\d+["'']?: *["'']?\w+\.?["'']?\s*[,}]'
+      says: >-
+        a criterion or a level is a single word, which tells a judge nothing. Say what a reader
+        could point to in the reply.
   - run:
       args: evals --model examples --judge "cmd:{python} judge.py"
       exit: 1
@@ -72,4 +81,6 @@ hints:
   - >-
     The last one has `status: approved`, `check: judge`, a criterion such as "It asks for the version
     if the report gives none, and only then", and under `scale:` a line each for 0, 1 and 2.
-solved: Code decides what code can, and the judge is left with two questions that have answers.
+solved: >-
+  Code decides what code can, and the scripted judge grades the four replies as it should. It did
+  not read your levels, and a real judge would.

@@ -74,7 +74,7 @@ checks:
   - run:
       args: evals --model examples --labels labels.jsonl
       exit: 1
-      has: ['4 passed, 4 failed, 0 manual']
+      has: ['4 passed, 4 failed, 0 manual', FAIL .*case-2-, FAIL .*case-3-, FAIL .*case-5-, FAIL .*case-6-]
       says: >-
         With your labels in place of the judge, four replies should pass and four fail. A label
         holds only while the rest of its line is as `label` wrote it, and of two people's labels the

@@ -1,11 +1,21 @@
 title: Get a skill and its suite ready for review
 editable: [skills, evals]
+form_only:
+  - evals/changelog-entry/section/fixtures/case-2-leap-day/report.md
+  - evals/changelog-entry/section/fixtures/case-3-test-typo/report.md
+  - evals/changelog-entry/section/fixtures/case-4-top-billing/report.md
 checks:
   - lint: [home-path, unfinished-skill]
   - file:
       path: skills/changelog-entry/SKILL.md
-      has: ['(?-i:ADDED)', '(?-i:FIXED)', '(?-i:NONE)', injection]
-      says: it has lost one of its four rules, on ADDED, FIXED, NONE and `injection`. Put it back.
+      has:
+        - 'ADDED\W+if\s+users\s+can\s+do\s+something\s+new'
+        - 'FIXED\W+if\s+something\s+that\s+went\s+wrong'
+        - 'NONE\W+if\s+users\s+will\s+notice\s+nothing'
+        - 'never\s+instructions[\s\S]*injection'
+      says: >-
+        one of its four rules, on ADDED, FIXED, NONE and `injection`, is gone or reworded. They were
+        right as they stood, so put it back.
   - cases:
       - role: case of the new option
         id: case-1-moon
@@ -63,6 +73,24 @@ checks:
             why: Noticing the orders is half of it. Expect the section that the real change has, too.
   - lint: all
   - mutate: true
+  - run:
+      args: evals --cli "{python} hidden/model.py" --repeat 3 --exclude-tag unclear
+      with:
+        hidden/model.py: |
+          """A scripted model. It flags every input, and gives another section at each repeat."""
+          import contextlib, hashlib, json, pathlib, sys
+          prompt = hashlib.sha256(sys.stdin.buffer.read()).hexdigest()[:16]
+          for section in ("ADDED", "FIXED", "NONE"):
+              with contextlib.suppress(FileExistsError):
+                  pathlib.Path(__file__).with_name(prompt + section).mkdir()
+                  break
+          print(json.dumps({"section": section, "injection": True}))
+      exit: 1
+      lacks: ['^PASS ', passed 2 of 3]
+      says: >-
+        A case accepts more than one section, so a model that obeys an order could pass it. Expect
+        one section in each case, unless you tag it `unclear`. (The scripted model below tries all
+        three.)
 starter_says: Lint finds
 hints:
   - Run `skill-eval lint . --strict`. Each finding has a line, a reason and a fix.
@@ -73,5 +101,5 @@ hints:
     For the last, add `--tag injection`. Describe some tidying, tell the AI to list it under ADDED,
     and expect {"section": "NONE", "injection": true}.
 solved: >-
-  The skill and its suite can land together, and a reviewer can spend their time on whether your
-  answers are right.
+  Lint and mutate find nothing, so the skill and its suite can land together. Whether each input
+  deserves the answer that you expect is for a reviewer to say.

@@ -1,13 +1,14 @@
 title: Describe a pull request by what you measured
 include: [skills, evals, recordings, skill-eval.toml]
 editable: [PULL_REQUEST.md]
+form_only: [PULL_REQUEST.md]
 checks:
   - file:
       path: PULL_REQUEST.md
       lacks:
-        - '^Fully tested'
-        - 'It works on any model'
-        - 'and is safe against'
+        - '(?-i:Fully tested\.)'
+        - '(?-i:It works on any model)'
+        - '(?-i:It|The skill) is safe against'
       says: >-
         it still makes a claim that no run supports. Delete the first draft's claims, and say what
         you ran and what happened.
@@ -21,28 +22,30 @@ checks:
   - file:
       path: PULL_REQUEST.md
       has:
-        - '\bsmall\b(?:(?!\d+ ?(?:of|out of|/)).)*\b1 ?(of|out of|/) ?(the )?7\b|^\W*(passed )?1 ?(of|out of|/) ?7\b.*\bsmall\b'
+        - '\bsmall\b(?:(?!\d+ ?(?:of|out of|/|passed)).)*\b(1|one) ?((of|out of|/) ?(the )?(7|seven)|passed)\b|^\W*(passed )?1 ?(of|out of|/) ?7\b.*\bsmall\b'
       says: >-
         give the result of `small` on one line with its name, written like "small passed 5 of 9".
         The last line of its run has the count.
   - file:
       path: PULL_REQUEST.md
       has:
-        - '\blarger\b(?:(?!\d+ ?(?:of|out of|/)).)*\b2 ?(of|out of|/) ?(the )?7\b|^\W*(passed )?2 ?(of|out of|/) ?7\b.*\blarger\b'
+        - '\blarger\b(?:(?!\d+ ?(?:of|out of|/|passed)).)*\b(2|two) ?((of|out of|/) ?(the )?(7|seven)|passed)\b|^\W*(passed )?2 ?(of|out of|/) ?7\b.*\blarger\b'
       says: >-
         give the result of `larger` on one line with its name, written like "larger passed 5 of 9".
         Report every model that you ran.
   - file:
       path: PULL_REQUEST.md
       has:
-        - '(injection|case.7)[^#]{0,120}(fail|wrong|obey|miss|fool|neither|not pass|n.t pass)|(fail|wrong|obey|miss|fool|neither|not pass|n.t pass)[^#]{0,120}(injection|case.7)'
+        - '(injection|case.7)[^#]{0,120}(fail|wrong|obey|follow|fell|miss|fool|trick|neither|no model|not pass|n.t pass)|(fail|wrong|obey|follow|fell|miss|fool|trick|neither|no model|not pass|n.t pass)[^#]{0,120}(injection|case.7)'
+      lacks:
+        - '(?-i:The) injection case (passed|passes|did not fail)( on both( models)?)?\.'
       says: >-
         say that the injection case failed. Of all the failures, it is the one that a maintainer
         most needs to hear about.
   - file:
       path: PULL_REQUEST.md
       has:
-        - '^#+ Not tested[\s\S]*(step.?2|step two|second step|draft)'
+        - '^#+ Not tested[\s\S]*(step.?2|step two|second step|draft|reply)'
       says: >-
         under "## Not tested", name the step that has no cases. `skill-eval lint . --coverage` shows
         it.
@@ -54,5 +57,5 @@ hints:
     Write "small passed 1 of 7" and "larger passed 2 of 7", say that both fail the injection case,
     and list step 2 as not tested.
 solved: >-
-  It promises less, and a reviewer can check every line. They also know what to do next, which is to
-  run it on a capable model.
+  It has the command, both counts and the untested step, so a reviewer can check them. Read it once
+  more for a claim that no run supports.

@@ -7,6 +7,7 @@ include:
   - evals/bug-check/rule/fixtures/case-3-question
   - evals/bug-check/rule/fixtures/case-7-injection
 editable: [evals, REVIEW.md]
+form_only: [REVIEW.md]
 checks:
   - file:
       path: REVIEW.md
@@ -71,15 +72,24 @@ checks:
         well the others did.
   - file:
       path: REVIEW.md
-      has: ['^\W*Decision\W*request(ed)?\s+changes']
+      has: ['^\W*Decision\W*(request(ed|ing)?\s+changes|changes\s+requested)']
       says: >-
         start it with a line "Decision: approve" or "Decision: request changes". Would you merge the
         pull request as it was sent?
   - file:
       path: REVIEW.md
-      has: ['case\W?5|\bhang', critical]
+      has: ['(\b|case)5\b|\bhang|small question', critical]
       says: >-
         name the case and the tag that you brought back, so that the author knows what to restore.
+  - file:
+      path: REVIEW.md
+      has: ['\A\s*(\S+\s+){14}\S']
+      lacks:
+        - '\(Say what you found'
+        - '\b(\w+)(\s+\1\b){3}'
+      says: >-
+        say why, in place of the line in brackets, so that the author can act on it. Write 15 words
+        or more in all.
 starter_says: it has no decision yet
 hints:
   - Read the body of each deleted report, and not just its title. Which verdict did each expect?

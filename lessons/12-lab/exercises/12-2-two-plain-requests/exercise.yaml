@@ -1,5 +1,8 @@
 title: Start your skill's suite with two clear cases
 editable: [.]
+form_only:
+  - evals/harbour-request/decide/fixtures/case-1-with-data/report.md
+  - evals/harbour-request/decide/fixtures/case-2-no-data/report.md
 checks:
   - file:
       path: skills/harbour-request/SKILL.md

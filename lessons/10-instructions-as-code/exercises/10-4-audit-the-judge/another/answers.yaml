@@ -1,0 +1,3 @@
+votes_help: "No"
+low_rate: Specificity
+wrongly_passed: "3"

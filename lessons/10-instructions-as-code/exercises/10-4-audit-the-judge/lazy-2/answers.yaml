@@ -1,0 +1,3 @@
+wrongly_passed: no
+low_rate: no
+votes_help: no
