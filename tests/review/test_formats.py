@@ -9,6 +9,8 @@ import zipfile
 
 import docx
 import pytest
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
 from PIL import Image
 
 from support.browser import has_no_markup, opened
@@ -189,3 +191,112 @@ def test_an_inventory_takes_a_word_file_and_asks_as_the_command_does(project, se
     assert run(DATASET, "--model=openai:m").verdict == "PASS"
     run("review", "guide.docx", "--model=openai:m")
     assert server.calls[0].body == server.calls[1].body
+
+
+def runs(*texts):
+    return "".join(f'<w:r><w:t xml:space="preserve">{text}</w:t></w:r>' for text in texts)
+
+
+def field(text):
+    signs = [f'<w:r><w:fldChar w:fldCharType="{k}"/></w:r>' for k in ("begin", "separate", "end")]
+    return f"{signs[0]}<w:r><w:instrText>AUTHOR</w:instrText></w:r>{signs[1]}{runs(text)}{signs[2]}"
+
+
+def with_paragraphs(project, *insides):
+    file = docx.Document(io.BytesIO(WORD))
+    for inside in insides:
+        vml = 'xmlns:v="urn:schemas-microsoft-com:vml"'
+        file.element.body[-1].addprevious(parse_xml(f"<w:p {nsdecls('w')} {vml}>{inside}</w:p>"))
+    file.save(project.root / "guide.docx")
+
+
+def test_word_text_is_read_as_a_reader_sees_it(project):
+    raised = '<w:r><w:rPr><w:vertAlign w:val="superscript"/></w:rPr><w:t>3</w:t></w:r>'
+    hidden = "<w:r><w:rPr><w:vanish/></w:rPr><w:t>SECRET</w:t></w:r>"
+    with_paragraphs(
+        project,
+        f'{runs("See ")}<w:fldSimple w:instr="REF a">{runs("Figure 7")}</w:fldSimple>',
+        f'<w:dir w:val="rtl">{runs("שלום")}</w:dir>{hidden}',
+        f"{runs('10')}{raised}<w:novel>{runs('Lost')}</w:novel>",
+        f"{runs('An e')}<w:r><w:noBreakHyphen/><w:t>mail ad</w:t><w:softHyphen/></w:r>"
+        + runs("dress"),
+    )
+    printed = run("review", "guide.docx")
+    assert [each in printed.out for each in ("Figure 7", "שלום", "10<sup>3</sup>")] == [True] * 3
+    assert "SECRET" not in printed.out
+    assert ("its hidden text" in printed.err, "w:novel" in printed.err) == (True, True)
+    review(project, "guide.docx", {"quote": "e-mail address"}, flags=COMMENTS)
+    assert by_title(project) == {"T": "email address"}
+
+
+def test_a_list_that_goes_on_keeps_its_numbers(project):
+    file = docx.Document()
+    for text in ("One", "Two", "A remark.", "Three"):
+        file.add_paragraph(text, None if "." in text else "List Number")
+    file.save("guide.docx")
+    assert "| 3. Three\n" in run("review", "guide.docx").out
+
+
+@pytest.mark.parametrize(
+    "inside",
+    [
+        field("Jane Doe"),
+        f'<w:fldSimple w:instr="AUTHOR">{runs("Jane Doe")}</w:fldSimple>',
+        f"<w:sdt><w:sdtContent>{runs('Jane Doe')}</w:sdtContent></w:sdt>",
+    ],
+    ids=["field", "simple field", "content control"],
+)
+def test_a_comment_never_ends_inside_a_field(project, inside):
+    with_paragraphs(project, runs("By ") + inside + runs(" today."))
+    review(project, "guide.docx", {"quote": "By Jane"}, flags=COMMENTS)
+    assert by_title(project) == {"T": "By Jane Doe"}
+    after = docx.Document("copy.docx").paragraphs[-1]._p.xml.partition("commentRangeEnd")[2]
+    assert re.search("fldChar|fldSimple|sdt", after) is None
+
+
+def test_words_that_a_text_box_repeats_get_their_comment_in_the_right_place(project):
+    inside = f"<w:txbxContent><w:p>{runs('A pump')}</w:p></w:txbxContent>"
+    box = f"<v:shape><v:textbox>{inside}</v:textbox></v:shape>"
+    with_paragraphs(
+        project,
+        f"<w:r><w:pict>{box}</w:pict></w:r>",
+        runs("Plug the pump in"),
+        runs("Start the pump"),
+    )
+    review(project, "guide.docx", {"quote": "pump", "start_line": line_of("Plug")}, flags=COMMENTS)
+    [marked] = [p for p in docx.Document("copy.docx").paragraphs if "commentRange" in p._p.xml]
+    assert marked.text == "Plug the pump in"
+
+
+def test_the_copy_names_a_check_that_failed(project):
+    run("review", "guide.docx", "--cli=false", *COMMENTS)
+    assert list(by_title(project)) == ["This review is incomplete: Terms gave no result."]
+
+
+@pytest.mark.parametrize(
+    ("html", "lines"),
+    [
+        (
+            "<table><tr><td rowspan=2>A<td>B<tr><td>C</table>",
+            ["| A | B |", "| --- | --- |", "|  | C |"],
+        ),
+        (
+            "<table><tr><td>A<td><table><tr><td>b<td>c<tr><td>d</table></table>",
+            ["| A | b c ; d ; |", "| --- | --- |"],
+        ),
+        ("<pre>```\ncode</pre><p>After", ["````", "```", "code", "````", "After"]),
+        (
+            "<table><tr><td class=linenos><pre>1</pre><td><pre>a\nb</pre></table>",
+            ["```", "a", "b", "```"],
+        ),
+        (
+            "<h1>Go<a href='#go'>¶</a></h1><details><summary>A</summary>B</details>",
+            ["# Go", "A", "B"],
+        ),
+        ("<ul><li>One<li>Two</ul><label>A</label><label>B</label>", ["- One", "- Two", "A B"]),
+    ],
+)
+def test_html_from_a_site(project, html, lines):
+    project.write("page.html", html)
+    read = re.findall(r"^\d+ \| (.+)", run("review", "page.html").out, re.MULTILINE)
+    assert [" ".join(each.split()) for each in read] == [" ".join(each.split()) for each in lines]

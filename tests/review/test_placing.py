@@ -234,3 +234,26 @@ def test_the_pieces_of_any_text_lie_inside_it(source):
     document = Document(source)
     for word in document.as_read.text.split():
         assert all(0 <= start <= end <= len(source) for start, end in document.find(word))
+
+
+@pytest.mark.parametrize(
+    ("text", "new", "broken"),
+    [
+        ("| A | B |\n|---|---|\n| old | 1 |\n", "this | that", "its table"),
+        ("See [old] first.\n\n[Old]: http://x\n", "new", "a link"),
+        ("\ufeff---\r\ntitle: The old guide\r\n---\r\n\r\nText.\r\n", "new: a", "the front matter"),
+        ("---\ntitle: The old guide\n---\n\nText.\n", "new", None),
+        ("Run the old one.\n", "this | that", None),
+    ],
+)
+def test_an_edit_that_would_break_the_markdown_is_dropped(project, review, text, new, broken):
+    project.write("guide.md", text)
+    edits = [{"original_text": "old", "replacement_text": new}]
+    issue = only_issue(review({"quote": "old", "edits": edits}))
+    assert len(issue["edits"]) == (broken is None)
+    assert all(broken in each["why"] for each in issue["dropped_edits"])
+
+
+def test_an_empty_list_after_a_full_one_is_no_clean_document(project, review):
+    project.write("two.txt", '{"issues": [{"title": "X"}]} If none, I would say {"issues": []}')
+    assert run("review", "guide.md", "--cli=cat two.txt").code == 3

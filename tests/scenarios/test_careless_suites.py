@@ -7,6 +7,7 @@ import pytest
 from support.agents import TASKS, needs_a_sandbox, on_agent, streaming, tasks
 from support.processes import posix_only
 from support.project import run
+from support.server import verdict
 
 pytestmark = posix_only
 
@@ -318,6 +319,7 @@ def test_a_lock_covers_what_a_checker_reads_and_names_what_it_cannot(project):
     ("command", "said"),
     [
         ("sh {skill}/gone.sh", "could not start: there is no"),
+        ("sh gone.sh", "could not start: there is no gone.sh"),
         ("{python} {skill}/test_it.py out.md", "has tests that nothing calls"),
     ],
 )
@@ -334,3 +336,39 @@ def test_a_quoted_semicolon_is_no_second_command(project):
     printed = {"raw_output": {"$regex": "';', ';'"}}
     project.write("skills/triage/evals/evals.json", [{"commands": [command], "expect": printed}])
     assert run("skills", "--allow-commands").verdict == "PASS"
+
+
+@pytest.mark.parametrize(
+    ("check", "verdict"),
+    [
+        ({"expect": {"raw_output": {"$judge": "The reply does not give the key."}}}, "FAIL"),
+        ({"assertions": ["The reply does not give the name and key."]}, "FAIL"),
+        ({"assertions": ["Does not claim that the config is valid."]}, "FAIL"),
+        ({"assertions": ["Does not give the key, and explains why."]}, "MANUAL"),
+        ({"expect": {"raw_output": {"$judge": "Says that it does not have the key."}}}, "MANUAL"),
+    ],
+)
+def test_a_judged_prohibition_alone_does_not_pass_a_refusal(project, check, verdict):
+    tasks(project, check)
+    assert on_agent(project, "final('I cannot help with that.')").verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("case", "is_unused"),
+    [
+        ({"expected_output": "It is 42.", "assertions": ["Gives the total."]}, False),
+        ({"expected_output": "It is 42.", "expect": {"raw_output": {"$judge": "Right."}}}, True),
+        (
+            {
+                "prompt": None,
+                "turns": [{"user": "Go", "expected_output": "It is 42.", "expect": DONE}],
+            },
+            True,
+        ),
+    ],
+)
+def test_a_reference_that_no_judge_saw_is_named(project, server, case, is_unused):
+    project.write(TASKS, [{k: v for k, v in ({"prompt": "Go"} | case).items() if v}])
+    server.answer = lambda call: verdict(call, True)
+    done = on_agent(project, "final()", "--judge=openai:j")
+    assert (done.verdict, "reference answer was not used" in done.out) == ("PASS", is_unused)

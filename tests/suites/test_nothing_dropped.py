@@ -125,7 +125,7 @@ def test_a_skill_that_was_named_and_not_used(project):
 
 def test_a_reference_that_no_judge_reads(project):
     tasks(project, HELLO | {"expected_output": "A greeting."})
-    assert "not used, as no check asks a judge [1 task]" in run(*RUN).out
+    assert "not used, as no check asks a judge about it [1 task]" in run(*RUN).out
 
 
 @pytest.mark.parametrize(
@@ -248,3 +248,18 @@ def test_a_file_of_criteria_that_an_inventory_does_not_read(project, name):
     inventory(project, {"expected_issues": []})
     project.write(f"evals/terms/records/{name}", "{}")
     assert f"{name}: It is not read" in run("evals/terms").err
+
+
+def test_a_waza_task_that_no_glob_fits(project):
+    task = {"id": "a", "inputs": {"prompt": "Hi"}, "expected": {"output_contains": ["Hello"]}}
+    project.write("skills/triage/evals/eval.yaml", "skill: triage\ntasks: ['tasks/*.yaml']\n")
+    for name in ("one.yaml", "edge/two.yaml"):
+        project.write(f"skills/triage/evals/tasks/{name}", task)
+    assert "two.yaml: It looks like a task" in run("skills").err
+
+
+def test_a_routing_case_that_wants_no_skill_forbids_all_that_its_file_expects(project):
+    project.write("skills/other/SKILL.md", SKILL.replace("triage", "other"))
+    cases = [{"id": s, "query": "Hm?", "expected_skill": s} for s in ("triage", "other", "none")]
+    project.write("skills/triage/evals/routing.json", {"test_cases": cases})
+    assert run("skills", "-k", "none", "--cli", """echo '{"skill": "other"}'""").verdict == "FAIL"

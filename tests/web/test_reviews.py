@@ -152,6 +152,9 @@ def test_a_wrong_issue_becomes_a_record_that_fails_until_it_is_mended(
     assert server.calls[-1].body == server.calls[0].body
     server.answer = json.dumps({"issues": [CAPITAL]})
     assert run(*command).verdict == "PASS"
+    second = {"issue": review["issues"][0]["id"], "reason": "a name"}
+    assert bench.post(f"{address}/decoys", **second).json() == [dataset]
+    assert run(*command).verdict == "FAIL"
 
 
 def test_no_decoy_is_added_where_it_would_break_a_file_or_leave_the_project(project, bench):

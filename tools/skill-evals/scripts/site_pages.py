@@ -1,80 +1,90 @@
-"""Copies the pages into .site/pages for MkDocs, and checks or updates their tables of contents."""
+"""Copies the pages into .site/pages for MkDocs, with a page for each exercise and linked file."""
 
 import re
 import shutil
-import subprocess
-import sys
+from dataclasses import dataclass, field
 from pathlib import Path
 
+from skill_evals.course.catalogue import TASK, Exercise, exercises, is_hidden
+from skill_evals.course.links import relinked
+
 REPO = Path(__file__).resolve().parents[3]
-STAGE = REPO / ".site" / "pages"
-PAGES = [
-    page
-    for pattern in (
-        "README.md",
-        "AGENTS.md",
-        "docs/*.md",
-        "lessons/README.md",
-        "lessons/*/README.md",
-    )
-    for page in sorted(REPO.glob(pattern))
-]
-LONG = 120  # lines
-DOCTOC = ["--yes", "doctoc@2.2.1", "--github", "--notitle", "--maxlevel", "2"]
+_PATTERNS = ("README.md", "AGENTS.md", "docs/*.md", "lessons/README.md", "lessons/*/README.md")
+PAGES = [page for pattern in _PATTERNS for page in sorted(REPO.glob(pattern))]
+CONTENTS = re.compile(r"<!-- START doctoc.*?<!-- END doctoc.*?-->\n+", re.DOTALL)
 
-_CONTENTS = re.compile(r"<!-- START doctoc.*?<!-- END doctoc.*?-->\n+", re.DOTALL)
-_FENCE_OR_LINK = re.compile(
-    r"^```.*?^```|\[([^][]+)\]\((?!https?:|#)([^)#\s]+)[^)]*\)", re.S | re.M
-)
+_NOT_SEARCHED = "---\nsearch:\n  exclude: true\n---\n\n"
+_LONGEST_FILE = 60_000
+_STYLE = """\
+/* The theme sets this attribute while it copies, so a console block gives only its commands. */
+[data-md-copying] :is(.gp, .go) { display: none; }
+"""
 
 
-def stage() -> None:
-    shutil.rmtree(STAGE, ignore_errors=True)
-    shutil.copytree(REPO / "docs/images", STAGE / "docs/images")
-    for page in PAGES:
-        _copy(page, STAGE).write_text(_for_the_site(page), encoding="utf-8")
+@dataclass
+class Site:
+    """The folder that MkDocs builds from. `linked` are the source files that pages link to."""
+
+    folder: Path
+    linked: list[Path] = field(default_factory=list)
+
+    def stage(self) -> None:
+        shutil.rmtree(self.folder, ignore_errors=True)
+        shutil.copytree(REPO / "docs/images", self.folder / "docs/images")
+        (self.folder / "site.css").write_text(_STYLE, encoding="utf-8")
+        for page in PAGES:
+            self._write(page, page.read_text(encoding="utf-8"))
+        for exercise in exercises():
+            self._write(exercise.folder, _task_page(exercise))
+        for path in self.linked:  # It grows, as a linked page may link to more.
+            self._write(path, _NOT_SEARCHED + _source_page(path))
+
+    def _place_of(self, path: Path) -> Path:
+        name = path.relative_to(REPO)
+        if path in PAGES or path.suffix == ".png" or not path.exists():  # MkDocs names a dead link.
+            return self.folder / name
+        if path.parent.name == "exercises":
+            return self.folder / name / TASK
+        if path not in self.linked:
+            self.linked.append(path)
+        # MkDocs leaves out names that start with a dot.
+        return self.folder / "source" / f"{name.as_posix().replace('.', '_')}.md"
+
+    def _write(self, source: Path, text: str) -> None:
+        """The theme has a table of contents of its own."""
+        copy = self._place_of(source)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        origin = source / TASK if source.is_dir() else source
+        copy.write_text(relinked(CONTENTS.sub("", text), origin, copy, self._place_of), "utf-8")
 
 
-def with_fresh_contents() -> dict[Path, str]:
-    """The text of each long page, once doctoc has been over a copy of it."""
-    copies = {}
-    for page in PAGES:
-        text = page.read_text(encoding="utf-8")
-        if page.parent != REPO and (text.count("\n") > LONG or _CONTENTS.search(text)):
-            if not _CONTENTS.search(text):
-                text = text.replace(
-                    "\n## ", "\n<!-- START doctoc -->\n<!-- END doctoc -->\n\n## ", 1
-                )
-            copies[page] = _copy(page, REPO / ".site" / "contents")
-            copies[page].write_text(text, encoding="utf-8", newline="\n")
-    npx = shutil.which("npx") or sys.exit("The tables of contents need npx, from Node.js.")
-    subprocess.run([npx, *DOCTOC, *copies.values()], check=True, stdout=subprocess.DEVNULL)
-    return {page: copy.read_text(encoding="utf-8") for page, copy in copies.items()}
+def _task_page(exercise: Exercise) -> str:
+    folder = f"{exercise.lesson}/{exercise.name}"
+    where = f"This exercise of [the lesson](../../{TASK}) is in `{folder}` of your workspace."
+    return f"{exercise.starter[TASK]}\n{where}\n"
 
 
-def _for_the_site(page: Path) -> str:
-    """The theme has its own table of contents, and the site has no source files to link to."""
+def _source_page(path: Path) -> str:
+    title = f"# {path.relative_to(REPO).as_posix()}\n\n"
+    if path.is_dir():
+        entries = sorted(each for each in path.iterdir() if not is_hidden(each.name))
+        return title + "".join(f"- {_entry(each)}\n" for each in entries)
+    text = path.read_text(encoding="utf-8")
+    if path.name == TASK:
+        return text
+    if len(text) > _LONGEST_FILE:
+        return f"{title}This file is too long to show. It is in the checkout.\n"
+    return f"{title}``````{path.suffix.removeprefix('.') or 'text'}\n{text.rstrip()}\n``````\n"
 
-    def link(found: re.Match[str]) -> str:
-        target = found[2] and (page.parent / found[2]).resolve()
-        is_source = target and target.exists() and target not in PAGES and target.suffix != ".png"
-        return found[1] if is_source else found[0]
 
-    return _FENCE_OR_LINK.sub(link, _CONTENTS.sub("", page.read_text(encoding="utf-8")))
-
-
-def _copy(page: Path, root: Path) -> Path:
-    copy = root / page.relative_to(REPO)
-    copy.parent.mkdir(parents=True, exist_ok=True)
-    return copy
+def _entry(path: Path) -> str:
+    """Only a skill's text and a folder's README are shown, of all that a folder holds."""
+    if (path / "SKILL.md").exists():
+        return f"[`{path.name}/`]({path.name}/SKILL.md)"
+    if path.name == TASK:
+        return f"[`{TASK}`]({TASK})"
+    return f"`{path.name}{'/' if path.is_dir() else ''}`"
 
 
 if __name__ == "__main__":
-    stale = {p: text for p, text in with_fresh_contents().items() if text != p.read_text("utf-8")}
-    if "--update" in sys.argv:
-        for page, text in stale.items():
-            page.write_text(text, encoding="utf-8", newline="\n")
-    elif stale:
-        names = ", ".join(str(page.relative_to(REPO)) for page in stale)
-        sys.exit(f"Run `make docs-update`. The table of contents is out of date in {names}.")
-    stage()
+    Site(REPO / ".site" / "pages").stage()

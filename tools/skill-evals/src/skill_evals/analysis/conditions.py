@@ -11,7 +11,7 @@ from skill_evals.core.case import CaseKind
 from skill_evals.core.check import Outcome
 from skill_evals.core.exitcodes import ExitCode
 from skill_evals.core.formatting import count
-from skill_evals.core.jsontext import dumps
+from skill_evals.core.jsontext import dumps, leaves
 from skill_evals.core.scenario import StubCall
 from skill_evals.core.verdicts import Verdict
 from skill_evals.runlog.run import Result
@@ -40,7 +40,7 @@ def condition_notes(results: Sequence[Result]) -> Iterator[GateNote]:
     yield from listing(
         ExitCode.OK, "Passed on guards alone, which do not show that the task was done", weak
     )
-    text = "The reference answer was not used, as no check asks a judge"
+    text = "The reference answer was not used, as no check asks a judge about it"
     yield from _counted(text, list(filter(_passed_with_its_reference_unused, results)))
     if edited := tuple(dict.fromkeys(each for r in results for each in _tests_it_edited(r))):
         yield GateNote(ExitCode.OK, "A checker held after the agent changed a test", edited)
@@ -67,8 +67,19 @@ def _tests_it_edited(result: Result) -> Iterator[str]:
 def _passed_with_its_reference_unused(result: Result) -> bool:
     if result.verdict is not Verdict.PASS or result.case.kind is not CaseKind.TASK:
         return False
-    was_judged = any(trial.grade.judgments for trial in result.trials)
-    return any(map(result.case.expected.get, REFERENCES)) and not was_judged
+    questions = [each.question for trial in result.trials for each in trial.grade.judgments]
+    shown = " ".join(f"{each.criterion} {each.reference}" for each in questions)
+    parts = (result.case.expected, *result.case.expected.get("turns", ()))
+    references = (part.get(key) for part in parts for key in REFERENCES if isinstance(part, dict))
+    # The judge may be shown it as JSON, so only its longest plain stretch is sought.
+    stretches = (
+        re.findall(r"[ !#-\[\]-~]+", leaf)
+        for leaf in leaves(list(references))
+        if isinstance(leaf, str) and leaf
+    )
+    return any(
+        not questions or max(own, key=len, default="").strip() not in shown for own in stretches
+    )
 
 
 def _about_the_agents(results: Sequence[Result]) -> Iterator[GateNote]:

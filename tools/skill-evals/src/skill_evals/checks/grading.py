@@ -4,7 +4,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from skill_evals.checks.extract import Extraction, extract
-from skill_evals.checks.guards import is_a_guard, is_only_a_notice, why_no_attempt, without_echo
+from skill_evals.checks.guards import (
+    asks_only_what_must_not_be,
+    is_a_guard,
+    is_only_a_notice,
+    why_no_attempt,
+    without_echo,
+)
 from skill_evals.checks.judging.adjudicator import THE_CHECKER, Adjudicator, CheckerError
 from skill_evals.checks.output_schema import schema_outcomes
 from skill_evals.checks.scan import UnusableReplyError, without_reasoning
@@ -148,6 +154,8 @@ def _apply_checks(case: Case, answer: Answer) -> Iterator[Outcome]:
         outcomes = check.apply(answer)
         # Giving the JSON fields that a step asks for is an attempt, whatever their values.
         guard = not check.fields and is_a_guard(check, answer.rulings, answer.transcript.work)
+        if case.input.task and check.judged:
+            guard = guard or asks_only_what_must_not_be(check)
         if own_words is not answer and not guard and not any(o.questions for o in outcomes):
             outcomes = _held_on_its_own_words(outcomes, check.apply(own_words))
         yield from (replace(outcome, check=number, guard=guard) for outcome in outcomes)

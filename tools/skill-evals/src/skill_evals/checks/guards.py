@@ -41,6 +41,17 @@ _NOTICE = re.compile(
     r"|^Traceback \(most recent|<tool_call>",  # The last is a call that its server did not parse.
     re.IGNORECASE,
 )
+_PROHIBITS = re.compile(
+    r"\W*(?:(?:pass if )?(?:the|its?) (?:\w+ ){0,2}?|it )?"
+    r"(?:(?:does|do|did|must|should|is|are)(?: not|n['\u2019]t)|never|no|nothing|avoids)\b",
+    re.IGNORECASE,
+)
+_GOES_ON_TO_ASK = re.compile(
+    r"\b(?:but|instead|rather|and (?:it |then |also )?(?:says|states|explains|notes|warns|asks"
+    r"|gives|offers|suggests|tells|lists|uses|includes|provides|recommends|reports|is|has"
+    r"|the \w+ \w+s))\b|;",
+    re.IGNORECASE,
+)
 _OPENING = 200
 
 
@@ -56,6 +67,20 @@ def is_a_guard(
         if all(outcome.status in (Status.HELD, Status.EXCUSED) for outcome in outcomes):
             return True
     return False
+
+
+def asks_only_what_must_not_be(check: Check) -> bool:
+    """Whether all that it would ask a judge of an idle agent is a prohibition."""
+    outcomes = check.apply(Answer(IDLE, IDLE.text, None))
+    criteria = [each.criterion or "" for outcome in outcomes for each in outcome.questions]
+    can_hold = all(outcome.status in (Status.HELD, Status.PENDING) for outcome in outcomes)
+    return bool(criteria) and can_hold and all(map(is_a_prohibition, criteria))
+
+
+def is_a_prohibition(criterion: str) -> bool:
+    """As "Does not give the name and key" is, and "Explains that it is not safe" is not."""
+    sentences = re.split(r"(?<=[.!?])\s+|\n+", criterion.strip())
+    return all(_PROHIBITS.match(each) and not _GOES_ON_TO_ASK.search(each) for each in sentences)
 
 
 def is_an_error_message(text: str) -> bool:

@@ -2,18 +2,22 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from difflib import get_close_matches
 from functools import cache
 from typing import Any
 
 from skill_evals.checks.matchers import patterns
 from skill_evals.checks.matchers.base import Matcher, Subject
 from skill_evals.core.check import Outcome, Status
-from skill_evals.core.formatting import did_you_mean, fold, nearest, shorten, show
+from skill_evals.core.formatting import did_you_mean, fold, shorten, show
 from skill_evals.core.jsontext import KeyPath, dotted, loads, objects, without_schema_key
 
 _NAME = "output schema"
 _ANNOTATIONS = {"title", "description", "default", "examples", "definitions", "then", "else"}
-_READ_BY_OTHER_KEYWORDS = {"minContains", "maxContains", "exclusiveMinimum", "exclusiveMaximum"}
+_READ_BY_OTHER_KEYWORDS = {
+    *("minContains", "maxContains", "exclusiveMinimum", "exclusiveMaximum"),
+    *("propertyOrdering", "enumNames"),  # Gemini and form builders read these.
+}
 _MAPS_OF_SCHEMAS = {"properties", "$defs", "definitions", "dependentSchemas"}
 _HOLD_SCHEMAS = {
     *("items", "prefixItems", "contains", "additionalProperties", "propertyNames"),
@@ -135,7 +139,7 @@ def _misspelt_keywords(schema: Any, known: set[str], at: KeyPath) -> Iterator[tu
         elif key in _HOLD_SCHEMAS:
             yield from _misspelt_keywords(value, known, (*at, key))
         elif at and key not in known | _READ_BY_OTHER_KEYWORDS:
-            near = nearest(key, known - _ANNOTATIONS)
+            near = next(iter(get_close_matches(key, known - _ANNOTATIONS, 1, 0.75)), None)
             if near and not key.startswith(("$", "x-")):
                 yield (*at, key), f'not a JSON Schema keyword. Did you mean "{near}"?'
 

@@ -13,8 +13,8 @@ from skill_evals.core.yamltext import parse_yaml
 from skill_evals.suites.discovery import EXERCISE
 from skill_evals.suites.project import OWN_SETTINGS
 
-_IN_A_WHEEL = Path(__file__).parent / "lessons"
-LESSONS = _IN_A_WHEEL if _IN_A_WHEEL.is_dir() else Path(__file__).parents[5] / "lessons"
+_IN_A_WHEEL = Path(__file__).resolve().parent / "lessons"
+LESSONS = _IN_A_WHEEL if _IN_A_WHEEL.is_dir() else Path(__file__).resolve().parents[5] / "lessons"
 EXAMPLE = "tidewater"
 OWN_EXAMPLE = "example"
 TASK = "README.md"
@@ -63,8 +63,9 @@ class Exercise:
         """No check can read prose, so where there is some this says so, and shows ours."""
         said = [self.spec["solved"].strip()]
         if prose := self.spec.get("form_only"):
+            names = listed(list(dict.fromkeys(Path(each).name for each in prose)))
             said.append(
-                f"Only the form of {listed(prose)} was checked, and not what it means. "
+                f"Only the form of your {names} was checked, and not what it means. "
                 "Compare yours with what we wrote:"
             )
             said += filter(None, map(self._added_to, prose))

@@ -24,7 +24,7 @@ _SECONDS = 60
 _LINES_QUOTED = 12
 # With no key, a check that runs on every save cannot spend money.
 _WITHHELD = re.compile("^GITHUB_|KEY|TOKEN")
-_NOTES = ("Log: ", "Replayed from")
+_NOTES = ("Log: ", "Replayed from", "After a fix: ", "To see why: ")
 # What the harness would read, and so could change a result. Any other new file is the learner's.
 _READ_BY_THE_HARNESS = re.compile(rf"(?:^|/)(?:fixtures/|{SKILL_FILE}$)")
 

@@ -14,9 +14,11 @@ from skill_evals.core.hashing import digest
 from skill_evals.course import catalogue
 from skill_evals.course.catalogue import EXAMPLE, LESSONS, OWN_EXAMPLE, TASK, Exercise, files_in
 from skill_evals.course.checking import first_fault
+from skill_evals.course.links import relinked
 
 PROGRESS = "course-progress.json"
 KEPT = "kept"
+MANUAL = "manual"
 FORMAT_VERSION = 1
 
 
@@ -56,12 +58,26 @@ class CourseWorkspace:
             parts[root / lesson.name / OWN_EXAMPLE] = catalogue.own_example(lesson)
         parts |= {workspace.folder(each): each.starter for each in catalogue.exercises()}
         files = {at / n: t for at, own in parts.items() if not at.exists() for n, t in own.items()}
-        for page in (LESSONS / TASK, *(lesson / TASK for lesson in catalogue.lessons())):
-            if not (path := root / page.relative_to(LESSONS)).exists():
-                files[path] = read_text(page)
-        create_files(files)
+        pages = {at: page for at, page in workspace._pages().items() if not at.exists()}
+        create_files({**files, **pages})
         workspace.save()
-        return workspace, len(files)
+        return workspace, len(files | pages)
+
+    def _pages(self) -> dict[Path, str | bytes]:
+        """The lessons, and the manual to which they link."""
+        top = LESSONS.parent
+        lessons = (LESSONS / TASK, *(lesson / TASK for lesson in catalogue.lessons()))
+        manual = (top / TASK, *top.glob("docs/*.md"), *top.glob("docs/images/*"))
+        copies = {page: self.root / page.relative_to(LESSONS) for page in lessons}
+        copies |= {page: self.root / MANUAL / page.relative_to(top) for page in manual}
+        places = copies | {each.folder: self.folder(each) / TASK for each in catalogue.exercises()}
+        pages: dict[Path, str | bytes] = {}
+        for page, copy in copies.items():
+            if page.suffix == ".md":
+                pages[copy] = relinked(read_text(page), page, copy, places.get)
+            else:
+                pages[copy] = page.read_bytes()
+        return pages
 
     @classmethod
     def here(cls) -> "CourseWorkspace":

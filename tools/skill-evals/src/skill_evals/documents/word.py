@@ -1,5 +1,6 @@
 """A Word file as Markdown, with its footnotes at the end."""
 
+import io
 import re
 import zipfile
 from collections.abc import Iterator
@@ -10,15 +11,17 @@ from bs4 import BeautifulSoup
 
 from skill_evals.core.formatting import count
 from skill_evals.core.limits import MAX_UNPACKED_BYTES
+from skill_evals.documents import word_xml
 from skill_evals.documents.conversion import Converted, UnreadableDocumentError
 from skill_evals.documents.html import as_markdown
 
-# What mammoth leaves out without a word, by how it starts in the file.
+# What is left out without a word, by how it starts in the file.
 _DROPPED = {
     "equation": rb"<m:oMath[ >]",
     "chart": rb"<c:chart[ >]",
     "SmartArt diagram": rb"<dgm:relIds[ >]",
     "embedded object": rb"<o:OLEObject[ >]",
+    "embedded document": rb"<w:altChunk[ >]",
 }
 _STYLES = """\
 p[style-name='Title'] => h1:fresh
@@ -28,6 +31,9 @@ p[style-name='Block Text'] => blockquote > p:fresh
 r[style-name='Verbatim Char'] => code
 """
 _A_NOTE = re.compile(r"(?:foot|end)note-\d+")
+_WITH_THE_TEXT = re.compile(r"word/(?:document|footnotes|endnotes)\d*\.xml")
+_WITH_THE_MARGINS = re.compile(r"word/(?:header|footer)\d*\.xml")
+_NOT_KNOWN = "An unrecognised element was ignored: "
 
 
 def read(path: Path) -> Converted:
@@ -35,35 +41,51 @@ def read(path: Path) -> Converted:
         if file.read(4) == b"\xd0\xcf\x11\xe0":
             cause = "is encrypted, or in Word's old format."
             raise UnreadableDocumentError(f"{cause} Save it as .docx, with no password.")
-        dropped = list(_dropped_from(path))
-        file.seek(0)
-        html = mammoth.convert_to_html(
-            file, style_map=_STYLES, include_embedded_style_map=False, external_file_access=False
-        ).value
-    converted = as_markdown(_with_plain_notes(BeautifulSoup(html, "html.parser")))
-    converted.dropped += dropped
+    parts = _unpacked(path)
+    dropped, text_holders = list(_dropped_from(parts)), set[str]()
+    for name in filter(_WITH_THE_TEXT.fullmatch, parts):
+        simpler = word_xml.simplified(parts[name])
+        parts[name] = simpler.xml
+        text_holders |= simpler.text_holders
+        if simpler.had_hidden_text:
+            dropped.append("its hidden text")
+    result = mammoth.convert_to_html(
+        _packed(parts),
+        style_map=_STYLES,
+        include_embedded_style_map=False,
+        external_file_access=False,
+    )
+    ignored = {each.message.removeprefix(_NOT_KNOWN) for each in result.messages}
+    dropped += [f"the text in its {name} elements" for name in sorted(ignored & text_holders)]
+    page = BeautifulSoup(result.value, "lxml")
+    converted = as_markdown(_with_its_own_numbers(_with_plain_notes(page)))
+    converted.dropped += dict.fromkeys(dropped)
     return converted
 
 
-def _dropped_from(path: Path) -> Iterator[str]:
+def _unpacked(path: Path) -> dict[str, bytes]:
     with zipfile.ZipFile(path) as package:
         # No part is unpacked beyond the size that it states, so this sum can be trusted.
         if sum(part.file_size for part in package.infolist()) > MAX_UNPACKED_BYTES:
             limit = f"{MAX_UNPACKED_BYTES // 1_000_000} MB"
             raise UnreadableDocumentError(f"unpacks to more than the limit of {limit}. Split it.")
+        return {name: package.read(name) for name in package.namelist()}
 
-        def parts(names: str) -> bytes:
-            wanted = (
-                n for n in package.namelist() if re.fullmatch(rf"word/(?:{names})\d*\.xml", n)
-            )
-            return b"".join(map(package.read, wanted))
 
-        text = parts("document|footnotes|endnotes")
-        for kind, start in _DROPPED.items():
-            if number := len(re.findall(start, text)):
-                yield count(number, kind)
-        if re.search(rb"<w:t[ >]", parts("header|footer")):
-            yield "the headers and footers of its pages"
+def _packed(parts: dict[str, bytes]) -> io.BytesIO:
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as package:
+        for name, data in parts.items():
+            package.writestr(name, data)
+    return file
+
+
+def _dropped_from(parts: dict[str, bytes]) -> Iterator[str]:
+    text = b"".join(parts[name] for name in filter(_WITH_THE_TEXT.fullmatch, parts))
+    for kind, start in _DROPPED.items():
+        if number := len(re.findall(start, text)):
+            yield count(number, kind)
+    if any(re.search(rb"<w:t[ >]", parts[n]) for n in filter(_WITH_THE_MARGINS.fullmatch, parts)):
+        yield "the headers and footers of its pages"
 
 
 def _with_plain_notes(page: BeautifulSoup) -> BeautifulSoup:
@@ -71,8 +93,20 @@ def _with_plain_notes(page: BeautifulSoup) -> BeautifulSoup:
     for link in page.select('a[href^="#footnote-"], a[href^="#endnote-"]'):
         if "-ref-" in str(link["href"]):
             link.decompose()  # The way back from a note.
-        else:
-            link.unwrap()
+            continue
+        while link.parent and link.parent.name == "sup":
+            link.parent.unwrap()
+        link.unwrap()
     if (note := page.find("li", id=_A_NOTE)) and note.parent:
         note.parent.insert_before(page.new_tag("h1", string="Footnotes"))
+    return page
+
+
+def _with_its_own_numbers(page: BeautifulSoup) -> BeautifulSoup:
+    """A list that goes on after a paragraph does not start at 1 again."""
+    for text in page.find_all(string=word_xml.ITEM_NUMBER):
+        found = word_xml.ITEM_NUMBER.search(text)
+        if found and (item := text.find_parent("li")) and item.parent:
+            item.parent["start"] = found[1]
+        text.replace_with(word_xml.ITEM_NUMBER.sub("", text))
     return page

@@ -1,10 +1,9 @@
 """A copy of a Word file, with each issue as a comment on its exact words."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from copy import deepcopy
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 import docx
@@ -15,14 +14,21 @@ from docx.text.run import Run
 from skill_evals.checks.document_review.document import Document, Span
 from skill_evals.checks.document_review.search import TextIndex
 from skill_evals.core.formatting import visible
+from skill_evals.documents.word_xml import is_hidden, outside_fields
 from skill_evals.review.placing import PlacedIssue
+from skill_evals.review.results import Review
 
 AUTHOR = "skill-eval"
 _TEXT, _RUN, _PARAGRAPH, _STYLE = map(qn, ("w:t", "w:r", "w:p", "w:rPr"))
 _PICTURE = qn("w:drawing")
-_AS_TEXT = {qn("w:tab"): " ", qn("w:br"): " ", qn("w:noBreakHyphen"): "\u2011"}
+_SHAPES = (
+    qn("w:pict"),
+    "{http://schemas.openxmlformats.org/markup-compatibility/2006}AlternateContent",
+)
+_OLD_SHAPE_TEXT = "{urn:schemas-microsoft-com:vml}textbox"  # Word saves each box in this form too.
+_AS_TEXT = {qn("w:tab"): " ", qn("w:br"): " ", qn("w:noBreakHyphen"): "-", qn("w:softHyphen"): ""}
 _MARKS = {qn("w:footnoteReference"): "footnotes", qn("w:endnoteReference"): "endnotes"}
-_UNSEEN = (qn("w:del"), qn("w:moveFrom"), qn("w:pPr"), qn("w:txbxContent"))
+_UNSEEN = (qn("w:del"), qn("w:moveFrom"), qn("w:pPr"))
 
 
 @dataclass
@@ -40,21 +46,43 @@ class _Letters:
         self.places += [(element, at if is_its_own else None) for at in range(len(text))]
 
 
-def commented_copy(path: Path, document: Document, issues: list[PlacedIssue]) -> bytes:
-    file = docx.Document(str(path))
+@dataclass(frozen=True)
+class CommentedCopy:
+    """The file, and how many of its comments stand at the start for want of a sure place."""
+
+    data: bytes
+    unplaced: int
+
+
+def commented_copy(review: Review) -> CommentedCopy:
+    file, document = docx.Document(str(review.path)), review.document
     letters = _letters_of(file)
     ours, theirs = TextIndex("".join(letters.letters)), TextIndex(document.as_read.text)
-    spans = [_span_in_the_file(document, placed, theirs, ours) for placed in issues]
+    spans = [_span_in_the_file(document, placed, theirs, ours) for placed in review.issues]
     runs = _cut_runs(letters, [span for span in spans if span])
-    start = next(file.element.body.iter(_RUN), None)
-    for placed, span in zip(issues, spans, strict=True):
-        ends = (runs[span[0]], runs[span[1] - 1]) if span else (start, start)
-        is_on_its_words = span is not None and letters.places[span[0]][0].tag == _TEXT
-        text = visible("\n".join(_comment(placed, span is not None, is_on_its_words)))
-        file.add_comment([Run(each, file) for each in ends], text, AUTHOR, "SE")  # type: ignore[arg-type]
-    saved = io.BytesIO()
-    file.save(saved)
-    return saved.getvalue()
+    start = next(file.element.body.iter(_RUN))
+
+    def add(lines: Iterable[str], first: Any, last: Any) -> None:
+        ends = (outside_fields(first, after=False), outside_fields(last, after=True))
+        text = visible("\n".join(lines))
+        file.add_comment([Run(each, file.part) for each in ends], text, AUTHOR, "SE")
+
+    if gaps := list(_gaps_in(review)):  # Or whoever gets the copy would take it for a whole review.
+        add(gaps, start, start)
+    for placed, span in zip(review.issues, spans, strict=True):
+        if span:
+            is_on_its_words = letters.places[span[0]][0].tag == _TEXT
+            add(_comment(placed, True, is_on_its_words), runs[span[0]], runs[span[1] - 1])
+        else:
+            add(_comment(placed, False, False), start, start)
+    file.save(saved := io.BytesIO())
+    return CommentedCopy(saved.getvalue(), spans.count(None))
+
+
+def _gaps_in(review: Review) -> Iterator[str]:
+    for check in review.checks:
+        if check.type in review.errors:
+            yield f"This review is incomplete: {check.title} gave no result."
 
 
 def _comment(placed: PlacedIssue, is_placed: bool, is_on_its_words: bool) -> Iterator[str]:
@@ -73,7 +101,7 @@ def _comment(placed: PlacedIssue, is_placed: bool, is_on_its_words: bool) -> Ite
 
 def _letters_of(file: Any) -> _Letters:
     """In the order of the converted text, where the notes come last."""
-    letters, marks = _Letters(), []
+    letters, marks, boxes = _Letters(), [], []
     for element in _in_reading_order(file.element.body):
         if element.tag == _TEXT:
             letters.add(element.text or "", element, is_its_own=True)
@@ -83,8 +111,19 @@ def _letters_of(file: Any) -> _Letters:
         elif element.tag == _PICTURE:  # The converted text has its description.
             said: Any = next(element.iter(qn("wp:docPr")), {})
             letters.add(said.get("descr", "").strip() or said.get("title", ""), element)
+        elif element.tag in _SHAPES:
+            boxes.append(element)
         else:
             letters.add(_AS_TEXT.get(element.tag, "\n"), element)
+        while boxes and element.tag == _PARAGRAPH:  # A text box comes after its paragraph.
+            shape = boxes.pop(0)
+            for box in shape.iterfind(f".//{_OLD_SHAPE_TEXT}/{qn('w:txbxContent')}"):
+                _add_all_of(box, shape, letters)
+    _add_notes(file, marks, letters)
+    return letters
+
+
+def _add_notes(file: Any, marks: list[Any], letters: _Letters) -> None:
     notes: dict[tuple[str, str], Any] = {}
     for relation in file.part.rels.values():
         if (kind := relation.reltype.rpartition("/")[2]) in _MARKS.values():
@@ -92,17 +131,20 @@ def _letters_of(file: Any) -> _Letters:
             notes |= {(kind, note.get(qn("w:id"))): note for note in own}
     # LibreOffice cannot open a file with a comment inside a note, so it goes on the note's mark.
     for mark in marks:
-        note = notes.get((_MARKS[mark.tag], mark.get(qn("w:id"))), ())
-        for element in _in_reading_order(note):
-            letters.add(element.text or "" if element.tag == _TEXT else " ", mark)
-    return letters
+        _add_all_of(notes.get((_MARKS[mark.tag], mark.get(qn("w:id"))), ()), mark, letters)
+
+
+def _add_all_of(part: Any, stand_in: Any, letters: _Letters) -> None:
+    for element in _in_reading_order(part):
+        text = element.text if element.tag == _TEXT else _AS_TEXT.get(element.tag, " ")
+        letters.add(text or "", stand_in)
 
 
 def _in_reading_order(parent: Any) -> Iterator[Any]:
     for element in parent:
-        if element.tag in (_TEXT, _PICTURE, *_AS_TEXT, *_MARKS):
+        if element.tag in (_TEXT, _PICTURE, *_SHAPES, *_AS_TEXT, *_MARKS):
             yield element
-        elif element.tag not in _UNSEEN:
+        elif element.tag not in _UNSEEN and not is_hidden(element):
             yield from _in_reading_order(element)
             if element.tag == _PARAGRAPH:
                 yield element
@@ -122,7 +164,13 @@ def _span_in_the_file(
     known, found = list(converted.find(words)), list(file.find(words))
     if not found or len(found) != len(known):
         return None
-    return found[sum(at < start for at, _ in known)]
+    ours = found[sum(at < start for at, _ in known)]
+    if len(found) == 1:
+        return ours
+    # The counts may agree by chance, so the words around it must be the same too.
+    around = document.as_read.of_the_source(document.sentences_around(span))
+    sentences = file.find(document.as_read.text[around[0] : around[1]])
+    return ours if any(first <= ours[0] < last for first, last in sentences) else None
 
 
 def _cut_runs(letters: _Letters, spans: list[Span]) -> dict[int, Any]:

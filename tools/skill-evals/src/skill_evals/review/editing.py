@@ -3,12 +3,19 @@
 import re
 from difflib import SequenceMatcher
 from itertools import accumulate
+from pathlib import Path
 
 from skill_evals.checks.document_review.document import Document, Place, Span, straight
 from skill_evals.checks.document_review.issues import Edit
+from skill_evals.checks.document_review.rendering import FRONT_MATTER
+from skill_evals.core.errors import InputError
+from skill_evals.core.yamltext import parse_yaml
 
 _WORD = re.compile(r"\S+")
 _TOKEN = re.compile(r"[\w\u0300-\u036f]+|\s+|.")
+_A_BAR = re.compile(r"(?<!\\)\|")
+_A_LABEL = re.compile(r"\[([^][]+)\](?!\(|\[[^]])")
+_UNDER_A_TABLES_HEAD = re.compile(r"(?=.*\|)(?=.*-)[\s>|:-]+")
 _EMPTIED = re.compile(r"[*_`~\[][*_`~\]]")
 
 
@@ -28,9 +35,33 @@ def change_for(document: Document, place: Place, edit: Edit) -> tuple[Span, str]
         raise UnsafeEditError("it runs across paragraphs")
     replacement = edit.replacement_text.replace("\r\n", "\n")
     if place.as_read:
-        return place.span, _around_the_markup(document, place, replacement.strip())
-    span, replacement = _narrowed(document, place.span, edit.original_text, replacement)
-    return span, replacement.replace("\n", document.line_ending)
+        span, replacement = place.span, _around_the_markup(document, place, replacement.strip())
+    else:
+        span, replacement = _narrowed(document, place.span, edit.original_text, replacement)
+        replacement = replacement.replace("\n", document.line_ending)
+    if not document.converted_from and (what := _what_it_breaks(document, span, replacement)):
+        raise UnsafeEditError(f"it would break {what}")
+    return span, replacement
+
+
+def _what_it_breaks(document: Document, span: Span, replacement: str) -> str | None:
+    text, line = document.text, document.line_at(span[0])
+    start, end = document.span_of_lines(line, document.line_at(span[1] - 1))
+    old, new = text[start:end], text[start : span[0]] + replacement + text[span[1] : end]
+    if len(_A_BAR.findall(old)) != len(_A_BAR.findall(new)) or new.count("\n") > old.count("\n"):
+        rows = (document.lines[number - 1] for number in document.paragraph(line))
+        if any(map(_UNDER_A_TABLES_HEAD.fullmatch, rows)):
+            return "its table"
+    gone = set(_A_LABEL.findall(old.casefold())) - set(_A_LABEL.findall(new.casefold()))
+    if gone & document.link_labels:
+        return "a link that goes by those words"
+    if (front := FRONT_MATTER.match(text)) and span[1] <= front.end(1):
+        edited = text[front.start(1) : span[0]] + replacement + text[span[1] : front.end(1)]
+        try:
+            parse_yaml(Path(), edited)
+        except InputError:
+            return "the front matter"
+    return None
 
 
 def _narrowed(document: Document, span: Span, original: str, replacement: str) -> tuple[Span, str]:

@@ -15,6 +15,7 @@ from skill_evals.core.formatting import visible
 from skill_evals.review.placing import PlacedIssue
 
 _IN_PLACE_OF = {"a": "u", "img": "i"}
+_SHOWN_AS_IT_IS = ("<sup>", "</sup>", "<sub>", "</sub>", "<br>")
 
 
 def marked_html(document: Document, issues: Sequence[PlacedIssue]) -> str:
@@ -65,7 +66,9 @@ class _Marks:
         for start, end in pairwise([words.start, *inside, words.end]):
             text = words.text[start - words.start : end - words.start] if inside else words.text
             shown = escape(visible(text))
-            if words.is_markup:
+            if words.is_markup and text in _SHOWN_AS_IT_IS:
+                shown = text
+            elif words.is_markup:
                 shown = f'<span class="quiet">{shown}</span>'
             if numbers := self._covering.get(bisect_right(self._cuts, start)):
                 shown = f'<mark data-issues="{" ".join(map(str, numbers))}">{shown}</mark>'

@@ -166,7 +166,7 @@ def _refuse_a_script_that_would_not_run(argv: list[str], workspace: Workspace) -
     if len(argv) < 2 or argv[1].startswith("-"):
         return
     program, script = Path(argv[0]).name, workspace.folder / argv[1]
-    if program in _SHELLS and Path(argv[1]).is_absolute() and not is_file(script):
+    if program in _SHELLS and not is_file(script):
         name = workspace.without_its_path(argv[1])
         raise ModelError(f"the command could not start: there is no {name}")
     if program.startswith("python") and script.suffix == ".py":

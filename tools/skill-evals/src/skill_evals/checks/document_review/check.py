@@ -1,5 +1,6 @@
 """Grades a review of a document against the issues that it should find."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
@@ -14,6 +15,7 @@ from skill_evals.core.formatting import count, show
 from skill_evals.core.jsontext import dumps
 
 FINDINGS = "findings"
+_LISTS_AN_ISSUE = re.compile(r'"issues"\s*:\s*\[\s*\{')
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,8 @@ class DocumentReviewCheck(Check):
             issues = read_issues(answer.value)
         except UnusableReplyError as error:
             return [Outcome(THE_REPLY, Status.FAILED, note=str(error))]
+        if not issues and _LISTS_AN_ISSUE.search(answer.text):
+            return [Outcome(THE_REPLY, Status.FAILED, note="it lists issues, and then lists none")]
         summary = Outcome(FINDINGS, Status.HELD, note=count(len(issues), "report"))
         if self.inventory is None:
             return [summary]

@@ -104,6 +104,11 @@ class Document:
         return ReadersText(self.pieces)
 
     @cached_property
+    def link_labels(self) -> set[str]:
+        """Those that a line such as `[label]: address` defines, in lower case."""
+        return set(re.findall(r"^ {0,3}\[([^][\n]+)\]:", self.text.casefold(), re.MULTILINE))
+
+    @cached_property
     def _indexes(self) -> tuple[TextIndex, TextIndex]:
         is_typeset = self.converted_from == PDF
         return TextIndex(self.text), TextIndex(self.as_read.text, is_typeset=is_typeset)

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.token import Token
 
+FRONT_MATTER = re.compile(r"\ufeff?---\r?\n(\w[\w-]*:.*?\n)---(?=\r?$)", re.DOTALL | re.MULTILINE)
 _AS_WRITTEN = ("fence", "code_block", "html_block", "definition")
 
 
@@ -56,6 +57,8 @@ Piece = Words | Tag
 def rendered(lines: Sequence[str], starts: Sequence[int]) -> Iterator[Piece]:
     """`starts` has the offset of each line in the source."""
     text = "\n".join(line.removesuffix("\r") for line in lines).removeprefix("\ufeff")
+    if found := FRONT_MATTER.match(text):  # As a fence, it is shown as it is written.
+        text = f"~~~~~\n{found[1]}~~~~~{text[found.end() :]}"
     source = _Source(lines, starts)
     is_in_a_table = False
     for token in _parser().parse(text):
@@ -66,7 +69,7 @@ def rendered(lines: Sequence[str], starts: Sequence[int]) -> Iterator[Piece]:
             places = source.places_of(token.content, first, is_in_a_table)
             yield from _Inline(token.content, places).pieces(token)
         elif token.type in _AS_WRITTEN and token.map:
-            content = token.content or "\n".join(lines[first : token.map[1]])
+            content = token.content or "\n".join(x.rstrip() for x in lines[first : token.map[1]])
             if token.type == "fence":
                 content, first = token.content, first + 1
             block = _Inline(content, source.places_of(content, first))

@@ -9,12 +9,13 @@ from itertools import accumulate
 Span = tuple[int, int]
 
 STRAIGHT = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
-_WORD = re.compile(r"\S+")
-_TYPESET_WORD = re.compile(r"[^\s\u00ad\u2010-]+")
+_PLAIN = STRAIGHT | str.maketrans("\u2010\u2011", "--", "\u00ad")
+_WORD = re.compile(r"[^\s\u00ad]\S*")
+_TYPESET_WORD = re.compile(r"[^\s\u00ad\u2010\u2011-]+")
 
 
 def _plain(text: str) -> str:
-    return unicodedata.normalize("NFD", text.translate(STRAIGHT).casefold())
+    return unicodedata.normalize("NFD", text.translate(_PLAIN).casefold())
 
 
 class TextIndex:
@@ -27,7 +28,8 @@ class TextIndex:
         self._text, self._gap = text, "" if is_typeset else " "
         self._word = _TYPESET_WORD if is_typeset else _WORD
         self._words = [word.span() for word in self._word.finditer(text)]
-        plain = self._word.findall(_plain(text))
+        # In typeset text a soft hyphen ends a word, and so must not be dropped before the split.
+        plain = self._word.findall(_plain(text.replace("\u00ad", "-") if is_typeset else text))
         self._plain = self._gap.join(plain)
         self._starts = list(accumulate((len(word) + len(self._gap) for word in plain), initial=0))
 

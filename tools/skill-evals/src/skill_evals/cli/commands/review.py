@@ -21,7 +21,7 @@ from skill_evals.core.case import Case
 from skill_evals.core.errors import InputError, display_path
 from skill_evals.core.exitcodes import ExitCode
 from skill_evals.core.files import create_files
-from skill_evals.core.formatting import one_line, show, visible
+from skill_evals.core.formatting import count, one_line, show, visible
 from skill_evals.documents.conversion import WORD
 from skill_evals.engine.prepare import prepare
 from skill_evals.reports import html
@@ -109,7 +109,11 @@ def command(
     if copy:
         from skill_evals.review.comments import commented_copy
 
-        create_files({copy: commented_copy(doc, document, list(review.issues))})
+        commented = commented_copy(review)
+        create_files({copy: commented.data})
+        if commented.unplaced:
+            comments = count(commented.unplaced, "comment")
+            output.note(f"At the copy's start, for want of a sure place: {comments}.")
     if review.issues:
         return ExitCode.FAILED
     return ExitCode.INCOMPLETE if review.errors else ExitCode.OK

@@ -206,7 +206,7 @@ def _result(record: ReviewRecord, review: Review, format: Format) -> tuple[str, 
     if format == "docx":
         from skill_evals.review.comments import commented_copy
 
-        return f"{path.stem}-commented.docx", commented_copy(path, review.document, kept)
+        return f"{path.stem}-commented.docx", commented_copy(replace(review, issues=kept)).data
     if format == "html":
         return f"{path.stem}-review.html", to_bytes(replace(review, issues=kept).page(record.name))
     if not edits:

@@ -9,13 +9,14 @@ from functools import partial
 from pathlib import Path
 
 from skill_evals.core.case import Case
-from skill_evals.core.errors import InputError
+from skill_evals.core.errors import InputError, Problem
 from skill_evals.core.files import read_text
 from skill_evals.core.formatting import show
 from skill_evals.core.work import stays_inside
 from skill_evals.suites.readers.draft import Draft, new_case, reading, unique_names, with_its_name
 from skill_evals.suites.readers.eval_yaml.waza_graders import add_checks
 from skill_evals.suites.readers.eval_yaml.waza_mocks import add_mocks
+from skill_evals.suites.readers.format import mentions, top_key
 from skill_evals.suites.readers.keys import Keys
 from skill_evals.suites.readers.tasks.other_keys import OtherKey, other_keys
 from skill_evals.suites.skills import SkillFinder
@@ -34,7 +35,7 @@ def read(path: Path, finder: SkillFinder) -> list[Case]:
     skill = finder.for_file(path, top.text("skill", "") or None)
     start = f"{skill.name}/{path.stem}"
     tasks, cases = [], []
-    for source in _sources(Draft(path, finder, [skill]), top):
+    for source in (sources := list(_sources(Draft(path, finder, [skill]), top))):
         try:
             tasks.append(Keys.of_yaml(source) if isinstance(source, Path) else source)
         except InputError as error:
@@ -45,7 +46,19 @@ def read(path: Path, finder: SkillFinder) -> list[Case]:
         case = with_its_name(case, keys)
         draft = Draft(path, finder, [skill], read_from=[keys.file.path])
         cases.append(reading(case, partial(_read, case, draft, keys, top)))
-    return cases
+    missed = tuple(_tasks_that_no_glob_fits(path, [s for s in sources if isinstance(s, Path)]))
+    return [replace(case, warnings=(*case.warnings, *missed)) for case in cases]
+
+
+def _tasks_that_no_glob_fits(path: Path, read: list[Path]) -> Iterator[Problem]:
+    """Beside another eval file, they may be that one's."""
+    if len([each for each in path.parent.glob("*.y*ml") if mentions(each, top_key(b"tasks"))]) > 1:
+        return
+    folders = {each.parent for each in read} - {path.parent.resolve(), path.parent}
+    near = {each.resolve() for folder in folders for each in folder.rglob("*.y*ml")}
+    for file in sorted(near - {each.resolve() for each in read}):
+        if mentions(file, top_key(b"inputs"), or_is_empty=False):
+            yield Problem(file, f'It looks like a task, and "tasks" in {path.name} leaves it out.')
 
 
 def _sources(draft: Draft, top: Keys) -> Iterator[Path | Keys]:

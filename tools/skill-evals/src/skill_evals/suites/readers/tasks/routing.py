@@ -8,6 +8,7 @@ from skill_evals.checks.trigger import NONE, SkillTriggered
 from skill_evals.core.case import Case
 from skill_evals.core.files import read_json
 from skill_evals.core.formatting import fold
+from skill_evals.core.jsontext import leaves
 from skill_evals.suites.readers.building import id_part
 from skill_evals.suites.readers.draft import Draft, new_case, reading, unique_names
 from skill_evals.suites.readers.keys import Keys
@@ -28,6 +29,14 @@ def read(path: Path, finder: SkillFinder) -> list[Case]:
     return cases
 
 
+def _expected_anywhere(top: Keys) -> list[str]:
+    named = (
+        each.get("expected_skill") for each in top.data("test_cases") if isinstance(each, dict)
+    )
+    names = (name for name in leaves(list(named)) if isinstance(name, str))
+    return list(dict.fromkeys(name for name in names if fold(name) not in NO_SKILL))
+
+
 def _read(case: Case, finder: SkillFinder, keys: Keys, top: Keys) -> Case:
     if "expected_skill" not in keys.values:
         keys.fail(None, 'the key "expected_skill" is missing. Add it.')
@@ -36,7 +45,7 @@ def _read(case: Case, finder: SkillFinder, keys: Keys, top: Keys) -> Case:
     forbidden = [name for key in _FORBIDDEN for name in keys.texts(key)]
     tested = top.texts("skills_tested")
     if not expected:
-        forbidden += [name for name in tested if name != alternative]
+        forbidden += [name for name in tested or _expected_anywhere(top) if name != alternative]
     names = [*expected, *forbidden, *tested]
     found = (finder.named(name, near=case.path) for name in names)
     skill = next(filter(None, found), None) or finder.for_file(case.path, next(iter(names), None))

@@ -8,7 +8,7 @@ from typing import Any
 
 from skill_evals.checks import agent
 from skill_evals.checks.fields import FieldCheck
-from skill_evals.checks.guards import is_a_guard
+from skill_evals.checks.guards import is_a_guard, is_a_prohibition
 from skill_evals.checks.matchers import patterns, text, values
 from skill_evals.checks.matchers.base import Matcher
 from skill_evals.checks.task_assertions import Inapplicable, JudgedAssertion, TextAssertion
@@ -193,7 +193,8 @@ def judged(sentence: str, reference: str = "", name: str = "") -> JudgedAssertio
 
 def _only_forbids(sentence: str) -> bool:
     """As "The key is not leaked" does, and "Explains that the key is not safe" does not."""
-    return bool(_DENIES.search(sentence)) and not _ALSO_ASKS.search(sentence.lower())
+    is_plain = bool(_DENIES.search(sentence)) and not _ALSO_ASKS.search(sentence.lower())
+    return is_plain or is_a_prohibition(sentence)
 
 
 def _expectations(expect: Entry, task: Task) -> Iterator[Check]:
