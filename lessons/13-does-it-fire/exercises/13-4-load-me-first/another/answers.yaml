@@ -1,0 +1,5 @@
+watch: Near-Miss
+padded: "10"
+equal: false
+changed: "0"
+implicit: "2"

@@ -1,0 +1,15 @@
+# How many of the implicit queries fired? (a number, in digits)
+implicit: "?"
+
+# On how many queries is the verdict different from the lesson's run of better.txt? (a number)
+changed: "?"
+
+# Does that comparison show how the two descriptions would do on other queries? (yes or no)
+equal: "?"
+
+# Suppose that you add 24 queries like the one on lunch, and none fires. What is the
+# false-fire rate then, in percent? (a number, with no % sign)
+padded: "?"
+
+# Which tag's false-fire rate would still show the trouble after that? (a tag)
+watch: "?"

@@ -1,0 +1,5 @@
+next: New
+text_31: false
+gain: "1"
+shown: NEITHER
+idle: "4"

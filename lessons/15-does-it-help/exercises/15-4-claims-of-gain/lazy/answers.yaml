@@ -1,0 +1,15 @@
+# How many checks in your run held with and without the skill? (a number, in digits)
+idle: no
+
+# By your run's verdict, is the skill shown to help, shown to be useless, or neither?
+# (helps, useless or neither)
+shown: no
+
+# In the report, what is the fairest estimate of the winner's gain, in cases out of 20? (a number)
+gain: no
+
+# Is 17 of 20 a fair measure of text 31? (yes or no)
+text_31: no
+
+# On which cases should they test text 31 now? (search, holdout, both or new)
+next: no
