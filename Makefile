@@ -8,15 +8,9 @@ EVALS := tools/skill-evals/evals
 
 .PHONY: demo test test-clients capture-streams lint audit format docs docs-update bench wheel-test
 
-# These small models really do fail cases, so here exit status 1 is the expected one.
 demo: $(VENV)/.installed-serve
-	rm -f .skill-eval/demo.html
-	$(BIN)/skill-eval $(EVALS)/issue-triage/step-1-classify \
-	  --model smollm2-360m --model smollm2-1.7b --replay tools/skill-evals/recordings \
-	  --html .skill-eval/demo.html || test $$? -eq 1
-	@test -s .skill-eval/demo.html
-	@echo "Open .skill-eval/demo.html to see every prompt, reply and check."
-	@echo "Or open the workbench, with this run and our suites: $(BIN)/skill-eval serve"
+	@$(BIN)/python $(SCRIPTS)/demo.py
+	@echo "Or open the workbench on these runs: cd .skill-eval/demo && ../../$(BIN)/skill-eval serve"
 
 test: $(VENV)/.installed-dev
 	$(BIN)/python -m pytest -n auto
@@ -49,7 +43,7 @@ docs: $(VENV)/.installed-dev
 
 docs-update: $(VENV)/.installed
 	$(BIN)/python $(SCRIPTS)/generate_docs.py
-	$(BIN)/python $(SCRIPTS)/site_pages.py --update
+	$(BIN)/python $(SCRIPTS)/contents.py --update
 
 bench: $(VENV)/.installed-dev $(PEERS)/.installed
 	$(BIN)/python $(BENCHMARKS)/stub_call.py

@@ -19,6 +19,18 @@ theme:
       primary: blue grey
       toggle: {icon: material/weather-sunny, name: Light}
 
+extra_css: [site.css]
+extra_javascript: [site.js]
+
+# Words are split at signs too, so that `--resume`, `$between` and `"one_of"` are found by their letters.
+plugins:
+  - search:
+      separator: '[\s\-,:;!=\[\]()"`/$|{}<>]+|\.(?!\d)|&[lg]t;|&quot;'
+
+not_in_nav: |
+  /source/
+  /lessons/*/exercises/
+
 markdown_extensions:
   - md_in_html
   - pymdownx.highlight
@@ -33,6 +45,22 @@ validation:
 
 nav:
   - Home: README.md
+  - Guides:
+      - Start from your goal:
+          - docs/guide-offline.md
+          - docs/guide-ci.md
+          - docs/guide-two-models.md
+          - docs/guide-agents.md
+          - docs/guide-course.md
+      - Go further:
+          - docs/loop.md
+          - docs/workbench.md
+          - docs/auditing.md
+          - docs/judged.md
+          - docs/scenarios.md
+          - docs/improve.md
+          - docs/review.md
+          - docs/recordings.md
   - Course:
       - lessons/README.md
       - lessons/01-agents-and-skills/README.md
@@ -47,40 +75,36 @@ nav:
       - lessons/10-instructions-as-code/README.md
       - lessons/11-contributing-a-skill/README.md
       - lessons/12-lab/README.md
+      - lessons/13-does-it-fire/README.md
+      - lessons/14-testing-an-agent/README.md
+      - lessons/15-does-it-help/README.md
+      - lessons/16-error-analysis/README.md
       - docs/teaching.md
-  - Manual:
-      - Tutorial:
-          - docs/writing.md
-          - docs/loop.md
-          - docs/workbench.md
-      - How-to:
-          - docs/auditing.md
-          - docs/judged.md
-          - docs/comparing.md
-          - docs/improve.md
-          - docs/agents.md
-          - docs/review.md
-          - docs/recordings.md
-          - docs/gates.md
-          - docs/ci.md
-          - docs/python.md
-      - Reference:
+  - Reference:
+      - Cases:
           - docs/suites.md
           - docs/tasks.md
-          - docs/scenarios.md
           - docs/formats.md
           - docs/grading.md
           - docs/rubrics.md
+          - docs/writing.md
+      - Running:
           - docs/models.md
+          - docs/agents.md
+          - docs/gates.md
+          - docs/comparing.md
+          - docs/ci.md
+          - docs/python.md
+      - Look-up:
           - docs/cli.md
           - docs/lint-rules.md
           - docs/run-log.md
-      - Explanation:
+      - Background:
           - docs/statistics.md
           - docs/safety.md
-          - docs/architecture.md
           - docs/speed.md
           - docs/magpie.md
   - Contributing:
       - AGENTS.md
+      - docs/architecture.md
       - docs/exercises.md

@@ -1,6 +1,7 @@
 """Every exercise: the starter fails as intended, solutions pass, and cheap ways out do not."""
 
 import json
+import os
 import re
 
 import pytest
@@ -17,6 +18,9 @@ pytestmark = pytest.mark.parametrize("exercise", exercises(), ids=lambda exercis
 
 @pytest.fixture
 def fault(exercise, tmp_path_factory):
+    if os.name == "nt" and any('"stubs"' in text for text in exercise.solution().values()):
+        pytest.skip("stubs need Linux or macOS")
+
     def check(files):
         folder = tmp_path_factory.mktemp("my work") / exercise.name
         create_files({folder / name: text for name, text in files.items()})

@@ -115,13 +115,17 @@ def test_watch_mode_checks_on_save_and_moves_on():
     assert watching.returncode == 0
 
 
+def outside_code(page):
+    return re.sub(r"(?ms)^```.*?^```|`[^`\n]*\]\([^`\n]*`", "", page.read_text("utf-8"))
+
+
 def test_no_link_in_a_workspace_is_dead(tmp_path):
     run("learn", "start", tmp_path / "course")
     links = [
         (page, target)
         for page in (tmp_path / "course").rglob("*.md")
         if page.name == "README.md" or "manual" in page.parts
-        for target in re.findall(r"\]\((?!http|#)([^)#\s]+)", page.read_text("utf-8"))
+        for target in re.findall(r"\]\((?!http|#)([^)#\s]+)", outside_code(page))
     ]
     assert [link for link in links if not (link[0].parent / link[1]).exists()] == []
     assert {"1-1-first-edit/README.md", "manual/docs/models.md"} <= {target for _, target in links}

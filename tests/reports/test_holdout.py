@@ -45,3 +45,11 @@ def test_calibrating_does_not_quote_it():
     run("label", "log", "--show-holdout", stdin="1\n" * 3)
     assert "Reply 3" not in run("calibrate", "log").out
     assert "Reply 3" in run("calibrate", "log", "--show-holdout").out
+
+
+def test_what_a_holdout_query_loaded_is_hidden_and_not_called_unusable(project):
+    queries = [{"query": "Sort this.", "should_trigger": True, "tags": ["holdout"]}]
+    project.write("skills/triage/evals/triggers.json", queries)
+    done = run("skills", "--holdout", "--cli", """echo '{"skill": "none"}'""")
+    assert "triggers/1: hidden" in done.out
+    assert "no usable answer" not in done.out

@@ -19,6 +19,15 @@ _STYLE = """\
 /* The theme sets this attribute while it copies, so a console block gives only its commands. */
 [data-md-copying] :is(.gp, .go) { display: none; }
 """
+_SCRIPT = """\
+// The search reads a dash as "without", so a flag would find nothing. The theme has no setting for
+// that, so the query is changed on its way to the search's worker.
+const post = Worker.prototype.postMessage;
+Worker.prototype.postMessage = function (message) {
+  if (typeof message?.data !== "string") return post.call(this, message);
+  return post.call(this, { ...message, data: message.data.replace(/[-$]+/g, " ").trim() });
+};
+"""
 
 
 @dataclass
@@ -32,6 +41,7 @@ class Site:
         shutil.rmtree(self.folder, ignore_errors=True)
         shutil.copytree(REPO / "docs/images", self.folder / "docs/images")
         (self.folder / "site.css").write_text(_STYLE, encoding="utf-8")
+        (self.folder / "site.js").write_text(_SCRIPT, encoding="utf-8")
         for page in PAGES:
             self._write(page, page.read_text(encoding="utf-8"))
         for exercise in exercises():

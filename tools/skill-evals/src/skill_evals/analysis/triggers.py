@@ -7,6 +7,7 @@ from typing import Any
 
 from skill_evals.analysis.arms import interval_text, percent
 from skill_evals.analysis.decision import GateNote
+from skill_evals.analysis.holdout import HIDDEN, is_concealed
 from skill_evals.checks.trigger import LOADED
 from skill_evals.core.check import THE_REPLY, Status
 from skill_evals.core.exitcodes import ExitCode
@@ -110,6 +111,8 @@ def _fired_wrongly(result: Result) -> bool:
 
 
 def _loaded_instead(result: Result) -> list[str]:
+    if is_concealed(result):
+        return [HIDDEN]
     failed = (trial for trial in result.trials if trial.grade.verdict is Verdict.FAIL)
     loaded = (o.actual for trial in failed for o in trial.grade.outcomes if o.name == LOADED)
     return list(dict.fromkeys(loaded))
