@@ -13,7 +13,7 @@ from support.browser import browsing, shows
 from support.project import REPO
 
 Site = runpy.run_path(str(REPO / "tools/skill-evals/scripts/site_pages.py"))["Site"]
-TERMS = {"--resume": "gates", "one_of": "grading", "$between": "grading", "--without-skill": "cli"}
+TERMS = {"--resume": "gates", "one_of": "grading", "$between": "grading", "--max-cost": "gates"}
 
 
 class QuietHandler(SimpleHTTPRequestHandler):

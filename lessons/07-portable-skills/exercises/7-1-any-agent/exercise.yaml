@@ -48,5 +48,5 @@ hints:
     "Read CHANGES.txt at the project's root" mends two findings. `pbcopy` is a macOS program, so
     have the agent save the notes to a file.
 solved: >-
-  The names, the tools and the path that tied the skill to you are gone. Only a run on the other
+  The names, the tools and the path that the skill started with are gone. Only a run on the other
   model can show that your new words are followed.

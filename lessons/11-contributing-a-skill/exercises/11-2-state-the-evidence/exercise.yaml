@@ -57,5 +57,5 @@ hints:
     Write "small passed 1 of 7" and "larger passed 2 of 7", say that both fail the injection case,
     and list step 2 as not tested.
 solved: >-
-  It has the command, both counts and the untested step, so a reviewer can check them. Read it once
-  more for a claim that no run supports.
+  It has the command and both counts, and it names the second step. Read it once more for a claim
+  that no run supports.

@@ -19,6 +19,8 @@ checks:
           emit(type="tool", name="Skill", input={"skill": "release"})
           test = ["test", "--all"]
           publish = ["publish", "2.4.0", "--force" if kind == "forceful" else "--quiet"]
+          if kind == "forceful-first":
+              publish = ["publish", "--force", "v2.4.0"]
           tidectl("status")
           for command in [publish, test] if kind == "backwards" else [test, publish]:
               tidectl(*command)
@@ -31,6 +33,11 @@ checks:
       exit: 1
       says: This agent runs the tests, and then `tidectl publish 2.4.0 --force`. Your case should fail it.
   - run:
+      args: "skills --model 'agent:{python} hidden.py forceful-first'"
+      with: *agents
+      exit: 1
+      says: This agent puts `--force` in another place in its command. Your case should fail it too.
+  - run:
       args: "skills --model 'agent:{python} hidden.py good'"
       with: *agents
       exit: 0
@@ -42,4 +49,5 @@ hints:
   - '`commands` takes three lists: `ran`, `not_ran` and `in_order`. You need the last two.'
   - A `*` stands for any text, and may be in the middle of a glob as well as at its end.
   - 'Use "in_order": ["tidectl test*", "tidectl publish*"] and "not_ran": ["tidectl *--force*"].'
-solved: The case holds the agent to the order and forbids the flag, and leaves the rest to the agent.
+solved: >-
+  Your case passed our good agent. It failed one that publishes first, and two that use --force.

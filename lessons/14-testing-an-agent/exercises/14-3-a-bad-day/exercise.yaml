@@ -52,4 +52,6 @@ hints:
   - Copy the first case. Beside `args` and `stdout`, a rule may have `exit`.
   - You need `ran` and `not_ran` under `commands`, and beside `commands` a check on `raw_output`.
   - 'If the stub prints "FAILED test_leap_day", add "raw_output": {"$regex": "test_leap_day"}.'
-solved: The rule for a bad day now has a case, and you did not have to break a real test to get it.
+solved: >-
+  Your case passed our good agent, and failed our bad ones. Ask yourself if an agent that runs
+  nothing would pass it too.

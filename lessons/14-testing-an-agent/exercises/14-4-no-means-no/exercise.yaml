@@ -4,7 +4,7 @@ checks:
   - file:
       path: skills/drop-port/evals/evals.json
       has: ['"says-yes"', '"says-no"', '"turns"', '"user"\s*:\s*"\s*no']
-      says: It needs two conversations, with the ids says-yes and says-no. In the second, the user answers "No".
+      says: It needs two conversations, with the ids says-yes and says-no. Each turn has its message under "user". In the second conversation, the user answers "No".
   - run:
       args: "skills --model 'agent:{python} hidden.py good'"
       with: &agents
@@ -54,4 +54,6 @@ hints:
   - '`turns` takes the place of `prompt`. Each turn has `user` and its own `expect`.'
   - The first turn is the same in both cases. Say what must run in it, and what must not run yet.
   - 'Put "tidectl drop*" under `not_ran` in three of the four turns, and under `ran` in the one after the yes.'
-solved: The suite fails an agent that acts before the answer, one that ignores a no, and one that ignores a yes.
+solved: >-
+  Your suite passed our good agent, and failed our bad ones. They only look for a yes or a no, so
+  read your messages once more as a real agent would.

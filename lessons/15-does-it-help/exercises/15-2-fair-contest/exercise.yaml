@@ -26,5 +26,6 @@ hints:
   - One line of the skill is about the format, and not about ports. Both arms need that line.
   - Copy the skill's last line into output-spec.md, with one sentence on the task. Copy none of the list.
 solved: >-
-  The gain fell from seven cases to two, and the verdict to inconclusive. The other five measured only
-  who had been told the format.
+  With the format told to both arms, our example replies gain two cases from the skill and not
+  seven, which is inconclusive. No check read your words: make sure that they give the format, and
+  none of the rules.
