@@ -42,7 +42,7 @@ def test_print_mode_imports_no_client(project):
     result = run_process("evals", env={**os.environ, "PYTHONPROFILEIMPORTTIME": "1"})
     imported = {line.rpartition("|")[2].strip() for line in result.err.splitlines()}
     assert "click" in imported
-    assert imported.isdisjoint({"anthropic", "httpx2", "rich", "pydantic"})
+    assert imported.isdisjoint({"anthropic", "aiohttp", "httpx2", "tqdm", "pydantic"})
 
 
 @pytest.mark.parametrize(

@@ -34,7 +34,7 @@ def test_a_replay_needs_no_key_no_server_and_no_client(project, server):
     assert (result.code, result.verdict, len(server.calls)) == (0, "PASS", 2)
     assert "Replayed from stored replies, not live: 1 of 1" in result.out
     imported = {line.rpartition("|")[2].strip() for line in result.err.splitlines()}
-    assert imported & {"click", "anthropic", "httpx2"} == {"click"}
+    assert imported & {"click", "anthropic", "aiohttp", "httpx2"} == {"click"}
 
 
 def test_recording_reuses_what_is_there_and_marks_it(project, server):

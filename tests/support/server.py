@@ -133,7 +133,9 @@ class Handler(BaseHTTPRequestHandler):
             self.send(Raw(200, completion(said) if "completions" in self.path else message(said)))
 
     def send(self, raw):
-        data = (raw.body if isinstance(raw.body, str) else json.dumps(raw.body)).encode()
+        data = raw.body
+        if not isinstance(data, bytes):
+            data = (data if isinstance(data, str) else json.dumps(data)).encode()
         self.send_response(raw.status)
         for name, value in {"content-type": "application/json", **raw.headers}.items():
             self.send_header(name.replace("_", "-"), str(value))

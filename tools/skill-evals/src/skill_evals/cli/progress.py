@@ -31,37 +31,26 @@ class ProgressBar(Listener):
         if log:
             output.note(f"Log: {display_path(log)}")
         if sys.stderr.isatty():
-            from rich import progress
-            from rich.console import Console
+            from tqdm import tqdm
 
-            self._bar = progress.Progress(
-                progress.BarColumn(),
-                progress.MofNCompleteColumn(),
-                progress.TimeElapsedColumn(),
-                console=Console(stderr=True),
-                transient=True,
-                redirect_stdout=False,
-                redirect_stderr=False,
-            )
-            self._task = self._bar.add_task("", total=self._total)
-            self._bar.start()
+            self._bar = tqdm(total=self._total, unit="trial", leave=False, dynamic_ncols=True)
 
     def on_event(self, event: Event) -> None:
-        if self._bar and isinstance(event, GradeEvent):
-            self._bar.advance(self._task)
+        if self._bar is not None and isinstance(event, GradeEvent):
+            self._bar.update()
 
     @contextmanager
     def lifted(self) -> Iterator[None]:
         """Takes the bar off the screen while something is printed."""
-        if self._bar:
-            self._bar.stop()
+        if self._bar is not None:
+            self._bar.clear()
         yield
-        if self._bar:
-            self._bar.start()
+        if self._bar is not None:
+            self._bar.refresh()
 
     def close(self) -> None:
-        if self._bar:
-            self._bar.stop()
+        if self._bar is not None:
+            self._bar.close()
             self._bar = None
 
 

@@ -49,7 +49,7 @@ class AnthropicModel(Model):
         create = self._client.messages.with_streaming_response.create
         try:
             async with create(**arguments) as response:
-                return await http.read_body(response.http_response)
+                return http.parse_body(await http.read_text(response.http_response.aiter_bytes()))
         except ModelError:
             raise
         except (anthropic.APIConnectionError, httpx2.RequestError) as error:
@@ -58,7 +58,10 @@ class AnthropicModel(Model):
                 cause = error.__cause__
             if isinstance(cause, ModelError):  # The SDK wraps what our response hook raises.
                 raise cause from None
-            raise failures.connection_error(cause, self._client.base_url) from None
+            server = self._client.base_url.netloc.decode()
+            unreachable = isinstance(cause, httpx2.ConnectError | httpx2.ConnectTimeout)
+            said = str(cause) or type(cause).__name__
+            raise failures.connection_error(said, server, unreachable) from None
         except UnicodeEncodeError as error:
             raise ModelError(f"the prompt cannot be sent: {error.reason}") from None
         except Exception as error:

@@ -5,9 +5,10 @@ from importlib import import_module
 from typing import Any
 
 import anthropic
+import httpx2
 
 from skill_evals.core.errors import SkillEvalError
-from skill_evals.models import http
+from skill_evals.models import failures, http
 from skill_evals.models.config import ModelConfig
 from skill_evals.models.secrets import key_variable, read_key
 
@@ -65,15 +66,33 @@ def _base_url(config: ModelConfig, variable: str) -> str | None:
 
 
 def _options(config: ModelConfig, base_url: str | None) -> dict[str, Any]:
+    if base_url is not None and not _is_a_web_address(base_url):
+        raise http.bad_base_url(config)
+    hooks = {"response": [_raise_for_status]}
     return {
-        "base_url": None if base_url is None else http.checked_url(config, base_url),
-        "http_client": anthropic.DefaultAsyncHttpxClient(event_hooks=http.EVENT_HOOKS),
+        "base_url": base_url,
+        "http_client": anthropic.DefaultAsyncHttpxClient(event_hooks=hooks),
         # The deadline and the retries are ours. With its default timeout the SDK would also
         # refuse a large max_tokens.
-        "timeout": http.TIMEOUT,
+        "timeout": httpx2.Timeout(None, connect=http.SECONDS_TO_CONNECT),
         "max_retries": 0,
         "open_telemetry": False,
     }
+
+
+def _is_a_web_address(text: str) -> bool:
+    try:
+        url = httpx2.URL(text)
+        return url.scheme in ("http", "https") and bool(url.host) and (url.port or 0) < 2**16
+    except httpx2.InvalidURL:
+        return False
+
+
+async def _raise_for_status(response: httpx2.Response) -> None:
+    """Runs before the client can follow a redirect with the key, or read an endless error."""
+    if not response.is_success:
+        text = await http.read_text(response.aiter_bytes())
+        raise failures.status_error(response.status_code, response.headers, text)
 
 
 def _required(config: ModelConfig, variable: str) -> str:

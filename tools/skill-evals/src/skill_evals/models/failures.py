@@ -4,9 +4,8 @@ import email.utils
 import json
 import re
 import time
+from collections.abc import Mapping
 from typing import Any
-
-import httpx2
 
 from skill_evals.core.errors import (
     FatalModelError,
@@ -50,7 +49,7 @@ class ContentFilterError(ModelError):
     """The service's content filter blocked the request. A provider reports it as a refusal."""
 
 
-def status_error(status: int, headers: httpx2.Headers, text: str) -> ModelError:
+def status_error(status: int, headers: Mapping[str, str], text: str) -> ModelError:
     """The error for a response with this status and body."""
     error = _error_object(text)
     message = _message(error, text).rstrip(".")
@@ -80,15 +79,13 @@ def reported_error(error: Any) -> ModelError:
     """The error inside a response of status 200. OpenRouter puts the real status in `code`."""
     match error:
         case {"code": int(status)} if 400 <= status < 600:
-            return status_error(status, httpx2.Headers(), as_text({"error": error}))
+            return status_error(status, {}, as_text({"error": error}))
     return ModelError(f"the service reports an error: {as_text(error)}")
 
 
-def connection_error(error: BaseException, url: httpx2.URL) -> TransientModelError:
-    unreachable = isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout)
+def connection_error(cause: str, server: str, unreachable: bool) -> TransientModelError:
     what = "cannot connect to" if unreachable else "lost the connection to"
-    cause = str(error).rstrip(".") or type(error).__name__
-    return TransientModelError(f"{what} {url.netloc.decode()}: {cause}", unreachable=unreachable)
+    return TransientModelError(f"{what} {server}: {cause.rstrip('.')}", unreachable=unreachable)
 
 
 def filter_categories(results: Any) -> list[str]:
@@ -160,7 +157,7 @@ def _advice_if_lasting(status: int, signs: str) -> str | None:
     return _ADVICE.get(status)
 
 
-def _retry_after(headers: httpx2.Headers, error: dict[str, Any]) -> float | None:
+def _retry_after(headers: Mapping[str, str], error: dict[str, Any]) -> float | None:
     """The seconds that the service asks us to wait, if it says so in a form that we can read."""
     if _SECONDS.fullmatch(milliseconds := headers.get("retry-after-ms", "")):
         return float(milliseconds) / 1000

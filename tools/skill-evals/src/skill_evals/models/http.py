@@ -1,60 +1,41 @@
-"""What the two HTTP providers share: checking an address, and reading a response."""
+"""What the two HTTP providers share: reading a response."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import AsyncIterable, Mapping
 from typing import Any
-
-import httpx2
 
 from skill_evals.core.errors import ModelError, SkillEvalError
 from skill_evals.core.limits import MAX_BYTES, MAX_BYTES_LABEL
 from skill_evals.core.reply import Reply, Stop, Usage
 from skill_evals.models.config import ModelConfig
-from skill_evals.models.failures import as_text, status_error
+from skill_evals.models.failures import as_text
 
 # The deadline covers the rest. This limit is so that a host that never answers stops the run.
-TIMEOUT = httpx2.Timeout(None, connect=10)
+SECONDS_TO_CONNECT = 10
 _MOST_TOKENS = 10**9
 
 
-def checked_url(config: ModelConfig, url: str) -> str:
-    try:
-        parsed = httpx2.URL(url)
-        usable = parsed.scheme in ("http", "https") and parsed.host and (parsed.port or 0) < 2**16
-    except httpx2.InvalidURL:
-        usable = False
-    if not usable:
-        example = "http://127.0.0.1:8080"
-        raise SkillEvalError(f"the base URL of {config.name} is not an address like {example}.")
-    return url
+def bad_base_url(config: ModelConfig) -> SkillEvalError:
+    example = "http://127.0.0.1:8080"
+    return SkillEvalError(f"the base URL of {config.name} is not an address like {example}.")
 
 
-async def _raise_for_status(response: httpx2.Response) -> None:
-    """Runs before the client can follow a redirect with the key, or read an endless error."""
-    if not response.is_success:
-        raise status_error(response.status_code, response.headers, await _read_text(response))
-
-
-EVENT_HOOKS = {"response": [_raise_for_status]}
-
-
-async def read_body(response: httpx2.Response) -> Any:
-    """The JSON of a successful response."""
-    text = await _read_text(response)
-    try:
-        return json.loads(text)
-    except (ValueError, RecursionError):
-        raise ModelError(f"the response is not JSON; check the base URL: {text}") from None
-
-
-async def _read_text(response: httpx2.Response) -> str:
+async def read_text(chunks: AsyncIterable[bytes]) -> str:
     body = bytearray()
-    async for chunk in response.aiter_bytes():
+    async for chunk in chunks:
         body += chunk
         if len(body) > MAX_BYTES:
             raise ModelError(f"the response is larger than the limit of {MAX_BYTES_LABEL}")
     # Without its NULs, a page in UTF-16 is readable, and a key in it can be redacted.
     return body.decode(errors="replace").replace("\0", "")
+
+
+def parse_body(text: str) -> Any:
+    """The JSON of a successful response."""
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        raise ModelError(f"the response is not JSON; check the base URL: {text}") from None
 
 
 def unexpected(body: Any) -> ModelError:

@@ -3,11 +3,10 @@
 import os
 from typing import Any
 
-import httpx2
-
 from skill_evals.core.errors import ModelError
 from skill_evals.core.reply import Usage
 from skill_evals.models import http
+from skill_evals.models.connection import Connection
 
 _PORT = 11434
 _SMALLEST_DEFAULT_CONTEXT = 2048
@@ -31,15 +30,12 @@ def base_url() -> str:
     return f"{root}/v1"
 
 
-async def context_length(
-    client: httpx2.AsyncClient, chat_url: httpx2.URL, model: str
-) -> int | None:
+async def context_length(connection: Connection, model: str) -> int | None:
     """The context with which the model is loaded, or None if the server does not say."""
-    root = chat_url.path.removesuffix("/chat/completions").removesuffix("/v1")
+    root = connection.base.raw_path.rstrip("/").removesuffix("/v1")
     try:
-        async with client.stream("GET", chat_url.copy_with(path=f"{root}/api/ps")) as response:
-            body = await http.read_body(response)
-    except (httpx2.RequestError, ModelError):
+        body = await connection.request(connection.address(f"{root}/api/ps"))
+    except ModelError:
         return None
     loaded = body.get("models") if isinstance(body, dict) else None
     names = (model.lower(), f"{model.lower()}:latest")

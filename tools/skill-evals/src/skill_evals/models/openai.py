@@ -2,14 +2,10 @@
 
 import json
 import os
-import ssl
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from typing import Any
-
-import httpx2
 
 from skill_evals.core.calls import ToolRequest
 from skill_evals.core.errors import ModelError
@@ -17,6 +13,7 @@ from skill_evals.core.model import Exchange, Model, Request
 from skill_evals.core.reply import Reply, Stop, Usage
 from skill_evals.models import failures, http, ollama
 from skill_evals.models.config import OPENAI_URL, ModelConfig
+from skill_evals.models.connection import Connection
 from skill_evals.models.secrets import read_key
 
 _STOPS = {
@@ -38,45 +35,24 @@ class OpenAIModel(Model):
 
     def __init__(self, config: ModelConfig) -> None:
         self._config = config
-        base = httpx2.URL(http.checked_url(config, _base_url(config)))
-        self._url = base.copy_with(path=f"{base.path.rstrip('/')}/chat/completions")
-        headers = {"content-type": "application/json"}
-        if key := read_key(config):
-            headers["authorization"] = f"Bearer {key}"
-        # Loading certificates is slow: do it once, and for plain HTTP trust none.
-        secure = base.scheme == "https"
-        trust = httpx2.create_ssl_context() if secure else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-        self._new_client = partial(
-            httpx2.AsyncClient,
-            headers=headers,
-            timeout=http.TIMEOUT,
-            verify=trust,
-            event_hooks=http.EVENT_HOOKS,
-        )
-        # A client for each call in flight: a shared pool scans every connection on every request.
-        self._idle: list[httpx2.AsyncClient] = []
+        self._connection = Connection(config, _base_url(config), read_key(config))
+        path = self._connection.base.raw_path.rstrip("/")
+        self._url = self._connection.address(f"{path}/chat/completions")
 
     async def ask(self, request: Request) -> Reply:
-        sent = request_body(self._config, self._url.host, request)
-        client = self._idle.pop() if self._idle else self._new_client()
+        sent = request_body(self._config, self._url.host or "", request)
         try:
-            async with client.stream("POST", self._url, content=json.dumps(sent)) as response:
-                received = await http.read_body(response)
+            received = await self._connection.request(self._url, sent)
             reply = _reply(received)
-            if reply.usage and _is_ollama(self._config, received):
-                context = await ollama.context_length(client, self._url, self._config.target)
-                ollama.refuse_cut_prompt(sent["messages"], reply.usage, context)
-            return _with_tool_requests(reply, received) if request.tools else reply
         except failures.ContentFilterError as error:
             return http.refusal(str(error))
-        except httpx2.RequestError as error:
-            raise failures.connection_error(error, self._url) from None
-        finally:
-            self._idle.append(client)
+        if reply.usage and _is_ollama(self._config, received):
+            context = await ollama.context_length(self._connection, self._config.target)
+            ollama.refuse_cut_prompt(sent["messages"], reply.usage, context)
+        return _with_tool_requests(reply, received) if request.tools else reply
 
     async def close(self) -> None:
-        while self._idle:
-            await self._idle.pop().aclose()
+        await self._connection.close()
 
 
 def request_body(config: ModelConfig, host: str, request: Request) -> dict[str, Any]:

@@ -4,9 +4,8 @@ import asyncio
 import json
 import random
 import time
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
-
-from tenacity import AsyncRetrying, RetryCallState, retry_if_exception_type
 
 from skill_evals.core.caller import option
 from skill_evals.core.errors import (
@@ -72,12 +71,12 @@ class _Call:
     _faults: list[TransientModelError] = field(default_factory=list)
 
     async def run(self) -> Reply:
-        retrying = AsyncRetrying(
-            retry=retry_if_exception_type(TransientModelError), wait=self._wait
-        )
         try:
             async with asyncio.timeout(self.owner.timeout):
-                return await retrying(self._try)
+                while True:
+                    with suppress(TransientModelError):
+                        return await self._try()
+                    await asyncio.sleep(self._wait())
         except TimeoutError:
             raise self._out_of_time() from None
 
@@ -96,7 +95,7 @@ class _Call:
             return reply
         return replace(reply, seconds=round(time.monotonic() - sent, 3))
 
-    def _wait(self, state: RetryCallState) -> float:
+    def _wait(self) -> float:
         """The seconds until the next try, or an error if there is to be none."""
         error, timeout, health = self._faults[-1], self.owner.timeout, self.owner.health
         latest = self._faults[-_TRIES_TO_CONNECT:]
