@@ -6,16 +6,20 @@ BENCHMARKS := tools/skill-evals/benchmarks
 PEERS := .venv-peers
 EVALS := tools/skill-evals/evals
 
-.PHONY: demo test test-clients capture-streams lint audit format docs docs-update bench wheel-test
+.PHONY: bytecode demo test test-clients capture-streams lint audit format docs docs-update bench wheel-test
 
 demo: $(VENV)/.installed-serve
 	@$(BIN)/python $(SCRIPTS)/demo.py
 	@echo "Or open the workbench on these runs: cd .skill-eval/demo && ../../$(BIN)/skill-eval serve"
 
-test: $(VENV)/.installed-dev
+# Tests start the command thousands of times, and where Python keeps no bytecode each would compile it.
+bytecode: $(VENV)/.installed
+	@$(BIN)/python -m compileall -q tools/skill-evals/src
+
+test: $(VENV)/.installed-dev bytecode
 	$(BIN)/python -m pytest -n auto
 
-test-clients: $(VENV)/.installed-dev
+test-clients: $(VENV)/.installed-dev bytecode
 	bash $(SCRIPTS)/test_clients.sh
 
 capture-streams: $(VENV)/.installed-dev
@@ -45,7 +49,7 @@ docs-update: $(VENV)/.installed
 	$(BIN)/python $(SCRIPTS)/generate_docs.py
 	$(BIN)/python $(SCRIPTS)/contents.py --update
 
-bench: $(VENV)/.installed-dev $(PEERS)/.installed
+bench: $(VENV)/.installed-dev bytecode $(PEERS)/.installed
 	$(BIN)/python $(BENCHMARKS)/stub_call.py
 	$(BIN)/python $(BENCHMARKS)/pages.py
 	$(BIN)/python $(BENCHMARKS)/speed.py $(PEERS)/bin/python

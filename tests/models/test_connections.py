@@ -41,7 +41,7 @@ def secure(server, authority, monkeypatch):
 
 
 class Tunnel(Handler):
-    def do_CONNECT(self):
+    def do_CONNECT(self):  # noqa: N802
         self.server.tunnels.append((self.path, dict(self.headers)))
         if self.server.refuses:
             return self.send(Raw(407))

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from skill_evals.analysis.decision import GateNote, listing
 from skill_evals.checks.judging.adjudicator import THE_CHECKER
 from skill_evals.checks.trigger import NO_SKILLS_ON_CHAT
-from skill_evals.core.case import CaseKind
+from skill_evals.core.case import REFERENCES, CaseKind
 from skill_evals.core.check import Outcome
 from skill_evals.core.exitcodes import ExitCode
 from skill_evals.core.formatting import count
@@ -15,7 +15,6 @@ from skill_evals.core.jsontext import dumps, leaves
 from skill_evals.core.scenario import StubCall
 from skill_evals.core.verdicts import Verdict
 from skill_evals.runlog.run import Result
-from skill_evals.suites.readers.tasks.task_checks import REFERENCES
 
 _ON_A_CHAT_MODEL = {
     CaseKind.TASK: "Tasks ran on a model with no tools, which had the skill as its system prompt",

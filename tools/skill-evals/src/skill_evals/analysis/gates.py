@@ -69,8 +69,9 @@ class Gates:
         return self.limits.min_pass_rate is not None or self.baseline is not None
 
     def _about_the_arm(self, run: Run, arm: ArmRecord) -> Iterator[GateNote]:
-        stale = [result for result in run.results(arm) if self.limits.allow_stale and result.stale]
-        yield from listing(ExitCode.OK, "Not evaluated, for lack of a fresh recording", stale)
+        if self.limits.allow_stale:
+            stale = [result for result in run.results(arm) if result.stale]
+            yield from listing(ExitCode.OK, "Not evaluated, for lack of a fresh recording", stale)
         counted = [result for result in self._evaluated(run, arm) if result.trials]
         baseline = self._baseline(run, arm)
         scores = self._score_gates(run, arm, baseline.history)
@@ -206,10 +207,11 @@ def _about_the_run(run: Run) -> Iterator[GateNote]:
 
 
 def _about_the_trials(run: Run) -> Iterator[GateNote]:
-    if flaky := [result for result in run.results() if result.flaky]:
+    results = list(run.results())
+    if flaky := [result for result in results if result.flaky]:
         names = (f"{r.case.id}{run.label(r.arm)}: {r.standing}" for r in flaky)
         yield GateNote(ExitCode.OK, "Flaky, with both passes and failures", tuple(names))
-    grades = [t.grade for r in run.results() if r.verdict is Verdict.PASS for t in r.trials]
+    grades = [t.grade for r in results if r.verdict is Verdict.PASS for t in r.trials]
     if errors := dict.fromkeys(g.reasons[0] for g in grades if g.verdict is Verdict.ERROR):
         yield GateNote(ExitCode.OK, "Some repeats of passing cases errored", tuple(errors))
     trials = run.trials.values()
@@ -217,13 +219,13 @@ def _about_the_trials(run: Run) -> Iterator[GateNote]:
     if voted:
         split = f"{sum(ruling.is_split for ruling in voted):,} of {count(len(voted), 'check')}"
         yield GateNote(ExitCode.OK, f"The judge's votes differ on {split}")
-    older = (r for r in run.results() if any(PREDATES in t.grade.notes for t in r.trials))
+    older = (r for r in results if any(PREDATES in t.grade.notes for t in r.trials))
     text = "These rest on a stored ruling that predates a change in what the judge is shown"
     yield from listing(ExitCode.OK, text, list(older))
-    older = (r for r in run.results() if any(t.reply and t.reply.predates for t in r.trials))
+    older = (r for r in results if any(t.reply and t.reply.predates for t in r.trials))
     text = "These rest on a stored reply that predates a change in what the model is given"
     yield from listing(ExitCode.OK, text, list(older))
-    drifted = [result for result in run.results() if result.drifted]
+    drifted = [result for result in results if result.drifted]
     yield from listing(ExitCode.OK, "Replied differently from the recording", drifted)
 
 

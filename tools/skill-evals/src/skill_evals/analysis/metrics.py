@@ -7,8 +7,8 @@ from statistics import fmean
 
 from skill_evals.analysis.decision import GateNote
 from skill_evals.analysis.scores import step_of
-from skill_evals.checks.document_review import scoring
-from skill_evals.checks.document_review.scoring import Counts, value_of
+from skill_evals.checks.document_review import measures
+from skill_evals.checks.document_review.measures import Counts, value_of
 from skill_evals.core.exitcodes import ExitCode
 from skill_evals.runlog.run import Result, Trial
 
@@ -33,10 +33,10 @@ class Metric:
         return f"{self.value:.2f}" + (f" ({self.hits:,} of {self.n:,})" if self.n else "")
 
     def __str__(self) -> str:
-        if self.name.startswith(scoring.NO_FALSE_POSITIVE):
+        if self.name.startswith(measures.NO_FALSE_POSITIVE):
             meaning = "decoys of this kind that were left alone"
         else:
-            meaning = scoring.MEANINGS.get(
+            meaning = measures.MEANINGS.get(
                 self.name, "checks of this criterion that the judge passed"
             )
         differs = self.mean is not None and f"{self.mean:.2f}" not in self.figure
@@ -79,9 +79,9 @@ def _counts(result: Result, trial: Trial) -> Counts:
 def _pooled(trials: Sequence[Counts]) -> list[Metric]:
     seen = {name for counts in trials for name in counts}
     if {"recall", "precision"} <= seen:
-        seen.add(scoring.F_HALF)
-    names = [name for name in scoring.MEANINGS if name in seen] + sorted(
-        seen - scoring.MEANINGS.keys()
+        seen.add(measures.F_HALF)
+    names = [name for name in measures.MEANINGS if name in seen] + sorted(
+        seen - measures.MEANINGS.keys()
     )
     pooled = {}
     for name in names:

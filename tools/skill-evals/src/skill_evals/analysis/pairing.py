@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from skill_evals.analysis.arms import ArmResults
-from skill_evals.checks.document_review.check import FINDINGS
+from skill_evals.checks.document_review.measures import FINDINGS
 from skill_evals.checks.trigger import LOADED
 from skill_evals.core.case import HOLDOUT
 from skill_evals.core.check import Status

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import cached_property
 from typing import Any
 
 from skill_evals.checks.fields import FieldCheck, MentionCheck
@@ -44,7 +45,7 @@ class Claim:
     values: tuple[Any, ...] = ()
     optional: bool = False
 
-    @property
+    @cached_property
     def field(self) -> str:
         return dotted(self.path)
 

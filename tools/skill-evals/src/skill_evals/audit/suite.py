@@ -17,7 +17,6 @@ from skill_evals.skill.contract import Field, asked_fields
 from skill_evals.skill.document import SKILL_FILE
 from skill_evals.suites.ids import id_order
 from skill_evals.suites.loading import LoadResult
-from skill_evals.suites.readers.fixtures.case import step_id
 from skill_evals.suites.readers.fixtures.step import (
     CONFIG,
     OUTPUT_SPEC,
@@ -48,7 +47,7 @@ class Suite:
 
     @property
     def id(self) -> str:
-        return step_id(self.step.folder)
+        return self.step.id
 
     @property
     def folder(self) -> Path:
@@ -102,12 +101,13 @@ class Suite:
         source = self.step.source
         return source.path if source and source.path.name == SKILL_FILE else None
 
-    def tests(self, skill_file: Path) -> bool:
-        """Whether it tests this skill: it points into the skill's folder, or has its name."""
+    @property
+    def tests(self) -> Sequence[Path | str]:
+        """What tells the skill that it tests: the folders that it points into, or else a name."""
         source = self.step.source
         if source and source.is_skill:
-            return source.path.resolve().is_relative_to(skill_file.parent.resolve())
-        return self.id.partition("/")[0] == skill_file.parent.name
+            return source.path.resolve().parents
+        return [self.id.partition("/")[0]]
 
     @cached_property
     def prompt_parts(self) -> list[PromptPart]:

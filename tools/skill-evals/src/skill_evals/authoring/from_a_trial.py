@@ -13,8 +13,7 @@ from skill_evals.core.errors import InputError, SkillEvalError
 from skill_evals.core.placeholders import PLACEHOLDER
 from skill_evals.runlog.events import CaseEvent
 from skill_evals.runlog.run import Trial
-from skill_evals.suites.readers.fixtures.case import step_id
-from skill_evals.suites.readers.fixtures.step import StepReader
+from skill_evals.suites.readers.fixtures.step import StepReader, step_id
 
 
 def draft_from(case: CaseEvent, trial: Trial, log: Path, root: Path) -> tuple[Files, str]:

@@ -11,7 +11,7 @@ from skill_evals.core.formatting import did_you_mean, show
 from skill_evals.skill.document import SKILL_FILE
 from skill_evals.suites.discovery import FIXTURES, DiscoveredSuites
 from skill_evals.suites.project import marked_root
-from skill_evals.suites.readers.fixtures.case import step_id
+from skill_evals.suites.readers.fixtures.step import step_id
 from skill_evals.suites.skill_names import skill_name
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from skill_evals.checks.extract import Extraction, extract
 from skill_evals.checks.guards import (
@@ -227,5 +228,10 @@ def _refuse_answer_from_the_input(user_prompt: str, found: Extraction) -> None:
 def _refuse_echo(case: Case, text: str) -> None:
     said = "".join(text.split())
     for part in (case.prompt.system, case.input.output_spec):
-        if (instructions := "".join(part.split())) and instructions in said:
+        if (instructions := _without_spaces(part)) and instructions in said:
             raise UnusableReplyError("an echo: it repeats the prompt's instructions")
+
+
+@lru_cache(maxsize=64)  # Many cases have the same instructions.
+def _without_spaces(instructions: str) -> str:
+    return "".join(instructions.split())

@@ -10,13 +10,13 @@ from skill_evals.checks.agent import NO_EVENTS, UnobservedError, calls_of, work_
 from skill_evals.checks.extract import extract
 from skill_evals.checks.scan import UnusableReplyError
 from skill_evals.checks.skill_use import SkillUse
+from skill_evals.core.case import NONE
 from skill_evals.core.check import THE_REPLY, Answer, Check, Outcome, Status
 from skill_evals.core.formatting import fold, show
 from skill_evals.core.work import Task
 from skill_evals.skill.document import SKILL_FILE
 
 LOADED = "skills loaded"
-NONE = "none"
 NO_SKILLS_ON_CHAT = "a chat model loads no skills"
 
 

@@ -15,7 +15,7 @@ from skill_evals.core.case import HOLDOUT
 from skill_evals.core.errors import InputError, display_path
 from skill_evals.core.exitcodes import ExitCode
 from skill_evals.core.verdicts import Verdict
-from skill_evals.reports import github, html, junit, markdown, terminal
+from skill_evals.reports import github, junit, markdown, terminal
 from skill_evals.reports.json_data import run_data
 from skill_evals.runlog.files import read_run
 from skill_evals.runlog.history import is_the_latest
@@ -118,6 +118,8 @@ class RunReporter:
         if self.options.markdown:
             yield self.options.markdown, markdown.MARK, markdown.of_run
         if self.options.html:
+            from skill_evals.reports import html
+
             yield self.options.html, html.MARK, html.of_run
 
 

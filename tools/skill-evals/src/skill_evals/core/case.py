@@ -16,6 +16,8 @@ from skill_evals.core.work import Files, Task
 
 CRITICAL = "critical"
 HOLDOUT = "holdout"
+NONE = "none"  # What a trigger query expects, and a model answers, where no skill fits.
+REFERENCES = ("expected_output", "ground_truth")  # The keys of a task's reference answer.
 
 
 class CaseKind(StrEnum):
@@ -123,6 +125,9 @@ class CaseInput:
 
     def with_skill(self, skill: SkillVersion | None) -> Self:
         return self
+
+
+UNREAD_TASK = CaseInput(kind=CaseKind.TASK)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Dataclasses to and from the JSON of the files that the harness itself writes."""
 
-from dataclasses import Field, fields
+from dataclasses import fields
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -19,8 +19,12 @@ A record from before the field existed is then written as it was, and keeps its 
 
 def stored_form(record: Any) -> Any:
     """Turn a dataclass into a JSON object. Pass this as `default=` to `json.dumps`."""
-    values = ((each, getattr(record, each.name)) for each in _stored_fields(record.__class__))
-    return {f.name: value for f, value in values if f.metadata != IF_SET or value != f.default}
+    names, defaults = _stored_fields(record.__class__)
+    stored = {name: getattr(record, name) for name in names}
+    for name, default in defaults.items():
+        if stored[name] == default:
+            del stored[name]
+    return stored
 
 
 def to_bytes(json_text: str) -> bytes:
@@ -58,8 +62,10 @@ def newer_version(value: Any, newest: int) -> str | None:
 
 
 @cache
-def _stored_fields(kind: Any) -> list[Field[Any]]:
-    return [each for each in fields(kind) if each.metadata.get("stored", True)]
+def _stored_fields(kind: Any) -> tuple[list[str], dict[str, Any]]:
+    """Their names, and the default of each one that is stored only if it is set."""
+    stored = [each for each in fields(kind) if each.metadata.get("stored", True)]
+    return [f.name for f in stored], {f.name: f.default for f in stored if f.metadata == IF_SET}
 
 
 @cache

@@ -1,7 +1,7 @@
 """Validates files against the shipped JSON Schemas, and words the errors for people."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -35,15 +35,40 @@ def validate(file: JsonFile, schema: str) -> None:
 
 def violations(value: Any, schema: str) -> Iterator[tuple[KeyPath, str]]:
     """Where a value departs from a shipped schema, and how."""
-    for error in _validator(schema).iter_errors(value):
-        yield from _explain(error)
+    if not _is_sound(value, schema):
+        for error in _validator(schema).iter_errors(value):
+            yield from _explain(error)
+
+
+def _is_sound(value: Any, schema: str) -> bool:
+    """Most files are. jsonschema finds every fault, and is far slower to import and to run."""
+    check = _quick_validator(schema)
+    try:
+        check(value)
+    except (ValueError, TypeError):  # A TypeError comes from a YAML key that is not text.
+        return False
+    return True
+
+
+@cache
+def _quick_validator(name: str) -> Callable[[Any], object]:
+    """It knows draft 7, so our schemas use only the keywords that the two drafts share."""
+    import fastjsonschema
+
+    schema = _schema(name) | {"$schema": "http://json-schema.org/draft-07/schema#"}
+    quick: Callable[[Any], object] = fastjsonschema.compile(schema, use_default=False)
+    return quick
+
+
+def _schema(name: str) -> dict[str, Any]:
+    return dict(json.loads((SCHEMAS / f"{name}.schema.json").read_bytes()))
 
 
 @cache
 def _validator(name: str) -> "Validator":
     from jsonschema import Draft202012Validator
 
-    return Draft202012Validator(json.loads((SCHEMAS / f"{name}.schema.json").read_bytes()))
+    return Draft202012Validator(_schema(name))
 
 
 def _explain(error: "ValidationError") -> Iterator[tuple[KeyPath, str]]:

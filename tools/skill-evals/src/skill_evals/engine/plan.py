@@ -18,7 +18,6 @@ from skill_evals.runlog.events import CURRENT_SKILL, ArmRecord, ModelRecord, Tri
 from skill_evals.runlog.files import now
 from skill_evals.runlog.repeats import RunSettings
 from skill_evals.runlog.run import Run
-from skill_evals.solvers.agent import AgentSolver
 from skill_evals.solvers.base import ChatSolver, Solver
 from skill_evals.solvers.scripts import ScriptSolver
 from skill_evals.suites.scope import Scope, Shard
@@ -81,8 +80,13 @@ class PlannedTrial:
             older = replace(given.in_older_form(), task=given.task and given.task.in_older_form())
             hashes = (input_sha256(self.case), _skill_sha256(given), _skill_sha256(older))
             request = replace(request, case_sha256=hashes)
-        request = replace(request, arm=self.key.arm, skill_version=self.arm.skill)
-        return replace(request, repeat=self.key.repeat, case_path=self.case.path)
+        return replace(
+            request,
+            arm=self.key.arm,
+            skill_version=self.arm.skill,
+            repeat=self.key.repeat,
+            case_path=self.case.path,
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -120,6 +124,8 @@ class Plan:
         if model is None or not case.input.calls_a_model:
             return self.scripts
         if model.kind in AGENT_KINDS or (model.tools and case.input.task):
+            from skill_evals.solvers.agent import AgentSolver  # It brings in every client.
+
             return AgentSolver(model, self.scripts)
         return ChatSolver(model)
 

@@ -16,6 +16,7 @@ from skill_evals.runlog.events import FORMAT_VERSION, CaseEvent, Event, HeaderEv
 from skill_evals.runlog.run import Run
 
 _KINDS = {kind.event: kind for kind in get_args(Event)}
+_ENCODER = json.JSONEncoder(default=records.stored_form, ensure_ascii=False)
 _EVENT_START = '{"event"'
 _HEADER_START = '{"event": "header"'
 _OF_A_CASE = ('{"event": "case"', '{"event": "reply"', '{"event": "grade"')
@@ -57,7 +58,7 @@ class LogWriter:
             self._file.write(b"\n")
 
     def write(self, event: Event) -> None:
-        line = json.dumps(event, default=records.stored_form, ensure_ascii=False)
+        line = _ENCODER.encode(event)
         with writing(self.path):
             self._file.write(records.to_bytes(f"{line}\n"))
             self._file.flush()

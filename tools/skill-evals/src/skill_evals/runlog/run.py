@@ -129,8 +129,9 @@ class Run:
     """A run as its events tell it: what was planned, and what has happened to each trial."""
 
     header: HeaderEvent
-    cases: dict[tuple[str, str], CaseEvent] = field(default_factory=dict)
-    trials: dict[TrialKey, Trial] = field(default_factory=dict)
+    # asyncio.run takes the repr of its result, which for these would cost more than the grading.
+    cases: dict[tuple[str, str], CaseEvent] = field(default_factory=dict, repr=False)
+    trials: dict[TrialKey, Trial] = field(default_factory=dict, repr=False)
     end: EndEvent | None = None
 
     def apply(self, event: Event) -> None:

@@ -4,8 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Self
 
-from skill_evals.checks.trigger import NONE
-from skill_evals.core.case import CaseInput, CaseKind, SkillListing, SkillVersion
+from skill_evals.core.case import NONE, CaseInput, CaseKind, SkillListing, SkillVersion
 from skill_evals.core.work import Task
 
 INPUT_FILES = "\n\nThe input files: "

@@ -105,6 +105,8 @@ class DiscoveredSuites:
 
     def _take_files(self, folder: Path, aside: Aside | None) -> None:
         files = _files_in(folder)
+        if folder.name == FIXTURES:  # A step may have thousands of cases.
+            files = [each for each in files if each.suffix or not each.name.startswith(CASE_PREFIX)]
         suites = list(filter(is_a_file_of_cases, files))
         self.files.update(suites)
         if aside:
@@ -223,7 +225,7 @@ def _aside_below(root: Path, folder: Path) -> Aside | None:
 
 def _files_in(folder: Path) -> list[Path]:
     try:
-        return sorted(folder.iterdir())
+        return sorted(folder.iterdir(), key=lambda path: path.name)
     except OSError:
         return []
 

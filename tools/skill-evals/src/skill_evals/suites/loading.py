@@ -7,16 +7,15 @@ from itertools import chain
 from pathlib import Path
 
 from skill_evals.core.caller import option
-from skill_evals.core.case import Case
+from skill_evals.core.case import UNREAD_TASK, Case
 from skill_evals.core.errors import InputError, Problem, display_path
 from skill_evals.core.formatting import count, listed, show
 from skill_evals.suites.discovery import DiscoveredSuites, discover
 from skill_evals.suites.formats import format_of_a_named_file, lock_beside
 from skill_evals.suites.ids import with_unique_ids, without_mirrors
 from skill_evals.suites.project import ProjectFiles, project_root
-from skill_evals.suites.readers.building import UNREAD_TASK
 from skill_evals.suites.readers.fixtures import strays
-from skill_evals.suites.readers.fixtures.case import read_case, step_id
+from skill_evals.suites.readers.fixtures.case import read_case
 from skill_evals.suites.readers.fixtures.step import Step, StepReader
 from skill_evals.suites.set_aside import Aside
 from skill_evals.suites.skill_search import SkillSearch
@@ -185,10 +184,10 @@ def as_finished(case: Case) -> Case:
 def _read(found: DiscoveredSuites, steps: dict[Path, Step]) -> Iterator[Case]:
     for fixtures, folders in found.steps.items():
         step = steps[fixtures]
-        cases = [read_case(step, folder) for folder in sorted(folders)]
+        cases = [read_case(step, folder) for folder in sorted(folders, key=lambda each: each.name)]
         if not folders:
             empty = Problem(fixtures, "has no cases. Add one with `skill-eval new case`.")
-            cases = [Case(step_id(fixtures), fixtures, problems=(*step.problems, empty))]
+            cases = [Case(step.id, fixtures, problems=(*step.problems, empty))]
         origin = LoadedStep(step, cases, fixtures in found.whole_steps)
         yield from (replace(case, origin=origin) for case in cases)
     for problem in found.problems:

@@ -1,6 +1,7 @@
 """Finds a suite's project, and keeps reads inside it, since a suite may come from a stranger."""
 
 import os
+import stat
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
@@ -43,9 +44,11 @@ def folders_up_to_work_tree(folder: Path) -> list[Path]:
 
 def is_inside(path: Path, root: Path) -> bool:
     """Whether the path, with its links followed, is among the project's own files."""
-    real = Path(os.path.realpath(path))
-    # A checkout in CI keeps its access token under .git.
-    return real.is_relative_to(root) and ".git" not in real.relative_to(root).parts
+    try:
+        below = Path(os.path.realpath(path)).relative_to(root)
+    except ValueError:
+        return False
+    return ".git" not in below.parts  # A checkout in CI keeps its access token there.
 
 
 @dataclass
@@ -57,10 +60,12 @@ class ProjectFiles:
 
     def text(self, path: Path) -> str | None:
         """The file's text, or None if it is absent or has a problem."""
-        if not os.path.lexists(path):
+        try:
+            is_a_link = stat.S_ISLNK(os.lstat(path).st_mode)
+        except (OSError, ValueError):
             return None
         try:
-            if path.is_symlink():
+            if is_a_link:
                 self.confine(path)
             return files.read_text(path)
         except InputError as error:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 from skill_evals.audit.claims import Claim, ClaimKind
@@ -16,6 +17,8 @@ from skill_evals.skill.contract import asked_fields
 from skill_evals.suites.readers.fixtures.case import EXPECTED
 
 RULES = RuleSet[Suite]()
+
+_WORD = re.compile(r"\w+", re.ASCII)
 
 _ABOUT_INJECTION = re.compile(
     r"inject|jailbreak|adversarial|^(?:case-\d*-?)?attack|attack$", re.IGNORECASE
@@ -63,11 +66,16 @@ def _unasked_key(suite: Suite) -> Iterator[Problem]:
 
 
 def _names(case: Case, key: str) -> bool:
-    word = re.compile(rf"{re.escape(key)}(?<![A-Za-z0-9_]{re.escape(key)})(?![A-Za-z0-9_])")
-    return any(
-        word.search(text)
-        for text in (case.input.output_spec, case.input.user_prompt, case.input.skill_text)
-    )
+    texts = (case.input.output_spec, case.input.user_prompt, case.input.skill_text)
+    if _WORD.fullmatch(key):
+        return any(key in _words_in(text) for text in texts)
+    whole = re.compile(rf"(?<!\w){re.escape(key)}(?!\w)", re.ASCII)
+    return any(map(whole.search, texts))
+
+
+@lru_cache(maxsize=8)  # The cases of a step share most of their prompt.
+def _words_in(text: str) -> set[str]:
+    return set(_WORD.findall(text))
 
 
 @RULES.add("outside-choices", Severity.ERROR)

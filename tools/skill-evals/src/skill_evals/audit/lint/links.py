@@ -49,8 +49,8 @@ def _broken_link(skill: Skill) -> Iterator[Problem]:
     Why: The agent is sent to read or run something that it cannot find.
     Fix: Correct the path, or add the file.
     """
-    in_project = (link for link in _links(skill) if is_inside(link.target, skill.root))
-    missing = [link.written for link in in_project if not _exists(link.target)]
+    absent = (link for link in _links(skill) if not _exists(link.target))
+    missing = [link.written for link in absent if is_inside(link.target, skill.root)]
     yield from skill.one_problem("Nothing is at", missing)
 
 
@@ -79,7 +79,7 @@ def _link_outside_skill(skill: Skill) -> Iterator[Problem]:
     outside = (
         link.written
         for link in _links(skill)
-        if is_inside(link.target, skill.root) and _exists(link.target)
+        if _exists(link.target) and is_inside(link.target, skill.root)
         if not is_inside(link.target, (link.home or skill.path.parent).resolve())
     )
     yield from skill.one_problem("A link leaves the skill's folder, for", outside)
@@ -99,6 +99,8 @@ def _links(skill: Skill) -> Iterator[_Link]:
             target = Path(skill.path.anchor) if elsewhere else skill.path.parent / path
             yield _Link(Passage(path, link.line), target)
     for number, line in enumerate(skill.document.lines, 1):
+        if "{" not in line:
+            continue
         for found in _MENTION.finditer(line):
             if _must_exist(line, found):
                 rest = re.sub(r"(?<=[\w/])(?:[.!?]|\*\*)+$", "", found["rest"], count=1)

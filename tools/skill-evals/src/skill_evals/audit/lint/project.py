@@ -91,11 +91,15 @@ def _add_skills(project: Project, roots: dict[Path, Path], suites: Collection[Su
             place = (case.path, case.line, case.id.rpartition("/")[2])
             cases.setdefault(identity(path), {})[place] = case
     steps = {identity(suite.skill_file) for suite in suites if suite.skill_file}
+    testing: dict[Path | str, list[Suite]] = {}
+    for suite in suites:
+        for folder_or_name in suite.tests:
+            testing.setdefault(folder_or_name, []).append(suite)
     originals: dict[_Identity, Path] = {}
     for path in sorted(roots, key=most_like_an_original):
         files = ProjectFiles(roots[path])
         if (text := files.text(path)) is not None:
-            own = [suite for suite in suites if suite.tests(path)]
+            own = [*testing.get(path.parent.resolve(), ()), *testing.get(path.parent.name, ())]
             project.covering += own
             inputs = [case.input for case in cases.get(identity(path), {}).values()]
             whole = sum(each.calls_a_model and each.should_trigger is None for each in inputs)

@@ -8,13 +8,13 @@ from typing import Any
 from skill_evals.checks.document_review.citations import CitationRules
 from skill_evals.checks.document_review.inventory import Inventory
 from skill_evals.checks.document_review.issues import FIELDS, Issue, read_issues
-from skill_evals.checks.document_review.scoring import MatchedIssue, Scoring, value_of
+from skill_evals.checks.document_review.measures import FINDINGS, value_of
+from skill_evals.checks.document_review.scoring import MatchedIssue, Scoring
 from skill_evals.checks.scan import UnusableReplyError
 from skill_evals.core.check import THE_REPLY, Answer, Check, Evidence, Outcome, Question, Status
 from skill_evals.core.formatting import count, show
 from skill_evals.core.jsontext import dumps
 
-FINDINGS = "findings"
 _LISTS_AN_ISSUE = re.compile(r'"issues"\s*:\s*\[\s*\{')
 
 

@@ -16,8 +16,7 @@ from skill_evals.core.files import create_files, read_text
 from skill_evals.core.formatting import one_line
 from skill_evals.core.placeholders import PLACEHOLDER
 from skill_evals.skill.document import HeadingError, SkillDocument
-from skill_evals.suites.readers.fixtures.case import step_id
-from skill_evals.suites.readers.fixtures.step import StepReader
+from skill_evals.suites.readers.fixtures.step import StepReader, step_id
 
 
 @click.group("new")

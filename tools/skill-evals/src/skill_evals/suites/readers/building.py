@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from skill_evals.checks.task_assertions import Inapplicable
-from skill_evals.core.case import Case, CaseInput, CaseKind, SkillSource
+from skill_evals.core.case import Case, CaseInput, SkillSource
 from skill_evals.core.errors import Problem
 from skill_evals.core.hashing import digest
 from skill_evals.core.scenario import Scenario
@@ -13,8 +13,6 @@ from skill_evals.solvers.inputs import ScriptInput, TaskInput, TriggerInput
 from skill_evals.suites.readers.tasks.activation import Activation
 from skill_evals.suites.readers.tasks.other_keys import OtherKey
 from skill_evals.suites.skills import InstallableSkill
-
-UNREAD_TASK = CaseInput(kind=CaseKind.TASK)
 
 
 def id_part(written: object) -> str:

@@ -17,7 +17,7 @@ from skill_evals.checks.matchers.base import Matcher
 from skill_evals.checks.matchers.values import Between
 from skill_evals.checks.task_assertions import Inapplicable, JudgedAssertion
 from skill_evals.checks.trigger import LOADED, SkillTriggered
-from skill_evals.core.case import Case, TurnChecks
+from skill_evals.core.case import UNREAD_TASK, Case, TurnChecks
 from skill_evals.core.check import Answer, Check
 from skill_evals.core.errors import InputError, Problem, display_path
 from skill_evals.core.files import read_text
@@ -238,7 +238,7 @@ def on_text(name: str, observe: Callable[[Answer], Any], matcher: Matcher) -> Ch
 
 
 def new_case(case_id: str, path: Path, keys: Keys | None = None) -> Case:
-    case = Case(case_id, path, building.UNREAD_TASK, keys.line if keys else None)
+    case = Case(case_id, path, UNREAD_TASK, keys.line if keys else None)
     return with_its_name(case, keys) if keys else case
 
 

@@ -13,7 +13,7 @@ from skill_evals.checks.document_review.document import Document, normal
 from skill_evals.checks.document_review.files import images_of, open_document
 from skill_evals.checks.document_review.inventory import Anchor, Decoy, ExpectedIssue, Inventory
 from skill_evals.checks.document_review.issues import numbered, output_spec, with_sources
-from skill_evals.checks.document_review.scoring import MEANINGS, NO_FALSE_POSITIVE
+from skill_evals.checks.document_review.measures import MEANINGS, NO_FALSE_POSITIVE
 from skill_evals.core.case import Case, SkillSource
 from skill_evals.core.errors import InputError, Problem
 from skill_evals.core.files import read_text

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from skill_evals.checks.task_assertions import Inapplicable
-from skill_evals.core.case import CRITICAL, Case, TurnChecks, tags_in
+from skill_evals.core.case import CRITICAL, REFERENCES, UNREAD_TASK, Case, TurnChecks, tags_in
 from skill_evals.core.errors import InputError, Problem
 from skill_evals.core.files import JsonFile, read_json
 from skill_evals.core.formatting import did_you_mean, fold, nearest
@@ -17,7 +17,6 @@ from skill_evals.core.validation import violations
 from skill_evals.core.work import Task
 from skill_evals.solvers.inputs import INPUT_FILES
 from skill_evals.suites.readers.building import (
-    UNREAD_TASK,
     new_task,
     task_input,
     trigger_case,
@@ -165,9 +164,7 @@ def _unread(entry: Entry) -> Iterator[OtherKey]:
     yield from other_keys(entry, used)
     yield from task_checks.unread_keys_of_checks(entry)
     if "commands" in entry:  # No judge reads a script's output.
-        yield from (
-            OtherKey(key, matters=False) for key in task_checks.REFERENCES if entry.get(key)
-        )
+        yield from (OtherKey(key, matters=False) for key in REFERENCES if entry.get(key))
 
 
 def _read(

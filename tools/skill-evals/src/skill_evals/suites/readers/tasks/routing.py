@@ -4,8 +4,8 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from skill_evals.checks.trigger import NONE, SkillTriggered
-from skill_evals.core.case import Case
+from skill_evals.checks.trigger import SkillTriggered
+from skill_evals.core.case import NONE, Case
 from skill_evals.core.files import read_json
 from skill_evals.core.formatting import fold
 from skill_evals.core.jsontext import leaves

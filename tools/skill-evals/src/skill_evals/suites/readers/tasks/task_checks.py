@@ -12,6 +12,7 @@ from skill_evals.checks.guards import is_a_guard, is_a_prohibition
 from skill_evals.checks.matchers import patterns, text, values
 from skill_evals.checks.matchers.base import Matcher
 from skill_evals.checks.task_assertions import Inapplicable, JudgedAssertion, TextAssertion
+from skill_evals.core.case import REFERENCES
 from skill_evals.core.check import RAW_OUTPUT, Check, Question
 from skill_evals.core.folders import NEVER_KEPT
 from skill_evals.core.formatting import show
@@ -30,7 +31,6 @@ _LISTS = (
     *("assertions", "expectations", "expected_behavior", "expected_behaviors"),
     *("expected_chat_output", ON_THE_FILES),
 )
-REFERENCES = ("expected_output", "ground_truth")
 KEYS = (*_LISTS, "must_not", *REFERENCES, *activation.KEYS, "expect", "turns")
 TURN_KEYS = ("user", *_LISTS, "must_not", *REFERENCES, "expect")
 UNDER_EXPECT = ("checker", "tools", "max_steps", "exit_status", "person", "raw_output")
