@@ -55,8 +55,18 @@ Files = Mapping[str, File]
 """By their paths in a folder, with forward slashes."""
 
 
+class SkillFiles(dict[str, File]):
+    """The files of one skill. All its tasks share them, so they are hashed once."""
+
+    @cached_property
+    def sha256(self) -> str:
+        return files_sha256(dict(self))
+
+
 def files_sha256(files: Files) -> str:
     """A hash of the files that ignores line endings and executable bits."""
+    if isinstance(files, SkillFiles):
+        return files.sha256
     return digest({name: file.readable or file.sha256 for name, file in files.items()})
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from skill_evals.checks.judging.labels import Labels
 from skill_evals.core.case import Case, CaseInput
@@ -157,7 +158,12 @@ def input_sha256(case: Case) -> str:
 
 
 def _skill_sha256(given: CaseInput) -> str:
-    return sha256(given.skill_text + (given.task.skills_sha256 if given.task else ""))
+    return _joined_sha256(given.skill_text, given.task.skills_sha256 if given.task else "")
+
+
+@lru_cache(maxsize=8)  # The cases of a skill follow one another.
+def _joined_sha256(text: str, files: str) -> str:
+    return sha256(text + files)
 
 
 def case_event(case: Case, skill: str) -> events.CaseEvent:

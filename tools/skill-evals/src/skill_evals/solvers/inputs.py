@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Self
+from functools import cached_property
+from typing import Any, Self
 
 from skill_evals.core.case import NONE, CaseInput, CaseKind, SkillListing, SkillVersion
 from skill_evals.core.work import Task
@@ -64,6 +65,36 @@ class ScriptInput(CaseInput):
         return replace(self, task=_installing(skill, self.task))
 
 
+@dataclass(frozen=True)
+class SkillMenu:
+    """The skills that a chat model is asked to choose from, by name."""
+
+    listings: Mapping[str, SkillListing] = field(default_factory=dict)
+
+    @cached_property
+    def _names(self) -> list[str]:
+        return sorted(name for name, each in self.listings.items() if not each.user_only)
+
+    @cached_property
+    def text(self) -> str:
+        return "\n".join([_OFFER, *(f"- {n}: {self.listings[n].text}" for n in self._names)])
+
+    @cached_property
+    def schema(self) -> dict[str, Any]:
+        """It only constrains a chat model. It is not graded, as an agent never sees it."""
+        return {
+            "type": "object",
+            "properties": {"skill": {"type": "string", "enum": [*self._names, NONE]}},
+            "required": ["skill"],
+            "additionalProperties": False,
+        }
+
+    @cached_property
+    def in_older_form(self) -> "SkillMenu":
+        """Version 1 offered every skill, by its description alone."""
+        return SkillMenu({n: SkillListing(each.description) for n, each in self.listings.items()})
+
+
 @dataclass(frozen=True, kw_only=True)
 class TriggerInput(CaseInput):
     """A query that should or should not make the skill load.
@@ -75,7 +106,7 @@ class TriggerInput(CaseInput):
     kind: CaseKind = CaseKind.TRIGGER
     task: Task = field()
     wanted: bool
-    listings: Mapping[str, SkillListing] = field(default_factory=dict)
+    menu: SkillMenu = field(default_factory=SkillMenu)
     output_spec: str = _WHICH_SKILL
     answers_in_json = False
 
@@ -84,29 +115,16 @@ class TriggerInput(CaseInput):
         return self.wanted
 
     def in_older_form(self) -> Self:
-        """Version 1 offered every skill, by its description alone."""
-        return self.offering(
-            {n: SkillListing(each.description) for n, each in self.listings.items()}
-        )
+        return self.offering(self.menu.in_older_form)
 
-    def offering(self, listings: Mapping[str, SkillListing]) -> Self:
-        """The schema only constrains a chat model. It is not graded, as an agent never sees it."""
-        descriptions = {name: each.text for name, each in listings.items() if not each.user_only}
-        lines = (f"- {name}: {text}" for name, text in sorted(descriptions.items()))
-        schema = {
-            "type": "object",
-            "properties": {"skill": {"type": "string", "enum": [*sorted(descriptions), NONE]}},
-            "required": ["skill"],
-            "additionalProperties": False,
-        }
-        text = "\n".join([_OFFER, *lines])
-        return replace(self, listings=listings, skill_text=text, output_schema=schema)
+    def offering(self, menu: SkillMenu) -> Self:
+        return replace(self, menu=menu, skill_text=menu.text, output_schema=menu.schema)
 
     def with_skill(self, skill: SkillVersion | None) -> Self:
-        offered = {n: each for n, each in self.listings.items() if n != self.task.skill}
+        offered = {n: each for n, each in self.menu.listings.items() if n != self.task.skill}
         if skill:
             offered[self.task.skill] = skill.listing
-        return replace(self, task=_installing(skill, self.task)).offering(offered)
+        return replace(self, task=_installing(skill, self.task)).offering(SkillMenu(offered))
 
 
 def _installing(skill: SkillVersion | None, task: Task) -> Task:

@@ -8,6 +8,7 @@ from pathlib import Path
 from skill_evals.core.case import Case
 from skill_evals.core.errors import Problem, display_path
 from skill_evals.core.formatting import natural_key
+from skill_evals.skill.document import SKILL_FILE
 from skill_evals.suites.project import project_root
 
 _SAY_NOTHING = {"skills", "plugins", "evals", "tests"}
@@ -74,12 +75,12 @@ def _by_file(cases: Iterable[Case]) -> dict[Path, list[Case]]:
 
 def _content(case: Case) -> tuple[object, ...]:
     task = case.input.task
-    in_a_workspace = task and (task.inputs_sha256, task.skills_sha256)
     # The prompt of a trigger query also lists the skills beside its own, which a copy may lack.
     if task and case.input.should_trigger is not None:
-        given: object = (task.inputs_sha256, task.installed.get(task.skill))
+        own = task.skills.get(task.skill, {}).get(SKILL_FILE)
+        given: object = (task.inputs_sha256, own and own.readable)
     else:
-        given = (case.prompt.sha256, in_a_workspace)
+        given = (case.prompt, task and (task.inputs_sha256, task.skills_sha256))
     return case.id, given, case.checks_sha256, case.tags, case.weight, case.skip
 
 

@@ -3,7 +3,7 @@
 import os
 import posixpath
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -15,9 +15,10 @@ from skill_evals.core.files import read_text
 from skill_evals.core.folders import TooManyFilesError, read_file, read_folder
 from skill_evals.core.formatting import fold, show
 from skill_evals.core.limits import MAX_BYTES_LABEL
-from skill_evals.core.work import File, stays_inside
+from skill_evals.core.work import File, Files, SkillFiles, stays_inside
 from skill_evals.skill.document import SKILL_FILE, SkillDocument
 from skill_evals.skill.listing import listing_of, names_of
+from skill_evals.solvers.inputs import SkillMenu
 from skill_evals.suites.discovery import holds_answers
 from skill_evals.suites.formats import is_a_lock
 from skill_evals.suites.packaging import SkillPackage, package_of
@@ -50,7 +51,11 @@ class InstallableSkill:
 
     def is_called(self, name: str) -> bool:
         """By its folder, or by its frontmatter. Clients differ in which they use."""
-        return fold(self.name) == name or name in map(fold, names_of(self.name, self.document.text))
+        return fold(self.name) == name or name in self.names
+
+    @cached_property
+    def names(self) -> list[str]:
+        return [fold(name) for name in names_of(self.name, self.document.text)]
 
     @cached_property
     def document(self) -> SkillDocument:
@@ -80,12 +85,12 @@ class InstallableSkill:
 
     @cached_property
     def files(self) -> dict[str, File]:
-        return self.package.files | self.card
+        return SkillFiles(self.package.files | self.card)
 
     @cached_property
     def card(self) -> dict[str, File]:
         """Only the SKILL.md, which is enough for an agent to choose the skill."""
-        return {SKILL_FILE: File.of(self.document.text.encode())}
+        return SkillFiles({SKILL_FILE: File.of(self.document.text.encode())})
 
 
 @dataclass(frozen=True)
@@ -125,6 +130,41 @@ class MissingSkill(InstallableSkill):
         return SkillPackage(self.path.parent, self.root)
 
 
+@dataclass(frozen=True)
+class OfferedSkills:
+    """The skills that a trigger query chooses from. All queries in a folder of skills share it."""
+
+    skills: Sequence[InstallableSkill]
+
+    @cached_property
+    def by_name(self) -> dict[str, InstallableSkill]:
+        return dict(sorted({each.name: each for each in self.skills}.items()))
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        return tuple(self.by_name)
+
+    @cached_property
+    def cards(self) -> dict[str, Files]:
+        return {name: each.card for name, each in self.by_name.items()}
+
+    @cached_property
+    def menu(self) -> SkillMenu:
+        return SkillMenu({each.name: each.listing for each in self.skills})
+
+    def called(self, name: str) -> InstallableSkill | None:
+        return self._by_any_name.get(name)
+
+    @cached_property
+    def _by_any_name(self) -> dict[str, InstallableSkill]:
+        return {name: each for each in reversed(self.skills) for name in each.names}
+
+    def including(self, own: Sequence[InstallableSkill]) -> "OfferedSkills":
+        if all(self.by_name.get(each.name) is each for each in own):
+            return self
+        return OfferedSkills([*own, *(each for each in self.skills if each not in own)])
+
+
 @dataclass
 class SkillFinder:
     """Finds the skill that a file of cases tests, and reads each skill only once.
@@ -137,6 +177,7 @@ class SkillFinder:
     search: SkillSearch = field(default_factory=SkillSearch)
     missing: dict[Path, Problem] = field(default_factory=dict)
     _known: dict[Path, InstallableSkill] = field(default_factory=dict)
+    _offered: dict[tuple[Path, Path], OfferedSkills] = field(default_factory=dict)
 
     def for_file(self, file: Path, declared: str | None) -> InstallableSkill:
         beside = (folder / SKILL_FILE for folder in file.parents[:2])
@@ -172,15 +213,23 @@ class SkillFinder:
         folder = re.sub(r"[^\w-]+", "-", name).strip("-")[:64] or "skill"
         return MissingSkill(file.parent / folder / SKILL_FILE, project_root(file.parent))
 
+    def beside(self, skill: InstallableSkill) -> OfferedSkills:
+        """The skills in its parent folder that a host could offer, itself among them."""
+        key = (skill.path.parent.parent, skill.root)
+        if key not in self._offered:
+            paths = sorted(skill.path.parent.parent.glob(f"*/{SKILL_FILE}"))
+            found = (self.at(path) for path in paths if is_inside(path, skill.root))
+            self._offered[key] = OfferedSkills(list(filter(_has_description, found)))
+        return self._offered[key]
+
     def siblings(self, skill: InstallableSkill) -> list[InstallableSkill]:
-        """The skills beside it that a host could offer too."""
-        paths = sorted(skill.path.parent.parent.glob(f"*/{SKILL_FILE}"))
-        others = [self.at(path) for path in paths if is_inside(path, skill.root)]
-        return [other for other in others if other.path != skill.path and _has_description(other)]
+        return [other for other in self.beside(skill).skills if other.path != skill.path]
 
     def at(self, path: Path) -> InstallableSkill:
         path = path.parent.resolve() / path.name
-        return self._known.setdefault(path, InstallableSkill(path, project_root(path.parent)))
+        if path not in self._known:
+            self._known[path] = InstallableSkill(path, project_root(path.parent))
+        return self._known[path]
 
 
 def find_input(written: str, file: Path, skill: InstallableSkill) -> Path:

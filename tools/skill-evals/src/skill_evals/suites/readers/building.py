@@ -1,5 +1,6 @@
 """Makes ordinary cases, for the readers of every format that has tasks or trigger queries."""
 
+from collections import ChainMap
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -12,7 +13,7 @@ from skill_evals.core.work import File, Files, Task
 from skill_evals.solvers.inputs import ScriptInput, TaskInput, TriggerInput
 from skill_evals.suites.readers.tasks.activation import Activation
 from skill_evals.suites.readers.tasks.other_keys import OtherKey
-from skill_evals.suites.skills import InstallableSkill
+from skill_evals.suites.skills import InstallableSkill, OfferedSkills
 
 
 def id_part(written: object) -> str:
@@ -55,26 +56,29 @@ def task_input(prompt: str, task: Task, skill: InstallableSkill, shown: Files) -
 
 
 def trigger_case(
-    case: Case, query: str, activation: Activation, task: Task, offered: list[InstallableSkill]
+    case: Case,
+    query: str,
+    activation: Activation,
+    task: Task,
+    skill: InstallableSkill,
+    offered: OfferedSkills,
 ) -> Case:
-    """The first of the `offered` skills is the one under test."""
-    skill, *siblings = offered
+    """The task's own skills are installed whole, and of the others only the SKILL.md."""
     wanted = activation.wanted
     named = (
         {"expected_skill": case.expected["expected_skill"]}
         if activation.instead or activation.fault
         else {}
     )
-    installed = dict(sorted({**{each.name: each.card for each in siblings}, **task.skills}.items()))
-    task = replace(task, skills=installed)
+    task = replace(task, skills=ChainMap(dict(task.skills), offered.cards))
     given = TriggerInput(
         source=SkillSource(skill.path), task=task, user_prompt=query, wanted=wanted
     )
     return replace(
         case,
-        input=given.offering({each.name: each.listing for each in offered}),
+        input=given.offering(offered.menu),
         expected={"should_trigger": wanted, **named},
-        checks=tuple(activation.checks(skill.name, tuple(installed))),
+        checks=tuple(activation.checks(skill.name, offered.names)),
         checks_sha256=digest([skill.name, wanted, *named.values()]),
     )
 

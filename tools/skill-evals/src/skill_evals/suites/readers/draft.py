@@ -210,12 +210,10 @@ class Draft:
     def _as_a_trigger(self, case: Case, task: Task) -> Case:
         """A case that asks only which skills load. A chat model can answer that too."""
         wanted = (self.skills[0].name, True) in self.loads
-        siblings = (
-            each for each in self.finder.siblings(self.skills[0]) if each not in self.skills
-        )
-        offered = [*self.skills, *siblings]
-        case = building.trigger_case(case, task.prompt, Activation(wanted), task, offered)
-        checks = (*self.mock_checks, *self._load_checks(tuple(each.name for each in offered)))
+        skill = self.skills[0]
+        offered = self.finder.beside(skill).including(self.skills)
+        case = building.trigger_case(case, task.prompt, Activation(wanted), task, skill, offered)
+        checks = (*self.mock_checks, *self._load_checks(offered.names))
         return self._hashed(replace(case, checks=checks, expected=self.expected))
 
     def _load_checks(self, offered: tuple[str, ...] | None) -> Iterator[Check]:

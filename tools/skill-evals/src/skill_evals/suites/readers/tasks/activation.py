@@ -45,14 +45,13 @@ def read_activation(
         return Activation(wanted=stated is not False)
     if name in NO_SKILL:
         return Activation(wanted=bool(stated))
-    siblings = finder.siblings(skill)
-    if other := next((each for each in siblings if each.is_called(name)), None):
+    if other := finder.beside(skill).called(name):
         if stated is True:
             cause = (
                 f'{other.name} is to load in place of {skill.name}, but "should_trigger" is true'
             )
             return Activation(wanted=True, fault=f"{cause}. Remove one of the two.")
         return Activation(wanted=False, instead=other)
-    choices = did_you_mean(name, [each.name for each in (skill, *siblings)])
+    choices = did_you_mean(name, [each.name for each in (skill, *finder.siblings(skill))])
     fault = f"{show(expected)} is not installed beside {skill.name}. {choices}"
     return Activation(wanted=stated is not False, fault=fault)

@@ -192,9 +192,8 @@ def _read(
             warning = Problem(case.path, f"expected_skill: {activation.fault}", case.line)
             case = replace(case, warnings=(*case.warnings, warning))
         if activation and task_checks.says_only_activation(entry):
-            return trigger_case(
-                case, _prompt(entry), activation, task, [skill, *finder.siblings(skill)]
-            )
+            offered = finder.beside(skill).including([skill])
+            return trigger_case(case, _prompt(entry), activation, task, skill, offered)
         expects = (part.get("expect", {}) for part in (entry, *turns))
         named = [fold(name) for expect in expects for name in conduct.skills_named(expect)]
         others = [activation.instead] if activation and activation.instead else []
