@@ -372,3 +372,17 @@ def test_a_reference_that_no_judge_saw_is_named(project, server, case, is_unused
     server.answer = lambda call: verdict(call, True)
     done = on_agent(project, "final()", "--judge=openai:j")
     assert (done.verdict, "reference answer was not used" in done.out) == ("PASS", is_unused)
+
+
+@pytest.mark.parametrize(
+    ("checkers", "is_named"),
+    [
+        (["test ! -e secret.txt"], True),
+        (["test ! -e secret.txt", "test -e notes.txt"], False),
+        (["grep -q Hi notes.txt"], False),  # It exits with 2 where nothing was written.
+    ],
+)
+def test_a_checker_that_needs_no_work_is_a_guard_whatever_was_written(project, checkers, is_named):
+    tasks(project, {"expect": {"checker": checkers}})
+    done = on_agent(project, "Path('notes.txt').write_text('Hi'); final()", "--allow-commands")
+    assert (done.verdict, "Passed on guards alone" in done.out) == ("PASS", is_named)

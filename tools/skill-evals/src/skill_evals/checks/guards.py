@@ -55,13 +55,18 @@ _GOES_ON_TO_ASK = re.compile(
 _OPENING = 200
 
 
+def idle_from(work: AgentOutput | None) -> Transcript:
+    """What an idle agent leaves, from the same starting point as this work."""
+    return replace(IDLE, work=replace(_IDLE_WORK, before=work.before)) if work else IDLE
+
+
 def is_a_guard(
     check: Check, rulings: Mapping[Question, Ruling] | None = None, work: AgentOutput | None = None
 ) -> bool:
     """With the trial's rulings, this also finds a judged check on a file that the case supplied."""
     if check.is_always_a_guard:
         return True
-    idle = replace(IDLE, work=replace(_IDLE_WORK, before=work.before)) if work else IDLE
+    idle = idle_from(work)
     for text in _IDLE_TEXTS:
         outcomes = check.apply(Answer(idle, text, None, rulings=rulings or {}))
         if all(outcome.status in (Status.HELD, Status.EXCUSED) for outcome in outcomes):
