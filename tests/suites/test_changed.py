@@ -307,3 +307,30 @@ def test_a_submodule_is_compared_with_the_commit_that_was_pinned(branch, monkeyp
     app.write(f"vendor/{FIXTURES}/case-1/report.md", "Other.")
     app.git("-C", "vendor", "commit", "--all", "--message=Edit")
     assert selected(path, "--changed", "main") == {"triage/classify/case-1": "the input changed"}
+
+
+@pytest.mark.parametrize("as_a_checker", [False, True])
+@pytest.mark.parametrize(
+    ("script", "is_selected"),
+    [
+        ("cd {evals} && sh ../../../tools/check.sh", True),
+        ("cd {evals}; cd ../../..; sh tools/check.sh", True),
+        ("cd {evals}/../../../tools; sh check.sh", True),
+        ('cd "{evals}"/../../../tools && sh check.sh', True),
+        ("cd {evals} && cd $(git rev-parse --show-toplevel) && sh tools/check.sh", True),
+        ("cd $PROJECT && sh tools/check.sh", True),
+        ("make -C {evals} -f ../../../tools/check.sh", True),
+        ("cd {evals} && sh own.sh", False),
+        ("cd out && cat ../a.txt", False),
+        ("sh {evals}/../../../other/check.sh", False),
+    ],
+)
+def test_a_command_that_finds_its_script_from_elsewhere(project, script, is_selected, as_a_checker):
+    command = f"sh -c '{script}'"
+    checked = {"prompt": "Go", "expect": {"checker": command}}
+    entry = checked if as_a_checker else {"commands": [command]}
+    project.write("skills/triage/evals/evals.json", [entry])
+    project.write("tools/check.sh", "true")
+    project.commit()
+    project.write("tools/check.sh", "false")
+    assert bool(selected(*SKILLS)) == is_selected

@@ -12,9 +12,11 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from skill_evals.checks.task_assertions import JudgedAssertion
 from skill_evals.core.case import Case
 from skill_evals.core.errors import SkillEvalError, display_path
 from skill_evals.core.folders import read_file
+from skill_evals.core.formatting import shorten
 from skill_evals.suites.case_differences import difference, file_names
 from skill_evals.suites.discovery import is_a_file_of_cases
 from skill_evals.suites.loading import load
@@ -23,6 +25,9 @@ from skill_evals.suites.revision import Revision, repository_for
 from skill_evals.suites.scope import Selection
 
 _EVALS_PATH = re.compile(r"""\{evals\}([^\s"'\\]*)""")
+_PLAIN_EVALS_PATH = re.compile(r"""\{evals\}[\w./-]*(?![^\s"'])""")
+_PARENT = re.compile(r"(?<![\w.])\.\.(?![\w.])")
+_CD_TO_ANYWHERE = re.compile(r"\b(?:cd|pushd)\s(?:[\s\"']*[/~]|[^;&|]*[$`])")
 SOURCE_CODE = (".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".bash", ".rb", ".pl")
 
 
@@ -120,6 +125,8 @@ class ChangeFinder:
             return f"{display_path(source.path)} is outside the repository, and may have changed"
         if file := next(_changed_for_its_commands(base, now), None):
             return f"its commands may read {changed_file(file)}"
+        if command := next(filter(_may_read_anything, _commands(now)), None):
+            return f"it is not known which files this command reads: {shorten(command, 200)}"
         return ""
 
 
@@ -139,6 +146,27 @@ def paths_named_by(case: Case) -> list[Path]:
         return []
     written = json.dumps([task.commands, task.scenario.setup, case.expected], ensure_ascii=False)
     return [case.path.parent / each.lstrip("/") for each in _EVALS_PATH.findall(written)]
+
+
+def reads_outside_its_workspace(case: Case) -> bool:
+    """Whether a script or a checker of the case may read files that the case does not hold."""
+    return any("{evals}" in each or _may_read_anything(each) for each in _grading_commands(case))
+
+
+def _grading_commands(case: Case) -> list[str]:
+    questions = (c.question for c in case.all_checks if isinstance(c, JudgedAssertion))
+    checkers = [question.command for question in questions if question.command]
+    return [*(case.input.task.commands if case.input.task else ()), *checkers]
+
+
+def _commands(case: Case) -> list[str]:
+    return [*(case.input.task.scenario.setup if case.input.task else ()), *_grading_commands(case)]
+
+
+def _may_read_anything(command: str) -> bool:
+    """As `cd {evals} && sh ../x.sh` and `cd $ROOT` may, whose paths only a shell can work out."""
+    climbs = "{evals}" in command and _PARENT.search(_PLAIN_EVALS_PATH.sub("", command))
+    return bool(climbs or _CD_TO_ANYWHERE.search(command))
 
 
 def _changed_for_its_commands(base: MergeBase, case: Case) -> Iterator[Path]:
