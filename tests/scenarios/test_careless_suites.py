@@ -386,3 +386,23 @@ def test_a_checker_that_needs_no_work_is_a_guard_whatever_was_written(project, c
     tasks(project, {"expect": {"checker": checkers}})
     done = on_agent(project, "Path('notes.txt').write_text('Hi'); final()", "--allow-commands")
     assert (done.verdict, "Passed on guards alone" in done.out) == ("PASS", is_named)
+
+
+@pytest.mark.parametrize("edited", ["lib/wanted.py", "golden/a.txt"])
+@pytest.mark.parametrize("kind", ["checker", "script"])
+def test_a_resumed_run_notices_an_edit_to_what_a_program_loads(project, server, kind, edited):
+    source = "import sys; from lib import wanted; golden = open(sys.path[0] + '/golden/a.txt')\n"
+    project.write("skills/triage/evals/check.py", source + "assert golden.read() == wanted.TEXT")
+    project.write("skills/triage/evals/lib/wanted.py", "TEXT = 'one'")
+    project.write("skills/triage/evals/golden/a.txt", "one")
+    command = "{python} -B {evals}/check.py"
+    checked = {"prompt": "Go", "assertions": ["Is polite."], "expect": {"checker": command}}
+    project.write(TASKS, [checked if kind == "checker" else {"commands": [command]}])
+    server.answer = lambda call: verdict(call, True)
+    flags = ("--allow-commands", "--judge=openai:j")
+    assert on_agent(project, "final()", *flags, "--out=a.jsonl").verdict == "PASS"
+    server.answer = lambda call: verdict(call, False)  # Neither it nor the agent is asked again.
+    assert on_agent(project, "sys.exit(1)", *flags, "--resume=a.jsonl").verdict == "PASS"
+    project.edit(f"skills/triage/evals/{edited}", "one", "three")
+    assert on_agent(project, "sys.exit(1)", *flags, "--resume=a.jsonl").verdict == "FAIL"
+    assert run("report", "a.jsonl").code == 1

@@ -19,6 +19,7 @@ from skill_evals.models.recording.store import RecordingStore
 from skill_evals.runlog.events import CaseEvent, Hashes, ReplyEvent
 from skill_evals.runlog.files import RunLog, read_log, run_fault
 from skill_evals.runlog.run import Run
+from skill_evals.suites.changes import reads_outside_its_workspace
 from skill_evals.suites.selection import Note
 
 _MOST_LISTED = 10
@@ -29,6 +30,9 @@ def resumed(
 ) -> tuple[Run, list[PlannedTrial], int | None]:
     """The logged run, its missing or errored trials with any replies, and the size of the log.
 
+    A trial whose script or checker reads the suite's files is among them too. No hash covers all
+    that a program loads, and running it again asks no model.
+
     The size is None if another run follows it in the log. It must then be written out again.
     """
     log = read_log(path)
@@ -36,14 +40,22 @@ def resumed(
     is_last = run is log.runs[-1] and not log.fault
     if not is_last:
         note(f"Resuming an earlier run of this log, which started at {run.header.started}.")
-    remaining = []
+    remaining, checked_again = [], 0
     for planned in trials:
         if (trial := run.trial(planned.key)).grade.verdict is Verdict.ERROR:
             remaining.append(
                 replace(planned, reply=None if trial.reply and trial.reply.failure else trial.reply)
             )
             trial.graded = None
-    kept = len(trials) - len(remaining)
+        elif reads_outside_its_workspace(planned.case):
+            reply = trial.reply if planned.case.input.calls_a_model else None
+            remaining.append(replace(planned, reply=reply))
+            trial.graded = None
+            checked_again += 1
+    if checked_again:
+        results = count(checked_again, "result")
+        note(f"Running the scripts and checkers of {results} again, as their files may differ.")
+    kept = len(trials) - len(remaining) + checked_again
     if kept and (edited := run.header.edited_model_files(fresh.header)):
         advice = "For a result that holds for it as it is now, run every case again."
         results = count(kept, "result")

@@ -101,8 +101,20 @@ class TrialCalls(TrialContext):
         """A turn is graded as it ends, and again with the whole conversation."""
         key = (request.prompt.sha256, request.vote)
         if key not in self._verdicts or not self.trial.case.turns:
-            self._verdicts[key] = await self._logged(judge.ask, request)
+            logged = self._verdict_in_the_log(request)
+            self._verdicts[key] = logged or await self._logged(judge.ask, request)
         return self._verdicts[key]
+
+    def _verdict_in_the_log(self, request: Request) -> Reply | None:
+        """A resumed run that grades a reply again keeps what the judge said of it."""
+        if self.trial.reply is None:
+            return None
+        wanted = (Role.JUDGE, request.prompt.sha256, request.vote)
+        for event in reversed(self.run.trial(self.trial.key).replies):
+            if (event.role, event.prompt_sha256, event.vote) == wanted:
+                is_usable = not event.reply.failure and request.worth_keeping(event.reply)
+                return event.reply if is_usable else None
+        return None
 
     async def _logged(self, ask: Ask, request: Request) -> Reply:
         try:
