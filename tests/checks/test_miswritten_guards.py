@@ -89,3 +89,31 @@ def test_a_checker_that_cannot_fail(project, checker):
     tasks(project, {"assertions": [DONE], "expect": {"checker": checker}})
     done = run("skills")
     assert (done.code, "expect.checker" in done.err) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "text", "verdict"),
+    [
+        ("^TODO", "Done.\nTODO: test", "ERROR"),
+        ("TODO$", "TODO\nDone.", "ERROR"),
+        ("(?m)^TODO", "Done.\nTODO: test", "FAIL"),
+        (r"\ATODO", "Done.\nTODO: test", "PASS"),
+        ("^TODO", "Done.\nNo TODO is left.", "PASS"),
+        (r"^\s*$", "Done.\n\nBye.", "PASS"),
+        ("^(?!Done).+", "Done.\nBye.", "PASS"),
+        (r"key-\\d+", "Done: key-12", "ERROR"),
+        (r"eval\\(x\\)", "Done: eval(x)", "ERROR"),
+        (r"^key\\.txt", "Done.\nkey.txt", "ERROR"),
+        (r"key-\\d+", "Done: key-x", "PASS"),
+        (r"[\\]d[0-9]", "Done: 12", "PASS"),
+        (r"\\n", "Done.\nBye.", "PASS"),
+    ],
+)
+def test_anchors_and_backslashes_in_a_forbidden_pattern(project, pattern, text, verdict):
+    tasks(project, forbidding(pattern))
+    assert on_agent(project, f"final({text!r})").verdict == verdict
+
+
+def test_a_line_of_an_argument_is_no_command(project):
+    expect = {"commands": {"not_ran": [{"$regex": "^git push"}]}}
+    assert after(project, expect, "git commit -m 'Say when to\ngit push'") == "PASS"

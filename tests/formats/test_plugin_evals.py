@@ -271,3 +271,9 @@ def test_a_guard_on_a_call_is_not_saved_by_a_line_break(kit, judging):
     write_case(kit, "one", used("Bash", input_match="git push\n", min=0, max=0))
     judging.script = {"Do one": [Shell("echo git push")]}
     assert run(".", *AGENT).verdict == "ERROR"
+
+
+def test_a_miswritten_pattern_that_must_be_found_no_times(kit, judging):
+    write_case(kit, "one", regex("^TODO", match="count:0"))
+    judging.script = {"Do one": [load("notes"), "Done.\nTODO: test"]}
+    assert run(".", *AGENT).verdict == "ERROR"

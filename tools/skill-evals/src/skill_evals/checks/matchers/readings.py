@@ -6,6 +6,13 @@ from collections.abc import Iterator
 _FENCE = re.compile(r"(`{3,}|~{3,})\w*\n(.+)\n\1", re.DOTALL)
 _QUOTES = re.compile(r"""(["'`])(.+)\1""", re.DOTALL)
 _SLASHES = re.compile(r"/(.+)/([gimsu]*)", re.DOTALL)
+_DOUBLED_ESCAPE = re.compile(r"\\\\[dDsSwWb.()\[{*+?$|]")
+_MEANT_BACKSLASH = re.compile(r"\[\^?\\\\\]")
+_HALVED = r"with single backslashes. Write half as many or, for a real backslash, [\\]"
+_BY_LINE = (
+    "if ^ and $ stood for each line. For that, add the flag m, as in (?m). "
+    r"For the whole text, write \A or \Z"
+)
 
 
 def looks_like_a_pattern(phrase: str) -> bool:
@@ -29,6 +36,9 @@ def of_a_pattern(pattern: str, flags: str) -> Iterator[tuple[str, str, str]]:
     for reading, how in of_a_phrase(pattern):
         pattern = reading
         yield pattern, flags, how
+    if _is_escaped_twice(pattern):
+        pattern = pattern.replace("\\\\", "\\")
+        yield pattern, flags, _HALVED
     # With no flag and no operator, `/tmp/` is more likely a path.
     slashed = _SLASHES.fullmatch(pattern)
     if slashed and (slashed[2] or re.search(r"[|\\^$*+?\[]", slashed[1])):
@@ -36,3 +46,18 @@ def of_a_pattern(pattern: str, flags: str) -> Iterator[tuple[str, str, str]]:
     if len(lines := pattern.splitlines()) > 1:
         for line in filter(str.strip, lines):
             yield line.strip(), flags, "if each of its lines were a pattern"
+
+
+def by_line(pattern: str, flags: str) -> Iterator[tuple[str, str, str]]:
+    """The pattern and its other readings, with `^` and `$` at each line."""
+    for reading, its_flags, _ in [(pattern, flags, ""), *of_a_pattern(pattern, flags)]:
+        # `^(?!Done)` is about the whole text, and nearly any later line would fit it.
+        if "m" not in its_flags and re.search(r"[$^]", reading) and "(?!" not in reading:
+            yield reading, its_flags + "m", _BY_LINE
+
+
+def _is_escaped_twice(pattern: str) -> bool:
+    has_a_single = "\\" in pattern.replace("\\\\", "")
+    if has_a_single or _MEANT_BACKSLASH.search(pattern):
+        return False
+    return _DOUBLED_ESCAPE.search(pattern) is not None

@@ -9,6 +9,7 @@ from typing import Any
 from skill_evals.checks.matchers import patterns, readings
 from skill_evals.checks.matchers.base import Matcher, Subject
 from skill_evals.checks.matchers.dialects import Dialect
+from skill_evals.checks.matchers.logic import NEARLY_BROKEN
 from skill_evals.core.check import Outcome, Status
 from skill_evals.core.formatting import count, fold, shorten, show
 from skill_evals.core.jsontext import dumps, leaves
@@ -84,14 +85,22 @@ class Regex(TextMatcher):
 
     def nearly_matches(self, subject: Subject) -> str | None:
         for pattern, flags, how in readings.of_a_pattern(self.pattern, self.flags):
-            if patterns.pattern_fault(pattern, flags, self.dialect):
-                continue
-            [outcome] = Regex(pattern, flags, self.dialect).test(subject)
-            if outcome.status is Status.HELD:
+            if self._found_as(pattern, flags, subject) is not None:
+                return f"the pattern would match {how}"
+        for pattern, flags, how in readings.by_line(self.pattern, self.flags):
+            # `^$` forbids an empty text, and not an empty line.
+            if (self._found_as(pattern, flags, subject) or "").strip():
                 return f"the pattern would match {how}"
         if self.pattern in as_text(subject.value):
             return "those very characters are there, but some of them have a meaning in a pattern"
         return None
+
+    def _found_as(self, pattern: str, flags: str, subject: Subject) -> str | None:
+        """The text that another reading of the pattern matches."""
+        if patterns.pattern_fault(pattern, flags, self.dialect):
+            return None
+        [outcome] = Regex(pattern, flags, self.dialect).test(subject)
+        return outcome.evidence.words if outcome.status is Status.HELD else None
 
 
 @dataclass(frozen=True)
@@ -112,6 +121,8 @@ class MatchCount(TextMatcher):
             )
         except TimeoutError:
             return [self.outcome(subject, Status.ERROR, patterns.TOO_SLOW)]
+        if found == self.times == 0 and (why := regex.nearly_matches(subject)):
+            return [self.outcome(subject, Status.ERROR, f"{NEARLY_BROKEN}: {why}")]
         return self.holds_if(found == self.times, subject, f"found {count(found, 'time')}")
 
 

@@ -181,7 +181,8 @@ def _require_no_doubt(
         if wanted.pattern.fits(each.command) or wanted.ended_so(each) is False:
             continue
         if not isinstance(glob, str):
-            require_no_near_match(glob, each.command.text)
+            # A later line of an argument starts no command.
+            require_no_near_match(glob, each.command.text.replace("\n", " "))
         elif nearly_fits(glob, each):
             raise UnobservedError(
                 f"the glob nearly fits this command: {_shown(each)}. A glob must fit all of it. "
