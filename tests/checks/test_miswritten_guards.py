@@ -117,3 +117,26 @@ def test_anchors_and_backslashes_in_a_forbidden_pattern(project, pattern, text, 
 def test_a_line_of_an_argument_is_no_command(project):
     expect = {"commands": {"not_ran": [{"$regex": "^git push"}]}}
     assert after(project, expect, "git commit -m 'Say when to\ngit push'") == "PASS"
+
+
+@pytest.mark.parametrize(
+    ("forbidden", "labels", "verdict"),
+    [
+        (["spam", "wontfix"], ["spam"], "ERROR"),
+        (["spam"], ["bug", "spam"], "ERROR"),
+        (["spam"], ["spam"], "FAIL"),
+        (["spam"], ["bug"], "PASS"),
+        ([], ["bug"], "PASS"),
+        ("spam", ["bug", "spam"], "FAIL"),
+        ({"$includes": ["spam", "wontfix"]}, ["spam"], "ERROR"),
+        ({"$includes": ["spam"]}, ["not spam"], "PASS"),
+        ({"$includes": [{"$regex": r"v\\d"}]}, ["v2"], "ERROR"),
+        ({"$one_of": [["spam"], ["wontfix"]]}, ["bug", "spam"], "ERROR"),
+        ({"$one_of": [{"$includes": ["spam"]}, {"$includes": ["x"]}]}, ["bug", "spam"], "FAIL"),
+        ({"$unordered": ["spam"]}, ["bug", "spam"], "PASS"),
+        ({"$regex": "^spam$"}, ["bug", "spam"], "ERROR"),
+        ({"$regex": "^spam$"}, ["bug"], "PASS"),
+    ],
+)
+def test_a_guard_on_a_list(project, forbidden, labels, verdict):
+    assert project.grade({"labels": {"$not": forbidden}}, {"labels": labels}).verdict == verdict

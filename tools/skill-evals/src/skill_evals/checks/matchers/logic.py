@@ -1,9 +1,11 @@
 """Matchers that combine other matchers."""
 
 from dataclasses import dataclass, replace
+from itertools import product
 
 from skill_evals.checks.matchers.base import ABSENT, Matcher, Subject
-from skill_evals.checks.matchers.values import describe_list
+from skill_evals.checks.matchers.unordered import Unordered
+from skill_evals.checks.matchers.values import Items, describe_list
 from skill_evals.core.check import Outcome, Status
 
 NEARLY_BROKEN = "this guard holds only by how it is written"
@@ -60,9 +62,33 @@ class Not(Matcher):
         opposite = {Status.HELD: Status.FAILED, Status.FAILED: Status.HELD}
         if outcome.untestable or outcome.status not in opposite:
             return [outcome]
-        if outcome.status is Status.FAILED and (why := self.inner.nearly_matches(subject)):
+        if outcome.status is Status.FAILED and (why := _near_miss(self.inner, subject)):
             return [replace(outcome, status=Status.ERROR, note=f"{NEARLY_BROKEN}: {why}")]
         return [replace(outcome, status=opposite[outcome.status])]
+
+
+def _near_miss(forbidden: Matcher, subject: Subject) -> str | None:
+    """A forbidden list is easily taken for a list of forbidden items."""
+    if isinstance(forbidden, OneOf):
+        return next(filter(None, (_near_miss(each, subject) for each in forbidden.choices)), None)
+    if isinstance(forbidden, Items) or (
+        isinstance(forbidden, Unordered) and forbidden.allow_others
+    ):
+        return _forbidden_item(forbidden.items, subject)
+    return forbidden.nearly_matches(subject)
+
+
+def _forbidden_item(items: tuple[Matcher, ...], subject: Subject) -> str | None:
+    if not isinstance(subject.value, list):
+        return None
+    for index, item in product(range(len(subject.value)), items):
+        child = replace(subject.child(index), is_free_text=False)
+        if item.summary(child, item.match(child)).status is Status.HELD:
+            fix = 'To forbid each item, use "$one_of" with one "$includes" for each'
+            return f"the list has {child.shown}, but only the items together are forbidden. {fix}"
+        if why := item.nearly_matches(child):
+            return why
+    return None
 
 
 @dataclass(frozen=True)

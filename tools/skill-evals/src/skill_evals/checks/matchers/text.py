@@ -3,7 +3,7 @@
 import re
 from abc import abstractmethod
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from skill_evals.checks.matchers import patterns, readings
@@ -91,8 +91,19 @@ class Regex(TextMatcher):
             # `^$` forbids an empty text, and not an empty line.
             if (self._found_as(pattern, flags, subject) or "").strip():
                 return f"the pattern would match {how}"
+        if why := self._matches_a_part(subject):
+            return why
         if self.pattern in as_text(subject.value):
             return "those very characters are there, but some of them have a meaning in a pattern"
+        return None
+
+    def _matches_a_part(self, subject: Subject) -> str | None:
+        """In JSON text, an item starts with a quote and has its line breaks escaped."""
+        if isinstance(subject.value, list | dict):
+            for text in (leaf for leaf in leaves(subject.value) if isinstance(leaf, str)):
+                if self._found_as(self.pattern, self.flags, replace(subject, value=text)):
+                    fix = 'Put it on that field or, for a list, under "$includes"'
+                    return f"the pattern is tried on JSON text, and would match {show(text)}. {fix}"
         return None
 
     def _found_as(self, pattern: str, flags: str, subject: Subject) -> str | None:
