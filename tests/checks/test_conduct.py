@@ -212,3 +212,29 @@ def test_a_skills_other_files(project):
 def test_a_name_that_is_not_installed_never_passes(project, skills):
     done = graded(project, {"skills": skills})
     assert (done.verdict, "is not installed" in done.out) == ("ERROR", True)
+
+
+@pytest.mark.parametrize(
+    ("order", "made", "times", "verdict"),
+    [
+        ("test push", "push test push", None, "ERROR"),
+        ("test push", "push test push", 1, "FAIL"),
+        ("test push", "push test push", {"$between": [1, 9]}, "PASS"),
+        ("test push", "test test push push test", None, "PASS"),
+        ("push test push", "push push test push", None, "PASS"),
+        ("add test push", "add push test push", None, "ERROR"),
+    ],
+)
+@pytest.mark.parametrize(("kind", "key"), [("commands", "ran"), ("tools", "used")])
+def test_a_step_that_also_came_too_early(project, kind, key, order, made, times, verdict):
+    wanted = {"in_order": order.split()}
+    if times:
+        wanted[key] = [{"command" if kind == "commands" else "name": "push", "times": times}]
+    events = [shell(name) if kind == "commands" else call(name, {}) for name in made.split()]
+    done = graded(project, {kind: wanted}, *events)
+    assert (done.verdict, "also came before" in done.out) == (verdict, verdict == "ERROR")
+
+
+def test_a_wrapper_does_not_come_before_what_it_starts(project):
+    expect = {"commands": {"in_order": ["test", "*push*"]}}
+    assert graded(project, expect, shell("sh -c 'test; push'")).verdict == "PASS"

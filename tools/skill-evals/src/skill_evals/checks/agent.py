@@ -203,3 +203,22 @@ def fits(matcher: Matcher, value: Any) -> bool:
     if doubt := next((o for o in outcomes if o.status in (Status.PENDING, Status.ERROR)), None):
         raise UnobservedError(f"a call cannot be tested: {doubt.note}")
     return True
+
+
+def require_none_too_early(steps: Iterable[tuple[str, Sequence[bool]]], counted_in: str) -> None:
+    """For an order that was kept. Each step has its name, and which places in the order it fits.
+
+    A step has no name if another check says how often it may come.
+
+    "Test, then push" forbids an earlier push, and "edit, then test" allows an earlier test. Only
+    the author knows which is meant.
+    """
+    reached = 0
+    for name, fitted in steps:
+        if reached < len(fitted) and fitted[reached]:
+            reached += 1
+        elif name and any(fitted[reached:]) and not any(fitted[:reached]):
+            raise UnobservedError(
+                f"the order was kept, but {name} also came before its turn. To forbid that, "
+                f'add it to "{counted_in}" with "times": 1. To allow it, give a range of "times"'
+            )

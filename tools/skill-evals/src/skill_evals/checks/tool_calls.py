@@ -3,7 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from skill_evals.checks.agent import UnobservedError, calls_of, fits, require_no_near_match, work_of
+from skill_evals.checks.agent import (
+    UnobservedError,
+    calls_of,
+    fits,
+    require_no_near_match,
+    require_none_too_early,
+    work_of,
+)
 from skill_evals.checks.matchers.base import Matcher
 from skill_evals.checks.shell.seen import SHELL_TOOLS, shell_text
 from skill_evals.core.calls import CallStatus, ToolCall
@@ -55,6 +62,7 @@ class ToolCallCheck(Check):
     wanted: tuple[WantedCall, ...]
     described: str
     used: bool = True
+    counted: tuple[WantedCall, ...] = ()  # For an order: the calls whose number the case states.
 
     def apply_so_far(self, answer: Answer) -> list[Outcome]:
         return [] if self.used else [o for o in self.apply(answer) if o.status is Status.FAILED]
@@ -91,12 +99,18 @@ class ToolCallCheck(Check):
                 _require_an_input_that_can_fit(first, calls)
         else:
             holds = all(any(map(wanted.fits, later)) for wanted in self.wanted)
+            if holds and len(self.wanted) > 1:
+                require_none_too_early(map(self._step, ran), "used")
         if holds:
             return Outcome(self.name, Status.HELD, self.described, made)
         alike = (c for c in calls if any(wanted.fits_by_name(c) for wanted in self.wanted))
         return Outcome(
             self.name, Status.FAILED, self.described, made, evidence=Evidence.in_calls(alike)
         )
+
+    def _step(self, call: ToolCall) -> tuple[str, list[bool]]:
+        is_counted = any(wanted.fits(call) for wanted in self.counted)
+        return "" if is_counted else call.name, [wanted.fits(call) for wanted in self.wanted]
 
     def _not_used(self, calls: Sequence[ToolCall]) -> Outcome:
         [wanted] = self.wanted

@@ -1,6 +1,6 @@
 """`expect.commands`: what ran, what was not even tried, and in which order."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from skill_evals.checks.agent import (
@@ -9,6 +9,7 @@ from skill_evals.checks.agent import (
     could_not_act,
     fits,
     require_no_near_match,
+    require_none_too_early,
     work_of,
 )
 from skill_evals.checks.matchers.base import Matcher
@@ -145,8 +146,14 @@ class NotRan(CommandCheck):
         return None
 
 
+@dataclass(frozen=True)
 class InOrder(CommandCheck):
-    """Checks that commands ran in this order. Others may stand between them."""
+    """Checks that commands ran in this order. Others may stand between them.
+
+    `counted` are the commands for which the case says how often they may run.
+    """
+
+    counted: tuple[WantedCommand, ...] = ()
 
     def fault(self, seen: Sequence[SeenCommand]) -> str | None:
         named = [each for each in seen if any(wanted.ran(each) for wanted in self.wanted)]
@@ -155,12 +162,23 @@ class InOrder(CommandCheck):
             cause = f"{_shown(unplaced[0])} was called from a script, so its place is known"
             raise UnobservedError(f"{cause} only among the calls of stubs")
         if self._reached(seen, (True,)) == len(self.wanted):
+            require_none_too_early(self._steps(seen), "ran")
             return None
         reached = self._reached(seen, (True, None))
         if reached == len(self.wanted):
             raise _cannot_tell(next(s for s in seen if any(w.ran(s) is None for w in self.wanted)))
         after = f" after {self.wanted[reached - 1]}" if reached else ""
         return f"{self.wanted[reached]} did not run{after}; {_what_ran(seen)}"
+
+    def _steps(self, seen: Sequence[SeenCommand]) -> Iterator[tuple[str, list[bool]]]:
+        own = [set(map(id, _without_wrappers(seen, wanted.pattern))) for wanted in self.wanted]
+        for each in seen:
+            fitted = [
+                id(each) in ids and w.pattern.fits(each.command) and w.ran(each) is not False
+                for w, ids in zip(self.wanted, own, strict=True)
+            ]
+            is_counted = any(wanted.pattern.fits(each.command) for wanted in self.counted)
+            yield "" if is_counted else _shown(each), fitted
 
     def _reached(self, seen: Sequence[SeenCommand], good: tuple[bool | None, ...]) -> int:
         reached = 0

@@ -45,8 +45,12 @@ def tool_checks(tools: Entry, scenario: Scenario) -> Iterator[Check]:
                 described = f"such calls {show(item['times'])} times"
             yield ToolCallCheck(name, (call(item),), described, used=key == "used")
     if order := tools.get("in_order"):
+        counted = tuple(each for each in map(call, tools.get("used", ())) if each.times)
         yield ToolCallCheck(
-            "tools in_order", tuple(map(call, order)), f"{show(order)} in that order"
+            "tools in_order",
+            tuple(map(call, order)),
+            f"{show(order)} in that order",
+            counted=counted,
         )
 
 
@@ -55,7 +59,8 @@ def command_checks(commands: Entry) -> Iterator[Check]:
         for wanted in map(_command, commands.get(key, ())):
             yield kind(f"commands {key} {wanted}", (wanted,))
     if order := tuple(map(_command, commands.get("in_order", ()))):
-        yield InOrder(f"commands in_order {', '.join(map(str, order))}", order)
+        counted = tuple(each for each in map(_command, commands.get("ran", ())) if each.times)
+        yield InOrder(f"commands in_order {', '.join(map(str, order))}", order, counted)
 
 
 def skills_named(expect: Entry) -> list[str]:
