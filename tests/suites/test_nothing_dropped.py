@@ -263,3 +263,26 @@ def test_a_routing_case_that_wants_no_skill_forbids_all_that_its_file_expects(pr
     cases = [{"id": s, "query": "Hm?", "expected_skill": s} for s in ("triage", "other", "none")]
     project.write("skills/triage/evals/routing.json", {"test_cases": cases})
     assert run("skills", "-k", "none", "--cli", """echo '{"skill": "other"}'""").verdict == "FAIL"
+
+
+@pytest.mark.parametrize(
+    ("metadata", "named"),
+    [
+        ({"assertions": ["Says goodbye."]}, "metadata.assertions"),
+        ({"grading": {"mustNot": ["Says hello."]}}, "metadata.grading.mustNot"),
+        ({"should_trigger": False}, "metadata.should_trigger"),
+        ({"file": "a.py", "verified": True, "expected_minutes": 3, "_assertions": ["x"]}, None),
+        ({"_old": {"assertions": ["x"]}}, None),
+    ],
+)
+def test_a_check_under_metadata(project, metadata, named):
+    tasks(project, HELLO | {"metadata": metadata})
+    done = run(*RUN)
+    assert done.verdict == ("ERROR" if named else "PASS")
+    assert (f'"{named}" looks like a check' in done.err) == bool(named)
+
+
+def test_a_check_in_a_cases_meta_file_is_named(project):
+    project.case(expected_output={"class": "QUESTION"})
+    done = run("evals", "--model", project.replies({"class": "BUG"}))
+    assert '"expected_output" checks nothing here' in done.err
