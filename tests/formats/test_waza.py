@@ -253,3 +253,18 @@ def test_a_column_that_looks_like_a_check_is_named(repo):
     suite(repo, {}, tasks_from="rows.csv")
     said = run(".").err
     assert ('"expected_output" looks like a check' in said, "topic" in said) == (True, False)
+
+
+@pytest.mark.parametrize("files", [["a.py"], ["a.py", {"path": "b.py", "content": "b"}]])
+def test_files_in_the_context_may_be_plain_paths(repo, judging, files):
+    repo.write("evals/fixtures/a.py", "two\n")
+    suite(repo, grades("text", contains=["a.py"]), "a", inputs={"context": {"files": files}})
+    judging.script = {"Do a": [Shell("echo *"), lambda asked: asked.results[0]]}
+    assert run(".", *AGENT).verdict == "PASS"
+
+
+@pytest.mark.parametrize(("files", "said"), [(["gone.py"], "is not in"), ("a.py", "be a list")])
+def test_files_in_the_context_that_cannot_be_given(repo, files, said):
+    suite(repo, grades("text", contains=["x"]), "a", inputs={"context": {"files": files}})
+    done = run(".")
+    assert (done.code, said in done.err) == (2, True)

@@ -154,9 +154,7 @@ def _add_files(draft: Draft, task: Keys, config: Keys) -> None:
     context.ignore(*context.values)  # The rest of it only describes the task.
     if fixture := context.text("fixture", ""):
         draft.copy(context, "fixture", draft.find(context, "fixture", fixture, folder), ".")
-    listed = context.data("files")
-    in_the_context = isinstance(listed, list) and all(isinstance(each, dict) for each in listed)
-    files = context.parts("files") if in_the_context else []
+    files = context.parts("files", or_text="path")
     for file in (*files, *inputs.parts("files", or_text="path")):
         if "content" in file:
             draft.write(file, "path", file.text("content", ""))
