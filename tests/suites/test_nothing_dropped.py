@@ -286,3 +286,11 @@ def test_a_check_in_a_cases_meta_file_is_named(project):
     project.case(expected_output={"class": "QUESTION"})
     done = run("evals", "--model", project.replies({"class": "BUG"}))
     assert '"expected_output" checks nothing here' in done.err
+
+
+def test_a_trigger_set_may_have_only_expected_skill(project):
+    queries = [{"query": "Go.", "expected_skill": name} for name in ("triage", "none", None)]
+    tasks(project, HELLO)
+    project.write("skills/triage/evals/triggers.json", queries)
+    done = run("skills", "--cli", """echo '{"skill": "triage", "says": "Hello"}'""")
+    assert done.verdicts == ["PASS", "PASS", "FAIL", "FAIL"]

@@ -10,7 +10,7 @@ TASKS = "evals.json"
 
 def _is_a_trigger_set(path: Path) -> bool:
     named_so = path.suffix == ".json" and "trigger" in path.name.lower()
-    return named_so and mentions(path, rb"should_(?:not_)?trigger")
+    return named_so and mentions(path, rb'should_(?:not_)?trigger|"expected_skill"\s*:')
 
 
 def _may_be_about_tests(path: Path) -> bool:
