@@ -294,3 +294,12 @@ def test_a_trigger_set_may_have_only_expected_skill(project):
     project.write("skills/triage/evals/triggers.json", queries)
     done = run("skills", "--cli", """echo '{"skill": "triage", "says": "Hello"}'""")
     assert done.verdicts == ["PASS", "PASS", "FAIL", "FAIL"]
+
+
+def test_a_file_that_is_not_read_fails_a_run_only_if_it_was_all_that_was_asked_for(project):
+    other = project.write("skills/triage/evals/promptfooconfig.yaml", "prompts: [a]\n")
+    assert run(*RUN).code == 2
+    tasks(project, HELLO)
+    done = run(*RUN)
+    assert (done.code, "Not read, and so not tested" in done.out) == (0, True)
+    assert run(other, *RUN).code == 2
