@@ -276,4 +276,7 @@ def test_a_guard_on_a_call_is_not_saved_by_a_line_break(kit, judging):
 def test_a_miswritten_pattern_that_must_be_found_no_times(kit, judging):
     write_case(kit, "one", regex("^TODO", match="count:0"))
     judging.script = {"Do one": [load("notes"), "Done.\nTODO: test"]}
-    assert run(".", *AGENT).verdict == "ERROR"
+    done = run(".", *AGENT)
+    assert (done.verdict, "write (?<![^]) for ^" in done.out) == ("ERROR", True)
+    write_case(kit, "one", regex("(?<![^])TODO", match="count:0"))
+    assert run(".", *AGENT).verdict == "PASS"

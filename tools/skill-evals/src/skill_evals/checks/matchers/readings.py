@@ -3,16 +3,21 @@
 import re
 from collections.abc import Iterator
 
+from skill_evals.checks.matchers.dialects import Dialect
+
 _FENCE = re.compile(r"(`{3,}|~{3,})\w*\n(.+)\n\1", re.DOTALL)
 _QUOTES = re.compile(r"""(["'`])(.+)\1""", re.DOTALL)
 _SLASHES = re.compile(r"/(.+)/([gimsu]*)", re.DOTALL)
 _DOUBLED_ESCAPE = re.compile(r"\\\\[dDsSwWb.()\[{*+?$|]")
 _MEANT_BACKSLASH = re.compile(r"\[\^?\\\\\]")
 _HALVED = r"with single backslashes. Write half as many or, for a real backslash, [\\]"
-_BY_LINE = (
-    "if ^ and $ stood for each line. For that, add the flag m, as in (?m). "
-    r"For the whole text, write \A or \Z"
-)
+_BY_LINE = "if ^ and $ stood for each line. For that, add {}. For the whole text, write {}"
+_ANCHOR_FIXES = {
+    Dialect.PYTHON: ("(?m)", r"\A or \Z"),
+    Dialect.JAVASCRIPT: ("the flag m", "(?<![^]) for ^ or (?![^]) for $"),
+    Dialect.GO: ("(?m)", r"\A or \z"),
+    Dialect.DOTNET: ("(?m)", r"\A or \z"),
+}
 
 
 def looks_like_a_pattern(phrase: str) -> bool:
@@ -48,12 +53,12 @@ def of_a_pattern(pattern: str, flags: str) -> Iterator[tuple[str, str, str]]:
             yield line.strip(), flags, "if each of its lines were a pattern"
 
 
-def by_line(pattern: str, flags: str) -> Iterator[tuple[str, str, str]]:
+def by_line(pattern: str, flags: str, dialect: Dialect) -> Iterator[tuple[str, str, str]]:
     """The pattern and its other readings, with `^` and `$` at each line."""
     for reading, its_flags, _ in [(pattern, flags, ""), *of_a_pattern(pattern, flags)]:
         # `^(?!Done)` is about the whole text, and nearly any later line would fit it.
         if "m" not in its_flags and re.search(r"[$^]", reading) and "(?!" not in reading:
-            yield reading, its_flags + "m", _BY_LINE
+            yield reading, its_flags + "m", _BY_LINE.format(*_ANCHOR_FIXES[dialect])
 
 
 def _is_escaped_twice(pattern: str) -> bool:

@@ -87,7 +87,7 @@ class Regex(TextMatcher):
         for pattern, flags, how in readings.of_a_pattern(self.pattern, self.flags):
             if self._found_as(pattern, flags, subject) is not None:
                 return f"the pattern would match {how}"
-        for pattern, flags, how in readings.by_line(self.pattern, self.flags):
+        for pattern, flags, how in readings.by_line(self.pattern, self.flags, self.dialect):
             # `^$` forbids an empty text, and not an empty line.
             if (self._found_as(pattern, flags, subject) or "").strip():
                 return f"the pattern would match {how}"
