@@ -42,16 +42,17 @@ def resumed(
         note(f"Resuming an earlier run of this log, which started at {run.header.started}.")
     remaining, checked_again = [], 0
     for planned in trials:
-        if (trial := run.trial(planned.key)).grade.verdict is Verdict.ERROR:
-            remaining.append(
-                replace(planned, reply=None if trial.reply and trial.reply.failure else trial.reply)
-            )
-            trial.graded = None
-        elif reads_outside_its_workspace(planned.case):
-            reply = trial.reply if planned.case.input.calls_a_model else None
-            remaining.append(replace(planned, reply=reply))
-            trial.graded = None
+        trial = run.trial(planned.key)
+        may_be_stale = reads_outside_its_workspace(planned.case)
+        if trial.grade.verdict is not Verdict.ERROR:
+            if not may_be_stale:
+                continue
             checked_again += 1
+        reply = None if trial.reply and trial.reply.failure else trial.reply
+        if may_be_stale and not planned.case.input.calls_a_model:
+            reply = None  # A script's reply is its own output.
+        remaining.append(replace(planned, reply=reply))
+        trial.graded = None
     if checked_again:
         results = count(checked_again, "result")
         note(f"Running the scripts and checkers of {results} again, as their files may differ.")
