@@ -334,3 +334,13 @@ def test_a_command_that_finds_its_script_from_elsewhere(project, script, is_sele
     project.commit()
     project.write("tools/check.sh", "false")
     assert bool(selected(*SKILLS)) == is_selected
+
+
+def test_a_model_that_finds_its_script_after_cd(branch):
+    branch.write("tools/a.txt", "")
+    branch.write("lib/model.sh", """echo '{"class": "BUG"}'""")
+    branch.commit()
+    flags = ("evals", "--changed=HEAD", "--cli", "sh -c 'cd tools && sh ../lib/model.sh'")
+    assert selected(*flags) == {}
+    branch.edit("lib/model.sh", "echo", "echo ")
+    assert len(selected(*flags)) == 4

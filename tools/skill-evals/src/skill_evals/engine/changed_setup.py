@@ -115,6 +115,8 @@ def _paths_in(command: str) -> Iterator[str]:
         if previous == "-m":
             package = word.partition(".")[0]
             yield from (package, f"{package}.py", f"src/{package}")
+        if previous in ("cd", "pushd"):
+            yield from (f"{word.rstrip(';')}/{each.strip(';')}" for each in words)
         if len(word.split()) > 1:
             with suppress(SkillEvalError):  # It may be prose, with a lone quote.
                 yield from _paths_in(word)
