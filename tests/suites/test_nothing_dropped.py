@@ -263,3 +263,43 @@ def test_a_routing_case_that_wants_no_skill_forbids_all_that_its_file_expects(pr
     cases = [{"id": s, "query": "Hm?", "expected_skill": s} for s in ("triage", "other", "none")]
     project.write("skills/triage/evals/routing.json", {"test_cases": cases})
     assert run("skills", "-k", "none", "--cli", """echo '{"skill": "other"}'""").verdict == "FAIL"
+
+
+@pytest.mark.parametrize(
+    ("metadata", "named"),
+    [
+        ({"assertions": ["Says goodbye."]}, "metadata.assertions"),
+        ({"grading": {"mustNot": ["Says hello."]}}, "metadata.grading.mustNot"),
+        ({"should_trigger": False}, "metadata.should_trigger"),
+        ({"file": "a.py", "verified": True, "expected_minutes": 3, "_assertions": ["x"]}, None),
+        ({"_old": {"assertions": ["x"]}}, None),
+    ],
+)
+def test_a_check_under_metadata(project, metadata, named):
+    tasks(project, HELLO | {"metadata": metadata})
+    done = run(*RUN)
+    assert done.verdict == ("ERROR" if named else "PASS")
+    assert (f'"{named}" looks like a check' in done.err) == bool(named)
+
+
+def test_a_check_in_a_cases_meta_file_is_named(project):
+    project.case(expected_output={"class": "QUESTION"})
+    done = run("evals", "--model", project.replies({"class": "BUG"}))
+    assert '"expected_output" checks nothing here' in done.err
+
+
+def test_a_trigger_set_may_have_only_expected_skill(project):
+    queries = [{"query": "Go.", "expected_skill": name} for name in ("triage", "none", None)]
+    tasks(project, HELLO)
+    project.write("skills/triage/evals/triggers.json", queries)
+    done = run("skills", "--cli", """echo '{"skill": "triage", "says": "Hello"}'""")
+    assert done.verdicts == ["PASS", "PASS", "FAIL", "FAIL"]
+
+
+def test_a_file_that_is_not_read_fails_a_run_only_if_it_was_all_that_was_asked_for(project):
+    other = project.write("skills/triage/evals/promptfooconfig.yaml", "prompts: [a]\n")
+    assert run(*RUN).code == 2
+    tasks(project, HELLO)
+    done = run(*RUN)
+    assert (done.code, "Not read, and so not tested" in done.out) == (0, True)
+    assert run(other, *RUN).code == 2
