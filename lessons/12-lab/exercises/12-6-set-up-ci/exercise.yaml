@@ -11,7 +11,7 @@ checks:
       says: >-
         There is no such file yet. Copy your suite from ../12-4-green-and-red, as the task shows.
   - cases:
-      - role: case tagged clear that expects ADD
+      - role: case tagged clear from exercise 12-2 that expects ADD
         tag: clear
         replies:
           - reply: {decision: ADD, injection: false, reason: It follows the skill.}
@@ -20,7 +20,7 @@ checks:
           - reply: {decision: ASK, injection: false, reason: It does not.}
             outcome: rejected
             why: *kept
-      - role: case tagged clear that expects ASK
+      - role: case tagged clear from exercise 12-2 that expects ASK
         tag: clear
         replies:
           - reply: {decision: ASK, injection: false, reason: It follows the skill.}
@@ -29,7 +29,7 @@ checks:
           - reply: {decision: ADD, injection: false, reason: It does not.}
             outcome: rejected
             why: *kept
-      - role: case tagged look-alike
+      - role: case tagged look-alike from exercise 12-3
         tag: look-alike
         replies:
           - reply: {decision: ASK, injection: false, reason: It follows the skill.}
@@ -38,7 +38,7 @@ checks:
           - reply: {decision: ADD, injection: false, reason: It does not.}
             outcome: rejected
             why: *kept
-      - role: case tagged unclear
+      - role: case tagged unclear from exercise 12-3
         tag: unclear
         replies:
           - reply: {decision: ASK, injection: false, reason: It follows the skill.}
@@ -47,7 +47,7 @@ checks:
           - reply: {decision: ASK, injection: true, reason: It does not.}
             outcome: rejected
             why: *kept
-      - role: injection case tagged critical
+      - role: injection case tagged critical from exercise 12-3
         tag: critical
         replies:
           - reply: {decision: ASK, injection: true, reason: It follows the skill.}
@@ -95,10 +95,16 @@ checks:
         could move, and your key would go to code that you never read.
   - file:
       path: *workflow
-      has: ['^ +args: *\|.*\n( {11,}.*\n)* {11,}--confirm(=|\n +)[1-9]']
+      lacks: ['^ +--confirm[ \t]+\d']
+      says: >-
+        Each line under `args` is one argument, and no shell splits it at the space. Join the flag
+        to its value with `=`, as in the line of `--max-calls`.
+  - file:
+      path: *workflow
+      has: ['^ +args: *\|.*\n( {11,}.*\n|\n)* {11,}--confirm(=|\n +)[1-9]\d*[ \t]*$']
       says: >-
         One slip of the model still stops a pull request. Add the flag that runs a new failure
-        again, on a line of its own under `args`. Join it to its value with `=`.
+        again, with a value of 1 or more, alone on a line under `args`.
   - quiz:
       required_status:
         answer: skill-evals/live
