@@ -16,7 +16,7 @@ checks:
         body.
   - file:
       path: *skill
-      has: ['^description:(?:.|\n[ \t])*\b(check|draft|repl|answer|respon|review|vet|verif|validat|accept|assess|evaluat|handl|triag)']
+      has: ['^description:(?:.|\n[ \t])*\b(?<!bug-)(check|draft|repl|answer|respon|review|vet|verif|validat|accept|assess|evaluat|handl|triag)']
       says: >-
         Say what the skill does. The body has two verbs for it.
   - file:
@@ -52,4 +52,6 @@ hints:
   - Each of the body's three paragraphs gives you one part of the description.
   - 'Use three sentences: "Checks ... Use when ... Not for ...".'
   - The request is for a harbour that is missing. Wrong times for one that we have are not for this skill.
-solved: Your description has the three parts. Only a run on a live model can show that it fires.
+solved: >-
+  Your description is of the right length, and has a word that we look for in each of the three
+  parts. Only a run on a live model can show that it fires.

@@ -4,7 +4,8 @@ implicit: 2
 # On how many queries is the verdict different from the lesson's run of better.txt? (a number)
 changed: 0
 
-# Does that comparison show how the two descriptions would do on other queries? (yes or no)
+# Does that comparison show that the two descriptions would do equally well on other queries?
+# (yes or no)
 equal: no
 
 # Suppose that you add 24 queries like the one on lunch, and none fires. What is the
