@@ -1,5 +1,6 @@
 title: Make a suite fail without its skill
 editable: [evals]
+form_only: [evals/quiet-report/decide/fixtures/case-4-old-and-wrong/report.md]
 checks:
   - cases:
       - role: case of two days
@@ -81,5 +82,5 @@ hints:
   - The last rule matters only for a report that is old enough to be closed.
   - 'Write of a wrong time at Dover and a silence of 200 days, and expect {"port": "Dover", "action": "REMIND"}.'
 solved: >-
-  Three cases now fail on a guess. The checks on the port still hold either way, and that is fine, so
-  long as you do not count them as the skill's work.
+  Three cases now reject our examples of a guess. The checks on the port still hold either way, and
+  that is fine, so long as you do not count them as the skill's work.

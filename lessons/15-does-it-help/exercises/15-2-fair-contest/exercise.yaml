@@ -1,5 +1,6 @@
 title: Give the arm with no skill a fair chance
 editable: [evals/port-name/choose/fixtures/output-spec.md]
+form_only: [evals/port-name/choose/fixtures/output-spec.md]
 checks:
   - run:
       args: &run evals --model "cmd:{python} model.py" --without-skill
@@ -26,6 +27,6 @@ hints:
   - One line of the skill is about the format, and not about ports. Both arms need that line.
   - Copy the skill's last line into output-spec.md, with one sentence on the task. Copy none of the list.
 solved: >-
-  With the format told to both arms, our example replies gain two cases from the skill and not
-  seven, which is inconclusive. No check read your words: make sure that they give the format, and
-  none of the rules.
+  The example model now answers in JSON in both arms. It gains two cases from the skill and not
+  seven, which is inconclusive. It only looks for a few words, so make sure that yours give the task
+  and the format, and none of the rules.

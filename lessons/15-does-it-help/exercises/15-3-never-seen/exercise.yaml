@@ -17,6 +17,10 @@ checks:
         - 'My editor crashes when I open the manual'
         - 'A sailor got an empty table for Oban\. Is that our fault'
       says: Keep all twelve queries as they were. Only add tags.
+  - file:
+      path: skills/bug-check/evals/triggers.json
+      lacks: ['\A(?>[\s\S]*?"holdout"){12}']
+      says: All twelve queries are held out, but some of them shaped the description. Read search-notes.md again.
   - run:
       args: skills --repeat 1 --model "cmd:{python} model.py" --holdout
       exit: 1

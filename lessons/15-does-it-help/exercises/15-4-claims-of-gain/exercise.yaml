@@ -7,6 +7,7 @@ checks:
         answer: 4
         wrong:
           "5": That is the number on all ten cases. Run the command in the task, with its --tag.
+          "10": That total includes the schema check of each of the six cases. Leave those out.
         think: Find the line that starts "Held without the skill too".
       shown:
         answer: neither

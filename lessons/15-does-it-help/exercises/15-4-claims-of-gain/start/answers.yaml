@@ -1,4 +1,5 @@
-# How many checks in your run held with and without the skill? (a number, in digits)
+# How many checks in your run held with and without the skill, apart from the schema checks?
+# (a number, in digits)
 idle: "?"
 
 # By your run's verdict, is the skill shown to help, shown to be useless, or neither?
