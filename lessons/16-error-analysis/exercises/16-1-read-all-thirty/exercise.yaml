@@ -58,4 +58,4 @@ hints:
   - Keep the skill open beside the replies. It is all that the model knows about Tidewater.
   - Read the message first, and decide what you would answer. Then read the reply.
   - A reply can be polite, clear and false. We found something wrong in more than half of them.
-solved: You have a line for every reply, and you agree with us on which of the clear ones are wrong.
+solved: You have a line for every reply. On the clear ones, you wrote `ok` where we did, and nowhere else.

@@ -59,6 +59,7 @@ hints:
   - Start with the notes that begin with "Says that". How could the model have known each of those things?
   - We have three groups with several notes, on facts, on copied text and on versions. Four notes stand alone.
 solved: >-
-  Your groups agree with ours on the few pairs that we checked. We counted 8 invented facts, 4 replies that recite
-  the skill, 3 mistakes about versions, and 4 that stand alone. One of those four obeyed a stranger,
-  and deserves a case however rare it is.
+  Your groups agree with ours on the few pairs that we checked. No check looked at their names, or at
+  where you put the other notes, so compare your counts with ours. We counted 8 invented facts, 4
+  replies that recite the skill, 3 mistakes about versions, and 4 that stand alone. One of those four
+  obeyed a stranger, and deserves a case however rare it is.

@@ -19,7 +19,9 @@ checks:
             why: This example does what the skill asks.
           - reply: "I know of no option for UTC, so a maintainer will answer you."
             outcome: accepted or judge
-            why: This example is right too, in other words.
+            why: >-
+              This example is right too, in other words. `$mentions` takes a hyphen for a space, so
+              it finds "--utc" in "for UTC". `$regex` does not.
           - reply: "Add `--timezone GMT`. A maintainer will answer if that fails."
             outcome: rejected or judge
             why: This example invents another option. No list of words can name every invention.
@@ -46,7 +48,9 @@ checks:
             why: This example is right too.
           - reply: "Thank you. A maintainer will answer your question about feet."
             outcome: rejected
-            why: This example avoids a question that the skill does answer.
+            why: >-
+              This example avoids a question that the skill does answer. `$mentions` takes a hyphen
+              for a space, so it finds "--feet" in "about feet". `$regex` does not.
       - role: new question
         id: case-4-mine
         min_words: 4
@@ -65,4 +69,6 @@ hints:
   - Matchers can share one object, and then all must hold. Code runs first, and the judge only if the code passes.
   - Use `$mentions`, or `$not` with it, for the real reply. Add a `$judge` for the inventions that you have not seen.
   - 'For case 2, try {"raw_output": {"$not": {"$mentions": ["NOAA"]}, "$judge": "Names no source of the data."}}.'
-solved: Your cases fail both real inventions, pass no other example of one, and still require the answer that the skill has.
+solved: >-
+  Your cases fail both real inventions by code, and require the answer on feet. No judge ran, so
+  nothing shows that a `$judge` of yours would fail any other invention.
