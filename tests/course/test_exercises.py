@@ -1,5 +1,6 @@
 """Every exercise: the starter fails as intended, solutions pass, and cheap ways out do not."""
 
+import fnmatch
 import json
 import os
 import re
@@ -44,6 +45,17 @@ def test_the_starter_fails_for_the_intended_reason(exercise, fault):
     assert exercise.spec["starter_says"] in (fault(exercise.starter) or "it is solved")
     assert exercise.when_solved.count("  | ") >= len(exercise.spec.get("form_only", ()))
     assert exercise.starter["README.md"].startswith("# ")
+
+
+def test_a_case_that_the_task_grades_is_there(exercise):
+    paths = re.findall(r"skill-eval grade ([\w*/-]+)", exercise.starter["README.md"])
+    assert [path for path in paths if not fnmatch.filter(exercise.solution(), f"{path}/*")] == []
+
+
+def test_what_we_wrote_has_no_line_of_the_starter(exercise):
+    shown = re.findall(r"^  \| (.*?),?$", exercise.when_solved, re.MULTILINE)
+    given = "\n".join(exercise.starter.get(name, "") for name in exercise.spec.get("form_only", ()))
+    assert [line for line in shown if len(line.split()) > 3 and line in given.splitlines()] == []
 
 
 def test_solutions_pass_however_they_are_saved(exercise, fault):

@@ -68,12 +68,16 @@ class Exercise:
                 f"Only the form of your {names} was checked, and not what it means. "
                 "Compare yours with what we wrote:"
             )
-            said += filter(None, map(self._added_to, prose))
+            for name in prose:
+                heading = f"{'/'.join(name.split('/')[-2:])}:\n" if len(prose) > 1 else ""
+                if added := self._added_to(name):
+                    said.append(heading + added)
         return "\n\n".join(said)
 
     def _added_to(self, name: str) -> str:
-        before = set(self.starter.get(name, "").splitlines())
-        lines = (line for line in self.solution()[name].splitlines() if line not in before)
+        # The last item of a JSON list gains a comma when one is added, and is not new for that.
+        before = {line.rstrip(",") for line in self.starter.get(name, "").splitlines()}
+        lines = (x for x in self.solution()[name].splitlines() if x.rstrip(",") not in before)
         return "\n".join(f"  | {line}" for line in lines if line.strip())
 
 

@@ -112,7 +112,7 @@ def run(attempt: Attempt, wanted: dict[str, Any]) -> Iterator[str]:
     if done.returncode != wanted["exit"] or not _fits(printed, wanted):
         lines = [line for line in printed.splitlines() if not line.startswith(_NOTES)]
         quoted = "".join(f"\n  | {line}" for line in lines[-_LINES_QUOTED:])
-        yield f"{wanted['says']}\nThe command exited with {done.returncode}:{quoted}"
+        yield f"{wanted['says']}\nThe check's own run exited with {done.returncode}:{quoted}"
 
 
 def _expanded(attempt: Attempt, word: str) -> list[str]:
