@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from support.project import run
@@ -59,3 +61,64 @@ def test_logs_that_are_not_parts_of_one_run_are_refused(project, server):
 @pytest.mark.parametrize("shard", ["0/2", "3/2", "1", "a/b"])
 def test_a_shard_out_of_range_is_refused(project, shard):
     assert "write I/N" in run("evals", "--shard", shard).err
+
+
+def timed_baseline(project, seconds, name="base.jsonl"):
+    """A log of all the cases so far, in which each took the given time."""
+    run(*MODEL, "--out", name)
+    events = project.events(name)
+    for event in events:
+        if event["event"] == "reply":
+            event["reply"]["seconds"] = seconds[int(event["trial"]["case"].split("-")[-1]) - 1]
+    project.write(name, "".join(f"{json.dumps(event)}\n" for event in events))
+    return "--baseline", name
+
+
+def numbers(runs):
+    return [[int(case_id.split("-")[-1]) for case_id in each.ids] for each in runs]
+
+
+def test_a_baseline_balances_the_shards_by_time(project, server):
+    project.cases(6)
+    baseline = timed_baseline(project, [9, 1, 5, 1, 2, None])
+    project.case("case-7")  # It and case-6 count as the median, which is 2.
+    logs, runs = shards(2, *baseline)
+    assert numbers(runs) == [[1, 7], [2, 3, 4, 5, 6]]
+    assert all("balanced by the baseline's times" in each.err for each in runs)
+    assert run("report", *logs, *baseline).out == run(*MODEL, *baseline).out
+
+
+@pytest.mark.parametrize("seconds", [[0] * 5, [None] * 5, [1e9, 0, -3, 0.0004, 7]])
+@pytest.mark.parametrize("total", [2, 7])
+def test_each_case_is_in_one_shard_whatever_the_times(project, server, seconds, total):
+    project.cases(5)
+    logs, runs = shards(total, *timed_baseline(project, seconds))
+    assert sorted(n for own in numbers(runs) for n in own) == [1, 2, 3, 4, 5]
+    assert run("report", *logs).code == 0
+
+
+def test_shards_that_were_split_differently_do_not_merge(project, server):
+    project.cases(4)
+    run(*MODEL, "--shard=1/2", "--out=one", *timed_baseline(project, [9, 1, 1, 1]))
+    dealt = run(*MODEL, "--shard=2/2", "--out=two")
+    assert numbers([dealt]) == [[2, 4]]  # No case is in both, and case-3 is in neither.
+    result = run("report", "one", "two")
+    assert (result.code, "split differently" in result.err) == (2, True)
+
+
+def test_a_baseline_that_differs_from_shard_to_shard_balances_nothing(project, server):
+    project.cases(4)
+    timed_baseline(project, [9, 1, 1, 1])
+    logs, runs = shards(2, "--baseline=last")
+    assert numbers(runs) == [[1, 3], [2, 4]]
+    own = run(*MODEL, "--shard=1/2", "--baseline", logs[0])
+    assert (numbers([own]), "name a whole run's log" in own.err) == ([[1, 3]], True)
+
+
+@pytest.mark.parametrize(("was_balanced", "cases"), [(True, [2, 3, 4]), (False, [2, 4])])
+def test_a_resumed_shard_keeps_its_split(project, server, was_balanced, cases):
+    project.cases(4)
+    baseline = timed_baseline(project, [9, 1, 1, 1])
+    run(*MODEL, "--shard=2/2", "--out=log", "--max-calls=1", *(baseline if was_balanced else ()))
+    resumed = run(*MODEL, "--shard=2/2", "--resume=log", *baseline)
+    assert (resumed.code, numbers([resumed])) == (0, [cases])

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from skill_evals.core.caller import option
 from skill_evals.core.errors import InputError, display_path
 from skill_evals.core.formatting import listed
 from skill_evals.runlog.events import EndEvent, HeaderEvent
@@ -51,6 +52,11 @@ def _clashes(first: HeaderEvent, second: HeaderEvent) -> Iterator[str]:
             yield f"one is a shard of {first.shard.total}, and one of {second.shard.total}"
         if first.shard.suite_sha256 != second.shard.suite_sha256:
             yield "they are shards of different suites, or of one that was edited in between"
+        if first.shard.split_sha256 != second.shard.split_sha256:
+            yield (
+                "they were split differently, so a case may be in neither. "
+                f"Give every shard the same {option('baseline')}"
+            )
         if first.shard.index == second.shard.index:
             yield f"shard {first.shard.index}/{first.shard.total} is doubled"
     elif first.shard or second.shard:

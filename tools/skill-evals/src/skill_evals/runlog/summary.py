@@ -1,5 +1,6 @@
 """The counts and totals that every report starts from."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -121,6 +122,16 @@ def by_skill(results: Iterable[Result]) -> dict[str, list[Result]]:
     for result in results:
         skills.setdefault(result.case.skill_name, []).append(result)
     return skills
+
+
+def milliseconds_by_case(run: Run) -> dict[str, int]:
+    """How long each case's replies took, over all arms and repeats, where that was measured."""
+    times: Counter[str] = Counter()
+    for result in run.results():
+        for event in (event for trial in result.trials for event in trial.calls):
+            if event.reply.seconds is not None and math.isfinite(event.reply.seconds):
+                times[result.case.id] += round(1000 * event.reply.seconds)
+    return dict(times)
 
 
 def replay_notice(run: Run) -> str | None:

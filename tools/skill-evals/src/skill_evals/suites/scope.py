@@ -87,11 +87,15 @@ class Scope:
 
 @dataclass(frozen=True)
 class Shard:
-    """Part `index` of `total`. `suite_sha256` is the same in all shards of one run."""
+    """Part `index` of `total`. The hashes are the same in all shards of one run.
+
+    `split_sha256` says which case went where. It is empty if the cases were dealt out in turn.
+    """
 
     index: int
     total: int
     suite_sha256: str
+    split_sha256: str = field(default="", metadata=IF_SET)
 
 
 def tag_counts(cases: Sequence[Case]) -> dict[str, int]:

@@ -1,8 +1,8 @@
 """Loads cases, and chooses among them by tag, by id, by what changed and by shard."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,9 +11,9 @@ from skill_evals.core.caller import caller_root, option
 from skill_evals.core.case import HOLDOUT, Case
 from skill_evals.core.errors import Problem
 from skill_evals.core.formatting import count, show
-from skill_evals.core.hashing import digest
 from skill_evals.suites.loading import LoadResult, load, raise_for_problems, steps_of, with_strays
 from skill_evals.suites.scope import Scope, Selection, Shard, tag_counts
+from skill_evals.suites.shards import take_shard
 
 if TYPE_CHECKING:
     from skill_evals.suites.changes import OtherReasons
@@ -46,6 +46,7 @@ class SelectionOptions:
     changed: str | None = None
     subset: Subset | None = None
     shard: tuple[int, int] | None = None
+    milliseconds: Mapping[str, int] = field(default_factory=dict)  # By case, to balance shards.
     skill: Path | None = None
     exact: bool = False
     keep_going: bool = False
@@ -123,10 +124,7 @@ def select_cases(
         chosen = [case for case in chosen if case.id in wanted]
     shard = None
     if options.shard:
-        index, total = options.shard
-        whole = digest([[c.id, c.prompt.sha256, c.checks_sha256, c.skip] for c in chosen])
-        # Dealt out like cards, so that a slow step is spread over all shards.
-        chosen, shard = chosen[index - 1 :: total], Shard(index, total, whole)
+        chosen, shard = take_shard(chosen, *options.shard, options.milliseconds)
     ids = {case.id for case in chosen}
     left_out = tuple(case.id for case in matching if case.id not in ids)
     partial = options.subset.name if options.subset else ""

@@ -8,7 +8,7 @@ import click
 
 from skill_evals.analysis.gates import Gates
 from skill_evals.cli import output
-from skill_evals.cli.options.base import command_line
+from skill_evals.cli.options.base import BASELINE_IS_LAST, command_line
 from skill_evals.cli.options.reports import GATES, REPORTS
 from skill_evals.cli.progress import ProgressBar, evaluate_in_terminal
 from skill_evals.cli.results import RunReporter
@@ -25,8 +25,10 @@ from skill_evals.engine.prepare import PreparedRun, prepare
 from skill_evals.engine.pruning import prune
 from skill_evals.reports.terminal import forecast_lines
 from skill_evals.runlog.events import Event
-from skill_evals.runlog.files import LogWriteError
+from skill_evals.runlog.files import LogWriteError, read_log
 from skill_evals.runlog.history import mark_as_regressed
+from skill_evals.runlog.run import Run
+from skill_evals.runlog.summary import milliseconds_by_case
 
 
 class LiveResults(ProgressBar):
@@ -47,8 +49,13 @@ class LiveResults(ProgressBar):
 def run_graded(options: RunOptions, reporter: RunReporter, *, dry_run: bool) -> ExitCode:
     if options.confirm:
         options = _confirming(options, reporter.gates)
+    if options.shard and reporter.gates.baseline:
+        options = _balanced(options, reporter.gates.baseline)
     prepared = prepare(options, output.note_line)
     reporter.check(prepared.run, options.resume or options.out)
+    if (shard := prepared.run.header.shard) and shard.split_sha256:
+        split = f"split {shard.split_sha256[:8]}"
+        output.note(f"Shards are balanced by the baseline's times ({split}). Give each that log.")
     if dry_run:
         return _dry_run(prepared, as_json=reporter.options.as_json)
     if options.subset and not prepared.run.header.planned:
@@ -86,6 +93,19 @@ def _confirming(options: RunOptions, gates: Gates) -> RunOptions:
     if gates.limits.min_pass_rate is not None and not gates.baseline:
         raise click.UsageError("--confirm does not change a pass rate. Give --baseline too.")
     return replace(options, follow_up=FollowUp((), gates.reruns))
+
+
+def _balanced(options: RunOptions, baseline: Run) -> RunOptions:
+    """Only by a log that the other shards will have too, or a case could fall between them."""
+    is_a_part = baseline.header.shard or baseline.header.missing_shards
+    if is_a_part or click.get_current_context().meta.get(BASELINE_IS_LAST):
+        output.note("To balance shards by time, name a whole run's log as the baseline.")
+        return options
+    if options.resume:
+        shards = (run.header.shard for run in read_log(options.root / options.resume).runs)
+        if not any(shard and shard.split_sha256 for shard in shards):
+            return options  # It goes on with the split that it had.
+    return replace(options, milliseconds=milliseconds_by_case(baseline))
 
 
 def _dry_run(prepared: PreparedRun, *, as_json: bool) -> ExitCode:

@@ -15,6 +15,7 @@ from skill_evals.core.errors import display_path
 
 FOLDER = click.Path(file_okay=False, path_type=Path)
 FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
+BASELINE_IS_LAST = "baseline is last"
 SHOW_ALL = "skill-eval.help-all"
 POSITIVE = click.IntRange(min=1)
 
@@ -33,11 +34,14 @@ class _RunLog(click.Path):
     """The path of a log, for which `last` or a run's id may stand."""
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        from skill_evals.runlog.history import find_log
+        from skill_evals.runlog.history import LAST, find_log
 
         if ctx and ctx.resilient_parsing:
             return value
-        log = find_log(Path(value), as_a_baseline=bool(param and param.name == "baseline"))
+        is_the_baseline = bool(param and param.name == "baseline")
+        log = find_log(Path(value), as_a_baseline=is_the_baseline)
+        if ctx and is_the_baseline:
+            ctx.meta[BASELINE_IS_LAST] = str(value) == LAST and log != Path(value)
         return super().convert(display_path(log), param, ctx)
 
 

@@ -33,7 +33,11 @@ SELECTION = group(
     value("--exclude-tag excluded_tags TAG", "Leave out cases with this tag.", multiple=True),
     value("-k keywords TEXT", "Only cases whose id has this. Repeat it for any.", multiple=True),
     value("--changed REF", "Only cases that differ from the merge base with this revision."),
-    value("--shard I/N", "Only the Ith of N equal parts.", callback=_shard),
+    value(
+        "--shard I/N",
+        "Only the Ith of N parts, balanced by the times in --baseline.",
+        callback=_shard,
+    ),
     flag("--holdout", "Take the cases tagged holdout too."),
     skill_option,
     flag("--keep-going", "Run the sound cases, and count broken ones as ERROR."),
