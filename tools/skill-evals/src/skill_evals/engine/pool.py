@@ -14,6 +14,7 @@ from skill_evals.models.command import CommandModel
 from skill_evals.models.config import AGENT_KINDS, MESSAGES_KINDS, STORED_KINDS, ModelConfig
 from skill_evals.models.function import FunctionModel
 from skill_evals.models.health import ServiceHealth
+from skill_evals.models.prompt_cache import CacheAwareModel, PromptCache, cache_of
 from skill_evals.models.retry import RetryingModel
 from skill_evals.models.secrets import Redactor
 from skill_evals.workspace.sandbox import Sandbox
@@ -28,6 +29,7 @@ class ModelPool:
     budget: Budget = field(default_factory=Budget)
     _open: list[tuple[object, Model]] = field(default_factory=list)
     _health: list[tuple[object, ServiceHealth]] = field(default_factory=list)
+    _caches: list[PromptCache] = field(default_factory=list)
 
     @classmethod
     def within(cls, options: RunOptions) -> "ModelPool":
@@ -59,7 +61,16 @@ class ModelPool:
         ):  # It keeps the deadline itself, and then gathers what it saw.
             timeout += _SECONDS_TO_GATHER
         model = RetryingModel(provider, timeout, Redactor(config), timed=is_live, health=health)
-        return BudgetedModel(model, self.budget, config.prices) if is_live else model
+        if not is_live:
+            return model
+        budgeted, cache = BudgetedModel(model, self.budget, config.prices), self._cache_of(config)
+        return CacheAwareModel(budgeted, cache, timeout) if cache else budgeted
+
+    def _cache_of(self, config: ModelConfig) -> PromptCache | None:
+        cache = next((each for each in self._caches if each.config == config), None)
+        if cache is None and (cache := cache_of(config)):
+            self._caches.append(cache)
+        return cache
 
     def _health_of(self, config: ModelConfig) -> ServiceHealth:
         """All arms of a model share it, and so does the judge if it is the same model."""
