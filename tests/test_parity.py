@@ -119,7 +119,7 @@ def test_every_kind_of_case_gets_the_same_verdict_from_the_same_calls(everything
         "task": "FAIL",
     }
     limits = Counter((c["model"], c.get("max_tokens")) for c in map(json.loads, command.calls))
-    assert limits == {("m", 77): 5, ("j", None): 3}
+    assert limits == {("m", 77): 5, ("j", None): 2}
     assert by_api(server, ".", allow_commands=True) == command
     assert by_api(server, ".", allow_commands=True, blocking=False) == command
     assert by_pytest(server, ".", "allow-commands") == command
@@ -129,9 +129,10 @@ def test_every_kind_of_case_gets_the_same_verdict_from_the_same_calls(everything
 @pytest.mark.parametrize(
     ("path", "flags", "keywords", "calls"),
     [
-        (".", [], {}, 8),
-        (TRIGGERS, [], {}, 3),
-        ("evals/triage", ["holdout"], {"holdout": True}, 6),
+        (".", [], {}, 7),
+        (TRIGGERS, [], {}, 2),
+        (TRIGGERS, ["repeat=3"], {"repeats": 3}, 3),
+        ("evals/triage", ["holdout"], {"holdout": True}, 5),
         (".", ["tag=smoke", "repeat=2"], {"tags": ["smoke"], "repeats": 2}, 10),
         ("skills", ["votes=2", "exclude-tag=slow"], {"votes": 2, "exclude_tags": ["slow"]}, 2),
     ],
@@ -141,6 +142,14 @@ def test_options_mean_the_same(everything, server, path, flags, keywords, calls)
     assert len(command.calls) == calls
     assert by_api(server, path, **keywords) == command
     assert by_pytest(server, path, *flags) == command
+
+
+def test_each_says_what_it_saved(everything, server):
+    said = "Saved 1 call, as 1 repeat could not change a verdict"
+    assert said in run(TRIGGERS, "--model=openai:m").out
+    assert said in skill_evals.run(skill_evals.load_cases(TRIGGERS), "openai:m").notes
+    argv = [sys.executable, "-m", "pytest", TRIGGERS, "--skill-eval-model=openai:m"]
+    assert said in subprocess.run(argv, capture_output=True, text=True, check=True).stdout
 
 
 @needs_a_sandbox

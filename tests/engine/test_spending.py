@@ -24,7 +24,7 @@ def test_a_dry_run_counts_calls_with_no_key_and_writes_nothing(project):
         None,
     )
     assert 3000 < arm["input_tokens"] < 3300
-    assert "judge anthropic:j: up to 1 call, about" in run(*flags).out
+    assert "judge anthropic:j: at most 1 call, about" in run(*flags).out
     assert not (project.root / ".skill-eval").exists()
 
 

@@ -39,7 +39,8 @@ def test_one_suite_gets_the_same_verdicts(project, suite, scripted, model, conse
     assert not any(is_offered("deploy", asked) for asked in scripted.requests)
     replies = [event["reply"] for event in project.events("log", "reply")]
     assert {reply["work"]["client"].split()[0] for reply in replies} == {model.split(":")[0]}
-    assert all(reply["usage"]["output_tokens"] for reply in replies)
+    whole = [reply for reply in replies if "not needed" not in reply.get("failure", "")]
+    assert all(reply["usage"]["output_tokens"] for reply in whole)
     written = {name for reply in replies for name in reply["work"]["files"]}
     assert written == {"count.txt", "env.txt", "log"}
 
@@ -93,12 +94,25 @@ def test_a_timeout_keeps_what_was_seen_and_ends_every_process(
     steps = (Load("notes"), Shell("git push"), Shell(sleep), lambda asked: scripted.hang())
     scripted.script["Write a changelog."] = steps
     one_task(project, scripted, {"commands": {"not_ran": ["git push*"]}}, *steps)
-    chosen = ("-k", "evals/1", "-k", "triggers/1", "--repeat=1")
+    chosen = ("-k", "evals/1", "-k", "triggers/1", "--repeat=1", "--record=recs")
     done = run("skills/notes", *chosen, "--model", model, consent, "--timeout=25", "--out=log")
     assert done.verdicts == ["FAIL", "PASS"], done.out
     for event in project.events("log", "reply"):
         assert "timed out after 25 s" in event["reply"]["failure"]
         assert sleep in str(event["reply"]["work"]["calls"][-1]["input"])
+    assert wait_until(lambda: sleep not in programs_running())
+
+
+@pytest.mark.parametrize("consent", ["--allow-commands", "--sandbox"])
+@pytest.mark.parametrize("model", MODELS)
+def test_a_trigger_trial_ends_at_the_load(project, suite, scripted, model, consent):
+    sleep = f"sleep 100.{scripted.server_port}"
+    for query in ("Write a changelog.", "Look around first."):
+        scripted.script[query] = (*scripted.script[query], Shell(sleep), lambda _: scripted.hang())
+    chosen = ("-k", "triggers/1", "-k", "triggers/2", "--repeat=1")
+    done = run("skills/notes", *chosen, "--model", model, consent, "--out=log")
+    assert (done.verdicts, "Stopped 2 trials" in done.out) == (["PASS", "PASS"], True), done.out
+    assert [event["reply"]["usage"] for event in project.events("log", "reply")] == [None, None]
     assert wait_until(lambda: sleep not in programs_running())
 
 

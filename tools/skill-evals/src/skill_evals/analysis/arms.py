@@ -57,13 +57,22 @@ class ArmResults:
         """Empty where each case has one check, and the count would say nothing new."""
         return str(self.checks) if self.checks.total > len(self.ran) else ""
 
-    @property
+    @cached_property
     def repeats(self) -> int:
-        return self.run.header.settings.repeats
+        """Those that every case got. Only close cases get more, which would bias a rate."""
+        return min((len(r.trials) for r in self.ran), default=self.run.header.settings.repeats)
+
+    @property
+    def left_out_repeats(self) -> bool:
+        return self.repeats < self.run.header.settings.repeats
 
     @cached_property
     def passes(self) -> list[int]:
-        return [result.count(Verdict.PASS) for result in self.ran]
+        return self._counts(Verdict.PASS)
+
+    def _counts(self, verdict: Verdict) -> list[int]:
+        counted = (result.trials[: self.repeats] for result in self.ran)
+        return [sum(trial.grade.verdict is verdict for trial in own) for own in counted]
 
     @property
     def rate(self) -> float | None:
@@ -83,12 +92,18 @@ class ArmResults:
     @property
     def counts_text(self) -> str:
         passed, manual, errored = (
-            sum(result.count(verdict) for result in self.ran)
-            for verdict in (Verdict.PASS, Verdict.MANUAL, Verdict.ERROR)
+            sum(self._counts(verdict)) for verdict in (Verdict.PASS, Verdict.MANUAL, Verdict.ERROR)
         )
         total = f"{len(self.ran) * self.repeats:,} {'trials' if self.repeats > 1 else 'cases'}"
         incomplete = ": incomplete" if manual or errored else ""
-        return f"{passed:,} of {total} passed, {manual:,} manual, {errored:,} errored{incomplete}"
+        counts = f"{passed:,} of {total} passed, {manual:,} manual, {errored:,} errored"
+        return f"{counts}{self._which_repeats}{incomplete}"
+
+    @property
+    def _which_repeats(self) -> str:
+        if not self.left_out_repeats:
+            return ""
+        return f", in the first {self.repeats} of {self.run.header.settings.repeats} repeats"
 
     @property
     def flaky(self) -> list[Result]:
@@ -102,7 +117,8 @@ class ArmResults:
         if (k := self.repeats) == 1 or not self.ran:
             return ""
         always, once = map(percent, self.reliability(k))
-        return f"pass^{k} {always} (every repeat passed), pass@{k} {once} (at least one did)"
+        rates = f"pass^{k} {always} (every repeat passed), pass@{k} {once} (at least one did)"
+        return rates + self._which_repeats
 
     @cached_property
     def spend(self) -> Spend:

@@ -8,6 +8,7 @@ from functools import cached_property
 from skill_evals.analysis.decision import GateNote, listing
 from skill_evals.analysis.scores import step_of
 from skill_evals.checks.guards import says_no
+from skill_evals.checks.trigger import STOPPED_AT_LOAD
 from skill_evals.core.check import THE_REPLY, Status
 from skill_evals.core.exitcodes import ExitCode
 from skill_evals.core.formatting import count, listed
@@ -104,7 +105,7 @@ class Baseline:
             return set()
         always = set.intersection(*(set(_with_status(t, Status.FAILED)) for t in result.trials))
         held = Counter(check for trial in then.trials for check in _with_status(trial, Status.HELD))
-        return {check for check in always if 2 * held[check] > len(then.trials)}
+        return {check for check in always if 2 * held[check] > len(then.planned)}
 
     def edited(self, results: Sequence[Result]) -> list[Result]:
         """A check that was deleted fails no more, and that must not read as a fix."""
@@ -192,7 +193,7 @@ def failing_checks(result: Result) -> dict[str, str]:
     """The names of the checks that failed in more repeats than the case allows, by identity."""
     by_trial = [_with_status(trial, Status.FAILED) for trial in result.trials]
     times = Counter(check for failed in by_trial for check in failed)
-    allowed = len(result.trials) - result.need
+    allowed = len(result.planned) - result.need
     return {
         check: name
         for failed in by_trial
@@ -224,6 +225,8 @@ def _was_answered(trial: Trial) -> bool:
     reply = trial.reply
     if reply is None or reply.stop is Stop.REFUSAL:
         return False
+    if reply.failure == STOPPED_AT_LOAD:  # Loading the skill was its answer.
+        return True
     if _showed_something(trial) or (reply.work and (reply.work.files or reply.work.exit_status)):
         return True
     return bool(reply.text.strip()) and not says_no(reply.text)

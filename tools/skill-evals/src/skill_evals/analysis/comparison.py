@@ -230,10 +230,19 @@ class Comparison:
                 "The verdict is on all cases. To test that skill, compare new runs of it alone."
             )
 
+    def _about_the_repeats(self) -> Iterator[str]:
+        first, second = self.first, self.second
+        if first.left_out_repeats or second.left_out_repeats:
+            yield (
+                "A run left out repeats that its verdicts did not need, so each case is compared "
+                f"on its first {self.repeats}. A run with --repeat makes them all."
+            )
+        elif first.repeats != second.repeats:
+            yield f"Their repeats differ, so each case is compared on its first {self.repeats}."
+
     def caveats(self) -> Iterator[str]:
         first, second = self.first, self.second
-        if first.repeats != second.repeats:
-            yield f"Their repeats differ, so each case is compared on its first {self.repeats}."
+        yield from self._about_the_repeats()
         if str(first.run.header.judge) != str(second.run.header.judge):
             yield "They had different judges, which may be the cause of a difference."
         if first.arm.skill != second.arm.skill and self._have_the_same_skill:

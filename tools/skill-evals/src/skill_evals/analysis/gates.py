@@ -11,6 +11,7 @@ from skill_evals.analysis.decision import Decision, GateNote, listing
 from skill_evals.analysis.holdout import holdout_notes
 from skill_evals.analysis.limits import GateLimits
 from skill_evals.analysis.metrics import metric_notes
+from skill_evals.analysis.savings import Saved
 from skill_evals.analysis.score_gates import ScoreGate
 from skill_evals.analysis.scores import step_of, step_scores
 from skill_evals.analysis.triggers import trigger_notes
@@ -212,11 +213,13 @@ def _about_the_trials(run: Run) -> Iterator[GateNote]:
     grades = [t.grade for r in run.results() if r.verdict is Verdict.PASS for t in r.trials]
     if errors := dict.fromkeys(g.reasons[0] for g in grades if g.verdict is Verdict.ERROR):
         yield GateNote(ExitCode.OK, "Some repeats of passing cases errored", tuple(errors))
-    trials = run.trials.values()
+    trials, saved = run.trials.values(), Saved.of(run.results())
     voted = [j.ruling for t in trials for j in t.grade.judgments if j.ruling and j.ruling.votes]
     if voted:
         split = f"{sum(ruling.is_split for ruling in voted):,} of {count(len(voted), 'check')}"
-        yield GateNote(ExitCode.OK, f"The judge's votes differ on {split}")
+        which = "votes that were needed" if saved.votes else "votes"
+        yield GateNote(ExitCode.OK, f"The judge's {which} differ on {split}")
+    yield from saved.notes()
     older = (r for r in run.results() if any(PREDATES in t.grade.notes for t in r.trials))
     text = "These rest on a stored ruling that predates a change in what the judge is shown"
     yield from listing(ExitCode.OK, text, list(older))

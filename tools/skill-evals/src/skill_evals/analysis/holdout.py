@@ -42,8 +42,8 @@ def concealed(run: Run) -> Run:
 def concealed_result(result: Result) -> Result:
     if HOLDOUT not in result.case.tags:
         return result
-    trials, reruns = list(map(_trial, result.trials)), list(map(concealed_result, result.reruns))
-    return replace(result, case=result.case.without_answers(HIDDEN), trials=trials, reruns=reruns)
+    trials, reruns = list(map(_trial, result.planned)), list(map(concealed_result, result.reruns))
+    return replace(result, case=result.case.without_answers(HIDDEN), planned=trials, reruns=reruns)
 
 
 def is_concealed(result: Result) -> bool:
@@ -62,7 +62,7 @@ def _trial(trial: Trial) -> Trial:
         replace(e, prompt=None, originals=None, reply=_reply(e.reply)) for e in trial.replies
     ]
     graded = trial.graded and Grade(tuple(map(_outcome, trial.graded.outcomes)))
-    return Trial(trial.key, replies, graded)
+    return replace(trial, replies=replies, graded=graded)
 
 
 def _reply(reply: Reply) -> Reply:

@@ -14,7 +14,7 @@ from skill_evals.checks.guards import (
 from skill_evals.checks.judging.adjudicator import THE_CHECKER, Adjudicator, CheckerError
 from skill_evals.checks.output_schema import schema_outcomes
 from skill_evals.checks.scan import UnusableReplyError, without_reasoning
-from skill_evals.checks.trigger import LOADED, NO_SKILLS_ON_CHAT
+from skill_evals.checks.trigger import LOADED, NO_SKILLS_ON_CHAT, STOPPED_AT_LOAD
 from skill_evals.core.caller import option
 from skill_evals.core.case import Case
 from skill_evals.core.check import (
@@ -35,6 +35,7 @@ from skill_evals.core.transcript import Transcript
 from skill_evals.core.verdicts import Grade, Verdict
 
 PREDATES = "a stored ruling predates a change in what the judge is shown"
+_AFTER_THE_LOAD = "after the skill had loaded"
 _EARLY_STOPS = {
     Stop.LENGTH: "cut off at the token limit; raise {max_tokens} if the answer needs more",
     Stop.REFUSAL: "a refusal",
@@ -54,6 +55,8 @@ def grade_locally(
     try:
         found = _find_answer(case, transcript)
     except UnusableReplyError as error:
+        if is_decided_by_a_load(case, transcript):  # As if it had been stopped at the load.
+            return Grade(_decided_so_far(case, transcript), (f"{_AFTER_THE_LOAD}: {error}",))
         return Grade((Outcome(THE_REPLY, Status.FAILED, note=str(error)),))
     answer = Answer(
         transcript, found.said, found.value, found.prose, rulings or {}, case.input.task
@@ -120,23 +123,40 @@ def too_little_shown(case: Case, answer: Answer, outcomes: Sequence[Outcome]) ->
     return []
 
 
+def is_decided_by_a_load(case: Case, transcript: Transcript) -> bool:
+    """Whether this is a trigger query, and nothing that the agent does next can change a check.
+
+    A check that a skill does not load stays open for as long as it holds.
+    """
+    if case.input.should_trigger is None or case.turns or not case.checks:
+        return False
+    answer = Answer(transcript, transcript.text, None, task=case.input.task)
+    return all(check.apply_so_far(answer) for check in case.checks)
+
+
+def _decided_so_far(case: Case, transcript: Transcript) -> tuple[Outcome, ...]:
+    answer = Answer(transcript, transcript.text, None, task=case.input.task)
+    return tuple(
+        replace(outcome, check=number, guard=outcome.status is Status.FAILED)
+        for number, check in enumerate(case.checks)
+        for outcome in check.apply_so_far(answer)
+    )
+
+
 def _grade_so_far(case: Case, transcript: Transcript) -> Grade:
     """For an agent that was cut short.
 
     What was seen can fail a case, or show that a skill loads.
     """
-    answer = Answer(transcript, transcript.text, None, task=case.input.task)
-    decided = [
-        replace(outcome, check=number, guard=outcome.status is Status.FAILED)
-        for number, check in enumerate(case.checks)
-        for outcome in check.apply_so_far(answer)
-    ]
+    decided = _decided_so_far(case, transcript)
     ending = Outcome(THE_REPLY, Status.FAILED, note=_EARLY_STOPS[Stop.STEPS])
     if transcript.stop is Stop.UNFINISHED:
         ending = Outcome(ModelError.subject, Status.ERROR, note=transcript.failure)
-    if case.input.should_trigger is not None and len(decided) == len(case.checks):
-        return Grade(tuple(decided), (f"after the skill had loaded: {ending.note}",))
-    return Grade((*decided, ending))
+    if not is_decided_by_a_load(case, transcript):
+        return Grade((*decided, ending))
+    if transcript.failure == STOPPED_AT_LOAD:
+        return Grade(decided)
+    return Grade(decided, (f"{_AFTER_THE_LOAD}: {ending.note}",))
 
 
 def _is_worth_a_ruling(case: Case, graded: Grade) -> bool:

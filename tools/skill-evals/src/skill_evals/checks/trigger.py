@@ -18,6 +18,8 @@ from skill_evals.skill.document import SKILL_FILE
 LOADED = "skills loaded"
 NONE = "none"
 NO_SKILLS_ON_CHAT = "a chat model loads no skills"
+# Logs hold this as a reply's `failure`, and reports know such a reply by it. Do not reword it.
+STOPPED_AT_LOAD = "the skill had loaded, so the rest of the trial was not needed"
 
 
 @dataclass(frozen=True)

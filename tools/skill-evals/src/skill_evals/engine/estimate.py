@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from skill_evals.checks.judging.prompt import JudgePrompt
 from skill_evals.core.errors import ModelError
@@ -22,7 +22,10 @@ _ASSUMED_REPLY_TOKENS = 300
 
 @dataclass(frozen=True)
 class CallEstimate:
-    """What one model's calls would take. `stored` counts the replies that need no call."""
+    """What one model's calls would take. `stored` counts the replies that need no call.
+
+    With `at_most`, the run leaves out those that turn out not to be needed.
+    """
 
     name: str
     calls: int
@@ -30,6 +33,7 @@ class CallEstimate:
     input_tokens: int
     output_tokens: int
     cost: float | None
+    at_most: bool = False
 
 
 @dataclass(frozen=True)
@@ -48,14 +52,16 @@ def forecast(prepared: PreparedRun) -> Forecast:
     for arm in plan.arms:
         own = [t for t in trials if t.arm is arm and t.request and not t.case.problems]
         prompts = [trial.case.prompt.text for trial in own if _needs_a_call(trial, prepared)]
-        arms.append(_estimate(arm.name, arm.record.model, prompts, len(own) - len(prompts)))
+        estimate = _estimate(arm.name, arm.record.model, prompts, len(own) - len(prompts))
+        arms.append(replace(estimate, at_most=plan.savings.repeats))
     judge = None
     if plan.judge:
         judged = [trial for trial in trials if any(check.judged for check in trial.case.all_checks)]
         live = not plan.replay and plan.judge.kind not in STORED_KINDS
         prompts = [_like_the_judges_prompt(trial) for trial in judged if live]
         record = model_record(plan.judge)
-        judge = _estimate(record.name, record, prompts * plan.settings.votes, 0)
+        estimate = _estimate(record.name, record, prompts * plan.settings.votes, 0)
+        judge = replace(estimate, at_most=True)
     cases = sum(not case.skip for case in plan.arms[0].cases)
     least = paired.smallest_visible_difference(cases, plan.settings.repeats)
     return Forecast(cases, arms, judge, least, paired.cases_for_equivalence(paired.MARGIN))

@@ -1,6 +1,7 @@
 """Runs trials concurrently and emits log events."""
 
 import asyncio
+from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -16,10 +17,14 @@ from skill_evals.core.verdicts import Grade, Verdict
 from skill_evals.engine.plan import PlannedTrial, case_event
 from skill_evals.engine.prepare import PreparedRun
 from skill_evals.engine.recorded import RecordedModel
+from skill_evals.engine.settling import fewest_repeats, is_settled
 from skill_evals.engine.trial_calls import TrialCalls
 from skill_evals.runlog.events import CURRENT_SKILL, Event, GradeEvent, TrialKey
 
 FAILED_FAST = "a case did not pass, and --fail-fast was given"
+
+
+_Job = Callable[[], Awaitable[object]]
 
 
 class _StoppedError(Exception):
@@ -37,13 +42,37 @@ class TrialRunner:
     stopped: str | None = None
 
     async def run(self) -> None:
-        await self._in_parallel(partial(self._run, trial) for trial in self.prepared.trials)
+        await self._in_parallel(self._jobs())
         follow_up = self.prepared.options.follow_up
         if follow_up:
             jobs = follow_up.jobs(self.prepared.run)
             await self._in_parallel(partial(job, self._run_extra) for job in jobs)
 
-    async def _in_parallel(self, jobs: Iterator[Callable[[], Awaitable[object]]]) -> None:
+    def _jobs(self) -> Iterator[_Job]:
+        plan = self.prepared.plan
+        if not plan.savings.repeats:
+            yield from (partial(self._run, trial) for trial in self.prepared.trials)
+            return
+        by_result = defaultdict(list)
+        for trial in self.prepared.trials:
+            by_result[trial.key.case, trial.key.arm].append(trial)
+        for trials in by_result.values():
+            fewest = fewest_repeats(trials[0].case, plan.settings)
+            first = [trial for trial in trials if trial.key.repeat <= fewest] or trials[:1]
+            unfinished, later = {trial.key for trial in first}, trials[len(first) :]
+            yield from (partial(self._run_first, trial, unfinished, later) for trial in first)
+
+    async def _run_first(
+        self, trial: PlannedTrial, unfinished: set[TrialKey], later: list[PlannedTrial]
+    ) -> None:
+        """The worker that ends a case's first repeats takes the later ones, so that none waits."""
+        await self._run(trial)
+        unfinished.remove(trial.key)
+        if not unfinished:
+            for each in later:
+                await self._run(each)
+
+    async def _in_parallel(self, jobs: Iterator[_Job]) -> None:
         async def work() -> None:
             with suppress(_StoppedError):
                 for job in jobs:
@@ -63,10 +92,17 @@ class TrialRunner:
         return await self._run(trial)
 
     async def _run(self, trial: PlannedTrial) -> Grade:
+        run, plan = self.prepared.run, self.prepared.plan
+        if plan.savings.repeats and is_settled(trial.case, trial.key, run):
+            if not run.trial(trial.key).not_needed:  # A resumed rerun comes here again.
+                self.emit(GradeEvent.unneeded(trial.key))
+            return Grade(())
         if self.stopped:
             raise _StoppedError
-        result = await self._solve_and_grade(trial)
-        self.emit(GradeEvent.of(trial.key, result))
+        model = self.models.get(trial.key.arm)
+        calls = TrialCalls(trial, model, self.judge, run, self.emit, self._stop, plan)
+        result = await self._solve_and_grade(trial, calls)
+        self.emit(GradeEvent.of(trial.key, result, calls.votes_not_needed))
         failed = result.verdict in (Verdict.FAIL, Verdict.ERROR)
         if failed and self.prepared.execution.fail_fast and self._decides_its_case(trial):
             self.stopped = self.stopped or FAILED_FAST
@@ -78,19 +114,10 @@ class TrialRunner:
         needed = settings.passes_needed(trial.case.input.should_trigger)
         return needed == settings.repeats and trial.arm.skill == CURRENT_SKILL
 
-    async def _solve_and_grade(self, trial: PlannedTrial) -> Grade:
-        case, plan = trial.case, self.prepared.plan
+    async def _solve_and_grade(self, trial: PlannedTrial, calls: TrialCalls) -> Grade:
+        case = trial.case
         if case.problems:
             return Grade(tuple(Outcome("suite", Status.ERROR, note=str(p)) for p in case.problems))
-        calls = TrialCalls(
-            trial,
-            self.models.get(trial.key.arm),
-            self.judge,
-            self.prepared.run,
-            self.emit,
-            self._stop,
-            plan,
-        )
         try:
             if trial.reply:
                 transcript = Transcript.of(trial.reply)

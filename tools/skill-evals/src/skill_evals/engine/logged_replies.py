@@ -1,7 +1,7 @@
 """The `run:LOG` model: the replies in a run log, to be graded again."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
@@ -14,7 +14,7 @@ from skill_evals.models.canned import no_reply, stale_reply
 from skill_evals.runlog.events import ArmRecord, CaseEvent, ReplyEvent
 from skill_evals.runlog.files import RunLog, read_log
 from skill_evals.runlog.history import find_log
-from skill_evals.runlog.run import Run
+from skill_evals.runlog.run import Run, Trial
 
 
 @dataclass(frozen=True)
@@ -101,9 +101,7 @@ class LoggedReplies(Model):
 
 def read_logged_replies(target: str, role: Role) -> LoggedReplies:
     """`target` is `LOG`, or `LOG#NAME` for one of several models."""
-    root = caller_root()
-    file, _, name = (target, "", "") if (root / target).exists() else target.partition("#")
-    log = read_log(root / find_log(Path(file).expanduser()))
+    log, file, name = _log_named(target)
     header = _run_of(log, file, name, role).header
     arms = {arm.name: arm for arm in header.arms if name in ("", arm.model.name)}
     # A later run in the log may have got less far than an earlier one of the same models.
@@ -122,6 +120,18 @@ def read_logged_replies(target: str, role: Role) -> LoggedReplies:
                 replies[_without_skill_name(key.case)].extend(own)
     ids = frozenset(case_id for run in runs for case_id in run.header.planned)
     return LoggedReplies(log.path, replies, ids, frozenset(arm.skill for arm in arms.values()))
+
+
+def logged_trials(target: str) -> Iterator[Trial]:
+    log, _, _ = _log_named(target)
+    return (trial for run in log.runs for trial in run.trials.values())
+
+
+def _log_named(target: str) -> tuple[RunLog, str, str]:
+    """The log, its file as it was written, and the name of a model in it, if one is given."""
+    root = caller_root()
+    file, _, name = (target, "", "") if (root / target).exists() else target.partition("#")
+    return read_log(root / find_log(Path(file).expanduser())), file, name
 
 
 def _run_of(log: RunLog, file: str, name: str, role: Role) -> Run:

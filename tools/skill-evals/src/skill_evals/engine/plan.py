@@ -12,6 +12,7 @@ from skill_evals.core.reply import Reply
 from skill_evals.core.verdicts import Grade
 from skill_evals.core.version import __version__
 from skill_evals.engine.models import model_record
+from skill_evals.engine.savings import Savings
 from skill_evals.models.config import AGENT_KINDS, ModelConfig
 from skill_evals.runlog import events
 from skill_evals.runlog.events import CURRENT_SKILL, ArmRecord, ModelRecord, TrialKey
@@ -95,6 +96,7 @@ class Plan:
     scripts: ScriptSolver
     solver: Solver | None
     settings: RunSettings
+    savings: Savings
     scope: Scope
     shard: Shard | None
     replay: bool
@@ -120,7 +122,8 @@ class Plan:
         if model is None or not case.input.calls_a_model:
             return self.scripts
         if model.kind in AGENT_KINDS or (model.tools and case.input.task):
-            return AgentSolver(model, self.scripts)
+            stops = self.savings.loop_after_load if model.tools else self.savings.client_after_load
+            return AgentSolver(model, self.scripts, stops)
         return ChatSolver(model)
 
     def new_run(self) -> Run:

@@ -21,6 +21,7 @@ from skill_evals.engine.plan import Arm, Plan, PlannedTrial, arm_name, input_sha
 from skill_evals.engine.recordings import edited_recordings, open_store
 from skill_evals.engine.resume import resumed
 from skill_evals.engine.sandbox import require_consent, sandbox_for, with_passed_variables
+from skill_evals.engine.savings import savings_for
 from skill_evals.models.config import ModelConfig
 from skill_evals.models.recording.store import RecordingStore
 from skill_evals.runlog.events import CURRENT_SKILL, NO_SKILL
@@ -77,7 +78,8 @@ def prepare(options: RunOptions, note: Note = no_note) -> PreparedRun:
             verify_file_locks([*everything, *options.deselected], judging, options.rooted_skill)
         run, trials, log_size = plan.new_run(), list(plan.trials()), None
         if options.resume:
-            run, trials, log_size = resumed(options.root / options.resume, run, trials, note)
+            log = options.root / options.resume
+            run, trials, log_size = resumed(log, run, trials, plan.savings, note)
         return PreparedRun(options, plan, models.execution, store, run, trials, log_size)
 
 
@@ -132,15 +134,17 @@ def _plan(
     arms = _arms(options, models.under_test, selected.cases)
     versions = options.follow_up.skill_versions if options.follow_up else ()
     sandbox = sandbox_for(options, selected.cases)
+    settings = RunSettings(
+        exact, repeats, need, models.votes, options.need is None, options.confirm or 0
+    )
     return Plan(
         arms=arms,
         extra_arms=[Arm(arm_name(a.name, v), a.model, (), v) for a in arms for v in versions],
         judge=models.judge,
         scripts=ScriptSolver(options.allow_commands, sandbox, models.execution.timeout),
         solver=options.solver[1] if options.solver else None,
-        settings=RunSettings(
-            exact, repeats, need, models.votes, options.need is None, options.confirm or 0
-        ),
+        settings=settings,
+        savings=savings_for(options, settings, [arm.model for arm in arms], models.judge),
         scope=selected.scope,
         shard=selected.shard,
         replay=options.replay is not None,

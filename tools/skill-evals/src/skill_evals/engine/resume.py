@@ -14,18 +14,19 @@ from skill_evals.core.reply import Reply
 from skill_evals.core.transcript import Transcript
 from skill_evals.core.verdicts import Verdict
 from skill_evals.engine.plan import Plan, PlannedTrial
+from skill_evals.engine.savings import Savings
 from skill_evals.models.recording.replay import ModelRecordings
 from skill_evals.models.recording.store import RecordingStore
 from skill_evals.runlog.events import CaseEvent, Hashes, ReplyEvent
 from skill_evals.runlog.files import RunLog, read_log, run_fault
-from skill_evals.runlog.run import Run
+from skill_evals.runlog.run import Run, Trial
 from skill_evals.suites.selection import Note
 
 _MOST_LISTED = 10
 
 
 def resumed(
-    path: Path, fresh: Run, trials: Sequence[PlannedTrial], note: Note
+    path: Path, fresh: Run, trials: Sequence[PlannedTrial], savings: Savings, note: Note
 ) -> tuple[Run, list[PlannedTrial], int | None]:
     """The logged run, its missing or errored trials with any replies, and the size of the log.
 
@@ -38,17 +39,25 @@ def resumed(
         note(f"Resuming an earlier run of this log, which started at {run.header.started}.")
     remaining = []
     for planned in trials:
-        if (trial := run.trial(planned.key)).grade.verdict is Verdict.ERROR:
+        if _is_left_to_do(trial := run.trial(planned.key), savings):
             remaining.append(
                 replace(planned, reply=None if trial.reply and trial.reply.failure else trial.reply)
             )
-            trial.graded = None
+            trial.graded, trial.not_needed = None, False
     kept = len(trials) - len(remaining)
     if kept and (edited := run.header.edited_model_files(fresh.header)):
         advice = "For a result that holds for it as it is now, run every case again."
         results = count(kept, "result")
         note(f"warning: this keeps {results} from before {listed(edited)} changed. {advice}")
     return run, remaining, log.size if is_last else None
+
+
+def _is_left_to_do(trial: Trial, savings: Savings) -> bool:
+    """A run that now makes every call, as one that records does, makes up for those left out."""
+    if trial.not_needed:
+        return not savings.repeats
+    lacks_votes = trial.votes_not_needed > 0 and not savings.votes
+    return lacks_votes or trial.grade.verdict is Verdict.ERROR
 
 
 def _run_to_finish(log: RunLog, fresh: Run) -> Run:

@@ -31,6 +31,7 @@ class TrialCalls(TrialContext):
     stop: Callable[[str], None]
     plan: Plan
     _verdicts: dict[tuple[str, int], Reply] = field(default_factory=dict)
+    _spare_votes: dict[str, int] = field(default_factory=dict)  # By the judge's prompt.
 
     @property
     def ask_judge(self) -> Ask | None:
@@ -39,7 +40,16 @@ class TrialCalls(TrialContext):
     @property
     def adjudicator(self) -> Adjudicator:
         run_checker = self.plan.scripts.check if self.plan.scripts.allowed else None
-        return Adjudicator(self.ask_judge, self.plan.settings.votes, self.plan.labels, run_checker)
+        on_settled = self._note_spare_votes if self.plan.savings.votes else None
+        votes, labels = self.plan.settings.votes, self.plan.labels
+        return Adjudicator(self.ask_judge, votes, labels, run_checker, on_settled=on_settled)
+
+    @property
+    def votes_not_needed(self) -> int:
+        return sum(self._spare_votes.values())
+
+    def _note_spare_votes(self, request: Request, number: int) -> None:
+        self._spare_votes[request.prompt.sha256] = number
 
     async def has_failed(self, so_far: Transcript) -> bool:
         graded = await grade_turn(self.trial.case, so_far, len(so_far.turns), self.adjudicator)

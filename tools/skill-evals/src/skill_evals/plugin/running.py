@@ -4,7 +4,7 @@ import asyncio
 import json
 import shlex
 from collections.abc import Generator
-from dataclasses import replace
+from dataclasses import astuple, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ import pytest
 
 from skill_evals.analysis.conditions import condition_notes
 from skill_evals.analysis.gates import Gates
+from skill_evals.analysis.savings import Saved
 from skill_evals.core.case import HOLDOUT, Case
 from skill_evals.core.errors import SkillEvalError
 from skill_evals.core.formatting import count, listed, one_line, visible
@@ -43,6 +44,7 @@ class CaseRunner:
         self._properties: list[tuple[str, object]] = []
         self._scored: list[Run] = []
         self._objections: list[str] = []
+        self._saved: list[list[int]] = []
 
     def run(self, case: Case, session: pytest.Session) -> Run:
         """The whole selection is prepared once, since repeats and locks depend on all of it."""
@@ -62,6 +64,7 @@ class CaseRunner:
         report.skill_eval_conditions = [
             [note.text, list(note.items or [item.case.id])] for note in notes
         ]
+        report.skill_eval_saved = list(astuple(Saved.of(item.run.results())))
         if item.case.bar:
             report.skill_eval_log = json.dumps(list(item.run.events()), default=stored_form)
 
@@ -71,6 +74,8 @@ class CaseRunner:
         self._reported += getattr(report, "skill_eval_notes", ())
         for text, items in getattr(report, "skill_eval_conditions", ()):
             self._conditions.setdefault(text, []).extend(items)
+        if saved := getattr(report, "skill_eval_saved", None):
+            self._saved.append(saved)
         if log := getattr(report, "skill_eval_log", None):
             header, *events = decode(list[Event], json.loads(log))
             self._scored.append(Run(header))
@@ -97,6 +102,8 @@ class CaseRunner:
         )
         for note in dict.fromkeys((*self.notes, *self._reported, *conditions)):
             terminalreporter.line(f"skill-eval: {one_line(note)}", yellow=True)
+        for saving in Saved(*map(sum, zip(*self._saved, strict=True))).notes():
+            terminalreporter.line(f"skill-eval: {saving}")
         for objection in self._objections:
             terminalreporter.line(f"skill-eval: {one_line(objection)}", red=True)
         if replayed := self._properties.count(("replayed", True)):

@@ -156,6 +156,7 @@ def arm_data(arm: ArmResults) -> dict[str, Any]:
         "checks": asdict(arm.checks),
         "pass_rate": arm.rate,
         "interval": arm.interval,
+        "repeats_in_rates": arm.repeats,
         "pass_hat_k": [always for always, _ in by_k],
         "pass_at_k": [once for _, once in by_k],
         "scores": [score.data() for score in step_scores(arm.results.values())],

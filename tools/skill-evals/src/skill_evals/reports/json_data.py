@@ -6,6 +6,7 @@ from typing import Any
 from skill_evals.analysis.arms import arms_of
 from skill_evals.analysis.comparison import comparisons_in
 from skill_evals.analysis.decision import Decision
+from skill_evals.analysis.savings import Saved
 from skill_evals.core.model import Role
 from skill_evals.reports.comparison_text import arm_data, comparison_data
 from skill_evals.runlog.check_counts import CheckTally
@@ -25,6 +26,7 @@ def run_data(run: Run, decision: Decision) -> dict[str, Any]:
         "arms": [arm_data(arm) for arm in arms_of(run)],
         "comparisons": [comparison_data(each) for each in comparisons_in(run)],
         "judge": judge and {"name": judge.name, **asdict(Spend.of(results, Role.JUDGE, judge))},
+        "saved": asdict(Saved.of(results)),
         "cases": [_case(result) for result in results],
     }
 

@@ -21,7 +21,7 @@ def case_lines(run: Run, result: Result, *, verbose: bool, colour: bool) -> Iter
         "file": f"{case.path}:{case.line}" if case.line else case.path,
         "model": str(result.arm.model),
         "skipped": case.skip,
-        "repeats": len(result.trials) > 1 and f"{result.standing}, and needs {result.need}",
+        "repeats": len(result.planned) > 1 and f"{result.standing}, and needs {result.need}",
     }
     yield from (one_line(f"  {what}: {fact}") for what, fact in facts.items() if fact)
     if case.calls_a_model:

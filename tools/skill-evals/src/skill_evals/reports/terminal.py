@@ -87,9 +87,9 @@ def closing_lines(run: Run, decision: Decision, only_finished: bool) -> Iterator
 
 def forecast_lines(forecast: Forecast) -> Iterator[str]:
     yield f"Would run {count(forecast.cases, 'case')}."
-    yield from (_estimate_line(arm.name, arm, "") for arm in forecast.arms)
+    yield from (_estimate_line(arm.name, arm) for arm in forecast.arms)
     if judge := forecast.judge:
-        yield _estimate_line(f"judge {judge.name}", judge, "up to ")
+        yield _estimate_line(f"judge {judge.name}", judge)
     if (least := forecast.smallest_difference) is None:
         yield f"In a comparison, fewer than {FEWEST_FLIPS} cases can show no difference at all."
     else:
@@ -101,7 +101,8 @@ def forecast_lines(forecast: Forecast) -> Iterator[str]:
     )
 
 
-def _estimate_line(name: str, estimate: CallEstimate, bound: str) -> str:
+def _estimate_line(name: str, estimate: CallEstimate) -> str:
+    bound = "at most " if estimate.at_most else ""
     stored = f" ({estimate.stored:,} more already stored)" if estimate.stored else ""
     cost = "" if estimate.cost is None else f", cost about {estimate.cost:.4f}"
     return (

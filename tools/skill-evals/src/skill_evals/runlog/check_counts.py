@@ -42,7 +42,7 @@ def _of_a_case(result: Result) -> tuple[int, int, int]:
         if over_repeats[Status.EXCUSED] < len(trials):
             total += 1
             passed += over_repeats[Status.HELD] + over_repeats[Status.EXCUSED] >= result.need
-            failed += len(trials) - over_repeats[Status.FAILED] < result.need
+            failed += len(result.planned) - over_repeats[Status.FAILED] < result.need
     return passed, failed, total
 
 

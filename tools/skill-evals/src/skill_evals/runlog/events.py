@@ -235,7 +235,11 @@ class ReplyEvent:
 
 @dataclass(frozen=True, kw_only=True)
 class GradeEvent:
-    """The verdict of one trial, with the outcome of each check."""
+    """The verdict of one trial, with the outcome of each check.
+
+    A repeat that is `not_needed` was not run, since those before it had settled its case.
+    `votes_not_needed` counts the calls to the judge that were left out for the same reason.
+    """
 
     event: Literal["grade"] = "grade"
     trial: TrialKey
@@ -243,16 +247,23 @@ class GradeEvent:
     outcomes: tuple[Outcome, ...]
     notes: tuple[str, ...] = ()
     judgments: tuple[Judgment, ...] = ()
+    not_needed: bool = field(default=False, metadata=IF_SET)
+    votes_not_needed: int = field(default=0, metadata=IF_SET)
     answer: Any = field(default=None, metadata={"stored": False})
 
     @classmethod
-    def of(cls, trial: TrialKey, grade: Grade) -> "GradeEvent":
+    def unneeded(cls, trial: TrialKey) -> "GradeEvent":
+        return cls(trial=trial, verdict=Verdict.SKIP, outcomes=(), not_needed=True)
+
+    @classmethod
+    def of(cls, trial: TrialKey, grade: Grade, votes_not_needed: int = 0) -> "GradeEvent":
         return cls(
             trial=trial,
             verdict=grade.verdict,
             outcomes=grade.outcomes,
             notes=grade.notes,
             judgments=grade.judgments,
+            votes_not_needed=votes_not_needed,
             answer=grade.answer,
         )
 

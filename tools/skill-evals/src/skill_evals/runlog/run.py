@@ -29,6 +29,8 @@ class Trial:
     key: TrialKey
     replies: list[ReplyEvent] = field(default_factory=list)
     graded: Grade | None = None
+    not_needed: bool = False  # Earlier repeats had settled its case, so it was not run.
+    votes_not_needed: int = 0
 
     @property
     def reply_event(self) -> ReplyEvent | None:
@@ -60,9 +62,14 @@ class Result:
 
     case: CaseEvent
     arm: ArmRecord
-    trials: Sequence[Trial]
+    planned: Sequence[Trial]
     need: int
     reruns: Sequence["Result"] = ()
+
+    @property
+    def trials(self) -> list[Trial]:
+        """Its repeats, without those that were not needed."""
+        return [trial for trial in self.planned if not trial.not_needed]
 
     @property
     def all_trials(self) -> list[Trial]:
@@ -84,7 +91,9 @@ class Result:
     @property
     def standing(self) -> str:
         errored = f" ({errors} errored)" if (errors := self.count(Verdict.ERROR)) else ""
-        return f"passed {self.count(Verdict.PASS)} of {len(self.trials)} repeats{errored}"
+        spare = len(self.planned) - len(self.trials)
+        rest = f" ({spare} more not needed)" if spare else ""
+        return f"passed {self.count(Verdict.PASS)} of {len(self.trials)} repeats{errored}{rest}"
 
     @property
     def finished(self) -> bool:
@@ -110,7 +119,7 @@ class Result:
             return Verdict.SKIP
         if self.count(Verdict.PASS) >= self.need:
             return Verdict.PASS
-        if len(self.trials) - self.count(Verdict.FAIL) < self.need:
+        if len(self.planned) - self.count(Verdict.FAIL) < self.need:
             return Verdict.FAIL
         return Verdict.ERROR if self.count(Verdict.ERROR) else Verdict.MANUAL
 
@@ -142,10 +151,12 @@ class Run:
             case ReplyEvent():
                 trial = self.trial(event.trial)
                 trial.replies.append(event)
-                trial.graded = None
+                trial.graded, trial.not_needed, trial.votes_not_needed = None, False, 0
             case GradeEvent():
                 grade = Grade(event.outcomes, event.notes, event.judgments, event.answer)
-                self.trial(event.trial).graded = grade
+                trial = self.trial(event.trial)
+                trial.graded = None if event.not_needed else grade
+                trial.not_needed, trial.votes_not_needed = event.not_needed, event.votes_not_needed
 
     @property
     def cut_short(self) -> str | None:
@@ -172,7 +183,9 @@ class Run:
         for trial in self.trials.values():
             yield from trial.replies
             if trial.graded:
-                yield GradeEvent.of(trial.key, trial.graded)
+                yield GradeEvent.of(trial.key, trial.graded, trial.votes_not_needed)
+            elif trial.not_needed:
+                yield GradeEvent.unneeded(trial.key)
         if self.end:
             yield self.end
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from importlib.util import find_spec
 
-from skill_evals.checks.grading import grade_locally
+from skill_evals.checks.grading import grade_locally, is_decided_by_a_load
 from skill_evals.core.calls import Message, ToolCall
 from skill_evals.core.case import Case
 from skill_evals.core.errors import FatalModelError
@@ -16,7 +16,7 @@ from skill_evals.core.reply import Reply
 from skill_evals.core.scenario import Scenario
 from skill_evals.core.transcript import Transcript
 from skill_evals.core.verdicts import Verdict
-from skill_evals.core.work import Task
+from skill_evals.core.work import AgentOutput, Task
 from skill_evals.models.config import PRESETS
 from skill_evals.solvers.abilities import require_abilities
 from skill_evals.solvers.base import ChatSolver, TrialContext
@@ -34,9 +34,13 @@ Agent = Callable[[Turn], Awaitable[Reply]]
 
 @dataclass(frozen=True)
 class AgentSolver(ChatSolver):
-    """Hands a case's task, with its files and skills, to an agent. The session is one reply."""
+    """Hands a case's task, with its files and skills, to an agent. The session is one reply.
+
+    With `stops_at_load`, a trigger trial ends as soon as the skills that loaded have decided it.
+    """
 
     scripts: ScriptSolver
+    stops_at_load: bool = False
 
     def request(self, case: Case) -> Request:
         request = super().request(case)
@@ -56,9 +60,10 @@ class AgentSolver(ChatSolver):
         ) as workspace:
             before = await self.scripts.set_up(workspace, case.path.parent)
             async with serving(workspace, for_a_client=self.model.kind in PRESETS) as fakes:
-                take = partial(
-                    _take_turn, self._agent(case, trial, workspace, fakes), workspace, fakes
-                )
+                agent = self._agent(case, trial, workspace, fakes)
+                if self.stops_at_load and case.input.should_trigger is not None:
+                    agent = partial(_until_decided, agent, case)
+                take = partial(_take_turn, agent, workspace, fakes)
                 return await converse(case, task.prompt, take, trial.has_failed, before)
 
     def _agent(self, case: Case, trial: TrialContext, workspace: Workspace, fakes: Fakes) -> Agent:
@@ -69,6 +74,15 @@ class AgentSolver(ChatSolver):
         if workspace.mcp_servers and find_spec("mcp") is None:
             raise SetupError(f"a fake MCP server needs the mcp extra: {how_to_install('mcp')}")
         return lambda turn: trial.ask_live(TurnRequest(case.id, case.prompt, turn=turn))
+
+
+async def _until_decided(agent: Agent, case: Case, turn: Turn) -> Reply:
+    def is_decided(so_far: AgentOutput) -> bool:
+        installed = tuple(turn.workspace.task.installed)
+        work = replace(so_far, skills=installed, skills_dir=turn.workspace.skills_dir)
+        return is_decided_by_a_load(case, Transcript("", work=work))
+
+    return await agent(replace(turn, is_decided=is_decided))
 
 
 async def _take_turn(

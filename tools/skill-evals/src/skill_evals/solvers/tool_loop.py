@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass, field, replace
 
+from skill_evals.checks.trigger import STOPPED_AT_LOAD
 from skill_evals.core.calls import Message, ToolCall
 from skill_evals.core.errors import FatalModelError, ModelError
 from skill_evals.core.model import Ask, Exchange, Prompt, Request
 from skill_evals.core.reply import Reply, Stop, total_usage
+from skill_evals.core.work import AgentOutput
 from skill_evals.solvers.clients.base import Turn
 from skill_evals.solvers.toolbox import Toolbox
 
@@ -25,7 +27,8 @@ _SKILLS = (
 class ToolLoop:
     """One conversation.
 
-    For each message of the user, it asks until the model calls no more tools.
+    For each message of the user, it asks until the model calls no more tools, or the trial is
+    decided.
     """
 
     case_id: str
@@ -41,7 +44,8 @@ class ToolLoop:
             messages.insert(0, Message("system", self._system_prompt))
         replies: list[Reply] = []
         calls: list[ToolCall] = []
-        stop, error = Stop.STEPS, None
+        invoked = turn.invoked[:1] if turn.invoked else ()
+        stop, error, failure = Stop.STEPS, None, ""
         try:
             while len(replies) < self.most_turns:
                 replies.append(reply := await self.ask(self._request()))
@@ -53,20 +57,24 @@ class ToolLoop:
                 if not made:
                     stop = reply.stop
                     break
+                so_far = AgentOutput(calls=tuple(calls), invoked=invoked)
+                if turn.is_decided and turn.is_decided(so_far):
+                    stop, failure = Stop.UNFINISHED, STOPPED_AT_LOAD
+                    break
         except ModelError as raised:
-            stop, error = Stop.UNFINISHED, raised
+            stop, error, failure = Stop.UNFINISHED, raised, str(raised)
         work = replace(
             await turn.workspace.changes(),
             calls=tuple(calls),
             messages=tuple(messages),
-            exit_status=None if error else 0,
+            exit_status=None if stop is Stop.UNFINISHED else 0,
             tools=self.toolbox.names,
             read_only=not self.toolbox.may_act,
-            invoked=turn.invoked[:1] if turn.invoked else (),
+            invoked=invoked,
         )
         text, seconds = replies[-1].text if replies else "", sum(r.seconds or 0 for r in replies)
         whole = Reply(
-            text, stop, total_usage(replies), round(seconds, 3), work=work, failure=str(error or "")
+            text, stop, total_usage(replies), round(seconds, 3), work=work, failure=failure
         )
         if isinstance(error, FatalModelError):
             raise FatalModelError(str(error), whole)

@@ -6,7 +6,7 @@ import posixpath
 import re
 import shutil
 import tempfile
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -64,6 +64,7 @@ class Workspace:
         seconds: float | None = None,
         env: Mapping[str, str] | None = None,
         readable: Sequence[Path] = (),
+        until: Callable[[str], bool] | None = None,
     ) -> ProcessResult:
         home, scratch = str(self.home), str(self.root / "tmp")
         whole = {name: os.environ[name] for name in passed_variables(())} | dict(env or {})
@@ -72,7 +73,9 @@ class Workspace:
         if self.sandbox:
             sandbox = replace(self.sandbox, readable=[*self.sandbox.readable, *readable])
             argv = sandbox.around(argv, self.root, self.folder, network=network)
-        return await run_process(argv, stdin, cwd=self.folder, env=whole, seconds=seconds)
+        return await run_process(
+            argv, stdin, cwd=self.folder, env=whole, seconds=seconds, until=until
+        )
 
     def hide_from_shells(self, variables: Sequence[str]) -> None:
         """A client needs its key, and the commands that its model chooses must not get it."""

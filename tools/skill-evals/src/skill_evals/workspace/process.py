@@ -7,7 +7,7 @@ import shutil
 import signal
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -22,6 +22,7 @@ _LINES_QUOTED = 8
 _STDERR_KEPT = 64_000
 # How long to wait for the pipes, which a child that left the process group may keep open.
 _DRAIN_SECONDS = 2
+SEEN_ENOUGH = "its output so far was enough"
 
 
 @dataclass(frozen=True)
@@ -59,10 +60,12 @@ async def run_process(
     cwd: Path | None = None,
     env: dict[str, str] | None = None,
     seconds: float | None = None,
+    until: Callable[[str], bool] | None = None,
 ) -> ProcessResult:
     """Run a program to its end. If cancelled, kill it and all its children.
 
     With `seconds`, one that takes longer or prints too much is ended, and its output is kept.
+    `until` is given whole lines of output as they come, and ends the program by returning True.
     """
     cut_short = ""
     starting = asyncio.ensure_future(
@@ -77,7 +80,13 @@ async def run_process(
         assert isinstance(pipe, asyncio.WriteTransport)
         pipe.write(stdin.encode(errors="backslashreplace"))
         pipe.write_eof()
-        await asyncio.wait_for(output.over.wait(), seconds)
+        async with asyncio.timeout(seconds):
+            if until and await _watch(output, until):
+                cut_short = SEEN_ENOUGH
+            else:
+                await output.over.wait()
+        if cut_short:
+            await _ask_to_end(transport, output)
     except TimeoutError:
         cut_short = f"timed out after {seconds:g} s; {option('timeout')} allows more"
         await _ask_to_end(transport, output)
@@ -86,7 +95,9 @@ async def run_process(
     finally:
         with contextlib.suppress(OSError):
             await _end(*await starting)
-    if len(output.stdout) > MAX_BYTES:
+    if cut_short == SEEN_ENOUGH:  # Its last line may be torn.
+        del output.stdout[output.stdout.rfind(b"\n") + 1 :]
+    elif len(output.stdout) > MAX_BYTES:
         cut_short = f"the command wrote more than the limit of {MAX_BYTES_LABEL}"
     if cut_short and seconds is None:
         raise ModelError(cut_short)
@@ -102,6 +113,7 @@ class _Collector(asyncio.SubprocessProtocol):
         self.stderr = bytearray()
         self.over = asyncio.Event()
         self.drained = asyncio.Event()
+        self.has_news = asyncio.Event()
 
     def pipe_data_received(self, fd: int, data: bytes | str) -> None:
         assert isinstance(data, bytes)
@@ -109,14 +121,29 @@ class _Collector(asyncio.SubprocessProtocol):
             self.stderr = (self.stderr + data)[-_STDERR_KEPT:]
         elif len(self.stdout) <= MAX_BYTES:
             self.stdout += data
+            self.has_news.set()
         if len(self.stdout) > MAX_BYTES:
             self.over.set()
 
     def process_exited(self) -> None:
         self.over.set()
+        self.has_news.set()
 
     def connection_lost(self, exc: Exception | None) -> None:
         self.drained.set()
+
+
+async def _watch(output: _Collector, until: Callable[[str], bool]) -> bool:
+    """Whether `until` came true before the program ended."""
+    start = 0
+    while not output.over.is_set():
+        output.has_news.clear()
+        if end := output.stdout.rfind(b"\n", start) + 1:
+            if until(_text(output.stdout[start:end])):
+                return True
+            start = end
+        await output.has_news.wait()
+    return False
 
 
 async def _ask_to_end(transport: asyncio.SubprocessTransport, output: _Collector) -> None:

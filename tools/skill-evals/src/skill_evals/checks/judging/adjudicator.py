@@ -3,6 +3,7 @@
 import json
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field, replace
+from statistics import median_low
 
 from skill_evals.checks.guards import IDLE, why_no_attempt
 from skill_evals.checks.judging.labels import Labels
@@ -29,13 +30,17 @@ class CheckerError(ModelError):
 
 @dataclass(frozen=True)
 class Adjudicator:
-    """Gets rulings on open questions from checkers, from labels and from the judge."""
+    """Gets rulings on open questions from checkers, from labels and from the judge.
+
+    With `on_settled`, voting ends once the rest cannot change a ruling. It gets their number.
+    """
 
     ask_judge: Ask | None = None
     votes: int = 1
     labels: Labels = field(default_factory=Labels)
     run_checker: RunChecker | None = None
     labelled_as: tuple[str, str] | None = None  # For one turn: the input and reply of its case.
+    on_settled: Callable[[Request, int], None] | None = None
 
     async def rule(
         self, case: Case, transcript: Transcript, questions: Sequence[Question]
@@ -48,19 +53,27 @@ class Adjudicator:
                 rulings[question] = ruling
         if self.ask_judge and (for_the_judge := [q for q in questions if not q.for_a_person]):
             prompt = JudgePrompt(case.input.user_prompt, _all_it_wrote(transcript), for_the_judge)
-            request = Request(case.id, prompt.prompt(), prompt.output_schema, Role.JUDGE)
-            ballots = [
-                await ask_structured(
-                    self.ask_judge, prompt, replace(request, vote=vote), prompt.older_form
-                )
-                for vote in range(1, self.votes + 1)
-            ]
+            ballots = await self._ballots(self.ask_judge, case, prompt)
             for question in for_the_judge:
-                ruling = _count([ballot[question] for ballot in ballots])
+                ruling = _count([ballot[question] for ballot in ballots], self.votes)
                 other = rulings.get(question, ruling)
                 disputed_by = other.by if other.holds != ruling.holds else None
                 rulings[question] = replace(ruling, disputed_by=disputed_by)
         return rulings
+
+    async def _ballots(
+        self, ask: Ask, case: Case, prompt: JudgePrompt
+    ) -> list[dict[Question, Ruling]]:
+        request = Request(case.id, prompt.prompt(), prompt.output_schema, Role.JUDGE)
+        ballots = []
+        for vote in range(1, self.votes + 1):
+            asked = replace(request, vote=vote)
+            ballots.append(await ask_structured(ask, prompt, asked, prompt.older_form))
+            left = self.votes - vote
+            if self.on_settled and all(_is_settled(q, ballots, left) for q in prompt.questions):
+                self.on_settled(request, left)
+                break
+        return ballots
 
     def _by_label(self, case: Case, transcript: Transcript, question: Question) -> Ruling | None:
         given, reply = self.labelled_as or (case.input.user_prompt, transcript.text)
@@ -100,9 +113,16 @@ def _all_it_wrote(transcript: Transcript) -> str:
     return transcript.text + (json.dumps(work, default=stored_form) if work else "")
 
 
-def _count(votes: Sequence[Ruling]) -> Ruling:
-    """The median. Of two middle votes the lower counts, so a tie never passes."""
-    if len(votes) == 1:
+def _is_settled(question: Question, ballots: Sequence[dict[Question, Ruling]], left: int) -> bool:
+    """Whether the median is the same whatever the rest say. A score needs the level itself."""
+    cast = [ballot[question].value for ballot in ballots]
+    possible = [level for level, _ in question.scale] or [False, True]
+    return len({median_low(cast + [value] * left) for value in possible}) == 1
+
+
+def _count(votes: Sequence[Ruling], planned: int) -> Ruling:
+    """The median of the planned votes. Of two middle votes the lower counts, so no tie passes."""
+    if planned == 1:
         return votes[0]
-    middle = sorted(votes, key=lambda vote: vote.value)[(len(votes) - 1) // 2]
+    middle = sorted(votes, key=lambda vote: vote.value)[(planned - 1) // 2]
     return replace(middle, votes=tuple(vote.value for vote in votes))

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from skill_evals.analysis.savings import Saved
 from skill_evals.audit.judges import screening
 from skill_evals.audit.judges.calibration import Calibration
 from skill_evals.audit.judges.render import calibration_data, calibration_lines
@@ -80,6 +81,8 @@ def _by_asking(path: Path, run: Run | None, options: RunOptions) -> Calibration:
         click.get_current_context().exit(ExitCode.INCOMPLETE)
     if notice := replay_notice(screened):
         output.note(notice)
+    for saving in Saved.of(screened.results()).notes():
+        output.note(f"{saving}.")
     return screening.calibration_by_asking(labels, screened, run)
 
 

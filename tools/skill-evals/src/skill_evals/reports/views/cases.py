@@ -88,7 +88,7 @@ def _trial(result: Result, trial: Trial, texts: Texts, in_progress: bool) -> Dat
     judged = (each for each in trial.replies if each.role is Role.JUDGE and each.prompt)
     return {
         "repeat": trial.key.repeat,
-        "isRerun": trial.key.repeat > len(result.trials),
+        "isRerun": trial.key.repeat > len(result.planned),
         "verdict": WAITING if is_waiting else trial.grade.verdict,
         "facts": [readable(fact) for fact in _facts(trial)],
         "checks": [_check(outcome, () if is_concealed(result) else steps) for outcome in outcomes],

@@ -8,6 +8,7 @@ from enum import StrEnum
 from skill_evals.analysis.holdout import is_concealed
 from skill_evals.checks.shell.seen import shell_text
 from skill_evals.checks.tool_kinds import kind_of
+from skill_evals.checks.trigger import STOPPED_AT_LOAD
 from skill_evals.core.calls import CallStatus, ToolCall
 from skill_evals.core.check import Judgment
 from skill_evals.core.formatting import count
@@ -83,6 +84,8 @@ def steps_of(result: Result, trial: Trial) -> list[Step]:
     if reply.stop is not Stop.COMPLETE:
         parts = (Part("", reply.failure),) if reply.failure else ()
         ending = Step(Kind.ENDING, "It stopped early", parts, reply.stop, went_wrong=True)
+        if reply.failure == STOPPED_AT_LOAD:
+            ending = Step(Kind.ENDING, "It was stopped", parts)
         steps.append(replace(ending, turn=steps[-1].turn))
     return steps + [_ruling(each) for each in trial.grade.judgments if each.ruling]
 

@@ -3,7 +3,7 @@
 import contextlib
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, ClassVar
@@ -11,7 +11,7 @@ from typing import Any, ClassVar
 from skill_evals.core import jsontext
 from skill_evals.core.calls import CallStatus, Message, ToolCall
 from skill_evals.core.reply import Stop, Usage
-from skill_evals.core.work import Task
+from skill_evals.core.work import AgentOutput, Task
 from skill_evals.models.config import ModelConfig
 from skill_evals.skill.listing import names_of
 from skill_evals.workspace.folder import SKILLS_DIR, Workspace
@@ -22,12 +22,16 @@ FATAL_STATUSES = (401, 402, 403, 404)
 
 @dataclass(frozen=True)
 class Turn:
-    """One message of the user, for a client to answer in a workspace. The first is number 1."""
+    """One message of the user, for a client to answer in a workspace. The first is number 1.
+
+    `is_decided` is set if the agent may be stopped. It takes what the agent has done so far.
+    """
 
     workspace: Workspace
     text: str
     number: int = 1
     earlier: Sequence[Message] = ()
+    is_decided: Callable[[AgentOutput], bool] | None = None
 
     @property
     def invoked(self) -> tuple[str, str] | None:

@@ -103,7 +103,7 @@ def is_its_event(event: dict[str, Any]) -> bool:
 
 def read(stream: Sequence[dict[str, Any]], turn: Turn) -> Events:
     """Its events leave out a command that it blocked, so its saved sessions come first."""
-    printed = _read_stream(stream)
+    printed = read_printed(stream, turn)
     saved = codex_sessions.read(turn.workspace)
     if saved is None or len(saved.calls or ()) < len(printed.calls or ()):
         return printed
@@ -111,7 +111,7 @@ def read(stream: Sequence[dict[str, Any]], turn: Turn) -> Events:
     return replace(saved, usage=saved.usage or printed.usage, tools=TOOLS)
 
 
-def _read_stream(stream: Sequence[dict[str, Any]]) -> Events:
+def read_printed(stream: Sequence[dict[str, Any]], turn: Turn) -> Events:
     events = Events(tools=TOOLS)
     for event in stream:
         match event:

@@ -7,10 +7,14 @@ import re
 import shutil
 import subprocess
 import tempfile
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
+from skill_evals.checks.trigger import STOPPED_AT_LOAD
 from skill_evals.core.caller import caller_root
 from skill_evals.core.calls import Message, ToolCall
 from skill_evals.core.commands import split_command
@@ -19,12 +23,13 @@ from skill_evals.core.files import is_file
 from skill_evals.core.formatting import shorten
 from skill_evals.core.model import Model, Request
 from skill_evals.core.reply import Reply, Stop
-from skill_evals.core.work import Task
+from skill_evals.core.work import AgentOutput, Task
 from skill_evals.models.config import ModelConfig
 from skill_evals.models.secrets import read_key
 from skill_evals.skill.listing import listing_of, names_of
 from skill_evals.solvers.clients import claude_code, codex, codex_sessions, opencode, plain
 from skill_evals.solvers.clients.base import UNFINISHED, Client, Events, Launch, Turn, json_lines
+from skill_evals.solvers.clients.watching import Watcher
 from skill_evals.workspace.folder import (
     Workspace,
     fresh_workspace,
@@ -44,6 +49,11 @@ _READERS = {
     codex.is_its_event: codex.read,
     opencode.is_its_event: opencode.read,
     plain.is_its_event: plain.read,
+}
+# While a client runs, the sessions that it saves are left alone.
+_LIVE_READERS = _READERS | {
+    codex.is_its_event: codex.read_printed,
+    opencode.is_its_event: opencode.read_printed,
 }
 _PROXIES = ("HTTPS_PROXY", "HTTP_PROXY", "NO_PROXY", "https_proxy", "http_proxy", "no_proxy")
 _SECONDS_TO_CONNECT = 10
@@ -120,6 +130,7 @@ class AgentModel(Model):
             await _require_a_server(self._client.base_url, env)
             workspace.hide_from_shells(list(launch.env))
         argv = [*self._argv, *launch.arguments]
+        watcher = Watcher(partial(_read_live, turn), partial(_is_decided, turn))
         done = await workspace.run(
             argv,
             launch.stdin,
@@ -127,9 +138,13 @@ class AgentModel(Model):
             seconds=self._timeout,
             env=env,
             readable=self._readable,
+            until=watcher.has_seen_enough if turn.is_decided else None,
         )
         events = await asyncio.to_thread(self._read, done, turn)
         _require_the_right_skills(events, turn)
+        if watcher.decisive:
+            events = _as_stopped(events, watcher.decisive, turn)
+            done = replace(done, cut_short=STOPPED_AT_LOAD)
         reply = await self._reply(events, done, turn)
         if events.fatal:
             raise FatalModelError(reply.failure, reply)
@@ -182,6 +197,26 @@ class AgentModel(Model):
                 hint = "\nIf it needs more folders in the sandbox, list them as `readable`."
             return f"the agent {done.how_it_ended(stated or '')}{hint}"
         return f"the agent failed: {events.failure}" if events.failure else ""
+
+
+def _read_live(turn: Turn, stream: Sequence[dict[str, Any]]) -> Events | None:
+    fitting = (read for event in stream for is_its, read in _LIVE_READERS.items() if is_its(event))
+    read = next(fitting, None)
+    return read(stream, turn) if read else None
+
+
+def _is_decided(turn: Turn, events: Events) -> bool:
+    calls = tuple(_portable(call, turn.workspace) for call in (events.calls or {}).values())
+    work = AgentOutput(calls=calls, invoked=events.invoked)
+    return turn.is_decided is not None and turn.is_decided(work)
+
+
+def _as_stopped(events: Events, watched: Events, turn: Turn) -> Events:
+    """A request may have been under way, so the tokens that it has reported are not all."""
+    # It may have been ended before it saved the load. Calls that cannot be read stay unknown.
+    if events.calls is not None and not _is_decided(turn, events):
+        events = watched
+    return replace(events, usage=None)
 
 
 def _own_command(config: ModelConfig) -> list[str]:

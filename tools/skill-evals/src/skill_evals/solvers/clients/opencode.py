@@ -120,9 +120,16 @@ def is_its_event(event: dict[str, Any]) -> bool:
 
 def read(stream: Sequence[dict[str, Any]], turn: Turn) -> Events:
     """Its events leave out subagents and calls under way, so its database comes first."""
+    return _read(stream, _saved_parts(turn.workspace))
+
+
+def read_printed(stream: Sequence[dict[str, Any]], turn: Turn) -> Events:
+    return _read(stream, [])
+
+
+def _read(stream: Sequence[dict[str, Any]], saved: list[tuple[dict[str, Any], bool]]) -> Events:
     events = Events(tools=_TOOLS)
     printed = [(event["part"], False) for event in stream if isinstance(event.get("part"), dict)]
-    saved = _saved_parts(turn.workspace)
     for part, by_subagent in saved if len(saved) >= len(printed) else printed:
         _take(events, part, by_subagent)
     for event in stream:
