@@ -22,7 +22,18 @@ _CLAUDE_MINIMUMS = {r"haiku-4|opus-4-[56]": 4096, r"claude-3|(sonnet|opus)-4": 1
 _OPENAI_MINIMUM = 1024
 _OPENAI_HOSTS = re.compile(r"https://[^/]+\.(openai|azure)\.com(:\d+)?(/|$)", re.IGNORECASE)
 
-Prefix = tuple[str, ...]
+
+@dataclass(frozen=True)
+class Prefix:
+    """What comes before the user's message. A change in `settings` misses the cache too."""
+
+    system: str
+    tools: str
+    settings: str
+
+    @property
+    def tokens(self) -> int:
+        return (len(self.system) + len(self.tools)) // _CHARACTERS_A_TOKEN
 
 
 @dataclass(frozen=True)
@@ -41,13 +52,11 @@ class PromptCache:
     _writes: dict[Prefix, _Write] = field(default_factory=dict)
 
     def prefix_of(self, request: Request) -> Prefix | None:
-        """What comes before the user's message, unless that is too short to be cached."""
-        parts = (request.prompt.system, *map(str, request.tools))
-        if _tokens_in(parts) < self.fewest_tokens:
-            return None
-        # These are no part of the text, and a change in them misses the cache all the same.
+        """None if it is too short to be cached."""
         schema = request.output_schema if self.config.constrain else None
-        return (*parts, str(schema), str(request.extras.effort))
+        tools = "".join(map(str, request.tools))
+        prefix = Prefix(request.prompt.system, tools, f"{schema} {request.extras.effort}")
+        return prefix if prefix.tokens >= self.fewest_tokens else None
 
     async def wait_for_the_write(self, prefix: Prefix, seconds: float) -> None:
         """If the writer fails, the first to wake takes its place. The wait does not start anew."""
@@ -75,7 +84,7 @@ class PromptCache:
         if self.config.kind not in MESSAGES_KINDS or usage is None:
             return
         if not (usage.cache_read_tokens or usage.cache_write_tokens):
-            tokens = _tokens_in(prefix)
+            tokens = prefix.tokens
             caches_nothing = tokens > 2 * max(_CLAUDE_MINIMUMS.values())
             self.fewest_tokens = math.inf if caches_nothing else max(self.fewest_tokens, tokens + 1)
 
@@ -118,7 +127,3 @@ def cache_of(config: ModelConfig) -> PromptCache | None:
     if has_a_discount or _OPENAI_HOSTS.match(url):
         return PromptCache(config, _OPENAI_MINIMUM)
     return None
-
-
-def _tokens_in(parts: Prefix) -> int:
-    return sum(map(len, parts)) // _CHARACTERS_A_TOKEN
