@@ -14,11 +14,12 @@ from skill_evals.core.reply import Reply
 from skill_evals.core.transcript import Transcript
 from skill_evals.core.verdicts import Verdict
 from skill_evals.engine.plan import Plan, PlannedTrial
+from skill_evals.engine.savings import Savings
 from skill_evals.models.recording.replay import ModelRecordings
 from skill_evals.models.recording.store import RecordingStore
 from skill_evals.runlog.events import CaseEvent, Hashes, ReplyEvent
 from skill_evals.runlog.files import RunLog, read_log, run_fault
-from skill_evals.runlog.run import Run
+from skill_evals.runlog.run import Run, Trial
 from skill_evals.suites.changes import reads_outside_its_workspace
 from skill_evals.suites.selection import Note
 
@@ -26,7 +27,7 @@ _MOST_LISTED = 10
 
 
 def resumed(
-    path: Path, fresh: Run, trials: Sequence[PlannedTrial], note: Note
+    path: Path, fresh: Run, trials: Sequence[PlannedTrial], savings: Savings, note: Note
 ) -> tuple[Run, list[PlannedTrial], int | None]:
     """The logged run, its missing or errored trials with any replies, and the size of the log.
 
@@ -44,7 +45,7 @@ def resumed(
     for planned in trials:
         trial = run.trial(planned.key)
         may_be_stale = reads_outside_its_workspace(planned.case)
-        if trial.grade.verdict is not Verdict.ERROR:
+        if not _is_left_to_do(trial, savings):
             if not may_be_stale:
                 continue
             checked_again += 1
@@ -52,7 +53,7 @@ def resumed(
         if may_be_stale and not planned.case.input.calls_a_model:
             reply = None  # A script's reply is its own output.
         remaining.append(replace(planned, reply=reply))
-        trial.graded = None
+        trial.graded, trial.not_needed = None, False
     if checked_again:
         results = count(checked_again, "result")
         note(f"Running the scripts and checkers of {results} again, as their files may differ.")
@@ -62,6 +63,14 @@ def resumed(
         results = count(kept, "result")
         note(f"warning: this keeps {results} from before {listed(edited)} changed. {advice}")
     return run, remaining, log.size if is_last else None
+
+
+def _is_left_to_do(trial: Trial, savings: Savings) -> bool:
+    """A run that now makes every call, as one that records does, makes up for those left out."""
+    if trial.not_needed:
+        return not savings.repeats
+    lacks_votes = trial.votes_not_needed > 0 and not savings.votes
+    return lacks_votes or trial.grade.verdict is Verdict.ERROR
 
 
 def _run_to_finish(log: RunLog, fresh: Run) -> Run:
