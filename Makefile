@@ -6,7 +6,7 @@ BENCHMARKS := tools/skill-evals/benchmarks
 PEERS := .venv-peers
 EVALS := tools/skill-evals/evals
 
-.PHONY: bytecode demo test test-clients capture-streams lint audit format docs docs-update bench wheel-test
+.PHONY: bytecode demo test test-clients capture-streams lint audit format docs docs-update bench bench-speed bench-agents wheel-test
 
 demo: $(VENV)/.installed-serve
 	@$(BIN)/python $(SCRIPTS)/demo.py
@@ -20,10 +20,10 @@ test: $(VENV)/.installed-dev bytecode
 	$(BIN)/python -m pytest -n auto
 
 test-clients: $(VENV)/.installed-dev bytecode
-	bash $(SCRIPTS)/test_clients.sh
+	bash $(SCRIPTS)/with_clients.sh -m pytest tests/real_clients
 
 capture-streams: $(VENV)/.installed-dev
-	bash $(SCRIPTS)/test_clients.sh -o python_files=capture_streams.py
+	bash $(SCRIPTS)/with_clients.sh -m pytest tests/real_clients -o python_files=capture_streams.py
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check
@@ -49,10 +49,18 @@ docs-update: $(VENV)/.installed
 	$(BIN)/python $(SCRIPTS)/generate_docs.py
 	$(BIN)/python $(SCRIPTS)/contents.py --update
 
-bench: $(VENV)/.installed-dev bytecode $(PEERS)/.installed
-	$(BIN)/python $(BENCHMARKS)/stub_call.py
-	$(BIN)/python $(BENCHMARKS)/pages.py
+# A missed target in one benchmark does not keep the others from running.
+bench:
+	$(MAKE) --keep-going $(addprefix bench-,speed scale agents savings pages stub_call)
+
+bench-speed: $(VENV)/.installed-dev bytecode $(PEERS)/.installed
 	$(BIN)/python $(BENCHMARKS)/speed.py $(PEERS)/bin/python
+
+bench-agents: $(VENV)/.installed-dev bytecode
+	bash $(SCRIPTS)/with_clients.sh $(BENCHMARKS)/agents.py
+
+bench-%: $(VENV)/.installed-dev bytecode
+	$(BIN)/python $(BENCHMARKS)/$*.py
 
 wheel-test:
 	PYTHON=$(PYTHON) bash $(SCRIPTS)/try_installed.sh

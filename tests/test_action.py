@@ -219,5 +219,5 @@ chmod +x bin/codex
     action(model="codex", paths="skills", args="--allow-commands")
     folder, *_, package = project.read("asked").split()
     assert "skill-eval-clients" in folder
-    assert package in (REPO / "tools/skill-evals/scripts/test_clients.sh").read_text()
+    assert package in (REPO / "tools/skill-evals/scripts/with_clients.sh").read_text()
     assert (project.root / "started").exists()

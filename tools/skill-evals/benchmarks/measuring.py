@@ -1,5 +1,6 @@
 """What the benchmarks share: timing a command, a server to ask, and a project to run."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -27,13 +28,18 @@ class Cost(NamedTuple):
 
 def measure(argv: Sequence[str], statuses: Sequence[int] = (0,)) -> Cost:
     """The command must end with one of the statuses. POSIX only."""
-    started = time.perf_counter()
-    process = subprocess.Popen(argv, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    assert process.returncode in statuses, argv
+    with tempfile.TemporaryFile() as output:
+        started = time.perf_counter()
+        process = subprocess.Popen(argv, stdout=output, stderr=output)
+        _, status, usage = os.wait4(process.pid, 0)
+        wall = time.perf_counter() - started
+        process.returncode = os.waitstatus_to_exitcode(status)
+        if process.returncode not in statuses:
+            output.seek(0)
+            ending = output.read()[-2000:].decode(errors="replace")
+            sys.exit(f"{' '.join(argv)} exited {process.returncode}:\n{ending}")
     megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    return Cost(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, megabytes)
+    return Cost(wall, usage.ru_utime + usage.ru_stime, megabytes)
 
 
 def in_turns(
@@ -63,6 +69,12 @@ def server(latency: float) -> Iterator[None]:
 def empty_folder() -> Iterator[None]:
     with tempfile.TemporaryDirectory() as root, chdir(root):
         yield
+
+
+def write(path: str, content: object) -> None:
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    text = content if isinstance(content, str) else json.dumps(content)
+    Path(path).write_text(text, encoding="utf-8")
 
 
 def write_cases(number: int) -> None:

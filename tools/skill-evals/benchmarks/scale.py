@@ -4,22 +4,14 @@ Usage: scale.py [WORD]. It prints a table of docs/speed.md, or only the rows tha
 exits 1 if CPU or memory grows more than tenfold.
 """
 
-import json
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
-from pathlib import Path
 
-from measuring import RUN, SKILL_EVAL, empty_folder, measure, server, write_cases
+from measuring import RUN, SKILL_EVAL, empty_folder, measure, server, write, write_cases
 
 Commands = Iterator[tuple[str, list[str]]]
 CHECKS = ["response_contains:BUG"]
-
-
-def write(path: str, content: object) -> None:
-    Path(path).parent.mkdir(parents=True, exist_ok=True)
-    text = content if isinstance(content, str) else json.dumps(content)
-    Path(path).write_text(text, encoding="utf-8")
 
 
 def write_skill(name: str) -> None:

@@ -1,86 +1,21 @@
-"""Times the harness beside a bare client and its peers, and at ten times the size. POSIX only.
+"""Times the harness beside a bare client and its peers, and beside its own first release.
 
-Usage: speed.py PEERS_PYTHON [ROUNDS]. It prints the tables of docs/speed.md, and exits 1 if a
-target is missed.
+Usage: speed.py PEERS_PYTHON [ROUNDS]. It prints two tables of docs/speed.md, and exits 1 if a
+target is missed. SUITES names a project to print and lint, such as a checkout of Apache Magpie.
+The default is the first release itself.
 """
 
 import os
 import shutil
 import subprocess
 import sys
-import tempfile
-import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterator
 from pathlib import Path
-from statistics import median
-from typing import NamedTuple
 
-HERE = Path(__file__).resolve().parent
-STEP = HERE.parent / "evals/issue-triage/step-1-classify/fixtures"
-SKILL_EVAL = str(Path(sys.executable).with_name("skill-eval"))
-RUN = [SKILL_EVAL, "evals", "--model", "openai:m", "--jobs", "32"]
+from measuring import HERE, REPO, RUN, SKILL_EVAL, empty_folder, in_turns, server, write_cases
+
 PEERS = {"pydantic-evals": "pydantic_evals", "Inspect AI": "inspect_ai"}
-
-
-class Cost(NamedTuple):
-    wall: float
-    cpu: float
-    megabytes: float
-
-
-def measure(argv: Sequence[str]) -> Cost:
-    """The command must succeed."""
-    started = time.perf_counter()
-    process = subprocess.Popen(argv, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    assert process.returncode == 0, argv
-    megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    return Cost(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, megabytes)
-
-
-def in_turns(commands: dict[str, list[str]], rounds: int) -> dict[str, Cost]:
-    """The median of each figure. They take turns, so that a busy spell falls on all alike."""
-    turns = [[measure(argv) for argv in commands.values()] for _ in range(rounds)]
-    return {
-        name: Cost(*map(median, zip(*costs, strict=True)))
-        for name, *costs in zip(commands, *turns, strict=True)
-    }
-
-
-@contextmanager
-def server(latency: float) -> Iterator[None]:
-    argv = [sys.executable, str(HERE / "server.py"), str(latency)]
-    with subprocess.Popen(argv, stdout=subprocess.PIPE, text=True) as process:
-        url = f"http://127.0.0.1:{process.stdout.readline().strip()}/v1"
-        os.environ.update(OPENAI_BASE_URL=url, OPENAI_API_KEY="dummy", NO_PROXY="127.0.0.1")
-        try:
-            yield
-        finally:
-            process.kill()
-
-
-@contextmanager
-def project(cases: int) -> Iterator[None]:
-    """Our own classify step, with one exact check a case, as the peers have."""
-    with tempfile.TemporaryDirectory() as root:
-        os.chdir(root)
-        shutil.copytree(HERE.parents[2] / "skills/issue-triage", "skills/issue-triage")
-        fixtures = Path("evals/issue-triage/classify/fixtures")
-        shutil.copytree(
-            STEP, fixtures, ignore=shutil.ignore_patterns("case-*", "output-schema.json")
-        )
-        report = next(STEP.glob("case-1-*/report.md")).read_text(encoding="utf-8")
-        for number in range(cases):
-            (case := fixtures / f"case-{number}").mkdir()
-            (case / "report.md").write_text(f"{report}\nSeen {number} times.\n", encoding="utf-8")
-            (case / "expected.json").write_text('{"class": "BUG"}', encoding="utf-8")
-        with Path("prompts.jsonl").open("wb") as prompts:
-            argv = [SKILL_EVAL, "evals", "--format", "jsonl"]
-            subprocess.run(argv, stdout=prompts, stderr=subprocess.DEVNULL, check=True)
-        yield
-        os.chdir(HERE)
+FIRST_RELEASE = "e629055"
 
 
 def against_peers(python: str, rounds: int) -> Iterator[bool]:
@@ -90,17 +25,21 @@ def against_peers(python: str, rounds: int) -> Iterator[bool]:
     starts = {"Bare client": [sys.executable, "-c", "import asyncio, json"]}
     starts |= {"skill-eval": [SKILL_EVAL, "--version"]}
     starts |= {name: [python, "-c", f"import {module}"] for name, module in PEERS.items()}
-    with project(1000):
+    with empty_folder():
+        write_cases(1000)
+        with Path("prompts.jsonl").open("wb") as prompts:
+            argv = [SKILL_EVAL, "evals", "--format", "jsonl"]
+            subprocess.run(argv, stdout=prompts, stderr=subprocess.DEVNULL, check=True)
         with server(0):
             quick = in_turns(runs, rounds)
         with server(0.2):
             slow = in_turns(runs, rounds)
         start = in_turns(starts, 9)
     rows = [
-        ("Wall time at 200 ms, s", {n: c.wall for n, c in slow.items()}, ["Bare client"], 1.2),
-        ("CPU at 0 ms, s", {n: c.cpu for n, c in quick.items()}, PEERS, 0.5),
-        ("Peak memory, MB", {n: c.megabytes for n, c in quick.items()}, PEERS, 1),
-        ("Start-up, s", {n: c.wall for n, c in start.items()}, PEERS, 0.1),
+        ("Wall time at 200 ms, s", {n: c.wall for n, c in slow.items()}, ["Bare client"], 1.08),
+        ("CPU at 0 ms, s", {n: c.cpu for n, c in quick.items()}, PEERS, 0.7),
+        ("Peak memory, MB", {n: c.megabytes for n, c in quick.items()}, PEERS, 0.7),
+        ("Start-up, s", {n: c.wall for n, c in start.items()}, PEERS, 0.07),
     ]
     print(f"| | {' | '.join(runs)} | Ratio | Target |\n|{'---|' * 7}")
     for title, figures, against, target in rows:
@@ -111,25 +50,33 @@ def against_peers(python: str, rounds: int) -> Iterator[bool]:
         yield ratio <= target
 
 
-def at_scale() -> Iterator[bool]:
-    commands = {
-        "run --record": [*RUN, "--record", "recordings", "--out", "run.jsonl"],
-        "run --replay": [*RUN, "--replay", "recordings"],
-        "lint": [SKILL_EVAL, "lint", "."],
-        "report --html": [SKILL_EVAL, "report", "run.jsonl", "--html", "report.html"],
-    }
-    costs = []
-    for cases in (1000, 10_000):
-        with project(cases), server(0):
-            costs.append([measure(argv) for argv in commands.values()])
-    print("\n| | 1,000 cases | 10,000 cases |\n|---|---|---|")
-    for name, small, large in zip(commands, *costs, strict=True):
-        cells = " | ".join(f"{c.cpu:.1f} s of CPU, {c.megabytes:.0f} MB" for c in (small, large))
-        print(f"| `{name}` | {cells} |")
-        yield large.cpu <= 10 * small.cpu and large.megabytes <= 10 * small.megabytes
+def install_the_first_release() -> str:
+    """Unpack it from git into the folder `release`, and return its command."""
+    archive = subprocess.check_output(["git", "archive", FIRST_RELEASE], cwd=REPO)
+    Path("release").mkdir()
+    subprocess.run(["tar", "-x"], input=archive, cwd="release", check=True)
+    subprocess.run([sys.executable, "-m", "venv", "venv"], check=True)
+    subprocess.run(["venv/bin/pip", "install", "./release"], check=True, capture_output=True)
+    return str(Path("venv/bin/skill-eval").absolute())
+
+
+def against_the_first_release(rounds: int) -> Iterator[bool]:
+    """On a copy of the suites outside any git repository."""
+    with empty_folder():
+        programs = {"Today": SKILL_EVAL, FIRST_RELEASE: install_the_first_release()}
+        suites = REPO / os.environ["SUITES"] if "SUITES" in os.environ else "release"
+        shutil.copytree(suites, "project", symlinks=True, ignore=shutil.ignore_patterns(".git"))
+        os.chdir("project")
+        works = {"Print mode": (["tools/skill-evals/evals"], 0.6), "`lint`": (["lint", "."], 0.7)}
+        print(f"\n| CPU, s | {' | '.join(programs)} | Ratio | Target |\n|{'---|' * 5}")
+        for title, (arguments, target) in works.items():
+            commands = {name: [program, *arguments] for name, program in programs.items()}
+            now, then = (cost.cpu for cost in in_turns(commands, rounds, (0, 1)).values())
+            print(f"| {title} | {now:.2f} | {then:.2f} | {now / then:.2f} | {target} |", flush=True)
+            yield now / then <= target
 
 
 if __name__ == "__main__":
-    peers = str(Path(sys.argv[1]).absolute())
-    met = [*against_peers(peers, int(sys.argv[2]) if sys.argv[2:] else 3), *at_scale()]
+    peers, rounds = str(Path(sys.argv[1]).absolute()), int(sys.argv[2]) if sys.argv[2:] else 3
+    met = [*against_peers(peers, rounds), *against_the_first_release(9)]
     sys.exit(0 if all(met) else "A target was missed.")

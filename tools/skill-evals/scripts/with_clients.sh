@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Installs the agent clients outside the checkout, and runs tests/real_clients on them with nothing
-# but loopback, an empty environment and an empty home. Arguments go to pytest.
+# Installs the agent clients outside the checkout, and runs the project's Python beside them with
+# nothing but loopback, an empty environment and an empty home. Arguments go to Python.
 #
 # CLIENTS=latest takes their newest versions. CLIENTS_DIR is where they are kept.
 set -euo pipefail
@@ -36,4 +36,4 @@ as_root=()
 # shellcheck disable=SC2016  # The inner shell expands it.
 unshare --net "${as_root[@]}" \
   env -i HOME="$home" LANG=C.UTF-8 PATH="$folder/bin:/usr/sbin:/usr/bin:/sbin:/bin" \
-  bash -c 'ip link set lo up && exec "$@"' - "$PWD/.venv/bin/python" -m pytest tests/real_clients "$@"
+  bash -c 'ip link set lo up && exec "$@"' - "$PWD/.venv/bin/python" "$@"
