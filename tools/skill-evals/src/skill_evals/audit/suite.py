@@ -12,11 +12,13 @@ from skill_evals.checks.document_review.inventory import Inventory
 from skill_evals.checks.task_assertions import Inapplicable
 from skill_evals.core.case import Case
 from skill_evals.core.errors import Problem
+from skill_evals.core.files import read_text
 from skill_evals.core.formatting import listed
 from skill_evals.skill.contract import Field, asked_fields
 from skill_evals.skill.document import SKILL_FILE
 from skill_evals.suites.ids import id_order
 from skill_evals.suites.loading import LoadResult
+from skill_evals.suites.readers.fixtures.case import REPORT
 from skill_evals.suites.readers.fixtures.step import (
     CONFIG,
     OUTPUT_SPEC,
@@ -57,6 +59,11 @@ class Suite:
     def cases(self) -> list[Case]:
         """The cases that a run would grade."""
         return [c for c in self.all_cases if not (c.problems or c.placeholders or c.skip)]
+
+    @cached_property
+    def reports(self) -> dict[str, str]:
+        """The input file of each case, by its id."""
+        return {case.id: read_text(case.path / REPORT) for case in self.cases}
 
     @cached_property
     def claims(self) -> dict[str, list[Claim]]:

@@ -4,18 +4,21 @@ import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from skill_evals.analysis.decision import Decision
 from skill_evals.core.errors import display_path
 from skill_evals.core.exitcodes import ExitCode
 from skill_evals.core.formatting import shorten, visible
 from skill_evals.core.verdicts import Verdict
-from skill_evals.runlog.run import Run
+
+if TYPE_CHECKING:  # `lint` writes annotations too, and has no run.
+    from skill_evals.analysis.decision import Decision
+    from skill_evals.runlog.run import Run
 
 MOST_OF_A_LEVEL = 10  # GitHub drops the rest without a word.
 
 
-def run_annotations(run: Run, decision: Decision) -> Iterator[str]:
+def run_annotations(run: "Run", decision: "Decision") -> Iterator[str]:
     """The cases that decide the gate come first. In a green run all are only warnings."""
     level = "warning" if decision.status is ExitCode.OK else "error"
     objections = (note for note in decision.findings if note.status is not ExitCode.OK)

@@ -81,6 +81,8 @@ def _home_path(skill: Skill) -> Iterator[Problem]:
     Why: Other people's machines, and CI, do not have it.
     Fix: Give the path from the project's root or the skill's folder.
     """
+    if not any(part in skill.document.text for part in ("Users", "/home/", "~/")):
+        return
     named = matches(_SOMEONES_HOME, [*skill.prose, *skill.body.code_lines])
     for problem in skill.one_problem("It names", [*named, *matches(_ANYONES_HOME, skill.prose)]):
         yield problem if named else lowered(problem)

@@ -11,7 +11,6 @@ from skill_evals.checks.grading import grade_locally
 from skill_evals.checks.scan import Candidate, UnusableReplyError, scan
 from skill_evals.core.case import Case
 from skill_evals.core.errors import Problem
-from skill_evals.core.files import read_text
 from skill_evals.core.formatting import fold, listed, show
 from skill_evals.core.transcript import Transcript
 from skill_evals.core.verdicts import Verdict
@@ -47,7 +46,7 @@ def _empty_input(suite: Suite) -> Iterator[Problem]:
     Fix: Write the input. If it is meant to be empty, put "empty" in the case's name.
     """
     for case in suite.cases:
-        if not read_text(case.path / REPORT).strip() and "empty" not in case.path.name:
+        if not suite.reports[case.id].strip() and "empty" not in case.path.name:
             yield Problem(case.path / REPORT, "The input is empty.")
 
 
@@ -79,7 +78,7 @@ def _answer_leak(suite: Suite) -> Iterator[Problem]:
     """
     instructions = fold(suite.cases[0].prompt.system) if suite.cases else ""
     for case in suite.cases:
-        report = read_text(path := case.path / REPORT)
+        report, path = suite.reports[case.id], case.path / REPORT
         if (start := next(_leaks(suite, case, report), None)) is not None:
             line = report.count("\n", 0, start) + 1
             quote = show(report.split("\n")[line - 1].strip(), 70)

@@ -41,7 +41,7 @@ def _unfilled(skill: Skill) -> Iterator[Problem]:
     found: dict[str, list[Passage]] = {}
     assigned = set(re.findall(r"\b([A-Z_]++)=", skill.document.text))
     # A hook's command gets these as real variables, so hooks and examples of them are left out.
-    for line in (each for each in skill.body_lines if '"command":' not in each.text):
+    for line in (each for each in skill.lines_with_placeholders if '"command":' not in each.text):
         for each in _VARIABLE.finditer(line.text):
             name = each["braced"] or each["bare"]
             if name not in assigned and (advice := _advice(skill, name, each[0])):
@@ -73,14 +73,16 @@ def _argument_clash(skill: Skill) -> Iterator[Problem]:
     Why: When the skill is called with arguments, Claude Code puts one of them there.
     Fix: Move the text to a file that the skill links to or, for Claude Code alone, write `\\$1`.
     """
-    code = (line for line in skill.body_lines if _HAS_ITS_OWN_DOLLARS.search(line.text))
+    code = (
+        line for line in skill.lines_with_placeholders if _HAS_ITS_OWN_DOLLARS.search(line.text)
+    )
     clashes = [
         Passage(found[0], line.line)
         for line in code
         for found in _POSITION.finditer(line.text)
         if _is_the_programs_own(line.text[max(0, found.start() - _CONTEXT) : found.start()])
     ]
-    clashes += matches(_PRICE, skill.body_lines)
+    clashes += matches(_PRICE, skill.lines_with_placeholders)
     yield from skill.one_problem("An argument would replace", clashes)
 
 
@@ -101,4 +103,6 @@ def _host_placeholder(skill: Skill) -> Iterator[Problem]:
     Fix: Give paths from the skill's folder, and say "the user's request" for the arguments.
     """
     if not skill.is_for_one_host:
-        yield from skill.one_problem("It has", matches(_OF_ONE_CLIENT, skill.body_lines))
+        yield from skill.one_problem(
+            "It has", matches(_OF_ONE_CLIENT, skill.lines_with_placeholders)
+        )

@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from skill_evals.audit.lint.clients import SKILL_FOLDERS
+from skill_evals.audit.lint.clients import BASE_DIR, SKILL_FOLDERS
 from skill_evals.core.errors import InputError, Problem
 from skill_evals.core.formatting import listed
 from skill_evals.core.yamltext import YamlFile
@@ -65,10 +65,11 @@ class Skill:
         return [each.parent for each in above[:-1] if each.name == "skills"] + above
 
     @cached_property
-    def body_lines(self) -> list[Passage]:
-        """The lines as they are written, code included."""
+    def lines_with_placeholders(self) -> list[Passage]:
+        """The lines of the body that may have one, as they are written, code included."""
         start = self.document.body_start
-        return [Passage(text, n) for n, text in enumerate(self.document.lines[start:], start + 1)]
+        lines = enumerate(self.document.lines[start:], start + 1)
+        return [Passage(text, n) for n, text in lines if "$" in text or BASE_DIR in text]
 
     @cached_property
     def body(self) -> Markdown:
