@@ -90,3 +90,28 @@ def test_an_older_log_of_scripts_is_resumed(project):
     assert project.events()[0]["arms"][0]["name"] == "scripts"
     project.edit("run.jsonl", '"spec": ""', '"spec": "scripts:"')
     assert run("skills", "--allow-commands", *RESUME).verdict == "ERROR"
+
+
+def test_a_label_that_was_corrected_counts(project):
+    task = {"prompt": "Write a note.", "expect": {"person": ["It is kind."]}}
+    project.write("skills/triage/evals/evals.json", [task])
+    asked = ("skills", "--cli", project.script("print('Here is a note for you.')"))
+    assert run(*asked, "--out=log").verdict == "MANUAL"
+    run("label", "log", "--by=ann", stdin="y\n")
+    assert run(*asked, "--labels=labels.jsonl", "--resume=log").verdict == "PASS"
+    project.edit("labels.jsonl", '"label": true', '"label": false')
+    assert run(*asked, "--labels=labels.jsonl", "--resume=log").verdict == "FAIL"
+    assert len(project.events("log", "reply")) == 1
+
+
+def test_a_rerun_that_excused_a_script_is_run_again_too(project):
+    seen = project.root / "seen"
+    slips_once = f"import os, sys; old = os.path.exists({str(seen)!r}); open({str(seen)!r}, 'w')"
+    project.write("skills/triage/evals/helper.py", f"{slips_once}; sys.exit(not old)")
+    project.write("skills/triage/evals/check.py", "import helper")
+    project.write("skills/triage/evals/evals.json", [{"commands": ["{python} {evals}/check.py"]}])
+    asked = ("skills", "--allow-commands", "--confirm=1")
+    assert run(*asked, "--out=log").code == 0
+    project.write("skills/triage/evals/helper.py", "raise SystemExit(1)")
+    assert run(*asked, "--resume=log").code == 1
+    assert run("report", "log").code == 1

@@ -202,3 +202,29 @@ def test_a_log_with_votes_left_out_is_graded_again_and_can_be_recorded(project, 
     assert (run(*flags, "--resume=log").verdict, len(server.calls)) == ("PASS", 3)
     assert (run(*flags, "--resume=log", "--record=recs").verdict, len(server.calls)) == ("PASS", 4)
     assert run(*flags, "--replay=recs").verdict == "PASS"
+
+
+def test_a_comparison_is_open_if_a_later_repeat_left_a_case_with_no_verdict(project, server):
+    for log, last in (("first", "yy"), ("second", "yne")):
+        queries(project, server, *["yy"] * 49, last)
+        run(*CHAT, f"--out={log}")
+    compared = run("compare", "first", "second", "--require=no-worse")
+    assert (compared.code, "triage/triggers/50: no verdict" in compared.out) == (3, True)
+
+
+def test_logs_that_differ_in_need_for_triggers_are_not_parts_of_one_run(project, server):
+    queries(project, server, "yyy", "yny")
+    run(*CHAT, "-k", "triggers/1", "--out=majority")
+    assert run(*CHAT, "-k", "triggers/2", "--need=3", "--out=all").code == 1
+    for refused in (
+        run("report", "majority", "all"),
+        run(*CHAT, "-k", "triggers/1", "--need=3", "--resume=majority"),
+    ):
+        assert (refused.code, "only one was given --need" in refused.err) == (2, True)
+
+
+def test_a_chat_model_cannot_choose_a_skill_that_it_was_not_shown(project, server):
+    project.edit("skills/triage/SKILL.md", "name:", "disable-model-invocation: true\nname:")
+    queries(project, server, "yyy")
+    done = run(*CHAT)
+    assert (done.verdict, "not one of the skills offered" in done.out) == ("FAIL", True)

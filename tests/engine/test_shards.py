@@ -122,3 +122,26 @@ def test_a_resumed_shard_keeps_its_split(project, server, was_balanced, cases):
     run(*MODEL, "--shard=2/2", "--out=log", "--max-calls=1", *(baseline if was_balanced else ()))
     resumed = run(*MODEL, "--shard=2/2", "--resume=log", *baseline)
     assert (resumed.code, numbers([resumed])) == (0, [cases])
+
+
+def two_tasks(project):
+    tasks = [{"prompt": f"Sort {n}.", "assertions": ["response_contains:BUG"]} for n in (1, 2)]
+    project.write("skills/triage/evals/evals.json", tasks)
+    return "skills", "--cli", project.script("print('A BUG.')")
+
+
+def test_shards_of_two_versions_of_a_skills_files_do_not_merge(project):
+    asked = two_tasks(project)
+    for index in (1, 2):
+        project.write("skills/triage/scripts/sort.sh", f"echo {index}")
+        assert run(*asked, f"--shard={index}/2", f"--out={index}.jsonl").code == 0
+    refused = run("report", "1.jsonl", "2.jsonl")
+    assert (refused.code, "edited in between" in refused.err) == (2, True)
+
+
+def test_merging_logs_of_two_commits_gives_a_warning(project):
+    asked = two_tasks(project)
+    for index in (1, 2):
+        project.commit()
+        run(*asked, "-k", f"evals/{index}", f"--out={index}.jsonl")
+    assert "No one commit may pass all cases" in run("report", "1.jsonl", "2.jsonl").err

@@ -101,12 +101,19 @@ def test_environments_are_merged_and_name_the_skills(repo, judging):
 
 
 def test_a_stimulus_on_routing_alone_is_a_trigger_query(repo):
+    stimuli(repo, grades("skill-invocation", required=["triage"]), "a")
+    for choice, verdict, recall in (("triage", "PASS", "100%"), ("none", "FAIL", "0%")):
+        done = run(".", "--cli", repo.script(f'print(\'{{"skill": "{choice}"}}\')'))
+        assert (done.verdict, f"Triggers: recall {recall}" in done.out) == (verdict, True)
+
+
+def test_an_agent_that_must_complete_does_not_pass_on_the_load_alone(repo, judging):
     graders = [{"type": "completed"}, *grades("skill-invocation", required=["triage"])["graders"]]
     stimuli(repo, {"graders": graders}, "a")
-    for choice, verdict in (("triage", "PASS"), ("none", "FAIL")):
-        assert (
-            run(".", "--cli", repo.script(f'print(\'{{"skill": "{choice}"}}\')')).verdict == verdict
-        )
+    for ending, verdict in (("It is a bug.", "PASS"), (400, "ERROR")):
+        judging.script = {"Do a": [Load("triage"), ending]}
+        assert run(".", *AGENT).verdict == verdict
+    assert run(".", "--cli", repo.script("print('It is a bug.')")).code != 0
 
 
 def test_a_command_runs_only_with_consent(repo, judging):

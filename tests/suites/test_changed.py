@@ -344,3 +344,17 @@ def test_a_model_that_finds_its_script_after_cd(branch):
     assert selected(*flags) == {}
     branch.edit("lib/model.sh", "echo", "echo ")
     assert len(selected(*flags)) == 4
+
+
+def test_a_case_that_is_left_out_does_not_stand_for_its_deleted_twin(project):
+    def task(name, prompt):
+        return {"id": name, "prompt": prompt, "assertions": [f"response_contains:{name}"]}
+
+    file, model = "skills/triage/evals/evals.json", project.script("print('form, safety, other')")
+    project.write(file, [task("form", "Sort."), task("safety", "Sort."), task("other", "Go.")])
+    project.commit()
+    run("skills", "--cli", model, "--out=base")
+    project.write(file, [task("form", "Sort."), task("other", "Go on.")])
+    done = run("skills", "--cli", model, "--baseline=base", "--changed=main")
+    assert (done.code, done.ids) == (1, ["triage/evals/other"])
+    assert "accepts this):\n  triage/evals/safety\nGate" in done.out

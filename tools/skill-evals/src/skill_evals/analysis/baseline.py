@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 
 from skill_evals.analysis.decision import GateNote, listing
 from skill_evals.analysis.scores import step_of
@@ -152,11 +153,19 @@ class Baseline:
 
     def _left_out(self, scope: Scope) -> set[str]:
         """The earlier ids of the cases that are still there, and that this run did not select."""
+        taken = {result.case.id for result in self.matched.values()}
         by_input = defaultdict(list)
         for result in self.earlier:
             by_input[step_of(result.case.id), result.case.sha256.input].append(result.case.id)
-        keys = {each: (step_of(each), scope.inputs.get(each, "")) for each in scope.left_out}
-        return {earlier for each, key in keys.items() for earlier in by_input[key] or [each]}
+        twins = {
+            each: by_input[step_of(each), scope.inputs.get(each, "")] for each in scope.left_out
+        }
+        found = {each for each, alike in twins.items() if not alike or each in set(alike) - taken}
+        # Each stands for one earlier case, and not for all that had the same input.
+        for each in sorted(twins.keys() - found):
+            free = (twin for twin in twins[each] if twin not in found and twin not in taken)
+            found.update(islice(free, 1))
+        return found
 
     def _standing(self, result: Result) -> tuple[ExitCode, str, str] | None:
         then = self.history.get(result.case.id)

@@ -46,11 +46,15 @@ class CheckFlip:
 
 @dataclass(frozen=True)
 class Pair:
-    """One case's trials on each arm, as many on one as on the other."""
+    """One case's trials on each arm, as many on one as on the other.
+
+    It `lacks_a_verdict` if the case has none on an arm, though perhaps only for a later trial.
+    """
 
     id: str
     first: Sequence[Trial]
     second: Sequence[Trial]
+    lacks_a_verdict: bool = False
 
     @property
     def difference(self) -> int:
@@ -58,7 +62,7 @@ class Pair:
 
     @property
     def is_open(self) -> bool:
-        return bool(_count(self.first, *_OPEN) or _count(self.second, *_OPEN))
+        return self.lacks_a_verdict or _count([*self.first, *self.second], *_OPEN) > 0
 
     def least_favourable(self, direction: int) -> int:
         """The difference in the worst case: if every ERROR or MANUAL went against `direction`."""
@@ -121,7 +125,8 @@ def line_up(first: ArmResults, second: ArmResults) -> tuple[list[Pair], list[Unp
         if why := _why_not(one, other):
             unpaired.append(UnpairedCase(case_id, why))
         elif one and other:
-            pairs.append(Pair(case_id, one.trials[:repeats], other.trials[:repeats]))
+            is_open = one.verdict in _OPEN or other.verdict in _OPEN
+            pairs.append(Pair(case_id, one.trials[:repeats], other.trials[:repeats], is_open))
     return pairs, unpaired
 
 

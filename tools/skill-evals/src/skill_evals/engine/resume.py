@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from skill_evals.checks.judging.adjudicator import Adjudicator
+from skill_evals.checks.judging.labels import BY_LABEL
 from skill_evals.checks.turns import grade_whole
 from skill_evals.core.errors import InputError, ModelError, Problem, SkillEvalError
 from skill_evals.core.formatting import count, listed
@@ -27,12 +28,12 @@ _MOST_LISTED = 10
 
 
 def resumed(
-    path: Path, fresh: Run, trials: Sequence[PlannedTrial], savings: Savings, note: Note
+    path: Path, fresh: Run, plan: Plan, note: Note
 ) -> tuple[Run, list[PlannedTrial], int | None]:
     """The logged run, its missing or errored trials with any replies, and the size of the log.
 
-    A trial whose script or checker reads the suite's files is among them too. No hash covers all
-    that a program loads, and running it again asks no model.
+    A trial whose grade rests on a script, a checker or a label is among them too. No hash covers
+    those, and grading it again asks no model.
 
     The size is None if another run follows it in the log. It must then be written out again.
     """
@@ -41,28 +42,53 @@ def resumed(
     is_last = run is log.runs[-1] and not log.fault
     if not is_last:
         note(f"Resuming an earlier run of this log, which started at {run.header.started}.")
-    remaining, checked_again = [], 0
-    for planned in trials:
-        trial = run.trial(planned.key)
-        may_be_stale = reads_outside_its_workspace(planned.case)
-        if not _is_left_to_do(trial, savings):
-            if not may_be_stale:
-                continue
-            checked_again += 1
-        reply = None if trial.reply and trial.reply.failure else trial.reply
-        if may_be_stale and not planned.case.input.calls_a_model:
-            reply = None  # A script's reply is its own output.
-        remaining.append(replace(planned, reply=reply))
-        trial.graded, trial.not_needed = None, False
-    if checked_again:
-        results = count(checked_again, "result")
-        note(f"Running the scripts and checkers of {results} again, as their files may differ.")
-    kept = len(trials) - len(remaining) + checked_again
-    if kept and (edited := run.header.edited_model_files(fresh.header)):
+    trials = list(plan.trials())
+    left = {each.key for each in trials if _is_left_to_do(run.trial(each.key), plan.savings)}
+    done = [each for each in (*trials, *_graded_reruns(run, plan, trials)) if each.key not in left]
+    stale = {each.key for each in done if _may_be_stale(each, run.trial(each.key), plan)}
+    if stale:
+        results = count(len(stale), "result")
+        note(f"Checking {results} again, as the scripts, checkers or labels may differ.")
+    if done and (edited := run.header.edited_model_files(fresh.header)):
         advice = "For a result that holds for it as it is now, run every case again."
-        results = count(kept, "result")
+        results = count(len(done), "result")
         note(f"warning: this keeps {results} from before {listed(edited)} changed. {advice}")
-    return run, remaining, log.size if is_last else None
+    reruns = [each for each in done if each.key.repeat > plan.settings.repeats]
+    again = [each for each in (*trials, *reruns) if each.key in left or each.key in stale]
+    return run, [_reopened(each, run) for each in again], log.size if is_last else None
+
+
+def _graded_reruns(run: Run, plan: Plan, trials: Sequence[PlannedTrial]) -> Iterator[PlannedTrial]:
+    """Those of `--confirm`, which itself takes up the missing and errored ones."""
+    firsts = {each.key: each for each in trials if each.key.repeat == 1}
+    for key, trial in run.trials.items():
+        first = firsts.get(replace(key, repeat=1))
+        if (
+            first
+            and key.repeat > plan.settings.repeats
+            and trial.grade.verdict is not Verdict.ERROR
+        ):
+            yield replace(first, key=key)
+
+
+def _may_be_stale(planned: PlannedTrial, trial: Trial, plan: Plan) -> bool:
+    if trial.not_needed:
+        return False
+    rulings = [judgment.ruling for judgment in trial.grade.judgments]
+    has_a_label = any(ruling and ruling.by.startswith(BY_LABEL) for ruling in rulings)
+    may_get_a_label = None in rulings and bool(plan.labels.by_key)
+    return has_a_label or may_get_a_label or reads_outside_its_workspace(planned.case)
+
+
+def _reopened(planned: PlannedTrial, run: Run) -> PlannedTrial:
+    """Drops the trial's grade, and gives it the reply that it may keep."""
+    trial = run.trial(planned.key)
+    trial.graded, trial.not_needed = None, False
+    # A script's reply is its own output.
+    is_a_script = not planned.case.input.calls_a_model and reads_outside_its_workspace(planned.case)
+    if is_a_script or (trial.reply and trial.reply.failure):
+        return planned
+    return replace(planned, reply=trial.reply)
 
 
 def _is_left_to_do(trial: Trial, savings: Savings) -> bool:
@@ -123,7 +149,7 @@ async def _record(
 
 def _differences(run: Run, fresh: Run) -> Iterator[str]:
     then, now = run.header, fresh.header
-    yield from then.differences(now)
+    yield from run.differences(fresh)
     if (then.shard and then.shard.index) != (now.shard and now.shard.index):
         yield "it is another shard"
     selected, planned = set(now.planned), set(then.planned)

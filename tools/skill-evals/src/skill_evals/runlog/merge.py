@@ -23,13 +23,15 @@ def read_merged(paths: Sequence[Path], note: Callable[[str], None] = lambda text
             note(f"note: {held}. Only the latest is read.")
     for index, (path, run) in enumerate(runs):
         for other_path, other in runs[:index]:
-            if clash := next(_clashes(other.header, run.header), None):
+            if clash := next(_clashes(other, run), None):
                 raise InputError.at(
                     path, f"does not merge with {display_path(other_path)}: {clash}."
                 )
             if edited := other.header.edited_model_files(run.header):
                 logs = f"{display_path(other_path)} and {display_path(path)}"
                 note(f"warning: {listed(edited)} changed between {logs}, so they had two models.")
+    if len(commits := sorted({run.header.commit for _, run in runs if run.header.commit})) > 1:
+        note(f"warning: these logs are of {listed(commits)}. No one commit may pass all cases.")
     return merge([run for _, run in runs])
 
 
@@ -45,8 +47,9 @@ def merge(runs: Sequence[Run]) -> Run:
     return merged
 
 
-def _clashes(first: HeaderEvent, second: HeaderEvent) -> Iterator[str]:
-    yield from first.differences(second)
+def _clashes(one: Run, other: Run) -> Iterator[str]:
+    yield from one.differences(other)
+    first, second = one.header, other.header
     if first.shard and second.shard:
         if first.shard.total != second.shard.total:
             yield f"one is a shard of {first.shard.total}, and one of {second.shard.total}"

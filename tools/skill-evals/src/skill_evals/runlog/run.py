@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 
+from skill_evals.core.caller import option
 from skill_evals.core.check import Status
 from skill_evals.core.model import Role
 from skill_evals.core.reply import Reply
@@ -165,6 +166,15 @@ class Run:
         if self.end and self.end.stopped:
             return self.end.stopped
         return None if all(result.finished for result in self.results()) else "its log breaks off"
+
+    def differences(self, other: "Run") -> Iterator[str]:
+        """What keeps two logs from being parts of one run."""
+        yield from self.header.differences(other.header)
+        mine, theirs = self.header.settings, other.header.settings
+        if (mine.repeats, mine.need) == (theirs.repeats, theirs.need):
+            kinds = {case.should_trigger for run in (self, other) for case in run.cases.values()}
+            if any(mine.passes_needed(kind) != theirs.passes_needed(kind) for kind in kinds):
+                yield f"only one was given {option('need')}, which decides its trigger queries"
 
     def judged_itself(self, arm: ArmRecord) -> bool:
         judge = self.header.judge

@@ -72,19 +72,19 @@ class SkillMenu:
     listings: Mapping[str, SkillListing] = field(default_factory=dict)
 
     @cached_property
-    def _names(self) -> list[str]:
-        return sorted(name for name, each in self.listings.items() if not each.user_only)
+    def names(self) -> tuple[str, ...]:
+        return tuple(sorted(name for name, each in self.listings.items() if not each.user_only))
 
     @cached_property
     def text(self) -> str:
-        return "\n".join([_OFFER, *(f"- {n}: {self.listings[n].text}" for n in self._names)])
+        return "\n".join([_OFFER, *(f"- {n}: {self.listings[n].text}" for n in self.names)])
 
     @cached_property
     def schema(self) -> dict[str, Any]:
         """It only constrains a chat model. It is not graded, as an agent never sees it."""
         return {
             "type": "object",
-            "properties": {"skill": {"type": "string", "enum": [*self._names, NONE]}},
+            "properties": {"skill": {"type": "string", "enum": [*self.names, NONE]}},
             "required": ["skill"],
             "additionalProperties": False,
         }

@@ -15,9 +15,15 @@ def take_shard(
     # Dealt out like cards, so that a slow step is spread over all shards.
     dealt = [position % total for position in range(len(cases))]
     places = _balanced(cases, total, milliseconds) or dealt
-    suite = digest([[c.id, c.prompt.sha256, c.checks_sha256, c.skip] for c in cases])
+    suite = digest(list(map(_fingerprint, cases)))
     own = [case for case, place in zip(cases, places, strict=True) if place == index - 1]
     return own, Shard(index, total, suite, "" if places == dealt else digest(places))
+
+
+def _fingerprint(case: Case) -> list[object]:
+    task = case.input.task
+    files = [task.inputs_sha256, task.skills_sha256] if task else []
+    return [case.id, case.prompt.sha256, case.checks_sha256, case.skip, *files]
 
 
 def _balanced(cases: Sequence[Case], total: int, milliseconds: Mapping[str, int]) -> list[int]:

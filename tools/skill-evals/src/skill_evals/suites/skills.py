@@ -141,10 +141,6 @@ class OfferedSkills:
         return dict(sorted({each.name: each for each in self.skills}.items()))
 
     @cached_property
-    def names(self) -> tuple[str, ...]:
-        return tuple(self.by_name)
-
-    @cached_property
     def cards(self) -> dict[str, Files]:
         return {name: each.card for name, each in self.by_name.items()}
 

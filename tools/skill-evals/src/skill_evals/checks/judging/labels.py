@@ -16,6 +16,7 @@ from skill_evals.core.validation import validate
 
 LABELS = "labels.jsonl"
 FORMAT_VERSION = 1
+BY_LABEL = "label by "
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class Label:
         return label_key(self.input, self.reply_sha256, self.question)
 
     def ruling(self, question: Question | None = None) -> Ruling:
-        return (question or self.question).ruling(self.value, self.reason, f"label by {self.by}")
+        return (question or self.question).ruling(self.value, self.reason, BY_LABEL + self.by)
 
     def line(self) -> str:
         """The label as a line of JSON, with the keys that a person may want to edit first."""

@@ -78,7 +78,7 @@ def trigger_case(
         case,
         input=given.offering(offered.menu),
         expected={"should_trigger": wanted, **named},
-        checks=tuple(activation.checks(skill.name, offered.names)),
+        checks=tuple(activation.checks(skill.name, offered.menu.names)),
         checks_sha256=digest([skill.name, wanted, *named.values()]),
     )
 

@@ -213,8 +213,13 @@ class Draft:
         skill = self.skills[0]
         offered = self.finder.beside(skill).including(self.skills)
         case = building.trigger_case(case, task.prompt, Activation(wanted), task, skill, offered)
-        checks = (*self.mock_checks, *self._load_checks(offered.names))
-        return self._hashed(replace(case, checks=checks, expected=self.expected))
+        checks = (*self.mock_checks, *self._load_checks(offered.menu.names))
+        case = self._hashed(replace(case, checks=checks))
+        # Reports tell by these keys which way the query goes.
+        expected = {**case.expected, "should_trigger": wanted}
+        if instead := [name for name, loads in self.loads if loads and not wanted]:
+            expected.setdefault("expected_skill", instead[0])
+        return replace(case, expected=expected)
 
     def _load_checks(self, offered: tuple[str, ...] | None) -> Iterator[Check]:
         for skill, wanted in dict.fromkeys(self.loads):

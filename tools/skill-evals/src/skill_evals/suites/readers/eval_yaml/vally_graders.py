@@ -25,7 +25,6 @@ _MOST_GLOBS = 100
 def add_checks(draft: Draft, stimulus: Keys) -> None:
     written = ("graders", "rubric", "constraints")
     draft.expected = {key: stimulus.data(key) for key in written if key in stimulus}
-    # A reply that is empty fails in any case, so these two add nothing to a trigger query.
     for_any_reply: list[Check] = []
     for keys in stimulus.parts("graders"):
         kind = keys.text("type")
@@ -46,7 +45,9 @@ def add_checks(draft: Draft, stimulus: Keys) -> None:
             draft.checks.append(judged("The answer does what the task asks, and does it well."))
     draft.checks += map(judged, stimulus.texts("rubric"))
     _add_constraints(draft, stimulus.part("constraints"))
-    if draft.checks or not draft.loads:
+    # A query on which no skill may load needs an answer in any case. One that loads it does not.
+    only_forbids_loads = draft.loads and not any(wanted for _, wanted in draft.loads)
+    if draft.checks or not only_forbids_loads:
         draft.checks[:0] = for_any_reply
 
 
