@@ -17,10 +17,14 @@ use_it() (
   echo 'Reply as JSON: {"decision": "<yes | no>"}' > $fixtures/output-spec.md
   echo 'It came broken.' > $fixtures/case-1-broken/report.md
   echo '{"decision": "yes"}' | tee $fixtures/case-1-broken/expected.json > reply.txt
+  skill-eval list | grep refunds
   skill-eval evals | grep 'It came broken'
   skill-eval grade $fixtures/case-1-broken reply.txt
   skill-eval evals --cli 'cat reply.txt' --html report.html
   grep -q case-1-broken report.html
+  skill-eval show case-1-broken | grep 'It came broken'
+  { skill-eval improve skills/refunds --model cmd:true --proposer cmd:true --max-calls 9 2>&1 || true; } |
+    grep 'needs the improve extra'
   { skill-eval serve --no-open 2>&1 || true; } | grep 'needs the serve extra'
   skill-eval review --list | grep vague_instructions
   skill-eval init --model codex --ci github | grep workflows/skill-evals.yml
