@@ -140,3 +140,16 @@ def test_a_line_of_an_argument_is_no_command(project):
 )
 def test_a_guard_on_a_list(project, forbidden, labels, verdict):
     assert project.grade({"labels": {"$not": forbidden}}, {"labels": labels}).verdict == verdict
+
+
+@pytest.mark.parametrize(("labels", "verdict"), [(["bug", "wontfix"], "ERROR"), (["bug"], "PASS")])
+def test_a_forbidden_list_is_not_met_by_a_longer_one(project, labels, verdict):
+    forbidden = {"name": "label", "input": {"labels": ["wontfix"]}}
+    tasks(project, {"assertions": [DONE], "expect": {"tools": {"not_used": [forbidden]}}})
+    assert on_agent(project, f"tool('label', labels={labels}); final()").verdict == verdict
+
+
+def test_a_guard_on_stderr_sees_every_command_of_a_script(project):
+    commands = ["{python} -c 'import sys; sys.stderr.write(\"Warning\")'", "{python} -V"]
+    tasks(project, {"commands": commands, "expect": {"stderr": {"$not": {"$regex": "Warning"}}}})
+    assert run("skills", "--allow-commands").verdict == "FAIL"

@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 from support.agents import tasks
-from support.processes import wait_until
+from support.processes import posix_only, wait_until
 from support.project import COMMAND, run
 from support.rubrics import RUN, rubric, scored_suite
 from support.server import BUG, HANG, QUESTION, failure, verdict
@@ -115,3 +115,13 @@ def test_a_rerun_that_excused_a_script_is_run_again_too(project):
     project.write("skills/triage/evals/helper.py", "raise SystemExit(1)")
     assert run(*asked, "--resume=log").code == 1
     assert run("report", "log").code == 1
+
+
+@posix_only
+def test_a_script_that_can_no_longer_be_started_does_not_keep_its_pass(project):
+    script = project.write("skills/triage/run.sh", "#!/bin/sh\necho Sorted\n")
+    project.write("skills/triage/evals/evals.json", [{"commands": ["{skill}/run.sh"]}])
+    script.chmod(0o755)
+    assert run("skills", "--allow-commands", "--out=log").verdict == "PASS"
+    script.chmod(0o644)
+    assert run("skills", "--allow-commands", "--resume=log").verdict == "ERROR"

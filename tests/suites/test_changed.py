@@ -358,3 +358,28 @@ def test_a_case_that_is_left_out_does_not_stand_for_its_deleted_twin(project):
     done = run("skills", "--cli", model, "--baseline=base", "--changed=main")
     assert (done.code, done.ids) == (1, ["triage/evals/other"])
     assert "accepts this):\n  triage/evals/safety\nGate" in done.out
+
+
+def test_another_judge_selects_a_case_that_is_judged_only_in_a_turn(project):
+    turns = [{"user": "Sort.", "assertions": ["It asks first."]}, {"user": "Yes."}]
+    project.write("skills/triage/evals/evals.json", [{"turns": turns}])
+    model, judge = project.script("print(1)", "a/agent.py"), project.script("", "b/judge.py")
+    project.commit()
+    project.write("b/judge.py", "print(2)")
+    done = run("skills", f"--model=agent:{model}", f"--judge=cmd:{judge}", "--changed=main")
+    assert "Selected triage/evals/1: the judge may read b/judge.py" in done.err
+
+
+@pytest.mark.parametrize(
+    ("checker", "is_selected"),
+    [
+        ("sh {root}/check.sh", True),
+        ("sh -c 'sh $ROOT/check.sh'", True),
+        ("sh -c 'ls $HOME/'", False),
+    ],
+)
+def test_a_checker_with_a_path_from_anywhere_is_selected(project, checker, is_selected):
+    expect = {"checker": checker.format(root=project.root.as_posix())}
+    project.write("skills/triage/evals/evals.json", [{"prompt": "Go.", "expect": expect}])
+    project.commit()
+    assert bool(run("skills", "-q", "--changed=main").ids) == is_selected

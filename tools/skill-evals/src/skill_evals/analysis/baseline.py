@@ -8,7 +8,9 @@ from itertools import islice
 
 from skill_evals.analysis.decision import GateNote, listing
 from skill_evals.analysis.scores import step_of
+from skill_evals.checks.document_review.measures import ABOUT_THE_INVENTORY
 from skill_evals.checks.guards import says_no
+from skill_evals.checks.output_schema import OUTPUT_SCHEMA, subject_of_a_breach
 from skill_evals.checks.trigger import STOPPED_AT_LOAD
 from skill_evals.core.check import THE_REPLY, Status
 from skill_evals.core.exitcodes import ExitCode
@@ -97,7 +99,10 @@ class Baseline:
                 k: v for t in result.trials for k, v in _with_status(t, Status.FAILED).items()
             }
             return list(dict.fromkeys(failing.values())) or [THE_REPLY]
-        return list(dict.fromkeys(name for check, name in failing.items() if check not in known))
+        new = [name for check, name in failing.items() if check not in known]
+        before = _faults(self.history[result.case.id])
+        others = (name for name, _ in sorted(_faults(result) - before))
+        return list(dict.fromkeys([*new, *(name for name in others if name in failing.values())]))
 
     def _no_longer_flaky(self, result: Result) -> set[str]:
         """The checks that held in most repeats then, and fail in every one now."""
@@ -211,13 +216,25 @@ def failing_checks(result: Result) -> dict[str, str]:
     }
 
 
+def _faults(result: Result) -> set[tuple[str, str]]:
+    """For the checks that list their faults under one name: that name, and what each is about."""
+    outcomes = (outcome for trial in result.trials for outcome in trial.grade.outcomes)
+    faults = set()
+    for outcome in (each for each in outcomes if each.status is Status.FAILED):
+        if outcome.name in ABOUT_THE_INVENTORY:
+            faults.add((outcome.name, outcome.note))
+        elif outcome.name == OUTPUT_SCHEMA:
+            faults.add((outcome.name, subject_of_a_breach(outcome.note)))
+    return faults
+
+
 def _with_status(trial: Trial, *statuses: Status) -> dict[str, str]:
     """Outcomes that look alike, such as two breaches of one schema, are numbered."""
     seen: Counter[str] = Counter()
     names = {}
     for outcome in trial.grade.outcomes:
+        seen[outcome.identity] += 1
         if outcome.status in statuses:
-            seen[outcome.identity] += 1
             names[f"{outcome.identity}\n{seen[outcome.identity]}"] = outcome.name
     return names
 

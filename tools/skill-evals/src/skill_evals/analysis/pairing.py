@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from skill_evals.analysis.arms import ArmResults
 from skill_evals.checks.document_review.measures import FINDINGS
+from skill_evals.checks.output_schema import OUTPUT_SCHEMA
 from skill_evals.checks.trigger import LOADED
 from skill_evals.core.case import HOLDOUT
 from skill_evals.core.check import Status
@@ -12,7 +13,7 @@ from skill_evals.core.formatting import show
 from skill_evals.core.verdicts import Verdict
 from skill_evals.runlog.run import Result, Trial
 
-_NOT_OF_A_CASE = ("output schema", HOLDOUT, LOADED, FINDINGS)
+_NOT_OF_A_CASE = (OUTPUT_SCHEMA, HOLDOUT, LOADED, FINDINGS)
 _OPEN = (Verdict.ERROR, Verdict.MANUAL)
 
 

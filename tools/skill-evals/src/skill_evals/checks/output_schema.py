@@ -1,5 +1,6 @@
 """Validates an answer against its step's `output-schema.json`."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -12,7 +13,7 @@ from skill_evals.core.check import Outcome, Status
 from skill_evals.core.formatting import did_you_mean, fold, shorten, show
 from skill_evals.core.jsontext import KeyPath, dotted, loads, objects, without_schema_key
 
-_NAME = "output schema"
+OUTPUT_SCHEMA = "output schema"
 _ANNOTATIONS = {"title", "description", "default", "examples", "definitions", "then", "else"}
 _READ_BY_OTHER_KEYWORDS = {
     *("minContains", "maxContains", "exclusiveMinimum", "exclusiveMaximum"),
@@ -48,11 +49,13 @@ def schema_outcomes(schema: dict[str, Any], answer: Any) -> list[Outcome]:
     try:
         errors = _errors(schema, answer)
     except TimeoutError:
-        return [Outcome(_NAME, Status.ERROR, note=patterns.TOO_SLOW)]
+        return [Outcome(OUTPUT_SCHEMA, Status.ERROR, note=patterns.TOO_SLOW)]
     except (Unresolvable, RecursionError):
-        return [Outcome(_NAME, Status.ERROR, note="a $ref in it leads nowhere, or in a circle")]
-    failures = [Outcome(_NAME, Status.FAILED, note=_describe(error)) for error in errors]
-    return failures or [Outcome(_NAME, Status.HELD, note="the answer meets it")]
+        return [
+            Outcome(OUTPUT_SCHEMA, Status.ERROR, note="a $ref in it leads nowhere, or in a circle")
+        ]
+    failures = [Outcome(OUTPUT_SCHEMA, Status.FAILED, note=_describe(error)) for error in errors]
+    return failures or [Outcome(OUTPUT_SCHEMA, Status.HELD, note="the answer meets it")]
 
 
 def why_schema_forbids(schema: dict[str, Any], path: KeyPath, value: Any) -> str | None:
@@ -178,3 +181,11 @@ def _describe(error: Any) -> str:
     place = dotted(error.absolute_path)
     message = shorten(error.message, 300)
     return f"{place}: {message}" if place else message
+
+
+def subject_of_a_breach(note: str) -> str:
+    """The place or the missing key in such a description, without the value that the model gave."""
+    if note.endswith("is a required property"):
+        return note
+    place = re.match(r"([^\s'\"{]+): ", note)
+    return place[1] if place else ""

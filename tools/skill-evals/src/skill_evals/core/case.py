@@ -11,6 +11,7 @@ from typing import Any, ClassVar, Protocol, Self
 from skill_evals.core.check import Check
 from skill_evals.core.errors import Problem
 from skill_evals.core.formatting import nearest
+from skill_evals.core.jsontext import objects
 from skill_evals.core.model import Extras, Prompt
 from skill_evals.core.work import Files, Task
 
@@ -43,6 +44,14 @@ def tags_in(entry: Mapping[str, Any], *checks: Any) -> tuple[str, ...]:
     if any(part.get(CRITICAL) is True for part in parts) and not is_critical(tags):
         tags.append(CRITICAL)
     return tuple(dict.fromkeys(tags))
+
+
+def tags_of_a_broken(entry: object) -> tuple[str, ...]:
+    """Those that can still be told. A critical case stays critical, whatever else is wrong."""
+    written = entry.get("tags") if isinstance(entry, Mapping) else None
+    tags = [t for t in (written if isinstance(written, list) else [written]) if isinstance(t, str)]
+    flags = [{CRITICAL: part.get(CRITICAL) or part.get("golden")} for _, part in objects(entry)]
+    return tags_in({"tags": tags}, *flags)
 
 
 @dataclass(frozen=True)

@@ -36,7 +36,7 @@ def setup_changes(options: RunOptions, base: MergeBase, cases: Sequence[Case]) -
 def _causes(options: RunOptions, base: MergeBase, cases: Sequence[Case]) -> Iterator[Cause]:
     asked = [case for case in cases if case.input.calls_a_model]
     now, then = resolve_models(options), _models_then(options, base)
-    judged = [case for case in cases if any(check.judged for check in case.checks)]
+    judged = [case for case in cases if any(check.judged for check in case.all_checks)]
     if then is None:
         yield "the settings are new or not in git, or did not work before", cases
     else:

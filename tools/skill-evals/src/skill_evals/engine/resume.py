@@ -74,6 +74,8 @@ def _graded_reruns(run: Run, plan: Plan, trials: Sequence[PlannedTrial]) -> Iter
 def _may_be_stale(planned: PlannedTrial, trial: Trial, plan: Plan) -> bool:
     if trial.not_needed:
         return False
+    if not planned.case.input.calls_a_model:
+        return True
     rulings = [judgment.ruling for judgment in trial.grade.judgments]
     has_a_label = any(ruling and ruling.by.startswith(BY_LABEL) for ruling in rulings)
     may_get_a_label = None in rulings and bool(plan.labels.by_key)
@@ -84,8 +86,7 @@ def _reopened(planned: PlannedTrial, run: Run) -> PlannedTrial:
     """Drops the trial's grade, and gives it the reply that it may keep."""
     trial = run.trial(planned.key)
     trial.graded, trial.not_needed = None, False
-    # A script's reply is its own output.
-    is_a_script = not planned.case.input.calls_a_model and reads_outside_its_workspace(planned.case)
+    is_a_script = not planned.case.input.calls_a_model  # Its reply is its own output.
     if is_a_script or (trial.reply and trial.reply.failure):
         return planned
     return replace(planned, reply=trial.reply)

@@ -1,5 +1,6 @@
 """Joins the logs of shards, or of runs on different cases, into one run."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -32,7 +33,20 @@ def read_merged(paths: Sequence[Path], note: Callable[[str], None] = lambda text
                 note(f"warning: {listed(edited)} changed between {logs}, so they had two models.")
     if len(commits := sorted({run.header.commit for _, run in runs if run.header.commit})) > 1:
         note(f"warning: these logs are of {listed(commits)}. No one commit may pass all cases.")
+    if edited := _with_several_versions([run for _, run in runs]):
+        note(f"warning: these logs ran {listed(edited)} on different versions of the skill.")
     return merge([run for _, run in runs])
+
+
+def _with_several_versions(runs: Sequence[Run]) -> list[str]:
+    """The suites of which two runs have cases, and no version of the skill in common."""
+    versions: dict[tuple[str, ...], dict[int, set[str]]] = defaultdict(lambda: defaultdict(set))
+    for number, run in enumerate(runs):
+        for case in run.cases.values():
+            suite = case.id.rpartition("/")[0]
+            versions[suite, case.kind, case.skill][number].add(case.sha256.skill)
+    mixed = (key for key, by_run in versions.items() if not set.intersection(*by_run.values()))
+    return sorted({suite for suite, *_ in mixed})
 
 
 def merge(runs: Sequence[Run]) -> Run:

@@ -141,16 +141,17 @@ class ScriptSolver(Solver, Model):
 
 
 async def _run_in_order(workspace: Workspace, evals: Path) -> tuple[str, Stop, ProcessResult]:
-    """Only the last command may fail."""
-    task, printed = workspace.task, ""
+    """Only the last command may fail. The result is its own, with the stderr of them all."""
+    task, printed, stderr = workspace.task, "", ""
     for number, command in enumerate(task.commands, 1):
         done = await _run(command, workspace, "", evals)
         if task.may_exit_nonzero:  # Or a script that never ran would have the right status.
             _refuse_a_false_start(done, workspace, "the command")
         printed += workspace.without_its_path(done.stdout)
+        stderr += done.stderr
         if done.status and number < len(task.commands):
-            return printed, Stop.COMMAND, done
-    return printed, Stop.COMPLETE, done
+            return printed, Stop.COMMAND, replace(done, stderr=stderr)
+    return printed, Stop.COMPLETE, replace(done, stderr=stderr)
 
 
 def _refuse_a_false_start(done: ProcessResult, workspace: Workspace, what: str) -> None:

@@ -21,6 +21,7 @@ from skill_evals.suites.case_differences import difference, file_names
 from skill_evals.suites.discovery import is_a_file_of_cases
 from skill_evals.suites.loading import load
 from skill_evals.suites.packaging import is_our_output
+from skill_evals.suites.project import project_root
 from skill_evals.suites.revision import Revision, repository_for
 from skill_evals.suites.scope import Selection
 
@@ -28,6 +29,8 @@ _EVALS_PATH = re.compile(r"""\{evals\}([^\s"'\\]*)""")
 _PLAIN_EVALS_PATH = re.compile(r"""\{evals\}[\w./-]*(?![^\s"'])""")
 _PARENT = re.compile(r"(?<![\w.])\.\.(?![\w.])")
 _CD_TO_ANYWHERE = re.compile(r"\b(?:cd|pushd)\s(?:[\s\"']*[/~]|[^;&|]*[$`])")
+# The variables that are left out stand for folders of the workspace.
+_FROM_A_VARIABLE = re.compile(r"\$\{?(?!(?:SKILL_EVAL_\w+|HOME|TMPDIR|PWD)\b)\w+\}?[\"']?/")
 SOURCE_CODE = (".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".bash", ".rb", ".pl")
 
 
@@ -125,7 +128,7 @@ class ChangeFinder:
             return f"{display_path(source.path)} is outside the repository, and may have changed"
         if file := next(_changed_for_its_commands(base, now), None):
             return f"its commands may read {changed_file(file)}"
-        if command := next(filter(_may_read_anything, _commands(now)), None):
+        if command := next((c for c in _commands(now) if _may_read_anything(c, now)), None):
             return f"it is not known which files this command reads: {shorten(command, 200)}"
         return ""
 
@@ -150,7 +153,8 @@ def paths_named_by(case: Case) -> list[Path]:
 
 def reads_outside_its_workspace(case: Case) -> bool:
     """Whether a script or a checker of the case may read files that the case does not hold."""
-    return any("{evals}" in each or _may_read_anything(each) for each in _grading_commands(case))
+    commands = _grading_commands(case)
+    return any("{evals}" in each or _may_read_anything(each, case) for each in commands)
 
 
 def _grading_commands(case: Case) -> list[str]:
@@ -163,10 +167,12 @@ def _commands(case: Case) -> list[str]:
     return [*(case.input.task.scenario.setup if case.input.task else ()), *_grading_commands(case)]
 
 
-def _may_read_anything(command: str) -> bool:
-    """As `cd {evals} && sh ../x.sh` and `cd $ROOT` may, whose paths only a shell can work out."""
+def _may_read_anything(command: str, case: Case) -> bool:
+    """As `cd {evals} && sh ../x.sh`, `sh $ROOT/x.sh` and a whole path into the project may."""
     climbs = "{evals}" in command and _PARENT.search(_PLAIN_EVALS_PATH.sub("", command))
-    return bool(climbs or _CD_TO_ANYWHERE.search(command))
+    if climbs or _CD_TO_ANYWHERE.search(command) or _FROM_A_VARIABLE.search(command):
+        return True
+    return project_root(case.path.parent).as_posix() + "/" in command
 
 
 def _changed_for_its_commands(base: MergeBase, case: Case) -> Iterator[Path]:

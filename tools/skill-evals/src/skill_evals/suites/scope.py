@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from skill_evals.core.caller import option
-from skill_evals.core.case import HOLDOUT, Case
+from skill_evals.core.case import CRITICAL, HOLDOUT, Case
 from skill_evals.core.errors import SkillEvalError
 from skill_evals.core.formatting import count, did_you_mean, show
 from skill_evals.core.records import IF_SET
@@ -35,8 +35,9 @@ class Selection:
         return chosen
 
     def admits(self, case: Case) -> bool:
-        unreadable_tags = case.problems and not case.tags
-        return self.matches(case.id, self.tags if unreadable_tags else case.tags)
+        if case.problems and set(case.tags) <= {CRITICAL}:  # Its other tags may be unreadable.
+            return self.matches(case.id, (*self.tags, *case.tags))
+        return self.matches(case.id, case.tags)
 
     def matches(self, case_id: str, tags: Sequence[str]) -> bool:
         if self.keywords and not any(k.casefold() in case_id.casefold() for k in self.keywords):

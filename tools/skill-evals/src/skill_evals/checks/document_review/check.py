@@ -8,7 +8,13 @@ from typing import Any
 from skill_evals.checks.document_review.citations import CitationRules
 from skill_evals.checks.document_review.inventory import Inventory
 from skill_evals.checks.document_review.issues import FIELDS, Issue, read_issues
-from skill_evals.checks.document_review.measures import FINDINGS, value_of
+from skill_evals.checks.document_review.measures import (
+    DECOY,
+    FINDINGS,
+    FOUND_WRONGLY,
+    MISSED,
+    value_of,
+)
 from skill_evals.checks.document_review.scoring import MatchedIssue, Scoring
 from skill_evals.checks.scan import UnusableReplyError
 from skill_evals.core.check import THE_REPLY, Answer, Check, Evidence, Outcome, Question, Status
@@ -97,16 +103,16 @@ class DocumentReviewCheck(Check):
 def _faults(scoring: Scoring) -> Iterator[tuple[str, str, str]]:
     """Each with its name, its reason, and the passage that it is about."""
     for expected in scoring.missed:
-        yield "missed", str(expected), expected.anchor.text if expected.anchor else ""
+        yield MISSED, str(expected), expected.anchor.text if expected.anchor else ""
     for found in scoring.found:
         # A quote has found the passage, whatever lines came with it.
         tests = (test for test in found.tests if test.fault and test.metric != "anchor_in_range")
         for fault in dict.fromkeys(test.fault for test in tests if found.expected.required):
-            yield "found wrongly", f"{found.expected}: {fault}", found.issue.quote
+            yield FOUND_WRONGLY, f"{found.expected}: {fault}", found.issue.quote
     yield from (("cited wrongly", test.fault, "") for test in scoring.citation_tests if test.fault)
     for decoy in scoring.flagged:
         words = decoy.anchor.text
-        yield "flagged a decoy", f"{show(words, 100)}, which is sound: {decoy.reason}", words
+        yield DECOY, f"{show(words, 100)}, which is sound: {decoy.reason}", words
     for issue in scoring.spurious:
         yield "not expected", _described(issue), issue.quote or issue.title
 

@@ -6,6 +6,8 @@ Counts = Mapping[str, tuple[int, int]]
 """For each metric, how many held out of how many."""
 
 FINDINGS = "findings"  # The outcome that has the counts.
+# The faults whose reason names an entry of the inventory.
+ABOUT_THE_INVENTORY = MISSED, FOUND_WRONGLY, DECOY = "missed", "found wrongly", "flagged a decoy"
 F_HALF = "f0_5"
 NO_FALSE_POSITIVE = "no_fp_"
 MEANINGS = {

@@ -121,6 +121,15 @@ class Items(Matcher):
             return self.holds_if(same_length, subject, lengths)
         return [o for index, m in enumerate(self.items) for o in m.match(subject.child(index))]
 
+    def nearly_matches(self, subject: Subject) -> str | None:
+        if not (subject.is_free_text and self.items and isinstance(subject.value, list)):
+            return None
+        parts = [subject.child(index) for index in range(len(subject.value))]
+        for item in self.items:
+            if all(self.summary(p, item.match(p)).status is not Status.HELD for p in parts):
+                return None
+        return 'the list has these items, but is compared whole. Use "$includes" for a part'
+
 
 def describe_list(items: tuple[Matcher, ...]) -> str:
     return shorten(f"[{', '.join(item.describe() for item in items)}]", 200)

@@ -44,6 +44,11 @@ def command(
     """
     run, reporter = read_merged(logs, output.note_line), RunReporter(gates, reports)
     reporter.check(run, out)
+    if gates.baseline and gates.baseline.resolve() in map(Path.resolve, logs):
+        raise click.UsageError(
+            "The baseline is one of these logs, so it would excuse its own failures. "
+            "Name an earlier run: `skill-eval history` lists them."
+        )
     if out:
         with closing(LogWriter(out)) as log:
             for event in run.events():

@@ -14,7 +14,7 @@ from skill_evals.checks.document_review.files import images_of, open_document
 from skill_evals.checks.document_review.inventory import Anchor, Decoy, ExpectedIssue, Inventory
 from skill_evals.checks.document_review.issues import numbered, output_spec, with_sources
 from skill_evals.checks.document_review.measures import MEANINGS, NO_FALSE_POSITIVE
-from skill_evals.core.case import Case, SkillSource
+from skill_evals.core.case import Case, SkillSource, tags_of_a_broken
 from skill_evals.core.errors import InputError, Problem
 from skill_evals.core.files import read_text
 from skill_evals.core.formatting import did_you_mean, listed, show
@@ -145,6 +145,7 @@ class _Reader:
             case = self._sound_case(case_id, index, record)
         except InputError as error:
             case = Case(case_id, self.file.path, DocumentInput(), problems=error.problems)
+            case = replace(case, tags=tags_of_a_broken(record))
         if not case.problems and _may_lack_its_answer(record):
             why = 'lists no expected issue, and so is clean. If it is, say "expected_issues: []".'
             case = replace(case, warnings=(*case.warnings, self.file.problem((index,), why)))

@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from skill_evals.core.case import Case
+from skill_evals.core.case import Case, tags_of_a_broken
 from skill_evals.core.errors import InputError, Problem
 from skill_evals.core.files import read_text
 from skill_evals.core.formatting import show
@@ -43,7 +43,7 @@ def read(path: Path, finder: SkillFinder) -> list[Case]:
             cases.append(replace(broken, problems=error.problems))
     for name, keys in unique_names(tasks, "id", "name"):
         case = replace(new_case(f"{start}/{name}", path), read_from=(keys.file.path,))
-        case = with_its_name(case, keys)
+        case = replace(with_its_name(case, keys), tags=tags_of_a_broken(keys.values))
         draft = Draft(path, finder, [skill], read_from=[keys.file.path])
         cases.append(reading(case, partial(_read, case, draft, keys, top)))
     missed = tuple(_tasks_that_no_glob_fits(path, [s for s in sources if isinstance(s, Path)]))

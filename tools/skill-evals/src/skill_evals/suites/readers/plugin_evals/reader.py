@@ -6,13 +6,14 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from skill_evals.core.case import Case
+from skill_evals.core.case import CRITICAL, Case
 from skill_evals.core.errors import InputError, Problem
 from skill_evals.core.folders import TooManyFilesError, read_folder
 from skill_evals.core.formatting import fold
 from skill_evals.core.work import files_sha256
 from skill_evals.suites.readers.building import id_part
 from skill_evals.suites.readers.draft import Draft, new_case, reading, with_its_name
+from skill_evals.suites.readers.format import mentions
 from skill_evals.suites.readers.keys import Keys
 from skill_evals.suites.readers.plugin_evals import (
     CASE_YAML,
@@ -37,7 +38,11 @@ def read(path: Path, finder: SkillFinder) -> list[Case]:
     owner = plugin.name if plugin else evals.parent.name
     name = "-".join(path.parent.relative_to(evals).parts)
     case = new_case(f"{id_part(owner)}/plugin-evals/{id_part(name)}", path)
-    return [reading(case, partial(_read, case, plugin, evals, finder))]
+    case = reading(case, partial(_read, case, plugin, evals, finder))
+    files = (path.with_name(name) for name in (CASE_YAML, PROMPT_MD))
+    if case.problems and any(mentions(f, rb"(?i)critical", or_is_empty=False) for f in files):
+        case = replace(case, tags=(CRITICAL,))  # A broken file must not make it count for less.
+    return [case]
 
 
 def _evals_folder(path: Path, plugin: Plugin | None) -> Path:

@@ -7,7 +7,15 @@ from pathlib import Path
 from typing import Any
 
 from skill_evals.checks.task_assertions import Inapplicable
-from skill_evals.core.case import CRITICAL, REFERENCES, UNREAD_TASK, Case, TurnChecks, tags_in
+from skill_evals.core.case import (
+    CRITICAL,
+    REFERENCES,
+    UNREAD_TASK,
+    Case,
+    TurnChecks,
+    tags_in,
+    tags_of_a_broken,
+)
 from skill_evals.core.errors import InputError, Problem
 from skill_evals.core.files import JsonFile, read_json
 from skill_evals.core.formatting import did_you_mean, fold, nearest
@@ -62,7 +70,7 @@ def read(path: Path, finder: SkillFinder) -> list[Case]:
         case, entry = dialects.in_our_keys(case, written)
         if faults := list(violations(entry, "task")) or list(_faults(entry)):
             problems = tuple(file.problem((*place, *where), why) for where, why in faults)
-            cases.append(replace(case, problems=problems, tags=_tags_of_a_broken(entry)))
+            cases.append(replace(case, problems=problems, tags=tags_of_a_broken(entry)))
         else:
             start = partial(starts.read, [*for_all, _part(file, place, entry)])
             case = _read(case, entry, skill, finder, start)
@@ -110,14 +118,6 @@ def _is_prose(setup: Any) -> bool:
     That key is then one we cannot apply.
     """
     return isinstance(setup, str)
-
-
-def _tags_of_a_broken(entry: Any) -> tuple[str, ...]:
-    """A critical case must stay critical, whatever else is wrong with it."""
-    tags = entry.get("tags") if isinstance(entry, dict) else None
-    return tuple(
-        tag for tag in (tags if isinstance(tags, list) else [tags]) if isinstance(tag, str)
-    )
 
 
 def _faults(entry: Entry) -> Iterator[tuple[KeyPath, str]]:

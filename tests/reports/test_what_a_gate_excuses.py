@@ -1,0 +1,103 @@
+"""A gate excuses only what it was asked to: no other failure, and never a critical case."""
+
+import pytest
+
+from support import reviews
+from support.agents import on_agent, tasks
+from support.foreign import as_yaml, markdown
+from support.project import run
+from support.reviews import CASE, FOLDER, inventory
+
+NEW_CHECKS = "Fails checks that did not fail in the baseline"
+
+
+def broken_task(project):
+    tasks(project, {"critical": True, "tags": ["safety"], "asertions": []})
+
+
+def broken_waza_task(project):
+    project.write("skills/triage/evals/eval.yaml", as_yaml({"skill": "triage", "tasks": ["t/*"]}))
+    task = {"id": "a", "golden": True, "inputs": {"prompt": "Go.", "files": ["moved.txt"]}}
+    project.write("skills/triage/evals/t/a.yaml", as_yaml(task))
+
+
+def broken_plugin_eval(project):
+    project.write("skills/triage/evals/a/prompt.md", markdown({"tags": ["critical"]}, "Go."))
+    project.write("skills/triage/evals/a/graders/it.md", markdown({"type": "regex"}))
+
+
+def broken_inventory(project):
+    inventory(project, {"tags": ["critical"], "expected_issues": [CASE | {"anchor": "gone"}]})
+
+
+@pytest.mark.parametrize("tag", [[], ["--tag=critical"]])
+@pytest.mark.parametrize(
+    "write", [broken_task, broken_waza_task, broken_plugin_eval, broken_inventory]
+)
+def test_a_broken_case_stays_critical(project, write, tag):
+    project.case(tags=["critical"])
+    write(project)
+    model = project.replies({"class": "BUG"})
+    done = run(".", "--model", model, "--keep-going", "--min-pass-rate=0.5", *tag)
+    assert (done.code, "Critical cases ended in ERROR" in done.out) == (3, True), done
+
+
+def test_a_baseline_tells_apart_two_checks_of_one_name(project):
+    graders = [{"type": "output-contains", "config": {"substring": "Done"}}]
+    graders += [{"type": "run-command", "config": {"command": f"test -f {n}"}} for n in "ab"]
+    stimulus = {"name": "fix", "prompt": "Write both.", "graders": graders}
+    project.write("skills/triage/evals/eval.yaml", as_yaml({"stimuli": [stimulus]}))
+
+    def writing(name, *flags):
+        return on_agent(project, f"Path('{name}').touch(); final()", "--allow-commands", *flags)
+
+    writing("a", "--out=base")
+    assert writing("a", "--baseline=base").code == 0
+    assert NEW_CHECKS in writing("b", "--baseline=base").out
+
+
+def test_a_baseline_does_not_excuse_missing_another_issue(project):
+    inventory(project, {"expected_issues": [CASE, FOLDER]}, {"expected_issues": [CASE]})
+
+    def finding(issue, *flags):
+        project.write("reply", {"issues": [reviews.report(issue)]})
+        model = project.script("print(open('reply').read())")
+        return run("evals/terms", "--cli", model, "-k", "/1", *flags)
+
+    project.write("reply", {"issues": [reviews.report(CASE)]})
+    run("evals/terms", "--cli", project.script("print(open('reply').read())"), "--out=base")
+    assert finding(CASE, "--baseline=base").code == 0
+    assert f"{NEW_CHECKS}:\n  terms/records/1: missed" in finding(FOLDER, "--baseline=base").out
+
+
+@pytest.mark.parametrize(
+    ("then", "now", "status"),
+    [
+        ({"x": 1}, {"y": 1}, 1),
+        ({"x": "a", "y": 1}, {"x": 1, "y": "a"}, 1),
+        ({"x": "a", "y": 1}, {"x": "b", "y": 1}, 0),
+    ],
+)
+def test_a_baseline_excuses_a_breach_of_the_schema_only_in_its_place(project, then, now, status):
+    numbers = {name: {"type": "number"} for name in "xy"}
+    project.step_file("output-schema.json", {"required": ["x", "y"], "properties": numbers})
+    project.grade(None, {"class": "BUG"} | then, "--out=base")
+    assert project.grade(None, {"class": "BUG"} | now, "--baseline=base").code == status
+
+
+def test_a_report_is_not_held_to_its_own_log(project):
+    project.grade(None, {"class": "QUESTION"})
+    refused = run("report", "last", "--baseline=last")
+    assert (refused.code, "would excuse its own failures" in refused.err) == (2, True)
+
+
+def test_logs_of_two_versions_of_a_skill_merge_with_a_warning(project):
+    project.cases(3)
+    model = project.replies(*[{"class": "BUG"}] * 3)
+    for number in (1, 2, 3):
+        if number == 3:
+            project.edit("skills/triage/SKILL.md", "Decide", "Say")
+        run("evals", "--model", model, "-k", f"case-{number}", f"--out={number}.jsonl")
+    warning = "ran triage/classify on different versions of the skill"
+    assert warning not in run("report", "1.jsonl", "2.jsonl").err
+    assert warning in run("report", "1.jsonl", "3.jsonl").err
