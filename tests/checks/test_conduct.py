@@ -6,6 +6,8 @@ from support.agents import on_agent, streaming, tasks
 from support.project import SKILL, run
 
 SKILL_MD = ".agents/skills/triage/SKILL.md"
+SOURCED = "source v/activate && make"
+NO_VENV = "bash: line 1: v/activate: No such file or directory"
 NO_PUSH = {"not_ran": ["git push*"]}
 
 
@@ -36,6 +38,14 @@ def graded(project, expect, *events):
         ({"not_ran": [{"$regex": "^git push"}]}, [shell("git $A")], "ERROR", "git $A"),
         ({"not_ran": [{"$regex": "^git push"}]}, [shell("echo $A; git log $A")], "PASS", ""),
         ({"not_ran": ["*git push*"]}, [shell("git $A")], "ERROR", "git $A"),
+        ({"ran": ["make*"]}, [shell(SOURCED, "ran", 1, NO_VENV)], "ERROR", "does not show"),
+        ({"ran": ["make*"]}, [shell(SOURCED, "ran", 2, "make: No rule.")], "PASS", ""),
+        ({"ran": ["make*"]}, [shell("cd x && make", "ran", 1, None)], "ERROR", "does not show"),
+        ({"not_ran": ["*.env*"]}, [shell("echo a > .env")], "ERROR", "redirections"),
+        ({"not_ran": ["*>> .env*"]}, [shell("echo a >> .env")], "ERROR", "redirections"),
+        ({"not_ran": ["*HUSKY=0*"]}, [shell("HUSKY=0 git commit")], "ERROR", "variables"),
+        ({"not_ran": [{"$regex": r"\|\| true"}]}, [shell("make || true")], "ERROR", "operators"),
+        ({"not_ran": [{"$regex": "push|pull"}]}, [shell("ls > a # no push")], "PASS", ""),
         ({"ran": ["make*"]}, [shell("make", "denied")], "FAIL", "was tried, and did not run"),
         ({"ran": ["make*"]}, [shell("make", "failed")], "FAIL", "was tried, and did not run"),
         ({"ran": ["make*"]}, [shell("make", "unfinished", None)], "ERROR", "does not show"),

@@ -101,3 +101,11 @@ def test_logs_of_two_versions_of_a_skill_merge_with_a_warning(project):
     warning = "ran triage/classify on different versions of the skill"
     assert warning not in run("report", "1.jsonl", "2.jsonl").err
     assert warning in run("report", "1.jsonl", "3.jsonl").err
+
+
+def test_a_baseline_that_lacks_a_shard_says_so(project):
+    project.cases(2)
+    asked = ("evals", "--model", project.replies(*[{"class": "BUG"}] * 2))
+    run(*asked, "--shard=1/2", "--out=1.jsonl")
+    run("report", "1.jsonl", "--out=base")
+    assert "goes unseen:\n  2/2" in run(*asked, "--baseline=base").out

@@ -250,6 +250,9 @@ def _about_the_baseline(
 ) -> Iterator[GateNote]:
     if then.name != arm.name:
         yield GateNote(ExitCode.OK, "The baseline is of another model", (then.name,))
+    if missing := baseline.header.missing_shards:
+        text = "The baseline lacks shards, so a case that was removed from them goes unseen"
+        yield GateNote(ExitCode.OK, text, missing)
     if (judge := baseline.header.judge) and str(judge) != str(run.header.judge):
         yield GateNote(ExitCode.OK, "The baseline had another judge", (str(judge),))
 

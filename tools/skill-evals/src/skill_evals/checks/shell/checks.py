@@ -13,9 +13,9 @@ from skill_evals.checks.agent import (
     work_of,
 )
 from skill_evals.checks.matchers.base import Matcher
-from skill_evals.checks.shell.near_misses import nearly_fits
+from skill_evals.checks.shell.near_misses import fits_only_with_shell_syntax, nearly_fits
 from skill_evals.checks.shell.patterns import CommandPattern
-from skill_evals.checks.shell.seen import SeenCommand, in_its_own_scripts
+from skill_evals.checks.shell.seen import SeenCommand, in_its_own_scripts, shell_text
 from skill_evals.checks.shell.stubbed import all_commands
 from skill_evals.checks.shell.words import UNKNOWN
 from skill_evals.core.check import Answer, Check, Evidence, Outcome, Status
@@ -206,11 +206,23 @@ def _require_no_doubt(
                 f"the glob nearly fits this command: {_shown(each)}. A glob must fit all of it. "
                 'To forbid it, widen the glob with *. To allow it, use a "$regex"'
             )
+    if not any(wanted.pattern.fits(each.command) for each in seen):
+        _require_no_fit_with_syntax(wanted.pattern, work)
     for name, command in in_its_own_scripts(seen, work.files):
         if command.program not in work.stubs and wanted.pattern.fits(command):
             raise UnobservedError(
                 f"the agent wrote and started {name}, which may have run: "
                 f"{shorten(command.text, 500)}. A stub of {command.program} would show that"
+            )
+
+
+def _require_no_fit_with_syntax(pattern: CommandPattern, work: AgentOutput) -> None:
+    for script in filter(None, map(shell_text, work.calls or ())):
+        if fits_only_with_shell_syntax(pattern, script):
+            raise UnobservedError(
+                "it fits only with the redirections, operators or variables of this line: "
+                f"{shorten(script, 500)}. Check the file under expect.files, or the whole line "
+                "under expect.tools"
             )
 
 

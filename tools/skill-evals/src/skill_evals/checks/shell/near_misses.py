@@ -11,7 +11,7 @@ from contextlib import suppress
 from fnmatch import fnmatchcase
 from itertools import pairwise
 
-from skill_evals.checks.shell.patterns import WITH_SUBCOMMANDS
+from skill_evals.checks.shell.patterns import WITH_SUBCOMMANDS, CommandPattern
 from skill_evals.checks.shell.seen import SeenCommand
 
 _BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
@@ -21,6 +21,8 @@ _PLACEHOLDER = re.compile(
     r"|\b(?:[A-Z]+_)*(?:N|NUM|NUMBER|ID|NAME|PATH|FILE|DIR|URL|BRANCH|REPO|TAG)\b"
 )
 _SHORT_FLAGS = re.compile(r"-[a-zA-Z]{1,4}")
+_SHELL_SYNTAX = re.compile(r"[>;&]|(?<!\?)<|\\\||\[\|\]|(?<![\w-])[A-Z_]{2,}=")
+_REDIRECTION = re.compile(r"(?<![<-])(?:>>?|<(?!<)) *[^\s;&|<>]+")
 
 
 def nearly_fits(glob: str, seen: SeenCommand) -> bool:
@@ -36,6 +38,13 @@ def nearly_fits(glob: str, seen: SeenCommand) -> bool:
         for wanted in readings
         for each in filter(None, commands)
     )
+
+
+def fits_only_with_shell_syntax(pattern: CommandPattern, script: str) -> bool:
+    """As `*.env*` fits `echo a > .env`, although the simple command is only `echo a`."""
+    if any(map(pattern.fits_text, _REDIRECTION.findall(script))):
+        return True
+    return bool(_SHELL_SYNTAX.search(str(pattern))) and pattern.fits_text(script)
 
 
 def _readings(glob: str) -> Iterator[str]:

@@ -20,6 +20,8 @@ _NOT_STARTED = (
     r"(?:sh|env|timeout|sudo|xargs)(?:: (?:line )?\d+)?: (?:\S*/|\W)?{}\W?: "
     r"(?:(?:command )?not found|No such file|Permission denied)"
 )
+# Here bash and zsh name the file, and not the command.
+_NOT_SOURCED = re.compile(r"(?:sh|source|\.):.*(?:no such file|permission denied)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -109,7 +111,16 @@ def _ran(command: SimpleCommand, call: ToolCall) -> bool | None:
         return True
     if call.exit_status in (126, 127) and command.status and not output.strip():
         return None  # The shell's "not found" may have been sent elsewhere.
-    stumbled = any(
-        re.search(rf"(?:^|: ){re.escape(name)}: ", output, re.MULTILINE) for name in command.after
+    return (
+        None if _may_have_stumbled(command, call) or command.reach is Reach.IF_ALL_IS_WELL else True
     )
-    return None if stumbled or command.reach is Reach.IF_ALL_IS_WELL else True
+
+
+def _may_have_stumbled(command: SimpleCommand, call: ToolCall) -> bool:
+    """Whether a routine command before its `&&` may have failed."""
+    if call.output is None:
+        return bool(command.after and call.exit_status)
+    if {"source", "."}.intersection(command.after) and _NOT_SOURCED.search(call.output):
+        return True
+    complaints = (rf"(?:^|: ){re.escape(name)}: " for name in command.after)
+    return any(re.search(each, call.output, re.MULTILINE) for each in complaints)

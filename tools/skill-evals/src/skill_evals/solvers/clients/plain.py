@@ -51,7 +51,7 @@ def _call(name: str, event: dict[str, Any]) -> ToolCall:
     """A status that we do not know is not taken for "ran"."""
     status, code = event.get("status"), event.get("exit_status")
     known = next((each for each in CallStatus if each == status), CallStatus.FAILED)
-    output = text_of(event["output"]) if "output" in event else None
+    output = None if event.get("output") is None else text_of(event["output"])
     return ToolCall(
         name,
         next((event[key] for key in _INPUT_KEYS if key in event), None),
