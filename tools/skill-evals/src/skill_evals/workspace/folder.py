@@ -4,7 +4,6 @@ import asyncio
 import os
 import posixpath
 import re
-import shutil
 import tempfile
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager
@@ -15,6 +14,7 @@ from typing import Any
 from skill_evals.core.errors import ModelError
 from skill_evals.core.folders import TooManyFilesError, changes, read_folder, write_folder
 from skill_evals.core.work import AgentOutput, File, Files, Task
+from skill_evals.workspace import watchdog
 from skill_evals.workspace.process import ProcessResult, run_process
 from skill_evals.workspace.sandbox import Sandbox
 
@@ -152,15 +152,19 @@ class Workspace:
 async def fresh_workspace(
     task: Task, sandbox: Sandbox | None, skills_dir: str = SKILLS_DIR
 ) -> AsyncIterator[Workspace]:
-    with tempfile.TemporaryDirectory(prefix="workspace-", ignore_cleanup_errors=True) as root:
+    scratch = tempfile.TemporaryDirectory(prefix="workspace-", ignore_cleanup_errors=True)
+    with watchdog.watching(scratch.name), scratch as root:
         workspace = Workspace(Path(root).resolve(), task, skills_dir, sandbox)
         try:
             workspace._fill()
         except (OSError, ValueError) as error:
             raise ModelError(f"its workspace cannot be set up: {error}") from None
-        yield workspace
-        # In a thread, since an agent may have left a great many files.
-        await asyncio.to_thread(shutil.rmtree, root, ignore_errors=True)
+        try:
+            yield workspace
+            # In a thread, since an agent may have left a great many files.
+            await asyncio.to_thread(watchdog.remove_folder, root)
+        finally:
+            watchdog.remove_folder(root)
 
 
 def with_ending(work: AgentOutput, done: ProcessResult, workspace: Workspace) -> AgentOutput:

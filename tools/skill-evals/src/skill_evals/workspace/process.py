@@ -2,9 +2,7 @@
 
 import asyncio
 import contextlib
-import os
 import shutil
-import signal
 import subprocess
 import sys
 from collections.abc import Callable, Sequence
@@ -16,6 +14,7 @@ from skill_evals.core.commands import refuse_shell_operators, split_command
 from skill_evals.core.errors import FatalModelError, ModelError, SkillEvalError
 from skill_evals.core.formatting import show
 from skill_evals.core.limits import MAX_BYTES, MAX_BYTES_LABEL
+from skill_evals.workspace import watchdog
 
 _STDOUT = 1
 _LINES_QUOTED = 8
@@ -68,6 +67,7 @@ async def run_process(
     `until` is given whole lines of output as they come, and ends the program by returning True.
     """
     cut_short = ""
+    watchdog.start()
     starting = asyncio.ensure_future(
         asyncio.get_running_loop().subprocess_exec(
             _Collector, *argv, start_new_session=True, cwd=cwd, env=env
@@ -114,6 +114,11 @@ class _Collector(asyncio.SubprocessProtocol):
         self.over = asyncio.Event()
         self.drained = asyncio.Event()
         self.has_news = asyncio.Event()
+        self.watched = contextlib.ExitStack()
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        assert isinstance(transport, asyncio.SubprocessTransport)
+        self.watched.enter_context(watchdog.watching(transport.get_pid()))
 
     def pipe_data_received(self, fd: int, data: bytes | str) -> None:
         assert isinstance(data, bytes)
@@ -154,36 +159,18 @@ async def _ask_to_end(transport: asyncio.SubprocessTransport, output: _Collector
             transport.terminate()
             await asyncio.wait_for(output.over.wait(), 1)
     finally:
-        _kill_groups(groups)
+        watchdog.kill_groups(groups)
 
 
 def _groups_below(transport: asyncio.SubprocessTransport) -> set[int]:
-    """The process groups of a running program's descendants, where there is a /proc."""
-    if transport.get_returncode() is not None:
-        return set()
-    children: dict[int, list[tuple[int, int]]] = {}
-    for path in Path("/proc").glob("[0-9]*"):
-        with contextlib.suppress(OSError, ValueError):
-            _, parent, group, *_ = (path / "stat").read_bytes().rpartition(b")")[2].split()
-            children.setdefault(int(parent), []).append((int(path.name), int(group)))
-    groups, parents = set(), [transport.get_pid()]
-    while parents:
-        for child, its_group in children.pop(parents.pop(), ()):
-            groups.add(its_group)
-            parents.append(child)
-    return groups - {0}  # To killpg, 0 means our own.
-
-
-def _kill_groups(groups: set[int]) -> None:
-    if sys.platform != "win32":
-        for group in groups:
-            with contextlib.suppress(ProcessLookupError, PermissionError):
-                os.killpg(group, signal.SIGKILL)
+    is_running = transport.get_returncode() is None
+    return watchdog.groups_below(transport.get_pid()) if is_running else set()
 
 
 async def _end(transport: asyncio.SubprocessTransport, output: _Collector) -> None:
     try:
-        _kill_family(transport)
+        with output.watched:
+            _kill_family(transport)
         with contextlib.suppress(TimeoutError):
             await asyncio.wait_for(output.drained.wait(), _DRAIN_SECONDS)
     finally:
@@ -193,7 +180,7 @@ async def _end(transport: asyncio.SubprocessTransport, output: _Collector) -> No
 def _kill_family(transport: asyncio.SubprocessTransport) -> None:
     pid = transport.get_pid()
     if sys.platform != "win32":
-        _kill_groups({pid, *_groups_below(transport)})
+        watchdog.kill_groups({pid, *_groups_below(transport)})
     elif transport.get_returncode() is None:
         subprocess.run(["taskkill", "/T", "/F", "/PID", str(pid)], capture_output=True, check=False)
 
