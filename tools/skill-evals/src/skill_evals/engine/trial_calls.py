@@ -116,8 +116,8 @@ class TrialCalls(TrialContext):
         return self._verdicts[key]
 
     def _verdict_in_the_log(self, request: Request) -> Reply | None:
-        """A resumed run that grades a reply again keeps what the judge said of it."""
-        if self.trial.reply is None:
+        """A resumed run that grades a reply or a turn again keeps what the judge said of it."""
+        if self.trial.reply is None and not self.trial.case.turns:
             return None
         wanted = (Role.JUDGE, request.prompt.sha256, request.vote)
         for event in reversed(self.run.trial(self.trial.key).replies):
