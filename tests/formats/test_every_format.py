@@ -68,7 +68,15 @@ def test_files_as_people_save_them(suites, saved):
 LAUGHS = "_0: &a0 [x]\n" + "".join(
     f"_{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 9)}]\n" for n in range(1, 12)
 )
-TOO_MUCH = {"aliases": LAUGHS, "a loop": "_a: &a [*a]\n", "nesting": f"_a: {'[' * 5000}\n"}
+TOWER = "_0: &a0 x\n" + "".join(f"_{n}: &a{n} {'[' * 60}*a{n - 1}{']' * 60}\n" for n in (1, 2))
+TOO_MUCH = {
+    "aliases": LAUGHS,
+    "a loop": "_a: &a [*a]\n",
+    "nesting": f"_a: {'[' * 5000}\n",
+    "nesting by aliases": TOWER,
+    "aliases of a long text": f"_a: &a {'x' * 11_000}\n_b: [{'*a,' * 1000}]\n",
+    "a long number": f"_a: 0x{'f' * 4000}\n",
+}
 
 
 @pytest.mark.parametrize("name", [*YAML_FILES, "kit/evals/one/graders/says.md"])
@@ -80,6 +88,13 @@ def test_yaml_that_is_too_much_is_refused_by_name(suites, name, what):
     done = run(".", "-q", "--keep-going")
     assert done.code == 3
     assert name in done.out + done.err
+
+
+def test_millions_of_values_are_refused_before_they_are_built(suites, monkeypatch):
+    suites.write("waza/eval.yaml", f"{FILES['waza/eval.yaml']}_a: [{'1,' * 4_000_000}]\n")
+    monkeypatch.setattr(yaml.SafeLoader, "get_single_node", None)
+    said = "waza/eval.yaml:7: not valid YAML: it expands past the limit of 1,000,000 values"
+    assert said in run("waza/eval.yaml").err
 
 
 @pytest.mark.parametrize(

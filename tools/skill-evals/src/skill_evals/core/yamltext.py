@@ -1,8 +1,10 @@
 """Safe YAML that knows its lines, and refuses repeated keys, great depth and alias bombs."""
 
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
 
@@ -10,9 +12,11 @@ from skill_evals.core.errors import InputError, Problem
 from skill_evals.core.files import read_text
 from skill_evals.core.formatting import show
 from skill_evals.core.jsontext import KeyPath, dotted
-from skill_evals.core.limits import MAX_DEPTH, MAX_YAML_VALUES
+from skill_evals.core.limits import MAX_BYTES, MAX_BYTES_LABEL, MAX_DEPTH, MAX_YAML_VALUES
 
 _TOO_DEEP = f"it is nested deeper than the limit of {MAX_DEPTH} levels"
+_TOO_MANY = f"it expands past the limit of {MAX_YAML_VALUES:,} values"
+_LONGEST_NUMBER = 3000  # Python cannot print one of over 4,300 digits, and hex is shorter.
 
 
 @dataclass(frozen=True)
@@ -50,10 +54,12 @@ def read_yaml(path: Path) -> YamlFile:
 
 def parse_yaml(path: Path, text: str, first_line: int = 1) -> YamlFile:
     try:
+        if len(text) > MAX_YAML_VALUES:
+            _refuse_too_many_values(text)
         loader = yaml.SafeLoader(text)
         if (root := loader.get_single_node()) is None:
             return YamlFile(path, None, None, first_line)
-        _expanded_size(root, 1, {})
+        _expanded(root, 1, {})
         return YamlFile(path, loader.construct_document(root), root, first_line)
     except yaml.MarkedYAMLError as error:
         line, cause = error.problem_mark.line if error.problem_mark else 0, error.problem
@@ -74,18 +80,65 @@ def _children(node: yaml.Node | None) -> dict[str, yaml.Node]:
     return {}
 
 
-def _expanded_size(node: yaml.Node, depth: int, known: dict[int, int]) -> int:
-    """How many values the node stands for once its aliases are followed."""
+class _Size(NamedTuple):
+    values: int
+    characters: int
+    levels: int
+
+
+def _expanded(node: yaml.Node, depth: int, known: dict[int, _Size]) -> _Size:
+    """What the node stands for once its aliases are followed."""
     if depth > MAX_DEPTH:
         raise _refusal(_TOO_DEEP, node)
     if id(node) not in known:
-        if isinstance(node, yaml.MappingNode):
-            _refuse_odd_keys(node)
-        size = 1 + sum(_expanded_size(each, depth + 1, known) for each in _children(node).values())
-        if size > MAX_YAML_VALUES:
-            raise _refusal(f"it expands past the limit of {MAX_YAML_VALUES:,} values", node)
-        known[id(node)] = size
-    return known[id(node)]
+        own = _own_characters(node)
+        parts = [_expanded(each, depth + 1, known) for each in _children(node).values()]
+        known[id(node)] = _Size(
+            1 + sum(part.values for part in parts),
+            own + sum(part.characters for part in parts),
+            1 + max((part.levels for part in parts), default=0),
+        )
+    size = known[id(node)]
+    if size.values > MAX_YAML_VALUES:
+        raise _refusal(_TOO_MANY, node)
+    if size.characters > MAX_BYTES:
+        raise _refusal(f"it expands past the limit of {MAX_BYTES_LABEL}; use fewer aliases", node)
+    if depth + size.levels - 1 > MAX_DEPTH:
+        raise _refusal(_TOO_DEEP, node)
+    return size
+
+
+def _own_characters(node: yaml.Node) -> int:
+    """Those of a scalar, or of a mapping's keys. It refuses odd keys and numbers on the way."""
+    if isinstance(node, yaml.MappingNode):
+        _refuse_odd_keys(node)
+        return sum(_own_characters(key) for key, _ in node.value)
+    if not isinstance(node, yaml.ScalarNode):
+        return 0
+    if node.tag.endswith(":int") and len(node.value) > _LONGEST_NUMBER:
+        raise _refusal("a number is too long; quote it", node)
+    return len(node.value)
+
+
+def _refuse_too_many_values(text: str) -> None:
+    """Counts them in C where it can. To build millions of nodes takes minutes, and gigabytes."""
+    values, in_a_mapping = 0.0, [False]
+    for event in _events(text):
+        if isinstance(event, yaml.NodeEvent):
+            values += 0.5 if in_a_mapping[-1] else 1  # There, every other one is a key.
+        if isinstance(event, yaml.CollectionStartEvent):
+            in_a_mapping.append(isinstance(event, yaml.MappingStartEvent))
+        elif isinstance(event, yaml.CollectionEndEvent):
+            in_a_mapping.pop()
+        if values > MAX_YAML_VALUES:
+            raise yaml.MarkedYAMLError(problem=_TOO_MANY, problem_mark=event.start_mark)
+        if len(in_a_mapping) > MAX_DEPTH + 1:
+            raise yaml.MarkedYAMLError(problem=_TOO_DEEP, problem_mark=event.start_mark)
+
+
+def _events(text: str) -> Iterator[Any]:
+    with suppress(yaml.YAMLError, ValueError):  # The real reading then says what is wrong.
+        yield from yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
 
 
 def _refuse_odd_keys(mapping: yaml.MappingNode) -> None:
