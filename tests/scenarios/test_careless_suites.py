@@ -406,3 +406,9 @@ def test_a_resumed_run_notices_an_edit_to_what_a_program_loads(project, server, 
     project.edit(f"skills/triage/evals/{edited}", "one", "three")
     assert on_agent(project, "sys.exit(1)", *flags, "--resume=a.jsonl").verdict == "FAIL"
     assert run("report", "a.jsonl").code == 1
+
+
+def test_each_of_thousands_of_broken_cases_has_its_line(project):
+    project.write(TASKS, [{"prompt": 3}] * 3000)
+    done = run("skills", "--keep-going")
+    assert "evals.json:9000: [2999].prompt: must be" in done.out + done.err

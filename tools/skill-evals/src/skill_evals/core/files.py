@@ -9,6 +9,7 @@ import stat
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -29,8 +30,12 @@ class JsonFile:
     value: Any
     first_line: int = 1
 
+    @cached_property
+    def lines(self) -> jsontext.Lines:
+        return jsontext.Lines(self.text)
+
     def problem(self, at: KeyPath, message: str) -> Problem:
-        line = self.first_line + (jsontext.line_of(self.text, at) or 1) - 1
+        line = self.first_line + (self.lines.of(at) or 1) - 1
         return Problem(self.path, f"{jsontext.dotted(at)}: {message}" if at else message, line)
 
 

@@ -14,7 +14,8 @@ KeyPath = Sequence[str | int]
 # The closing quote is optional so that a broken string is passed over once, not once a quote.
 STRING = r'"(?:[^"\\\n]++|\\.)*+"?'
 DEPTH_CHANGE = {"{": 1, "[": 1, "}": -1, "]": -1}
-_TOKEN = re.compile(rf'{STRING}|[{{}}\[\],:]|[^\s"{{}}\[\],:]+')
+_NOT_BETWEEN_VALUES = re.compile(r"[^\s,:]")
+_PLAIN_DECODER = json.JSONDecoder()
 _STRING_OR_BRACKET = re.compile(rf"{STRING}|[{{}}\[\]]")
 
 
@@ -74,34 +75,60 @@ def dotted(path: KeyPath) -> str:
     return "".join(steps).removeprefix(".")
 
 
+class Lines:
+    """Finds the lines of values in well-formed JSON text.
+
+    Each list or object is gone through at most once, as a file may have thousands of faults.
+    """
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._members: dict[int, dict[str | int, tuple[int, int]]] = {}
+
+    def of(self, at: KeyPath) -> int | None:
+        """The line on which the value at a path starts."""
+        place = self._place(at)
+        return place[1] if place else None
+
+    def of_items(self, at: KeyPath) -> list[int]:
+        """The line on which each item of the list at a path starts."""
+        place = self._place(at)
+        return [line for _, line in self._inside(*place).values()] if place else []
+
+    def _place(self, at: KeyPath) -> tuple[int, int] | None:
+        """A value's offset and its line."""
+        start = self._next(0)
+        place: tuple[int, int] | None = (start, 1 + self._text.count("\n", 0, start))
+        for step in at:
+            place = self._inside(*place).get(step) if place else None
+        return place
+
+    def _inside(self, start: int, line: int) -> dict[str | int, tuple[int, int]]:
+        text = self._text
+        if start not in self._members and text.startswith(("{", "["), start):
+            members = self._members[start] = {}
+            counted, at = start, self._next(start + 1)
+            while text[at] not in "}]":
+                key: str | int = len(members)
+                if text[start] == "{":
+                    key, at = self._past(at)
+                line, counted = line + text.count("\n", counted, at), at
+                members.setdefault(key, (at, line))
+                _, at = self._past(at)
+        return self._members.get(start, {})
+
+    def _past(self, at: int) -> tuple[Any, int]:
+        value, end = _PLAIN_DECODER.raw_decode(self._text, at)
+        return value, self._next(end)
+
+    def _next(self, at: int) -> int:
+        found = _NOT_BETWEEN_VALUES.search(self._text, at)
+        return found.start() if found else at
+
+
 def line_of(text: str, wanted: KeyPath) -> int | None:
     """The line of well-formed JSON text on which the value at a path starts."""
-    return next((line for path, line in _starts(text) if path == list(wanted)), None)
-
-
-def lines_of_items(text: str, at: KeyPath) -> list[int]:
-    """The line on which each item of the list at a path starts."""
-    lines = {path[-1]: line for path, line in _starts(text) if path and path[:-1] == list(at)}
-    return list(lines.values())
-
-
-def _starts(text: str) -> Iterator[tuple[list[str | int], int]]:
-    path: list[str | int] = []
-    previous, line, counted = "", 1, 0
-    for found in _TOKEN.finditer(text):
-        token = found[0]
-        if token == ":":
-            path[-1] = json.loads(previous)
-        elif token in ("}", "]"):
-            path.pop()
-        elif token == ",":
-            path[-1] = path[-1] + 1 if isinstance(path[-1], int) else ""
-        else:
-            line, counted = line + text.count("\n", counted, found.start()), found.start()
-            yield path, line
-            if token in ("{", "["):
-                path.append("" if token == "{" else 0)
-        previous = token
+    return Lines(text).of(wanted)
 
 
 def _refuse_depth(text: str) -> None:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from skill_evals.core.errors import InputError
 from skill_evals.core.files import JsonFile
-from skill_evals.core.jsontext import KeyPath, lines_of_items
+from skill_evals.core.jsontext import KeyPath
 from skill_evals.suites.readers.building import id_part
 from skill_evals.suites.readers.tasks.other_keys import OtherKey, other_keys
 
@@ -59,7 +59,7 @@ def read_layout(file: JsonFile) -> Layout:
 def _entries(
     file: JsonFile, at: KeyPath, items: list[Any], prefix: str = ""
 ) -> Iterator[PlacedEntry]:
-    lines = lines_of_items(file.text, at)
+    lines = file.lines.of_items(at)
     for index, (item, line) in enumerate(zip(items, lines, strict=True)):
         yield PlacedEntry(_name(item, f"{prefix}{index + 1}"), (*at, index), line, item)
 
