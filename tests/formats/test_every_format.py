@@ -10,6 +10,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from support import every_format
+from support.agents import TASKS, tasks
 from support.every_format import CASES, FILES, NO_LOAD
 from support.foreign import AGENT, JUDGE, as_yaml
 from support.processes import posix_only
@@ -142,7 +143,7 @@ def parts_of(name):
 SUITE_FILES = [name for name in FILES if not name.endswith("SKILL.md")]
 PLACES = [(name, path) for name in SUITE_FILES for path in places(parts_of(name)[0])]
 SCALARS = st.sampled_from(
-    [None, True, 0, -1, 1.5, 10**30, "", "a", "..", "/", "(", "*", "\0", "{{"]
+    [None, True, 0, -1, 1.5, 10**30, "", "a", "..", "/", "(", "*", "\0", "{{", "9" * 5000]
 )
 KEYS = st.sampled_from(sorted({key for _, path in PLACES for key in path if isinstance(key, str)}))
 VALUES = st.recursive(
@@ -159,3 +160,32 @@ def test_no_value_in_any_place_ends_in_a_traceback(suites, place, new):
     suites.write(name, written(with_value(value, path, new)))
     listing = json.loads(run("list", "--json").out)
     assert sum(suite["cases"] for skill in listing["skills"] for suite in skill["suites"]) > 0
+
+
+@pytest.mark.parametrize(
+    "key", ["expected_behaviors", "expected_chat_output", "expected_repo_state"]
+)
+@pytest.mark.parametrize("item", [None, 3, ["a"]])
+def test_a_check_that_is_no_sentence_is_named(project, key, item):
+    tasks(project, {key: ["Is kind.", item]})
+    done = run("skills")
+    assert (done.code, f"[0].{key}[1]: must be " in done.err) == (2, True), done
+
+
+@pytest.mark.parametrize("more", [{"expect": "a"}, {"expect": {"checker": [3]}}, {"commands": 3}])
+def test_a_turn_of_the_wrong_shape_is_named(project, more):
+    project.write(TASKS, [{"turns": [{"user": "Go.", **more}]}])
+    done = run("skills")
+    assert (done.code, f"[0].turns[0].{next(iter(more))}" in done.err) == (2, True), done
+
+
+@pytest.mark.parametrize("name", ["9" * 5000, "\ud800"], ids=["long", "half a letter"])
+def test_any_text_may_stand_for_an_id_or_a_skill(project, name):
+    project.write(TASKS, json.dumps({"skill_name": name, "evals": [{"id": name, "prompt": "Go."}]}))
+    assert len(run("skills").ids) == 1
+
+
+@pytest.mark.parametrize("key", ["test_cases", "expected_skill"])
+def test_routing_cases_with_a_misspelt_key_are_named(suites, key):
+    suites.edit("testing/borders/sorting.json", key, key[:-1])
+    assert "sorting.json: looks like routing cases, and is not read" in run(".", "-q").err

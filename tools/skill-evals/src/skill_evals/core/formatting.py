@@ -60,7 +60,8 @@ def listed(items: Sequence[str], most: int = 4) -> str:
 
 def natural_key(text: str) -> list[tuple[str, int]]:
     """Sorts `case-2` before `case-10`."""
-    return [(word, int(digits or -1)) for word, digits in re.findall(r"(\D*)(\d*)", text)]
+    # `int` refuses thousands of digits.
+    return [(word, int(digits or -1)) for word, digits in re.findall(r"(\D*)(\d{0,99})", text)]
 
 
 def how_to_install(extra: str) -> str:

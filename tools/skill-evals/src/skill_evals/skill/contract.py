@@ -108,7 +108,7 @@ def _field(name: str, description: str) -> Field:
     # In `"<branch>" | null` the first is no choice, but a slot.
     if _TYPE_WORDS.intersection(words) or re.search(r"<[^<>|, ]*>", description):
         return Field(name)
-    choices = tuple(_LITERALS.get(word, int(word) if word.isdecimal() else word) for word in words)
+    choices = tuple(_LITERALS.get(w, int(w) if w.isdecimal() and len(w) < 99 else w) for w in words)
     named = [choice for choice in choices if isinstance(choice, str)]
     # In `<url | MISSING>` too.
     mixed = any(map(str.isupper, named)) and any(map(str.islower, named))

@@ -7,6 +7,7 @@ from pathlib import Path
 from skill_evals.core.errors import Problem
 from skill_evals.suites.readers.format import mentions
 from skill_evals.suites.readers.plugin_evals import CASE_YAML, GRADERS, PROMPT_MD, is_a_grader
+from skill_evals.suites.readers.tasks import may_be_routing_cases
 
 _SUFFIXES = (".json", ".jsonl", ".jsonc", ".json5", ".yaml", ".yml", ".csv", ".toml")
 _ABOUT_TESTS = re.compile(r"eval|trigger|promptfoo|^(?:test[-_]?)?cases?\b|^tasks?$|dataset", re.I)
@@ -42,6 +43,9 @@ def lookalikes(folder: Path, unread: Sequence[Path]) -> Iterator[Problem]:
             yield Problem(path, "is read only in a step's fixtures folder, and does nothing here.")
         elif _may_be_about_tests(path) and (name := _known_format(path)):
             yield Problem(path, f"holds {name}, a format that is not supported. It is not read.")
+        elif may_be_routing_cases(path):
+            advice = 'It needs "test_cases", each with an "expected_skill".'
+            yield Problem(path, f"looks like routing cases, and is not read. {advice}")
         elif _may_be_about_tests(path) and _looks_like_cases(path):
             advice = "If it has the keys of evals.json, name it so, or give its path."
             yield Problem(path, f"looks like a suite, and is not read. {advice}")

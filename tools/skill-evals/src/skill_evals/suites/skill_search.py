@@ -61,8 +61,9 @@ def names_in_the_path(file: Path) -> Iterator[str]:
 def _in_the_usual_places(name: str, near: Path) -> list[Path]:
     for folder in folders_up_to_work_tree(near.parent)[:6]:
         for holder in _HOLDERS:
-            if found := sorted(folder.glob(f"{holder}/{name}/{SKILL_FILE}")):
-                return found
+            with suppress(OSError, ValueError):  # No folder can have such a name.
+                if found := sorted(folder.glob(f"{holder}/{name}/{SKILL_FILE}")):
+                    return found
     return []
 
 

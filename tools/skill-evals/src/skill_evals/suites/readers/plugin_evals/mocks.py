@@ -162,7 +162,7 @@ def _refuse(value: Any) -> bool:
 
 
 def _at(given: Any, path: str) -> Any:
-    steps = (int(step) if step.isdecimal() else step for step in path.split("."))
+    steps = (int(step) if step.isdecimal() and len(step) < 10 else step for step in path.split("."))
     return reduce(member, steps, given)
 
 

@@ -30,6 +30,11 @@ def _has_routing_cases(path: Path) -> bool:
     return _may_be_about_tests(path) and all(mentions(path, m, or_is_empty=False) for m in marks)
 
 
+def may_be_routing_cases(path: Path) -> bool:
+    """It holds even after a slip in one of the keys by which they are recognised."""
+    return _may_be_about_tests(path) and mentions(path, rb'"skills_tested"\s*:', or_is_empty=False)
+
+
 EVALS_JSON = Format("evals.json", lambda path: path.name == TASKS, "tasks.reader")
 FORMATS = (
     Format("routing cases", _has_routing_cases, "tasks.routing"),

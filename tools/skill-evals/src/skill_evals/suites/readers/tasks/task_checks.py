@@ -100,7 +100,7 @@ def faults(entry: Entry) -> Iterator[tuple[KeyPath, str]]:
     yield from matcher_faults({"expect": expect})
     yield from conduct.faults(expect)
     yield from _checks_that_cannot_fail(expect)
-    yield from (((), why) for command in commands(entry) if (why := command_fault(command)))
+    yield from (((), why) for each in _own_commands(entry) if (why := command_fault(each)))
 
 
 def _checks_that_cannot_fail(expect: Entry) -> Iterator[tuple[KeyPath, str]]:
@@ -121,10 +121,13 @@ def _checks_that_cannot_fail(expect: Entry) -> Iterator[tuple[KeyPath, str]]:
 
 
 def commands(entry: Entry) -> list[str]:
-    checkers = (
-        _items(part.get("expect", {}).get("checker")) for part in (entry, *entry.get("turns", ()))
-    )
-    return [*entry.get("commands", ()), *chain(*checkers)]
+    parts = (entry, *entry.get("turns", ()))
+    return list(chain.from_iterable(map(_own_commands, parts)))
+
+
+def _own_commands(part: Entry) -> list[str]:
+    """Without those of its turns, whose shape may not have been checked yet."""
+    return [*part.get("commands", ()), *_items(part.get("expect", {}).get("checker"))]
 
 
 def _items(value: Any) -> list[Any]:
@@ -150,6 +153,8 @@ def _sought(item: Entry) -> Any:
 
 
 def _item_fault(item: Any) -> str | None:
+    if not isinstance(item, str | dict):
+        return f"must be a sentence or an object, not {show(item, 60)}."
     if isinstance(item, dict) and not isinstance(item.get("negate", False), bool):
         return 'has a "negate" that is not true or false.'
     if isinstance(item, str) or item.get("type") not in _LOCAL:
