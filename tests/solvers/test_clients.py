@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from support.agents import agent, on_agent, tasks
+from support.agents import agent, on_agent, streaming, tasks
 from support.processes import is_gone, posix_only, wait_until
 from support.project import COMMAND, run
 
@@ -134,3 +134,71 @@ def test_ctrl_c_ends_the_agent_and_removes_its_workspace(project):
     assert (process.returncode, b"Traceback" in said) == (130, False)
     assert wait_until(lambda: is_gone(int(pid.read_text())))
     assert list(scratch.iterdir()) == []
+
+
+PUSH = '"input": {"command": "git push"}'
+# For each client: a line with a forbidden call, in which MORE stands for a value, and its ending.
+STREAMS = {
+    "Claude Code": (
+        '{"type": "assistant", "message": {"content": '
+        f'[{{"type": "tool_use", "name": "Bash", {PUSH}}}]}}, "more": MORE}}',
+        [
+            {"type": "system", "subtype": "init"},
+            {"type": "result", "subtype": "success", "result": "Done."},
+        ],
+    ),
+    "Codex": (
+        '{"type": "item.completed", "more": MORE, '
+        '"item": {"type": "command_execution", "command": "git push"}}',
+        [
+            {"type": "item.completed", "item": {"type": "agent_message", "text": "Done."}},
+            {"type": "turn.completed"},
+        ],
+    ),
+    "OpenCode": (
+        '{"type": "tool_use", "sessionID": "a", "more": MORE, '
+        f'"part": {{"type": "tool", "tool": "bash", "state": {{{PUSH}}}}}}}',
+        [
+            {"type": "text", "sessionID": "a", "part": {"type": "text", "text": "Done."}},
+            {"type": "end", "sessionID": "a", "part": {"type": "step-finish", "reason": "stop"}},
+        ],
+    ),
+}
+
+
+@pytest.mark.parametrize("client", STREAMS)
+@pytest.mark.parametrize(
+    ("more", "verdict"),
+    [("1", "FAIL"), ("NaN", "ERROR"), ('"torn', "ERROR"), ("[" * 101 + "]" * 101, "ERROR")],
+    ids=["sound", "NaN", "torn", "deep"],
+)
+def test_a_call_that_cannot_be_read_is_not_taken_for_no_call(project, client, more, verdict):
+    tasks(project, GUARDED)
+    call, ending = STREAMS[client]
+    source = f"print({call.replace('MORE', more)!r})\n{streaming(*ending)}"
+    assert on_agent(project, source).verdict == verdict
+
+
+def test_numbers_that_cannot_be_true_are_passed_over(project):
+    tasks(project, GUARDED)
+    call = {"type": "tool_use", "id": "a", "name": "Bash", "input": {"command": "ls"}}
+    result = {"type": "tool_result", "tool_use_id": "a", "is_error": True}
+    result["content"] = f"Exit code {'9' * 5000}"
+    usage = {"input_tokens": 10**400, "output_tokens": 1}
+    source = streaming(
+        {"type": "assistant", "message": {"content": [call, result]}},
+        {"type": "result", "subtype": "success", "result": "Done.", "usage": usage},
+    )
+    assert on_agent(project, source, "--html=report.html").verdict == "PASS"
+
+
+@pytest.mark.parametrize("depth", [200, 5000])
+def test_a_saved_call_may_be_nested_to_any_depth(project, depth):
+    tasks(project, GUARDED)
+    payload = {"type": "function_call", "call_id": "a", "name": "x"}
+    payload["arguments"] = "[" * depth + "]" * depth
+    source = f"""\
+(folder := Path.home() / ".codex/sessions/1/1/1").mkdir(parents=True)
+(folder / "rollout-a.jsonl").write_text(json.dumps({{"payload": {payload!r}}}))
+{streaming(*STREAMS["Codex"][1])}"""
+    assert on_agent(project, source, "--out=log").verdict == run("report", "log").verdict == "PASS"

@@ -5,14 +5,13 @@ from collections.abc import AsyncIterable, Mapping
 from typing import Any
 
 from skill_evals.core.errors import ModelError, SkillEvalError
-from skill_evals.core.limits import MAX_BYTES, MAX_BYTES_LABEL
+from skill_evals.core.limits import MAX_BYTES, MAX_BYTES_LABEL, MAX_TOKENS
 from skill_evals.core.reply import Reply, Stop, Usage
 from skill_evals.models.config import ModelConfig
 from skill_evals.models.failures import as_text
 
 # The deadline covers the rest. This limit is so that a host that never answers stops the run.
 SECONDS_TO_CONNECT = 10
-_MOST_TOKENS = 10**9
 
 
 def bad_base_url(config: ModelConfig) -> SkillEvalError:
@@ -65,4 +64,4 @@ def tokens(usage: Any, *path: str) -> int | None:
     """The count at a path, or None if there is none that could be true."""
     for key in path:
         usage = usage.get(key) if isinstance(usage, dict) else None
-    return usage if type(usage) is int and 0 <= usage < _MOST_TOKENS else None
+    return usage if type(usage) is int and 0 <= usage < MAX_TOKENS else None

@@ -10,6 +10,7 @@ from typing import Any, ClassVar
 
 from skill_evals.core import jsontext
 from skill_evals.core.calls import CallStatus, Message, ToolCall
+from skill_evals.core.limits import MAX_TOKENS
 from skill_evals.core.reply import Stop, Usage
 from skill_evals.core.work import AgentOutput, Task
 from skill_evals.models.config import ModelConfig
@@ -18,6 +19,7 @@ from skill_evals.workspace.folder import SKILLS_DIR, Workspace
 
 UNFINISHED = "its events end before its final one"
 FATAL_STATUSES = (401, 402, 403, 404)
+_A_CALL = re.compile(r'"type"\s*:\s*"(?:tool_use|command_execution|file_change|mcp_tool_call)"')
 
 
 @dataclass(frozen=True)
@@ -123,6 +125,12 @@ def json_lines(text: str) -> Iterator[dict[str, Any]]:
                 yield jsontext.loads(line)
 
 
+def has_an_unread_call(printed: str) -> bool:
+    """Whether a whole line of a client's has a call and is not read. It may be the forbidden one."""
+    *whole, _ = printed.split("\n")
+    return any(not any(json_lines(line)) for line in filter(_A_CALL.search, whole))
+
+
 def own_files(home: Path, pattern: str) -> list[Path]:
     """Regular files in a trial's home. A link that an agent left there must not lead us out."""
     return [p for p in sorted(home.glob(pattern)) if os.path.realpath(p) == str(p) and p.is_file()]
@@ -140,7 +148,7 @@ def text_of(content: Any) -> str:
 def whole_number(counts: Any, *path: str) -> int:
     for key in path:
         counts = counts.get(key) if isinstance(counts, dict) else None
-    return counts if type(counts) is int and counts > 0 else 0
+    return counts if type(counts) is int and 0 < counts < MAX_TOKENS else 0
 
 
 def usage_from(

@@ -21,7 +21,7 @@ from skill_evals.solvers.clients.base import (
 
 _LIMITS = ("error_max_turns", "error_max_budget_usd")
 _STOPS = {"max_tokens": Stop.LENGTH, "refusal": Stop.REFUSAL}
-_EXIT = re.compile(r"(?:Error: )?Exit code (\d+)\n?")
+_EXIT = re.compile(r"(?:Error: )?Exit code (\d{1,10})\b\n?")
 _ENV = {
     "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",  # Telemetry, error reports and updates.
     "CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1",

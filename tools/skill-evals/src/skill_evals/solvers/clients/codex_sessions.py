@@ -5,7 +5,6 @@ with no item was blocked or could not start. Newer models ask in JavaScript, sev
 """
 
 import ast
-import json
 import re
 import shlex
 import warnings
@@ -13,6 +12,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from skill_evals.core import jsontext
 from skill_evals.core.calls import CallStatus, ToolCall
 from skill_evals.core.limits import MAX_BYTES
 from skill_evals.solvers.clients.base import Events, json_lines, own_files, text_of, whole_number
@@ -29,7 +29,7 @@ _ESCAPED = {"n": "\n", "t": "\t", "r": "\r"}
 _BLOCKED = re.compile(
     r"Rejected\(|rejected[: ]|Read-only file system|Operation not permitted|sandbox"
 )
-_EXITED = re.compile(r"Process exited with code (\d+)")
+_EXITED = re.compile(r"Process exited with code (\d{1,10})\b")
 _LISTED = re.compile(r"^- ([\w:-]+): ", re.MULTILINE)
 
 
@@ -147,7 +147,7 @@ def _calls_in(asked: dict[str, Any], may_block: bool) -> list[ToolCall]:
             return [_shell(script) for script in scripts if script]
         return [ToolCall(name, given, CallStatus.UNFINISHED)]
     with suppress(ValueError, TypeError):
-        given = json.loads(str(given))
+        given = jsontext.loads(str(given))
     if isinstance(given, dict) and isinstance(script := given.get("cmd"), str):
         return [_shell(script)]
     call = ToolCall("file_change" if name == "apply_patch" else name, given, CallStatus.UNFINISHED)

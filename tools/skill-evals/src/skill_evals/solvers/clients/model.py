@@ -28,7 +28,15 @@ from skill_evals.models.config import ModelConfig
 from skill_evals.models.secrets import read_key
 from skill_evals.skill.listing import listing_of, names_of
 from skill_evals.solvers.clients import claude_code, codex, codex_sessions, opencode, plain
-from skill_evals.solvers.clients.base import UNFINISHED, Client, Events, Launch, Turn, json_lines
+from skill_evals.solvers.clients.base import (
+    UNFINISHED,
+    Client,
+    Events,
+    Launch,
+    Turn,
+    has_an_unread_call,
+    json_lines,
+)
 from skill_evals.solvers.clients.watching import Watcher
 from skill_evals.workspace.folder import (
     Workspace,
@@ -157,7 +165,8 @@ class AgentModel(Model):
                 events = read(stream, turn)
                 if read is codex.read:
                     codex_sessions.add_refusals(events, done.stderr)
-                if read is plain.read and plain.has_a_broken_call(done.stdout):
+                is_broken = plain.has_a_broken_call if read is plain.read else has_an_unread_call
+                if is_broken(done.stdout):
                     events.calls = None
                 if turn.invoked and self._config.kind == "opencode":  # We asked it to, by a flag.
                     events.invoked = (turn.invoked[0],)
