@@ -412,3 +412,12 @@ def test_each_of_thousands_of_broken_cases_has_its_line(project):
     project.write(TASKS, [{"prompt": 3}] * 3000)
     done = run("skills", "--keep-going")
     assert "evals.json:9000: [2999].prompt: must be" in done.out + done.err
+
+
+@pytest.mark.parametrize("wrapped", [lambda slow: slow, lambda slow: {"$not": slow}])
+def test_a_rule_whose_pattern_takes_too_long_is_not_passed_over(project, wrapped):
+    rules = [{"args": wrapped({"$regex": "^(a|aa)+$"}), "exit": 1}, {"stdout": "Fine."}]
+    tasks(project, {"stubs": {"gh": rules}, "expect": {"commands": {"ran": ["gh *"]}}})
+    done = on_agent(project, "os.system('gh ' + 'a' * 80 + '!'); final()")
+    assert done.verdict == "ERROR"
+    assert "in rule 1 for gh, the pattern ran past the limit of 1 second" in done.out

@@ -21,6 +21,10 @@ class Response:
     exit: int = 0
 
 
+class UndecidedRuleError(Exception):
+    """It cannot be told whether a rule fits a call, as its pattern took too long."""
+
+
 @dataclass(frozen=True)
 class StubRule:
     """Answers the calls that it `fits`. `wanted` is how the suite wrote that, or None for all.
@@ -37,6 +41,12 @@ class StubRule:
     fill: Callable[[Response, Any], Response] | None = field(
         default=None, compare=False, metadata={"stored": False}
     )
+
+    def surely_fits(self, given: Any) -> bool:
+        try:
+            return self.fits(given)
+        except UndecidedRuleError:
+            return False
 
 
 @dataclass(frozen=True)

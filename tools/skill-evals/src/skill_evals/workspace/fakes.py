@@ -18,7 +18,7 @@ from typing import Any
 
 from skill_evals.core.errors import ModelError
 from skill_evals.core.limits import MAX_BYTES
-from skill_evals.core.scenario import Response, Scenario, StubCall, StubRule
+from skill_evals.core.scenario import Response, Scenario, StubCall, StubRule, UndecidedRuleError
 from skill_evals.core.work import AgentOutput
 from skill_evals.workspace.folder import Workspace
 
@@ -35,6 +35,7 @@ class Fakes:
     scenario: Scenario
     _calls: list[StubCall] = field(default_factory=list)
     _reported: int = 0
+    _undecided: str = ""
     _answered: Counter[tuple[str, int]] = field(default_factory=Counter)
 
     def program(self, name: str, arguments: Sequence[str]) -> Response:
@@ -54,6 +55,8 @@ class Fakes:
         """Those since this was last asked."""
         if len(self._calls) > MOST_CALLS:
             raise ModelError(f"it called its stubs more than the limit of {MOST_CALLS:,} times")
+        if self._undecided:
+            raise ModelError(self._undecided)
         start, self._reported = self._reported, len(self._calls)
         return tuple(self._calls[start:])
 
@@ -77,7 +80,12 @@ class Fakes:
     def _response(self, fake: str, rules: Sequence[StubRule], given: Any) -> Response | None:
         for number, rule in enumerate(rules):
             as_one_text = isinstance(given, list) and not rule.takes_a_list
-            if rule.fits(" ".join(given) if as_one_text else given):
+            try:
+                fits = rule.fits(" ".join(given) if as_one_text else given)
+            except UndecidedRuleError as error:  # A later rule may give the wrong answer.
+                self._undecided = f"in rule {number + 1} for {fake}, {error}"
+                return None
+            if fits:
                 self._answered[fake, number] += 1
                 found = rule.responses[min(self._answered[fake, number], len(rule.responses)) - 1]
                 return rule.fill(found, given) if rule.fill else found

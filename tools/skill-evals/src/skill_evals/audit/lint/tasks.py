@@ -84,9 +84,9 @@ def _hides(earlier: StubRule, later: StubRule) -> bool:
         return True
     if isinstance(earlier.wanted, str) and isinstance(later.wanted, str):
         # A `*` in the later glob is matched as a character, which only a `*` can take.
-        return not set(earlier.wanted) & set("?[") and earlier.fits(later.wanted)
+        return not set(earlier.wanted) & set("?[") and earlier.surely_fits(later.wanted)
     is_exact = not re.search(r'"\$|^".*[*?\[]', dumps(later.wanted)) and later.wanted is not None
-    return is_exact and earlier.fits(later.wanted)
+    return is_exact and earlier.surely_fits(later.wanted)
 
 
 def _is_weak(check: Check) -> bool:

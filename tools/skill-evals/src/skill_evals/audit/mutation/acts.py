@@ -78,7 +78,7 @@ def _tool_call(server: str, name: str, wanted: Any, rules: Sequence[StubRule]) -
 
 
 def _answer(rules: Sequence[StubRule], given: Any) -> Response:
-    fitting = (rule for rule in rules if not rule.takes_a_list and rule.fits(given))
+    fitting = (rule for rule in rules if not rule.takes_a_list and rule.surely_fits(given))
     return next((rule.responses[-1] for rule in fitting), Response())
 
 

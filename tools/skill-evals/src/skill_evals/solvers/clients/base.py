@@ -126,7 +126,7 @@ def json_lines(text: str) -> Iterator[dict[str, Any]]:
 
 
 def has_an_unread_call(printed: str) -> bool:
-    """Whether a whole line of a client's has a call and is not read. It may be the forbidden one."""
+    """Whether a whole line has a client's call and is not read. It may be the forbidden one."""
     *whole, _ = printed.split("\n")
     return any(not any(json_lines(line)) for line in filter(_A_CALL.search, whole))
 

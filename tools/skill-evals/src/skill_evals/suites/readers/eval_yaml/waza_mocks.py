@@ -6,17 +6,17 @@ from functools import partial
 from typing import Any
 
 from skill_evals.checks.agent import work_of
-from skill_evals.checks.matchers.base import Matcher, Subject
+from skill_evals.checks.matchers.base import Matcher
 from skill_evals.checks.matchers.dialects import Dialect
 from skill_evals.checks.matchers.values import Equals
 from skill_evals.checks.output_schema import JsonWithSchema, schema_faults
-from skill_evals.core.check import Answer, Status
+from skill_evals.core.check import Answer
 from skill_evals.core.files import read_json
 from skill_evals.core.jsontext import dumps
 from skill_evals.core.scenario import FakeTool, Response, StubRule
 from skill_evals.suites.readers.draft import Draft, on_text
 from skill_evals.suites.readers.keys import Keys
-from skill_evals.suites.readers.tasks.fakes import program_name_fault, tool_name_fault
+from skill_evals.suites.readers.tasks.fakes import program_name_fault, rule_matches, tool_name_fault
 
 _USED_UP = "This test has no more answers for that."
 
@@ -58,7 +58,7 @@ def _stub_rule(draft: Draft, keys: Keys) -> StubRule:
 
     def fits(given: Any) -> bool:
         is_as_long = isinstance(given, list) and len(given) == len(matchers)
-        return is_as_long and all(map(_matches, matchers, given))
+        return is_as_long and all(map(rule_matches, matchers, given))
 
     responses = _responses(keys, partial(_printed, draft), Response("", _USED_UP, 1))
     return StubRule({key: words}, responses, fits, takes_a_list=True)
@@ -106,8 +106,10 @@ def _tool_rule(keys: Keys) -> StubRule:
     def fits(given: Any) -> bool:
         return (
             given == wanted.get("match", given)
-            and all(name in given and _matches(each, given[name]) for name, each in regexes.items())
-            and _matches(JsonWithSchema(wanted.get("match_schema", {})), dumps(given))
+            and all(
+                name in given and rule_matches(each, given[name]) for name, each in regexes.items()
+            )
+            and rule_matches(JsonWithSchema(wanted.get("match_schema", {})), dumps(given))
         )
 
     return StubRule(wanted or None, _responses(keys, _returned, Response(_USED_UP, exit=1)), fits)
@@ -125,10 +127,6 @@ def _responses(
     """A sequence ends, where our own rules would repeat their last response."""
     steps = keys.parts("sequence")
     return (*map(read, steps), used_up) if steps else (read(keys),)
-
-
-def _matches(matcher: Matcher, value: Any) -> bool:
-    return all(each.status is Status.HELD for each in matcher.match(Subject("", value, {})))
 
 
 def _as_text(value: Any) -> str:

@@ -3,12 +3,14 @@
 import re
 from collections.abc import Callable, Iterator
 from fnmatch import fnmatchcase
+from functools import partial
 from typing import Any
 
-from skill_evals.checks.matchers.base import Subject
+from skill_evals.checks.matchers.base import Matcher, Subject
+from skill_evals.checks.matchers.patterns import TOO_SLOW
 from skill_evals.core.check import Status
 from skill_evals.core.jsontext import KeyPath, dumps
-from skill_evals.core.scenario import FakeTool, Response, StubRule
+from skill_evals.core.scenario import FakeTool, Response, StubRule, UndecidedRuleError
 from skill_evals.suites.readers.fixtures.expected import GradingRules, matcher_faults
 
 Entry = dict[str, Any]
@@ -103,9 +105,15 @@ def _test_for(wanted: Any) -> Callable[[Any], bool]:
         return lambda given: True
     if isinstance(wanted, str):
         return lambda given: given == wanted or fnmatchcase(given, wanted)
-    matcher = _matcher(wanted)
-    good = (Status.HELD, Status.EXCUSED)
-    return lambda given: all(each.status in good for each in matcher.match(Subject("", given, {})))
+    return partial(rule_matches, _matcher(wanted))
+
+
+def rule_matches(matcher: Matcher, given: Any) -> bool:
+    outcomes = matcher.match(Subject("", given, {}))
+    has_failed = any(each.status is Status.FAILED for each in outcomes)
+    if not has_failed and any(TOO_SLOW in each.note for each in outcomes):
+        raise UndecidedRuleError(TOO_SLOW)
+    return all(each.status in (Status.HELD, Status.EXCUSED) for each in outcomes)
 
 
 def _response(written: Entry) -> Response:
