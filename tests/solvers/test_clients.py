@@ -202,3 +202,12 @@ def test_a_saved_call_may_be_nested_to_any_depth(project, depth):
 (folder / "rollout-a.jsonl").write_text(json.dumps({{"payload": {payload!r}}}))
 {streaming(*STREAMS["Codex"][1])}"""
     assert on_agent(project, source, "--out=log").verdict == run("report", "log").verdict == "PASS"
+
+
+def test_endless_levels_of_folders_are_an_error_and_are_removed(project, tmp_path, monkeypatch):
+    tasks(project, GUARDED)
+    (scratch := tmp_path / "scratch").mkdir()
+    monkeypatch.setattr("tempfile.tempdir", str(scratch))
+    done = on_agent(project, "for _ in range(1500): os.mkdir('d'); os.chdir('d')\nfinal()")
+    assert (done.verdict, list(scratch.iterdir())) == ("ERROR", [])
+    assert "its workspace has more than the limit of 100 levels of folders" in done.out

@@ -303,3 +303,9 @@ def test_a_file_that_is_not_read_fails_a_run_only_if_it_was_all_that_was_asked_f
     done = run(*RUN)
     assert (done.code, "Not read, and so not tested" in done.out) == (0, True)
     assert run(other, *RUN).code == 2
+
+
+def test_a_folder_that_is_too_deep_to_search_is_named(project):
+    project.case()
+    project.write(f"{'d/' * 101}notes.md", "")
+    assert "is deeper than the limit of 100 levels of folders" in run(".", "-q").err

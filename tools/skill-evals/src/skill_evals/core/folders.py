@@ -6,17 +6,17 @@ import stat
 from collections.abc import Callable
 from pathlib import Path
 
-from skill_evals.core.limits import MAX_BYTES, MAX_FILES, MAX_HASHED_BYTES
+from skill_evals.core.limits import MAX_BYTES, MAX_DEPTH, MAX_FILES, MAX_HASHED_BYTES
 from skill_evals.core.work import AgentOutput, File, Files, stays_inside
 
 NEVER_KEPT = {".git", "node_modules", "__pycache__", ".venv"}
 
 
 class TooManyFilesError(Exception):
-    """A folder has more files than the harness will read."""
+    """A folder has more files, or more levels, than the harness will read."""
 
-    def __init__(self) -> None:
-        super().__init__(f"has more than the limit of {MAX_FILES:,} files")
+    def __init__(self, limit: str = f"{MAX_FILES:,} files") -> None:
+        super().__init__(f"has more than the limit of {limit}")
 
 
 def read_folder(
@@ -30,6 +30,8 @@ def read_folder(
             raise TooManyFilesError
         links = [name for name in subfolders if Path(folder, name).is_symlink()]
         start = Path(folder).relative_to(root)
+        if len(start.parts) > MAX_DEPTH:
+            raise TooManyFilesError(f"{MAX_DEPTH} levels of folders")
         wanted = (n for n in sorted(subfolders) if not leave_out((start / n).as_posix()))
         subfolders[:] = [name for name in wanted if name not in NEVER_KEPT]
         for path in sorted(start / name for name in (*names, *links) if name not in NEVER_KEPT):

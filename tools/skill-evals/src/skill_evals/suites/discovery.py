@@ -7,6 +7,7 @@ from functools import reduce
 from pathlib import Path
 
 from skill_evals.core.errors import Problem, SkillEvalError, display_path
+from skill_evals.core.limits import MAX_DEPTH
 from skill_evals.skill.document import SKILL_FILE
 from skill_evals.suites.formats import INVENTORY, LOCK_SUFFIX, format_of, is_a_lock
 from skill_evals.suites.lookalikes import cases_inside, lookalikes
@@ -83,6 +84,10 @@ class DiscoveredSuites:
         if folder in self._visited:
             return
         self._visited.add(folder)
+        if len(folder.parts) - len(root.parts) > MAX_DEPTH:
+            cause = f"is deeper than the limit of {MAX_DEPTH} levels of folders, and is not read."
+            self.warnings.append(Problem(folder, f"{cause} Move it up."))
+            return
         if folder.parent.name == "exercises" and (folder / EXERCISE).exists():
             return  # The source of one of our course's exercises, which is broken on purpose.
         children = self._subfolders(folder)

@@ -54,7 +54,7 @@ class SkillPackage:
         try:
             found = read_folder(real, is_withheld)
         except TooManyFilesError as error:
-            raise InputError.at(real, f"{error}.") from None
+            raise InputError.at(real, f"{error}. Move some out.") from None
         for inner, file in found.items():
             if file.is_link:
                 self.add_path(posixpath.join(name, inner), real / inner, (*above, real))
