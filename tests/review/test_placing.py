@@ -233,7 +233,22 @@ def test_any_span_of_the_rendered_text_is_found_there_or_is_ambiguous(blocks, en
 def test_the_pieces_of_any_text_lie_inside_it(source):
     document = Document(source)
     for word in document.as_read.text.split():
-        assert all(0 <= start <= end <= len(source) for start, end in document.find(word))
+        assert all(0 <= start < end <= len(source) for start, end in document.find(word))
+
+
+@pytest.mark.parametrize(
+    ("source", "quote", "places"),
+    [
+        ("See <http://x.test/K%C3%B6ln>.", "http://x.test/K%C3%B6ln", ["http://x.test/K%C3%B6ln"]),
+        ("<http://x.test/K%C3%B6ln> Köln", "Köln", ["Köln"]),
+        ("- ```\nThe *old* one.\n", "The old one", ["The *old* one"]),
+        ("> a\0 The *old* one.\n", "The old one", ["The *old* one"]),
+        ("満杯です。" * 20_000, "です", ["です"] * 20_000),
+    ],
+    ids=["address", "word of an address", "open fence", "NUL", "no spaces"],
+)
+def test_a_quote_is_placed_on_its_own_words(source, quote, places):
+    assert [source[start:end] for start, end in Document(source).find(quote)] == places
 
 
 @pytest.mark.parametrize(

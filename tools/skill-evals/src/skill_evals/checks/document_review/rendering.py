@@ -72,7 +72,8 @@ def rendered(lines: Sequence[str], starts: Sequence[int]) -> Iterator[Piece]:
             content = token.content or "\n".join(x.rstrip() for x in lines[first : token.map[1]])
             if token.type == "fence":
                 content, first = token.content, first + 1
-            block = _Inline(content, source.places_of(content, first))
+            # The line after an empty fence that is never closed belongs to the next block.
+            block = _Inline(content, source.places_of(content, first) if content else [(0, 0)])
             yield from _inside("pre", block.words(content.removesuffix("\n")), is_a_block=True)
         elif token.nesting and not token.hidden:
             number = token.attrGet("start")
@@ -94,6 +95,7 @@ def _parser() -> "MarkdownIt":
     parser = MarkdownIt("commonmark", {"inline_definitions": True})
     parser.enable(["table", "strikethrough"]).disable("text_join")
     parser.validateLink = lambda url: True  # type: ignore[method-assign]  # None is ever followed.
+    parser.normalizeLinkText = lambda link: link  # type: ignore[method-assign]  # As written.
     parser.inline.ruler.at("link", _noting_its_end(rules_inline.link))
     parser.inline.ruler.at("image", _noting_its_end(rules_inline.image))
     return parser
@@ -122,7 +124,8 @@ class _Source:
         places, offset = [], 0
         for number, text in enumerate(content.removesuffix("\n").split("\n"), first):
             number = min(number, len(self._lines) - 1)
-            line, indent = self._lines[number], len(text) - len(text.lstrip())
+            line = self._lines[number].replace("\0", "\ufffd")  # As the parser does.
+            indent = len(text) - len(text.lstrip())
             taken = self._taken.get(number, 0)
             # In a cell, a backslash has gone from before each bar.
             for part in re.split(r"(?=\|)", text.strip()) if is_a_cell else [text.strip()]:
@@ -168,7 +171,7 @@ class _Inline:
 
     def words(self, text: str, *, is_markup: bool = False) -> Iterator[Words]:
         start, end = self._pass(text)
-        if end - start != len(text):  # It is not written so, as with an address that was decoded.
+        if end - start != len(text):  # It is not written so.
             yield Words(text, self._place(start), self._place(start), is_markup)
             return
         inside = self._offsets[

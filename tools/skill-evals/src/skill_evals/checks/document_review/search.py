@@ -32,6 +32,7 @@ class TextIndex:
         plain = self._word.findall(_plain(text.replace("\u00ad", "-") if is_typeset else text))
         self._plain = self._gap.join(plain)
         self._starts = list(accumulate((len(word) + len(self._gap) for word in plain), initial=0))
+        self._letter_ends: dict[int, list[int] | None] = {}
 
     def find(self, quote: str) -> Iterator[Span]:
         """Places may overlap, as "a a" does in "a a a"."""
@@ -45,7 +46,9 @@ class TextIndex:
         """That of the character which the plain one was made from."""
         word = bisect_right(self._starts, at) - 1
         (start, end), within = self._words[word], at - self._starts[word]
-        written = self._text[start:end]
-        if written.isascii():
-            return start + within
-        return start + bisect_right(list(accumulate(len(_plain(c)) for c in written)), within)
+        if word not in self._letter_ends:  # In a script with no spaces, a word is a paragraph.
+            written = self._text[start:end]
+            lengths = (len(_plain(letter)) for letter in written)
+            self._letter_ends[word] = None if written.isascii() else list(accumulate(lengths))
+        ends = self._letter_ends[word]
+        return start + (within if ends is None else bisect_right(ends, within))
