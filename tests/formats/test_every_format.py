@@ -51,9 +51,10 @@ def test_an_agent_that_does_nothing(suites, judging, reply, passes):
     [
         lambda text: text.encode("utf-8-sig"),
         lambda text: text.replace("\n", "\r\n").encode(),
+        lambda text: text.replace("\n", "\r").encode(),
         lambda text: text.replace("\n", "\r\n").encode("utf-8-sig") + b"\r\n\r\n",
     ],
-    ids=["byte-order mark", "CRLF", "both, and blank lines"],
+    ids=["byte-order mark", "CRLF", "CR", "both, and blank lines"],
 )
 def test_files_as_people_save_them(suites, saved):
     clean = [run("."), run("list"), run("lint", ".")]
@@ -189,3 +190,21 @@ def test_any_text_may_stand_for_an_id_or_a_skill(project, name):
 def test_routing_cases_with_a_misspelt_key_are_named(suites, key):
     suites.edit("testing/borders/sorting.json", key, key[:-1])
     assert "sorting.json: looks like routing cases, and is not read" in run(".", "-q").err
+
+
+@pytest.mark.parametrize("glob", ["a" * 300, "a/" * 3000 + "*"], ids=["name", "path"])
+def test_a_glob_that_is_too_long_fits_no_file(suites, glob):
+    suites.edit("waza/eval.yaml", "tasks/*.yaml", glob)
+    assert "fits no file" in run("waza").err
+
+
+def test_an_emptied_side_file_does_not_drop_its_checks_in_silence(suites):
+    suites.write("skills/triage/evals/metadata/1.json", "")
+    assert "metadata/1.json:1: not valid JSON: the file is empty." in run("skills/triage").err
+
+
+@pytest.mark.parametrize("name", SUITE_FILES)
+def test_a_file_in_utf_16_is_refused_by_name(suites, name):
+    suites.write(name, FILES[name].encode("utf-16"))
+    done = run(".", "-q", "--keep-going")
+    assert f"{name}:1: not UTF-8" in done.out + done.err

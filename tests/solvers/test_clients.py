@@ -1,5 +1,6 @@
 """Starting an agent client, and what is left when it does not finish. All are stand-ins."""
 
+import json
 import signal
 import subprocess
 
@@ -192,14 +193,15 @@ def test_numbers_that_cannot_be_true_are_passed_over(project):
     assert on_agent(project, source, "--html=report.html").verdict == "PASS"
 
 
-@pytest.mark.parametrize("depth", [200, 5000])
-def test_a_saved_call_may_be_nested_to_any_depth(project, depth):
-    tasks(project, GUARDED)
-    payload = {"type": "function_call", "call_id": "a", "name": "x"}
-    payload["arguments"] = "[" * depth + "]" * depth
+@pytest.mark.parametrize("arguments", ["[" * 200 + "]" * 200, "[" * 5000, "ls", "{}"], ids=len)
+def test_a_saved_call_may_have_any_input(project, arguments):
+    tasks(project, {"expect": {"raw_output": "Done."}})
+    payload = {"type": "function_call", "call_id": "a", "name": "command_execution"}
+    records = [payload | {"arguments": arguments}, {"call_id": "a", "output": "unsupported call"}]
+    session = "\n".join(json.dumps({"payload": each}) for each in records)
     source = f"""\
 (folder := Path.home() / ".codex/sessions/1/1/1").mkdir(parents=True)
-(folder / "rollout-a.jsonl").write_text(json.dumps({{"payload": {payload!r}}}))
+(folder / "rollout-a.jsonl").write_text({session!r})
 {streaming(*STREAMS["Codex"][1])}"""
     assert on_agent(project, source, "--out=log").verdict == run("report", "log").verdict == "PASS"
 

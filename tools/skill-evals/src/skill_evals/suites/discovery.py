@@ -84,13 +84,9 @@ class DiscoveredSuites:
         if folder in self._visited:
             return
         self._visited.add(folder)
-        if len(folder.parts) - len(root.parts) > MAX_DEPTH:
-            cause = f"is deeper than the limit of {MAX_DEPTH} levels of folders, and is not read."
-            self.warnings.append(Problem(folder, f"{cause} Move it up."))
-            return
         if folder.parent.name == "exercises" and (folder / EXERCISE).exists():
             return  # The source of one of our course's exercises, which is broken on purpose.
-        children = self._subfolders(folder)
+        children = self._subfolders(folder, root)
         self._take_files(folder, aside)
         if self._take_plugin_eval(folder):
             return
@@ -159,7 +155,11 @@ class DiscoveredSuites:
         self.warnings += [Problem(stray, _NOT_A_CASE) for stray in strays]
         return True
 
-    def _subfolders(self, folder: Path) -> list[Path]:
+    def _subfolders(self, folder: Path, root: Path) -> list[Path]:
+        if len(folder.parts) - len(root.parts) > MAX_DEPTH:
+            cause = f"is deeper than the limit of {MAX_DEPTH} levels of folders."
+            self.warnings.append(Problem(folder, f"{cause} Move up any suite that is below it."))
+            return []
         try:
             with os.scandir(folder) as entries:
                 names = sorted(entry.name for entry in entries if _is_folder(entry))

@@ -175,8 +175,8 @@ def _shell(script: str) -> ToolCall:
 
 
 def _script_of(call: ToolCall) -> str | None:
-    if call.name == COMMAND:
-        with suppress(ValueError, IndexError):
+    if call.name == COMMAND:  # A model can give a tool of this name any input.
+        with suppress(ValueError, LookupError, TypeError):
             return shlex.split(str(call.input["command"]))[-1]
     return None
 

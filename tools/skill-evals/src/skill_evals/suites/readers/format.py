@@ -7,6 +7,9 @@ from pathlib import Path
 
 from skill_evals.core.limits import MAX_BYTES
 
+# Also those of UTF-16, so that such a file is recognised, and its reader says how to save it.
+_BYTE_ORDER_MARKS = b"\xef\xbb\xbf\xff\xfe"
+
 
 @dataclass(frozen=True)
 class Format:
@@ -33,9 +36,9 @@ def mentions(path: Path, pattern: bytes, *, or_is_empty: bool = True) -> bool:
         if not path.is_file():
             return False
         with path.open("rb") as file:
-            text = file.read(MAX_BYTES).replace(b"\0", b"").removeprefix(b"\xef\xbb\xbf")
+            text = file.read(MAX_BYTES).replace(b"\0", b"").lstrip(_BYTE_ORDER_MARKS)
     except OSError:
         return or_is_empty  # Reading it will then say what is wrong.
     if or_is_empty and re.fullmatch(rb"[\s\[\]]*", text):
         return True
-    return re.search(pattern, text, re.MULTILINE) is not None
+    return re.search(pattern, text.replace(b"\r", b"\n"), re.MULTILINE) is not None

@@ -75,10 +75,17 @@ def _sources(draft: Draft, top: Keys) -> Iterator[Path | Keys]:
         glob = item.text("include")
         if not stays_inside(glob.replace("../", "")) or re.search(r"[^/]\*\*|\*\*[^/]", glob):
             item.fail(None, "must be a glob from this file's folder, such as tasks/*.yaml.")
-        if not (found := sorted(filter(Path.is_file, draft.path.parent.glob(glob)))):
+        if not (found := _files_that_fit(glob, draft.path.parent)):
             item.fail(None, f"{show(glob)} fits no file. Correct it.")
         files |= dict.fromkeys(draft.find(item, "", str(each), each) for each in found)
     yield from files
+
+
+def _files_that_fit(glob: str, folder: Path) -> list[Path]:
+    try:
+        return sorted(filter(Path.is_file, folder.glob(glob)))
+    except (OSError, ValueError, RecursionError):  # It is too long to be a path, or is not text.
+        return []
 
 
 def _rows(draft: Draft, top: Keys) -> list[Keys]:

@@ -95,7 +95,7 @@ class Dialects:
         for path in (
             sorted(folder.glob(f"{_SIDE_FILES}/*.json")) if self.file.path.name == TASKS else ()
         ):
-            if mentions(path, rb'"eval_id"\s*:', or_is_empty=False):
+            if mentions(path, rb'"eval_id"\s*:'):
                 file = self._read(path)
                 if isinstance(file.value, dict) and "eval_id" in file.value:
                     files.setdefault(str(file.value["eval_id"]), []).append(file)
