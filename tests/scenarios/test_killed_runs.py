@@ -21,8 +21,8 @@ CONSENTS = pytest.mark.parametrize(
     "consent", ["--allow-commands", pytest.param("--sandbox", marks=needs_a_sandbox)]
 )
 LOOP = ("skills", "--model=openai:m", "--tools=all")
-# It stalls only in the run to be killed, as TZ is passed on. One child leaves the process group.
-STALL = 'if [ "$TZ" = MARK ]; then setsid sleep 600 & sleep 600 & touch stalled; wait; fi'
+# It stalls only in the run to be killed, as TZ is passed on. One child is a daemon.
+STALL = 'if [ "$TZ" = MARK ]; then (setsid sleep 600 &); sleep 600 & touch stalled; wait; fi'
 
 
 @pytest.fixture
@@ -109,3 +109,16 @@ def test_a_turn_that_was_judged_is_not_judged_again(project, server, kill_at_the
     kill_at_the_stall("SIGKILL", *arguments)
     assert run(*arguments, "--resume=run.jsonl").verdict == "PASS"
     assert [call.checks[0]["criterion"] for call in server.calls] == ["Says 1.", "Says 2."]
+
+
+def test_a_daemon_ends_with_its_trial(project, tmp_path, monkeypatch):
+    project.write(TASKS, [{"prompt": "Serve.", "expect": {"raw_output": "Done."}}])
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    source = """
+        import subprocess
+        quiet = dict.fromkeys(("stdout", "stderr"), subprocess.DEVNULL)
+        subprocess.Popen(["sleep", "90"], start_new_session=True, **quiet)
+        final()
+    """
+    assert run("skills", "--model", agent(project, source)).verdict == "PASS"
+    assert wait_until(lambda: not programs_in(tmp_path))

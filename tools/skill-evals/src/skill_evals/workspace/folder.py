@@ -162,9 +162,9 @@ async def fresh_workspace(
         try:
             yield workspace
             # In a thread, since an agent may have left a great many files.
-            await asyncio.to_thread(watchdog.remove_folder, root)
+            await asyncio.to_thread(watchdog.remove_workspace, root)
         finally:
-            watchdog.remove_folder(root)
+            watchdog.remove_workspace(root)
 
 
 def with_ending(work: AgentOutput, done: ProcessResult, workspace: Workspace) -> AgentOutput:

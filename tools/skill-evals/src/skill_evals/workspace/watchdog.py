@@ -22,7 +22,7 @@ _telling = threading.Lock()
 
 @contextmanager
 def watching(thing: int | str) -> Iterator[None]:
-    """Takes the id of a process that leads its group, or the path of a temporary folder."""
+    """Takes the id of a process that leads its group, or the path of a workspace."""
     _tell(thing, is_in_use=True)
     try:
         yield
@@ -91,7 +91,24 @@ def kill_groups(groups: Iterable[int]) -> None:
                 os.killpg(group, signal.SIGKILL)
 
 
-def remove_folder(path: str) -> None:
+def remove_workspace(path: str) -> None:
+    """Also ends what still runs there: a daemon, or a program that we had not yet been told of."""
+    if Path(path).exists():
+        kill_groups(_groups_at_home_in(os.path.realpath(path)))
+        _remove_folder(path)
+
+
+def _groups_at_home_in(folder: str) -> set[int]:
+    """Each program of a trial inherits a home that no other has."""
+    groups, mark = set(), os.fsencode(f"\0HOME={folder}{os.sep}")
+    for path in Path("/proc").glob("[0-9]*"):
+        with suppress(OSError):
+            if sys.platform != "win32" and mark in b"\0" + (path / "environ").read_bytes():
+                groups.add(os.getpgid(int(path.name)))
+    return groups - {0}
+
+
+def _remove_folder(path: str) -> None:
     try:
         shutil.rmtree(path, ignore_errors=True)
     except RecursionError:  # A copy of a folder into itself can leave thousands of levels.
@@ -109,7 +126,7 @@ def main() -> None:
             kill_groups({thing, *groups_below(thing)})
     for thing in in_use:
         if isinstance(thing, str):
-            remove_folder(thing)
+            remove_workspace(thing)
 
 
 if __name__ == "__main__":

@@ -153,7 +153,7 @@ def _sought(item: Entry) -> Any:
 
 
 def _item_fault(item: Any) -> str | None:
-    if not isinstance(item, str | dict):
+    if type(item) not in (str, dict):
         return f"must be a sentence or an object, not {show(item, 60)}."
     if isinstance(item, dict) and not isinstance(item.get("negate", False), bool):
         return 'has a "negate" that is not true or false.'
