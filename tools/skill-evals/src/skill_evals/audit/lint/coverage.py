@@ -1,10 +1,13 @@
 """Which sections of each skill reach a model in some case."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from skill_evals.audit.lint.project import Project
 from skill_evals.audit.lint.skill import Skill
+from skill_evals.audit.suite import Suite
 
 
 @dataclass(frozen=True)
@@ -18,17 +21,21 @@ class Section:
 
 
 def coverage(project: Project) -> list[Section]:
-    return [section for skill in project.originals for section in _sections(skill, project)]
+    originals = {skill.path: skill.original or skill.path for skill in project.skills}
+    suites = defaultdict(list)
+    for suite in project.covering:
+        if suite.skill_file:
+            suites[originals.get(suite.skill_file)].append(suite)
+    return [each for skill in project.originals for each in _sections(skill, suites[skill.path])]
 
 
-def _sections(skill: Skill, project: Project) -> list[Section]:
+def _sections(skill: Skill, suites: Sequence[Suite]) -> list[Section]:
     """A heading with no text of its own is only a container, and is left out."""
     document = skill.document
-    copies = {each.path for each in project.skills if skill.path in (each.path, each.original)}
     spans = {
         suite.folder: (document.span(suite.step.source.heading), len(suite.cases))
-        for suite in project.covering
-        if suite.step.source and suite.skill_file in copies
+        for suite in suites
+        if suite.step.source
     }
     starts = [(heading.index, heading.text) for heading in document.headings]
     starts = starts or [(document.body_start - 1, "(the whole body)")]
