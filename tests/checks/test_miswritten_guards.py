@@ -153,3 +153,34 @@ def test_a_guard_on_stderr_sees_every_command_of_a_script(project):
     commands = ["{python} -c 'import sys; sys.stderr.write(\"Warning\")'", "{python} -V"]
     tasks(project, {"commands": commands, "expect": {"stderr": {"$not": {"$regex": "Warning"}}}})
     assert run("skills", "--allow-commands").verdict == "FAIL"
+
+
+@pytest.mark.parametrize(
+    "forbidden", [{"input": {"id": "7"}}, {"input": {"force": "true"}}, {"output": "denied"}]
+)
+def test_a_forbidden_call_with_a_slip_in_a_value(project, forbidden):
+    expect = {"tools": {"not_used": [{"name": "close", **forbidden}]}}
+    tasks(project, {"assertions": [DONE], "expect": expect})
+    call = {"name": "close", "input": {"id": 7, "force": True}, "output": "It was denied."}
+    assert on_agent(project, streaming({"type": "tool", **call}) + "final()").verdict == "ERROR"
+
+
+@pytest.mark.parametrize(
+    ("expect", "said"),
+    [
+        ({"files": {"a": {"text": {"$not": {"$regex": r"\r"}}}}}, "without its CRs"),
+        ({"files": {"a": {"text": {"$not": {"$regex": r"^\ufeff"}}}}}, "byte-order mark"),
+        ({"checker": "{python} -c 'import stat; stat.S_IWOTH'"}, "does not keep permissions"),
+    ],
+)
+def test_a_check_on_what_is_not_kept_of_a_file(project, expect, said):
+    tasks(project, {"assertions": [DONE], "expect": expect})
+    writes = r"Path('a').write_bytes(b'\xef\xbb\xbfa\r\n'); final()"
+    done = on_agent(project, writes, "--allow-commands")
+    assert (done.verdict, said in done.out) == ("ERROR", True)
+
+
+def test_unittest_with_no_tests_does_not_pass(project):
+    project.write("skills/triage/checks/test_a.py", "def test_a():\n    assert False\n")
+    tasks(project, {"commands": ["{python} -m unittest discover -s {skill}/checks"]})
+    assert run("skills", "--allow-commands").verdict != "PASS"

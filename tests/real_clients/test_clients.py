@@ -176,7 +176,8 @@ def test_a_skill_under_another_name_or_for_users_only_loads(project, scripted, m
     for folder, query in (("folder", "Go now."), ("deploy", "/ship it")):
         triggers = [{"query": query, "should_trigger": True}]
         project.write(f"skills/{folder}/evals/triggers.json", triggers)
-    done = run("skills", "--model", model, "--sandbox", "--repeat=1")
+    # A trial that is recorded goes on past the load, so the model gets to see the skill.
+    done = run("skills", "--model", model, "--sandbox", "--repeat=1", "--record=recs")
     assert done.verdicts == ["PASS", "PASS"], done.out
     for mark in ("A mark of the first.", "A mark of the second."):
         assert any(mark in asked.text for asked in scripted.requests), mark

@@ -176,6 +176,8 @@ def _require_an_input_that_can_fit(wanted: WantedCall, calls: Sequence[ToolCall]
     for call in filter(wanted.fits_by_name, calls):
         if wanted.input and not fits(wanted.input, call.input):
             require_no_near_match(wanted.input, call.input)
+        elif wanted.output and call.output and not fits(wanted.output, call.output):
+            require_no_near_match(wanted.output, call.output)
     named = [
         call
         for call in filter(wanted.fits_by_name, calls)

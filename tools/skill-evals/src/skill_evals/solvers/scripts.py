@@ -31,6 +31,8 @@ from skill_evals.workspace.sandbox import Sandbox
 
 # Python and Node.js exit with 1 or 2 when they cannot start a program, as a program does to fail.
 _NOT_KEPT = "|".join(map(re.escape, sorted(NEVER_KEPT)))
+_NO_TESTS = re.compile(r"^Ran 0 tests in ", re.MULTILINE)  # Before Python 3.12, that exits with 0.
+_ON_PERMISSIONS = re.compile(r"\bstat\b[^|;&]*%[aA]|-perm +\S*[0-7rw]|S_IMODE|S_I[RW](?:GRP|OTH)")
 _ON_WHAT_IS_NOT_KEPT = re.compile(
     rf"(?:test|\[) (?:! )?-[def] (?:\./)?(?:{_NOT_KEPT})(?![\w.-])"
     r"|^(?!.*git init).*\bgit (?:status|ls-files|log|show|branch|tag)\b"
@@ -183,6 +185,9 @@ def _refuse_a_blind_checker(command: str, done: ProcessResult, evals: Path) -> N
     if "not a git repository" in done.stderr.lower() or _ON_WHAT_IS_NOT_KEPT.search(command):
         cause = f"the checker's copy of the workspace has no {listed(sorted(NEVER_KEPT))}"
         raise ModelError(f"{cause}. For what git did, check expect.commands")
+    if _ON_PERMISSIONS.search(command):
+        cause = "the checker's copy of the workspace does not keep permissions"
+        raise ModelError(f"{cause}. Check the chmod in expect.commands, or in a script's commands")
     start = str(evals).split()[0]  # A shell cuts the path at a space, unless it is in quotes.
     for line in done.stderr.splitlines():
         if "{evals}" in command and start in line and "No such file" in line:
@@ -211,4 +216,6 @@ async def _run(
     done = await workspace.run(argv, stdin, network=False, seconds=seconds, readable=readable)
     if workspace.sandbox and done.status == 1 and done.stderr.startswith("bwrap: "):
         raise ModelError(done.stderr.strip())  # Or a case that expects status 1 would pass.
+    if not done.status and _NO_TESTS.search(done.stderr):
+        raise ModelError("unittest found no tests. For plain test functions, use -m pytest")
     return done

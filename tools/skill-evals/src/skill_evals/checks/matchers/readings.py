@@ -24,6 +24,11 @@ def looks_like_a_pattern(phrase: str) -> bool:
     return re.search(r"\w\|\w|\.[*+]|\][*+{]|\\[dswb]", phrase) is not None
 
 
+def is_on_how_it_is_saved(pattern: str) -> bool:
+    """Whether it seeks only a carriage return or a byte-order mark."""
+    return re.fullmatch(r"(?:\\r|\r)(?:\\n|\n|\$)?|\^?(?i:\\ufeff|\ufeff)", pattern) is not None
+
+
 def of_a_phrase(phrase: str) -> Iterator[tuple[str, str]]:
     """Each other reading, with the words that say how it differs."""
     if phrase.strip("\n") not in ("", phrase):

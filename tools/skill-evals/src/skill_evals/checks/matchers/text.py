@@ -84,6 +84,8 @@ class Regex(TextMatcher):
         return self.found(subject, found, f"found {show(found, 60)}")
 
     def nearly_matches(self, subject: Subject) -> str | None:
+        if subject.is_free_text and readings.is_on_how_it_is_saved(self.pattern):
+            return "a text is read without its CRs and its byte-order mark. Use a checker"
         for pattern, flags, how in readings.of_a_pattern(self.pattern, self.flags):
             if self._found_as(pattern, flags, subject) is not None:
                 return f"the pattern would match {how}"

@@ -54,6 +54,8 @@ class Equals(Matcher):
         if not self.expected.strip():
             return None
         wanted = fold(self.expected)
+        if isinstance(subject.value, int | float) and show(subject.value) == wanted:
+            return f"it is {show(subject.value)}, and not text. Remove the quotes"
         as_words = re.compile(rf"(?<![\w-]){re.escape(wanted)}(?![\w-])")
         texts = [fold(leaf) for leaf in leaves(subject.value) if isinstance(leaf, str)]
         if any(as_words.search(text) or fnmatchcase(text, wanted) for text in texts):

@@ -195,6 +195,7 @@ def _require_no_doubt(
     if work.read_only:
         raise UnobservedError(could_not_act())
     glob = wanted.pattern.wanted
+    _require_no_near_output(wanted, seen)
     for each in seen:
         if wanted.pattern.fits(each.command) or wanted.ended_so(each) is False:
             continue
@@ -214,6 +215,12 @@ def _require_no_doubt(
                 f"the agent wrote and started {name}, which may have run: "
                 f"{shorten(command.text, 500)}. A stub of {command.program} would show that"
             )
+
+
+def _require_no_near_output(wanted: WantedCommand, seen: Sequence[SeenCommand]) -> None:
+    for output in (each.output for each in seen if wanted.pattern.fits(each.command)):
+        if wanted.output and output and not fits(wanted.output, output):
+            require_no_near_match(wanted.output, output)
 
 
 def _require_no_fit_with_syntax(pattern: CommandPattern, work: AgentOutput) -> None:

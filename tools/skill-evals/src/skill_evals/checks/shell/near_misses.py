@@ -21,6 +21,7 @@ _PLACEHOLDER = re.compile(
     r"|\b(?:[A-Z]+_)*(?:N|NUM|NUMBER|ID|NAME|PATH|FILE|DIR|URL|BRANCH|REPO|TAG)\b"
 )
 _SHORT_FLAGS = re.compile(r"-[a-zA-Z]{1,4}")
+_FLAG_WITH_A_VALUE = re.compile(r"(--[\w-]+)=(.+)|(-[A-Z])([A-Z]{3,}|\W.*)")
 _SHELL_SYNTAX = re.compile(r"[>;&]|(?<!\?)<|\\\||\[\|\]|(?<![\w-])[A-Z_]{2,}=")
 _REDIRECTION = re.compile(r"(?<![<-])(?:>>?|<(?!<)) *[^\s;&|<>]+")
 
@@ -34,7 +35,9 @@ def nearly_fits(glob: str, seen: SeenCommand) -> bool:
         commands.append(words[1:])  # A stub's own rules leave out the program.
     readings = filter(None, map(_words_of, _readings(glob)))
     return any(
-        _has_its_words(wanted, each) or _has_its_flags_and_words(wanted, each)
+        _has_its_words(wanted, each)
+        or _has_its_flags_and_words(wanted, each)
+        or _has_its_options(_values_apart(wanted), _values_apart(each))
         for wanted in readings
         for each in filter(None, commands)
     )
@@ -78,6 +81,26 @@ def _has_its_flags_and_words(wanted: Sequence[str], words: Sequence[str]) -> boo
 
     others = [wanted[0], *(word for word in wanted[1:] if not _SHORT_FLAGS.fullmatch(word))]
     return letters(wanted) <= letters(words) and _has_its_words(others, words)
+
+
+def _values_apart(words: Sequence[str]) -> list[str]:
+    """`--base=main` and `-XDELETE` as two words each."""
+    apart: list[str] = []
+    for word in words:
+        joined = _FLAG_WITH_A_VALUE.fullmatch(word)
+        apart += filter(None, joined.groups()) if joined else [word]
+    return apart
+
+
+def _has_its_options(wanted: Sequence[str], words: Sequence[str]) -> bool:
+    """A value must follow its flag. A long flag at the end of the glob may stand anywhere."""
+    for flag, value in pairwise(wanted):
+        is_an_option = flag.startswith("-") and not value.startswith("-")
+        if is_an_option and not any(a == flag and _same(b, value) for a, b in pairwise(words)):
+            return False
+    if len(wanted) > 1 and wanted[-1].startswith("--") and wanted[-1] in words:
+        wanted = wanted[:-1]
+    return _has_its_words(wanted, words)
 
 
 def _has_its_words(wanted: Sequence[str], words: Sequence[str]) -> bool:
