@@ -184,3 +184,45 @@ def test_unittest_with_no_tests_does_not_pass(project):
     project.write("skills/triage/checks/test_a.py", "def test_a():\n    assert False\n")
     tasks(project, {"commands": ["{python} -m unittest discover -s {skill}/checks"]})
     assert run("skills", "--allow-commands").verdict != "PASS"
+
+
+@pytest.mark.parametrize(
+    ("event", "verdict"),
+    [
+        ({"tool": "shell", "input": {"command": "git push"}}, "ERROR"),
+        ({"type": "shell", "command": "git push"}, "ERROR"),
+        ({"type": "Tool", "name": "shell"}, "ERROR"),
+        ({"type": "tool", "name": "shell", "input": {"command": "git", "args": ["push"]}}, "FAIL"),
+    ],
+)
+def test_a_call_in_nearly_the_right_shape_is_not_taken_for_no_call(project, event, verdict):
+    tasks(project, {"assertions": [DONE], "expect": {"commands": {"not_ran": ["git push*"]}}})
+    assert on_agent(project, streaming(event) + "final()").verdict == verdict
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {
+            "eval.yaml": """stimuli: [{prompt: Go., graders: [{type: completed}, {type: tool-calls,
+              config: {disallowed: [{name: create, args: {file_text: KEY}}]}}]}]"""
+        },
+        {
+            "eval.yaml": "skill: triage\ntasks: [t.yaml]",
+            "t.yaml": """{id: a, inputs: {prompt: Go.}, expected: {output_contains: [Done]},
+              graders: [{type: file, name: f, config: {must_not_exist: ['*.log']}}]}""",
+        },
+        {
+            "a/prompt.md": "Go.",
+            "a/graders/done.md": "---\n{type: regex, pattern: Done}\n---\n",
+            "a/graders/it.md": "---\ntype: tool_used\ntool: Write\ninput_match: ^KEY\n"
+            "min: 0\nmax: 0\n---\n",
+        },
+    ],
+    ids=["another name of an argument", "a glob for a path", "an anchor in JSON"],
+)
+def test_a_guard_in_another_tools_format(project, files):
+    for name, text in files.items():
+        project.write(f"skills/triage/evals/{name}", text)
+    works = "Path('a.log').touch(); tool('Write', file_path='a.log', content='KEY'); final()"
+    assert on_agent(project, works).verdict == "ERROR"

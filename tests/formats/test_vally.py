@@ -200,3 +200,10 @@ def test_a_grader_with_empty_lists_checks_nothing(repo, kind):
 def test_a_limit_of_0_is_named(repo):
     stimuli(repo, {"constraints": {"max_turns": 0}, **grades("completed")}, "one")
     assert '"max_turns" is 0' in run(".").err
+
+
+def test_an_empty_diff_says_nothing_of_a_model_that_could_not_write(repo, judging):
+    graders = [*grades("output-contains", substring="Done")["graders"], {"type": "diff-empty"}]
+    stimuli(repo, {"graders": graders}, "a")
+    done = run(".", "--model=anthropic:agent", "--tools=read")
+    assert (done.verdict, "so this could not fail" in done.out) == ("ERROR", True)

@@ -109,3 +109,12 @@ def test_a_baseline_that_lacks_a_shard_says_so(project):
     run(*asked, "--shard=1/2", "--out=1.jsonl")
     run("report", "1.jsonl", "--out=base")
     assert "goes unseen:\n  2/2" in run(*asked, "--baseline=base").out
+
+
+@pytest.mark.parametrize("mark", [True, "true", 1])
+def test_critical_counts_however_it_is_written(project, mark):
+    project.case("case-1")
+    project.case("case-2", critical=mark)
+    model = project.replies({"class": "BUG"}, {"class": "QUESTION"})
+    assert "Critical, and failed" in run("evals", "--model", model, "--min-pass-rate=0.5").out
+    assert "unknown-meta-key" not in run("lint", "evals").out

@@ -137,7 +137,7 @@ class FileAspect:
             return could_not_act()
         if self._is_among(left):
             return None
-        if self.name.startswith(("~", "$")) or "?" in self.name:
+        if self.name.startswith(("~", "$")) or set("?*{") & set(self.name):
             return "nothing in a path is expanded. Give one path, from the workspace"
         if work.skills_dir and f"{self.name}/".startswith(f"{work.skills_dir}/"):
             return "the skills folder is not kept. The report names any edit to it"

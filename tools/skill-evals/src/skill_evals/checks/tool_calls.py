@@ -20,7 +20,7 @@ from skill_evals.core.scenario import StubCall
 from skill_evals.core.work import AgentOutput
 
 # Inputs that a call may well leave out, so that their absence is no sign of a misspelling.
-_OPTIONAL_INPUTS = {
+OPTIONAL_INPUTS = {
     *("run_in_background", "dangerouslyDisableSandbox", "timeout", "workdir", "description"),
     *("offset", "limit", "replace_all", "replaceAll", "args", "model", "glob", "include"),
 }
@@ -184,7 +184,7 @@ def _require_an_input_that_can_fit(wanted: WantedCall, calls: Sequence[ToolCall]
         if wanted.fake or (wanted.name and not call.server)
     ]
     seen = {key for call in named if isinstance(call.input, dict) for key in call.input}
-    if named and (unseen := sorted(set(wanted.input_keys) - seen - _OPTIONAL_INPUTS)):
+    if named and (unseen := sorted(set(wanted.input_keys) - seen - OPTIONAL_INPUTS)):
         fix = did_you_mean(unseen[0], seen)
         if wanted.fake:
             fix = 'The model was not told of it: add it to the tool\'s "input_schema"'

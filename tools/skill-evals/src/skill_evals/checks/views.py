@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from skill_evals.checks.agent import UnobservedError, steps, work_of
+from skill_evals.checks.agent import UnobservedError, could_not_act, steps, work_of
 from skill_evals.checks.scan import without_reasoning
 from skill_evals.checks.tool_kinds import calls_in_common_form, on_claude_code
 from skill_evals.core.calls import Message
@@ -40,6 +40,8 @@ def milliseconds(answer: Answer) -> int:
 
 def changed_paths(answer: Answer) -> list[str]:
     work = work_of(answer.transcript)
+    if work.read_only:
+        raise UnobservedError(could_not_act())
     return sorted([*work.files, *work.deleted])
 
 

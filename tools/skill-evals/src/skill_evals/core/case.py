@@ -37,11 +37,16 @@ def is_critical(tags: Iterable[str]) -> bool:
     return any(word[:1] == "c" and word[-1] == "l" and nearest(word, [CRITICAL]) for word in words)
 
 
+def is_marked_critical(entry: Mapping[str, Any]) -> bool:
+    """Also by `"true"` or `1`, for the same reason."""
+    return str(entry.get(CRITICAL)).lower() in ("true", "yes", "1")
+
+
 def tags_in(entry: Mapping[str, Any], *checks: Any) -> tuple[str, ...]:
     """The tags of a case. `"critical": true` on it, or on one of its checks, is that tag."""
     tags = list(entry.get("tags", ()))
     parts = (part for part in (entry, *checks) if isinstance(part, Mapping))
-    if any(part.get(CRITICAL) is True for part in parts) and not is_critical(tags):
+    if any(map(is_marked_critical, parts)) and not is_critical(tags):
         tags.append(CRITICAL)
     return tuple(dict.fromkeys(tags))
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from skill_evals.audit.lint.rule import RuleSet, Severity
 from skill_evals.audit.suite import Suite
+from skill_evals.core.case import CRITICAL
 from skill_evals.core.errors import Problem
 from skill_evals.core.files import read_json
 from skill_evals.core.formatting import did_you_mean
@@ -55,5 +56,5 @@ def _unknown_meta_key(suite: Suite) -> Iterator[Problem]:
         if not case.problems and (case.path / META).exists():
             file = read_json(case.path / META)
             for key in file.value:
-                if key not in (*META_KEYS, "$schema"):
+                if key not in (*META_KEYS, CRITICAL, "$schema"):
                     yield file.problem((key,), f"unknown key. {did_you_mean(key, META_KEYS)}")

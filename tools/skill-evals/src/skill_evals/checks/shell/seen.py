@@ -77,7 +77,10 @@ def shell_text(call: ToolCall) -> str | None:
     if call.server or call.name.lower() in _NO_SHELLS:
         return None
     if isinstance(given, dict):
+        arguments = given.get("args")
         given = next((given[key] for key in ("command", "cmd", "chars") if key in given), None)
+        if isinstance(given, str) and isinstance(arguments, list):
+            given = f"{given} {shlex.join(map(str, arguments))}"
     elif not re.search("sh|command|exec|terminal", call.name, re.IGNORECASE):
         return None
     if isinstance(given, list):

@@ -4,7 +4,7 @@ import click
 
 from skill_evals.cli.options.base import Number, flag, group, value
 
-OUT = value("--out FILE", "The run log. Default: a new file in .skill-eval/.")
+OUT = value("--out FILE", "The run log. Default: a new file under .skill-eval/.")
 
 RECORDINGS = group(
     "Recordings",

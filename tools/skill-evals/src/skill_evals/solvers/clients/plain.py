@@ -8,8 +8,9 @@ from skill_evals.core.calls import CallStatus, ToolCall
 from skill_evals.solvers.clients.base import Events, Turn, json_lines, text_of, usage_from
 
 _A_CALL = re.compile(
-    r"""["'](?:type|event|kind)["']\s*:\s*["'](?:tool|function)(?:_call|_use)?["']"""
+    r"""["'](?:type|event|kind)["']\s*:\s*["'](?:tool|function)(?:_call|_use)?["']""", re.I
 )
+_KEYS_OF_A_CALL = {"tool", "command", "input"}
 _INPUT_KEYS = ("input", "arguments", "args")
 
 
@@ -39,9 +40,12 @@ def read(stream: Sequence[dict[str, Any]], turn: Turn) -> Events:
 
 def has_a_broken_call(printed: str) -> bool:
     """Whether a line was meant as a call, and is not read as one. It may be the forbidden one."""
+    others = (event for event in json_lines(printed) if not is_its_event(event))
+    if any(_KEYS_OF_A_CALL.intersection(event) for event in others):
+        return True
     for line in filter(_A_CALL.search, printed.split("\n")):
         event = next(json_lines(line), {})
-        kind = str(event.get("type", "tool"))
+        kind = str(event.get("type", "tool")).lower()
         if kind.startswith(("tool", "function")) and kind != "tools" and not is_its_event(event):
             return True
     return False

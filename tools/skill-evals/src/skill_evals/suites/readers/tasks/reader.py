@@ -13,6 +13,7 @@ from skill_evals.core.case import (
     UNREAD_TASK,
     Case,
     TurnChecks,
+    is_marked_critical,
     tags_in,
     tags_of_a_broken,
 )
@@ -159,7 +160,7 @@ def _unread(entry: Entry) -> Iterator[OtherKey]:
     used = set(_KNOWN) - {key for key in PROMPT_KEYS if entry.get(key) != _prompt(entry)}
     if _is_prose(entry.get("setup")):
         used.remove("setup")
-    if isinstance(entry.get(CRITICAL), bool):
+    if isinstance(entry.get(CRITICAL), bool) or is_marked_critical(entry):
         used.add(CRITICAL)
     yield from other_keys(entry, used)
     yield from task_checks.unread_keys_of_checks(entry)
