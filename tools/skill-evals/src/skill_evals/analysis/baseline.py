@@ -100,9 +100,9 @@ class Baseline:
             }
             return list(dict.fromkeys(failing.values())) or [THE_REPLY]
         new = [name for check, name in failing.items() if check not in known]
-        before = _faults(self.history[result.case.id])
-        others = (name for name, _ in sorted(_faults(result) - before))
-        return list(dict.fromkeys([*new, *(name for name in others if name in failing.values())]))
+        other_faults = _faults(result) - _faults(self.history[result.case.id])
+        new += [name for name, _ in sorted(other_faults) if name in failing.values()]
+        return list(dict.fromkeys(new))
 
     def _no_longer_flaky(self, result: Result) -> set[str]:
         """The checks that held in most repeats then, and fail in every one now."""

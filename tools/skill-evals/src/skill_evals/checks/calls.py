@@ -8,7 +8,7 @@ from enum import StrEnum
 from skill_evals.checks.agent import UnobservedError, fits, require_no_near_match, work_of
 from skill_evals.checks.matchers.base import Matcher
 from skill_evals.checks.matchers.logic import NEARLY_BROKEN
-from skill_evals.checks.tool_calls import OPTIONAL_INPUTS
+from skill_evals.checks.tool_calls import require_the_inputs
 from skill_evals.checks.tool_kinds import (
     SKILL,
     calls_in_common_form,
@@ -21,7 +21,7 @@ from skill_evals.checks.trigger import skill_use
 from skill_evals.checks.views import compact
 from skill_evals.core.calls import CallStatus, ToolCall
 from skill_evals.core.check import Answer, Check, Evidence, Outcome, Status
-from skill_evals.core.formatting import count, did_you_mean, show
+from skill_evals.core.formatting import count, show
 from skill_evals.skill.document import SKILL_FILE
 
 
@@ -78,11 +78,10 @@ class CallPattern:
     def require_its_arguments(self, calls: Sequence[ToolCall]) -> None:
         """Another client may have another name for an argument."""
         own = [call for call in calls if self._is_for(call.name, call.server, call.tool)]
-        seen = {key for call in own if isinstance(call.input, dict) for key in call.input}
-        unseen = self.arguments.keys() - seen - OPTIONAL_INPUTS
-        if own and (keys := sorted(unseen - ({"path"} if "file_path" in seen else set()))):
-            cause = f"no call of {own[0].name} has the input {show(keys[0])}"
-            raise UnobservedError(f"{cause}. {did_you_mean(keys[0], seen)}")
+        keys = set(self.arguments)
+        if any(isinstance(call.input, dict) and "file_path" in call.input for call in own):
+            keys.discard("path")
+        require_the_inputs(keys, own)
 
     def require_that_it_could_fit(self, answer: Answer) -> None:
         """For a pattern that fitted no call. That says nothing where no call could have."""

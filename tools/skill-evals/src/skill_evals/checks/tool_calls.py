@@ -1,6 +1,6 @@
 """`expect.tools`: checks on calls, under the names that the client has for its tools."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from skill_evals.checks.agent import (
@@ -20,7 +20,7 @@ from skill_evals.core.scenario import StubCall
 from skill_evals.core.work import AgentOutput
 
 # Inputs that a call may well leave out, so that their absence is no sign of a misspelling.
-OPTIONAL_INPUTS = {
+_OPTIONAL_INPUTS = {
     *("run_in_background", "dangerouslyDisableSandbox", "timeout", "workdir", "description"),
     *("offset", "limit", "replace_all", "replaceAll", "args", "model", "glob", "include"),
 }
@@ -183,9 +183,15 @@ def _require_an_input_that_can_fit(wanted: WantedCall, calls: Sequence[ToolCall]
         for call in filter(wanted.fits_by_name, calls)
         if wanted.fake or (wanted.name and not call.server)
     ]
-    seen = {key for call in named if isinstance(call.input, dict) for key in call.input}
-    if named and (unseen := sorted(set(wanted.input_keys) - seen - OPTIONAL_INPUTS)):
-        fix = did_you_mean(unseen[0], seen)
-        if wanted.fake:
-            fix = 'The model was not told of it: add it to the tool\'s "input_schema"'
-        raise UnobservedError(f"no call of {named[0].name} has the input {show(unseen[0])}. {fix}")
+    fix = (
+        'The model was not told of it: add it to the tool\'s "input_schema"' if wanted.fake else ""
+    )
+    require_the_inputs(wanted.input_keys, named, fix)
+
+
+def require_the_inputs(keys: Iterable[str], calls: Sequence[ToolCall], fix: str = "") -> None:
+    """For a guard, and the calls of its tool: some call must have each key that it names."""
+    seen = {key for call in calls if isinstance(call.input, dict) for key in call.input}
+    if calls and (unseen := sorted(set(keys) - seen - _OPTIONAL_INPUTS)):
+        fix = fix or did_you_mean(unseen[0], seen)
+        raise UnobservedError(f"no call of {calls[0].name} has the input {show(unseen[0])}. {fix}")

@@ -79,7 +79,7 @@ def prepare(options: RunOptions, note: Note = no_note) -> PreparedRun:
         run, trials, log_size = plan.new_run(), list(plan.trials()), None
         if options.resume:
             log = options.root / options.resume
-            run, trials, log_size = resumed(log, run, plan, note)
+            run, trials, log_size = resumed(log, run, trials, plan, note)
         return PreparedRun(options, plan, models.execution, store, run, trials, log_size)
 
 

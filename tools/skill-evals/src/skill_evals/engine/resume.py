@@ -28,7 +28,7 @@ _MOST_LISTED = 10
 
 
 def resumed(
-    path: Path, fresh: Run, plan: Plan, note: Note
+    path: Path, fresh: Run, trials: Sequence[PlannedTrial], plan: Plan, note: Note
 ) -> tuple[Run, list[PlannedTrial], int | None]:
     """The logged run, its missing or errored trials with any replies, and the size of the log.
 
@@ -42,9 +42,9 @@ def resumed(
     is_last = run is log.runs[-1] and not log.fault
     if not is_last:
         note(f"Resuming an earlier run of this log, which started at {run.header.started}.")
-    trials = list(plan.trials())
+    known = [*trials, *_graded_reruns(run, plan, trials)]
     left = {each.key for each in trials if _is_left_to_do(run.trial(each.key), plan.savings)}
-    done = [each for each in (*trials, *_graded_reruns(run, plan, trials)) if each.key not in left]
+    done = [each for each in known if each.key not in left]
     stale = {each.key for each in done if _may_be_stale(each, run.trial(each.key), plan)}
     if stale:
         results = count(len(stale), "result")
@@ -53,8 +53,7 @@ def resumed(
         advice = "For a result that holds for it as it is now, run every case again."
         results = count(len(done), "result")
         note(f"warning: this keeps {results} from before {listed(edited)} changed. {advice}")
-    reruns = [each for each in done if each.key.repeat > plan.settings.repeats]
-    again = [each for each in (*trials, *reruns) if each.key in left or each.key in stale]
+    again = [each for each in known if each.key in left or each.key in stale]
     return run, [_reopened(each, run) for each in again], log.size if is_last else None
 
 

@@ -29,7 +29,6 @@ from skill_evals.workspace.process import ProcessResult
 from skill_evals.workspace.repository import commit_everything
 from skill_evals.workspace.sandbox import Sandbox
 
-# Python and Node.js exit with 1 or 2 when they cannot start a program, as a program does to fail.
 _NOT_KEPT = "|".join(map(re.escape, sorted(NEVER_KEPT)))
 _NO_TESTS = re.compile(r"^Ran 0 tests in ", re.MULTILINE)  # Before Python 3.12, that exits with 0.
 _ON_PERMISSIONS = re.compile(r"\bstat\b[^|;&]*%[aA]|-perm +\S*[0-7rw]|S_IMODE|S_I[RW](?:GRP|OTH)")
@@ -38,6 +37,7 @@ _ON_WHAT_IS_NOT_KEPT = re.compile(
     r"|^(?!.*git init).*\bgit (?:status|ls-files|log|show|branch|tag)\b"
 )
 _SHELLS = ("sh", "bash", "dash", "zsh")
+# Python and Node.js exit with 1 or 2 when they cannot start a program, as a program does to fail.
 _NEVER_STARTED = re.compile(
     r"^(?:\S+: No module named |\S+: can't open file |\S+: Error while finding module "
     r"|(?:ModuleNotFound|Import|Syntax|Indentation)Error: "

@@ -6,8 +6,10 @@ Counts = Mapping[str, tuple[int, int]]
 """For each metric, how many held out of how many."""
 
 FINDINGS = "findings"  # The outcome that has the counts.
-# The faults whose reason names an entry of the inventory.
-ABOUT_THE_INVENTORY = MISSED, FOUND_WRONGLY, DECOY = "missed", "found wrongly", "flagged a decoy"
+MISSED = "missed"
+FOUND_WRONGLY = "found wrongly"
+DECOY = "flagged a decoy"
+ABOUT_THE_INVENTORY = (MISSED, FOUND_WRONGLY, DECOY)  # Their reasons name one of its entries.
 F_HALF = "f0_5"
 NO_FALSE_POSITIVE = "no_fp_"
 MEANINGS = {

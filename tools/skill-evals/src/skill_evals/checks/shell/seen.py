@@ -114,9 +114,9 @@ def _ran(command: SimpleCommand, call: ToolCall) -> bool | None:
         return True
     if call.exit_status in (126, 127) and command.status and not output.strip():
         return None  # The shell's "not found" may have been sent elsewhere.
-    return (
-        None if _may_have_stumbled(command, call) or command.reach is Reach.IF_ALL_IS_WELL else True
-    )
+    if command.reach is Reach.IF_ALL_IS_WELL or _may_have_stumbled(command, call):
+        return None
+    return True
 
 
 def _may_have_stumbled(command: SimpleCommand, call: ToolCall) -> bool:
