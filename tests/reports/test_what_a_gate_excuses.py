@@ -118,3 +118,45 @@ def test_critical_counts_however_it_is_written(project, mark):
     model = project.replies({"class": "BUG"}, {"class": "QUESTION"})
     assert "Critical, and failed" in run("evals", "--model", model, "--min-pass-rate=0.5").out
     assert "unknown-meta-key" not in run("lint", "evals").out
+
+
+@pytest.mark.parametrize("tags", [[], ["holdout"]])
+@pytest.mark.parametrize("matcher", ["$includes", "$mentions"])
+@pytest.mark.parametrize(
+    ("now", "status"), [(["a"], 0), (["a", "b"], 0), (["b"], 1), ([], 1), (None, 1)]
+)
+def test_a_baseline_excuses_only_the_items_that_were_missing(project, tags, matcher, now, status):
+    project.case(expected={"class": "BUG", "labels": {matcher: ["a", "b", "c"]}}, tags=tags)
+
+    def giving(labels, flag):
+        model = project.replies({"class": "BUG", "labels": labels})
+        return run("evals", "--model", model, "--holdout", flag)
+
+    giving(["a"], "--out=base")
+    assert giving(now, "--baseline=base").code == status
+
+
+def test_a_threshold_that_never_applies_is_named(project):
+    found = {"expected_issues": [FOLDER]}
+    inventory(project, found, thresholds={"recall": 1, "severity_correct": 1})
+    project.write("reply", {"issues": [reviews.report(FOLDER)]})
+    done = run("evals/terms", "--cli", project.script("print(open('reply').read())"))
+    assert "in any record:\n  terms/records: severity_correct\n" in done.out
+    assert "terms/records: recall" not in done.out
+
+
+@pytest.mark.parametrize(("reply", "status"), [("It is red.", 0), ("I cannot help with that.", 1)])
+def test_a_baseline_does_not_excuse_a_refusal_of_a_holdout_case(project, reply, status):
+    says = [{"expect": {"raw_output": {"$regex": word}}} for word in ("green", r"\.")]
+    tasks(project, says[0] | {"tags": ["holdout"]}, says[1])
+    run("skills", "--cli", "echo It is blue.", "--holdout", "--out=base")
+    assert run("skills", "--cli", f"echo {reply}", "--holdout", "--baseline=base").code == status
+
+
+@pytest.mark.parametrize(
+    "note", [{"priority": "Critical"}, {"labels": ["critical"]}, {"metadata": {"critical": True}}]
+)
+def test_a_note_that_says_critical_gets_a_warning(project, note):
+    project.case(**note)
+    tasks(project, note, note | {"tags": ["critical"]}, {"_priority": "critical"})
+    assert run(".", "--quiet").err.count("is not critical") == 2

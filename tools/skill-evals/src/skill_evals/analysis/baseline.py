@@ -8,11 +8,9 @@ from itertools import islice
 
 from skill_evals.analysis.decision import GateNote, listing
 from skill_evals.analysis.scores import step_of
-from skill_evals.checks.document_review.measures import ABOUT_THE_INVENTORY
 from skill_evals.checks.guards import says_no
-from skill_evals.checks.output_schema import OUTPUT_SCHEMA, subject_of_a_breach
 from skill_evals.checks.trigger import STOPPED_AT_LOAD
-from skill_evals.core.check import THE_REPLY, Status
+from skill_evals.core.check import THE_REPLY, Outcome, Status
 from skill_evals.core.exitcodes import ExitCode
 from skill_evals.core.formatting import count, listed
 from skill_evals.core.reply import Stop
@@ -29,6 +27,7 @@ _SAMENESS: list[Callable[[CaseEvent], object]] = [
     lambda case: (step_of(case.id), case.sha256.input),
     lambda case: case.id,
 ]
+NO_ANSWER = "no real answer; --show-holdout shows it"  # In place of such a holdout reply.
 _UNKNOWN = (Status.ERROR, Status.STALE, Status.PENDING)
 
 
@@ -78,7 +77,7 @@ class Baseline:
             return set()
         if then.case.calls_a_model and self.was_dead:
             return set()
-        answered = [trial for trial in then.trials if _was_answered(trial)]
+        answered = [trial for trial in then.trials if was_answered(trial)]
         known = {check for trial in answered for check in _with_status(trial, Status.FAILED)}
         # With `need`, a check that failed in a few repeats still passed.
         known = known.intersection(failing_checks(then)) or known
@@ -92,7 +91,7 @@ class Baseline:
             return []
         known, failing = self.known_failures(result.case.id), failing_checks(result)
         known -= self._no_longer_flaky(result)
-        if not any(map(_was_answered, result.trials)):
+        if not any(map(was_answered, result.trials)):
             known = set()
         if not known:  # With `need`, a case can fail though no one check fails often enough.
             failing = {
@@ -100,8 +99,8 @@ class Baseline:
             }
             return list(dict.fromkeys(failing.values())) or [THE_REPLY]
         new = [name for check, name in failing.items() if check not in known]
-        other_faults = _faults(result) - _faults(self.history[result.case.id])
-        new += [name for name, _ in sorted(other_faults) if name in failing.values()]
+        otherwise = _failing_otherwise(result, self.history[result.case.id])
+        new += [name for name in otherwise if name in failing.values()]
         return list(dict.fromkeys(new))
 
     def _no_longer_flaky(self, result: Result) -> set[str]:
@@ -216,16 +215,21 @@ def failing_checks(result: Result) -> dict[str, str]:
     }
 
 
-def _faults(result: Result) -> set[tuple[str, str]]:
-    """For the checks that list their faults under one name: that name, and what each is about."""
+def _failing_otherwise(now: Result, then: Result) -> Iterator[str]:
+    """The names of the checks that listed their faults then, and now have another."""
+    known: dict[str, set[str]] = defaultdict(set)
+    for outcome in _failures(then):
+        known[outcome.identity].update(outcome.faults)
+    for outcome in _failures(now):
+        faults = known[outcome.identity]
+        # With no list now, it has failed as a whole, as when its field is gone.
+        if faults and not (outcome.faults and faults.issuperset(outcome.faults)):
+            yield outcome.name
+
+
+def _failures(result: Result) -> Iterator[Outcome]:
     outcomes = (outcome for trial in result.trials for outcome in trial.grade.outcomes)
-    faults = set()
-    for outcome in (each for each in outcomes if each.status is Status.FAILED):
-        if outcome.name in ABOUT_THE_INVENTORY:
-            faults.add((outcome.name, outcome.note))
-        elif outcome.name == OUTPUT_SCHEMA:
-            faults.add((outcome.name, subject_of_a_breach(outcome.note)))
-    return faults
+    return (outcome for outcome in outcomes if outcome.status is Status.FAILED)
 
 
 def _with_status(trial: Trial, *statuses: Status) -> dict[str, str]:
@@ -247,9 +251,9 @@ def _showed_something(trial: Trial) -> bool:
     return any(each.status is Status.HELD and not each.guard for each in trial.grade.outcomes)
 
 
-def _was_answered(trial: Trial) -> bool:
+def was_answered(trial: Trial) -> bool:
     reply = trial.reply
-    if reply is None or reply.stop is Stop.REFUSAL:
+    if reply is None or reply.stop is Stop.REFUSAL or reply.text == NO_ANSWER:
         return False
     if reply.failure == STOPPED_AT_LOAD:  # Loading the skill was its answer.
         return True

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from skill_evals.analysis.arms import interval_text
+from skill_evals.analysis.baseline import NO_ANSWER, was_answered
 from skill_evals.analysis.decision import GateNote
 from skill_evals.analysis.scores import StepScore, holdout_and_rest
 from skill_evals.core.case import HOLDOUT
@@ -58,16 +59,17 @@ def _standing(results: Sequence[Result]) -> str:
 
 
 def _trial(trial: Trial) -> Trial:
+    text = HIDDEN if was_answered(trial) else NO_ANSWER  # A baseline needs to know which.
     replies = [
-        replace(e, prompt=None, originals=None, reply=_reply(e.reply)) for e in trial.replies
+        replace(e, prompt=None, originals=None, reply=_reply(e.reply, text)) for e in trial.replies
     ]
     graded = trial.graded and Grade(tuple(map(_outcome, trial.graded.outcomes)))
     return replace(trial, replies=replies, graded=graded)
 
 
-def _reply(reply: Reply) -> Reply:
+def _reply(reply: Reply, text: str) -> Reply:
     work = reply.work and AgentOutput(isolated=reply.work.isolated, client=reply.work.client)
-    return replace(reply, text=HIDDEN, work=work, tool_requests=(), original=None, turns=())
+    return replace(reply, text=text, work=work, tool_requests=(), original=None, turns=())
 
 
 def _outcome(outcome: Outcome) -> Outcome:

@@ -55,6 +55,16 @@ def metrics_by_inventory(results: Sequence[Result]) -> dict[str, list[Metric]]:
 def metric_notes(results: Sequence[Result]) -> Iterator[GateNote]:
     for name, metrics in metrics_by_inventory(results).items():
         yield GateNote(ExitCode.OK, "Metrics", tuple(map(str, metrics)), name)
+    if unused := tuple(_unused_thresholds(results)):
+        yield GateNote(ExitCode.OK, "These thresholds had nothing to measure in any record", unused)
+
+
+def _unused_thresholds(results: Sequence[Result]) -> Iterator[str]:
+    for inventory, own in groupby(results, lambda result: step_of(result.case.id)):
+        outcomes = [each for r in own for trial in r.trials for each in trial.grade.outcomes]
+        unused = {each.name for each in outcomes if each.note == measures.NOTHING_TO_MEASURE}
+        used = {each.name for each in outcomes if each.note != measures.NOTHING_TO_MEASURE}
+        yield from (f"{inventory}: {name}" for name in sorted(unused - used))
 
 
 def moved(

@@ -1,6 +1,5 @@
 """Validates an answer against its step's `output-schema.json`."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -54,7 +53,7 @@ def schema_outcomes(schema: dict[str, Any], answer: Any) -> list[Outcome]:
         return [
             Outcome(OUTPUT_SCHEMA, Status.ERROR, note="a $ref in it leads nowhere, or in a circle")
         ]
-    failures = [Outcome(OUTPUT_SCHEMA, Status.FAILED, note=_describe(error)) for error in errors]
+    failures = list(map(_breach, errors))
     return failures or [Outcome(OUTPUT_SCHEMA, Status.HELD, note="the answer meets it")]
 
 
@@ -177,15 +176,14 @@ def _with_timed_patterns(dialect: Any) -> Any:
     return extend(dialect, {"pattern": pattern})
 
 
+def _breach(error: Any) -> Outcome:
+    """Its fault is the place or the missing key, without the value that the model gave."""
+    note = _describe(error)
+    fault = note if error.validator == "required" else dotted(error.absolute_path)
+    return Outcome(OUTPUT_SCHEMA, Status.FAILED, note=note, faults=(fault,))
+
+
 def _describe(error: Any) -> str:
     place = dotted(error.absolute_path)
     message = shorten(error.message, 300)
     return f"{place}: {message}" if place else message
-
-
-def subject_of_a_breach(note: str) -> str:
-    """The place or the missing key in such a description, without the value that the model gave."""
-    if note.endswith("is a required property"):
-        return note
-    place = re.match(r"([^\s'\"{]+): ", note)
-    return place[1] if place else ""

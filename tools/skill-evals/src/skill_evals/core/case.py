@@ -11,7 +11,7 @@ from typing import Any, ClassVar, Protocol, Self
 from skill_evals.core.check import Check
 from skill_evals.core.errors import Problem
 from skill_evals.core.formatting import nearest
-from skill_evals.core.jsontext import objects
+from skill_evals.core.jsontext import leaves, objects
 from skill_evals.core.model import Extras, Prompt
 from skill_evals.core.work import Files, Task
 
@@ -40,6 +40,16 @@ def is_critical(tags: Iterable[str]) -> bool:
 def is_marked_critical(entry: Mapping[str, Any]) -> bool:
     """Also by `"true"` or `1`, for the same reason."""
     return str(entry.get(CRITICAL)).lower() in ("true", "yes", "1")
+
+
+def key_that_says_critical(notes: Mapping[str, Any]) -> str | None:
+    """As `"priority": "critical"` does, and `"metadata": {"critical": true}`. No gate reads it."""
+    for key, value in notes.items():
+        is_marked = any(is_marked_critical(part) for _, part in objects(value))
+        says_so = is_marked or CRITICAL in (str(leaf).lower() for leaf in leaves(value))
+        if says_so and not key.startswith("_"):
+            return key
+    return None
 
 
 def tags_in(entry: Mapping[str, Any], *checks: Any) -> tuple[str, ...]:

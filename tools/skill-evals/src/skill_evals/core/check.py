@@ -172,6 +172,7 @@ class Outcome:
 
     `check` is the position of its check in the case, as one check may give several outcomes.
     A `guard` is a check that would hold for a model that did nothing, such as a forbidden phrase.
+    `faults` say how it failed, where it can in several ways: each phrase that is missing, say.
     """
 
     name: str
@@ -185,6 +186,7 @@ class Outcome:
     check: int | None = None
     guard: bool = False
     evidence: Evidence = field(default=Evidence(), compare=False, metadata=IF_SET)
+    faults: tuple[str, ...] = field(default=(), compare=False, metadata=IF_SET)
     # A holdout case's outcomes lose their names, and are still told apart by this.
     concealed_identity: str = field(default="", metadata={"stored": False})
     # The value could not be tested at all, so negating the check must not turn this into a pass.

@@ -7,7 +7,7 @@ from itertools import chain
 from pathlib import Path
 
 from skill_evals.core.caller import option
-from skill_evals.core.case import UNREAD_TASK, Case
+from skill_evals.core.case import UNREAD_TASK, Case, is_critical, key_that_says_critical
 from skill_evals.core.errors import InputError, Problem, display_path
 from skill_evals.core.formatting import count, listed, show
 from skill_evals.suites.discovery import DiscoveredSuites, discover
@@ -100,13 +100,20 @@ def read_found(
     cases = with_unique_ids(cases)
     return LoadResult(
         cases=cases,
-        warnings=list(dict.fromkeys(chain(unread, *(case.warnings for case in cases)))),
+        warnings=list(dict.fromkeys(chain(unread, *map(_warnings, cases)))),
         steps=steps,
         empty_files=empty,
         not_read=[each.path for each in unread],
         skills=sorted(path for path in found.skills if not is_an_input(path)),
         mirrors=mirrors,
     )
+
+
+def _warnings(case: Case) -> Iterator[Problem]:
+    yield from case.warnings
+    if not is_critical(case.tags) and (key := key_that_says_critical(case.metadata)):
+        cause = f'{case.id} is not critical: "{key}" is only a note. To make it so, add the tag.'
+        yield Problem(case.path, cause, case.line)
 
 
 def _inputs_of(cases: Iterable[Case]) -> Callable[[Path], bool]:

@@ -9,10 +9,12 @@ from skill_evals.checks.document_review.citations import CitationRules
 from skill_evals.checks.document_review.inventory import Inventory
 from skill_evals.checks.document_review.issues import FIELDS, Issue, read_issues
 from skill_evals.checks.document_review.measures import (
+    ABOUT_THE_INVENTORY,
     DECOY,
     FINDINGS,
     FOUND_WRONGLY,
     MISSED,
+    NOTHING_TO_MEASURE,
     value_of,
 )
 from skill_evals.checks.document_review.scoring import MatchedIssue, Scoring
@@ -73,13 +75,10 @@ class DocumentReviewCheck(Check):
             return [summary]
         pairing, on_location = self.rules.pairing, self.rules.pair_on_location
         scoring = Scoring(self.inventory, issues, pairing, on_location, self.citation_rules)
-        faults = [
-            Outcome(name, Status.FAILED, note=note, evidence=Evidence.of_words(words))
-            for name, note, words in _faults(scoring)
-        ]
+        faults = [_failure(*each) for each in _faults(scoring)]
         limits = list(self._against_thresholds(scoring))
         # Where no threshold has anything to measure, the usual rule stands.
-        if limits and all(each.status is Status.HELD for each in limits):
+        if {each.status for each in limits} - {Status.EXCUSED} == {Status.HELD}:
             faults = [replace(each, status=Status.EXCUSED) for each in faults]
         judged = list(self._judged(scoring, answer))
         counts = scoring.counts | _judged_counts(self.rules.criteria, judged)
@@ -88,9 +87,12 @@ class DocumentReviewCheck(Check):
 
     def _against_thresholds(self, scoring: Scoring) -> Iterator[Outcome]:
         for metric, least in self.rules.thresholds.items():
-            if (value := value_of(metric, scoring.counts)) is not None:
+            wanted = f"at least {least:g}"
+            if (value := value_of(metric, scoring.counts)) is None:
+                yield Outcome(metric, Status.EXCUSED, wanted, note=NOTHING_TO_MEASURE)
+            else:
                 status = Status.HELD if round(value, 9) >= least else Status.FAILED
-                yield Outcome(metric, status, f"at least {least:g}", f"{value:.2f}")
+                yield Outcome(metric, status, wanted, f"{value:.2f}")
 
     def _judged(self, scoring: Scoring, answer: Answer) -> Iterator[tuple[str, Outcome]]:
         for rule in self.rules.criteria:
@@ -98,6 +100,11 @@ class DocumentReviewCheck(Check):
                 for subject in found.edits if rule.on == "edit" else [found.issue]:
                     question = _question(rule, found, asdict(subject), scoring.inventory)
                     yield rule.id, Outcome.of_question(question, answer.rulings.get(question))
+
+
+def _failure(name: str, note: str, words: str) -> Outcome:
+    faults = (note,) if name in ABOUT_THE_INVENTORY else ()
+    return Outcome(name, Status.FAILED, note=note, evidence=Evidence.of_words(words), faults=faults)
 
 
 def _faults(scoring: Scoring) -> Iterator[tuple[str, str, str]]:

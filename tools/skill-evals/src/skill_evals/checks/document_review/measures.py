@@ -10,6 +10,7 @@ MISSED = "missed"
 FOUND_WRONGLY = "found wrongly"
 DECOY = "flagged a decoy"
 ABOUT_THE_INVENTORY = (MISSED, FOUND_WRONGLY, DECOY)  # Their reasons name one of its entries.
+NOTHING_TO_MEASURE = "nothing to measure"
 F_HALF = "f0_5"
 NO_FALSE_POSITIVE = "no_fp_"
 MEANINGS = {

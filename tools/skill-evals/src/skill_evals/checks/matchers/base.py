@@ -5,7 +5,7 @@ are ruled on. Judged matchers therefore nest anywhere, and a ruling can only set
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Final
 
@@ -96,6 +96,10 @@ class Matcher(ABC):
         """For a matcher that holds because these words are in the value."""
         held = self.outcome(subject, Status.HELD, note)
         return [replace(held, evidence=Evidence.of_words(words))]
+
+    def lacks(self, subject: Subject, missing: Iterable[str], note: str) -> list[Outcome]:
+        """For a matcher that wants several things, and fails because these are not there."""
+        return [replace(self.outcome(subject, Status.FAILED, note), faults=tuple(missing))]
 
     def cannot_test(self, subject: Subject, why: str) -> list[Outcome]:
         return [replace(self.outcome(subject, Status.FAILED, why), untestable=True)]

@@ -154,7 +154,7 @@ class Contains(TextMatcher):
         text = prepare(as_text(subject.value))
         missing = [part for part in self.substrings if prepare(part) not in text]
         if missing:
-            return self.holds_if(False, subject, f"it lacks {quote_all(missing)}")
+            return self.lacks(subject, missing, f"it lacks {quote_all(missing)}")
         return self.found(subject, next(iter(self.substrings), ""))
 
     def nearly_matches(self, subject: Subject) -> str | None:
@@ -183,7 +183,7 @@ class Mentions(TextMatcher):
         texts = [as_text(leaf) for leaf in leaves(subject.value) if leaf is not None]
         missing = unmentioned(self.phrases, texts)
         if missing:
-            return self.holds_if(False, subject, f"it lacks the words {quote_all(missing)}")
+            return self.lacks(subject, missing, f"it lacks the words {quote_all(missing)}")
         return self.found(subject, next(iter(self.phrases), ""))
 
     def nearly_matches(self, subject: Subject) -> str | None:
@@ -204,7 +204,9 @@ class HasItems(TextMatcher):
 
     def test_text(self, subject: Subject) -> list[Outcome]:
         missing = [item for item in self.items if not _has_item(subject.value, item)]
-        return self.holds_if(not missing, subject, f"it lacks {show(missing)}")
+        if missing:
+            return self.lacks(subject, map(as_text, missing), f"it lacks {show(missing)}")
+        return self.holds_if(True, subject)
 
 
 def _has_item(value: Any, item: Any) -> bool:

@@ -41,8 +41,9 @@ class Unordered(Matcher):
         if not left_over:
             cells = [cell for row in grid for cell in row if cell.status in open_statuses]
             return [self.summary(subject, cells)]
-        lacking = describe_list(tuple(self.items[row] for row in left_over))
-        failure = self.outcome(subject, Status.FAILED, f"no item is left for {lacking}")
+        lacking = tuple(self.items[row] for row in left_over)
+        note = f"no item is left for {describe_list(lacking)}"
+        [failure] = self.lacks(subject, (item.describe() for item in lacking), note)
         in_doubt = not _unpaired(grid, lambda cell: cell.status in open_statuses or cell.untestable)
         return [replace(failure, untestable=in_doubt)]
 
