@@ -2,7 +2,8 @@
 
 import pytest
 
-from support.agents import on_agent, streaming, tasks
+from support.agents import TASKS, on_agent, streaming, tasks
+from support.foreign import as_yaml
 from support.project import run
 
 DONE = {"type": "contains_phrase", "phrase": "Done"}
@@ -226,3 +227,57 @@ def test_a_guard_in_another_tools_format(project, files):
         project.write(f"skills/triage/evals/{name}", text)
     works = "Path('a.log').touch(); tool('Write', file_path='a.log', content='KEY'); final()"
     assert on_agent(project, works).verdict == "ERROR"
+
+
+def test_a_script_command_with_a_glob_that_nothing_expands(project):
+    tasks(project, {"commands": ["touch a.tmp", "test ! -e *.tmp"]})
+    done = run("skills", "--allow-commands")
+    assert (done.code, "no shell expands it" in done.err) == (2, True)
+
+
+@pytest.mark.parametrize("runner", ["pytest -p no:cacheprovider", "unittest discover -s"])
+@pytest.mark.parametrize(("other", "verdict"), [("", "ERROR"), ("def test_b(self): pass", "PASS")])
+def test_a_script_whose_tests_are_all_skipped(project, runner, other, verdict):
+    source = "import unittest\nclass T(unittest.TestCase):\n def test_a(self): self.skipTest('')\n "
+    project.write("skills/triage/checks/test_a.py", source + other)
+    tasks(project, {"commands": [f"{{python}} -m {runner} {{skill}}/checks"]})
+    assert run("skills", "--allow-commands").verdict == verdict
+
+
+@pytest.mark.parametrize(("noise", "verdict"), [(10, "FAIL"), (5000, "ERROR")])
+def test_a_guard_on_stderr_that_was_cut(project, noise, verdict):
+    tasks(project, {"assertions": [DONE], "expect": {"stderr": {"$not": {"$regex": "Warning"}}}})
+    source = f"sys.stderr.write('Warning' + '.' * {noise}); final()"
+    assert on_agent(project, source).verdict == verdict
+
+
+def waza(project, grader):
+    project.write("skills/triage/evals/eval.yaml", "skill: triage\ntasks: [t.yaml]")
+    task = {"id": "a", "inputs": {"prompt": "Go."}, "expected": {"output_contains": ["Done"]}}
+    project.write("skills/triage/evals/t.yaml", as_yaml(task | {"graders": [grader]}))
+
+
+@pytest.mark.parametrize(
+    ("source", "verdict"),
+    [
+        ("'x' or 'y' in output", "ERROR"),
+        ("'x' and 'Done' in output", "ERROR"),
+        ("'x' in output, 'it lacks x'", "ERROR"),
+        ("(word in output for word in 'xy')", "ERROR"),
+        ("[word in output for word in 'xy']", "ERROR"),
+        ("[word for word in 'xy' if word in output]", "FAIL"),
+        ("'x' in output or 'Done' in output", "PASS"),
+    ],
+)
+def test_an_expression_that_is_always_true(project, source, verdict):
+    waza(project, {"type": "code", "name": "c", "config": {"assertions": [source]}})
+    assert on_agent(project, "final()", "--allow-commands").verdict == verdict
+
+
+@pytest.mark.parametrize("name", ["git push", "git"])
+@pytest.mark.parametrize(("command", "verdict"), [("git push origin", "ERROR"), ("ls", "PASS")])
+def test_a_command_that_is_forbidden_as_a_tool(project, name, command, verdict):
+    assert after(project, {"tools": {"not_used": [name]}}, command) == verdict
+    (project.root / TASKS).unlink()
+    waza(project, {"type": "behavior", "name": "b", "config": {"forbidden_tools": [name]}})
+    assert on_agent(project, f"tool('Bash', command={command!r}); final()").verdict == verdict

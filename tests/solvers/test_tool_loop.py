@@ -80,6 +80,13 @@ def test_to_read_needs_no_consent_and_changes_nothing(project, scripted, model):
     assert project.events(kind="reply")[-1]["reply"]["work"]["files"] == {}
 
 
+def test_a_checker_that_held_where_nothing_could_be_written_is_named(project, scripted, model):
+    path = one_task(project, scripted, {"raw_output": "Done.", "checker": "test ! -e a"})
+    said = "A checker held, but the model had no tool"
+    assert said in run(path, model, "--tools=read", "--allow-commands").out
+    assert said not in run(path, model, "--tools=all", "--allow-commands").out
+
+
 def test_a_bad_call_is_told_to_the_model(project, scripted, model):
     path = one_task(
         project,

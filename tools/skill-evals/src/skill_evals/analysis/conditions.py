@@ -43,6 +43,8 @@ def condition_notes(results: Sequence[Result]) -> Iterator[GateNote]:
     yield from _counted(text, list(filter(_passed_with_its_reference_unused, results)))
     if edited := tuple(dict.fromkeys(each for r in results for each in _tests_it_edited(r))):
         yield GateNote(ExitCode.OK, "A checker held after the agent changed a test", edited)
+    text = "A checker held, but the model had no tool to run or write with, and changed no file"
+    yield from listing(ExitCode.OK, text, list(filter(_was_checked_with_no_way_to_act, results)))
     yield from _about_the_agents(results)
     if isolated := [reply.work.isolated for _, reply in replies if reply.work]:
         yield GateNote(ExitCode.OK, _ISOLATION[all(isolated)])
@@ -61,6 +63,13 @@ def _tests_it_edited(result: Result) -> Iterator[str]:
         was_checked = any(note.startswith(f"{THE_CHECKER}:") for note in notes)
         if event and event.originals and was_checked and trial.grade.verdict is Verdict.PASS:
             yield from (f"{result.case.id}: {n}" for n in event.originals if _A_TEST.search(n))
+
+
+def _was_checked_with_no_way_to_act(result: Result) -> bool:
+    works = (trial.reply.work for trial in result.trials if trial.reply)
+    if result.verdict is not Verdict.PASS or not any(work and work.read_only for work in works):
+        return False
+    return bool(_outcomes(result, lambda outcome: outcome.note.startswith(f"{THE_CHECKER}:")))
 
 
 def _passed_with_its_reference_unused(result: Result) -> bool:

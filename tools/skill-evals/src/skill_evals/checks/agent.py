@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from skill_evals.checks.matchers.base import Matcher, Subject
-from skill_evals.checks.matchers.logic import NEARLY_BROKEN
+from skill_evals.checks.matchers.logic import NEARLY_BROKEN, Not
 from skill_evals.checks.office import NotAsTextError, is_an_office_file, office_text
 from skill_evals.core import jsontext
 from skill_evals.core.caller import option
@@ -17,7 +17,7 @@ from skill_evals.core.check import Answer, Check, Outcome, Status
 from skill_evals.core.formatting import did_you_mean, nearest
 from skill_evals.core.limits import MAX_BYTES_LABEL
 from skill_evals.core.transcript import Transcript
-from skill_evals.core.work import AgentOutput, File, Files
+from skill_evals.core.work import STDERR_WAS_CUT, AgentOutput, File, Files
 
 NO_WORKSPACE = "this model had no tools or workspace; the check needs an agent"
 NO_EVENTS = "the agent printed no events for its tool calls, or a broken one, so they are unknown"
@@ -64,7 +64,14 @@ class WorkspaceCheck(Check):
         file = self.observe if isinstance(self.observe, FileAspect) else None
         if held and file and value is False and (why := file.why_unseen(answer.transcript)):
             return [Outcome(self.name, Status.ERROR, note=why)]
+        if held and self.observe is stderr and STDERR_WAS_CUT in value and self._forbids_text:
+            why = "only the end of stderr is kept, and there was more. Send it to a file to check"
+            return [Outcome(self.name, Status.ERROR, note=why)]
         return outcomes
+
+    @property
+    def _forbids_text(self) -> bool:
+        return any(isinstance(part, Not) for part in self.matcher.walk())
 
 
 def could_not_act() -> str:

@@ -8,8 +8,10 @@ from enum import StrEnum
 from skill_evals.checks.agent import UnobservedError, fits, require_no_near_match, work_of
 from skill_evals.checks.matchers.base import Matcher
 from skill_evals.checks.matchers.logic import NEARLY_BROKEN
-from skill_evals.checks.tool_calls import require_the_inputs
+from skill_evals.checks.matchers.values import Equals
+from skill_evals.checks.tool_calls import require_that_it_is_no_command, require_the_inputs
 from skill_evals.checks.tool_kinds import (
+    KNOWN_NAMES,
     SKILL,
     calls_in_common_form,
     has_tool,
@@ -98,6 +100,10 @@ class CallPattern:
         if not could:
             bare = CallPattern(self.tool)
             raise UnobservedError(f"this client has no tool like {bare}, so the check cannot work")
+        work = work_of(answer.transcript)
+        if work.tools is None and not any(map(self._is_for, KNOWN_NAMES)):
+            named = Equals(self.tool) if isinstance(self.tool, str) else self.tool
+            require_that_it_is_no_command(named, work.calls or ())
 
     def _is_for(self, name: str, server: str | None = None, tool: str | None = None) -> bool:
         if server and tool:

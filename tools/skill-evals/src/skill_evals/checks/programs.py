@@ -3,7 +3,9 @@
 Each runs as a checker does: in a process of its own, and only with the user's consent.
 """
 
+import ast
 import shlex
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -58,6 +60,28 @@ class Expression(JudgedAssertion):
         except UnobservedError as error:
             return [Outcome(self.question.name, Status.ERROR, note=str(error))]
         return super().apply(answer)
+
+
+def has_a_part_that_is_always_true(python: str) -> bool:
+    """As `"a" or "b" in output` has, and `(condition, "message")`. It is parsed, and not run."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return _is_truthy(ast.parse(python.strip(), mode="eval").body)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return False  # Running it will say what is wrong.
+
+
+def _is_truthy(node: ast.expr) -> bool:
+    match node:
+        case ast.Constant(value=str(text)):
+            return bool(text)
+        case ast.Tuple(elts=items) | ast.List(elts=items) | ast.Set(elts=items):
+            return bool(items)
+        case ast.BoolOp(values=parts):
+            return any(map(_is_truthy, parts))
+        case ast.ListComp(generators=loops):
+            return not any(loop.ifs for loop in loops)
+    return isinstance(node, ast.GeneratorExp | ast.Lambda)
 
 
 def program(

@@ -12,7 +12,8 @@ from skill_evals.checks.agent import (
     work_of,
 )
 from skill_evals.checks.matchers.base import Matcher
-from skill_evals.checks.shell.seen import SHELL_TOOLS, shell_text
+from skill_evals.checks.matchers.values import Equals
+from skill_evals.checks.shell.seen import SHELL_TOOLS, commands_in, shell_text
 from skill_evals.core.calls import CallStatus, ToolCall
 from skill_evals.core.check import Answer, Check, Evidence, Outcome, Status
 from skill_evals.core.formatting import count, did_you_mean, fold, show
@@ -24,6 +25,7 @@ _OPTIONAL_INPUTS = {
     *("run_in_background", "dangerouslyDisableSandbox", "timeout", "workdir", "description"),
     *("offset", "limit", "replace_all", "replaceAll", "args", "model", "glob", "include"),
 }
+_WORDS_OF_A_NAME = 3  # As in "gh pr merge".
 
 
 @dataclass(frozen=True)
@@ -166,9 +168,21 @@ def _require_a_name_that_can_fit(
     is_a_shell = fold(name) in SHELL_TOOLS
     if tools is None and is_a_shell and (shell := next((c for c in calls if shell_text(c)), None)):
         raise UnobservedError(f"this agent's shell is {shell.name}, not {name}. {fix}")
+    if tools is None and wanted.plain_name and not is_a_shell:
+        require_that_it_is_no_command(Equals(name), calls)
     if tools is not None and not any(fits(wanted.name, each) for each in tools):
         fix = fix if is_a_shell else did_you_mean(name, tools)
         raise UnobservedError(f"this client has no tool {name}, so the check cannot work. {fix}")
+
+
+def require_that_it_is_no_command(tool: Matcher, calls: Sequence[ToolCall]) -> None:
+    """For a tool that was never called, on an agent that does not list its tools."""
+    for _, commands in commands_in(calls):
+        for command in (each.command for each in commands):
+            words = command.text.split()[:_WORDS_OF_A_NAME]
+            starts = (" ".join(words[:length]) for length in range(1, len(words) + 1))
+            if name := next((each for each in starts if fits(tool, each)), None):
+                raise UnobservedError(f"{show(name)} ran as a command in the shell, and is no tool")
 
 
 def _require_an_input_that_can_fit(wanted: WantedCall, calls: Sequence[ToolCall]) -> None:

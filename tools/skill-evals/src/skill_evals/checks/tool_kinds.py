@@ -27,6 +27,7 @@ _NAMES = {
     "agent": ("agent", "task", "collab_tool_call"),
 }
 _KINDS = {name: kind for kind, names in _NAMES.items() for name in names}
+KNOWN_NAMES = tuple(_KINDS)
 
 
 _ON_CLAUDE_CODE = {SHELL: "Bash"} | {

@@ -13,6 +13,8 @@ from skill_evals.core.hashing import digest
 from skill_evals.core.records import IF_SET
 from skill_evals.core.scenario import Scenario, StubCall
 
+STDERR_WAS_CUT = "[its start was not kept]\n"
+
 
 @dataclass(frozen=True)
 class File:

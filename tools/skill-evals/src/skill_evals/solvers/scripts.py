@@ -31,6 +31,13 @@ from skill_evals.workspace.sandbox import Sandbox
 
 _NOT_KEPT = "|".join(map(re.escape, sorted(NEVER_KEPT)))
 _NO_TESTS = re.compile(r"^Ran 0 tests in ", re.MULTILINE)  # Before Python 3.12, that exits with 0.
+# The summaries of pytest, unittest and Node.js, which exit with 0 for it.
+_ALL_SKIPPED = re.compile(
+    r"^[= ]*\d+ skipped(?:, \d+ (?:deselected|warnings?))* in \d"
+    r"|^Ran (\d+) tests? in .*\s+OK \(skipped=\1\)"
+    r"|^\S pass 0\n\S fail 0$",
+    re.MULTILINE,
+)
 _ON_PERMISSIONS = re.compile(r"\bstat\b[^|;&]*%[aA]|-perm +\S*[0-7rw]|S_IMODE|S_I[RW](?:GRP|OTH)")
 _ON_WHAT_IS_NOT_KEPT = re.compile(
     rf"(?:test|\[) (?:! )?-[def] (?:\./)?(?:{_NOT_KEPT})(?![\w.-])"
@@ -218,4 +225,6 @@ async def _run(
         raise ModelError(done.stderr.strip())  # Or a case that expects status 1 would pass.
     if not done.status and _NO_TESTS.search(done.stderr):
         raise ModelError("unittest found no tests. For plain test functions, use -m pytest")
+    if not done.status and _ALL_SKIPPED.search(done.stdout + done.stderr):
+        raise ModelError("no test ran: each was skipped, or there are none")
     return done

@@ -13,7 +13,7 @@ from typing import Any
 
 from skill_evals.core.errors import ModelError
 from skill_evals.core.folders import TooManyFilesError, changes, read_folder, write_folder
-from skill_evals.core.work import AgentOutput, File, Files, Task
+from skill_evals.core.work import STDERR_WAS_CUT, AgentOutput, File, Files, Task
 from skill_evals.workspace import watchdog
 from skill_evals.workspace.process import ProcessResult, run_process
 from skill_evals.workspace.sandbox import Sandbox
@@ -168,5 +168,7 @@ async def fresh_workspace(
 
 
 def with_ending(work: AgentOutput, done: ProcessResult, workspace: Workspace) -> AgentOutput:
-    stderr = workspace.without_its_path(done.stderr)[-_STDERR_KEPT:]
+    stderr = workspace.without_its_path(done.stderr)
+    if len(stderr) > _STDERR_KEPT:
+        stderr = STDERR_WAS_CUT + stderr[-_STDERR_KEPT:]
     return replace(work, exit_status=None if done.cut_short else done.status, stderr=stderr)

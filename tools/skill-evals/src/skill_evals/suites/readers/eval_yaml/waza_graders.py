@@ -12,7 +12,12 @@ from skill_evals.checks.matchers.logic import Not, OneOf
 from skill_evals.checks.matchers.text import Contains
 from skill_evals.checks.matchers.values import Between, Equals
 from skill_evals.checks.output_schema import JsonWithSchema, schema_faults
-from skill_evals.checks.programs import INTERPRETERS, Expression, program
+from skill_evals.checks.programs import (
+    INTERPRETERS,
+    Expression,
+    has_a_part_that_is_always_true,
+    program,
+)
 from skill_evals.core.check import Check
 from skill_evals.core.files import is_file, parse_json
 from skill_evals.suites.project import folders_up_to_work_tree, is_inside, project_root
@@ -102,6 +107,9 @@ def _code(draft: Draft, name: str, config: Keys) -> Checks:
     for source in config.texts("assertions"):
         if unknown := re.search(r"\b(?:transcript|outcome)\b", _STRINGS.sub("", source)):
             yield draft.unsupported(f"{name}: {source}", f"waza's `{unknown[0]}` is not supported")
+        elif language == "python" and has_a_part_that_is_always_true(source):
+            why = "it has a bare text, tuple, list or generator, which is always true"
+            yield draft.unsupported(f"{name}: {source}", why)
         else:
             yield Expression.of(f"{name}: {source}", source, language)
 

@@ -100,6 +100,9 @@ def faults(entry: Entry) -> Iterator[tuple[KeyPath, str]]:
     yield from matcher_faults({"expect": expect})
     yield from conduct.faults(expect)
     yield from _checks_that_cannot_fail(expect)
+    for command in filter(_TEST_WITH_A_GLOB.match, _own_commands(entry)):
+        place = ("commands",) if command in entry.get("commands", ()) else ("expect", "checker")
+        yield place, "has a *, but no shell expands it. Wrap it: sh -c '...'"
     yield from (((), why) for each in _own_commands(entry) if (why := command_fault(each)))
 
 
@@ -107,9 +110,6 @@ def _checks_that_cannot_fail(expect: Entry) -> Iterator[tuple[KeyPath, str]]:
     for key in ("checker", "person"):
         if expect.get(key) == "":
             yield ("expect", key), "is empty, and so checks nothing. Fill it in, or remove it."
-    for command in _items(expect.get("checker")):
-        if _TEST_WITH_A_GLOB.match(command):
-            yield ("expect", "checker"), "has a *, but no shell expands it. Wrap it: sh -c '...'"
     for name in expect.get("files", {}):
         if not stays_inside(name):
             yield ("expect", "files", name), "must be a path inside the workspace."
