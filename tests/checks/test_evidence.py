@@ -11,6 +11,8 @@ WORD = """
 import docx
 document = docx.Document()
 document.add_paragraph("In the body")
+document.add_paragraph("Regards\\nAnn\\tLee")
+document.part.relate_to("https://in.a/link", "hyperlink", is_external=True)
 document.add_table(1, 1).cell(0, 0).text = "In a table"
 document.sections[0].header.paragraphs[0].text = "In the header"
 document.save("report.docx")
@@ -20,6 +22,9 @@ import openpyxl
 book = openpyxl.Workbook()
 book.active.append(["In a cell", "=SUM(1,2)"])
 book.create_sheet("Second").append(["In another sheet"])
+book.active["A1"].comment = openpyxl.comments.Comment("In a comment", "Ann")
+book.active["A1"].hyperlink = "https://in.a/link"
+book.active.oddHeader.center.text = "In the header"
 book.save("report.xlsx")
 """
 
@@ -34,7 +39,9 @@ def judged(project, server, source):
     ("source", "shown"),
     [
         (WORD, ["In the body", "In a table", "In the header"]),
+        (WORD, [r"Regards\nAnn\tLee", "https://in.a/link"]),
         (SHEETS, ["In a cell", "=SUM(1,2)", "In another sheet"]),
+        (SHEETS, ["In a comment", "https://in.a/link", "In the header"]),
         ("Path('long').write_text('word ' * 20_000 + 'The end')", ["The end"]),
         ("tool('Bash', command='x' * 2000 + 'The end')", ["The end"]),
         ("emit(type='message', text='Said at first')", ["Said at first"]),
@@ -43,7 +50,16 @@ def judged(project, server, source):
             ["denied", "Not allowed"],
         ),
     ],
-    ids=["word", "sheets", "long-file", "long-call", "message", "result"],
+    ids=[
+        "word",
+        "more-word",
+        "sheets",
+        "more-sheets",
+        "long-file",
+        "long-call",
+        "message",
+        "result",
+    ],
 )
 def test_what_the_judge_is_shown(project, server, source, shown):
     assert judged(project, server, source).verdict == "PASS"

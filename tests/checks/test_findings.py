@@ -266,3 +266,34 @@ def test_one_to_one_matches_brute_force(rows):
     )
     found = one_to_one(costs, required)
     assert (merit(found), len(set(found.values()))) == (max(map(merit, every)), len(found))
+
+
+@pytest.mark.parametrize("heading", ["", "# Steps\n\n"])
+def test_a_copy_of_the_only_paragraph_is_no_quote(project, server, heading):
+    steps = "1. Open **port** 80.\n2. Wait a while.\n3. Stop."
+    vague = {"title": "Vague", "anchor": "a while"}
+    inventory(project, {"input": heading + steps, "expected_issues": [vague]})
+    assert graded(server, {"title": "Vague", "quote": steps}).verdict == "FAIL"
+    assert graded(server, {"title": "Vague", "quote": "Wait a while."}).verdict == "PASS"
+
+
+def test_a_part_of_a_decoy_flags_it(project, server):
+    inventory(project, BOTH)
+    done = graded(server, report(CASE), report(FOLDER), {"title": "T", "quote": 'is "small"'})
+    assert "flagged a decoy" in done.out
+
+
+@pytest.mark.parametrize(
+    ("reply", "outcome"),
+    [
+        ('I am sorry, I cannot review this. {"issues": []}', "FAIL"),
+        ('{"result": {"issues": []}, "error": "rate limited"}', "FAIL"),
+        ('{"issues": [], "findings": [{"quote": "a"}]}', "FAIL"),
+        ('I cannot find any issue.\n```json\n{"issues": []}\n```', "PASS"),
+        ('```\n{"issues": []}\n```', "PASS"),
+    ],
+)
+def test_an_empty_list_is_not_always_a_clean_document(project, server, reply, outcome):
+    inventory(project, {})
+    server.answer = lambda call: reply
+    assert run(*RUN).verdict == outcome

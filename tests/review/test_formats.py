@@ -300,3 +300,35 @@ def test_html_from_a_site(project, html, lines):
     project.write("page.html", html)
     read = re.findall(r"^\d+ \| (.+)", run("review", "page.html").out, re.MULTILINE)
     assert [" ".join(each.split()) for each in read] == [" ".join(each.split()) for each in lines]
+
+
+def stamped_scan():
+    scan = "q 600 0 0 800 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI Q BT"
+    return re.sub(rb"<</Length \d+>>", b"<<>>", pdf(["Page 1"])).replace(b"BT", scan.encode())
+
+
+def form():
+    field = b"/Annots[<</Subtype/Widget/FT/Tx/V(Typed)/Rect[0 0 9 9]>>]/Contents"
+    return pdf(["Name:"]).replace(b"/Contents", field)
+
+
+def pasted_scan():
+    Image.new("RGB", (40, 20), "white").save(picture := io.BytesIO(), "PNG")
+    document = docx.Document()
+    document.add_picture(picture)
+    document.save(saved := io.BytesIO())
+    return saved.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("name", "make", "said"),
+    [
+        ("a.pdf", stamped_scan, "scanned text on page 1"),
+        ("a.pdf", form, "its form fields"),
+        ("a.docx", pasted_scan, "scanned text"),
+    ],
+)
+def test_text_that_the_model_cannot_read_is_named(project, name, make, said):
+    project.write(name, make())
+    [warning] = json.loads(review(project, name).out)["warnings"]
+    assert said in warning

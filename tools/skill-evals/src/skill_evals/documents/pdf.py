@@ -13,6 +13,7 @@ from skill_evals.documents.conversion import Converted, UnreadableDocumentError
 
 _LIKE_MARKUP = re.compile(r"[\\`*_\[\]<>&|~]|^[#=+-]|(?<=^\d)[.)]|(?<=^\d\d)[.)]", re.MULTILINE)
 _LINE_END_HYPHEN = re.compile("[\ufffe\x02]")
+_LONGEST_STAMP = 200
 _LONGEST_SIDE = 1568  # Models scale a larger image down to about this.
 
 
@@ -24,13 +25,14 @@ def read(path: Path) -> Converted:
             raise UnreadableDocumentError("is encrypted. Save a copy with no password.") from None
         raise
     converted, blocks, scanned = Converted(""), [], []
-    has_text = False
+    has_text = has_entries = False
     for number, page in enumerate(pdf, 1):
         text = _text_of(page)
         images = list(page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE]))
         has_text |= bool(text)
-        if images and not text:
+        if images and (not text or _is_a_stamped_scan(page, images, text)):
             scanned.append(str(number))
+        has_entries |= _has_entries(page)
         blocks += [f"# Page {number}", text]
         for image in images:
             name = f"image-{len(converted.images) + 1}"
@@ -41,8 +43,28 @@ def read(path: Path) -> Converted:
         raise UnreadableDocumentError(f"{cause} Run text recognition (OCR) on it first.")
     if scanned:
         converted.dropped.append(f"any scanned text on page {listed(scanned, 10)}")
+    if has_entries:
+        converted.dropped.append("its form fields and comments")
     converted.text = "\n\n".join(filter(None, blocks)) + "\n"
     return converted
+
+
+def _is_a_stamped_scan(page: Any, images: list[Any], text: str) -> bool:
+    """A scanner may add its name, or a page number, as real text."""
+    width, height = page.get_size()
+    boxes = (image.get_bounds() for image in images)
+    covered = sum((right - left) * (top - bottom) for left, bottom, right, top in boxes)
+    return len(text) < _LONGEST_STAMP and bool(2 * covered > width * height)
+
+
+def _has_entries(page: Any) -> bool:
+    """Whether it has annotations whose text is no part of the page's own."""
+    raw, kinds = pdfium.raw, set()
+    for index in range(raw.FPDFPage_GetAnnotCount(page)):
+        annotation = raw.FPDFPage_GetAnnot(page, index)
+        kinds.add(raw.FPDFAnnot_GetSubtype(annotation))
+        raw.FPDFPage_CloseAnnot(annotation)
+    return bool(kinds & {raw.FPDF_ANNOT_WIDGET, raw.FPDF_ANNOT_FREETEXT, raw.FPDF_ANNOT_TEXT})
 
 
 def _text_of(page: Any) -> str:

@@ -18,6 +18,7 @@ from skill_evals.checks.document_review.measures import (
     value_of,
 )
 from skill_evals.checks.document_review.scoring import MatchedIssue, Scoring
+from skill_evals.checks.guards import says_no
 from skill_evals.checks.scan import UnusableReplyError
 from skill_evals.core.check import THE_REPLY, Answer, Check, Evidence, Outcome, Question, Status
 from skill_evals.core.formatting import count, show
@@ -70,6 +71,9 @@ class DocumentReviewCheck(Check):
             return [Outcome(THE_REPLY, Status.FAILED, note=str(error))]
         if not issues and _LISTS_AN_ISSUE.search(answer.text):
             return [Outcome(THE_REPLY, Status.FAILED, note="it lists issues, and then lists none")]
+        around = answer.text.partition("{")[0].strip("` \n")
+        if not issues and around and (why := says_no(around)):
+            return [Outcome(THE_REPLY, Status.FAILED, note=f"it lists no issue, but {why}")]
         summary = Outcome(FINDINGS, Status.HELD, note=count(len(issues), "report"))
         if self.inventory is None:
             return [summary]

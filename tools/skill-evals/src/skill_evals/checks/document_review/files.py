@@ -1,7 +1,9 @@
 """Opens a document of any format, and finds the images that it shows."""
 
 import base64
+import re
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -14,6 +16,7 @@ from skill_evals.core.model import Image
 from skill_evals.documents.conversion import convert, format_of
 
 # The kinds that models take, by how their files start.
+_AN_IMAGE = re.compile(r"!\[[^][]*\]\([^()]*\)")
 _MEDIA_TYPES = {
     b"\x89PNG": "image/png",
     b"\xff\xd8\xff": "image/jpeg",
@@ -30,6 +33,8 @@ def open_document(path: Path) -> Document:
         document = Document(read_exactly(path))
     if not document.text.strip("\ufeff \r\n\t"):
         raise InputError.at(path, "is empty, so there is nothing to review.")
+    if document.images and not _AN_IMAGE.sub("", document.text).strip():
+        return replace(document, dropped=(*document.dropped, "any scanned text: it has no other"))
     return document
 
 

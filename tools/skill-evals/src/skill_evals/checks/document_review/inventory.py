@@ -78,20 +78,35 @@ class Inventory:
         """Whether the report quotes the anchor. Quoting the whole document does not count."""
         wanted = normal(anchor.text)
         quoting = [text for text in issue.said if wanted in text]
-        is_quoted = any(not (self._whole and self._whole in text) for text in quoting)
-        return is_quoted or self._is_placed_on(issue, anchor)
+        if any(not self._has_it_all(text) for text in quoting):
+            return True
+        return self._is_placed_on(issue, anchor) and not self._has_it_all(normal(issue.quote))
+
+    def _has_it_all(self, text: str) -> bool:
+        return any(whole in text for whole in self._whole)
 
     def _is_placed_on(self, issue: Issue, anchor: Anchor) -> bool:
         """As `review` places it, for a quote that has more or less markup than the anchor."""
-        if issue not in self._places:
-            self._places[issue] = self.document.find(issue.quote, issue.lines)
-        if len(spans := self._places[issue]) != 1:
+        if len(spans := self._spans_of(issue)) != 1:
             return False
         (start, end), paragraph = spans[0], self.document.paragraph(anchor.line)
         if not all(self.document.line_at(at) in paragraph for at in (start, end - 1)):
             return False
         ours, wanted = map(self.document.as_read.of_the_source, (spans[0], anchor.span))
         return ours[0] <= wanted[0] < wanted[1] <= ours[1]
+
+    def _is_placed_inside(self, issue: Issue, anchor: Anchor) -> bool:
+        """Whether it quotes a part of the anchor, and no expected issue is in that part."""
+        if len(spans := self._spans_of(issue)) != 1:
+            return False
+        [(start, end)] = spans
+        is_expected = any(e.anchor and self.quotes(issue, e.anchor) for e in self.expected)
+        return anchor.span[0] <= start < end <= anchor.span[1] and not is_expected
+
+    def _spans_of(self, issue: Issue) -> list[Span]:
+        if issue not in self._places:
+            self._places[issue] = self.document.find(issue.quote, issue.lines)
+        return self._places[issue]
 
     @cached_property
     def _places(self) -> dict[Issue, list[Span]]:
@@ -108,22 +123,25 @@ class Inventory:
     def flags(self, issue: Issue, decoy: Decoy) -> bool:
         quoted = any(normal(decoy.anchor.text) in text for text in issue.said)
         quoted = quoted or self._is_placed_on(issue, decoy.anchor)
+        quoted = quoted or self._is_placed_inside(issue, decoy.anchor)
         if not decoy.title:
             return quoted
         on_its_line = decoy.anchor.line in (issue.lines or ())
         return has_title(issue, decoy.title) and (quoted or on_its_line)
 
     @cached_property
-    def _whole(self) -> str:
-        """The text that counts as quoting the whole document.
+    def _whole(self) -> list[str]:
+        """The texts that count as quoting the whole document.
 
-        Headings at the top are left out, unless only one paragraph would then be left.
+        Headings at the top are left out, unless only a line or two would then be left.
         """
         lines = self.document.lines
         first = next((n for n, x in enumerate(lines, 1) if x.strip() and not x.startswith("#")), 1)
-        if "".join(lines[self.document.paragraph(first)[-1] :]).strip():
-            return normal(" ".join(lines[first - 1 :]))
-        return normal(self.document.text) if "".join(lines[: first - 1]).strip() else ""
+        paragraph = self.document.paragraph(first)
+        if len(paragraph) > 2 or "".join(lines[paragraph[-1] :]).strip():
+            body = "\n".join(lines[first - 1 :])
+            return list(filter(None, map(normal, (body, Document(body).as_read.text))))
+        return [normal(self.document.text)] if "".join(lines[: first - 1]).strip() else []
 
 
 def has_title(issue: Issue, title: str) -> bool:

@@ -106,11 +106,20 @@ def read_issues(answer: dict[str, Any] | None) -> list[Issue]:
     entries = inner.get("issues") if isinstance(inner, dict) else None
     if not isinstance(entries, list):
         raise UnusableReplyError('it has no "issues" list; to report none, give an empty list')
-    if not entries and (error := inner.get("error")):
-        raise UnusableReplyError(f"it reports no issue, and an error: {show(error)}")
+    if not entries:
+        _refuse_a_doubtful_all_clear(answer | inner)
     if len(entries) > MAX_ISSUES:
         raise UnusableReplyError(f"it has more than the limit of {MAX_ISSUES} issues")
     return sorted(map(_issue, entries), key=lambda i: (i.start_line or 0, json.dumps(asdict(i))))
+
+
+def _refuse_a_doubtful_all_clear(answer: dict[str, Any]) -> None:
+    if error := answer.get("error") or answer.get("errors"):
+        raise UnusableReplyError(f"it reports no issue, and an error: {show(error)}")
+    for key, value in answer.items():
+        items = value if isinstance(value, list) else []
+        if any(isinstance(item, dict) and {"quote", "severity"} & item.keys() for item in items):
+            raise UnusableReplyError(f'its "issues" are empty, but it lists some under {show(key)}')
 
 
 def _issue(entry: Any) -> Issue:
