@@ -4,6 +4,7 @@ import shutil
 import pytest
 
 import skill_evals
+from support import reviews
 from support.project import FIXTURES, SAMPLES, run
 from support.rubrics import RUN, SCALE, rubric, scored_suite
 
@@ -118,3 +119,18 @@ def test_a_suite_frozen_at_version_1_is_still_unchanged(project):
 def test_the_check_names_a_file_that_is_not_read(project):
     project.write("evals/evlas.json", [{"prompt": "Go.", "assertions": ["Goes."]}])
     assert "evlas.json: looks like a suite" in run(*FREEZE, "--check").err
+
+
+def test_a_heading_that_is_added_trips_the_lock(project):
+    project.step_file("step-config.json", {"skill_md": "skills/triage/SKILL.md"})
+    run(*FREEZE)
+    project.step()
+    assert "step_heading changed from none to ## Classify" in run(*FREEZE, "--check").err
+
+
+def test_an_inventory_is_locked_to_its_skill(project):
+    reviews.inventory(project, {"expected_issues": [reviews.CASE]})
+    run(*FREEZE)
+    project.write("skills/other/SKILL.md", reviews.SKILL.replace("terms", "other"))
+    project.edit("evals/terms/records/step-config.json", "terms", "other")
+    assert "the file under test changed" in run(*FREEZE, "--check").err

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from skill_evals.core import records
-from skill_evals.core.case import Case
+from skill_evals.core.case import Case, SkillSource
 from skill_evals.core.errors import InputError, Problem
 from skill_evals.core.hashing import digest, sha256
 from skill_evals.engine.models import model_record
@@ -76,15 +76,18 @@ class Lock:
             max_drop=rubric.max_drop if rubric else None,
             rubric=rubric.sha256 if rubric else None,
             output_spec=_text_hash(step.output_spec),
-            skill_md=_skill_md(step),
-            step_heading=step.source.heading if step.source else None,
+            skill_md=_skill_md(step.source),
+            step_heading=(step.source.heading or "") if step.source else None,
             cases={case.path.name: _locked(case) for case in cases},
         )
 
     @classmethod
     def of_a_file(cls, cases: Sequence[Case], judging: LockedJudge | None) -> "Lock":
+        # A task's own hash has the name of its skill.
+        sources = (case.input.source for case in cases if not case.input.task)
         return cls(
             judging=judging,
+            skill_md=_skill_md(next(sources, None)),
             threshold=None,
             max_drop=None,
             rubric=None,
@@ -103,8 +106,9 @@ class Lock:
         ]
         if self.skill_md:
             pairs.append(("the file under test", self.skill_md, now.skill_md))
-        if self.step_heading:
-            pairs.append(("step_heading", self.step_heading, now.step_heading))
+        if self.step_heading is not None:  # Older locks lack it.
+            headings = (self.step_heading or "none", now.step_heading or "none")
+            pairs.append(("step_heading", *headings))
         if self.judging and now.judging:
             pairs.append(("the judge", self.judging.judge, now.judging.judge))
             pairs.append(("the number of votes", self.judging.votes, now.judging.votes))
@@ -158,7 +162,8 @@ def changes_since_frozen(
     if (lock := read_lock(step)) is None:
         return []
     if step.source and lock.skill_md == "/".join(step.source.path.parts[-2:]):
-        lock = replace(lock, skill_md=_skill_md(step))  # Older locks name a checkout's folder.
+        # Older locks name a checkout's folder.
+        lock = replace(lock, skill_md=_skill_md(step.source))
     changes = list(lock.changes(Lock.of(step, cases, judging)))
     skill = step.folder.parent.parent
     gone = (name for name in lock.frozen_with if not (skill / name / FIXTURES / LOCK).exists())
@@ -171,9 +176,8 @@ def as_problems(lock: Path, changes: Iterable[str]) -> list[Problem]:
     return [Problem(lock, f"frozen, but {each}. {advice}") for each in changes]
 
 
-def _skill_md(step: Step) -> str | None:
+def _skill_md(source: SkillSource | None) -> str | None:
     """Its last two parts, which stay the same wherever the project is."""
-    source = step.source
     if source and source.is_skill:
         return f"{skill_name(source.path.parent)}/{source.path.name}"
     return None
