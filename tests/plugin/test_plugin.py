@@ -163,3 +163,21 @@ def test_the_summary_has_the_notes_of_the_command(project, workers):
         "Whether the skill loads was not checked, as that needs an agent: triage/evals/1",
     ):
         assert said in done.stdout
+
+
+@pytest.mark.parametrize("workers", ["0", "2"])
+def test_keywords_do_not_hide_a_broken_file(project, server, workers):
+    project.case(tags=["smoke"])
+    project.write("skills/triage/evals/evals.json", "[{,]")
+    done = pytest_run(".", MODEL, "-k", "smoke", "-n", workers)
+    assert (done.returncode, "evals.json:1" in done.stdout) == (1, True)
+
+
+def test_the_summary_says_what_a_pass_does_not_show(project, server):
+    project.write("skills/triage/evals/evals.json", [])
+    project.write("skills/triage/evals/triggers.json", [{"query": "Hi.", "should_trigger": False}])
+    none = '{"skill": "none"}'
+    server.answer = lambda call: none if server.calls[1:] else failure(400, "no")
+    done = pytest_run("skills", MODEL)
+    notes = ("has no cases yet", "Some repeats of passing cases errored", "Nothing fired at all")
+    assert (done.returncode, [each for each in notes if each not in done.stdout]) == (0, [])

@@ -101,7 +101,7 @@ def load_cases(
         raise SkillEvalError("load_cases needs at least one path.")
     with calling_from(Path.cwd(), _as_keyword):
         loaded = with_strays(load(list(map(Path, paths)), exact=exact, skill=_path(skill)))
-        for warning in folded(loaded.warnings):
+        for warning in folded([*loaded.warnings, *loaded.empty_files]):
             logging.getLogger("skill_evals").warning("%s", one_line(warning))
         cases = Selection(holdout=holdout).apply(loaded.cases)
     raise_for_problems(cases)

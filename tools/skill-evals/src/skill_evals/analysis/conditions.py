@@ -14,7 +14,7 @@ from skill_evals.core.formatting import count
 from skill_evals.core.jsontext import dumps, leaves
 from skill_evals.core.scenario import StubCall
 from skill_evals.core.verdicts import Verdict
-from skill_evals.runlog.run import Result
+from skill_evals.runlog.run import Result, Run
 
 _ON_A_CHAT_MODEL = {
     CaseKind.TASK: "Tasks ran on a model with no tools, which had the skill as its system prompt",
@@ -48,6 +48,15 @@ def condition_notes(results: Sequence[Result]) -> Iterator[GateNote]:
     yield from _about_the_agents(results)
     if isolated := [reply.work.isolated for _, reply in replies if reply.work]:
         yield GateNote(ExitCode.OK, _ISOLATION[all(isolated)])
+
+
+def repeat_notes(run: Run, results: Sequence[Result]) -> Iterator[GateNote]:
+    if flaky := [result for result in results if result.flaky]:
+        names = (f"{r.case.id}{run.label(r.arm)}: {r.standing}" for r in flaky)
+        yield GateNote(ExitCode.OK, "Flaky, with both passes and failures", tuple(names))
+    grades = [t.grade for r in results if r.verdict is Verdict.PASS for t in r.trials]
+    if errors := dict.fromkeys(g.reasons[0] for g in grades if g.verdict is Verdict.ERROR):
+        yield GateNote(ExitCode.OK, "Some repeats of passing cases errored", tuple(errors))
 
 
 def _counted(text: str, tasks: Sequence[Result]) -> Iterator[GateNote]:

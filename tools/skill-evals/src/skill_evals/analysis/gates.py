@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from skill_evals.analysis.baseline import Baseline, never_answered
-from skill_evals.analysis.conditions import condition_notes
+from skill_evals.analysis.conditions import condition_notes, repeat_notes
 from skill_evals.analysis.confirm import Confirmation
 from skill_evals.analysis.decision import Decision, GateNote, listing
 from skill_evals.analysis.holdout import holdout_notes
@@ -209,12 +209,7 @@ def _about_the_run(run: Run) -> Iterator[GateNote]:
 
 def _about_the_trials(run: Run) -> Iterator[GateNote]:
     results = list(run.results())
-    if flaky := [result for result in results if result.flaky]:
-        names = (f"{r.case.id}{run.label(r.arm)}: {r.standing}" for r in flaky)
-        yield GateNote(ExitCode.OK, "Flaky, with both passes and failures", tuple(names))
-    grades = [t.grade for r in results if r.verdict is Verdict.PASS for t in r.trials]
-    if errors := dict.fromkeys(g.reasons[0] for g in grades if g.verdict is Verdict.ERROR):
-        yield GateNote(ExitCode.OK, "Some repeats of passing cases errored", tuple(errors))
+    yield from repeat_notes(run, results)
     trials, saved = run.trials.values(), Saved.of(results)
     voted = [j.ruling for t in trials for j in t.grade.judgments if j.ruling and j.ruling.votes]
     if voted:

@@ -15,6 +15,8 @@ from skill_evals.core.verdicts import Verdict
 from skill_evals.runlog.run import Result
 from skill_evals.stats.accuracy import RateEstimate
 
+NOTHING_FIRED = "Nothing fired at all, so the queries that should not fire prove nothing"
+
 
 @dataclass(frozen=True)
 class TriggerRates:
@@ -89,10 +91,9 @@ def trigger_notes(results: Sequence[Result]) -> Iterator[GateNote]:
         if wrongly := tuple(result.case.id for result in rates.false_fires):
             yield GateNote(ExitCode.OK, "Fired, and should not have", wrongly, skill)
         fired = rates.recall.hits or rates.false_fire_rate.hits
-        if not fired and rates.unanswered < len(rates.results):
-            text = "Nothing fired at all, so the queries that should not fire prove nothing"
-            if not any("expected_skill" in result.case.expected for result in results):
-                yield GateNote(ExitCode.OK, text, about=skill)
+        routes = any("expected_skill" in result.case.expected for result in results)
+        if not (fired or routes) and rates.unanswered < len(rates.results):
+            yield GateNote(ExitCode.OK, NOTHING_FIRED, about=skill)
 
 
 def _is_answered(result: Result) -> bool:

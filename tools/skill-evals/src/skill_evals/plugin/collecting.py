@@ -1,6 +1,6 @@
 """Collects the cases that the command would find, each as a pytest test."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from dataclasses import replace
 from fnmatch import fnmatch
 from pathlib import Path
@@ -38,6 +38,7 @@ class CaseCollector:
                 cases = list(map(as_finished, loaded.cases))
                 self._runner.options = replace(options, deselected=cases)
                 self._runner.notes += [f"warning: {each}" for each in loaded.warnings]
+                self._runner.notes += [f"note: {each}" for each in loaded.notes]
                 if not cases:
                     raise SkillEvalError("skill-eval found no suite. Name its folder.")
                 chosen = select_for(cases, options, self._runner.notes.append).cases
@@ -51,6 +52,13 @@ class CaseCollector:
             self._by_holder.setdefault(case.path.parent if in_a_step else case.path, []).append(
                 case
             )
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> Generator[None, Any, None]:
+        """`-k` cannot look inside a broken file, so it must not leave one out."""
+        broken = [i for i in items if isinstance(i, CaseTest) and i.case.stands_for_many]
+        yield
+        items += [item for item in broken if item not in items]
 
     def pytest_ignore_collect(self, collection_path: Path, config: pytest.Config) -> bool | None:
         """pytest passes over folders such as `build` and `.agents`, which may well hold cases."""

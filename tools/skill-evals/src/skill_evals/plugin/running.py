@@ -10,9 +10,11 @@ from typing import Any
 
 import pytest
 
-from skill_evals.analysis.conditions import condition_notes
+from skill_evals.analysis.conditions import condition_notes, repeat_notes
 from skill_evals.analysis.gates import Gates
+from skill_evals.analysis.holdout import concealed
 from skill_evals.analysis.savings import Saved
+from skill_evals.analysis.triggers import NOTHING_FIRED, trigger_notes
 from skill_evals.core.case import HOLDOUT, Case
 from skill_evals.core.errors import SkillEvalError
 from skill_evals.core.formatting import count, listed, one_line, visible
@@ -43,6 +45,7 @@ class CaseRunner:
         self._pool = ModelPool()
         self._properties: list[tuple[str, object]] = []
         self._scored: list[Run] = []
+        self._triggers: list[Run] = []
         self._objections: list[str] = []
         self._saved: list[list[int]] = []
 
@@ -60,12 +63,13 @@ class CaseRunner:
         if not (isinstance(item, CaseTest) and item.run and report.when == "call"):
             return
         report.skill_eval_notes, self.notes = self.notes, []
-        notes = condition_notes(list(item.run.results()))
+        results = list(concealed(item.run).results())
+        notes = [*condition_notes(results), *repeat_notes(item.run, results)]
         report.skill_eval_conditions = [
             [note.text, list(note.items or [item.case.id])] for note in notes
         ]
         report.skill_eval_saved = list(astuple(Saved.of(item.run.results())))
-        if item.case.bar:
+        if item.case.bar or item.case.input.should_trigger is not None:
             report.skill_eval_log = json.dumps(list(item.run.events()), default=stored_form)
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
@@ -78,9 +82,11 @@ class CaseRunner:
             self._saved.append(saved)
         if log := getattr(report, "skill_eval_log", None):
             header, *events = decode(list[Event], json.loads(log))
-            self._scored.append(Run(header))
+            run = Run(header)
             for event in events:
-                self._scored[-1].apply(event)
+                run.apply(event)
+            is_scored = any(case.bar for case in run.cases.values())
+            (self._scored if is_scored else self._triggers).append(run)
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         with self._loop:
@@ -100,7 +106,10 @@ class CaseRunner:
             f"{text}: {listed(list(dict.fromkeys(items)))}"
             for text, items in self._conditions.items()
         )
-        for note in dict.fromkeys((*self.notes, *self._reported, *conditions)):
+        queries = [result for run in self._triggers for result in run.results()]
+        queries.sort(key=lambda result: result.case.skill_name)
+        unproved = (str(note) for note in trigger_notes(queries) if note.text == NOTHING_FIRED)
+        for note in dict.fromkeys((*self.notes, *self._reported, *conditions, *unproved)):
             terminalreporter.line(f"skill-eval: {one_line(note)}", yellow=True)
         for saving in Saved(*map(sum, zip(*self._saved, strict=True))).notes():
             terminalreporter.line(f"skill-eval: {saving}")

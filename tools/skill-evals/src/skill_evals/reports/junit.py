@@ -31,11 +31,11 @@ def junit_xml(run: Run, decision: Decision) -> str:
         suite.extend([_test(result, step, run.label(result.arm)) for result in of_step])
     objections = [found for found in decision.shown if found.status is not ExitCode.OK]
     shows_trouble = any(result.verdict in (Verdict.FAIL, Verdict.ERROR) for result in results)
-    if objections and not shows_trouble:
-        # Or a removed case or a missing shard would leave this report all green.
+    if decision.status and not shows_trouble:
+        # Or a MANUAL case or a missing shard would leave this report all green.
         gate = SubElement(SubElement(root, "testsuite", name="gate"), "testcase", name="gate")
         lines = [line for found in objections for line in (found.text, *found.items)]
-        _explain(gate, "failure", decision.headline, lines)
+        _explain(gate, "failure", decision.headline, lines or ["Some cases are MANUAL"])
     if run.header.scope.partial:
         rest = SubElement(SubElement(root, "testsuite", name="partial"), "testcase", name="others")
         _explain(
