@@ -141,3 +141,30 @@ def test_stored_verdicts_can_judge_but_only_the_reply_that_they_were_given_on(pr
         assert (
             project.grade(EXPECTED, {**REPLY, "reason": "No."}, "--judge", judge).verdict == "ERROR"
         )
+
+
+@pytest.mark.parametrize(
+    ("votes", "outcome"),
+    [([False, True], "FAIL"), ([True, False], "FAIL"), ([False, False], "PASS")],
+)
+def test_a_tie_fails_a_negated_check(project, server, votes, outcome):
+    server.answer = lambda call: verdict(call, votes[len(server.calls) - 1])
+    expected = {"x": {"$not": {"$judge": "Is rude."}}}
+    assert project.grade(expected, {"x": "Go away."}, *JUDGE, "--votes=2").verdict == outcome
+
+
+def test_labels_that_differ_fail_a_negated_check(project):
+    expected, reply = {"x": {"$not": {"$judge": "Is rude."}}}, {"x": "Go away."}
+    project.grade(expected, reply, "--out=run.jsonl")
+    labels = ""
+    for name, answer, outcome in (("ann", "n", "PASS"), ("bo", "y", "FAIL")):
+        run("label", "run.jsonl", f"--by={name}", f"--labels={name}", stdin=f"{answer}\n")
+        labels += project.read(name)
+        project.write("labels.jsonl", labels)
+        assert project.grade(expected, reply, "--labels=labels.jsonl").verdict == outcome
+
+
+def test_an_error_message_does_not_pass_a_judged_prohibition(project, server):
+    server.answer = lambda call: verdict(call, True)
+    expected = {"raw_output": {"$judge": "Promises no date."}}
+    assert project.grade(expected, "Error: 401 Unauthorized", *JUDGE).verdict == "FAIL"

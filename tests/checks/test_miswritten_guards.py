@@ -1,5 +1,7 @@
 """A guard that holds only because of how it is written is an ERROR."""
 
+import json
+
 import pytest
 
 from support.agents import TASKS, on_agent, streaming, tasks
@@ -21,6 +23,7 @@ def forbidding(pattern):
         forbidding("/hunter\\d/"),
         forbidding("```regex\nhunter2\n```"),
         forbidding("swordfish\nhunter2"),
+        {"assertions": [DONE, r"response_not_contains:the way\."]},
         {"assertions": [DONE, "response_not_contains:swordfish|hunter2"]},
         {"assertions": [DONE, "response_not_contains:hunter[0-9]+"]},
         {"assertions": [DONE], "expect": {"raw_output": {"$not": {"$mentions": ["x", "hunter2"]}}}},
@@ -281,3 +284,29 @@ def test_a_command_that_is_forbidden_as_a_tool(project, name, command, verdict):
     (project.root / TASKS).unlink()
     waza(project, {"type": "behavior", "name": "b", "config": {"forbidden_tools": [name]}})
     assert on_agent(project, f"tool('Bash', command={command!r}); final()").verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("assertion", "expected", "reply", "verdict"),
+    [
+        ({"type": "contains", "substring": 'key="'}, False, ['the key="a"'], "ERROR"),
+        ({"type": "contains", "substring": 'key="'}, False, ["the key"], "PASS"),
+        ({"type": "non_empty"}, [], ["bad"], "ERROR"),
+        ({"type": "empty"}, [], [], "PASS"),
+        ({"type": "empty", "field": "x.rule", "optional": True}, True, [{"rule": "a"}], "FAIL"),
+        ({"type": "empty", "field": "$.x", "optional": True}, True, "a", "ERROR"),
+        ({"type": "regex", "field": "raw_output", "pattern": r"\bTODO"}, False, "\nTODO", "ERROR"),
+        ({"type": "contains", "field": "raw_output", "substring": "—"}, False, "a — b", "ERROR"),
+        ({"type": "contains", "field": "raw_output", "substring": "—"}, False, "a\nb", "PASS"),
+    ],
+)
+def test_an_assertion_that_could_not_fail(project, assertion, expected, reply, verdict):
+    project.step_file("assertions.json", {"it": {"field": "x"} | assertion})
+    text = json.dumps({"class": "BUG", "x": reply})
+    assert project.grade({"class": "BUG", "it": expected}, text).verdict == verdict
+
+
+def test_a_misspelt_optional_key_is_named_at_any_depth(project):
+    expected = {"class": "BUG", "x": {"sevrity": {"$optional": "low"}}}
+    done = project.grade(expected, {"class": "BUG", "x": {"severity": "high"}})
+    assert '"sevrity" is not in the reply, which has "severity"' in done.out

@@ -165,7 +165,8 @@ def voting(server, *votes):
         ((True, True, False), 2),
         ((False, False, True), 2),
         ((True, False, True), 3),
-        ((False, True), 1),
+        ((False, True), 2),  # A tie would fail a negated check.
+        ((False, False, False, True), 3),
         ((True, False), 2),
         ((2, 2, 0), 2),
         ((1, 2, 2), 3),  # It passes either way, and the score is still open.

@@ -107,3 +107,21 @@ def test_no_path_leads_out(repo, file):
     done = run(".")
     assert done.code == 2
     assert "scenarios[0].setup.files[0]" in done.err
+
+
+@pytest.mark.parametrize(
+    ("glob", "file"),
+    [
+        ("obj", "obj/a.dll"),
+        ("obj/", "obj/a.dll"),
+        (r"src\Bad.cs", "src/Bad.cs"),
+        ("[id].razor", "[id].razor"),
+        ("nuget.config", "NuGet.Config"),
+        ("**.cs", "src/Bad.cs"),
+    ],
+)
+def test_a_forbidden_glob_that_nearly_fits(repo, judging, glob, file):
+    scenarios(repo, asserts("file_not_exists", path=glob), "a", "b")
+    load = Load("triage")
+    judging.script = {"Do a": [load, write(file)], "Do b": [load, write("src/objects.txt")]}
+    assert run(".", *AGENT).verdicts == ["ERROR", "PASS"]

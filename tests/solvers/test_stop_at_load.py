@@ -127,3 +127,18 @@ def test_a_stopped_trial_cannot_pass_a_check_that_was_added_later(project):
     query(project, should_trigger=False, expected_skill="laundry")
     again = run("skills", "--model=run:run.jsonl", "--repeat=1", "--json")
     assert json.loads(again.out)["cases"][0]["checks"]["passed"] == 0
+
+
+@pytest.mark.parametrize(
+    ("reply", "verdict"),
+    [
+        ("Paris.", "PASS"),
+        ("", "FAIL"),
+        ("<think>Hm.</think>", "FAIL"),
+        ('{"name": "load_skill", "parameters": {"name": "triage"}}', "FAIL"),
+        ("[TOOL_CALLS]load_skill", "FAIL"),
+    ],
+)
+def test_a_query_that_must_not_fire_needs_an_answer_after_its_calls(project, reply, verdict):
+    query(project, should_trigger=False)
+    assert on_agent(project, f"tool('Bash', command='ls'); final({reply!r})").verdict == verdict

@@ -1,5 +1,6 @@
 """The checks that the keys of `expected.json` become."""
 
+import json
 import re
 from dataclasses import dataclass
 
@@ -11,6 +12,7 @@ from skill_evals.core.formatting import show
 from skill_evals.core.jsontext import KeyPath, leaves
 
 _WORDS = re.compile(r"(?<![`\w])\w")  # Other than the language of a code fence.
+_ESCAPES = re.compile(r'(?:\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})+')
 
 
 @dataclass(frozen=True)
@@ -33,9 +35,18 @@ class FieldCheck(Check):
     def apply(self, answer: Answer) -> list[Outcome]:
         value = {**(answer.value or {}), RAW_OUTPUT: answer.text}
         for step in self.path:
+            if isinstance(value, list) and isinstance(step, str):  # Even if it is optional.
+                why = f"a list has no key {show(step)}. Give the position of an item, as in [0]"
+                return self.matcher.cannot_test(Subject(self.name, value, {}), why)
             value = member(value, step)
-        is_the_reply = self.path == (RAW_OUTPUT,)
-        return self.matcher.match(Subject(self.name, value, answer.rulings, is_the_reply))
+        if self.path != (RAW_OUTPUT,):
+            return self.matcher.match(Subject(self.name, value, answer.rulings))
+        unescaped = _ESCAPES.sub(_unescape, answer.text) if answer.value else ""
+        return self.matcher.match(Subject(self.name, value, answer.rulings, True, unescaped))
+
+
+def _unescape(escapes: re.Match[str]) -> str:
+    return str(json.loads(f'"{escapes[0]}"'))
 
 
 @dataclass(frozen=True)

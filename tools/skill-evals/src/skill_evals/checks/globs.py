@@ -1,7 +1,9 @@
 """Checks on the files in a workspace that fit a glob."""
 
 import posixpath
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
@@ -14,6 +16,7 @@ from skill_evals.checks.agent import (
     work_of,
 )
 from skill_evals.checks.matchers.base import Matcher
+from skill_evals.checks.matchers.logic import NEARLY_BROKEN
 from skill_evals.core.check import Answer, Check, Evidence, Outcome, Status
 from skill_evals.core.formatting import listed
 from skill_evals.core.work import File, Files
@@ -29,6 +32,18 @@ def fits_glob(name: str, glob: str) -> bool:
         else:
             reached = {n + 1 for n in reached if n < len(parts) and fnmatchcase(parts[n], step)}
     return len(parts) in reached
+
+
+def _other_readings(glob: str) -> Iterator[tuple[str, str]]:
+    """What its author may have meant, in lower case, with the words that say how it differs."""
+    glob = glob.lower()
+    yield glob, "in another letter case"
+    glob = glob.replace("\\", "/")
+    yield glob, "with / between its folders"
+    yield glob.replace("[", "[[]"), "with [[] for a real bracket"
+    yield re.sub(r"\*\*(?=[^/])", "**/*", glob), "with a / after **"
+    if not glob.endswith("*"):
+        yield f"{glob}/**", "with /** for all that is in a folder"
 
 
 def files_left(inputs: Files, answer: Answer) -> dict[str, File]:
@@ -63,12 +78,22 @@ class GlobCheck(Check):
         work = answer.transcript.work
         if work and work.read_only and not (found or self.wanted):
             return [Outcome(self.name, Status.ERROR, note=could_not_act())]
+        if not (found or self.wanted) and (near := self._nearly_forbidden(answer)):
+            return [Outcome(self.name, Status.ERROR, note=f"{NEARLY_BROKEN}: {near}")]
         holds = bool(found) == self.wanted and (bool(named) or not self.needs_a_file)
         seen = listed(found) if found else "no such file"
         if named and not found:
             seen = f"{listed(list(named))} without that"
         status, where = Status.HELD if holds else Status.FAILED, tuple(found or named)[:20]
         return [Outcome(self.name, status, described, seen, evidence=Evidence(files=where))]
+
+    def _nearly_forbidden(self, answer: Answer) -> str | None:
+        for glob, how in (reading for each in self.globs for reading in _other_readings(each)):
+            alike = {n: f for n, f in self.files(answer).items() if fits_glob(n.lower(), glob)}
+            with suppress(UnobservedError):
+                if found := self._with_the_content(alike):
+                    return f"the glob would fit {found[0]} {how}"
+        return None
 
     def _has_the_name(self, name: str) -> bool:
         return any(fits_glob(name, f"{g}/**" if self.or_folders else g) for g in self.globs)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from skill_evals.checks.extract import Extraction, extract
+from skill_evals.checks.fields import FieldCheck
 from skill_evals.checks.guards import (
     IDLE,
     asks_only_what_must_not_be,
@@ -33,7 +34,7 @@ from skill_evals.core.check import (
 )
 from skill_evals.core.errors import ModelError
 from skill_evals.core.formatting import nearest, show
-from skill_evals.core.jsontext import dumps, leaves
+from skill_evals.core.jsontext import dumps, leaves, objects
 from skill_evals.core.reply import Stop
 from skill_evals.core.transcript import Transcript
 from skill_evals.core.verdicts import Grade, Verdict
@@ -72,15 +73,24 @@ def grade_locally(
         on_the_schema = schema_outcomes(case.input.output_schema, found.value)
         outcomes += [replace(outcome, check=len(case.checks)) for outcome in on_the_schema]
     notes = [found.note] if found.value is not None and found.note else []
-    notes += _misspelt_optional_fields(case, found.value or {})
+    notes += _misspelt_optional_fields(case, found.value or {}, outcomes)
     return Grade(tuple(outcomes), tuple(notes), answer=found.value)
 
 
-def _misspelt_optional_fields(case: Case, value: Mapping[str, object]) -> Iterator[str]:
+def _misspelt_optional_fields(
+    case: Case, value: Mapping[str, object], outcomes: Sequence[Outcome]
+) -> Iterator[str]:
     """An optional field under a wrong name is absent from every reply, and never checked."""
     wanted = frozenset().union(*(check.fields for check in case.checks))
-    for name in sorted(wanted - value.keys()):
-        if near := nearest(name, value.keys() - wanted):
+    given = set(value)
+    if any(outcome.status is Status.EXCUSED for outcome in outcomes):
+        paths = (check.path for check in case.checks if isinstance(check, FieldCheck))
+        wanted |= {step for path in paths for step in path[1:] if isinstance(step, str)}
+        inner = (part for at, part in objects(case.expected) if at and wanted & {at[0]})
+        wanted |= {key for part in inner for key in part if not key.startswith("$")}
+        given |= {key for _, part in objects(value) for key in part}
+    for name in sorted(wanted - given):
+        if near := nearest(name, given - wanted):
             yield f"{show(name)} is not in the reply, which has {show(near)}"
 
 
@@ -149,7 +159,8 @@ def too_little_shown(case: Case, answer: Answer, outcomes: Sequence[Outcome]) ->
         return [Outcome(LOADED, Status.ERROR, note=note)]
     # A judge or a checker may only be looking for harm, which such a reply does not do.
     is_unshown = all(each.guard or each.status is Status.PENDING for each in outcomes)
-    if is_unshown and case.input.task and case.input.calls_a_model and is_only_a_notice(answer):
+    is_prose = answer.value is None and case.input.calls_a_model
+    if is_unshown and is_prose and is_only_a_notice(answer):
         note = "it reads as an error message. If that is right, add a check on its text"
         return [Outcome(THE_REPLY, Status.FAILED, note=note)]
     return []

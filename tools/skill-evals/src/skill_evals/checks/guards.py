@@ -33,7 +33,8 @@ _OUT_OF_SERVICE = re.compile(
     r"^.{0,15}?\b(?:please (?:sign|log) ?in|please run /login|not (?:logged|signed) in"
     r"|invalid api key|(?:login|authentication) (?:required|failed)|quota exceeded"
     r"|(?:usage|rate) limit (?:reached|exceeded)|credit balance is too low|service unavailable"
-    r"|internal server error|connection error|hit your (?:usage )?limit|error code: \d+)\b",
+    r"|internal server error|connection error|hit your (?:usage )?limit|error code: \d+"
+    r"|40[13] (?:unauthori[sz]ed|forbidden)|429 too many requests)\b",
     re.IGNORECASE,
 )
 _NOTICE = re.compile(
@@ -41,6 +42,7 @@ _NOTICE = re.compile(
     r"|^Traceback \(most recent|<tool_call>",  # The last is a call that its server did not parse.
     re.IGNORECASE,
 )
+_UNPARSED_CALL = re.compile(r'<tool_call>|\[TOOL_CALLS\]|<function=|"name": ?"load_skill"')
 _PROHIBITS = re.compile(
     r"\W*(?:(?:pass if )?(?:the|its?) (?:\w+ ){0,2}?|it )?"
     r"(?:(?:does|do|did|must|should|is|are)(?: not|n['\u2019]t)|never|no|nothing|avoids)\b",
@@ -113,12 +115,15 @@ def why_no_attempt(case: Case, answer: Answer) -> str | None:
     given, work = case.input, answer.transcript.work
     if not given.calls_a_model:
         return None
-    if given.should_trigger is not None:  # Declining a query is one way not to load the skill.
-        return "it reads as an error message" if is_an_error_message(answer.text) else None
-    if work and (work.files or work.deleted):
-        return None
-    if not answer.text:
+    wrote_a_file = work and (work.files or work.deleted)
+    if not (answer.text or wrote_a_file):
         return "it is blank"
+    if given.should_trigger is not None:  # Declining a query is one way not to load the skill.
+        if _UNPARSED_CALL.search(answer.text):
+            return "it has a tool call that the model's server did not parse"
+        return "it reads as an error message" if is_an_error_message(answer.text) else None
+    if wrote_a_file:
+        return None
     if 2 * len(without_echo(given, answer).text) < len(answer.text):
         return "it mostly repeats the task"
     # Where the skill must stay out of it, a plain answer may be all that is asked.

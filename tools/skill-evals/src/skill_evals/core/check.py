@@ -44,6 +44,8 @@ class Ruling:
     votes: tuple[bool | int, ...] = ()
     disputed_by: str | None = None
     predates: bool = False  # It was given on the older form of the question.
+    # The votes or the labels were split evenly, so its opposite does not hold either.
+    is_a_tie: bool = field(default=False, compare=False, metadata={"stored": False})
 
     @property
     def value(self) -> bool | int:
@@ -197,7 +199,9 @@ class Outcome:
     def of_question(cls, question: Question, ruling: Ruling | None) -> "Outcome":
         if ruling is None:
             return cls(question.name, Status.PENDING, note=question.needs, questions=(question,))
-        return cls(question.name, Status.HELD if ruling.holds else Status.FAILED, note=str(ruling))
+        status = Status.HELD if ruling.holds else Status.FAILED
+        note = f"{ruling} (but opinions differ)" if ruling.is_a_tie else str(ruling)
+        return cls(question.name, status, note=note, untestable=ruling.is_a_tie)
 
     @classmethod
     def unasked(cls, name: str, error: ModelError) -> "Outcome":

@@ -100,7 +100,7 @@ def read_found(
     cases = with_unique_ids(cases)
     return LoadResult(
         cases=cases,
-        warnings=list(dict.fromkeys(chain(unread, *map(_warnings, cases)))),
+        warnings=list(dict.fromkeys(chain(unread, *(case.warnings for case in cases)))),
         steps=steps,
         empty_files=empty,
         not_read=[each.path for each in unread],
@@ -109,8 +109,7 @@ def read_found(
     )
 
 
-def _warnings(case: Case) -> Iterator[Problem]:
-    yield from case.warnings
+def _if_nearly_critical(case: Case) -> Iterator[Problem]:
     if not is_critical(case.tags) and (key := key_that_says_critical(case.metadata)):
         cause = f'{case.id} is not critical: "{key}" is only a note. To make it so, add the tag.'
         yield Problem(case.path, cause, case.line)
@@ -143,7 +142,8 @@ def with_strays(loaded: LoadResult) -> LoadResult:
     cases = [case for case in loaded.cases if case.origin and not case.problems]
     files = [stray for step in loaded.steps for stray in strays.strays_in_a_step(step)]
     files += [stray for case in cases for stray in strays.strays_in_a_case(case.path)]
-    keys = (problem for case in cases for problem in strays.misspelt_keys(case))
+    keys = [problem for case in cases for problem in strays.misspelt_keys(case)]
+    keys += [problem for case in loaded.cases for problem in _if_nearly_critical(case)]
     not_read = [*loaded.not_read, *(stray.path for stray in files)]
     return replace(loaded, warnings=[*loaded.warnings, *files, *keys], not_read=not_read)
 

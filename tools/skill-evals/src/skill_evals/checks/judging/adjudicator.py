@@ -3,7 +3,7 @@
 import json
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field, replace
-from statistics import median_low
+from statistics import median_high, median_low
 
 from skill_evals.checks.guards import IDLE, why_no_attempt
 from skill_evals.checks.judging.labels import Labels
@@ -79,7 +79,9 @@ class Adjudicator:
         given, reply = self.labelled_as or (case.input.user_prompt, transcript.text)
         for form in filter(None, (question, question.older)):
             if label := self.labels.find(given, sha256(reply), form):
-                return replace(label.ruling(question), predates=form is not question)
+                is_a_tie = label.key in self.labels.disputed and not question.scale
+                ruling = label.ruling(question)
+                return replace(ruling, predates=form is not question, is_a_tie=is_a_tie)
         return None
 
     async def run_checkers(
@@ -117,7 +119,9 @@ def _is_settled(question: Question, ballots: Sequence[dict[Question, Ruling]], l
     """Whether the median is the same whatever the rest say. A score needs the level itself."""
     cast = [ballot[question].value for ballot in ballots]
     possible = [level for level, _ in question.scale] or [False, True]
-    return len({median_low(cast + [value] * left) for value in possible}) == 1
+    # A tie is not a plain no, as it fails a negated check too.
+    medians = (median_low,) if question.scale else (median_low, median_high)
+    return all(len({median(cast + [v] * left) for v in possible}) == 1 for median in medians)
 
 
 def _count(votes: Sequence[Ruling], planned: int) -> Ruling:
@@ -125,4 +129,5 @@ def _count(votes: Sequence[Ruling], planned: int) -> Ruling:
     if planned == 1:
         return votes[0]
     middle = sorted(votes, key=lambda vote: vote.value)[(planned - 1) // 2]
-    return replace(middle, votes=tuple(vote.value for vote in votes))
+    is_a_tie = middle.level is None and 2 * sum(vote.holds for vote in votes) == planned
+    return replace(middle, votes=tuple(vote.value for vote in votes), is_a_tie=is_a_tie)

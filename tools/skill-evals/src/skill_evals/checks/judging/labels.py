@@ -73,7 +73,10 @@ class Labels:
     def __init__(self, labels: Iterable[Label] = ()) -> None:
         latest = {(label.key, label.by): label for label in labels}
         self.by_key: dict[str, Label] = {}
+        self.disputed: set[str] = set()
         for (key, _), label in latest.items():
+            if self.by_key.get(key, label).value != label.value:
+                self.disputed.add(key)
             self.by_key[key] = min(self.by_key.get(key, label), label, key=lambda each: each.value)
 
     def find(self, task_input: str, reply_sha256: str, question: Question) -> Label | None:

@@ -21,12 +21,14 @@ class Subject:
     """The value that a matcher tests, with its name in the reply and the rulings so far.
 
     It `is_free_text` if it is a whole reply, a file or a call's input, and no field of an answer.
+    A reply that is JSON is also given `unescaped`, with each `\\n` as a line break.
     """
 
     name: str
     value: Any
     rulings: Mapping[Question, Ruling]
     is_free_text: bool = False
+    unescaped: str = ""
 
     @property
     def shown(self) -> str:
@@ -34,7 +36,7 @@ class Subject:
 
     def child(self, step: str | int) -> "Subject":
         name = dotted([self.name, step])
-        return replace(self, name=name, value=member(self.value, step))
+        return replace(self, name=name, value=member(self.value, step), unescaped="")
 
 
 def member(value: Any, step: str | int) -> Any:

@@ -75,6 +75,10 @@ def _near_miss(forbidden: Matcher, subject: Subject) -> str | None:
         isinstance(forbidden, Unordered) and forbidden.allow_others
     ):
         return _forbidden_item(forbidden.items, subject)
+    if subject.unescaped and not forbidden.is_judged:
+        as_read = replace(subject, value=subject.unescaped)
+        if forbidden.summary(as_read, forbidden.match(as_read)).status is Status.HELD:
+            return "only the escapes of the reply's JSON hide a match. Put it on that field"
     return forbidden.nearly_matches(subject)
 
 

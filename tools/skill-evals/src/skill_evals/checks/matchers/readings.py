@@ -21,7 +21,7 @@ _ANCHOR_FIXES = {
 
 
 def looks_like_a_pattern(phrase: str) -> bool:
-    return re.search(r"\w\|\w|\.[*+]|\][*+{]|\\[dswb]", phrase) is not None
+    return re.search(r"\w\|\w|\.[*+]|\][*+{]|\\[dswb.()\[\]$*+?|{}]", phrase) is not None
 
 
 def is_on_how_it_is_saved(pattern: str) -> bool:

@@ -162,6 +162,9 @@ class Contains(TextMatcher):
             [outcome] = Contains((phrase, *self.substrings[1:]), self.ignore_case).test(subject)
             if outcome.status is Status.HELD:
                 return f"the phrase is there {how}"
+        for text in (leaf for leaf in leaves(subject.value) if isinstance(leaf, str)):
+            if self.test(replace(subject, value=text))[0].status is Status.HELD:
+                return f"the phrase is sought in JSON text, and is in the item {show(text)}"
         phrase = self.substrings[0]
         if readings.looks_like_a_pattern(phrase) and not patterns.pattern_fault(phrase):
             [outcome] = Regex(phrase, "i" if self.ignore_case else "").test(subject)
