@@ -162,3 +162,21 @@ def test_merged_shards_get_the_threshold(project, server):
 def test_a_score_gate_needs_a_rubric(project, server):
     project.case()
     assert (run(*RUN, "--min-score", 0.5).code, server.calls) == (2, [])
+
+
+@pytest.mark.parametrize(
+    ("limits", "then", "status"),
+    [
+        ({"max_drop": 0.01}, "2", 1),
+        ({"threshold": 0.99}, "2", 1),
+        ({"max_drop": 0.2}, "2", 0),
+        ({"threshold": 0.99}, "1", 0),
+    ],
+)
+def test_compare_holds_the_second_to_the_rubric(project, server, limits, then, status):
+    scored_suite(project, server, "2" * 11 + then, **limits)
+    run(*RUN, "--out", "a")
+    scripted(server, "2" * 11 + "1")
+    run(*RUN, "--out", "b")
+    done = run("compare", "a", "b", "--require=no-worse", "--margin=.5")
+    assert (done.code, "fell past a rubric's limits" in done.out) == (status, bool(status))

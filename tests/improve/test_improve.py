@@ -240,3 +240,22 @@ def test_a_case_keeps_its_side_when_others_are_added(project, server):
     second = result()
     assert all(set(first[side]) < set(second[side]) for side in ("search_cases", "test_cases"))
     assert (len(second["test_cases"]), second["earlier_tests"]) == (11, 1)
+
+
+@pytest.mark.parametrize(("twins_answer", "said"), [(WRONG, "inconclusive"), (BUG, "better")])
+def test_a_case_with_the_input_of_a_test_case_is_not_left_out(project, server, twins_answer, said):
+    write_cases(project, 16, holdout=range(9, 17))
+    project.step("again")
+    project.write("evals/triage/again/fixtures/output-spec.md", "Say it again, as JSON.")
+    report = project.read("evals/triage/classify/fixtures/case-9/report.md")
+    project.case("case-1", report=report, step="again")
+
+    def model(call):
+        if "Say it again" not in call.system:
+            return needs_the_rule(call)
+        return twins_answer if RULE in call.system else BUG
+
+    serve(server, model, with_a_line(RULE))
+    found = result()
+    vetoes = ["triage/again/case-1"] if said == "inconclusive" else []
+    assert (found["verdict"], found["vetoed_by"]) == (said, vetoes)

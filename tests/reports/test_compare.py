@@ -190,3 +190,10 @@ def test_an_interval_with_0_is_explained_under_differs(project):
     found = compared("a", "b")
     assert (found["verdict"], found["interval"][0] <= 0) == ("differs", True)
     assert "The interval includes 0" in " ".join(found["caveats"])
+
+
+def test_a_copy_of_a_log_is_the_same_run(project, logs):
+    logs(a="P" * 40)
+    project.write("copy", project.read("a"))
+    assert "cannot be held to itself" in run("compare", "a", "copy", "--require=no-worse").err
+    assert "would excuse its own failures" in run("report", "a", "--baseline=copy").err

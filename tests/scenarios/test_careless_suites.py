@@ -421,3 +421,18 @@ def test_a_rule_whose_pattern_takes_too_long_is_not_passed_over(project, wrapped
     done = on_agent(project, "os.system('gh ' + 'a' * 80 + '!'); final()")
     assert done.verdict == "ERROR"
     assert "in rule 1 for gh, the pattern ran past the limit of 1 second" in done.out
+
+
+def test_exact_names_the_tasks_that_it_does_not_reach(project):
+    tasks(project, {"expect": {"raw_output": "done."}})
+    assert "does nothing to triage/evals/1" in on_agent(project, "final()", "--exact").err
+
+
+def test_rulings_from_before_the_judge_was_edited_are_named(project):
+    tasks(project, {"expectations": ["It is kind."]}, {"prompt": "Crash.", "expect": DONE})
+    judge = project.script("print('yes')", "judge.py")
+    for shard in (1, 2):
+        flags = f"--judge=cmd:{judge}", f"--shard={shard}/2", f"--out={shard}.jsonl"
+        on_agent(project, "final()", *flags)
+        project.write("judge.py", "print('no')")
+    assert "judge.py changed between" in run("report", "1.jsonl", "2.jsonl").err

@@ -10,6 +10,7 @@ from skill_evals.analysis.arms import ArmResults, arms_of, pairs_among, percent
 from skill_evals.analysis.metrics import Metric, moved
 from skill_evals.analysis.pairing import CheckFlip, Pair, UnpairedCase, line_up
 from skill_evals.analysis.preference import Preference
+from skill_evals.analysis.score_gates import fallen_steps
 from skill_evals.core.case import is_critical
 from skill_evals.core.errors import SkillEvalError
 from skill_evals.core.exitcodes import ExitCode
@@ -170,6 +171,8 @@ class Comparison:
             return ExitCode.FAILED, "Gate missed: the second fails a critical case."
         if self.open_cases or self._lacks_shards or (met and self.set_aside):
             return ExitCode.INCOMPLETE, "Incomplete: the gate needs every case compared."
+        if met and fallen_steps(self.first, self.second):
+            return ExitCode.FAILED, "Gate missed: the second's score fell past a rubric's limits."
         return (ExitCode.OK, "Gate met.") if met else (ExitCode.FAILED, f"Gate missed: {needs}.")
 
     @property
@@ -248,6 +251,11 @@ class Comparison:
         if first.arm.skill != second.arm.skill and self._have_the_same_skill:
             yield "The skill is the same in both, so this says nothing of an edit to it."
         yield from self.interval_notes()
+        if fallen := fallen_steps(first, second):
+            yield (
+                f"In {count(len(fallen), 'step')} the second's score fell past the rubric's "
+                "threshold or max_drop, which pass rates do not show."
+            )
         if self._lacks_shards:
             yield "A run lacks some of its shards."
         for which, results in (("first", first), ("second", second)):

@@ -1,12 +1,14 @@
 """The gates on a rubric's score: a threshold, and a tolerated drop since a baseline."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
 
+from skill_evals.analysis.arms import ArmResults
 from skill_evals.analysis.decision import GateNote, listing
-from skill_evals.analysis.scores import StepScore
+from skill_evals.analysis.scores import StepScore, step_of, step_scores
 from skill_evals.core.case import ScoreThreshold
 from skill_evals.core.exitcodes import ExitCode
 from skill_evals.core.formatting import count
@@ -68,6 +70,16 @@ class ScoreGate:
         assert limits is not None
         return limits
 
+    @property
+    def meets_the_threshold(self) -> bool:
+        return self.threshold is None or not self._against_the_threshold(self.threshold).status
+
+    @property
+    def dropped_too_far(self) -> bool:
+        if not self.compared or self.tolerated_drop is None:
+            return False
+        return bool(self._against_the_baseline(self.tolerated_drop).status)
+
     def _each_must_pass(self) -> Iterator[GateNote]:
         """Require every case to pass. Otherwise, leaving one out would turn the threshold off."""
         text = "Only part of the step ran, so each case must pass, and these"
@@ -105,3 +117,19 @@ class ScoreGate:
         )
         status = ExitCode.OK if met else ExitCode.FAILED
         return GateNote(status, text, tuple(fell), self.score.step)
+
+
+def fallen_steps(first: ArmResults, second: ArmResults) -> list[str]:
+    """The steps whose score fell past their rubric's own `max_drop`, or below its `threshold`."""
+
+    def gates(arm: ArmResults) -> Iterator[ScoreGate]:
+        held_out = Counter(map(step_of, arm.run.header.scope.held_out))
+        for score in step_scores(arm.results.values()):
+            yield ScoreGate(score, held_out[score.step], None, None, first.results)
+
+    met = {gate.score.step for gate in gates(first) if gate.meets_the_threshold}
+    return [
+        gate.score.step
+        for gate in gates(second)
+        if gate.dropped_too_far or (gate.score.step in met and not gate.meets_the_threshold)
+    ]

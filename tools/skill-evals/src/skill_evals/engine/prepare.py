@@ -149,7 +149,7 @@ def _plan(
         shard=selected.shard,
         replay=options.replay is not None,
         edited_recordings=edited_recordings(store, options) if store else (),
-        model_files=hashes_of_its_files(models.under_test),
+        model_files=hashes_of_its_files([*models.under_test, *filter(None, [models.judge])]),
         labels=read_labels(options.root / options.labels) if options.labels else Labels(),
         commit=_commit(selected.matching[0]) if options.in_history or options.out else None,
     )

@@ -63,13 +63,15 @@ class Outcome:
 
     @cached_property
     def vetoed_by(self) -> list[str]:
-        """The critical cases that passed less often, or may have."""
+        """The cases that passed less often, or may have: critical ones, and twins at a net loss."""
         if self.test is None:
             return []
-        critical = {case.id for case in self.plan.final_cases if is_critical(case.tags)}
         original, winner = arms_of(self.test)
-        pairs = Comparison(original, winner).pairs
-        return [pair.id for pair in pairs if pair.id in critical and pair.least_favourable(1) < 0]
+        gains = {pair.id: pair.least_favourable(1) for pair in Comparison(original, winner).pairs}
+        may_veto = {case.id for case in self.plan.final_cases if is_critical(case.tags)}
+        if sum(gains.get(case.id, 0) for case in self.plan.twins) < 0:
+            may_veto |= {case.id for case in self.plan.twins}
+        return [case_id for case_id, gain in gains.items() if case_id in may_veto and gain < 0]
 
     @property
     def why_unfinished(self) -> str | None:

@@ -24,12 +24,16 @@ from skill_evals.suites.skills import EditedSkill, InstallableSkill
 
 @dataclass(frozen=True)
 class Plan:
-    """A search that is ready to start. `options` are those of its runs, less the cases."""
+    """A search that is ready to start. `options` are those of its runs, less the cases.
+
+    `twins` are the cases on neither side, as a test case has their input.
+    """
 
     skill: InstallableSkill
     part: Part
     search_cases: Sequence[Case]
     test_cases: Sequence[Case]
+    twins: Sequence[Case]
     options: RunOptions
     model: ModelConfig
     judge: ModelConfig | None
@@ -53,8 +57,9 @@ class Plan:
 
     @property
     def final_cases(self) -> list[Case]:
-        """The critical cases of the search are run again too, only for their veto."""
-        return [*self.test_cases, *(c for c in self.search_cases if is_critical(c.tags))]
+        """The twins, and the critical cases of the search, are run only for their veto."""
+        critical = [case for case in self.search_cases if is_critical(case.tags)]
+        return [*self.test_cases, *self.twins, *critical]
 
     @property
     def smallest_gain(self) -> float | None:
@@ -81,6 +86,7 @@ def plan_search(
     part, cases = _cases_for(skill, part, note)
     past = PastSearches.of(skill.name)
     search_cases, test_cases = split(cases, past, note)
+    on_a_side = {case.id for case in (*search_cases, *test_cases)}
     options = replace(options, paths=(), always_log=False)
     prepared = prepare(replace(options, cases=cases, repeat=1), note).plan
     model, judge = prepared.arms[0].model, prepared.judge
@@ -99,6 +105,7 @@ def plan_search(
         part=part,
         search_cases=search_cases,
         test_cases=test_cases,
+        twins=[case for case in cases if case.id not in on_a_side],
         options=options,
         model=model,
         judge=judge,

@@ -27,6 +27,8 @@ def plan_lines(plan: Plan) -> Iterator[str]:
     searched, tested = (count(len(each), "case") for each in (plan.search_cases, plan.test_cases))
     yield f"Improving the {plan.part} of {plan.skill.name} on {searched}."
     yield f"Set aside for the test: {tested}, {how}."
+    if plan.twins:
+        yield f"Twins of test cases, run only for a veto: {count(len(plan.twins), 'case')}."
     if plan.smallest_gain is None:
         yield (
             f"They can show no gain of any size, as that takes {FEWEST_FLIPS} cases or more. The "
@@ -53,7 +55,7 @@ def plan_data(plan: Plan) -> dict[str, Any]:
 def lines(outcome: Outcome) -> Iterator[str]:
     yield from _findings(outcome)
     if outcome.vetoed_by:
-        yield f"Critical cases that did not hold up: {listed(outcome.vetoed_by)}"
+        yield f"Cases that did not hold up: {listed(outcome.vetoed_by)}"
     yield f"Report: {display_path(outcome.folder / REPORT)}"
     patch_file = shlex.quote(display_path(outcome.folder / PATCH))
     if outcome.verdict is ImprovementVerdict.BETTER:
@@ -77,7 +79,7 @@ def _findings(outcome: Outcome) -> Iterator[str]:
         if comparison.open_cases:
             yield f"{count(comparison.open_cases, 'case')} had no verdict, and counted against it."
     if outcome.vetoed_by:
-        yield "A critical case regressed, which vetoes the winner."
+        yield "The winner is vetoed, as a critical case or the twins of test cases regressed."
     if comparison and outcome.earlier_tests:
         yield (
             f"Some of these test cases were used {count(outcome.earlier_tests, 'time')} before. "

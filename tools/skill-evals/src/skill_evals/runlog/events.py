@@ -80,7 +80,7 @@ class HeaderEvent:
 
     That is every case in `planned`, on every arm, for every repeat. `extra_arms` get only the
     trials that a follow-up asks for. `model_files` has the hashes of the project's files that the
-    models' commands name.
+    commands of the models and the judge name.
     """
 
     event: Literal["header"] = "header"

@@ -30,7 +30,7 @@ def read_merged(paths: Sequence[Path], note: Callable[[str], None] = lambda text
                 )
             if edited := other.header.edited_model_files(run.header):
                 logs = f"{display_path(other_path)} and {display_path(path)}"
-                note(f"warning: {listed(edited)} changed between {logs}, so they had two models.")
+                note(f"warning: {listed(edited)} changed between {logs}, so they are not one run.")
     if len(commits := sorted({run.header.commit for _, run in runs if run.header.commit})) > 1:
         note(f"warning: these logs are of {listed(commits)}. No one commit may pass all cases.")
     if edited := _with_several_versions([run for _, run in runs]):

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from skill_evals.core.caller import caller_root, option
 from skill_evals.core.case import HOLDOUT, Case
 from skill_evals.core.errors import Problem
-from skill_evals.core.formatting import count, show
+from skill_evals.core.formatting import count, listed, show
 from skill_evals.suites.loading import LoadResult, load, raise_for_problems, steps_of, with_strays
 from skill_evals.suites.scope import Scope, Selection, Shard, tag_counts
 from skill_evals.suites.shards import take_shard
@@ -76,6 +76,8 @@ def read_suites(options: SelectionOptions, note: Note, *, drafts: bool = False) 
     loaded = with_strays(loaded)
     for line in folded(loaded.warnings):
         note(f"warning: {line}")
+    if options.exact and (others := [c.id for c in loaded.cases if not (c.origin or c.problems)]):
+        note(f"warning: {option('exact')} is for steps, and does nothing to {listed(others, 2)}.")
     for line in folded(loaded.notes):
         note(f"note: {line}")
     return loaded

@@ -1,6 +1,7 @@
 """`skill-eval compare`"""
 
 import asyncio
+import filecmp
 from collections.abc import Sequence
 from contextlib import aclosing
 from dataclasses import replace
@@ -131,10 +132,10 @@ def command(
 
 def _vouch_for(logs: Sequence[Path], runs: Sequence[Run], arms: Sequence[str]) -> None:
     """A gate needs two whole runs, and says what they left unchecked, as their summaries did."""
-    if len(logs) == 2 and logs[0].resolve() == logs[1].resolve() and len(set(arms)) < 2:
+    if len(logs) == 2 and filecmp.cmp(logs[0], logs[1], shallow=False) and len(set(arms)) < 2:
         raise SkillEvalError(
-            f"both are {display_path(logs[0])}, which stands for its latest run. A run cannot be "
-            "held to itself, so give each a log of its own."
+            f"both are the latest run of {display_path(logs[0])}. A run cannot be held to itself, "
+            "so give each a log of its own."
         )
     notes = []
     for run in runs:

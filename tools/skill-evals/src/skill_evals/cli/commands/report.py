@@ -1,5 +1,6 @@
 """`skill-eval report`"""
 
+import filecmp
 from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
@@ -44,7 +45,7 @@ def command(
     """
     run, reporter = read_merged(logs, output.note_line), RunReporter(gates, reports)
     reporter.check(run, out)
-    if gates.baseline and gates.baseline.resolve() in map(Path.resolve, logs):
+    if gates.baseline and any(filecmp.cmp(gates.baseline, log, shallow=False) for log in logs):
         raise click.UsageError(
             "The baseline is one of these logs, so it would excuse its own failures. "
             "Name an earlier run: `skill-eval history` lists them."
