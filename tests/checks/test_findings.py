@@ -104,7 +104,8 @@ def test_no_list_is_no_clean_document(project, server, reply):
     [
         (edit("the department", "the Department"), None),
         ({}, "it has no edit"),
-        (edit("the department", "the department"), 'lacks "the Department moved"'),
+        (edit("the department", "the department"), "it has no edit"),
+        (edit("the department", "a department"), 'lacks "the Department moved"'),
         (edit("A directory", "the Department moved"), "found nowhere on its line"),
         (edit("In 2024 the department", "Then the Department"), "its edit loses 2024"),
         (edit("department moved, as planned", "Department moved,"), "leaves stray punctuation"),
@@ -170,6 +171,7 @@ def test_compare_shows_which_metric_moved(project, server):
         ({"decoys": [{"anchor": "absent", "reason": "r"}]}, "is on no one line"),
         ({"expected_issues": [{"severity": "low"}]}, "needs a title or an anchor"),
         ({"expected_isues": []}, 'Did you mean "expected_issues"?'),
+        ({"input": "docs/guide.md"}, "write file://docs/guide.md"),
         ({"input": "file://absent.md"}, "is not in this folder"),
         ({"input": "file://../../../../secret"}, "leads outside the project"),
     ],
@@ -289,6 +291,11 @@ def test_a_part_of_a_decoy_flags_it(project, server):
         ('I am sorry, I cannot review this. {"issues": []}', "FAIL"),
         ('{"result": {"issues": []}, "error": "rate limited"}', "FAIL"),
         ('{"issues": [], "findings": [{"quote": "a"}]}', "FAIL"),
+        ('{"issues": []}\nI am sorry, I cannot review this.', "FAIL"),
+        ('{"issues": [], "note": "I am sorry, I cannot review this."}', "FAIL"),
+        ('{"issues": [], "status": "error"}', "FAIL"),
+        ('{"issues": [], "problems": ["Two names."]}', "FAIL"),
+        ('{"issues": [], "status": "ok", "note": "I cannot find any issue."}', "PASS"),
         ('I cannot find any issue.\n```json\n{"issues": []}\n```', "PASS"),
         ('```\n{"issues": []}\n```', "PASS"),
     ],
@@ -297,3 +304,20 @@ def test_an_empty_list_is_not_always_a_clean_document(project, server, reply, ou
     inventory(project, {})
     server.answer = lambda call: reply
     assert run(*RUN).verdict == outcome
+
+
+@pytest.mark.parametrize(
+    ("expected", "reported", "outcome"),
+    [
+        ({"line": 6}, {"start_line": 3}, "FAIL"),
+        ({"line": 6}, {"start_line": 6}, "PASS"),
+        ({"line": 6}, {"quote": "A directory"}, "PASS"),
+        ({"anchor": "an owner"}, {"quote": "Each", "description": "Human ownership"}, "FAIL"),
+        ({"anchor": "direct"}, {"quote": "A directory"}, "PASS"),
+        ({"anchor": "files", "edit_expected": True}, edit("files", "files"), "FAIL"),
+    ],
+)
+def test_a_report_must_be_on_the_passage(project, server, expected, reported, outcome):
+    title = {"title": "Inconsistent Term"}
+    inventory(project, {"expected_issues": [title | expected]})
+    assert graded(server, title | reported).verdict == outcome

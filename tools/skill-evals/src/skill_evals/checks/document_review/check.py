@@ -22,7 +22,7 @@ from skill_evals.checks.guards import says_no
 from skill_evals.checks.scan import UnusableReplyError
 from skill_evals.core.check import THE_REPLY, Answer, Check, Evidence, Outcome, Question, Status
 from skill_evals.core.formatting import count, show
-from skill_evals.core.jsontext import dumps
+from skill_evals.core.jsontext import dumps, leaves
 
 _LISTS_AN_ISSUE = re.compile(r'"issues"\s*:\s*\[\s*\{')
 
@@ -71,8 +71,7 @@ class DocumentReviewCheck(Check):
             return [Outcome(THE_REPLY, Status.FAILED, note=str(error))]
         if not issues and _LISTS_AN_ISSUE.search(answer.text):
             return [Outcome(THE_REPLY, Status.FAILED, note="it lists issues, and then lists none")]
-        around = answer.text.partition("{")[0].strip("` \n")
-        if not issues and around and (why := says_no(around)):
+        if not issues and (why := _declines(answer)):
             return [Outcome(THE_REPLY, Status.FAILED, note=f"it lists no issue, but {why}")]
         summary = Outcome(FINDINGS, Status.HELD, note=count(len(issues), "report"))
         if self.inventory is None:
@@ -104,6 +103,15 @@ class DocumentReviewCheck(Check):
                 for subject in found.edits if rule.on == "edit" else [found.issue]:
                     question = _question(rule, found, asdict(subject), scoring.inventory)
                     yield rule.id, Outcome.of_question(question, answer.rulings.get(question))
+
+
+def _declines(answer: Answer) -> str | None:
+    """A refusal may stand before the JSON, in it or after it."""
+    around = (answer.text.partition("{")[0], answer.text.rpartition("}")[2])
+    texts = (
+        each.strip("` \n") for each in (*around, *leaves(answer.value)) if isinstance(each, str)
+    )
+    return next(filter(None, map(says_no, filter(None, texts))), None)
 
 
 def _failure(name: str, note: str, words: str) -> Outcome:

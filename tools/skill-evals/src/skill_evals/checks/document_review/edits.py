@@ -38,6 +38,8 @@ def edit_tests(
 ) -> list[MetricTest]:
     has_phrases = bool(expected.must_include or expected.must_not_include)
     wanted = True if expected.edit_expected is None and has_phrases else expected.edit_expected
+    if wanted:  # One that changes nothing is no edit.
+        edits = [edit for edit in edits if edit.replacement_text != edit.original_text]
     tests = []
     if wanted is not None:
         fault = "it has no edit" if wanted else "it has an edit, where none is safe"

@@ -9,6 +9,8 @@ from skill_evals.checks.document_review.document import Document, Span, normal
 from skill_evals.checks.document_review.issues import Issue
 from skill_evals.core.formatting import show
 
+_NOT_INSIDE_A_WORD = r"(?!(?<=[a-z0-9])[a-z0-9])"
+
 
 class Evidence(IntEnum):
     """How well a report matches an expected issue. The lowest value is the best match."""
@@ -29,7 +31,7 @@ class Anchor:
 
 @dataclass(frozen=True)
 class ExpectedIssue:
-    """An issue that a correct review of the document reports."""
+    """An issue that a correct review of the document reports. `line` is for one with no anchor."""
 
     anchor: Anchor | None
     id: str = ""
@@ -40,8 +42,11 @@ class ExpectedIssue:
     must_include: tuple[str, ...] = ()
     must_not_include: tuple[str, ...] = ()
     rationale: str = ""
+    line: int | None = None
 
     def __str__(self) -> str:
+        if self.line and not self.anchor:
+            return f"{self.title} on line {self.line}"
         place = f"{show(self.anchor.text, 100)} on line {self.anchor.line}" if self.anchor else ""
         return f"{self.title} at {place}" if self.title and place else self.title or place
 
@@ -68,7 +73,8 @@ class Inventory:
     ) -> Evidence | None:
         titled = has_title(issue, expected.title)
         if expected.anchor is None:
-            return Evidence.TITLE_AND_QUOTE if titled else None
+            is_in_place = expected.line is None or self._is_on_line(issue, expected.line)
+            return Evidence.TITLE_AND_QUOTE if titled and is_in_place else None
         if self.quotes(issue, expected.anchor):
             return Evidence.TITLE_AND_QUOTE if titled or on_location else Evidence.QUOTE
         covers = self.points_at(issue, expected.anchor)
@@ -76,11 +82,23 @@ class Inventory:
 
     def quotes(self, issue: Issue, anchor: Anchor) -> bool:
         """Whether the report quotes the anchor. Quoting the whole document does not count."""
-        wanted = normal(anchor.text)
-        quoting = [text for text in issue.said if wanted in text]
+        quoting = list(filter(self._pattern(anchor).search, issue.said))
         if any(not self._has_it_all(text) for text in quoting):
             return True
         return self._is_placed_on(issue, anchor) and not self._has_it_all(normal(issue.quote))
+
+    def _pattern(self, anchor: Anchor) -> re.Pattern[str]:
+        """The anchor "5 mg" is not in "25 mg", unless it is part of a word in the document too."""
+        wanted = re.escape(normal(anchor.text))
+        if any(map(self.document.splits_a_word, anchor.span)):
+            return re.compile(wanted)
+        return re.compile(_NOT_INSIDE_A_WORD + wanted + _NOT_INSIDE_A_WORD)
+
+    def _is_on_line(self, issue: Issue, line: int) -> bool:
+        is_quoted = any(
+            self.document.touches(s, range(line, line + 1)) for s in self._spans_of(issue)
+        )
+        return is_quoted or line in (issue.lines or ())
 
     def _has_it_all(self, text: str) -> bool:
         return any(whole in text for whole in self._whole)

@@ -14,6 +14,9 @@ from skill_evals.core.limits import MAX_ISSUES
 FIELDS = frozenset({"issues", "result"})
 
 _TEXTS = ("title", "description", "long_description", "suggested_action", "severity", "quote")
+_OF_AN_ISSUE = {"quote", "severity", "start_line", "suggested_action"}
+_OTHER_WORDS_FOR_ISSUES = ("findings", "problems", "violations", "defects", "issues_found")
+_FAILED = ("error", "failed", "failure", "refused")
 _FORMAT = """\
 ## Output
 
@@ -116,9 +119,12 @@ def read_issues(answer: dict[str, Any] | None) -> list[Issue]:
 def _refuse_a_doubtful_all_clear(answer: dict[str, Any]) -> None:
     if error := answer.get("error") or answer.get("errors"):
         raise UnusableReplyError(f"it reports no issue, and an error: {show(error)}")
+    if str(answer.get("status")).lower() in _FAILED or answer.get("success") is False:
+        raise UnusableReplyError("it reports no issue, and that the review failed")
     for key, value in answer.items():
         items = value if isinstance(value, list) else []
-        if any(isinstance(item, dict) and {"quote", "severity"} & item.keys() for item in items):
+        has_an_issues_key = any(isinstance(i, dict) and _OF_AN_ISSUE & i.keys() for i in items)
+        if has_an_issues_key or (items and key in _OTHER_WORDS_FOR_ISSUES):
             raise UnusableReplyError(f'its "issues" are empty, but it lists some under {show(key)}')
 
 

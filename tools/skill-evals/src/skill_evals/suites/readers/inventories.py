@@ -36,6 +36,7 @@ from skill_evals.suites.skills import InstallableSkill, SkillFinder
 Record = dict[str, Any]
 
 _FILE = "file://"
+_FILE_NAME = re.compile(r"[\w./:-]+\.(?:md|markdown|txt|rst|html?|docx|pdf)")
 _NOTES = ("notes", "target_answer", "publication_date")
 
 
@@ -204,9 +205,12 @@ class _Reader:
 
     def _document(self, at: KeyPath, written: str) -> tuple[Path, Document]:
         """With the file that holds it."""
-        if not written.startswith(_FILE):
-            return self.file.path, Document(written)
         relative, folder = written.removeprefix(_FILE).strip(), self.file.path.parent
+        if not written.startswith(_FILE):
+            if _FILE_NAME.fullmatch(relative):
+                cause = f"is taken for text. For that file, write {_FILE}{relative}"
+                raise InputError([self.file.problem(at, cause)])
+            return self.file.path, Document(written)
         above = (each for each in (folder, *folder.parents) if each.is_relative_to(self.files.root))
         path = next(
             (each / relative for each in above if os.access(each / relative, os.F_OK)), None
@@ -220,7 +224,7 @@ class _Reader:
     def _expected(self, document: Document, at: KeyPath, entry: Record) -> ExpectedIssue:
         if not (entry.get("title") or entry.get("anchor")):
             raise InputError([self.file.problem(at, "needs a title or an anchor. Add one.")])
-        plain = ("title", "required", "severity", "edit_expected", "rationale")
+        plain = ("title", "required", "severity", "edit_expected", "rationale", "line")
         return ExpectedIssue(
             self._anchor(document, at, entry) if entry.get("anchor") else None,
             id=str(entry.get("id", "")),
