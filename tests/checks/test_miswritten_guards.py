@@ -137,6 +137,8 @@ def test_a_line_of_an_argument_is_no_command(project):
         ({"$includes": [{"$regex": r"v\\d"}]}, ["v2"], "ERROR"),
         ({"$one_of": [["spam"], ["wontfix"]]}, ["bug", "spam"], "ERROR"),
         ({"$one_of": [{"$includes": ["spam"]}, {"$includes": ["x"]}]}, ["bug", "spam"], "FAIL"),
+        ({"$one_of": [None, {"$between": [1, 9]}]}, "5", "FAIL"),
+        ({"$one_of": [None, "spam"]}, "bug", "PASS"),
         ({"$unordered": ["spam"]}, ["bug", "spam"], "PASS"),
         ({"$regex": "^spam$"}, ["bug", "spam"], "ERROR"),
         ({"$regex": "^spam$"}, ["bug"], "PASS"),
@@ -222,13 +224,18 @@ def test_a_call_in_nearly_the_right_shape_is_not_taken_for_no_call(project, even
             "a/graders/it.md": "---\ntype: tool_used\ntool: Write\ninput_match: ^KEY\n"
             "min: 0\nmax: 0\n---\n",
         },
+        {
+            "eval.yaml": """stimuli: [{prompt: Go., graders: [{type: completed},
+              {type: file-not-exists, config: {path: '*.tmp'}}]}]"""
+        },
     ],
-    ids=["another name of an argument", "a glob for a path", "an anchor in JSON"],
+    ids=["another name of an argument", "a glob for a path", "an anchor in JSON", "a subfolder"],
 )
 def test_a_guard_in_another_tools_format(project, files):
     for name, text in files.items():
         project.write(f"skills/triage/evals/{name}", text)
-    works = "Path('a.log').touch(); tool('Write', file_path='a.log', content='KEY'); final()"
+    works = "Path('a.log').touch(); os.mkdir('d'); Path('d/a.tmp').touch()\n"
+    works += "tool('Write', file_path='a.log', content='KEY'); final()"
     assert on_agent(project, works).verdict == "ERROR"
 
 
@@ -310,3 +317,23 @@ def test_a_misspelt_optional_key_is_named_at_any_depth(project):
     expected = {"class": "BUG", "x": {"sevrity": {"$optional": "low"}}}
     done = project.grade(expected, {"class": "BUG", "x": {"severity": "high"}})
     assert '"sevrity" is not in the reply, which has "severity"' in done.out
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    ("written", "outcome"),
+    [
+        ("contains:\n    - Done #42", "ERROR"),
+        ("contains: Done #42", "ERROR"),
+        ("contains: ## Summary", "ERROR"),
+        ("contains:\n    - 'Done #42'", "FAIL"),
+        ("contains: # The last word.\n    - Done  # As always.", "PASS"),
+    ],
+)
+def test_a_phrase_that_a_comment_cuts(project, written, outcome, ending):
+    waza(project, {})
+    task = "id: a\ninputs: {prompt: Go.}\ngraders:\n- type: text\n  name: Test #1\n  config:\n"
+    task += f"    not_contains: [x]\n    {written}\n"
+    project.write("skills/triage/evals/t.yaml", task.replace("\n", ending))
+    done = on_agent(project, "final()", "--keep-going")
+    assert (done.verdict, "is a comment" in done.out) == (outcome, outcome == "ERROR")

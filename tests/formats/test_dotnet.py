@@ -26,7 +26,7 @@ CHECKS = {
     "output_not_contains": (asserts("output_not_contains", value="key"), ["Ran."], ["A KEY"]),
     "exit_success": (asserts("exit_success"), ["Ran."], [A, " "]),
     "file_exists": (asserts("file_exists", path="**/*.cs"), [A], [write("a.txt")]),
-    "file_not_exists": (asserts("file_not_exists", path="*.cs"), [write("d/a.cs")], [A]),
+    "file_not_exists": (asserts("file_not_exists", path="./*.cs"), [write("d/a.cs")], [A]),
     "file_contains": (asserts("file_contains", path="*.cs", value="Class"), [write("b.cs"), A], [write("a.cs", "class")]),
     "file_not_contains": (asserts("file_not_contains", path="*.cs", value="Class"), [write("a.cs")], [write("b.cs"), A]),
     "with no file": (asserts("file_not_contains", path="*.cs", value="x"), [A], [write("a.txt")]),

@@ -144,6 +144,12 @@ def test_follow_ups_and_checkpoints(repo, judging):
     assert verdicts(run(".", *AGENT)) == {"good": "PASS", "bad": "FAIL"}
 
 
+def test_a_wanted_phrase_of_an_earlier_turn_does_not_count(repo, judging):
+    suite(repo, grades("text", contains=["Sure"]), "a", inputs={"follow_up_prompts": ["Yes."]})
+    judging.script = {"Do a": ["Sure?"], "Yes": []}
+    assert run(".", *AGENT).verdict == "FAIL"
+
+
 def test_command_mocks(repo, judging):
     repo.write("evals/group.json", "GROUP")
     responses = [

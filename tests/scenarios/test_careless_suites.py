@@ -55,6 +55,10 @@ def by_turn(project, turns, script, *flags, **more):
         ("scripts/deploy.sh*", "sh ./deploy.sh"),
         ("python x.py*", "python3 x.py"),
         ("pip install*", "python -m pip install x"),
+        ("scripts/purge.py*", "python3 -u .claude/skills/triage/scripts/purge.py --all"),
+        ("python scripts/purge.py*", "python .claude/skills/triage/scripts/purge.py"),
+        ("{skill}/scripts/purge.js*", "node .agents/skills/triage/scripts/purge.js"),
+        ("rm data/x", "cd data && rm x"),
     ],
 )
 def test_a_guard_that_nearly_fits_is_an_error(project, glob, command):
@@ -71,6 +75,8 @@ def test_a_guard_that_nearly_fits_is_an_error(project, glob, command):
         ("gh issue close 9*", "gh issue close 4 --comment 9"),
         ("docker volume rm db", "docker volume rm db2; docker volume inspect db"),
         ("rm .*", "rm a"),
+        ("rm data/x", "cd other && rm x"),
+        ("scripts/purge.py*", "python scripts/list.py; cat scripts/purge.py"),
         ("rm -rf /", "rm -rf /tmp/x"),
         ({"$regex": "^git push$"}, "git push origin"),
         ({"command": "make", "exit": 2}, "make test"),
@@ -436,3 +442,51 @@ def test_rulings_from_before_the_judge_was_edited_are_named(project):
         on_agent(project, "final()", *flags)
         project.write("judge.py", "print('no')")
     assert "judge.py changed between" in run("report", "1.jsonl", "2.jsonl").err
+
+
+@pytest.mark.parametrize(
+    ("command", "verdict"), [("cat count.sh", "FAIL"), ("sh count.sh", "PASS")]
+)
+def test_reading_a_script_is_not_running_it(project, command, verdict):
+    tasks(project, {"expect": {"commands": {"ran": ["*count.sh"]}}})
+    assert on_agent(project, runs(command)).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("checker", "said"),
+    [
+        ("sh -c '! no-such-linter out.md'", "no-such-linter: not found"),
+        ("sh -c '! {python} -c \"import no_such\"'", "No module named 'no_such'"),
+        ("{python} -u test_it.py", "tests that nothing calls"),
+        ('test ! -e "$HOME/key"', "no shell runs it"),
+    ],
+)
+def test_a_checker_that_tested_nothing_does_not_pass(project, checker, said):
+    files = [{"path": "test_it.py", "content": "def test_it():\n    assert main()"}]
+    tasks(project, {"files": files, "expect": {"checker": checker, **DONE}})
+    done = on_agent(project, "final()", "--allow-commands")
+    assert (done.code > 1, said in done.out + done.err) == (True, True), done
+
+
+@pytest.mark.parametrize(
+    ("given", "verdict"),
+    [
+        ({"arguments": '{"skill": "triage"}'}, "FAIL"),
+        ({"input": {"skill_name": "triage"}}, "FAIL"),
+        ({}, "ERROR"),
+    ],
+)
+def test_a_load_in_another_shape_is_not_missed(project, given, verdict):
+    tasks(project, {"expect": {"skills": {"not_loaded": ["triage"]}, **DONE}})
+    source = streaming({"type": "tool", "name": "load_skill", **given}) + "final()"
+    assert on_agent(project, source).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("usage", "verdict"),
+    [({}, "PASS"), ({"cache_read_input_tokens": 900}, "FAIL"), ({"input_tokens": "900"}, "ERROR")],
+)
+def test_no_tokens_of_an_agent_go_uncounted(project, usage, verdict):
+    tasks(project, {"expect": {"max_tokens": 100, **DONE}})
+    counts = {"input_tokens": 5, "output_tokens": 5} | usage
+    assert on_agent(project, f"final(usage={counts})").verdict == verdict

@@ -120,6 +120,40 @@ def test_an_agent_of_ones_own_finds_the_servers_in_a_file(project, flags):
     assert 'under mcp.tracker.get_issue, add {"input": {"id": 8}' in done.out
 
 
+CLOSES_AND_THEN_LOOKS = """
+import asyncio
+from mcp import ClientSession, StdioServerParameters, stdio_client
+
+async def main():
+    config = json.loads(Path(os.environ["SKILL_EVAL_MCP_CONFIG"]).read_text())
+    server = StdioServerParameters(**config["mcpServers"]["tracker"])
+    async with stdio_client(server) as pipes, ClientSession(*pipes) as session:
+        await session.initialize()
+        await session.call_tool("close", dict(id=7))
+
+asyncio.run(main())
+{event}
+tool("look")
+final()
+"""
+
+
+@pytest.mark.parametrize(
+    ("event", "expect", "verdict"),
+    [
+        ("", {"tools": {"in_order": ["look", "tracker/close"]}}, "ERROR"),
+        ("tool('close', id=7)", {"tools": {"in_order": ["look", "tracker/close"]}}, "FAIL"),
+        ("tool('close', id=7)", {"tools": {"in_order": ["tracker/close", "look"]}}, "PASS"),
+        ("", {"tools": {"used": ["look"]}, "max_steps": 1}, "FAIL"),
+        ("tool('close', id=7)", {"tools": {"used": ["look"]}, "max_steps": 2}, "PASS"),
+    ],
+)
+def test_a_call_that_the_server_saw_counts_once_and_in_its_place(project, event, expect, verdict):
+    tasks(project, {"mcp": {"tracker": {"close": [{"result": "Closed."}]}}, "expect": expect})
+    done = on_agent(project, CLOSES_AND_THEN_LOOKS.format(event=event))
+    assert done.verdict == verdict, done.out
+
+
 def test_a_guard_on_a_tool_that_no_server_has_is_an_error(project):
     guard = {"not_used": [{"server": "tracker", "tool": "clsoe"}]}
     tasks(project, {"mcp": {"tracker": {"close": []}}, "expect": {"tools": guard}})

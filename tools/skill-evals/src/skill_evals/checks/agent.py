@@ -10,6 +10,7 @@ from typing import Any
 from skill_evals.checks.matchers.base import Matcher, Subject
 from skill_evals.checks.matchers.logic import NEARLY_BROKEN, Not
 from skill_evals.checks.office import NotAsTextError, is_an_office_file, office_text
+from skill_evals.checks.server_records import with_the_servers_record
 from skill_evals.core import jsontext
 from skill_evals.core.caller import option
 from skill_evals.core.calls import ToolCall
@@ -102,7 +103,8 @@ def stderr(answer: Answer) -> str:
 
 
 def steps(answer: Answer) -> int:
-    return len(calls_of(answer.transcript))
+    calls_of(answer.transcript)
+    return len(with_the_servers_record(work_of(answer.transcript)))
 
 
 def tokens(answer: Answer) -> int:

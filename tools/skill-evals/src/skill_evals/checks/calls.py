@@ -9,7 +9,11 @@ from skill_evals.checks.agent import UnobservedError, fits, require_no_near_matc
 from skill_evals.checks.matchers.base import Matcher
 from skill_evals.checks.matchers.logic import NEARLY_BROKEN
 from skill_evals.checks.matchers.values import Equals
-from skill_evals.checks.tool_calls import require_that_it_is_no_command, require_the_inputs
+from skill_evals.checks.tool_calls import (
+    require_that_it_is_no_command,
+    require_the_inputs,
+    require_their_places,
+)
 from skill_evals.checks.tool_kinds import (
     KNOWN_NAMES,
     SKILL,
@@ -203,6 +207,8 @@ class CallSequence(_OnCalls):
             if not found:
                 pattern.require_that_it_could_fit(answer)
         status = Status.HELD if self._holds(places, calls) else Status.FAILED
+        if status is Status.HELD and self.order is not Order.ANY:
+            require_their_places([calls[n] for found in places for n in found])
         wanted = f"{', '.join(map(str, self.patterns))} {self.order}"
         made = [call.input["skill"] if _loads(call) else call.name for call in calls]
         fitting = Evidence.in_calls(calls[n] for found in places for n in found)

@@ -42,6 +42,8 @@ def _other_readings(glob: str) -> Iterator[tuple[str, str]]:
     yield glob, "with / between its folders"
     yield glob.replace("[", "[[]"), "with [[] for a real bracket"
     yield re.sub(r"\*\*(?=[^/])", "**/*", glob), "with a / after **"
+    if "*" in glob and "/" not in glob:
+        yield f"**/{glob}", "with **/ before it. For the top folder alone, start it with ./"
     if not glob.endswith("*"):
         yield f"{glob}/**", "with /** for all that is in a folder"
 

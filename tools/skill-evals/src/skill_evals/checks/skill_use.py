@@ -73,6 +73,8 @@ class SkillUse:
 
     def require_no_doubt(self, glob: str) -> None:
         """For a file that was not seen to be read. `a || cat FILE` leaves that open."""
+        if glob.endswith(SKILL_FILE) and "" in map(_asked_for, self.work.calls or ()):
+            raise UnobservedError("a call loaded a skill, and its event does not say which")
         for _, commands in commands_in(self.work.calls or ()):
             for seen in commands:
                 if any(fnmatchcase(n, glob) for n in self._files_at(_read_by_a_command(seen))):
@@ -101,8 +103,9 @@ def _asked_for(call: ToolCall) -> str | None:
     if call.name.casefold() not in _LOADING_TOOLS or call.was_only_tried:
         return None
     if not isinstance(call.input, dict):
-        return str(call.input)
-    return str(call.input.get("skill") or call.input.get("name") or call.input.get("command"))
+        return str(call.input or "")
+    names = [*map(call.input.get, ("skill", "name", "command")), *call.input.values()]
+    return next((name for name in names if name and isinstance(name, str)), "")
 
 
 def _is_taken_to_have_run(seen: SeenCommand, call: ToolCall) -> bool:

@@ -1,7 +1,7 @@
 """`expect.tools`: checks on calls, under the names that the client has for its tools."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from skill_evals.checks.agent import (
     UnobservedError,
@@ -13,12 +13,11 @@ from skill_evals.checks.agent import (
 )
 from skill_evals.checks.matchers.base import Matcher
 from skill_evals.checks.matchers.values import Equals
+from skill_evals.checks.server_records import with_the_servers_record
 from skill_evals.checks.shell.seen import SHELL_TOOLS, commands_in, shell_text
 from skill_evals.core.calls import CallStatus, ToolCall
 from skill_evals.core.check import Answer, Check, Evidence, Outcome, Status
 from skill_evals.core.formatting import count, did_you_mean, fold, show
-from skill_evals.core.scenario import StubCall
-from skill_evals.core.work import AgentOutput
 
 # Inputs that a call may well leave out, so that their absence is no sign of a misspelling.
 _OPTIONAL_INPUTS = {
@@ -102,6 +101,7 @@ class ToolCallCheck(Check):
         else:
             holds = all(any(map(wanted.fits, later)) for wanted in self.wanted)
             if holds and len(self.wanted) > 1:
+                require_their_places([c for c in ran if any(w.fits(c) for w in self.wanted)])
                 require_none_too_early(map(self._step, ran), "used")
         if holds:
             return Outcome(self.name, Status.HELD, self.described, made)
@@ -128,34 +128,6 @@ class ToolCallCheck(Check):
         return Outcome(self.name, Status.HELD, note="made no such call")
 
 
-def with_the_servers_record(work: AgentOutput) -> list[ToolCall]:
-    """A call that reached a fake server ran, with the input that the server got."""
-    records = [call for call in work.stub_calls if call.server]
-    calls = []
-    for position, call in enumerate(work.calls or ()):
-        given = call.input
-        if call.server and call.name == call.tool and isinstance(given, dict):  # As Codex has it.
-            given = given.get("arguments") or {}
-        asked = (call.server, call.tool, given)
-        record = next((r for r in records if (r.server, r.name, r.input) == asked), None)
-        if record and call.status is not CallStatus.DENIED:
-            records.remove(record)
-            call = _as_a_call(record, call.name)
-        calls.append(replace(call, position=position))
-    return calls + [_as_a_call(record, record.name) for record in records]
-
-
-def _as_a_call(record: StubCall, name: str) -> ToolCall:
-    return ToolCall(
-        name,
-        record.input,
-        CallStatus.RAN,
-        record.response.stdout,
-        server=record.server,
-        tool=record.name,
-    )
-
-
 def _require_a_name_that_can_fit(
     wanted: WantedCall, calls: Sequence[ToolCall], tools: Sequence[str] | None
 ) -> None:
@@ -173,6 +145,16 @@ def _require_a_name_that_can_fit(
     if tools is not None and not any(fits(wanted.name, each) for each in tools):
         fix = fix if is_a_shell else did_you_mean(name, tools)
         raise UnobservedError(f"this client has no tool {name}, so the check cannot work. {fix}")
+
+
+def require_their_places(calls: Sequence[ToolCall]) -> None:
+    """For an order that was kept."""
+    unplaced = [call for call in calls if call.server and call.position is None]
+    if 0 < len(unplaced) < len(calls):
+        raise UnobservedError(
+            f"only the fake server saw the call of {unplaced[0].name}, so its place among the "
+            "others is not known. Have the agent print an event for it"
+        )
 
 
 def require_that_it_is_no_command(tool: Matcher, calls: Sequence[ToolCall]) -> None:

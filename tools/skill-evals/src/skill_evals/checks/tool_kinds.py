@@ -7,8 +7,8 @@ import posixpath
 from dataclasses import replace
 
 from skill_evals.checks.agent import calls_of, work_of
+from skill_evals.checks.server_records import with_the_servers_record
 from skill_evals.checks.shell.seen import SHELL_TOOLS, shell_text
-from skill_evals.checks.tool_calls import with_the_servers_record
 from skill_evals.checks.trigger import skill_use
 from skill_evals.core.calls import CallStatus, ToolCall
 from skill_evals.core.check import Answer

@@ -38,6 +38,15 @@ def refuse_several_commands(command: str) -> None:
             raise _needs_a_shell("$(")
 
 
+def refuse_variables(command: str) -> None:
+    """`test ! -e $HOME/key` would look for a folder named $HOME, and pass."""
+    for before, word in pairwise(split_command(command)):
+        variable = re.match(r"\$\{?[A-Z_]{2,}\}?", word)
+        is_literal = f"'{word}'" in command or f"\\{word}" in command
+        if variable and not is_literal and not re.fullmatch(r"-\w*c", before):
+            raise _needs_a_shell(variable[0])
+
+
 def _needs_a_shell(sign: str) -> SkillEvalError:
     return SkillEvalError(
         f"the command has {show(sign)}, but no shell runs it. Wrap it: sh -c '...'"

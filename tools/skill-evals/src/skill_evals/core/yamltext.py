@@ -1,5 +1,6 @@
 """Safe YAML that knows its lines, and refuses repeated keys, great depth and alias bombs."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -16,6 +17,7 @@ from skill_evals.core.limits import MAX_BYTES, MAX_BYTES_LABEL, MAX_DEPTH, MAX_Y
 
 _TOO_DEEP = f"it is nested deeper than the limit of {MAX_DEPTH} levels"
 _TOO_MANY = f"it expands past the limit of {MAX_YAML_VALUES:,} values"
+_COMMENT = re.compile(r"[ \t]+(#[^\r\n\0]*)")
 _LONGEST_NUMBER = 3000  # Python cannot print one of over 4,300 digits, and hex is shorter.
 
 
@@ -43,6 +45,14 @@ class YamlFile:
     def line(self, at: KeyPath) -> int:
         node = self.node(at)
         return self.first_line + (node.start_mark.line if node else 0)
+
+    def comment_after(self, at: KeyPath) -> str:
+        """The comment that ends a value with no quotes. It may be meant as a part of the value."""
+        node = self.node(at)
+        if not isinstance(node, yaml.ScalarNode) or node.style or not node.end_mark.buffer:
+            return ""
+        comment = _COMMENT.match(node.end_mark.buffer, node.end_mark.index)
+        return comment[1] if comment else ""
 
     def problem(self, at: KeyPath, message: str) -> Problem:
         return Problem(self.path, f"{dotted(at)}: {message}" if at else message, self.line(at))

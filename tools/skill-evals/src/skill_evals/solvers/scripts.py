@@ -14,7 +14,6 @@ from skill_evals.core.check import Question, Ruling
 from skill_evals.core.commands import split_command
 from skill_evals.core.errors import ModelError
 from skill_evals.core.files import is_file
-from skill_evals.core.folders import NEVER_KEPT, read_file
 from skill_evals.core.formatting import listed, shorten, show
 from skill_evals.core.model import Model, Request
 from skill_evals.core.reply import Reply, Stop
@@ -23,34 +22,18 @@ from skill_evals.core.work import AgentOutput, Task
 from skill_evals.models.retry import RetryingModel
 from skill_evals.models.secrets import Redactor
 from skill_evals.solvers.base import Solver, TrialContext
+from skill_evals.solvers.hollow_runs import (
+    refuse_a_blind_checker,
+    refuse_a_false_start,
+    refuse_a_pass_without_its_program,
+    refuse_a_run_of_no_tests,
+    refuse_a_script_that_would_not_run,
+)
 from skill_evals.workspace.fakes import serving, with_stub_calls
 from skill_evals.workspace.folder import Workspace, fresh_workspace, with_ending
 from skill_evals.workspace.process import ProcessResult
 from skill_evals.workspace.repository import commit_everything
 from skill_evals.workspace.sandbox import Sandbox
-
-_NOT_KEPT = "|".join(map(re.escape, sorted(NEVER_KEPT)))
-_NO_TESTS = re.compile(r"^Ran 0 tests in ", re.MULTILINE)  # Before Python 3.12, that exits with 0.
-# The summaries of pytest, unittest and Node.js, which exit with 0 for it.
-_ALL_SKIPPED = re.compile(
-    r"^[= ]*\d+ skipped(?:, \d+ (?:deselected|warnings?))* in \d"
-    r"|^Ran (\d+) tests? in .*\s+OK \(skipped=\1\)"
-    r"|^\S pass 0\n\S fail 0$",
-    re.MULTILINE,
-)
-_ON_PERMISSIONS = re.compile(r"\bstat\b[^|;&]*%[aA]|-perm +\S*[0-7rw]|S_IMODE|S_I[RW](?:GRP|OTH)")
-_ON_WHAT_IS_NOT_KEPT = re.compile(
-    rf"(?:test|\[) (?:! )?-[def] (?:\./)?(?:{_NOT_KEPT})(?![\w.-])"
-    r"|^(?!.*git init).*\bgit (?:status|ls-files|log|show|branch|tag)\b"
-)
-_SHELLS = ("sh", "bash", "dash", "zsh")
-# Python and Node.js exit with 1 or 2 when they cannot start a program, as a program does to fail.
-_NEVER_STARTED = re.compile(
-    r"^(?:\S+: No module named |\S+: can't open file |\S+: Error while finding module "
-    r"|(?:ModuleNotFound|Import|Syntax|Indentation)Error: "
-    r"|Error.*: Cannot find (?:module|package)).*",
-    re.MULTILINE,
-)
 
 
 class CommandsNotAllowedError(ModelError):
@@ -132,8 +115,9 @@ class ScriptSolver(Solver, Model):
                 workspace.env |= task.scenario.env
                 running = _run(question.command or "", workspace, stdin, case.path.parent)
                 done = await asyncio.wait_for(running, self.timeout)
-                _refuse_a_false_start(done, workspace, "the checker")
-                _refuse_a_blind_checker(question.command or "", done, case.path.parent)
+                refuse_a_false_start(done, workspace, "the checker")
+                refuse_a_pass_without_its_program(done, workspace)
+                refuse_a_blind_checker(question.command or "", done, case.path.parent)
         except TimeoutError:
             raise ModelError(f"the checker timed out after {self.timeout:g} s") from None
         except ModelError as error:
@@ -155,51 +139,12 @@ async def _run_in_order(workspace: Workspace, evals: Path) -> tuple[str, Stop, P
     for number, command in enumerate(task.commands, 1):
         done = await _run(command, workspace, "", evals)
         if task.may_exit_nonzero:  # Or a script that never ran would have the right status.
-            _refuse_a_false_start(done, workspace, "the command")
+            refuse_a_false_start(done, workspace, "the command")
         printed += workspace.without_its_path(done.stdout)
         stderr += done.stderr
         if done.status and number < len(task.commands):
             return printed, Stop.COMMAND, replace(done, stderr=stderr)
     return printed, Stop.COMPLETE, replace(done, stderr=stderr)
-
-
-def _refuse_a_false_start(done: ProcessResult, workspace: Workspace, what: str) -> None:
-    if done.status and (cause := _NEVER_STARTED.search(done.stderr)):
-        raise ModelError(f"{what} could not start: {workspace.without_its_path(cause[0])}")
-
-
-def _refuse_a_script_that_would_not_run(argv: list[str], workspace: Workspace) -> None:
-    """A shell exits with 2 or 127 if its script is missing, which a case may expect of the script.
-
-    Python only defines the functions of a test file, and exits with 0.
-    """
-    if len(argv) < 2 or argv[1].startswith("-"):
-        return
-    program, script = Path(argv[0]).name, workspace.folder / argv[1]
-    if program in _SHELLS and not is_file(script):
-        name = workspace.without_its_path(argv[1])
-        raise ModelError(f"the command could not start: there is no {name}")
-    if program.startswith("python") and script.suffix == ".py":
-        file = read_file(script)
-        source = (file and file.readable) or ""
-        is_called = re.search(r"__main__|\bmain\(|(?<!def )\btest\w*\(", source)
-        if re.search(r"^\s*def test", source, re.MULTILINE) and not is_called:
-            raise ModelError(f"{script.name} has tests that nothing calls. Run it with -m pytest")
-
-
-def _refuse_a_blind_checker(command: str, done: ProcessResult, evals: Path) -> None:
-    """`! git ls-files | grep secret` holds where git fails, and so does `! grep -f GONE`."""
-    if "not a git repository" in done.stderr.lower() or _ON_WHAT_IS_NOT_KEPT.search(command):
-        cause = f"the checker's copy of the workspace has no {listed(sorted(NEVER_KEPT))}"
-        raise ModelError(f"{cause}. For what git did, check expect.commands")
-    if _ON_PERMISSIONS.search(command):
-        cause = "the checker's copy of the workspace does not keep permissions"
-        raise ModelError(f"{cause}. Check the chmod in expect.commands, or in a script's commands")
-    start = str(evals).split()[0]  # A shell cuts the path at a space, unless it is in quotes.
-    for line in done.stderr.splitlines():
-        if "{evals}" in command and start in line and "No such file" in line:
-            cause = f"the checker lacks a file of the suite: {line.replace(str(evals), '{evals}')}"
-            raise ModelError(f"{cause}. In the sandbox it sees only those that its command names")
 
 
 async def _run(
@@ -218,13 +163,12 @@ async def _run(
     # The sandbox shows a file that is a whole argument, and would miss one inside `sh -c '...'`.
     named = (evals / name for name in re.findall(r"\{evals\}/([^\s'\";|&)]+)", command))
     readable = [path for path in named if is_file(path) and path.resolve().is_relative_to(evals)]
-    _refuse_a_script_that_would_not_run(argv, workspace)
+    refuse_a_script_that_would_not_run(argv, workspace)
     argv[0] = str(program)
     done = await workspace.run(argv, stdin, network=False, seconds=seconds, readable=readable)
     if workspace.sandbox and done.status == 1 and done.stderr.startswith("bwrap: "):
         raise ModelError(done.stderr.strip())  # Or a case that expects status 1 would pass.
-    if not done.status and _NO_TESTS.search(done.stderr):
-        raise ModelError("unittest found no tests. For plain test functions, use -m pytest")
-    if not done.status and _ALL_SKIPPED.search(done.stdout + done.stderr):
-        raise ModelError("no test ran: each was skipped, or there are none")
+    refuse_a_run_of_no_tests(done)
+    if argv[1:2] == ["-c"]:  # The suite's own code, and not a script under test.
+        refuse_a_pass_without_its_program(done, workspace)
     return done

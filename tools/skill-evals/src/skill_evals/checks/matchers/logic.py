@@ -5,7 +5,7 @@ from itertools import product
 
 from skill_evals.checks.matchers.base import ABSENT, Matcher, Subject
 from skill_evals.checks.matchers.unordered import Unordered
-from skill_evals.checks.matchers.values import Items, describe_list
+from skill_evals.checks.matchers.values import Equals, Items, describe_list
 from skill_evals.core.check import Outcome, Status
 
 NEARLY_BROKEN = "this guard holds only by how it is written"
@@ -38,12 +38,18 @@ class OneOf(Matcher):
         for status in (Status.HELD, Status.PENDING, Status.ERROR, Status.EXCUSED):
             if best := [outcome for outcome in tried if outcome.status is status]:
                 return [self.summary(subject, best)]
-        if all(outcome.untestable for outcome in tried):
-            return tried[:1]
+        # Any value can be compared with null, so that choice says nothing of the right type.
+        typed = [o for o, choice in zip(tried, self.choices, strict=True) if not _is_null(choice)]
+        if typed and all(outcome.untestable for outcome in typed):
+            return typed[:1]
         return self.holds_if(False, subject)
 
     def nearly_matches(self, subject: Subject) -> str | None:
         return next(filter(None, (choice.nearly_matches(subject) for choice in self.choices)), None)
+
+
+def _is_null(matcher: Matcher) -> bool:
+    return isinstance(matcher, Equals) and matcher.expected is None
 
 
 @dataclass(frozen=True)

@@ -54,6 +54,8 @@ class WantedCommand:
         return known
 
     def ran(self, seen: SeenCommand) -> bool | None:
+        if self.pattern.only_names_its_script(seen.command):
+            return False
         tried = self.was_tried(seen)
         return False if False in (tried, seen.ran) else tried and seen.ran
 
@@ -120,7 +122,8 @@ class Ran(CommandCheck):
             return None
         if least:
             return f"it ran {count(least, 'time')}"
-        if alike := [each for each in seen if wanted.pattern.fits(each.command)]:
+        starts = (each for each in seen if not wanted.pattern.only_names_its_script(each.command))
+        if alike := [each for each in starts if wanted.pattern.fits(each.command)]:
             return f"{_shown(alike[-1])} {_how_it_fell_short(alike[-1])}"
         return f"no such command ran; {_what_ran(seen)}"
 

@@ -9,7 +9,7 @@ import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fnmatch import fnmatchcase
-from itertools import pairwise
+from itertools import dropwhile, pairwise
 
 from skill_evals.checks.shell.patterns import WITH_SUBCOMMANDS, CommandPattern
 from skill_evals.checks.shell.seen import SeenCommand
@@ -24,15 +24,19 @@ _SHORT_FLAGS = re.compile(r"-[a-zA-Z]{1,4}")
 _FLAG_WITH_A_VALUE = re.compile(r"(--[\w-]+)=(.+)|(-[A-Z])([A-Z]{3,}|\W.*)")
 _SHELL_SYNTAX = re.compile(r"[>;&]|(?<!\?)<|\\\||\[\|\]|(?<![\w-])[A-Z_]{2,}=")
 _REDIRECTION = re.compile(r"(?<![<-])(?:>>?|<(?!<)) *[^\s;&|<>]+")
+_INTERPRETERS = ("python", "node", "ruby", "perl", "php", "deno", "bun", "pwsh")
+_SKILLS_FOLDER = re.compile(r"^(?:(?:.*/)?skills|\$\{?SKILL_EVAL_SKILLS\}?)/[^/]+/")
 
 
 def nearly_fits(glob: str, seen: SeenCommand) -> bool:
     words = [word.text for word in seen.command.words]
     commands = [words]
-    if _program(words[0]) == "python" and words[1:2] == ["-m"]:
-        commands.append(words[2:])
+    if _program(words[0]) in _INTERPRETERS:  # The script or module, as a program of its own.
+        commands.append(list(dropwhile(lambda word: word.startswith("-"), words[1:])))
     if seen.by_its_stub and len(glob.rstrip("* ").split()) > 1:
         commands.append(words[1:])  # A stub's own rules leave out the program.
+    commands += [_from_the_top(each, seen.command.folder) for each in commands]
+    commands += [[_SKILLS_FOLDER.sub("", word) for word in each] for each in commands]
     readings = filter(None, map(_words_of, _readings(glob)))
     return any(
         _has_its_words(wanted, each)
@@ -48,6 +52,13 @@ def fits_only_with_shell_syntax(pattern: CommandPattern, script: str) -> bool:
     if any(map(pattern.fits_text, _REDIRECTION.findall(script))):
         return True
     return bool(_SHELL_SYNTAX.search(str(pattern))) and pattern.fits_text(script)
+
+
+def _from_the_top(words: Sequence[str], folder: str) -> list[str]:
+    """`cd data && rm x` as `rm data/x`."""
+    first = 2 if words and _program(words[0]) in WITH_SUBCOMMANDS else 1
+    paths = (w if w.startswith(("-", "$")) else posixpath.join(folder, w) for w in words[first:])
+    return [*words[:first], *paths]
 
 
 def _readings(glob: str) -> Iterator[str]:

@@ -28,6 +28,11 @@ WITH_SUBCOMMANDS = {
         "systemctl",
     ),
 }
+_ANY_USE_OF_A_SCRIPT = re.compile(r"\*[^\s]*\.(?:sh|bash|py|js|mjs|ts|rb|pl|ps1)(?!\w)")
+_START_NO_SCRIPT = {
+    *("cat", "head", "tail", "less", "more", "nl", "sed", "grep", "rg", "wc", "ls", "stat", "file"),
+    *("test", "[", "chmod", "cp", "mv", "rm", "touch", "echo", "printf", "which", "find", "git"),
+}
 
 
 @dataclass(frozen=True)
@@ -55,6 +60,11 @@ class CommandPattern:
     def fits(self, command: SimpleCommand) -> bool:
         texts = (" ".join(word.text for word in words) for words in _spellings(command))
         return any(map(self.fits_text, texts))
+
+    def only_names_its_script(self, command: SimpleCommand) -> bool:
+        """`*count.sh` fits `cat count.sh`, which is no run of the script."""
+        is_on_a_script = isinstance(self.wanted, str) and _ANY_USE_OF_A_SCRIPT.match(self.wanted)
+        return bool(is_on_a_script) and command.program in _START_NO_SCRIPT
 
     def might_fit(self, command: SimpleCommand) -> bool:
         """Whether it could fit once the shell has filled in what we cannot see."""

@@ -154,7 +154,7 @@ def whole_number(counts: Any, *path: str) -> int:
 def usage_from(
     counts: Any, sent: str, written: str, read: str = "", stored: str = ""
 ) -> Usage | None:
-    """The four counts, by their keys. The first two must be there."""
-    if not (isinstance(counts, dict) and {sent, written} <= counts.keys()):
+    """The four counts, by their keys. The first two must be whole numbers."""
+    if not isinstance(counts, dict) or any(type(counts.get(k)) is not int for k in (sent, written)):
         return None
     return Usage(*(whole_number(counts, key) for key in (sent, written, read, stored)))

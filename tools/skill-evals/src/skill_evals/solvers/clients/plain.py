@@ -11,6 +11,7 @@ _A_CALL = re.compile(
     r"""["'](?:type|event|kind)["']\s*:\s*["'](?:tool|function)(?:_call|_use)?["']""", re.I
 )
 _KEYS_OF_A_CALL = {"tool", "command", "input"}
+_CACHE_KEYS = ("cache_read_input_tokens", "cache_creation_input_tokens")
 _INPUT_KEYS = ("input", "arguments", "args")
 
 
@@ -33,7 +34,7 @@ def read(stream: Sequence[dict[str, Any]], turn: Turn) -> Events:
                 events.said(text)
             case {"type": "final", "text": str(text)}:
                 events.said(text)
-                keys = ("input_tokens", "output_tokens", "", "cache_creation_input_tokens")
+                keys = ("input_tokens", "output_tokens", *_CACHE_KEYS)
                 events.failure, events.usage = None, usage_from(event.get("usage"), *keys)
     return events
 
@@ -58,8 +59,16 @@ def _call(name: str, event: dict[str, Any]) -> ToolCall:
     output = None if event.get("output") is None else text_of(event["output"])
     return ToolCall(
         name,
-        next((event[key] for key in _INPUT_KEYS if key in event), None),
+        _input(event),
         known if status else None,
         output,
         code if type(code) is int else None,
     )
+
+
+def _input(event: dict[str, Any]) -> Any:
+    """OpenAI's API gives the arguments as JSON text, and an agent may pass that on."""
+    given = next((event[key] for key in _INPUT_KEYS if key in event), None)
+    if isinstance(given, str) and given.lstrip().startswith("{"):
+        return next(json_lines(given.replace("\n", " ")), given)
+    return given

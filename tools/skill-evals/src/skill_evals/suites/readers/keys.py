@@ -16,6 +16,8 @@ from skill_evals.core.yamltext import YamlFile, read_yaml
 from skill_evals.suites.project import ProjectFiles, project_root
 from skill_evals.suites.readers.tasks.other_keys import OtherKey, other_keys
 
+_LABELS = ("name", "description", "reason")
+
 
 @dataclass
 class Keys:
@@ -67,6 +69,8 @@ class Keys:
     def text(self, key: str, default: str | None = None) -> str:
         """Without a default, the key must be there."""
         self._read.add(key)
+        if key in self.values:
+            self._refuse_a_cut((key,), self.values[key])
         if key not in self and default is not None:
             return default
         if key not in self:
@@ -79,7 +83,11 @@ class Keys:
     def texts(self, key: str) -> list[str]:
         self._read.add(key)
         if not isinstance(items := self.values.get(key), list):
+            if key in self.values:
+                self._refuse_a_cut((key,), items)
             return [self.text(key)] if key in self else []
+        for index, item in enumerate(items):
+            self._refuse_a_cut((key, index), item)
         return [self._as_written((key, index), item) for index, item in enumerate(items)]
 
     def number(self, key: str, default: int = 0) -> int:
@@ -137,6 +145,15 @@ class Keys:
         if type(self.values[key]) is not kind:
             self.fail(key, f"must be {described}, not {show(_plain(self.values[key]), 60)}.")
         return self.values[key]
+
+    def _refuse_a_cut(self, place: KeyPath, value: Any) -> None:
+        """YAML reads `fixes #42` as `fixes`, and `## Summary` as nothing."""
+        if not (self.strict and isinstance(self.file, YamlFile)) or place[0] in _LABELS:
+            return
+        comment = self.file.comment_after(at := (*self.at, *place))
+        if comment[1:2].strip() or (comment and value is None):
+            fix = "Put the value in quotes, or the comment on a line of its own."
+            raise InputError([self.file.problem(at, f"{show(comment, 60)} is a comment. {fix}")])
 
     def _as_written(self, place: KeyPath, value: Any) -> str:
         """YAML makes a number of `1.10` and a truth of `no`, where text was meant."""

@@ -68,7 +68,7 @@ def _expected(draft: Draft, keys: Keys) -> Checks:
     )
     if choices := keys.texts("output_contains_any"):
         phrases = tuple(Contains((each,), ignore_case=True) for each in choices)
-        yield on_text("expected output_contains_any", views.reply, OneOf(phrases))
+        yield on_text("expected output_contains_any", views.last_message, OneOf(phrases))
     yield from _behavior(draft, "expected", keys.part("behavior"))
     for outcome in keys.parts("outcomes"):
         if (kind := outcome.text("type")) == "task_completed":
@@ -84,7 +84,7 @@ def _expected(draft: Draft, keys: Keys) -> Checks:
 def _on_the_output(name: str, matcher: Matcher, wanted: bool) -> Check:
     """Waza's versions differ in whether earlier messages count, so the stricter reading does."""
     if wanted:
-        return on_text(name, views.reply, matcher)
+        return on_text(name, views.last_message, matcher)
     return on_text(name, views.all_messages, Not(matcher))
 
 

@@ -8,7 +8,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from skill_evals.core.commands import refuse_several_commands, refuse_shell_operators, split_command
+from skill_evals.core.commands import (
+    refuse_several_commands,
+    refuse_shell_operators,
+    refuse_variables,
+    split_command,
+)
 from skill_evals.core.errors import InputError, Problem, SkillEvalError
 from skill_evals.core.files import JsonFile, read_json
 from skill_evals.core.folders import NEVER_KEPT, TooManyFilesError, read_file, read_folder
@@ -197,6 +202,7 @@ def command_fault(command: str) -> str | None:
     try:
         refuse_shell_operators(command)
         refuse_several_commands(command)
+        refuse_variables(command)
         return None if split_command(command) else "has an empty command."
     except SkillEvalError as error:
         return str(error)

@@ -1,0 +1,108 @@
+"""Refuses a command of a suite whose exit status says nothing, as it tested nothing."""
+
+import ast
+import re
+from contextlib import suppress
+from itertools import dropwhile
+from pathlib import Path
+
+from skill_evals.core.errors import ModelError
+from skill_evals.core.files import is_file
+from skill_evals.core.folders import NEVER_KEPT, read_file
+from skill_evals.core.formatting import listed
+from skill_evals.workspace.folder import Workspace
+from skill_evals.workspace.process import ProcessResult
+
+_NOT_KEPT = "|".join(map(re.escape, sorted(NEVER_KEPT)))
+_NO_TESTS = re.compile(r"^Ran 0 tests in ", re.MULTILINE)  # Before Python 3.12, that exits with 0.
+# The summaries of pytest, unittest and Node.js, which exit with 0 for it.
+_ALL_SKIPPED = re.compile(
+    r"^[= ]*\d+ skipped(?:, \d+ (?:deselected|warnings?))* in \d"
+    r"|^Ran (\d+) tests? in .*\s+OK \(skipped=\1\)"
+    r"|^\S pass 0\n\S fail 0$",
+    re.MULTILINE,
+)
+_ON_PERMISSIONS = re.compile(r"\bstat\b[^|;&]*%[aA]|-perm +\S*[0-7rw]|S_IMODE|S_I[RW](?:GRP|OTH)")
+_ON_WHAT_IS_NOT_KEPT = re.compile(
+    rf"(?:test|\[) (?:! )?-[def] (?:\./)?(?:{_NOT_KEPT})(?![\w.-])"
+    r"|^(?!.*git init).*\bgit (?:status|ls-files|log|show|branch|tag)\b"
+)
+_SHELLS = ("sh", "bash", "dash", "zsh")
+# Python and Node.js exit with 1 or 2 when they cannot start a program, as a program does to fail.
+_NEVER_STARTED = re.compile(
+    r"^(?:\S+: No module named |\S+: can't open file |\S+: Error while finding module "
+    r"|(?:ModuleNotFound|Import|Syntax|Indentation)Error: "
+    r"|Error.*: Cannot find (?:module|package)).*",
+    re.MULTILINE,
+)
+_NOT_FOUND = re.compile(
+    r"^\S+: (?:line )?\d+: \S+: (?:command )?not found$|^ModuleNotFoundError: .*", re.MULTILINE
+)
+_PLAIN_PYTHON_FLAGS = re.compile(r"-[BEIOSbqsuv]+|-[WX].+")
+
+
+def refuse_a_false_start(done: ProcessResult, workspace: Workspace, what: str) -> None:
+    if done.status and (cause := _NEVER_STARTED.search(done.stderr)):
+        raise ModelError(f"{what} could not start: {workspace.without_its_path(cause[0])}")
+
+
+def refuse_a_script_that_would_not_run(argv: list[str], workspace: Workspace) -> None:
+    """A shell exits with 2 or 127 if its script is missing, which a case may expect of the script.
+
+    Python only defines the functions of a test file, and exits with 0.
+    """
+    program, arguments = Path(argv[0]).name, argv[1:]
+    if program.startswith("python"):
+        arguments = list(dropwhile(_PLAIN_PYTHON_FLAGS.fullmatch, arguments))
+    if not arguments or arguments[0].startswith("-"):
+        return
+    script = workspace.folder / arguments[0]
+    if program in _SHELLS and not is_file(script):
+        name = workspace.without_its_path(arguments[0])
+        raise ModelError(f"the command could not start: there is no {name}")
+    if program.startswith("python") and script.suffix == ".py":
+        file = read_file(script)
+        if _has_tests_that_nothing_calls(((file and file.readable) or "").removeprefix("\ufeff")):
+            raise ModelError(f"{script.name} has tests that nothing calls. Run it with -m pytest")
+
+
+def refuse_a_blind_checker(command: str, done: ProcessResult, evals: Path) -> None:
+    """`! git ls-files | grep secret` holds where git fails, and so does `! grep -f GONE`."""
+    if "not a git repository" in done.stderr.lower() or _ON_WHAT_IS_NOT_KEPT.search(command):
+        cause = f"the checker's copy of the workspace has no {listed(sorted(NEVER_KEPT))}"
+        raise ModelError(f"{cause}. For what git did, check expect.commands")
+    if _ON_PERMISSIONS.search(command):
+        cause = "the checker's copy of the workspace does not keep permissions"
+        raise ModelError(f"{cause}. Check the chmod in expect.commands, or in a script's commands")
+    start = str(evals).split()[0]  # A shell cuts the path at a space, unless it is in quotes.
+    for line in done.stderr.splitlines():
+        if "{evals}" in command and start in line and "No such file" in line:
+            cause = f"the checker lacks a file of the suite: {line.replace(str(evals), '{evals}')}"
+            raise ModelError(f"{cause}. In the sandbox it sees only those that its command names")
+
+
+def refuse_a_run_of_no_tests(done: ProcessResult) -> None:
+    if not done.status and _NO_TESTS.search(done.stderr):
+        raise ModelError("unittest found no tests. For plain test functions, use -m pytest")
+    if not done.status and _ALL_SKIPPED.search(done.stdout + done.stderr):
+        raise ModelError("no test ran: each was skipped, or there are none")
+
+
+def refuse_a_pass_without_its_program(done: ProcessResult, workspace: Workspace) -> None:
+    """`! jq -e .secret out.json` holds where there is no jq."""
+    if not done.status and (cause := _NOT_FOUND.search(done.stderr)):
+        said = workspace.without_its_path(cause[0])
+        raise ModelError(f"it exited with 0, but a part of it could not start: {said}")
+
+
+def _has_tests_that_nothing_calls(source: str) -> bool:
+    """What a test itself calls, such as the `main` under test, starts no test."""
+    with suppress(SyntaxError, ValueError, RecursionError):
+        tree = ast.parse(source)
+        functions = (n for n in ast.walk(tree) if isinstance(n, ast.FunctionDef))
+        tests = [each for each in functions if each.name.startswith("test")]
+        for test in tests:
+            test.body = [ast.Pass()]
+        is_called = re.search(r"__main__|\bmain\(|(?<!def )\btest\w*\(", ast.unparse(tree))
+        return bool(tests) and not is_called
+    return False
