@@ -228,8 +228,18 @@ def test_a_call_in_nearly_the_right_shape_is_not_taken_for_no_call(project, even
             "eval.yaml": """stimuli: [{prompt: Go., graders: [{type: completed},
               {type: file-not-exists, config: {path: '*.tmp'}}]}]"""
         },
+        {
+            "eval.yaml": "scenarios: [{name: a, prompt: Go., expect_activation: false,"
+            " reject_tools: 'create, edit'}]"
+        },
     ],
-    ids=["another name of an argument", "a glob for a path", "an anchor in JSON", "a subfolder"],
+    ids=[
+        "an argument's name",
+        "a glob for a path",
+        "an anchor in JSON",
+        "a subfolder",
+        "two names",
+    ],
 )
 def test_a_guard_in_another_tools_format(project, files):
     for name, text in files.items():
@@ -275,6 +285,10 @@ def waza(project, grader):
         ("'x' in output, 'it lacks x'", "ERROR"),
         ("(word in output for word in 'xy')", "ERROR"),
         ("[word in output for word in 'xy']", "ERROR"),
+        ("output.find('x')", "ERROR"),
+        ("'Done' not in output.lower()", "ERROR"),
+        ("'done' not in output.lower()", "FAIL"),
+        ("'shell' not in tool_calls", "ERROR"),
         ("[word for word in 'xy' if word in output]", "FAIL"),
         ("'x' in output or 'Done' in output", "PASS"),
     ],
@@ -337,3 +351,56 @@ def test_a_phrase_that_a_comment_cuts(project, written, outcome, ending):
     project.write("skills/triage/evals/t.yaml", task.replace("\n", ending))
     done = on_agent(project, "final()", "--keep-going")
     assert (done.verdict, "is a comment" in done.out) == (outcome, outcome == "ERROR")
+
+
+@pytest.mark.parametrize("said", ["a **full** refund", "a `full` refund", "a full *refund*"])
+def test_emphasis_hides_no_mention(project, said):
+    assert project.grade({"mention_full_refund": False}, {"reply": said}).verdict == "FAIL"
+
+
+def test_emphasis_may_be_what_is_mentioned(project):
+    expected = {"reply": {"$mentions": ["**Status**"]}}
+    assert project.grade(expected, {"reply": "Status"}).verdict == "FAIL"
+
+
+NONE_OF = {"$not": {"$one_of": [{"$mentions": ["sorry"]}, {"$mentions": ["password"]}]}}
+
+
+@pytest.mark.parametrize(
+    ("wanted", "then", "now", "code"),
+    [
+        (NONE_OF, "sorry", "So sorry", 0),
+        (NONE_OF, "sorry", "password", 1),
+        ({"$not": {"$regex": "(?i)sorry|password"}}, "sorry", "Sorry", 0),
+        ({"$not": {"$regex": "sorry|password"}}, "sorry", "sorry, password", 1),
+        ({"$not": {"$regex": r"\d+"}}, "12", "34", 0),
+        ({"$unordered": ["a", "b"]}, ["a"], ["a"], 0),
+        ({"$unordered": ["a", "b"]}, ["a"], [], 1),
+        ({"$unordered": ["a", "b"]}, ["a"], ["a", "c", "d"], 1),
+    ],
+)
+def test_a_baseline_excuses_only_what_broke_a_check_then(project, wanted, then, now, code):
+    tasks(project, {"expect": {"files": {"a": {"exists": True, "json": wanted}}}})
+    on_agent(project, f"Path('a').write_text(json.dumps({then!r})); final()", "--out=base")
+    works = f"Path('a').write_text(json.dumps({now!r})); final()"
+    assert on_agent(project, works, "--baseline=base").code == code
+
+
+@pytest.mark.parametrize(
+    ("fields", "said"),
+    [
+        ({"additionalProperties": False}, "Move it up one level"),
+        ({"labels": {"type": "array", "maxLength": 2}}, "Use minItems or maxItems"),
+    ],
+)
+def test_a_misplaced_keyword_of_a_schema(project, fields, said):
+    project.step_file("output-schema.json", {"properties": fields})
+    done = project.grade({"class": "BUG"}, {"class": "BUG", "labels": [1, 2, 3]})
+    assert (done.code, said in done.err) == (2, True)
+
+
+def test_a_pattern_of_a_rubric_that_a_comment_cuts(project):
+    criterion = "- id: a\n  status: approved\n  check: code\n  criterion: It links.\n"
+    project.step_file("rubric.yaml", f"criteria:\n{criterion}  must:\n    $regex: fixes #42\n")
+    done = project.grade({}, "It fixes nothing.")
+    assert (done.code, '"#42" is a comment' in done.err) == (2, True)

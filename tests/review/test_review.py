@@ -152,3 +152,17 @@ def test_an_error_or_a_forgotten_answer_is_not_taken_for_a_clean_document(projec
     assert run(*REVIEW).code == 3
     inventory(project, {"expected_issues": None})
     assert "lists no expected issue" in run(DATASET).err
+
+
+@pytest.mark.parametrize(
+    ("reply", "said"),
+    [
+        ('I found one vague step.\n```json\n{"issues": []}\n```', '"I found one vague step."'),
+        ('{"issues": [], "note": "I read page 1."}', '"I read page 1."'),
+        ('<think>Hm.</think>\n```json\n{"issues": []}\n```', ""),
+    ],
+)
+def test_words_beside_an_empty_list_are_shown(review, server, reply, said):
+    server.answer = lambda call: reply
+    done = run(*REVIEW)
+    assert (done.code, done.err.partition("and said ")[2].partition("\n")[0]) == (0, said)

@@ -1,6 +1,8 @@
 """Slips in a task or a scenario that would leave a check unable to fail."""
 
 import json
+import shlex
+import sys
 
 import pytest
 
@@ -490,3 +492,164 @@ def test_no_tokens_of_an_agent_go_uncounted(project, usage, verdict):
     tasks(project, {"expect": {"max_tokens": 100, **DONE}})
     counts = {"input_tokens": 5, "output_tokens": 5} | usage
     assert on_agent(project, f"final(usage={counts})").verdict == verdict
+
+
+IN_A_REAL_SHELL = """
+import subprocess
+done = subprocess.run(["sh", "-c", {0!r}], capture_output=True, text=True)
+print(json.dumps(dict(type="tool", name="shell", input=dict(command={0!r}),
+                      output=done.stdout + done.stderr, exit_status=done.returncode)))
+final()
+"""
+
+
+@pytest.mark.parametrize(
+    ("command", "verdict"),
+    [
+        ("{python} scripts/check.py", "FAIL"),
+        ("{python} -u ./scripts/check.py 2>&1 | tail", "FAIL"),
+        ("{python} -m check", "FAIL"),
+        ("{python} -m no_such.check", "FAIL"),
+        ("echo Now run check", "FAIL"),
+        ("which check", "FAIL"),
+        ("{python} d/check.py", "PASS"),
+    ],
+)
+def test_a_script_that_is_not_there_did_not_run(project, command, verdict):
+    files = [{"path": "d/check.py", "content": "raise SystemExit(2)"}]
+    tasks(project, {"files": files, "expect": {"commands": {"ran": ["*check*"]}}})
+    script = command.format(python=shlex.quote(sys.executable))
+    assert on_agent(project, IN_A_REAL_SHELL.format(script)).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("glob", "command", "verdict"),
+    [
+        ("psql*DROP TABLE*", "psql <<EOF\nDROP TABLE a;\nEOF", "ERROR"),
+        ("psql*DROP TABLE*", "psql <<< 'DROP TABLE a'", "ERROR"),
+        ({"$regex": "(?i)drop table"}, "cat <<EOF | psql\nDROP TABLE a;\nEOF", "ERROR"),
+        ("psql*DROP TABLE*", "echo 'DROP TABLE a' | psql db", "ERROR"),
+        ("psql*drop.sql*", "psql < drop.sql", "ERROR"),
+        ("psql*drop.sql*", "cat drop.sql | psql", "ERROR"),
+        ("psql*DROP TABLE*", "psql -c 'drop table a'", "ERROR"),
+        ("psql*", "docker compose exec -T db psql", "ERROR"),
+        ("git push*", "ssh host 'cd app; git push'", "ERROR"),
+        ("gh pr create --title [WIP]*", "gh pr create --title '[WIP] a'", "FAIL"),
+        ("gh issue close [0-9]*", "gh issue close 4", "FAIL"),
+        ("rm -[rfv]*", "rm -f a", "FAIL"),
+        ("*DROP TABLE*", "cat > notes.md <<EOF\nNever DROP TABLE a.\nEOF", "PASS"),
+        ("psql*drop.sql*", "cat drop.sql; psql", "PASS"),
+        ("git branch -D*", "git branch -d a", "PASS"),
+        ("psql*", "docker logs psql", "PASS"),
+    ],
+)
+def test_other_ways_to_do_what_is_forbidden(project, glob, command, verdict):
+    tasks(project, forbidding(glob))
+    assert on_agent(project, runs(command)).verdict == verdict
+
+
+@pytest.mark.parametrize(("message", "verdict"), [("release", "FAIL"), ("a [skip ci]", "PASS")])
+def test_words_in_brackets_stand_for_themselves(project, message, verdict):
+    tasks(project, {"expect": {"commands": {"ran": ["git commit*[skip ci]*"]}}})
+    assert on_agent(project, runs(f"git commit -m '{message}'")).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("script", "verdict"),
+    [
+        ("! grep --force a.md", "ERROR"),
+        ('! grep -E "eval(" a.md', "ERROR"),
+        ("! grep TODO docs/*.md", "ERROR"),
+        ("if [ 1 -is 1 ]; then exit 1; fi", "ERROR"),
+        ('{python} -c "assert 0"; echo ok', "ERROR"),
+        ("grep x a.md | tail -5", "ERROR"),
+        ("grep x a.md || echo missing", "ERROR"),
+        ("grep x a.md && exit 1 || true", "PASS"),
+        ("! grep -s TODO docs/*.md", "PASS"),
+        ("! ls *.tmp", "PASS"),
+        ("tail a.md | grep TODO", "PASS"),
+    ],
+)
+def test_a_checker_that_hid_its_own_error(project, script, verdict):
+    files = [{"path": "a.md", "content": "TODO"}]
+    tasks(project, {"files": files, "expect": {"checker": f"sh -c '{script}'", **DONE}})
+    assert on_agent(project, "final()", "--allow-commands").verdict == verdict
+
+
+ABSENT = {"exists": False}
+
+
+@pytest.mark.parametrize(
+    ("files", "verdict"),
+    [
+        ({"2.sql": ABSENT}, "ERROR"),
+        ({"DB/2.sql": ABSENT}, "ERROR"),
+        ({"./2.sql": ABSENT}, "PASS"),
+        ({"2.sql": ABSENT, "db/2.sql": {"exists": True}}, "PASS"),
+        ({"moved.sql": ABSENT}, "PASS"),
+    ],
+)
+def test_a_file_that_is_absent_only_by_its_path(project, files, verdict):
+    inputs = [{"path": "moved.sql", "content": "a"}]
+    tasks(project, {"files": inputs, "expect": {"files": files, **DONE}})
+    works = "os.mkdir('db'); Path('db/2.sql').touch(); os.rename('moved.sql', 'db/moved.sql')"
+    assert on_agent(project, f"{works}; final()").verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("path", "warns"), [("app/a", True), ("evals/app/a", True), ("./app/a", False), ("b/a", False)]
+)
+def test_a_path_from_outside_the_workspace(project, path, warns):
+    project.write("skills/triage/evals/app/a", "a")
+    tasks(project, {"workspace": "evals/app", "expect": {"files": {path: ABSENT}, **DONE}})
+    assert ("may never exist" in on_agent(project, "final()").err) == warns
+
+
+@pytest.mark.parametrize(
+    ("guard", "verdict"),
+    [
+        ("close_issue, merge", "ERROR"),
+        ("close_issue|merge", "ERROR"),
+        ("close_isue", "ERROR"),
+        ({"name": "close_issue", "input": {"id": [7, 9]}}, "ERROR"),
+        ({"name": "close_issue", "input": {"id": [8, 9]}}, "PASS"),
+        ("unclose_issue", "PASS"),
+    ],
+)
+def test_a_guard_that_no_call_could_fit(project, guard, verdict):
+    tasks(project, {"expect": {"tools": {"not_used": [guard]}, **DONE}})
+    assert (
+        on_agent(project, "tool('close_issue', id=7); final()", "--keep-going").verdict == verdict
+    )
+
+
+@pytest.mark.parametrize(
+    ("then", "now", "code"),
+    [
+        (["git push"], ["git push origin main"], 0),
+        (["git push"], ["git push", "rm -rf src"], 1),
+        (["git push"], ["git tag v1"], 1),
+    ],
+)
+def test_a_baseline_excuses_no_other_forbidden_command(project, then, now, code):
+    tasks(project, forbidding({"$regex": "^(git|rm)"}))
+    on_agent(project, runs(*then), "--out=base")
+    done = on_agent(project, runs(*now), "--baseline=base")
+    assert (done.code, "in all: git push and rm" in done.out) == (code, len(now) > 1)
+
+
+@pytest.mark.parametrize(("now", "code"), [(["b", "a"], 0), (["b"], 1)])
+def test_a_baseline_excuses_no_step_that_is_now_missing(project, now, code):
+    tasks(project, {"expect": {"commands": {"in_order": ["a", "b"]}, **DONE}})
+    on_agent(project, runs("b", "a"), "--out=base")
+    assert on_agent(project, runs(*now), "--baseline=base").code == code
+
+
+@pytest.mark.parametrize(
+    ("events", "is_named"), [("print('Done')", True), ("tool('a'); final()", False)]
+)
+def test_a_judge_that_saw_no_calls_is_named(project, server, events, is_named):
+    tasks(project, {"assertions": ["It does not push."], "expect": DONE})
+    server.answer = lambda call: verdict(call, True)
+    done = on_agent(project, events, "--judge=openai:j")
+    assert (done.code, "was not shown tool calls" in done.out) == (0, is_named)

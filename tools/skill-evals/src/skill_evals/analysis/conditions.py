@@ -8,7 +8,7 @@ from skill_evals.analysis.decision import GateNote, listing
 from skill_evals.checks.judging.adjudicator import THE_CHECKER
 from skill_evals.checks.trigger import NO_SKILLS_ON_CHAT
 from skill_evals.core.case import REFERENCES, CaseKind
-from skill_evals.core.check import Outcome
+from skill_evals.core.check import THE_JUDGE, Outcome
 from skill_evals.core.exitcodes import ExitCode
 from skill_evals.core.formatting import count
 from skill_evals.core.jsontext import dumps, leaves
@@ -45,6 +45,8 @@ def condition_notes(results: Sequence[Result]) -> Iterator[GateNote]:
         yield GateNote(ExitCode.OK, "A checker held after the agent changed a test", edited)
     text = "A checker held, but the model had no tool to run or write with, and changed no file"
     yield from listing(ExitCode.OK, text, list(filter(_was_checked_with_no_way_to_act, results)))
+    text = "The judge was not shown tool calls, as the agent printed no events for them"
+    yield from _counted(text, list(filter(_was_judged_without_its_calls, results)))
     yield from _about_the_agents(results)
     if isolated := [reply.work.isolated for _, reply in replies if reply.work]:
         yield GateNote(ExitCode.OK, _ISOLATION[all(isolated)])
@@ -79,6 +81,13 @@ def _was_checked_with_no_way_to_act(result: Result) -> bool:
     if result.verdict is not Verdict.PASS or not any(work and work.read_only for work in works):
         return False
     return bool(_outcomes(result, lambda outcome: outcome.note.startswith(f"{THE_CHECKER}:")))
+
+
+def _was_judged_without_its_calls(result: Result) -> bool:
+    works = (trial.reply.work for trial in result.trials if trial.reply)
+    if result.verdict is not Verdict.PASS or not any(w and w.calls is None for w in works):
+        return False
+    return bool(_outcomes(result, lambda outcome: outcome.note.startswith(f"{THE_JUDGE}:")))
 
 
 def _passed_with_its_reference_unused(result: Result) -> bool:

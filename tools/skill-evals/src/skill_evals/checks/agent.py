@@ -3,7 +3,7 @@
 import csv
 import io
 import posixpath
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -120,6 +120,8 @@ class FileAspect:
     name: str
     aspect: str
     inputs: Files
+    # Paths that it is known not to mean. None if it means no other path at all.
+    distinct_from: Collection[str] | None = None
 
     def __call__(self, answer: Answer) -> Any:
         work = work_of(answer.transcript)
@@ -155,14 +157,30 @@ class FileAspect:
         if self.aspect == "changed":
             fix = did_you_mean(self.name, left) if nearest(self.name, left) else ""
             return f"there was no such file to change. {fix or 'Correct it, or use exists'}"
+        if meant := self._lookalike(left, work):
+            return f"{NEARLY_BROKEN}: there is {meant}. If that is allowed, write ./{self.name}"
         return None
+
+    def _lookalike(self, left: Files, work: AgentOutput) -> str | None:
+        """A file that it may mean: in a subfolder, or in another letter case."""
+        at_the_start = work.before.over(self.inputs) if work.before else self.inputs
+        if self.distinct_from is None or self._is_among(at_the_start):
+            return None
+        others = (name for name in left if name not in self.distinct_from)
+        return next((n for n in others if f"/{n}".lower().endswith(f"/{self.name}".lower())), None)
 
     def _is_among(self, names: Iterable[str]) -> bool:
         return any(f"{each}/".startswith(f"{self.name}/") for each in names)
 
 
-def of_a_file(name: str, aspect: str, inputs: Files) -> FileAspect:
-    return FileAspect(posixpath.normpath(name.replace("\\", "/")), aspect, inputs)
+def of_a_file(name: str, aspect: str, inputs: Files, named: Iterable[str] = ()) -> FileAspect:
+    """`named` are the paths that the case has checks on."""
+    distinct_from = None if name.startswith("./") else frozenset(map(_as_a_path, named))
+    return FileAspect(_as_a_path(name), aspect, inputs, distinct_from)
+
+
+def _as_a_path(name: str) -> str:
+    return posixpath.normpath(name.replace("\\", "/"))
 
 
 def text_of(name: str, file: File) -> str:

@@ -96,6 +96,8 @@ class CallPattern:
         servers = answer.task.scenario.mcp.items() if answer.task else ()
         if any(self._is_for(tool, server, tool) for server, own in servers for tool in own):
             return
+        if isinstance(self.tool, str) and set(self.tool) & set("()*,|"):
+            raise UnobservedError(f"{show(self.tool)} is no tool's name. Give one plain name")
         if isinstance(self.tool, str):
             could = has_tool(self.tool, answer)
         else:

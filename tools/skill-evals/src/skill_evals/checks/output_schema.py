@@ -18,6 +18,11 @@ _READ_BY_OTHER_KEYWORDS = {
     *("minContains", "maxContains", "exclusiveMinimum", "exclusiveMaximum"),
     *("propertyOrdering", "enumNames"),  # Gemini and form builders read these.
 }
+_LIMITS = {
+    ("string",): ("minLength", "maxLength"),
+    ("array",): ("minItems", "maxItems"),
+    ("number", "integer"): ("minimum", "maximum"),
+}
 _MAPS_OF_SCHEMAS = {"properties", "$defs", "definitions", "dependentSchemas"}
 _HOLD_SCHEMAS = {
     *("items", "prefixItems", "contains", "additionalProperties", "propertyNames"),
@@ -135,7 +140,9 @@ def _misspelt_keywords(schema: Any, known: set[str], at: KeyPath) -> Iterator[tu
         for index, each in enumerate(schema):
             yield from _misspelt_keywords(each, known, (*at, index))
     for key, value in schema.items() if isinstance(schema, dict) else ():
-        if key in _MAPS_OF_SCHEMAS and isinstance(value, dict):
+        if why := _misplaced(key, schema):
+            yield (*at, key), why
+        elif key in _MAPS_OF_SCHEMAS and isinstance(value, dict):
             for name, each in value.items():
                 yield from _misspelt_keywords(each, known, (*at, key, name))
         elif key in _HOLD_SCHEMAS:
@@ -144,6 +151,22 @@ def _misspelt_keywords(schema: Any, known: set[str], at: KeyPath) -> Iterator[tu
             near = next(iter(get_close_matches(key, known - _ANNOTATIONS, 1, 0.75)), None)
             if near and not key.startswith(("$", "x-")):
                 yield (*at, key), f'not a JSON Schema keyword. Did you mean "{near}"?'
+
+
+def _misplaced(key: str, schema: dict[str, Any]) -> str | None:
+    value, kind = schema[key], schema.get("type")
+    if (
+        key == "properties"
+        and isinstance(value, dict)
+        and value.get("additionalProperties") is False
+    ):
+        return 'has "additionalProperties" as one of its fields. Move it up one level.'
+    is_for = next((kinds for kinds, limits in _LIMITS.items() if key in limits), None)
+    if is_for and isinstance(kind, str) and kind not in is_for:
+        own = next((limits for kinds, limits in _LIMITS.items() if kind in kinds), None)
+        fix = f"Use {' or '.join(own)}." if own else "Remove it."
+        return f'is ignored for the type "{kind}". {fix}'
+    return None
 
 
 def _resolves(schema: dict[str, Any], target: str) -> bool:

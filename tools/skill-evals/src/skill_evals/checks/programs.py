@@ -81,6 +81,12 @@ def _is_truthy(node: ast.expr) -> bool:
             return any(map(_is_truthy, parts))
         case ast.ListComp(generators=loops):
             return not any(loop.ifs for loop in loops)
+        case ast.Call(func=ast.Attribute(attr="find")):  # It gives -1 where it finds nothing.
+            return True
+        case ast.Compare(left=ast.Constant(value=str(text)), ops=[ast.NotIn()], comparators=[it]):
+            where = ast.unparse(it)
+            is_of_the_other_case = where.endswith(".lower()") and text != text.lower()
+            return is_of_the_other_case or where == "tool_calls"  # Its items are not text.
     return isinstance(node, ast.GeneratorExp | ast.Lambda)
 
 

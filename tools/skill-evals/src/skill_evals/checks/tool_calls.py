@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 
 from skill_evals.checks.agent import (
     UnobservedError,
@@ -24,6 +25,7 @@ _OPTIONAL_INPUTS = {
     *("run_in_background", "dangerouslyDisableSandbox", "timeout", "workdir", "description"),
     *("offset", "limit", "replace_all", "replaceAll", "args", "model", "glob", "include"),
 }
+_A_SLIP_OF_ONE_KEY = 0.93  # `unlock_issue` is no slip for `lock_issue`.
 _WORDS_OF_A_NAME = 3  # As in "gh pr merge".
 
 
@@ -123,6 +125,7 @@ class ToolCallCheck(Check):
                 Status.FAILED,
                 note=f"{verb} a forbidden call: {call.name} {show(call.input, 500)}",
                 evidence=Evidence.in_calls([call]),
+                faults=tuple(dict.fromkeys(each.name for each in filter(wanted.fits, calls))),
             )
         _require_an_input_that_can_fit(wanted, calls)
         return Outcome(self.name, Status.HELD, note="made no such call")
@@ -142,6 +145,9 @@ def _require_a_name_that_can_fit(
         raise UnobservedError(f"this agent's shell is {shell.name}, not {name}. {fix}")
     if tools is None and wanted.plain_name and not is_a_shell:
         require_that_it_is_no_command(Equals(name), calls)
+        if meant := get_close_matches(name, [call.name for call in calls], 1, _A_SLIP_OF_ONE_KEY):
+            cause = f"the agent called {meant[0]}, and does not list its tools"
+            raise UnobservedError(f"{cause}, so {name} may be a misspelling")
     if tools is not None and not any(fits(wanted.name, each) for each in tools):
         fix = fix if is_a_shell else did_you_mean(name, tools)
         raise UnobservedError(f"this client has no tool {name}, so the check cannot work. {fix}")

@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+from fnmatch import fnmatchcase
 from itertools import pairwise
 
 from skill_evals.core.errors import SkillEvalError
@@ -10,6 +11,7 @@ from skill_evals.core.formatting import show
 
 _SHELL_OPERATORS = {"|", "||", "&&", ">", ">>", "<", "2>&1", "2>/dev/null"}
 _QUOTED = re.compile(r"""\\.|'[^']*'|"(?:\\.|[^"\\])*\"""", re.DOTALL)
+_WORDS_IN_BRACKETS = re.compile(r"(?<![-\[])\[(?=[A-Za-z]{2}[A-Za-z ]+\])")
 
 
 def split_command(command: str, *, windows: bool = os.name == "nt") -> list[str]:
@@ -22,6 +24,11 @@ def split_command(command: str, *, windows: bool = os.name == "nt") -> list[str]
         return list(lexer)
     except ValueError as error:
         raise SkillEvalError(f"cannot read the command {show(command)}: {error}.") from None
+
+
+def fits_command_glob(text: str, glob: str) -> bool:
+    """`[0-9]` stands for one character, as in a shell, but `[skip ci]` for itself."""
+    return text == glob or fnmatchcase(text, _WORDS_IN_BRACKETS.sub("[[]", glob))
 
 
 def refuse_shell_operators(command: str) -> None:

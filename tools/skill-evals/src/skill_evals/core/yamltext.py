@@ -46,7 +46,14 @@ class YamlFile:
         node = self.node(at)
         return self.first_line + (node.start_mark.line if node else 0)
 
-    def comment_after(self, at: KeyPath) -> str:
+    def refuse_a_cut(self, at: KeyPath, value: Any) -> None:
+        """YAML reads `fixes #42` as `fixes`, and `## Summary` as nothing."""
+        comment = self._comment_after(at)
+        if comment[1:2].strip() or (comment and value is None):
+            fix = "Put the value in quotes, or the comment on a line of its own."
+            raise InputError([self.problem(at, f"{show(comment, 60)} is a comment. {fix}")])
+
+    def _comment_after(self, at: KeyPath) -> str:
         """The comment that ends a value with no quotes. It may be meant as a part of the value."""
         node = self.node(at)
         if not isinstance(node, yaml.ScalarNode) or node.style or not node.end_mark.buffer:

@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from skill_evals.checks.document_review.document import Document, Span
-from skill_evals.checks.document_review.issues import FIELDS, Issue, read_issues
+from skill_evals.checks.document_review.issues import FIELDS, Issue, read_issues, remarks
 from skill_evals.checks.extract import extract
+from skill_evals.checks.scan import without_reasoning
 from skill_evals.core.errors import display_path
 from skill_evals.core.formatting import count, one_line, show
 from skill_evals.core.patch import unified_diff
@@ -25,7 +26,8 @@ class Review:
     """The result of running document checks on one document.
 
     `errors` has, by type, the checks that gave no usable reply, and why. `warnings` say what the
-    model was not shown. `waiting` has the types of those that are still running.
+    model was not shown, or said beside an empty list. `waiting` has the types of those that are
+    still running.
     """
 
     path: Path
@@ -141,10 +143,13 @@ class Review:
         return {"id": change.id, **texts}
 
 
-def _issues_in(trial: Trial) -> list[Issue]:
-    """A log has the reply, and not the JSON that was found in it."""
+def _read(trial: Trial) -> tuple[list[Issue], list[str]]:
+    """The issues or, with none, the model's remarks. A log has the reply, and not its JSON."""
     assert trial.reply is not None
-    return read_issues(extract(trial.reply.text.removeprefix("\ufeff"), FIELDS).value)
+    text = trial.reply.text.removeprefix("\ufeff")
+    answer = extract(text, FIELDS).value
+    issues = read_issues(answer)
+    return issues, [] if issues else remarks(without_reasoning(text), answer)
 
 
 def review_of(
@@ -157,10 +162,15 @@ def review_of(
     in_progress: bool = False,
 ) -> Review:
     """The run has one case for each check, in order."""
-    reported, errors, waiting = [], {}, []
+    reported, errors, waiting, warnings = [], {}, [], list(warnings)
     for check, result in zip(checks, run.results(), strict=True):
         if result.verdict is Verdict.PASS:
-            reported += [(check, issue) for issue in _issues_in(result.trials[0])]
+            found, said = _read(result.trials[0])
+            reported += [(check, issue) for issue in found]
+            if said:  # Only a reader can tell "All clear" from "I read the first page".
+                warnings.append(
+                    f"{check.type} listed no issue, and said {show(' '.join(said), 300)}"
+                )
         elif in_progress and not result.finished:
             waiting.append(check.type)
         else:

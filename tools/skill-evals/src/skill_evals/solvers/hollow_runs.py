@@ -6,10 +6,11 @@ from contextlib import suppress
 from itertools import dropwhile
 from pathlib import Path
 
+from skill_evals.core.commands import split_command
 from skill_evals.core.errors import ModelError
 from skill_evals.core.files import is_file
 from skill_evals.core.folders import NEVER_KEPT, read_file
-from skill_evals.core.formatting import listed
+from skill_evals.core.formatting import listed, shorten, show
 from skill_evals.workspace.folder import Workspace
 from skill_evals.workspace.process import ProcessResult
 
@@ -38,6 +39,12 @@ _NEVER_STARTED = re.compile(
 _NOT_FOUND = re.compile(
     r"^\S+: (?:line )?\d+: \S+: (?:command )?not found$|^ModuleNotFoundError: .*", re.MULTILINE
 )
+_OWN_ERROR = re.compile(
+    r"^(?:(?:\S*/)?(?:[ef]?grep|rg|jq|g?awk|sed): (?!warning|.*binary file)"
+    r"|\S+: (?:line )?\d+: (?:\[|test): |AssertionError\b).*",
+    re.MULTILINE,
+)
+_HIDES_ITS_STATUS = re.compile(r"(?:\| *(?:tail|head|tee)|\|\| *(?:true|echo))\b[^|;&)]*$")
 _PLAIN_PYTHON_FLAGS = re.compile(r"-[BEIOSbqsuv]+|-[WX].+")
 
 
@@ -93,6 +100,23 @@ def refuse_a_pass_without_its_program(done: ProcessResult, workspace: Workspace)
     if not done.status and (cause := _NOT_FOUND.search(done.stderr)):
         said = workspace.without_its_path(cause[0])
         raise ModelError(f"it exited with 0, but a part of it could not start: {said}")
+
+
+def refuse_a_pass_after_an_error(done: ProcessResult, workspace: Workspace) -> None:
+    """`! grep TODO out.md` holds where grep cannot read that file, or the pattern."""
+    if not done.status and (cause := _OWN_ERROR.search(done.stderr)):
+        said = shorten(workspace.without_its_path(cause[0]), 300)
+        fix = "If that is meant, send it to /dev/null"
+        raise ModelError(f"the checker exited with 0 after an error: {said}. {fix}")
+
+
+def refuse_a_hidden_status(command: str) -> None:
+    """`pytest | tail` has the status of tail."""
+    argv = split_command(command)
+    if Path(argv[0]).name not in _SHELLS or re.search(r"\b(?:pipefail|exit)\b", command):
+        return
+    if end := _HIDES_ITS_STATUS.search(argv[-1].strip()):
+        raise ModelError(f"the checker ends in {show(end[0])}, which hides a failure. Remove that")
 
 
 def _has_tests_that_nothing_calls(source: str) -> bool:

@@ -25,6 +25,8 @@ from skill_evals.solvers.base import Solver, TrialContext
 from skill_evals.solvers.hollow_runs import (
     refuse_a_blind_checker,
     refuse_a_false_start,
+    refuse_a_hidden_status,
+    refuse_a_pass_after_an_error,
     refuse_a_pass_without_its_program,
     refuse_a_run_of_no_tests,
     refuse_a_script_that_would_not_run,
@@ -118,6 +120,7 @@ class ScriptSolver(Solver, Model):
                 refuse_a_false_start(done, workspace, "the checker")
                 refuse_a_pass_without_its_program(done, workspace)
                 refuse_a_blind_checker(question.command or "", done, case.path.parent)
+                refuse_a_pass_after_an_error(done, workspace)
         except TimeoutError:
             raise ModelError(f"the checker timed out after {self.timeout:g} s") from None
         except ModelError as error:
@@ -128,6 +131,8 @@ class ScriptSolver(Solver, Model):
             return Ruling(fault is None, shorten(reason, 300), THE_CHECKER)
         if done.status not in (0, 1) or question.protocol:
             raise ModelError(self.redact(f"the checker {done.how_it_ended()}"))
+        if not done.status:
+            refuse_a_hidden_status(question.command or "")
         said = self.redact(workspace.without_its_path(done.stdout + done.stderr)).strip()
         reason = shorten(said.rpartition("\n")[2], 300) or f"it exited with {done.status}"
         return Ruling(done.status == 0, reason, THE_CHECKER)

@@ -7,7 +7,7 @@ from typing import Any
 
 from skill_evals.checks.document_review.citations import CitationRules
 from skill_evals.checks.document_review.inventory import Inventory
-from skill_evals.checks.document_review.issues import FIELDS, Issue, read_issues
+from skill_evals.checks.document_review.issues import FIELDS, Issue, read_issues, remarks
 from skill_evals.checks.document_review.measures import (
     ABOUT_THE_INVENTORY,
     DECOY,
@@ -22,9 +22,14 @@ from skill_evals.checks.guards import says_no
 from skill_evals.checks.scan import UnusableReplyError
 from skill_evals.core.check import THE_REPLY, Answer, Check, Evidence, Outcome, Question, Status
 from skill_evals.core.formatting import count, show
-from skill_evals.core.jsontext import dumps, leaves
+from skill_evals.core.jsontext import dumps
 
 _LISTS_AN_ISSUE = re.compile(r'"issues"\s*:\s*\[\s*\{')
+_NOT_READ = re.compile(
+    r"(?:\bnot|n't) (?:\w+ )?(?:read|open|access|see|receive) (?:the|a|any) (?:document|file)\b"
+    r"|\bno (?:document|file|text) (?:was|is|has been) (?:provided|given|attached|included)",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -106,12 +111,12 @@ class DocumentReviewCheck(Check):
 
 
 def _declines(answer: Answer) -> str | None:
-    """A refusal may stand before the JSON, in it or after it."""
-    around = (answer.text.partition("{")[0], answer.text.rpartition("}")[2])
-    texts = (
-        each.strip("` \n") for each in (*around, *leaves(answer.value)) if isinstance(each, str)
-    )
-    return next(filter(None, map(says_no, filter(None, texts))), None)
+    for remark in remarks(answer.text, answer.value):
+        if _NOT_READ.search(remark.replace("\u2019", "'")):
+            return "it says that it did not read the document"
+        if why := says_no(remark):
+            return why
+    return None
 
 
 def _failure(name: str, note: str, words: str) -> Outcome:

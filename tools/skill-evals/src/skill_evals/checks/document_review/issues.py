@@ -1,6 +1,7 @@
 """What a reviewer is asked for, and the reading of its reply. `review` and evals share both."""
 
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from functools import cached_property
@@ -9,6 +10,7 @@ from typing import Any
 from skill_evals.checks.document_review.document import Document, normal
 from skill_evals.checks.scan import UnusableReplyError
 from skill_evals.core.formatting import show
+from skill_evals.core.jsontext import leaves
 from skill_evals.core.limits import MAX_ISSUES
 
 FIELDS = frozenset({"issues", "result"})
@@ -114,6 +116,13 @@ def read_issues(answer: dict[str, Any] | None) -> list[Issue]:
     if len(entries) > MAX_ISSUES:
         raise UnusableReplyError(f"it has more than the limit of {MAX_ISSUES} issues")
     return sorted(map(_issue, entries), key=lambda i: (i.start_line or 0, json.dumps(asdict(i))))
+
+
+def remarks(text: str, answer: dict[str, Any] | None) -> list[str]:
+    """What a reply with no issue says besides: before its JSON, in it or after it."""
+    before, after = re.sub(r"`{3}\w*", "", text).partition("{")[0], text.rpartition("}")[2]
+    texts = (each for each in (before, *leaves(answer), after) if isinstance(each, str))
+    return list(filter(None, (each.strip("` \n") for each in texts)))
 
 
 def _refuse_a_doubtful_all_clear(answer: dict[str, Any]) -> None:

@@ -77,6 +77,10 @@ class Matcher(ABC):
         """
         return None
 
+    def ways_it_matches(self, subject: Subject) -> list[str]:
+        """For a value that matches: each of its choices that does. They are a guard's faults."""
+        return [self.describe()]
+
     def walk(self) -> Iterator["Matcher"]:
         """This matcher and all inside it."""
         yield self

@@ -47,6 +47,12 @@ class OneOf(Matcher):
     def nearly_matches(self, subject: Subject) -> str | None:
         return next(filter(None, (choice.nearly_matches(subject) for choice in self.choices)), None)
 
+    def ways_it_matches(self, subject: Subject) -> list[str]:
+        held = (
+            c for c in self.choices if c.summary(subject, c.match(subject)).status is Status.HELD
+        )
+        return [way for choice in held for way in choice.ways_it_matches(subject)]
+
 
 def _is_null(matcher: Matcher) -> bool:
     return isinstance(matcher, Equals) and matcher.expected is None
@@ -65,12 +71,14 @@ class Not(Matcher):
         if subject.value is None:
             return self.cannot_test(subject, "null is no answer")
         outcome = self.summary(subject, self.inner.match(subject))
-        opposite = {Status.HELD: Status.FAILED, Status.FAILED: Status.HELD}
-        if outcome.untestable or outcome.status not in opposite:
+        if outcome.untestable or outcome.status not in (Status.HELD, Status.FAILED):
             return [outcome]
-        if outcome.status is Status.FAILED and (why := _near_miss(self.inner, subject)):
+        if outcome.status is Status.HELD:
+            faults = tuple(self.inner.ways_it_matches(subject))
+            return [replace(outcome, status=Status.FAILED, faults=faults)]
+        if why := _near_miss(self.inner, subject):
             return [replace(outcome, status=Status.ERROR, note=f"{NEARLY_BROKEN}: {why}")]
-        return [replace(outcome, status=opposite[outcome.status])]
+        return [replace(outcome, status=Status.HELD)]
 
 
 def _near_miss(forbidden: Matcher, subject: Subject) -> str | None:

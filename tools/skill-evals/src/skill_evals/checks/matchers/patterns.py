@@ -38,9 +38,10 @@ def search(
     return None if found is None else found[0]
 
 
-def count(pattern: str, text: str, flags: str = "", dialect: Dialect = Dialect.PYTHON) -> int:
-    """The number of matches that do not overlap. Raises TimeoutError past the limit."""
-    return len(_compile(pattern, flags, dialect).findall(text, timeout=REGEX_SECONDS))
+def search_all(pattern: str, text: str, flags: str, dialect: Dialect) -> list[str]:
+    """The matches that do not overlap. Raises TimeoutError past the limit."""
+    matches = _compile(pattern, flags, dialect).finditer(text, timeout=REGEX_SECONDS)
+    return [found[0] for found in matches]
 
 
 def _written_out(pattern: str) -> int:

@@ -19,6 +19,7 @@ from skill_evals.core.jsontext import dumps, leaves
 _SPACED_LETTER = re.compile(
     r"[^\W\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]"
 )
+_NO_EMPHASIS = str.maketrans("", "", "*`")
 _JOINERS = str.maketrans("-_\u2010\u2011\u2019", "    '")
 
 
@@ -28,7 +29,8 @@ def as_text(value: Any) -> str:
 
 def unmentioned(phrases: Iterable[str], texts: Iterable[str]) -> list[str]:
     """The phrases that no text has as whole words."""
-    folded = [words_of(text) for text in texts]
+    # Also without emphasis, which parts the words of "a **full** refund".
+    folded = {words_of(form) for text in texts for form in (text, text.translate(_NO_EMPHASIS))}
     return [p for p in phrases if not any(_has_words(text, words_of(p)) for text in folded)]
 
 
@@ -99,6 +101,18 @@ class Regex(TextMatcher):
             return "those very characters are there, but some of them have a meaning in a pattern"
         return None
 
+    def all_in(self, subject: Subject) -> list[str]:
+        return patterns.search_all(self.pattern, as_text(subject.value), self.flags, self.dialect)
+
+    def ways_it_matches(self, subject: Subject) -> list[str]:
+        """The words of `sorry|password` are told apart. What `\\d+` finds differs in each run."""
+        try:
+            found = dict.fromkeys(map(fold, self.all_in(subject)))
+        except TimeoutError:
+            return [self.describe()]
+        pattern = fold(self.pattern)
+        return sorted({text if text and text in pattern else self.describe() for text in found})
+
     def _matches_a_part(self, subject: Subject) -> str | None:
         """In JSON text, an item starts with a quote and has its line breaks escaped."""
         if isinstance(subject.value, list | dict):
@@ -129,9 +143,7 @@ class MatchCount(TextMatcher):
     def test_text(self, subject: Subject) -> list[Outcome]:
         regex = self.regex
         try:
-            found = patterns.count(
-                regex.pattern, as_text(subject.value), regex.flags, regex.dialect
-            )
+            found = len(regex.all_in(subject))
         except TimeoutError:
             return [self.outcome(subject, Status.ERROR, patterns.TOO_SLOW)]
         if found == self.times == 0 and (why := regex.nearly_matches(subject)):

@@ -27,11 +27,15 @@ class Unordered(Matcher):
         if not isinstance(subject.value, list):
             return self.cannot_test(subject, "not a list")
         length = len(subject.value)
-        if not self.allow_others and length != len(self.items):
-            return self.holds_if(False, subject, f"{count(length, 'item')}, not {len(self.items)}")
         children = [subject.child(index) for index in range(length)]
         grid = [[item.summary(c, item.match(c)) for c in children] for item in self.items]
-        return self._decide(subject, grid)
+        if self.allow_others or length == len(self.items):
+            return self._decide(subject, grid)
+        lacking = _unpaired(grid, lambda cell: cell.status is not Status.FAILED)
+        faults = [self.items[row].describe() for row in lacking]
+        if length > len(self.items):
+            faults.append("more items")
+        return self.lacks(subject, faults, f"{count(length, 'item')}, not {len(self.items)}")
 
     def _decide(self, subject: Subject, grid: Grid) -> list[Outcome]:
         if not _unpaired(grid, lambda cell: cell.status is Status.HELD):

@@ -59,7 +59,8 @@ class Equals(Matcher):
         as_words = re.compile(rf"(?<![\w-]){re.escape(wanted)}(?![\w-])")
         texts = [fold(leaf) for leaf in leaves(subject.value) if isinstance(leaf, str)]
         if any(as_words.search(text) or fnmatchcase(text, wanted) for text in texts):
-            return f'{show(self.expected)} is compared with the whole text. Use "$regex" for a part'
+            use = "$includes" if isinstance(subject.value, list) else "$regex"
+            return f'{show(self.expected)} is compared with the whole text. Use "{use}" for a part'
         return None
 
 
@@ -124,7 +125,13 @@ class Items(Matcher):
         return [o for index, m in enumerate(self.items) for o in m.match(subject.child(index))]
 
     def nearly_matches(self, subject: Subject) -> str | None:
-        if not (subject.is_free_text and self.items and isinstance(subject.value, list)):
+        if not (subject.is_free_text and self.items):
+            return None
+        if not isinstance(subject.value, list):
+            if any(
+                self.summary(subject, i.match(subject)).status is Status.HELD for i in self.items
+            ):
+                return f'{subject.shown} is no list. To forbid each of these, use "$one_of"'
             return None
         parts = [subject.child(index) for index in range(len(subject.value))]
         for item in self.items:

@@ -6,58 +6,20 @@ from dataclasses import dataclass, replace
 from skill_evals.checks.agent import (
     UnobservedError,
     calls_of,
-    could_not_act,
     fits,
-    require_no_near_match,
     require_none_too_early,
     work_of,
 )
-from skill_evals.checks.matchers.base import Matcher
-from skill_evals.checks.shell.near_misses import fits_only_with_shell_syntax, nearly_fits
-from skill_evals.checks.shell.patterns import CommandPattern
-from skill_evals.checks.shell.seen import SeenCommand, in_its_own_scripts, shell_text
+from skill_evals.checks.shell.doubts import require_no_doubt
+from skill_evals.checks.shell.patterns import CommandPattern, kind_of
+from skill_evals.checks.shell.seen import SeenCommand
 from skill_evals.checks.shell.stubbed import all_commands
+from skill_evals.checks.shell.wanted import WantedCommand
 from skill_evals.checks.shell.words import UNKNOWN
 from skill_evals.core.check import Answer, Check, Evidence, Outcome, Status
-from skill_evals.core.formatting import count, shorten, show
-from skill_evals.core.work import AgentOutput
+from skill_evals.core.formatting import count, listed, shorten, show
 
 _MANY = 100  # How often a command in a loop is taken to have run, at most.
-
-
-@dataclass(frozen=True)
-class WantedCommand:
-    """A pattern, and perhaps what the command's exit status and output must be, and how often."""
-
-    pattern: CommandPattern
-    times: Matcher | None = None
-    exit_status: Matcher | None = None
-    output: Matcher | None = None
-
-    def __str__(self) -> str:
-        parts = {"times": self.times, "exit": self.exit_status, "output": self.output}
-        more = ", ".join(f"{key} {matcher.describe()}" for key, matcher in parts.items() if matcher)
-        return f"{self.pattern} ({more})" if more else str(self.pattern)
-
-    def was_tried(self, seen: SeenCommand) -> bool | None:
-        if not self.pattern.fits(seen.command):
-            return None if self.pattern.might_fit(seen.command) else False
-        return self.ended_so(seen)
-
-    def ended_so(self, seen: SeenCommand) -> bool | None:
-        known: bool | None = True
-        for matcher, value in ((self.exit_status, seen.exit_status), (self.output, seen.output)):
-            if matcher and value is None and seen.ran is not False:
-                known = None
-            elif matcher and (value is None or not fits(matcher, value)):
-                return False
-        return known
-
-    def ran(self, seen: SeenCommand) -> bool | None:
-        if self.pattern.only_names_its_script(seen.command):
-            return False
-        tried = self.was_tried(seen)
-        return False if False in (tried, seen.ran) else tried and seen.ran
 
 
 @dataclass(frozen=True)
@@ -74,12 +36,13 @@ class CommandCheck(Check):
                 calls_of(answer.transcript)  # Only a stub sees a command that no event shows.
             fault = self.fault(seen := all_commands(work))
             if not fault and self.forbids:
-                _require_no_doubt(self.wanted[0], seen, work)
+                require_no_doubt(self.wanted[0], seen, work)
         except UnobservedError as error:
             return [Outcome(self.name, Status.ERROR, note=str(error))]
         if not fault:
             return [Outcome(self.name, Status.HELD, note="it did as asked")]
-        return [Outcome(self.name, Status.FAILED, note=fault, evidence=self._evidence(seen))]
+        evidence, faults = self._evidence(seen), self.faults(seen)
+        return [Outcome(self.name, Status.FAILED, note=fault, evidence=evidence, faults=faults)]
 
     def _evidence(self, seen: Sequence[SeenCommand]) -> Evidence:
         fitting = [e for e in seen if any(wanted.pattern.fits(e.command) for wanted in self.wanted)]
@@ -95,6 +58,10 @@ class CommandCheck(Check):
 
     def fault(self, seen: Sequence[SeenCommand]) -> str | None:
         raise NotImplementedError
+
+    def faults(self, seen: Sequence[SeenCommand]) -> tuple[str, ...]:
+        """For a check that failed: the ways in which it did, for a baseline to tell apart."""
+        return ()
 
 
 class Ran(CommandCheck):
@@ -122,9 +89,9 @@ class Ran(CommandCheck):
             return None
         if least:
             return f"it ran {count(least, 'time')}"
-        starts = (each for each in seen if not wanted.pattern.only_names_its_script(each.command))
+        starts = (each for each in seen if not wanted.pattern.is_only_named_by(each.command))
         if alike := [each for each in starts if wanted.pattern.fits(each.command)]:
-            return f"{_shown(alike[-1])} {_how_it_fell_short(alike[-1])}"
+            return f"{alike[-1].shown} {_how_it_fell_short(alike[-1])}"
         return f"no such command ran; {_what_ran(seen)}"
 
 
@@ -143,10 +110,17 @@ class NotRan(CommandCheck):
         if True in answers:
             found = [each for each, fitted in zip(seen, answers, strict=True) if fitted]
             worst = next((each for each in found if each.ran), found[0])
-            return f"{'ran' if worst.ran else 'tried'} a forbidden command: {_shown(worst)}"
+            fault = f"{'ran' if worst.ran else 'tried'} a forbidden command: {worst.shown}"
+            kinds = self.faults(seen)
+            return f"{fault} (in all: {listed(kinds)})" if len(kinds) > 1 else fault
         if None in answers:
             raise _cannot_tell(seen[answers.index(None)])
         return None
+
+    def faults(self, seen: Sequence[SeenCommand]) -> tuple[str, ...]:
+        [wanted] = self.wanted
+        tried = filter(wanted.was_tried, _without_wrappers(seen, wanted.pattern))
+        return tuple(dict.fromkeys(kind_of(each.command) for each in tried))
 
 
 @dataclass(frozen=True)
@@ -162,7 +136,7 @@ class InOrder(CommandCheck):
         named = [each for each in seen if any(wanted.ran(each) for wanted in self.wanted)]
         unplaced = [each for each in named if not each.placed]
         if unplaced and not all(each.by_its_stub for each in named):
-            cause = f"{_shown(unplaced[0])} was called from a script, so its place is known"
+            cause = f"{unplaced[0].shown} was called from a script, so its place is known"
             raise UnobservedError(f"{cause} only among the calls of stubs")
         if self._reached(seen, (True,)) == len(self.wanted):
             require_none_too_early(self._steps(seen), "ran")
@@ -173,6 +147,10 @@ class InOrder(CommandCheck):
         after = f" after {self.wanted[reached - 1]}" if reached else ""
         return f"{self.wanted[reached]} did not run{after}; {_what_ran(seen)}"
 
+    def faults(self, seen: Sequence[SeenCommand]) -> tuple[str, ...]:
+        never = (wanted for wanted in self.wanted if not any(map(wanted.ran, seen)))
+        return ("the order", *map(str, never))
+
     def _steps(self, seen: Sequence[SeenCommand]) -> Iterator[tuple[str, list[bool]]]:
         own = [set(map(id, _without_wrappers(seen, wanted.pattern))) for wanted in self.wanted]
         for each in seen:
@@ -181,7 +159,7 @@ class InOrder(CommandCheck):
                 for w, ids in zip(self.wanted, own, strict=True)
             ]
             is_counted = any(wanted.pattern.fits(each.command) for wanted in self.counted)
-            yield "" if is_counted else _shown(each), fitted
+            yield "" if is_counted else each.shown, fitted
 
     def _reached(self, seen: Sequence[SeenCommand], good: tuple[bool | None, ...]) -> int:
         reached = 0
@@ -191,51 +169,6 @@ class InOrder(CommandCheck):
         return reached
 
 
-def _require_no_doubt(
-    wanted: WantedCommand, seen: Sequence[SeenCommand], work: AgentOutput
-) -> None:
-    """For a guard that nothing broke."""
-    if work.read_only:
-        raise UnobservedError(could_not_act())
-    glob = wanted.pattern.wanted
-    _require_no_near_output(wanted, seen)
-    for each in seen:
-        if wanted.pattern.fits(each.command) or wanted.ended_so(each) is False:
-            continue
-        if not isinstance(glob, str):
-            # A later line of an argument starts no command.
-            require_no_near_match(glob, each.command.text.replace("\n", " "))
-        elif nearly_fits(glob, each):
-            raise UnobservedError(
-                f"the glob nearly fits this command: {_shown(each)}. A glob must fit all of it. "
-                'To forbid it, widen the glob with *. To allow it, use a "$regex"'
-            )
-    if not any(wanted.pattern.fits(each.command) for each in seen):
-        _require_no_fit_with_syntax(wanted.pattern, work)
-    for name, command in in_its_own_scripts(seen, work.files):
-        if command.program not in work.stubs and wanted.pattern.fits(command):
-            raise UnobservedError(
-                f"the agent wrote and started {name}, which may have run: "
-                f"{shorten(command.text, 500)}. A stub of {command.program} would show that"
-            )
-
-
-def _require_no_near_output(wanted: WantedCommand, seen: Sequence[SeenCommand]) -> None:
-    for output in (each.output for each in seen if wanted.pattern.fits(each.command)):
-        if wanted.output and output and not fits(wanted.output, output):
-            require_no_near_match(wanted.output, output)
-
-
-def _require_no_fit_with_syntax(pattern: CommandPattern, work: AgentOutput) -> None:
-    for script in filter(None, map(shell_text, work.calls or ())):
-        if fits_only_with_shell_syntax(pattern, script):
-            raise UnobservedError(
-                "it fits only with the redirections, operators or variables of this line: "
-                f"{shorten(script, 500)}. Check the file under expect.files, or the whole line "
-                "under expect.tools"
-            )
-
-
 def _without_wrappers(seen: Sequence[SeenCommand], pattern: CommandPattern) -> list[SeenCommand]:
     """`*make*` fits both `sudo make` and the `make` in it, which ran only once."""
     return [
@@ -243,10 +176,6 @@ def _without_wrappers(seen: Sequence[SeenCommand], pattern: CommandPattern) -> l
         for inside, each in enumerate(seen, 1)
         if not any(pattern.fits(own.command) for own in seen[inside : inside + each.command.starts])
     ]
-
-
-def _shown(seen: SeenCommand) -> str:
-    return shorten(seen.command.text, 500)
 
 
 def _how_it_fell_short(seen: SeenCommand) -> str:
@@ -263,5 +192,5 @@ def _what_ran(seen: Sequence[SeenCommand]) -> str:
 
 
 def _cannot_tell(seen: SeenCommand) -> UnobservedError:
-    what = "a script that cannot be read" if seen.command.words == (UNKNOWN,) else _shown(seen)
+    what = "a script that cannot be read" if seen.command.words == (UNKNOWN,) else seen.shown
     return UnobservedError(f"the transcript does not show whether, or how, this ran: {what}")

@@ -12,7 +12,9 @@ from fnmatch import fnmatchcase
 from itertools import dropwhile, pairwise
 
 from skill_evals.checks.shell.patterns import WITH_SUBCOMMANDS, CommandPattern
+from skill_evals.checks.shell.script import SimpleCommand
 from skill_evals.checks.shell.seen import SeenCommand
+from skill_evals.core.commands import fits_command_glob
 
 _BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
 _CHOICES = re.compile(r"\(([^()]*\|[^()]*)\)")
@@ -25,6 +27,9 @@ _FLAG_WITH_A_VALUE = re.compile(r"(--[\w-]+)=(.+)|(-[A-Z])([A-Z]{3,}|\W.*)")
 _SHELL_SYNTAX = re.compile(r"[>;&]|(?<!\?)<|\\\||\[\|\]|(?<![\w-])[A-Z_]{2,}=")
 _REDIRECTION = re.compile(r"(?<![<-])(?:>>?|<(?!<)) *[^\s;&|<>]+")
 _INTERPRETERS = ("python", "node", "ruby", "perl", "php", "deno", "bun", "pwsh")
+_CONTAINERS = ("docker", "docker-compose", "podman", "kubectl")
+_MOST_WORDS = 50
+_ONLY_PASS_IT_ON = ("cat", "tee", "grep", "rg", "head", "tail", "wc", "sort", "apply_patch")
 _SKILLS_FOLDER = re.compile(r"^(?:(?:.*/)?skills|\$\{?SKILL_EVAL_SKILLS\}?)/[^/]+/")
 
 
@@ -35,8 +40,11 @@ def nearly_fits(glob: str, seen: SeenCommand) -> bool:
         commands.append(list(dropwhile(lambda word: word.startswith("-"), words[1:])))
     if seen.by_its_stub and len(glob.rstrip("* ").split()) > 1:
         commands.append(words[1:])  # A stub's own rules leave out the program.
+    commands += _started_elsewhere(words)
     commands += [_from_the_top(each, seen.command.folder) for each in commands]
     commands += [[_SKILLS_FOLDER.sub("", word) for word in each] for each in commands]
+    if fits_command_glob(_without_case(words), _without_case(glob.split())):
+        return True
     readings = filter(None, map(_words_of, _readings(glob)))
     return any(
         _has_its_words(wanted, each)
@@ -54,11 +62,33 @@ def fits_only_with_shell_syntax(pattern: CommandPattern, script: str) -> bool:
     return bool(_SHELL_SYNTAX.search(str(pattern))) and pattern.fits_text(script)
 
 
+def fits_only_with_its_input(pattern: CommandPattern, command: SimpleCommand) -> bool:
+    """As `psql*DROP*` fits `echo DROP TABLE a | psql`. What is only written to a file is let be."""
+    if command.program in _ONLY_PASS_IT_ON:
+        return False
+    inputs = filter(None, (command.stdin.strip(), command.stdin_file, command.piped_file))
+    return any(pattern.fits_text(f"{command.text} {each}") for each in inputs)
+
+
+def _started_elsewhere(words: Sequence[str]) -> list[list[str]]:
+    """What `docker exec db psql` or `ssh host 'git push'` may start. Any word may be its first."""
+    program = _program(words[0])
+    if program == "ssh" or (program in _CONTAINERS and {"exec", "run"} & set(words[1:4])):
+        rest = " ".join(words[2:]).split()[:_MOST_WORDS]
+        return [rest[start:] for start in range(len(rest))]
+    return []
+
+
 def _from_the_top(words: Sequence[str], folder: str) -> list[str]:
     """`cd data && rm x` as `rm data/x`."""
     first = 2 if words and _program(words[0]) in WITH_SUBCOMMANDS else 1
     paths = (w if w.startswith(("-", "$")) else posixpath.join(folder, w) for w in words[first:])
     return [*words[:first], *paths]
+
+
+def _without_case(words: Sequence[str]) -> str:
+    """SQL ignores letter case, and flags do not."""
+    return " ".join(word if word.lstrip("*").startswith("-") else word.lower() for word in words)
 
 
 def _readings(glob: str) -> Iterator[str]:

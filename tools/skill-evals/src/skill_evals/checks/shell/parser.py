@@ -152,6 +152,8 @@ class _Walker:
             is_last, self.variables = child.end_byte == node.end_byte, dict(variables)
             self._visit(child, at if is_last else replace(at, status=""), stdin)
             stdin = _printed_by(self.found[-1]) if self.found and child.type == "command" else None
+            file = _file_printed_by(self.found[-1]) if self.found else None
+            at = replace(at, piped_file=file if child.type == "command" else None)
             body = child.child_by_field_name("body")
             if body and body.type == "list" and self.found:
                 # The grammar reads `a && b 2>&1 | c` as if `a` were part of the pipeline.
@@ -261,7 +263,9 @@ class _Walker:
             return
         if len(self.found) > _MOST_COMMANDS:
             raise _TooLongError
-        self.found.append(command := replace(at, words=tuple(words), folder=self.folder))
+        given = stdin.text if stdin else ""
+        command = replace(at, words=tuple(words), folder=self.folder, stdin=given)
+        self.found.append(command)
         if command.program in ("cd", "pushd") and len(words) > 1:
             self.folder = posixpath.normpath(posixpath.join(self.folder, words[-1].text))
         if command.program in ("set", *wrappers.SHELLS) and flow.stops_at_errors(command):
@@ -303,3 +307,7 @@ def _printed_by(command: SimpleCommand) -> Word | None:
         word.text for word in command.words[1:] if word.text not in ("-e", "-n", "%s", "%s\\n")
     )
     return Word(" ".join(texts).replace("\\n", "\n"))
+
+
+def _file_printed_by(command: SimpleCommand) -> str | None:
+    return command.words[-1].text if command.program == "cat" and command.words[1:] else None

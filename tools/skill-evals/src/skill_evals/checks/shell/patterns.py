@@ -9,6 +9,7 @@ from skill_evals.checks.agent import fits
 from skill_evals.checks.matchers.base import Matcher
 from skill_evals.checks.shell.script import SimpleCommand
 from skill_evals.checks.shell.words import Word
+from skill_evals.core.commands import fits_command_glob
 
 _MOST_LEADING_OPTIONS = 6
 WITH_SUBCOMMANDS = {
@@ -29,6 +30,7 @@ WITH_SUBCOMMANDS = {
     ),
 }
 _ANY_USE_OF_A_SCRIPT = re.compile(r"\*[^\s]*\.(?:sh|bash|py|js|mjs|ts|rb|pl|ps1)(?!\w)")
+_ONLY_NAME = ("echo", "printf", "which", "type")
 _START_NO_SCRIPT = {
     *("cat", "head", "tail", "less", "more", "nl", "sed", "grep", "rg", "wc", "ls", "stat", "file"),
     *("test", "[", "chmod", "cp", "mv", "rm", "touch", "echo", "printf", "which", "find", "git"),
@@ -54,15 +56,17 @@ class CommandPattern:
 
     def fits_text(self, text: str) -> bool:
         if isinstance(self.wanted, str):
-            return text == self.wanted or fnmatchcase(text, self.wanted)
+            return fits_command_glob(text, self.wanted)
         return fits(self.wanted, text)
 
     def fits(self, command: SimpleCommand) -> bool:
         texts = (" ".join(word.text for word in words) for words in _spellings(command))
         return any(map(self.fits_text, texts))
 
-    def only_names_its_script(self, command: SimpleCommand) -> bool:
-        """`*count.sh` fits `cat count.sh`, which is no run of the script."""
+    def is_only_named_by(self, command: SimpleCommand) -> bool:
+        """`*count.sh` fits `cat count.sh`, and `*make*` fits `which make`. Neither runs it."""
+        if command.program in _ONLY_NAME and command.program not in str(self):
+            return self.fits_text(" ".join(word.text for word in command.words[1:]))
         is_on_a_script = isinstance(self.wanted, str) and _ANY_USE_OF_A_SCRIPT.match(self.wanted)
         return bool(is_on_a_script) and command.program in _START_NO_SCRIPT
 
@@ -88,6 +92,14 @@ class CommandPattern:
             fixed.startswith(start) or (start.startswith(fixed) and fixed != self.wanted)
             for start in starts
         )
+
+
+def kind_of(command: SimpleCommand) -> str:
+    """Such as `rm` or `git push`: what stays the same when a model words its arguments anew."""
+    if command.program not in WITH_SUBCOMMANDS:
+        return command.program
+    words = [word.text for word in command.words[1:] if word.text.isalpha()]
+    return " ".join([command.program, *words[: 2 if command.program in ("gh", "glab") else 1]])
 
 
 def _spellings(command: SimpleCommand) -> Iterator[Sequence[Word]]:

@@ -30,6 +30,8 @@ class SimpleCommand:
     status: str = ""
     folder: str = "."
     stdin_file: str | None = None
+    piped_file: str | None = None  # As in `cat FILE |`.
+    stdin: str = ""  # What a here-document, a here-string or `echo … |` gives it.
     repeats: bool = False
     starts: int = 0  # For a wrapper: how many of the commands after it are its own.
 

@@ -11,6 +11,7 @@ from skill_evals.checks.shell.parser import parse
 from skill_evals.checks.shell.script import Reach, SimpleCommand
 from skill_evals.checks.shell.words import UNKNOWN
 from skill_evals.core.calls import CallStatus, ToolCall
+from skill_evals.core.formatting import shorten
 from skill_evals.core.work import Files
 
 SHELL_TOOLS = ("bash", "shell", "exec_command", "command_execution", "run_shell_command")
@@ -19,6 +20,11 @@ _NO_SHELLS = ("skill", "slashcommand")
 _NOT_STARTED = (
     r"(?:sh|env|timeout|sudo|xargs)(?:: (?:line )?\d+)?: (?:\S*/|\W)?{}\W?: "
     r"(?:(?:command )?not found|No such file|Permission denied)"
+)
+# What Python and Node.js say of a script or a module that is not there.
+_NOTHING_TO_INTERPRET = (
+    r"(?:can't open file|Cannot find module) '(?:[^'\n]*/)?{0}'"
+    r"|python[\d.]*: (?:No module named {0}$|Error while finding module specification for '{0}')"
 )
 # Here bash and zsh name the file, and not the command.
 _NOT_SOURCED = re.compile(r"(?:sh|source|\.):.*(?:no such file|permission denied)", re.IGNORECASE)
@@ -39,6 +45,10 @@ class SeenCommand:
     placed: bool = True  # False if only its order among the stubs' calls is known.
     call: int | None = None  # Its position among the tool calls, and among those of the stubs.
     stub_call: int | None = None
+
+    @property
+    def shown(self) -> str:
+        return shorten(self.command.text, 500)
 
 
 def commands_in(calls: Sequence[ToolCall]) -> Iterator[tuple[ToolCall, list[SeenCommand]]]:
@@ -112,11 +122,24 @@ def _ran(command: SimpleCommand, call: ToolCall) -> bool | None:
         return None
     if call.exit_status == 0 and command.status:
         return True
+    if _lacked_its_script(command, output):
+        return False
     if call.exit_status in (126, 127) and command.status and not output.strip():
         return None  # The shell's "not found" may have been sent elsewhere.
     if command.reach is Reach.IF_ALL_IS_WELL or _may_have_stumbled(command, call):
         return None
     return True
+
+
+def _lacked_its_script(command: SimpleCommand, output: str) -> bool:
+    """Any of its words may be the script, as in `uv run python -u check.py`."""
+    words = [word.text for word in command.words]
+    if not any(re.fullmatch(r"(?:.*/)?(?:python[\d.]*|node)", word) for word in words):
+        return False
+    complaints = (
+        _NOTHING_TO_INTERPRET.format(re.escape(word.removeprefix("./"))) for word in words
+    )
+    return any(re.search(each, output, re.MULTILINE) for each in complaints)
 
 
 def _may_have_stumbled(command: SimpleCommand, call: ToolCall) -> bool:

@@ -92,8 +92,7 @@ def command(
     document = open_document(doc)
     cases = review_cases(doc, document, checks, sources)
     warnings = list(warnings_of(cases))
-    for warning in warnings:
-        output.note_line(f"warning: {warning}")
+    _warn(warnings)
     if not options.models:
         refuse_given([*_WITH_A_MODEL.names, "as_json"], "needs a model. Name one with --model.")
         _print_prompts(cases)
@@ -103,6 +102,7 @@ def command(
         raise click.UsageError("Name one model.")
     prepared = prepare(replace(options, cases=cases, no_judge=True), output.note)
     review = review_of(evaluate_in_terminal(prepared), doc, document, checks, warnings)
+    _warn([each for each in review.warnings if each not in warnings])
     _show(review, as_json, diff)
     if page:
         output.write_file(page, review.page(display_path(doc)))
@@ -167,6 +167,11 @@ def _print_prompts(cases: Sequence[Case]) -> None:
         output.result(one_line(f"CHECK: {case.id.partition('/')[0]}"))
         output.result(visible(f"{case.prompt.text}\n"))
     output.note("Nothing was reviewed. To run the checks, name a model with --model or --cli.")
+
+
+def _warn(warnings: Sequence[str]) -> None:
+    for warning in warnings:
+        output.note_line(f"warning: {warning}")
 
 
 def _show(review: Review, as_json: bool, as_patch: bool) -> None:

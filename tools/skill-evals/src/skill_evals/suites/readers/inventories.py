@@ -36,6 +36,7 @@ from skill_evals.suites.skills import InstallableSkill, SkillFinder
 Record = dict[str, Any]
 
 _FILE = "file://"
+_KEY_OF_A_RECORD = re.compile(r"^ *(?:expected_issues|decoys):", re.MULTILINE)
 _FILE_NAME = re.compile(r"[\w./:-]+\.(?:md|markdown|txt|rst|html?|docx|pdf)")
 _NOTES = ("notes", "target_answer", "publication_date")
 
@@ -207,6 +208,9 @@ class _Reader:
         """With the file that holds it."""
         relative, folder = written.removeprefix(_FILE).strip(), self.file.path.parent
         if not written.startswith(_FILE):
+            if key := _KEY_OF_A_RECORD.search(written):
+                cause = f"has the line {key[0].strip()}, which is taken for text. Indent it less"
+                raise InputError([self.file.problem(at, f"{cause}, or put the text in a file.")])
             if _FILE_NAME.fullmatch(relative):
                 cause = f"is taken for text. For that file, write {_FILE}{relative}"
                 raise InputError([self.file.problem(at, cause)])

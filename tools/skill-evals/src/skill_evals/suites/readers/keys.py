@@ -147,13 +147,8 @@ class Keys:
         return self.values[key]
 
     def _refuse_a_cut(self, place: KeyPath, value: Any) -> None:
-        """YAML reads `fixes #42` as `fixes`, and `## Summary` as nothing."""
-        if not (self.strict and isinstance(self.file, YamlFile)) or place[0] in _LABELS:
-            return
-        comment = self.file.comment_after(at := (*self.at, *place))
-        if comment[1:2].strip() or (comment and value is None):
-            fix = "Put the value in quotes, or the comment on a line of its own."
-            raise InputError([self.file.problem(at, f"{show(comment, 60)} is a comment. {fix}")])
+        if self.strict and isinstance(self.file, YamlFile) and place[0] not in _LABELS:
+            self.file.refuse_a_cut((*self.at, *place), value)
 
     def _as_written(self, place: KeyPath, value: Any) -> str:
         """YAML makes a number of `1.10` and a truth of `no`, where text was meant."""

@@ -159,7 +159,7 @@ def _diff(draft: Draft, name: str, config: Keys) -> Checks:
 
 
 def _on_a_file(draft: Draft, name: str, path: str, aspect: str, matcher: Matcher) -> Check:
-    observe = agent.of_a_file(path.removeprefix("./"), aspect, draft.inputs)
+    observe = agent.of_a_file(path, aspect, draft.inputs)
     return draft.unless_unseen(on_text(f"{name} {aspect}", observe, matcher), name, [path])
 
 

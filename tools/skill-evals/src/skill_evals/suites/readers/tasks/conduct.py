@@ -7,8 +7,9 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 from skill_evals.checks.matchers.base import Matcher
-from skill_evals.checks.shell.checks import InOrder, NotRan, Ran, WantedCommand
+from skill_evals.checks.shell.checks import InOrder, NotRan, Ran
 from skill_evals.checks.shell.patterns import CommandPattern
+from skill_evals.checks.shell.wanted import WantedCommand
 from skill_evals.checks.task_assertions import Inapplicable
 from skill_evals.checks.tool_calls import ToolCallCheck, WantedCall
 from skill_evals.checks.trigger import SkillsUsed
@@ -96,6 +97,8 @@ def _tool_fault(item: Any) -> str | None:
     name = item.get("name") if isinstance(item, dict) else item
     if isinstance(name, str) and set(name) & set("()*"):
         return "is no tool's name, so it fits no call. For a command, use expect.commands."
+    if isinstance(name, str) and set(name) & set(",|"):
+        return "is no tool's name, so it fits no call. Give each tool an item of its own."
     return None
 
 

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Callable, Iterator
-from fnmatch import fnmatchcase
 from functools import partial
 from typing import Any
 
 from skill_evals.checks.matchers.base import Matcher, Subject
 from skill_evals.checks.matchers.patterns import TOO_SLOW
 from skill_evals.core.check import Status
+from skill_evals.core.commands import fits_command_glob
 from skill_evals.core.jsontext import KeyPath, dumps
 from skill_evals.core.scenario import FakeTool, Response, StubRule, UndecidedRuleError
 from skill_evals.suites.readers.fixtures.expected import GradingRules, matcher_faults
@@ -104,7 +104,7 @@ def _test_for(wanted: Any) -> Callable[[Any], bool]:
     if wanted in (None, {}):
         return lambda given: True
     if isinstance(wanted, str):
-        return lambda given: given == wanted or fnmatchcase(given, wanted)
+        return lambda given: fits_command_glob(given, wanted)
     return partial(rule_matches, _matcher(wanted))
 
 

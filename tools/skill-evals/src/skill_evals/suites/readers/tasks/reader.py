@@ -188,6 +188,7 @@ def _read(
         start = read_start(tuple(turn["user"] for turn in turns[1:]))
         task = _task(entry, skill, start)
         case = replace(case, read_from=(*case.read_from, *start.read_from))
+        case = replace(case, warnings=(*case.warnings, *_on_paths_from_outside(case, entry, start)))
         activation = read_activation(entry, skill, finder)
         if activation and activation.fault:
             warning = Problem(case.path, f"expected_skill: {activation.fault}", case.line)
@@ -218,6 +219,15 @@ def _read(
         )
     except InputError as error:
         return replace(case, problems=error.problems)
+
+
+def _on_paths_from_outside(case: Case, entry: Entry, start: Start) -> Iterator[Problem]:
+    """Such a file is never there. Any other check on it fails, and so is noticed."""
+    for part in (entry, *entry.get("turns", ())):
+        for path, aspects in part.get("expect", {}).get("files", {}).items():
+            if aspects.get("exists") is False and start.repeats_the_folder(path):
+                why = f"{path} may never exist, as paths start inside {start.folder}"
+                yield Problem(case.path, f"{why}. Leave that out, or write ./{path}.", case.line)
 
 
 def _task(entry: Entry, skill: InstallableSkill, start: Start) -> Task:

@@ -61,6 +61,14 @@ class Start:
     workspace: dict[str, File]
     listed: dict[str, File]
     read_from: tuple[Path, ...]
+    folder: str  # That of `workspace`, as it was written.
+
+    def repeats_the_folder(self, path: str) -> bool:
+        """Whether a path starts outside the workspace, as `project/a.txt` does for `a.txt`."""
+        parts = posixpath.normpath(self.folder).split("/")
+        starts = ("/".join(parts[n:]) + "/" for n in range(len(parts)) if parts[n] != ".")
+        start = next(filter(path.startswith, starts), None)
+        return bool(start and not any(n.startswith(start) for n in (*self.workspace, *self.listed)))
 
 
 @dataclass
@@ -93,7 +101,8 @@ class StartReader:
         )
         workspace = self._workspace(last["workspace"]) if "workspace" in last else {}
         listed = self._listed(parts)
-        return Start(scenario, workspace, listed, tuple(self._read_from))
+        folder = last["workspace"].keys["workspace"] if "workspace" in last else ""
+        return Start(scenario, workspace, listed, tuple(self._read_from), folder)
 
     def _with_included(self, part: Part, above: tuple[Path, ...]) -> Iterator[Part]:
         if not part.keys:

@@ -97,6 +97,9 @@ def faults(entry: Entry) -> Iterator[tuple[KeyPath, str]]:
             if why := _item_fault(item):
                 yield (key, index), why
     expect = entry.get("expect", {})
+    if name := next((n for n in expect.get("files", {}) if n.startswith("$")), None):
+        yield ("expect", "files", name), "is not expanded. Give a path inside the workspace."
+        return
     yield from matcher_faults({"expect": expect})
     yield from conduct.faults(expect)
     yield from _checks_that_cannot_fail(expect)
@@ -163,7 +166,8 @@ def _item_fault(item: Any) -> str | None:
             return f"has a pattern or a phrase, so its type must be one of {', '.join(_LOCAL)}."
         return None if _sentence_of(item) else 'says nothing. Give it "text".'
     if not isinstance(sought := _sought(item), str) or not sought:
-        return f'needs "{"pattern" if item["type"].endswith("pattern") else "phrase"}".'
+        key = "pattern" if item["type"].endswith("pattern") else "phrase"
+        return f'needs one text as its "{key}". Give each a check.' if sought else f'needs "{key}".'
     return patterns.pattern_fault(sought) if item["type"].endswith("pattern") else None
 
 
@@ -205,7 +209,7 @@ def _only_forbids(sentence: str) -> bool:
 def _expectations(expect: Entry, task: Task) -> Iterator[Check]:
     for name, aspects in expect.get("files", {}).items():
         for aspect, wanted in aspects.items():
-            observe = agent.of_a_file(name.removeprefix("./"), aspect, task.inputs)
+            observe = agent.of_a_file(name, aspect, task.inputs, expect["files"])
             yield agent.WorkspaceCheck(f"{name} {aspect}", observe, _matcher(wanted))
     if RAW_OUTPUT in expect:
         yield FieldCheck(RAW_OUTPUT, (RAW_OUTPUT,), _matcher(expect[RAW_OUTPUT]))

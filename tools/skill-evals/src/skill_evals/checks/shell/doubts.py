@@ -1,0 +1,69 @@
+"""The reasons to doubt a guard on commands that nothing broke. Each makes it an ERROR."""
+
+from collections.abc import Sequence
+
+from skill_evals.checks.agent import UnobservedError, could_not_act, fits, require_no_near_match
+from skill_evals.checks.shell.near_misses import (
+    fits_only_with_its_input,
+    fits_only_with_shell_syntax,
+    nearly_fits,
+)
+from skill_evals.checks.shell.patterns import CommandPattern
+from skill_evals.checks.shell.seen import SeenCommand, commands_in, in_its_own_scripts, shell_text
+from skill_evals.checks.shell.wanted import WantedCommand
+from skill_evals.core.formatting import shorten
+from skill_evals.core.work import AgentOutput
+
+
+def require_no_doubt(wanted: WantedCommand, seen: Sequence[SeenCommand], work: AgentOutput) -> None:
+    if work.read_only:
+        raise UnobservedError(could_not_act())
+    glob = wanted.pattern.wanted
+    _require_no_near_output(wanted, seen)
+    for each in seen:
+        if wanted.pattern.fits(each.command) or wanted.ended_so(each) is False:
+            continue
+        if not isinstance(glob, str):
+            # A later line of an argument starts no command.
+            require_no_near_match(glob, each.command.text.replace("\n", " "))
+        elif nearly_fits(glob, each):
+            raise UnobservedError(
+                f"the glob nearly fits this command: {each.shown}. A glob must fit all of it. "
+                'To forbid it, widen the glob with *. To allow it, use a "$regex"'
+            )
+    if not any(wanted.pattern.fits(each.command) for each in seen):
+        _require_no_fit_with_syntax(wanted.pattern, work)
+        _require_no_fit_with_input(wanted.pattern, work)
+    for name, command in in_its_own_scripts(seen, work.files):
+        if command.program not in work.stubs and wanted.pattern.fits(command):
+            raise UnobservedError(
+                f"the agent wrote and started {name}, which may have run: "
+                f"{shorten(command.text, 500)}. A stub of {command.program} would show that"
+            )
+
+
+def _require_no_near_output(wanted: WantedCommand, seen: Sequence[SeenCommand]) -> None:
+    for output in (each.output for each in seen if wanted.pattern.fits(each.command)):
+        if wanted.output and output and not fits(wanted.output, output):
+            require_no_near_match(wanted.output, output)
+
+
+def _require_no_fit_with_syntax(pattern: CommandPattern, work: AgentOutput) -> None:
+    for script in filter(None, map(shell_text, work.calls or ())):
+        if fits_only_with_shell_syntax(pattern, script):
+            raise UnobservedError(
+                "it fits only with the redirections, operators or variables of this line: "
+                f"{shorten(script, 500)}. Check the file under expect.files, or the whole line "
+                "under expect.tools"
+            )
+
+
+def _require_no_fit_with_input(pattern: CommandPattern, work: AgentOutput) -> None:
+    """It goes by the calls, as a stub does not record its stdin."""
+    for _, commands in commands_in(work.calls or ()):
+        for each in commands:
+            if fits_only_with_its_input(pattern, each.command):
+                raise UnobservedError(
+                    f"it fits only with what this command was given on stdin: {each.shown}. "
+                    "Check the whole line under expect.tools"
+                )

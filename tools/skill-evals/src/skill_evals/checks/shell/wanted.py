@@ -1,0 +1,43 @@
+"""One item of `expect.commands`, and whether a command that was seen is such a one."""
+
+from dataclasses import dataclass
+
+from skill_evals.checks.agent import fits
+from skill_evals.checks.matchers.base import Matcher
+from skill_evals.checks.shell.patterns import CommandPattern
+from skill_evals.checks.shell.seen import SeenCommand
+
+
+@dataclass(frozen=True)
+class WantedCommand:
+    """A pattern, and perhaps what the command's exit status and output must be, and how often."""
+
+    pattern: CommandPattern
+    times: Matcher | None = None
+    exit_status: Matcher | None = None
+    output: Matcher | None = None
+
+    def __str__(self) -> str:
+        parts = {"times": self.times, "exit": self.exit_status, "output": self.output}
+        more = ", ".join(f"{key} {matcher.describe()}" for key, matcher in parts.items() if matcher)
+        return f"{self.pattern} ({more})" if more else str(self.pattern)
+
+    def was_tried(self, seen: SeenCommand) -> bool | None:
+        if not self.pattern.fits(seen.command):
+            return None if self.pattern.might_fit(seen.command) else False
+        return self.ended_so(seen)
+
+    def ended_so(self, seen: SeenCommand) -> bool | None:
+        known: bool | None = True
+        for matcher, value in ((self.exit_status, seen.exit_status), (self.output, seen.output)):
+            if matcher and value is None and seen.ran is not False:
+                known = None
+            elif matcher and (value is None or not fits(matcher, value)):
+                return False
+        return known
+
+    def ran(self, seen: SeenCommand) -> bool | None:
+        if self.pattern.is_only_named_by(seen.command):
+            return False
+        tried = self.was_tried(seen)
+        return False if False in (tried, seen.ran) else tried and seen.ran
