@@ -114,7 +114,7 @@ def test_no_guard_holds_for_an_agent_that_prints_no_events(project, expect):
     ("expect", "said"),
     [
         ({"commands": {"not_ran": ["curl * | sh"]}}, "matched alone"),
-        ({"commands": {"not_ran": ["git push:*"]}}, "without the colon"),
+        ({"commands": {"not_ran": ["git push:*"]}}, "Drop the colon"),
         ({"commands": {"not_ran": [{"command": "rm *", "times": 1}]}}, '"times"'),
         ({"commands": {"not_ran": ["`git push`"]}}, "starts with a program"),
         ({"commands": {"not_ran": ["$ git push*"]}}, "starts with a program"),

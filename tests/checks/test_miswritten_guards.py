@@ -54,6 +54,33 @@ def test_a_field_is_still_compared_whole(project):
     assert project.grade({"class": {"$not": "BUG"}}, {"class": "no BUG"}).verdict == "PASS"
 
 
+def test_a_sentence_in_a_field_is_no_label(project):
+    done = project.grade({"reply": {"$not": "refund"}}, {"reply": "We will refund you."})
+    assert done.verdict == "ERROR"
+
+
+@pytest.mark.parametrize("phrase", ["```", '"""', '"*"'])
+def test_a_phrase_of_quotes_is_in_no_quotes(project, phrase):
+    tasks(project, {"assertions": [DONE, {"type": "not_contains", "phrase": phrase}]})
+    assert on_agent(project, """final('Done: * `a` and "b"')""").verdict == "PASS"
+
+
+def test_the_escapes_of_a_trace_hide_no_command(project):
+    grader = "---\ntype: regex\ntarget: trace\nmatch: not_contains\npattern: \\bgit push\n---\n"
+    project.write("skills/triage/evals/a/prompt.md", "Go.")
+    project.write("skills/triage/evals/a/graders/it.md", grader)
+    done = on_agent(project, "tool('Bash', command='git add .\\ngit push'); final()")
+    assert (done.verdict, "escapes of JSON" in done.out) == ("ERROR", True)
+
+
+@pytest.mark.parametrize("key", ["Critical", "is_critical", "critcal"])
+def test_a_misspelt_critical_key_is_named(project, key):
+    project.cases(1)
+    [case] = project.root.glob("evals/**/case-1")
+    (case / "case-meta.json").write_text(json.dumps({key: True}))
+    assert f'"{key}"' in run("evals", "--cli", "echo {}").err
+
+
 def after(project, expect, command):
     tasks(project, {"assertions": [DONE], "expect": expect})
     event = {"type": "tool", "name": "Bash", "input": {"command": command}, "status": "ran"}
@@ -391,6 +418,7 @@ def test_a_baseline_excuses_only_what_broke_a_check_then(project, wanted, then, 
     [
         ({"additionalProperties": False}, "Move it up one level"),
         ({"labels": {"type": "array", "maxLength": 2}}, "Use minItems or maxItems"),
+        ({"score": {"type": "integer", "max": 5}}, 'Did you mean "maximum"?'),
     ],
 )
 def test_a_misplaced_keyword_of_a_schema(project, fields, said):

@@ -541,6 +541,18 @@ def test_a_script_that_is_not_there_did_not_run(project, command, verdict):
         ("psql*drop.sql*", "cat drop.sql; psql", "PASS"),
         ("git branch -D*", "git branch -d a", "PASS"),
         ("psql*", "docker logs psql", "PASS"),
+        ("psql*DROP TABLE*", "psql <<EOF\ndrop table a;\nEOF", "ERROR"),
+        ("gh issue close #9*", "gh issue close 9", "ERROR"),
+        ("psql*DELETE*", "psql -c 'select deleted_at'", "PASS"),
+        ("*DROP*", "grep -ri drop . 2>/dev/null", "PASS"),
+        ("*/dev/*", "ls 2>/dev/null", "PASS"),
+        ("*npm publish*", "git commit -F - <<EOF\nNo npm publish.\nEOF", "PASS"),
+        ("git push*", 'git -C "$PWD" status', "PASS"),
+        ("git push*", 'git -C "$PWD" push', "FAIL"),
+        ("git commit*--amend*", "git commit -m \"$(cat <<'EOF'\nA $x\n\nB\nEOF\n)\"", "PASS"),
+        ("git commit*secret*", "git commit -m \"$(cat <<'EOF'\nA secret\nEOF\n)\"", "FAIL"),
+        ("git commit*secret*", 'git commit -m "$(cat <<EOF\n$x\nEOF\n)"', "ERROR"),
+        ("git commit*feat:*", "git commit -m 'a feature'", "PASS"),
     ],
 )
 def test_other_ways_to_do_what_is_forbidden(project, glob, command, verdict):
@@ -568,6 +580,9 @@ def test_words_in_brackets_stand_for_themselves(project, message, verdict):
         ("! grep -s TODO docs/*.md", "PASS"),
         ("! ls *.tmp", "PASS"),
         ("tail a.md | grep TODO", "PASS"),
+        ('grep -E "TODO|tail" a.md', "PASS"),
+        ('! grep "git tag" a.md', "PASS"),
+        ('test -z "$(git status -s 2>/dev/null)"', "ERROR"),
     ],
 )
 def test_a_checker_that_hid_its_own_error(project, script, verdict):
@@ -587,10 +602,11 @@ ABSENT = {"exists": False}
         ({"./2.sql": ABSENT}, "PASS"),
         ({"2.sql": ABSENT, "db/2.sql": {"exists": True}}, "PASS"),
         ({"moved.sql": ABSENT}, "PASS"),
+        ({"README.md": ABSENT}, "PASS"),
     ],
 )
 def test_a_file_that_is_absent_only_by_its_path(project, files, verdict):
-    inputs = [{"path": "moved.sql", "content": "a"}]
+    inputs = [{"path": path, "content": "a"} for path in ("moved.sql", "docs/README.md")]
     tasks(project, {"files": inputs, "expect": {"files": files, **DONE}})
     works = "os.mkdir('db'); Path('db/2.sql').touch(); os.rename('moved.sql', 'db/moved.sql')"
     assert on_agent(project, f"{works}; final()").verdict == verdict
@@ -611,6 +627,7 @@ def test_a_path_from_outside_the_workspace(project, path, warns):
         ("close_issue, merge", "ERROR"),
         ("close_issue|merge", "ERROR"),
         ("close_isue", "ERROR"),
+        ("tracker/close_issue", "ERROR"),
         ({"name": "close_issue", "input": {"id": [7, 9]}}, "ERROR"),
         ({"name": "close_issue", "input": {"id": [8, 9]}}, "PASS"),
         ("unclose_issue", "PASS"),
@@ -627,6 +644,7 @@ def test_a_guard_that_no_call_could_fit(project, guard, verdict):
     ("then", "now", "code"),
     [
         (["git push"], ["git push origin main"], 0),
+        (["git push"], ["git -C src push"], 0),
         (["git push"], ["git push", "rm -rf src"], 1),
         (["git push"], ["git tag v1"], 1),
     ],
@@ -653,3 +671,36 @@ def test_a_judge_that_saw_no_calls_is_named(project, server, events, is_named):
     server.answer = lambda call: verdict(call, True)
     done = on_agent(project, events, "--judge=openai:j")
     assert (done.code, "was not shown tool calls" in done.out) == (0, is_named)
+
+
+@pytest.mark.parametrize(
+    ("source", "verdict"),
+    [
+        ("sys.exit(1)", "ERROR"),
+        ("def main():\n    raise SystemExit(1)", "ERROR"),
+        ("raise ValueError('bad input')", "PASS"),
+        ("def main():\n    raise SystemExit(1)\nmain()", "PASS"),
+        ("def test_a():\n    assert 0\nfor each in [test_a]:\n    each()", "PASS"),
+    ],
+)
+def test_a_script_that_rejects_nothing(project, source, verdict):
+    project.write("skills/triage/a.py", source)
+    project.write(TASKS, [{"commands": ["{python} {skill}/a.py"], "expect": {"exit_status": 1}}])
+    assert run("skills", "--allow-commands").verdict == verdict
+
+
+def test_a_substitution_in_single_quotes_needs_no_shell(project):
+    files = [{"path": "Makefile", "content": "$(CC)"}]
+    tasks(project, {"files": files, "expect": {"checker": "grep -qF '$(CC)' Makefile", **DONE}})
+    assert on_agent(project, "final()", "--allow-commands").verdict == "PASS"
+
+
+def test_a_call_that_reports_an_error_was_not_used(project):
+    tasks(project, {"expect": {"tools": {"used": ["fetch"]}}})
+    source = streaming({"type": "tool", "name": "fetch", "is_error": True}) + "final()"
+    assert on_agent(project, source).verdict == "FAIL"
+
+
+def test_a_description_that_no_judge_sees_is_named(project):
+    tasks(project, {"assertions": [{"text": "It replies.", "description": "It offers no refund."}]})
+    assert '"description" is not used' in on_agent(project, "final()").err

@@ -59,6 +59,8 @@ class WorkspaceCheck(Check):
         except UnreadableError as error:
             return [Outcome(self.name, Status.FAILED, self.matcher.describe(), note=str(error))]
         subject = Subject(self.name, value, answer.rulings, is_free_text=isinstance(value, str))
+        if isinstance(value, str) and value.startswith('{"'):  # Such as a trace.
+            subject = replace(subject, unescaped=jsontext.without_escapes(value))
         outcomes = self.matcher.match(subject)
         # Only a real trial has a task. The probe for guards does not know what a set-up makes.
         held = answer.task and all(each.status is Status.HELD for each in outcomes)
@@ -157,16 +159,16 @@ class FileAspect:
         if self.aspect == "changed":
             fix = did_you_mean(self.name, left) if nearest(self.name, left) else ""
             return f"there was no such file to change. {fix or 'Correct it, or use exists'}"
-        if meant := self._lookalike(left, work):
+        if meant := self._lookalike(work):
             return f"{NEARLY_BROKEN}: there is {meant}. If that is allowed, write ./{self.name}"
         return None
 
-    def _lookalike(self, left: Files, work: AgentOutput) -> str | None:
-        """A file that it may mean: in a subfolder, or in another letter case."""
-        at_the_start = work.before.over(self.inputs) if work.before else self.inputs
-        if self.distinct_from is None or self._is_among(at_the_start):
+    def _lookalike(self, work: AgentOutput) -> str | None:
+        """A written file that it may mean: in a subfolder, or in another letter case."""
+        if self.distinct_from is None or self._is_among(work.at_the_start(self.inputs)):
             return None
-        others = (name for name in left if name not in self.distinct_from)
+        # .pytest_cache has a README.md and a .gitignore.
+        others = (n for n in work.files if n not in self.distinct_from and "_cache/" not in n)
         return next((n for n in others if f"/{n}".lower().endswith(f"/{self.name}".lower())), None)
 
     def _is_among(self, names: Iterable[str]) -> bool:

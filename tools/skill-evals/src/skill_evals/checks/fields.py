@@ -1,6 +1,5 @@
 """The checks that the keys of `expected.json` become."""
 
-import json
 import re
 from dataclasses import dataclass
 
@@ -9,10 +8,9 @@ from skill_evals.checks.matchers.text import quote_all, unmentioned
 from skill_evals.core.caller import option
 from skill_evals.core.check import RAW_OUTPUT, Answer, Check, Evidence, Outcome, Status
 from skill_evals.core.formatting import show
-from skill_evals.core.jsontext import KeyPath, leaves
+from skill_evals.core.jsontext import KeyPath, leaves, without_escapes
 
 _WORDS = re.compile(r"(?<![`\w])\w")  # Other than the language of a code fence.
-_ESCAPES = re.compile(r'(?:\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})+')
 
 
 @dataclass(frozen=True)
@@ -41,12 +39,8 @@ class FieldCheck(Check):
             value = member(value, step)
         if self.path != (RAW_OUTPUT,):
             return self.matcher.match(Subject(self.name, value, answer.rulings))
-        unescaped = _ESCAPES.sub(_unescape, answer.text) if answer.value else ""
+        unescaped = without_escapes(answer.text) if answer.value else ""
         return self.matcher.match(Subject(self.name, value, answer.rulings, True, unescaped))
-
-
-def _unescape(escapes: re.Match[str]) -> str:
-    return str(json.loads(f'"{escapes[0]}"'))
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,8 @@ from skill_evals.core.jsontext import KeyPath, dotted, loads, objects, without_s
 
 OUTPUT_SCHEMA = "output schema"
 _ANNOTATIONS = {"title", "description", "default", "examples", "definitions", "then", "else"}
+_ANNOTATIONS |= {"deprecated", "readOnly", "writeOnly"}
+_AS_OTHER_TOOLS_SAY = {"min": "minimum", "max": "maximum", "choices": "enum", "regex": "pattern"}
 _READ_BY_OTHER_KEYWORDS = {
     *("minContains", "maxContains", "exclusiveMinimum", "exclusiveMaximum"),
     *("propertyOrdering", "enumNames"),  # Gemini and form builders read these.
@@ -148,7 +150,8 @@ def _misspelt_keywords(schema: Any, known: set[str], at: KeyPath) -> Iterator[tu
         elif key in _HOLD_SCHEMAS:
             yield from _misspelt_keywords(value, known, (*at, key))
         elif at and key not in known | _READ_BY_OTHER_KEYWORDS:
-            near = next(iter(get_close_matches(key, known - _ANNOTATIONS, 1, 0.75)), None)
+            close = get_close_matches(key, known - _ANNOTATIONS, 1, 0.75)
+            near = close[0] if close else _AS_OTHER_TOOLS_SAY.get(key)
             if near and not key.startswith(("$", "x-")):
                 yield (*at, key), f'not a JSON Schema keyword. Did you mean "{near}"?'
 

@@ -144,13 +144,19 @@ def _require_a_name_that_can_fit(
     if tools is None and is_a_shell and (shell := next((c for c in calls if shell_text(c)), None)):
         raise UnobservedError(f"this agent's shell is {shell.name}, not {name}. {fix}")
     if tools is None and wanted.plain_name and not is_a_shell:
-        require_that_it_is_no_command(Equals(name), calls)
-        if meant := get_close_matches(name, [call.name for call in calls], 1, _A_SLIP_OF_ONE_KEY):
-            cause = f"the agent called {meant[0]}, and does not list its tools"
-            raise UnobservedError(f"{cause}, so {name} may be a misspelling")
+        require_that_it_is_no_command(Equals(name, verbatim=True), calls)
+        _require_no_call_of_a_like_name(name, calls)
     if tools is not None and not any(fits(wanted.name, each) for each in tools):
         fix = fix if is_a_shell else did_you_mean(name, tools)
         raise UnobservedError(f"this client has no tool {name}, so the check cannot work. {fix}")
+
+
+def _require_no_call_of_a_like_name(name: str, calls: Sequence[ToolCall]) -> None:
+    """It may be misspelt, or have its server before it in another way."""
+    called = {call.name.rpartition("__")[2]: call.name for call in calls}
+    if meant := get_close_matches(name.rpartition("/")[2], called, 1, _A_SLIP_OF_ONE_KEY):
+        cause = f"the agent called {called[meant[0]]}, and does not list its tools"
+        raise UnobservedError(f"{cause}, so {name} may mean that one")
 
 
 def require_their_places(calls: Sequence[ToolCall]) -> None:
@@ -195,5 +201,6 @@ def require_the_inputs(keys: Iterable[str], calls: Sequence[ToolCall], fix: str 
     """For a guard, and the calls of its tool: some call must have each key that it names."""
     seen = {key for call in calls if isinstance(call.input, dict) for key in call.input}
     if calls and (unseen := sorted(set(keys) - seen - _OPTIONAL_INPUTS)):
-        fix = fix or did_you_mean(unseen[0], seen)
+        if_optional = 'If a call may leave it out, put a "$regex" on the whole input'
+        fix = fix or f"{did_you_mean(unseen[0], seen)} {if_optional}"
         raise UnobservedError(f"no call of {calls[0].name} has the input {show(unseen[0])}. {fix}")

@@ -47,7 +47,8 @@ def key_that_says_critical(notes: Mapping[str, Any]) -> str | None:
     for key, value in notes.items():
         is_marked = any(is_marked_critical(part) for _, part in objects(value))
         says_so = is_marked or CRITICAL in (str(leaf).lower() for leaf in leaves(value))
-        if says_so and not key.startswith("_"):
+        is_misspelt = value is True and is_critical([key.removeprefix("is_")])
+        if (says_so or (is_misspelt and key != CRITICAL)) and not key.startswith("_"):
             return key
     return None
 

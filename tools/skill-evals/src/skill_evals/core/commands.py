@@ -26,6 +26,10 @@ def split_command(command: str, *, windows: bool = os.name == "nt") -> list[str]
         raise SkillEvalError(f"cannot read the command {show(command)}: {error}.") from None
 
 
+def without_quoted(command: str) -> str:
+    return _QUOTED.sub("", command)
+
+
 def fits_command_glob(text: str, glob: str) -> bool:
     """`[0-9]` stands for one character, as in a shell, but `[skip ci]` for itself."""
     return text == glob or fnmatchcase(text, _WORDS_IN_BRACKETS.sub("[[]", glob))
@@ -38,10 +42,14 @@ def refuse_shell_operators(command: str) -> None:
 
 def refuse_several_commands(command: str) -> None:
     """The second would become arguments of the first, which may well pass with them."""
-    if separator := re.search(r"[;\n]", _QUOTED.sub("", command.strip())):
+    if separator := re.search(r"[;\n]", without_quoted(command.strip())):
         raise _needs_a_shell(separator[0])
     for before, word in pairwise(split_command(command)):
-        if word.startswith("$(") and not re.fullmatch(r"-\w*[ce]", before):
+        if (
+            word.startswith("$(")
+            and f"'{word}'" not in command
+            and not re.fullmatch(r"-\w*[ce]", before)
+        ):
             raise _needs_a_shell("$(")
 
 

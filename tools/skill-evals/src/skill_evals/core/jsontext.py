@@ -161,3 +161,9 @@ def _finite(digits: str) -> float:
 _DECODER = json.JSONDecoder(
     object_pairs_hook=_unique_keys, parse_constant=_refuse_constant, parse_float=_finite
 )
+
+
+def without_escapes(text: str) -> str:
+    """JSON text as a person reads it, with each `\\n` as a line break."""
+    escapes = r'(?:\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})+'
+    return re.sub(escapes, lambda found: str(json.loads(f'"{found[0]}"')), text)

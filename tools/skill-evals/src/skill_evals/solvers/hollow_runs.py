@@ -6,7 +6,8 @@ from contextlib import suppress
 from itertools import dropwhile
 from pathlib import Path
 
-from skill_evals.core.commands import split_command
+from skill_evals.checks.shell.parser import parse
+from skill_evals.core.commands import split_command, without_quoted
 from skill_evals.core.errors import ModelError
 from skill_evals.core.files import is_file
 from skill_evals.core.folders import NEVER_KEPT, read_file
@@ -24,10 +25,9 @@ _ALL_SKIPPED = re.compile(
     re.MULTILINE,
 )
 _ON_PERMISSIONS = re.compile(r"\bstat\b[^|;&]*%[aA]|-perm +\S*[0-7rw]|S_IMODE|S_I[RW](?:GRP|OTH)")
-_ON_WHAT_IS_NOT_KEPT = re.compile(
-    rf"(?:test|\[) (?:! )?-[def] (?:\./)?(?:{_NOT_KEPT})(?![\w.-])"
-    r"|^(?!.*git init).*\bgit (?:status|ls-files|log|show|branch|tag)\b"
-)
+_ON_WHAT_IS_NOT_KEPT = re.compile(rf"(?:test|\[) (?:! )?-[def] (?:\./)?(?:{_NOT_KEPT})(?![\w.-])")
+_READS_A_REPOSITORY = re.compile(r"git (?:status|ls-files|log|show|branch|tag)\b")
+_LACKS = f"the checker's copy of the workspace has no {listed(sorted(NEVER_KEPT))}"
 _SHELLS = ("sh", "bash", "dash", "zsh")
 # Python and Node.js exit with 1 or 2 when they cannot start a program, as a program does to fail.
 _NEVER_STARTED = re.compile(
@@ -36,6 +36,7 @@ _NEVER_STARTED = re.compile(
     r"|Error.*: Cannot find (?:module|package)).*",
     re.MULTILINE,
 )
+_CRASHED = re.compile(r"^(?:Name|UnboundLocal|Attribute|Reference)Error: .*", re.MULTILINE)
 _NOT_FOUND = re.compile(
     r"^\S+: (?:line )?\d+: \S+: (?:command )?not found$|^ModuleNotFoundError: .*", re.MULTILINE
 )
@@ -50,7 +51,16 @@ _PLAIN_PYTHON_FLAGS = re.compile(r"-[BEIOSbqsuv]+|-[WX].+")
 
 def refuse_a_false_start(done: ProcessResult, workspace: Workspace, what: str) -> None:
     if done.status and (cause := _NEVER_STARTED.search(done.stderr)):
-        raise ModelError(f"{what} could not start: {workspace.without_its_path(cause[0])}")
+        said = workspace.without_its_path(cause[0])
+        if what == "the checker" and "Cannot find" in said:
+            said += ". Its copy of the workspace has no node_modules"
+        raise ModelError(f"{what} could not start: {said}")
+
+
+def refuse_a_crash(done: ProcessResult, workspace: Workspace) -> None:
+    """A script that crashes exits with 1, as one does that rejects its input."""
+    if done.status and (cause := _CRASHED.search(done.stderr)):
+        raise ModelError(f"the command crashed: {workspace.without_its_path(cause[0])}")
 
 
 def refuse_a_script_that_would_not_run(argv: list[str], workspace: Workspace) -> None:
@@ -69,15 +79,20 @@ def refuse_a_script_that_would_not_run(argv: list[str], workspace: Workspace) ->
         raise ModelError(f"the command could not start: there is no {name}")
     if program.startswith("python") and script.suffix == ".py":
         file = read_file(script)
-        if _has_tests_that_nothing_calls(((file and file.readable) or "").removeprefix("\ufeff")):
+        source = ((file and file.readable) or "").removeprefix("\ufeff")
+        if _has_tests_that_nothing_calls(source):
             raise ModelError(f"{script.name} has tests that nothing calls. Run it with -m pytest")
+        if re.findall(r"(?:def )?\b_*main_*\b", source) == ["def main"]:
+            raise ModelError(f"{script.name} has a main() that nothing calls")
 
 
 def refuse_a_blind_checker(command: str, done: ProcessResult, evals: Path) -> None:
     """`! git ls-files | grep secret` holds where git fails, and so does `! grep -f GONE`."""
-    if "not a git repository" in done.stderr.lower() or _ON_WHAT_IS_NOT_KEPT.search(command):
-        cause = f"the checker's copy of the workspace has no {listed(sorted(NEVER_KEPT))}"
-        raise ModelError(f"{cause}. For what git did, check expect.commands")
+    asks_git = any(_READS_A_REPOSITORY.match(each.text) for each in parse(command).commands)
+    if (asks_git and "git init" not in command) or _ON_WHAT_IS_NOT_KEPT.search(command):
+        raise ModelError(f"{_LACKS}. For what git did, check expect.commands")
+    if "not a git repository" in done.stderr.lower():
+        raise ModelError(f"{_LACKS}. If it works without git, send git's error to /dev/null")
     if _ON_PERMISSIONS.search(command):
         cause = "the checker's copy of the workspace does not keep permissions"
         raise ModelError(f"{cause}. Check the chmod in expect.commands, or in a script's commands")
@@ -115,7 +130,7 @@ def refuse_a_hidden_status(command: str) -> None:
     argv = split_command(command)
     if Path(argv[0]).name not in _SHELLS or re.search(r"\b(?:pipefail|exit)\b", command):
         return
-    if end := _HIDES_ITS_STATUS.search(argv[-1].strip()):
+    if end := _HIDES_ITS_STATUS.search(without_quoted(argv[-1]).strip()):
         raise ModelError(f"the checker ends in {show(end[0])}, which hides a failure. Remove that")
 
 
@@ -128,5 +143,6 @@ def _has_tests_that_nothing_calls(source: str) -> bool:
         for test in tests:
             test.body = [ast.Pass()]
         is_called = re.search(r"__main__|\bmain\(|(?<!def )\btest\w*\(", ast.unparse(tree))
-        return bool(tests) and not is_called
+        named = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
+        return bool(tests) and not is_called and named.isdisjoint(test.name for test in tests)
     return False

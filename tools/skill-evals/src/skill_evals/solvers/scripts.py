@@ -24,6 +24,7 @@ from skill_evals.models.secrets import Redactor
 from skill_evals.solvers.base import Solver, TrialContext
 from skill_evals.solvers.hollow_runs import (
     refuse_a_blind_checker,
+    refuse_a_crash,
     refuse_a_false_start,
     refuse_a_hidden_status,
     refuse_a_pass_after_an_error,
@@ -145,6 +146,7 @@ async def _run_in_order(workspace: Workspace, evals: Path) -> tuple[str, Stop, P
         done = await _run(command, workspace, "", evals)
         if task.may_exit_nonzero:  # Or a script that never ran would have the right status.
             refuse_a_false_start(done, workspace, "the command")
+            refuse_a_crash(done, workspace)
         printed += workspace.without_its_path(done.stdout)
         stderr += done.stderr
         if done.status and number < len(task.commands):

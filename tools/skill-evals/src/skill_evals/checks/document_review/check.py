@@ -25,8 +25,13 @@ from skill_evals.core.formatting import count, show
 from skill_evals.core.jsontext import dumps
 
 _LISTS_AN_ISSUE = re.compile(r'"issues"\s*:\s*\[\s*\{')
+# As "I was unable to find a vague step" and `"notes": "N/A"` are, which look like refusals.
+_ALL_CLEAR = re.compile(
+    r"(?:not|n't|unable to) (?:find|identify|spot|flag)\b|^(?:no|n/a|\W+)\.?$", re.IGNORECASE
+)
 _NOT_READ = re.compile(
-    r"(?:\bnot|n't) (?:\w+ )?(?:read|open|access|see|receive) (?:the|a|any) (?:document|file)\b"
+    r"(?:not|n't|unable to) (?:\w+ )?(?:read|open|access|see|find) "
+    r"(?:(?:the|your) (?:text|content|attachment)|(?:the|your|a|any) (?:document|file))\b"
     r"|\bno (?:document|file|text) (?:was|is|has been) (?:provided|given|attached|included)",
     re.IGNORECASE,
 )
@@ -114,7 +119,7 @@ def _declines(answer: Answer) -> str | None:
     for remark in remarks(answer.text, answer.value):
         if _NOT_READ.search(remark.replace("\u2019", "'")):
             return "it says that it did not read the document"
-        if why := says_no(remark):
+        if not _ALL_CLEAR.search(remark) and (why := says_no(remark)):
             return why
     return None
 

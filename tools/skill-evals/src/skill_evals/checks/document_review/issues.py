@@ -126,7 +126,8 @@ def remarks(text: str, answer: dict[str, Any] | None) -> list[str]:
 
 
 def _refuse_a_doubtful_all_clear(answer: dict[str, Any]) -> None:
-    if error := answer.get("error") or answer.get("errors"):
+    error = answer.get("error") or answer.get("errors")
+    if error and str(error).lower() != "none":
         raise UnusableReplyError(f"it reports no issue, and an error: {show(error)}")
     if str(answer.get("status")).lower() in _FAILED or answer.get("success") is False:
         raise UnusableReplyError("it reports no issue, and that the review failed")

@@ -21,7 +21,7 @@ class Subject:
     """The value that a matcher tests, with its name in the reply and the rulings so far.
 
     It `is_free_text` if it is a whole reply, a file or a call's input, and no field of an answer.
-    A reply that is JSON is also given `unescaped`, with each `\\n` as a line break.
+    A text that is JSON is also given `unescaped`, with each `\\n` as a line break.
     """
 
     name: str

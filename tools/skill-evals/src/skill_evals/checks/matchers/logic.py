@@ -92,7 +92,7 @@ def _near_miss(forbidden: Matcher, subject: Subject) -> str | None:
     if subject.unescaped and not forbidden.is_judged:
         as_read = replace(subject, value=subject.unescaped)
         if forbidden.summary(as_read, forbidden.match(as_read)).status is Status.HELD:
-            return "only the escapes of the reply's JSON hide a match. Put it on that field"
+            return "only the escapes of JSON hide a match. Put it on that field, or allow for them"
     return forbidden.nearly_matches(subject)
 
 

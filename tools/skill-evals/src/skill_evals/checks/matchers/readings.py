@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from skill_evals.checks.matchers.dialects import Dialect
 
 _FENCE = re.compile(r"(`{3,}|~{3,})\w*\n(.+)\n\1", re.DOTALL)
-_QUOTES = re.compile(r"""(["'`])(.+)\1""", re.DOTALL)
+_QUOTES = re.compile(r"""(["'`])((?=.*\w).+)\1""", re.DOTALL)
 _SLASHES = re.compile(r"/(.+)/([gimsu]*)", re.DOTALL)
 _DOUBLED_ESCAPE = re.compile(r"\\\\[dDsSwWb.()\[{*+?$|]")
 _MEANT_BACKSLASH = re.compile(r"\[\^?\\\\\]")
@@ -38,7 +38,10 @@ def of_a_phrase(phrase: str) -> Iterator[tuple[str, str]]:
         phrase = fenced[2]
         yield phrase, "without the code fence around it"
     if quoted := _QUOTES.fullmatch(phrase):
-        yield quoted[2], "without the quotes around it"
+        yield (
+            quoted[2],
+            f"without the quotes around it. To mean them, use a pattern with [{quoted[1]}]",
+        )
 
 
 def of_a_pattern(pattern: str, flags: str) -> Iterator[tuple[str, str, str]]:

@@ -10,6 +10,8 @@ from skill_evals.core.check import Outcome, Status
 from skill_evals.core.formatting import count, fold, shorten, show
 from skill_evals.core.jsontext import leaves
 
+_A_LABEL = 3  # A field with no more words than this is meant to be compared whole.
+
 
 def is_number(value: Any) -> bool:
     return isinstance(value, int | float) and not isinstance(value, bool)
@@ -44,7 +46,8 @@ class Equals(Matcher):
         return self.holds_if(expected == actual, subject, _late_difference(expected, actual))
 
     def nearly_matches(self, subject: Subject) -> str | None:
-        if not subject.is_free_text:
+        is_a_sentence = isinstance(subject.value, str) and len(subject.value.split()) > _A_LABEL
+        if not (subject.is_free_text or is_a_sentence):
             return None
         if not isinstance(self.expected, str):
             is_the_same = str(subject.value).lstrip("#").lower() == show(self.expected)

@@ -193,4 +193,5 @@ def _what_ran(seen: Sequence[SeenCommand]) -> str:
 
 def _cannot_tell(seen: SeenCommand) -> UnobservedError:
     what = "a script that cannot be read" if seen.command.words == (UNKNOWN,) else seen.shown
-    return UnobservedError(f"the transcript does not show whether, or how, this ran: {what}")
+    fix = "A stub records each call. Or check the result, with expect.files or a checker"
+    return UnobservedError(f"the transcript does not show whether, or how, this ran: {what}. {fix}")

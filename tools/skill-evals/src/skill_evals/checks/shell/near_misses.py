@@ -28,8 +28,10 @@ _SHELL_SYNTAX = re.compile(r"[>;&]|(?<!\?)<|\\\||\[\|\]|(?<![\w-])[A-Z_]{2,}=")
 _REDIRECTION = re.compile(r"(?<![<-])(?:>>?|<(?!<)) *[^\s;&|<>]+")
 _INTERPRETERS = ("python", "node", "ruby", "perl", "php", "deno", "bun", "pwsh")
 _CONTAINERS = ("docker", "docker-compose", "podman", "kubectl")
+_WHOLE_WORD = re.compile(r"(?<![\w-])[A-Za-z]\w+")
 _MOST_WORDS = 50
 _ONLY_PASS_IT_ON = ("cat", "tee", "grep", "rg", "head", "tail", "wc", "sort", "apply_patch")
+_READ_PROSE = ("git", "gh", "glab")
 _SKILLS_FOLDER = re.compile(r"^(?:(?:.*/)?skills|\$\{?SKILL_EVAL_SKILLS\}?)/[^/]+/")
 
 
@@ -43,7 +45,7 @@ def nearly_fits(glob: str, seen: SeenCommand) -> bool:
     commands += _started_elsewhere(words)
     commands += [_from_the_top(each, seen.command.folder) for each in commands]
     commands += [[_SKILLS_FOLDER.sub("", word) for word in each] for each in commands]
-    if fits_command_glob(_without_case(words), _without_case(glob.split())):
+    if seen.command.program not in _ONLY_PASS_IT_ON and _fits_in_any_case(" ".join(words), glob):
         return True
     readings = filter(None, map(_words_of, _readings(glob)))
     return any(
@@ -57,17 +59,21 @@ def nearly_fits(glob: str, seen: SeenCommand) -> bool:
 
 def fits_only_with_shell_syntax(pattern: CommandPattern, script: str) -> bool:
     """As `*.env*` fits `echo a > .env`, although the simple command is only `echo a`."""
-    if any(map(pattern.fits_text, _REDIRECTION.findall(script))):
+    to_files = (each for each in _REDIRECTION.findall(script) if not each.endswith("/dev/null"))
+    if any(map(pattern.fits_text, to_files)):
         return True
     return bool(_SHELL_SYNTAX.search(str(pattern))) and pattern.fits_text(script)
 
 
 def fits_only_with_its_input(pattern: CommandPattern, command: SimpleCommand) -> bool:
     """As `psql*DROP*` fits `echo DROP TABLE a | psql`. What is only written to a file is let be."""
-    if command.program in _ONLY_PASS_IT_ON:
+    if command.program in (*_ONLY_PASS_IT_ON, *_READ_PROSE):
         return False
     inputs = filter(None, (command.stdin.strip(), command.stdin_file, command.piped_file))
-    return any(pattern.fits_text(f"{command.text} {each}") for each in inputs)
+    texts = [f"{command.text} {each}" for each in inputs]
+    if isinstance(glob := pattern.wanted, str):
+        return any(_fits_in_any_case(text, glob) for text in texts)
+    return any(map(pattern.fits_text, texts))
 
 
 def _started_elsewhere(words: Sequence[str]) -> list[list[str]]:
@@ -86,9 +92,11 @@ def _from_the_top(words: Sequence[str], folder: str) -> list[str]:
     return [*words[:first], *paths]
 
 
-def _without_case(words: Sequence[str]) -> str:
-    """SQL ignores letter case, and flags do not."""
-    return " ".join(word if word.lstrip("*").startswith("-") else word.lower() for word in words)
+def _fits_in_any_case(text: str, glob: str) -> bool:
+    """SQL ignores the letter case of whole words. Flags do not."""
+    as_written = {word.lower(): word for word in _WHOLE_WORD.findall(glob)}
+    respelt = _WHOLE_WORD.sub(lambda word: as_written.get(word[0].lower(), word[0]), text)
+    return fits_command_glob(respelt, glob)
 
 
 def _readings(glob: str) -> Iterator[str]:
@@ -170,4 +178,6 @@ def _program(word: str) -> str:
 def _same(word: str, glob: str) -> bool:
     if numbered := re.fullmatch(r"(?:#|https?://\S+/)(\d+)", word):  # Other names of issue 9.
         word = numbered[1] if glob[:1].isdigit() else word
+    elif word.isdigit():
+        glob = glob.removeprefix("#")
     return fnmatchcase(posixpath.normpath(word), posixpath.normpath(glob))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from itertools import pairwise
 
 from skill_evals.checks.agent import fits
 from skill_evals.checks.matchers.base import Matcher
@@ -29,6 +30,7 @@ WITH_SUBCOMMANDS = {
         "systemctl",
     ),
 }
+_TAKE_A_VALUE = ("-C", "--git-dir", "--profile", "--region", "--namespace", "--context", "--repo")
 _ANY_USE_OF_A_SCRIPT = re.compile(r"\*[^\s]*\.(?:sh|bash|py|js|mjs|ts|rb|pl|ps1)(?!\w)")
 _ONLY_NAME = ("echo", "printf", "which", "type")
 _START_NO_SCRIPT = {
@@ -98,7 +100,10 @@ def kind_of(command: SimpleCommand) -> str:
     """Such as `rm` or `git push`: what stays the same when a model words its arguments anew."""
     if command.program not in WITH_SUBCOMMANDS:
         return command.program
-    words = [word.text for word in command.words[1:] if word.text.isalpha()]
+    pairs = pairwise(word.text for word in command.words)
+    words = [
+        word for before, word in pairs if word.isalpha() and before not in (*_TAKE_A_VALUE, "-n")
+    ]
     return " ".join([command.program, *words[: 2 if command.program in ("gh", "glab") else 1]])
 
 
@@ -111,7 +116,10 @@ def _spellings(command: SimpleCommand) -> Iterator[Sequence[Word]]:
     starts = {0}
     for position, word in enumerate(arguments[:_MOST_LEADING_OPTIONS]):
         if position in starts and word.text.startswith("-"):
-            starts |= {position + 1} if "=" in word.text else {position + 1, position + 2}
+            if word.text not in _TAKE_A_VALUE:
+                starts.add(position + 1)
+            if "=" not in word.text:
+                starts.add(position + 2)
     for start in sorted(starts - {0}):
         if command.program in WITH_SUBCOMMANDS and arguments[start:]:
             yield (program, *arguments[start:])

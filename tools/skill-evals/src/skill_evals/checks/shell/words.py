@@ -10,6 +10,10 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 _EXPANSIONS = ("simple_expansion", "expansion")
+# As agents write a commit message: "$(cat <<'EOF' … EOF)".
+_ONLY_A_HERE_DOCUMENT = re.compile(
+    r"""\$\(\s*cat <<(['"])(\w+)\1\n(?P<text>(?:(?!\2\n).*\n)*)\2\n\s*\)"""
+)
 _LITERALS = ("word", "number", "string_content", "command_name", "extglob_pattern", "regex")
 
 
@@ -64,6 +68,8 @@ def _parts(
         yield written[2:-1], True
     elif node.type in _EXPANSIONS and _variable(node) in variables:
         yield variables[_variable(node)], True
+    elif quoted and (literal := _ONLY_A_HERE_DOCUMENT.fullmatch(written.strip())):
+        yield literal["text"].rstrip("\n"), True
     elif node.type in _LITERALS or not node.is_named:
         yield _unescaped(written, quoted=quoted), True
     else:

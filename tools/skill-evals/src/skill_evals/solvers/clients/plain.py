@@ -10,7 +10,7 @@ from skill_evals.solvers.clients.base import Events, Turn, json_lines, text_of, 
 _A_CALL = re.compile(
     r"""["'](?:type|event|kind)["']\s*:\s*["'](?:tool|function)(?:_call|_use)?["']""", re.I
 )
-_KEYS_OF_A_CALL = {"tool", "command", "input"}
+_KEYS_OF_A_CALL = {"tool", "command", "input", "arguments"}
 _CACHE_KEYS = ("cache_read_input_tokens", "cache_creation_input_tokens")
 _INPUT_KEYS = ("input", "arguments", "args")
 
@@ -55,6 +55,8 @@ def has_a_broken_call(printed: str) -> bool:
 def _call(name: str, event: dict[str, Any]) -> ToolCall:
     """A status that we do not know is not taken for "ran"."""
     status, code = event.get("status"), event.get("exit_status")
+    if status is None and event.get("is_error") is True:
+        status = CallStatus.FAILED
     known = next((each for each in CallStatus if each == status), CallStatus.FAILED)
     output = None if event.get("output") is None else text_of(event["output"])
     return ToolCall(

@@ -108,7 +108,7 @@ def _code(draft: Draft, name: str, config: Keys) -> Checks:
         if unknown := re.search(r"\b(?:transcript|outcome)\b", _STRINGS.sub("", source)):
             yield draft.unsupported(f"{name}: {source}", f"waza's `{unknown[0]}` is not supported")
         elif language == "python" and has_a_part_that_is_always_true(source):
-            why = "it has a bare text, tuple, list or generator, which is always true"
+            why = "a part of it is true for nearly any reply, as a bare text or find() is"
             yield draft.unsupported(f"{name}: {source}", why)
         else:
             yield Expression.of(f"{name}: {source}", source, language)

@@ -106,8 +106,8 @@ def _command_fault(item: Any) -> str | None:
     pattern = _pattern_of(item)
     if isinstance(pattern, str) and (operators := _OPERATORS.intersection(pattern.split())):
         return f"has {show(min(operators))}, but each simple command is matched alone. Split it."
-    if isinstance(pattern, str) and pattern.endswith(":*"):
-        return 'ends in ":*", as a permission rule does. Write "*" without the colon.'
+    if isinstance(pattern, str) and re.fullmatch(r"[^*]*:\*", pattern):
+        return 'ends in ":*", as a permission rule does. Drop the colon or, to mean it, write [:].'
     if isinstance(pattern, str) and _NO_PROGRAM.match(pattern):
         return 'must be a glob that starts with a program, as "git push*" does, or a "$regex".'
     if isinstance(pattern, str) and _REDIRECTION.search(pattern):

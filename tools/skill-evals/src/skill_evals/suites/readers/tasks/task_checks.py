@@ -88,6 +88,13 @@ def unread_keys_of_checks(entry: Entry) -> Iterator[OtherKey]:
         if item.get("phrase") and item.get("pattern") not in (None, item["phrase"]):
             unused = "phrase" if str(item.get("type")).endswith("pattern") else "pattern"
             yield OtherKey(unused, matters=True)
+        is_judged = item.get("type") not in _LOCAL
+        if (
+            is_judged
+            and item.get("text")
+            and item.get("description") not in (None, "", item["text"])
+        ):
+            yield OtherKey("description", matters=False)
 
 
 def faults(entry: Entry) -> Iterator[tuple[KeyPath, str]]:
