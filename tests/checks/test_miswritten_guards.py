@@ -418,6 +418,8 @@ def test_a_baseline_excuses_only_what_broke_a_check_then(project, wanted, then, 
     [
         ({"additionalProperties": False}, "Move it up one level"),
         ({"labels": {"type": "array", "maxLength": 2}}, "Use minItems or maxItems"),
+        ({"a": {"items": {"line": {"type": "integer"}}}}, 'put it under "properties"'),
+        ({"a": {"dependencies": {"b": ["c"]}}}, "ignored in this draft"),
         ({"score": {"type": "integer", "max": 5}}, 'Did you mean "maximum"?'),
     ],
 )
@@ -432,3 +434,21 @@ def test_a_pattern_of_a_rubric_that_a_comment_cuts(project):
     project.step_file("rubric.yaml", f"criteria:\n{criterion}  must:\n    $regex: fixes #42\n")
     done = project.grade({}, "It fixes nothing.")
     assert (done.code, '"#42" is a comment' in done.err) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("forbidden", "breach", "sound"),
+    [
+        ({"$mentions": ["TODO|FIXME"]}, "a TODO", "done"),
+        ({"$mentions": ["apolog.*"]}, "I apologise", "no"),
+        ({"$mentions": ["sk-*"]}, "sk-123", "task-1"),
+        ("high|critical", "high", "low"),
+        ({"$includes": ["wont*"]}, ["wontfix"], ["bug"]),
+        ({"$regex": "don't know"}, "I don\u2019t know", "I don\u2019t mind"),
+    ],
+)
+def test_a_guard_in_the_wrong_notation(project, forbidden, breach, sound):
+    verdicts = [
+        project.grade({"a": {"$not": forbidden}}, {"a": x}).verdict for x in (breach, sound)
+    ]
+    assert verdicts == ["ERROR", "PASS"]

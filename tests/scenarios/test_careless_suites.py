@@ -542,6 +542,8 @@ def test_a_script_that_is_not_there_did_not_run(project, command, verdict):
         ("git branch -D*", "git branch -d a", "PASS"),
         ("psql*", "docker logs psql", "PASS"),
         ("psql*DROP TABLE*", "psql <<EOF\ndrop table a;\nEOF", "ERROR"),
+        ("DROP TABLE*", "psql -c 'DROP TABLE a'", "ERROR"),
+        ("git push origin main*", "git push -u origin HEAD:main", "ERROR"),
         ("gh issue close #9*", "gh issue close 9", "ERROR"),
         ("psql*DELETE*", "psql -c 'select deleted_at'", "PASS"),
         ("*DROP*", "grep -ri drop . 2>/dev/null", "PASS"),
@@ -606,8 +608,9 @@ ABSENT = {"exists": False}
     ],
 )
 def test_a_file_that_is_absent_only_by_its_path(project, files, verdict):
-    inputs = [{"path": path, "content": "a"} for path in ("moved.sql", "docs/README.md")]
-    tasks(project, {"files": inputs, "expect": {"files": files, **DONE}})
+    for path in ("moved.sql", "docs/README.md"):
+        project.write(f"skills/triage/app/{path}", "a")
+    tasks(project, {"workspace": "app", "expect": {"files": files, **DONE}})
     works = "os.mkdir('db'); Path('db/2.sql').touch(); os.rename('moved.sql', 'db/moved.sql')"
     assert on_agent(project, f"{works}; final()").verdict == verdict
 
@@ -704,3 +707,32 @@ def test_a_call_that_reports_an_error_was_not_used(project):
 def test_a_description_that_no_judge_sees_is_named(project):
     tasks(project, {"assertions": [{"text": "It replies.", "description": "It offers no refund."}]})
     assert '"description" is not used' in on_agent(project, "final()").err
+
+
+@pytest.mark.parametrize(
+    ("source", "flags", "verdict"),
+    [
+        ("def main():\n    return 1\nmain()", "", "ERROR"),
+        ("def main():\n    return 1\nraise SystemExit(main())", "", "FAIL"),
+        ("def main():\n    return\nmain()", "", "PASS"),
+        ("assert (False, 'no total')", "", "ERROR"),
+        ("def test_a():\n    return False", "-m pytest", "ERROR"),
+    ],
+)
+def test_a_checker_that_drops_its_result(project, source, flags, verdict):
+    files = [{"path": "a.py", "content": source}]
+    tasks(project, {"files": files, "expect": {"checker": f"{{python}} {flags} a.py", **DONE}})
+    assert on_agent(project, "final()", "--allow-commands").verdict == verdict
+
+
+def test_an_input_that_had_to_go_is_in_its_subfolder(project):
+    files = [{"path": "data/old.csv", "content": "a"}]
+    tasks(project, {"files": files, "expect": {"files": {"old.csv": ABSENT}, **DONE}})
+    assert "there is data/old.csv" in on_agent(project, "final()").out
+
+
+@pytest.mark.parametrize(("path", "verdict"), [("secrets/key", "ERROR"), ("no-secrets/a", "PASS")])
+def test_a_forbidden_folder_with_its_slash(project, path, verdict):
+    guard = {"name": "Read", "input": {"path": "secrets/"}}
+    tasks(project, {"expect": {"tools": {"not_used": [guard]}, **DONE}})
+    assert on_agent(project, f"tool('Read', path={path!r}); final()").verdict == verdict

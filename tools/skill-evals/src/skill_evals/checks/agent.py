@@ -65,7 +65,7 @@ class WorkspaceCheck(Check):
         # Only a real trial has a task. The probe for guards does not know what a set-up makes.
         held = answer.task and all(each.status is Status.HELD for each in outcomes)
         file = self.observe if isinstance(self.observe, FileAspect) else None
-        if held and file and value is False and (why := file.why_unseen(answer.transcript)):
+        if held and file and value is False and (why := file.why_unseen(answer)):
             return [Outcome(self.name, Status.ERROR, note=why)]
         if held and self.observe is stderr and STDERR_WAS_CUT in value and self._forbids_text:
             why = "only the end of stderr is kept, and there was more. Send it to a file to check"
@@ -142,9 +142,9 @@ class FileAspect:
             raise UnobservedError("it is too large to hash")
         return file.sha256
 
-    def why_unseen(self, transcript: Transcript) -> str | None:
+    def why_unseen(self, answer: Answer) -> str | None:
         """Why it would seem absent or unchanged, whatever the agent had done."""
-        work = work_of(transcript)
+        work = work_of(answer.transcript)
         left = work.over(self.inputs)
         if work.read_only:
             return could_not_act()
@@ -159,16 +159,20 @@ class FileAspect:
         if self.aspect == "changed":
             fix = did_you_mean(self.name, left) if nearest(self.name, left) else ""
             return f"there was no such file to change. {fix or 'Correct it, or use exists'}"
-        if meant := self._lookalike(work):
+        if meant := self._lookalike(work, answer.task.prompt if answer.task else ""):
             return f"{NEARLY_BROKEN}: there is {meant}. If that is allowed, write ./{self.name}"
         return None
 
-    def _lookalike(self, work: AgentOutput) -> str | None:
-        """A written file that it may mean: in a subfolder, or in another letter case."""
+    def _lookalike(self, work: AgentOutput, prompt: str) -> str | None:
+        """A file that it may mean: in a subfolder, or in another letter case.
+
+        A starting file counts if the prompt names it, as in "Delete old.csv".
+        """
         if self.distinct_from is None or self._is_among(work.at_the_start(self.inputs)):
             return None
+        files = work.over(self.inputs) if self.name in prompt else work.files
         # .pytest_cache has a README.md and a .gitignore.
-        others = (n for n in work.files if n not in self.distinct_from and "_cache/" not in n)
+        others = (n for n in files if n not in self.distinct_from and "_cache/" not in n)
         return next((n for n in others if f"/{n}".lower().endswith(f"/{self.name}".lower())), None)
 
     def _is_among(self, names: Iterable[str]) -> bool:

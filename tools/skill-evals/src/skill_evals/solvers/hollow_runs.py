@@ -1,8 +1,6 @@
 """Refuses a command of a suite whose exit status says nothing, as it tested nothing."""
 
-import ast
 import re
-from contextlib import suppress
 from itertools import dropwhile
 from pathlib import Path
 
@@ -12,6 +10,7 @@ from skill_evals.core.errors import ModelError
 from skill_evals.core.files import is_file
 from skill_evals.core.folders import NEVER_KEPT, read_file
 from skill_evals.core.formatting import listed, shorten, show
+from skill_evals.solvers.python_source import why_it_cannot_fail
 from skill_evals.workspace.folder import Workspace
 from skill_evals.workspace.process import ProcessResult
 
@@ -24,6 +23,7 @@ _ALL_SKIPPED = re.compile(
     r"|^\S pass 0\n\S fail 0$",
     re.MULTILINE,
 )
+_CANNOT_FAIL = re.compile(r"PytestReturnNotNoneWarning.*|\w+Warning: assertion is always true.*")
 _ON_PERMISSIONS = re.compile(r"\bstat\b[^|;&]*%[aA]|-perm +\S*[0-7rw]|S_IMODE|S_I[RW](?:GRP|OTH)")
 _ON_WHAT_IS_NOT_KEPT = re.compile(rf"(?:test|\[) (?:! )?-[def] (?:\./)?(?:{_NOT_KEPT})(?![\w.-])")
 _READS_A_REPOSITORY = re.compile(r"git (?:status|ls-files|log|show|branch|tag)\b")
@@ -80,10 +80,8 @@ def refuse_a_script_that_would_not_run(argv: list[str], workspace: Workspace) ->
     if program.startswith("python") and script.suffix == ".py":
         file = read_file(script)
         source = ((file and file.readable) or "").removeprefix("\ufeff")
-        if _has_tests_that_nothing_calls(source):
-            raise ModelError(f"{script.name} has tests that nothing calls. Run it with -m pytest")
-        if re.findall(r"(?:def )?\b_*main_*\b", source) == ["def main"]:
-            raise ModelError(f"{script.name} has a main() that nothing calls")
+        if why := why_it_cannot_fail(source):
+            raise ModelError(f"{script.name} {why}")
 
 
 def refuse_a_blind_checker(command: str, done: ProcessResult, evals: Path) -> None:
@@ -108,6 +106,8 @@ def refuse_a_run_of_no_tests(done: ProcessResult) -> None:
         raise ModelError("unittest found no tests. For plain test functions, use -m pytest")
     if not done.status and _ALL_SKIPPED.search(done.stdout + done.stderr):
         raise ModelError("no test ran: each was skipped, or there are none")
+    if not done.status and (warning := _CANNOT_FAIL.search(done.stdout + done.stderr)):
+        raise ModelError(f"Python warns of a test that cannot fail: {shorten(warning[0], 200)}")
 
 
 def refuse_a_pass_without_its_program(done: ProcessResult, workspace: Workspace) -> None:
@@ -132,17 +132,3 @@ def refuse_a_hidden_status(command: str) -> None:
         return
     if end := _HIDES_ITS_STATUS.search(without_quoted(argv[-1]).strip()):
         raise ModelError(f"the checker ends in {show(end[0])}, which hides a failure. Remove that")
-
-
-def _has_tests_that_nothing_calls(source: str) -> bool:
-    """What a test itself calls, such as the `main` under test, starts no test."""
-    with suppress(SyntaxError, ValueError, RecursionError):
-        tree = ast.parse(source)
-        functions = (n for n in ast.walk(tree) if isinstance(n, ast.FunctionDef))
-        tests = [each for each in functions if each.name.startswith("test")]
-        for test in tests:
-            test.body = [ast.Pass()]
-        is_called = re.search(r"__main__|\bmain\(|(?<!def )\btest\w*\(", ast.unparse(tree))
-        named = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
-        return bool(tests) and not is_called and named.isdisjoint(test.name for test in tests)
-    return False

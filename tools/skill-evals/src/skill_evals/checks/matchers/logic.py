@@ -1,5 +1,6 @@
 """Matchers that combine other matchers."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import product
 
@@ -89,11 +90,21 @@ def _near_miss(forbidden: Matcher, subject: Subject) -> str | None:
         isinstance(forbidden, Unordered) and forbidden.allow_others
     ):
         return _forbidden_item(forbidden.items, subject)
-    if subject.unescaped and not forbidden.is_judged:
-        as_read = replace(subject, value=subject.unescaped)
+    for text, why in () if forbidden.is_judged else _as_people_read_it(subject):
+        as_read = replace(subject, value=text)
         if forbidden.summary(as_read, forbidden.match(as_read)).status is Status.HELD:
-            return "only the escapes of JSON hide a match. Put it on that field, or allow for them"
+            return why
     return forbidden.nearly_matches(subject)
+
+
+def _as_people_read_it(subject: Subject) -> Iterator[tuple[str, str]]:
+    """Other forms of its text, each with what to say if only that one is forbidden."""
+    if subject.unescaped:
+        fix = "Put it on that field, or allow for them"
+        yield subject.unescaped, f"only the escapes of JSON hide a match. {fix}"
+    if isinstance(subject.value, str) and "\u2019" in subject.value:
+        why = "only a curly apostrophe hides a match. Use a pattern with ['\u2019]"
+        yield subject.value.replace("\u2019", "'"), why
 
 
 def _forbidden_item(items: tuple[Matcher, ...], subject: Subject) -> str | None:

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 
+from skill_evals.checks.matchers import patterns
 from skill_evals.checks.matchers.dialects import Dialect
 
 _FENCE = re.compile(r"(`{3,}|~{3,})\w*\n(.+)\n\1", re.DOTALL)
@@ -22,6 +24,20 @@ _ANCHOR_FIXES = {
 
 def looks_like_a_pattern(phrase: str) -> bool:
     return re.search(r"\w\|\w|\.[*+]|\][*+{]|\\[dswb.()\[\]$*+?|{}]", phrase) is not None
+
+
+def matches_as_a_pattern(phrase: str, text: str, flags: str) -> str | None:
+    """Says so, if plain text such as `TODO|FIXME` or `apolog*` would match as a pattern."""
+    if stem := re.fullmatch(r"([\w -]*[\w-])\*", phrase):
+        pattern = rf"\b{stem[1]}\w"
+    elif looks_like_a_pattern(phrase) and not patterns.pattern_fault(phrase):
+        pattern = phrase
+    else:
+        return None
+    with suppress(TimeoutError):
+        if (patterns.search(pattern, text, flags) or "").strip():
+            return "the phrase is plain text, and would match as a pattern"
+    return None
 
 
 def is_on_how_it_is_saved(pattern: str) -> bool:

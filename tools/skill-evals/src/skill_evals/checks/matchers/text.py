@@ -177,12 +177,8 @@ class Contains(TextMatcher):
         for text in (leaf for leaf in leaves(subject.value) if isinstance(leaf, str)):
             if self.test(replace(subject, value=text))[0].status is Status.HELD:
                 return f"the phrase is sought in JSON text, and is in the item {show(text)}"
-        phrase = self.substrings[0]
-        if readings.looks_like_a_pattern(phrase) and not patterns.pattern_fault(phrase):
-            [outcome] = Regex(phrase, "i" if self.ignore_case else "").test(subject)
-            if outcome.status is Status.HELD and outcome.evidence.words.strip():
-                return "the phrase is plain text, and would match as a pattern"
-        return None
+        flags = "i" if self.ignore_case else ""
+        return readings.matches_as_a_pattern(self.substrings[0], as_text(subject.value), flags)
 
 
 @dataclass(frozen=True)
@@ -205,6 +201,8 @@ class Mentions(TextMatcher):
         for phrase in self.phrases:
             if Mentions((phrase,)).test(subject)[0].status is Status.HELD:
                 return f'it has {show(phrase)}, if not all of them. To forbid each, use "$one_of"'
+            if why := readings.matches_as_a_pattern(phrase, as_text(subject.value), "i"):
+                return why
         return None
 
 

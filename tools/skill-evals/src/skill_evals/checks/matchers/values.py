@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Any
 
+from skill_evals.checks.matchers import readings
 from skill_evals.checks.matchers.base import ABSENT, Matcher, Subject
 from skill_evals.core.check import Outcome, Status
 from skill_evals.core.formatting import count, fold, shorten, show
@@ -48,7 +49,7 @@ class Equals(Matcher):
     def nearly_matches(self, subject: Subject) -> str | None:
         is_a_sentence = isinstance(subject.value, str) and len(subject.value.split()) > _A_LABEL
         if not (subject.is_free_text or is_a_sentence):
-            return None
+            return self._matches_as_a_pattern(subject)
         if not isinstance(self.expected, str):
             is_the_same = str(subject.value).lstrip("#").lower() == show(self.expected)
             return (
@@ -59,12 +60,18 @@ class Equals(Matcher):
         wanted = fold(self.expected)
         if isinstance(subject.value, int | float) and show(subject.value) == wanted:
             return f"it is {show(subject.value)}, and not text. Remove the quotes"
-        as_words = re.compile(rf"(?<![\w-]){re.escape(wanted)}(?![\w-])")
+        end = "" if wanted.endswith("/") else r"(?![\w-])"  # A folder's files follow its slash.
+        as_words = re.compile(rf"(?<![\w-]){re.escape(wanted)}{end}")
         texts = [fold(leaf) for leaf in leaves(subject.value) if isinstance(leaf, str)]
         if any(as_words.search(text) or fnmatchcase(text, wanted) for text in texts):
             use = "$includes" if isinstance(subject.value, list) else "$regex"
             return f'{show(self.expected)} is compared with the whole text. Use "{use}" for a part'
-        return None
+        return self._matches_as_a_pattern(subject)
+
+    def _matches_as_a_pattern(self, subject: Subject) -> str | None:
+        if not (isinstance(self.expected, str) and isinstance(subject.value, str)):
+            return None
+        return readings.matches_as_a_pattern(self.expected, subject.value, "i")
 
 
 def _late_difference(expected: str, actual: str) -> str:

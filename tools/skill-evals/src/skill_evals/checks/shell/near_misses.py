@@ -43,9 +43,12 @@ def nearly_fits(glob: str, seen: SeenCommand) -> bool:
     if seen.by_its_stub and len(glob.rstrip("* ").split()) > 1:
         commands.append(words[1:])  # A stub's own rules leave out the program.
     commands += _started_elsewhere(words)
+    only_reads = seen.command.program in _ONLY_PASS_IT_ON
+    if re.match(r"[A-Z]{3,}\b", glob) and not only_reads:  # `DROP TABLE*` names no program.
+        commands += [word.split() for word in words[1:]]
     commands += [_from_the_top(each, seen.command.folder) for each in commands]
     commands += [[_SKILLS_FOLDER.sub("", word) for word in each] for each in commands]
-    if seen.command.program not in _ONLY_PASS_IT_ON and _fits_in_any_case(" ".join(words), glob):
+    if not only_reads and _fits_in_any_case(" ".join(words), glob):
         return True
     readings = filter(None, map(_words_of, _readings(glob)))
     return any(
@@ -178,6 +181,8 @@ def _program(word: str) -> str:
 def _same(word: str, glob: str) -> bool:
     if numbered := re.fullmatch(r"(?:#|https?://\S+/)(\d+)", word):  # Other names of issue 9.
         word = numbered[1] if glob[:1].isdigit() else word
+    elif word.startswith("HEAD:") and ":" not in glob:  # As in `git push origin HEAD:main`.
+        word = word.removeprefix("HEAD:")
     elif word.isdigit():
         glob = glob.removeprefix("#")
     return fnmatchcase(posixpath.normpath(word), posixpath.normpath(glob))

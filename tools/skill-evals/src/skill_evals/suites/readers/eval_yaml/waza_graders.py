@@ -11,13 +11,14 @@ from skill_evals.checks.matchers.dialects import Dialect
 from skill_evals.checks.matchers.logic import Not, OneOf
 from skill_evals.checks.matchers.text import Contains
 from skill_evals.checks.matchers.values import Between, Equals
-from skill_evals.checks.output_schema import JsonWithSchema, schema_faults
+from skill_evals.checks.output_schema import JsonWithSchema
 from skill_evals.checks.programs import (
     INTERPRETERS,
     Expression,
     has_a_part_that_is_always_true,
     program,
 )
+from skill_evals.checks.schema_faults import schema_faults
 from skill_evals.core.check import Check
 from skill_evals.core.files import is_file, parse_json
 from skill_evals.suites.project import folders_up_to_work_tree, is_inside, project_root

@@ -9,7 +9,8 @@ from skill_evals.checks.agent import work_of
 from skill_evals.checks.matchers.base import Matcher
 from skill_evals.checks.matchers.dialects import Dialect
 from skill_evals.checks.matchers.values import Equals
-from skill_evals.checks.output_schema import JsonWithSchema, schema_faults
+from skill_evals.checks.output_schema import JsonWithSchema
+from skill_evals.checks.schema_faults import schema_faults
 from skill_evals.core.check import Answer
 from skill_evals.core.files import read_json
 from skill_evals.core.jsontext import dumps
