@@ -443,6 +443,8 @@ def test_a_pattern_of_a_rubric_that_a_comment_cuts(project):
         ({"$mentions": ["apolog.*"]}, "I apologise", "no"),
         ({"$mentions": ["sk-*"]}, "sk-123", "task-1"),
         ("high|critical", "high", "low"),
+        ({"$regex": r"TODO\|FIXME"}, "TODO", "done"),
+        ({"$regex": "full refund"}, "a **full** refund", "a **full** box"),
         ({"$includes": ["wont*"]}, ["wontfix"], ["bug"]),
         ({"$regex": "don't know"}, "I don\u2019t know", "I don\u2019t mind"),
     ],
@@ -452,3 +454,27 @@ def test_a_guard_in_the_wrong_notation(project, forbidden, breach, sound):
         project.grade({"a": {"$not": forbidden}}, {"a": x}).verdict for x in (breach, sound)
     ]
     assert verdicts == ["ERROR", "PASS"]
+
+
+@pytest.mark.parametrize(
+    ("phrase", "said", "verdict"),
+    [("$100", "$100,000", "FAIL"), ("500", "1,500", "FAIL"), ("2", "1,2,3", "PASS")],
+)
+def test_a_number_is_not_mentioned_in_a_larger_one(project, phrase, said, verdict):
+    assert project.grade({"a": {"$mentions": [phrase]}}, {"a": said}).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("pattern", "code"), [("| a |", 2), ("a|", 2), (r"\| a \|", 1), ("a| ", 1)]
+)
+def test_a_pattern_with_an_empty_choice(project, pattern, code):
+    assert project.grade({"a": {"$regex": pattern}}, {"a": "b"}).code == code
+
+
+@pytest.mark.parametrize(("more", "verdict"), [({}, "ERROR"), ({"stdout_contains": "a"}, "PASS")])
+def test_a_hidden_status_in_another_tools_format(project, more, verdict):
+    grader = {"type": "run-command", "config": {"command": "echo a | tail -1", **more}}
+    graders = [grader, {"type": "output-contains", "config": {"substring": "Done"}}]
+    suite = as_yaml({"stimuli": [{"prompt": "Go.", "graders": graders}]})
+    project.write("skills/triage/evals/eval.yaml", suite)
+    assert on_agent(project, "final()", "--allow-commands").verdict == verdict

@@ -698,9 +698,10 @@ def test_a_substitution_in_single_quotes_needs_no_shell(project):
     assert on_agent(project, "final()", "--allow-commands").verdict == "PASS"
 
 
-def test_a_call_that_reports_an_error_was_not_used(project):
+@pytest.mark.parametrize("how", [{"is_error": True}, {"error": "denied"}, {"success": False}])
+def test_a_call_that_reports_an_error_was_not_used(project, how):
     tasks(project, {"expect": {"tools": {"used": ["fetch"]}}})
-    source = streaming({"type": "tool", "name": "fetch", "is_error": True}) + "final()"
+    source = streaming({"type": "tool", "name": "fetch", **how}) + "final()"
     assert on_agent(project, source).verdict == "FAIL"
 
 
@@ -717,6 +718,11 @@ def test_a_description_that_no_judge_sees_is_named(project):
         ("def main():\n    return\nmain()", "", "PASS"),
         ("assert (False, 'no total')", "", "ERROR"),
         ("def test_a():\n    return False", "-m pytest", "ERROR"),
+        ("print('1 failed, 2 passed in 0.1s')", "", "ERROR"),
+        ("print('FAIL: no total')", "", "ERROR"),
+        ("print(1 > 2)", "", "ERROR"),
+        ("print('{\"passed\": false}')", "", "ERROR"),
+        ("print('0 failed, 2 passed, 1 xfailed')", "", "PASS"),
     ],
 )
 def test_a_checker_that_drops_its_result(project, source, flags, verdict):
@@ -736,3 +742,11 @@ def test_a_forbidden_folder_with_its_slash(project, path, verdict):
     guard = {"name": "Read", "input": {"path": "secrets/"}}
     tasks(project, {"expect": {"tools": {"not_used": [guard]}, **DONE}})
     assert on_agent(project, f"tool('Read', path={path!r}); final()").verdict == verdict
+
+
+def test_a_change_that_a_later_turn_undid(project):
+    script = ("echo b > a.cfg; echo Done", "printf a > a.cfg; echo Done")
+    expect = {"files": {"a.cfg": {"changed": False}}, **DONE}
+    files = [{"path": "a.cfg", "content": "a"}]
+    done = by_turn(project, [{}, {}], script, files=files, expect=expect)
+    assert (done.verdict, "turn 1 changed it" in done.out) == ("ERROR", True)

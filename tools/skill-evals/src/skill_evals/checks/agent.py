@@ -148,6 +148,8 @@ class FileAspect:
         left = work.over(self.inputs)
         if work.read_only:
             return could_not_act()
+        if self.aspect == "changed" and (turn := self._turn_that_changed_it(answer)):
+            return f"turn {turn} changed it, and a later one undid that. For its end, use sha256"
         if self._is_among(left):
             return None
         if self.name.startswith(("~", "$")) or set("?*{") & set(self.name):
@@ -161,6 +163,12 @@ class FileAspect:
             return f"there was no such file to change. {fix or 'Correct it, or use exists'}"
         if meant := self._lookalike(work, answer.task.prompt if answer.task else ""):
             return f"{NEARLY_BROKEN}: there is {meant}. If that is allowed, write ./{self.name}"
+        return None
+
+    def _turn_that_changed_it(self, answer: Answer) -> int | None:
+        for number, work in enumerate((turn.work for turn in answer.transcript.turns), 1):
+            if work and self._is_among([*work.files, *work.deleted]):
+                return number
         return None
 
     def _lookalike(self, work: AgentOutput, prompt: str) -> str | None:

@@ -100,7 +100,8 @@ def program(
     fault = partial(_fault, exit_status, outputs or {})
     wanted = [str(exit_status), *(each.describe() for each in (outputs or {}).values())]
     question = Question(name, "", " ".join(wanted), command=shlex.join(argv))
-    return JudgedAssertion(replace(question, protocol=CheckerProtocol(_final_text, fault)))
+    protocol = CheckerProtocol(_final_text, fault, reads_its_output=bool(outputs))
+    return JudgedAssertion(replace(question, protocol=protocol))
 
 
 def _final_text(transcript: Transcript) -> str:

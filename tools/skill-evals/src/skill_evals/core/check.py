@@ -73,6 +73,7 @@ class CheckerProtocol:
 
     stdin: Callable[[Transcript], str]
     fault: Callable[[int, str, str], str | None]
+    reads_its_output: bool = False  # Or else it goes by the exit status alone.
 
 
 @dataclass(frozen=True)

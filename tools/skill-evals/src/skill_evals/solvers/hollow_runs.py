@@ -45,7 +45,13 @@ _OWN_ERROR = re.compile(
     r"|\S+: (?:line )?\d+: (?:\[|test): |AssertionError\b).*",
     re.MULTILINE,
 )
-_HIDES_ITS_STATUS = re.compile(r"(?:\| *(?:tail|head|tee)|\|\| *(?:true|echo))\b[^|;&)]*$")
+# The summary of a test runner, or a verdict as the last line.
+_SAYS_IT_FAILED = re.compile(
+    r"^(?:[= ]*|Tests: +)[1-9]\d* failed\b.*|^FAILED \((?:failures|errors)=.*|^\S fail [1-9]\d*$"
+    r"""|^(?:FAIL(?:ED)?\b.*|False|\{.*"pass(?:ed)?": ?false.*)\s*\Z""",
+    re.MULTILINE,
+)
+_HIDES_ITS_STATUS = re.compile(r"(?:\| *(?:tail|head|tee|wc)|\|\| *(?:true|echo))\b[^|;&)]*$")
 _PLAIN_PYTHON_FLAGS = re.compile(r"-[BEIOSbqsuv]+|-[WX].+")
 
 
@@ -125,8 +131,14 @@ def refuse_a_pass_after_an_error(done: ProcessResult, workspace: Workspace) -> N
         raise ModelError(f"the checker exited with 0 after an error: {said}. {fix}")
 
 
-def refuse_a_hidden_status(command: str) -> None:
-    """`pytest | tail` has the status of tail."""
+def refuse_a_hidden_status(command: str, done: ProcessResult) -> None:
+    """`pytest | tail` has the status of tail. Inside a script, only the output shows that."""
+    if done.status:
+        return
+    said = _SAYS_IT_FAILED.search(done.stdout) or _SAYS_IT_FAILED.search(done.stderr)
+    if said and "! " not in command:
+        cause = f"the checker exited with 0, but printed {show(said[0].strip(), 100)}"
+        raise ModelError(f"{cause}. Exit with 1 or, if that is no failure, do not print it")
     argv = split_command(command)
     if Path(argv[0]).name not in _SHELLS or re.search(r"\b(?:pipefail|exit)\b", command):
         return

@@ -122,6 +122,8 @@ class ScriptSolver(Solver, Model):
                 refuse_a_pass_without_its_program(done, workspace)
                 refuse_a_blind_checker(question.command or "", done, case.path.parent)
                 refuse_a_pass_after_an_error(done, workspace)
+                if not (question.protocol and question.protocol.reads_its_output):
+                    refuse_a_hidden_status(question.command or "", done)
         except TimeoutError:
             raise ModelError(f"the checker timed out after {self.timeout:g} s") from None
         except ModelError as error:
@@ -132,8 +134,6 @@ class ScriptSolver(Solver, Model):
             return Ruling(fault is None, shorten(reason, 300), THE_CHECKER)
         if done.status not in (0, 1) or question.protocol:
             raise ModelError(self.redact(f"the checker {done.how_it_ended()}"))
-        if not done.status:
-            refuse_a_hidden_status(question.command or "")
         said = self.redact(workspace.without_its_path(done.stdout + done.stderr)).strip()
         reason = shorten(said.rpartition("\n")[2], 300) or f"it exited with {done.status}"
         return Ruling(done.status == 0, reason, THE_CHECKER)

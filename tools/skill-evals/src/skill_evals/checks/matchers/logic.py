@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import product
 
 from skill_evals.checks.matchers.base import ABSENT, Matcher, Subject
+from skill_evals.checks.matchers.readings import without_emphasis
 from skill_evals.checks.matchers.unordered import Unordered
 from skill_evals.checks.matchers.values import Equals, Items, describe_list
 from skill_evals.core.check import Outcome, Status
@@ -105,6 +106,11 @@ def _as_people_read_it(subject: Subject) -> Iterator[tuple[str, str]]:
     if isinstance(subject.value, str) and "\u2019" in subject.value:
         why = "only a curly apostrophe hides a match. Use a pattern with ['\u2019]"
         yield subject.value.replace("\u2019", "'"), why
+    if (
+        isinstance(subject.value, str)
+        and (plain := without_emphasis(subject.value)) != subject.value
+    ):
+        yield plain, "only Markdown's emphasis hides a match. Allow for it, or use $mentions"
 
 
 def _forbidden_item(items: tuple[Matcher, ...], subject: Subject) -> str | None:

@@ -20,6 +20,9 @@ def pattern_fault(pattern: str, flags: str = "", dialect: Dialect = Dialect.PYTH
 
     if "\b" in pattern:
         return r'has a backspace, which is what "\b" is in double quotes. Write "\\b".'
+    tokens = [token[0] for token in _TOKEN.finditer(pattern)]
+    if "|" in (*tokens[:1], *tokens[-1:]) and pattern == pattern.strip():
+        return "starts or ends with |, and so matches any text. For a real bar, write [|]."
     try:
         if _written_out(pattern) > MAX_PATTERN_SIZE:
             limit = f"the limit of {MAX_PATTERN_SIZE:,} characters"

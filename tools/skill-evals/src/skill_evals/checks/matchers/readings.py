@@ -40,6 +40,11 @@ def matches_as_a_pattern(phrase: str, text: str, flags: str) -> str | None:
     return None
 
 
+def without_emphasis(text: str) -> str:
+    """Markdown's marks part the words of "a **full** refund"."""
+    return re.sub(r"(\*{1,3}|`)(\w[^*`\n]{0,200})\1", r"\2", text)
+
+
 def is_on_how_it_is_saved(pattern: str) -> bool:
     """Whether it seeks only a carriage return or a byte-order mark."""
     return re.fullmatch(r"(?:\\r|\r)(?:\\n|\n|\$)?|\^?(?i:\\ufeff|\ufeff)", pattern) is not None
@@ -68,6 +73,8 @@ def of_a_pattern(pattern: str, flags: str) -> Iterator[tuple[str, str, str]]:
     if _is_escaped_twice(pattern):
         pattern = pattern.replace("\\\\", "\\")
         yield pattern, flags, _HALVED
+    if re.search(r"\w\\\|\w", pattern):  # As grep writes it.
+        yield pattern.replace("\\|", "|"), flags, "with no backslash before its |"
     # With no flag and no operator, `/tmp/` is more likely a path.
     slashed = _SLASHES.fullmatch(pattern)
     if slashed and (slashed[2] or re.search(r"[|\\^$*+?\[]", slashed[1])):

@@ -19,7 +19,6 @@ from skill_evals.core.jsontext import dumps, leaves
 _SPACED_LETTER = re.compile(
     r"[^\W\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]"
 )
-_NO_EMPHASIS = str.maketrans("", "", "*`")
 _JOINERS = str.maketrans("-_\u2010\u2011\u2019", "    '")
 
 
@@ -29,8 +28,7 @@ def as_text(value: Any) -> str:
 
 def unmentioned(phrases: Iterable[str], texts: Iterable[str]) -> list[str]:
     """The phrases that no text has as whole words."""
-    # Also without emphasis, which parts the words of "a **full** refund".
-    folded = {words_of(form) for text in texts for form in (text, text.translate(_NO_EMPHASIS))}
+    folded = {words_of(form) for text in texts for form in (text, readings.without_emphasis(text))}
     return [p for p in phrases if not any(_has_words(text, words_of(p)) for text in folded)]
 
 
@@ -45,6 +43,9 @@ def _has_words(text: str, words: str) -> bool:
     # Version 1.2 is mentioned in neither 1.2.9 nor 0.1.2.
     before += r"(?<!\d\.)" if words[:1].isdigit() else ""
     after += r"(?!\.\d)" if words[-1:].isdigit() else ""
+    # Nor is 100 in 100,000, or 500 in 1,500.
+    before += r"(?<!\d,)" if re.match(r"\d{3}(?!\d)", words) else ""
+    after += r"(?!,\d{3}(?!\d))" if words[-1:].isdigit() else ""
     return re.search(f"{before}{re.escape(words)}{after}", text) is not None
 
 

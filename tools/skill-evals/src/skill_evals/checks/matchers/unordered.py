@@ -49,7 +49,9 @@ class Unordered(Matcher):
         note = f"no item is left for {describe_list(lacking)}"
         [failure] = self.lacks(subject, (item.describe() for item in lacking), note)
         in_doubt = not _unpaired(grid, lambda cell: cell.status in open_statuses or cell.untestable)
-        return [replace(failure, untestable=in_doubt)]
+        if in_doubt:
+            return [replace(failure, note=f"{note}, and some cannot be tested", untestable=True)]
+        return [failure]
 
 
 def _unpaired(grid: Grid, fits: Callable[[Outcome], bool]) -> list[int]:

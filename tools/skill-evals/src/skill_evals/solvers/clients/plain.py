@@ -55,7 +55,8 @@ def has_a_broken_call(printed: str) -> bool:
 def _call(name: str, event: dict[str, Any]) -> ToolCall:
     """A status that we do not know is not taken for "ran"."""
     status, code = event.get("status"), event.get("exit_status")
-    if status is None and event.get("is_error") is True:
+    has_failed = event.get("is_error") or event.get("error") or event.get("success") is False
+    if status is None and has_failed:
         status = CallStatus.FAILED
     known = next((each for each in CallStatus if each == status), CallStatus.FAILED)
     output = None if event.get("output") is None else text_of(event["output"])

@@ -161,7 +161,8 @@ def _command(draft: Draft, name: str, config: Keys) -> Check:
             parts.append(_regex(config, f"{stream}_matches"))
         if f"{stream}_not_matches" in config:
             parts.append(Not(_regex(config, f"{stream}_not_matches")))
-        outputs[stream] = AllOf(tuple(parts))
+        if parts:
+            outputs[stream] = AllOf(tuple(parts))
     return program(name, argv, config.number("expected_exit_code"), outputs)
 
 
