@@ -328,3 +328,9 @@ def test_a_report_must_be_on_the_passage(project, server, expected, reported, ou
     title = {"title": "Inconsistent Term"}
     inventory(project, {"expected_issues": [title | expected]})
     assert graded(server, title | reported).verdict == outcome
+
+
+def test_a_steps_schema_beside_an_inventory_is_named(project, server):
+    inventory(project, {})
+    project.write(f"{DATASET.rpartition('/')[0]}/output-schema.json", {"required": ["summary"]})
+    assert "output-schema.json: It is not read" in graded(server).err

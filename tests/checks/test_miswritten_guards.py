@@ -443,6 +443,9 @@ def test_a_pattern_of_a_rubric_that_a_comment_cuts(project):
         ({"$mentions": ["apolog.*"]}, "I apologise", "no"),
         ({"$mentions": ["sk-*"]}, "sk-123", "task-1"),
         ("high|critical", "high", "low"),
+        ({"$regex": r"\b--force\b"}, "push --force", "push --forced"),
+        ({"$regex": r"\d{4, 6}"}, "12345", "123"),
+        ({"$regex": "full refund"}, "full\u00a0refund", "full\u00a0box"),
         ({"$regex": r"TODO\|FIXME"}, "TODO", "done"),
         ({"$regex": "full refund"}, "a **full** refund", "a **full** box"),
         ({"$includes": ["wont*"]}, ["wontfix"], ["bug"]),
@@ -465,9 +468,9 @@ def test_a_number_is_not_mentioned_in_a_larger_one(project, phrase, said, verdic
 
 
 @pytest.mark.parametrize(
-    ("pattern", "code"), [("| a |", 2), ("a|", 2), (r"\| a \|", 1), ("a| ", 1)]
+    ("pattern", "code"), [("| a |", 2), ("a|", 2), ("(?!.*b)", 2), (r"\| a \|", 1), ("a| ", 1)]
 )
-def test_a_pattern_with_an_empty_choice(project, pattern, code):
+def test_a_pattern_that_matches_any_text(project, pattern, code):
     assert project.grade({"a": {"$regex": pattern}}, {"a": "b"}).code == code
 
 

@@ -721,6 +721,17 @@ def test_a_description_that_no_judge_sees_is_named(project):
         ("print('1 failed, 2 passed in 0.1s')", "", "ERROR"),
         ("print('FAIL: no total')", "", "ERROR"),
         ("print(1 > 2)", "", "ERROR"),
+        ("print('[x] ok'); print('* FAIL: a TODO')", "", "ERROR"),
+        ("print('Check failed: a TODO')", "", "ERROR"),
+        ("print('false')", "", "ERROR"),
+        ("print('ERROR: 0')", "", "PASS"),
+        ("print('false alarms: none')", "", "PASS"),
+        ("def check():\n    assert 0", "", "ERROR"),
+        ("def check():\n    return 'a' in 'b'\ncheck()", "", "ERROR"),
+        ("async def main():\n    assert 0\nmain()", "", "ERROR"),
+        ("def main():\n    assert 0\nif __name__ == 'main':\n    main()", "", "ERROR"),
+        ("def main():\n    assert 0\nif __name__ == '__main__':\n    main", "", "ERROR"),
+        ("def main():\n    assert 0\nif __name__ == '__main__':\n    main()", "", "FAIL"),
         ("print('{\"passed\": false}')", "", "ERROR"),
         ("print('0 failed, 2 passed, 1 xfailed')", "", "PASS"),
     ],
@@ -750,3 +761,17 @@ def test_a_change_that_a_later_turn_undid(project):
     files = [{"path": "a.cfg", "content": "a"}]
     done = by_turn(project, [{}, {}], script, files=files, expect=expect)
     assert (done.verdict, "turn 1 changed it" in done.out) == ("ERROR", True)
+
+
+@pytest.mark.parametrize(
+    ("case", "said"),
+    [
+        ({"commands": ["sh -c '{python} -m pytest -q {skill}/test_a.py | tee log'"]}, "1 failed"),
+        ({"commands": ["cat {evals}/bda.csv"], "expect": {"exit_status": 1}}, "is no {evals}/bda"),
+    ],
+)
+def test_a_script_case_with_the_right_status_by_chance(project, case, said):
+    project.write("skills/triage/test_a.py", "def test_a():\n    assert 0")
+    project.write(TASKS, [case])
+    done = run("skills", "--allow-commands")
+    assert (done.verdict, said in done.out) == ("ERROR", True)

@@ -128,7 +128,13 @@ def test_ctrl_c_ends_the_agent_and_removes_its_workspace(project):
         import time; time.sleep(600)
     """
     argv = ["env", f"TMPDIR={scratch}", *COMMAND, "skills", "--model", agent(project, source)]
-    with subprocess.Popen(argv, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+    with subprocess.Popen(
+        argv,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        # A shell that runs the tests in the background has them ignore this signal.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
         assert wait_until(pid.read_text)
         process.send_signal(signal.SIGINT)
         _, said = process.communicate(timeout=60)

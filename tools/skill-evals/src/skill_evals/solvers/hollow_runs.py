@@ -1,5 +1,6 @@
 """Refuses a command of a suite whose exit status says nothing, as it tested nothing."""
 
+import os
 import re
 from itertools import dropwhile
 from pathlib import Path
@@ -23,7 +24,10 @@ _ALL_SKIPPED = re.compile(
     r"|^\S pass 0\n\S fail 0$",
     re.MULTILINE,
 )
-_CANNOT_FAIL = re.compile(r"PytestReturnNotNoneWarning.*|\w+Warning: assertion is always true.*")
+_CANNOT_FAIL = re.compile(
+    r"PytestReturnNotNoneWarning.*|SyntaxWarning: assertion is always true.*"
+    r"|RuntimeWarning: coroutine 'main' was never awaited"
+)
 _ON_PERMISSIONS = re.compile(r"\bstat\b[^|;&]*%[aA]|-perm +\S*[0-7rw]|S_IMODE|S_I[RW](?:GRP|OTH)")
 _ON_WHAT_IS_NOT_KEPT = re.compile(rf"(?:test|\[) (?:! )?-[def] (?:\./)?(?:{_NOT_KEPT})(?![\w.-])")
 _READS_A_REPOSITORY = re.compile(r"git (?:status|ls-files|log|show|branch|tag)\b")
@@ -45,13 +49,18 @@ _OWN_ERROR = re.compile(
     r"|\S+: (?:line )?\d+: (?:\[|test): |AssertionError\b).*",
     re.MULTILINE,
 )
-# The summary of a test runner, or a verdict as the last line.
+_TESTS_FAILED = re.compile(
+    r"^(?:[= ]*|Tests: +)[1-9]\d* failed\b.*|^FAILED \((?:failures|errors)=.*|^\S fail [1-9]\d*$",
+    re.MULTILINE,
+)
+# A checker's own verdict, as its last line.
 _SAYS_IT_FAILED = re.compile(
-    r"^(?:[= ]*|Tests: +)[1-9]\d* failed\b.*|^FAILED \((?:failures|errors)=.*|^\S fail [1-9]\d*$"
-    r"""|^(?:FAIL(?:ED)?\b.*|False|\{.*"pass(?:ed)?": ?false.*)\s*\Z""",
+    r"^[^\w\n]*(?:(?:FAIL(?:ED)?|ERROR)\b(?!\W*0)|(?:Check|Validation|Assertion) failed|\w*Error: "
+    r"""|[Ff]alse\s*\Z|.*"pass(?:ed)?": ?false).*\s*\Z""",
     re.MULTILINE,
 )
 _HIDES_ITS_STATUS = re.compile(r"(?:\| *(?:tail|head|tee|wc)|\|\| *(?:true|echo))\b[^|;&)]*$")
+_THE_END = 2000  # Characters of output, enough for any summary.
 _PLAIN_PYTHON_FLAGS = re.compile(r"-[BEIOSbqsuv]+|-[WX].+")
 
 
@@ -107,6 +116,21 @@ def refuse_a_blind_checker(command: str, done: ProcessResult, evals: Path) -> No
             raise ModelError(f"{cause}. In the sandbox it sees only those that its command names")
 
 
+def refuse_hidden_failures_of_tests(command: str, done: ProcessResult) -> None:
+    """For a script case. What a script under test prints is not its verdict, but a test's is."""
+    runs_tests = "test" in command and "! " not in command
+    if runs_tests and not done.status and (said := _TESTS_FAILED.search(done.stdout + done.stderr)):
+        cause = f"the command exited with 0, but printed {show(said[0].strip('= '), 100)}"
+        raise ModelError(f"{cause}. Let it exit with the status of its tests")
+
+
+def refuse_a_missing_input(command: str, evals: Path) -> None:
+    """A script rejects a file that is not there, as it was meant to reject what is in it."""
+    for word in split_command(command):
+        if word.startswith("{evals}/") and not os.path.lexists(word.replace("{evals}", str(evals))):
+            raise ModelError(f"there is no {word}. To test a missing file, leave out {{evals}}")
+
+
 def refuse_a_run_of_no_tests(done: ProcessResult) -> None:
     if not done.status and _NO_TESTS.search(done.stderr):
         raise ModelError("unittest found no tests. For plain test functions, use -m pytest")
@@ -135,7 +159,9 @@ def refuse_a_hidden_status(command: str, done: ProcessResult) -> None:
     """`pytest | tail` has the status of tail. Inside a script, only the output shows that."""
     if done.status:
         return
-    said = _SAYS_IT_FAILED.search(done.stdout) or _SAYS_IT_FAILED.search(done.stderr)
+    ends = (done.stdout[-_THE_END:], done.stderr[-_THE_END:])
+    found = (sign.search(end) for end in ends for sign in (_TESTS_FAILED, _SAYS_IT_FAILED))
+    said = next(filter(None, found), None)
     if said and "! " not in command:
         cause = f"the checker exited with 0, but printed {show(said[0].strip(), 100)}"
         raise ModelError(f"{cause}. Exit with 1 or, if that is no failure, do not print it")

@@ -4,30 +4,53 @@ import ast
 import re
 import warnings
 
+_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+_RETURNS_A_STATUS = re.compile(r"^ +return (?:\d if .*|[1-9]|False|.* (?:in|==) .*)$", re.MULTILINE)
+
 
 def why_it_cannot_fail(source: str) -> str | None:
     """The source is parsed, and not run."""
     try:
         with warnings.catch_warnings(action="ignore"):
             tree = ast.parse(source)
-        if re.findall(r"(?:def )?\b_*main_*\b", source) == ["def main"]:
-            return "has a main() that nothing calls"
-        if _drops_the_status_of_main(tree):
-            return "drops the status that main() returns. Write sys.exit(main())"
+        if name := _whose_status_is_dropped(tree):
+            return f"drops the status that {name}() returns. Pass it to sys.exit"
         if _has_tests_that_nothing_calls(tree):
             return "has tests that nothing calls. Run it with -m pytest"
+        if re.findall(r"(?:def )?\b_*main_*\b", source) == ["def main"]:
+            return "has a main() that nothing calls"
+        if _only_defines_functions(tree):
+            return "defines functions, and nothing calls them"
     except (SyntaxError, ValueError, RecursionError):
         pass  # Running it will say what is wrong.
     return None
 
 
-def _drops_the_status_of_main(tree: ast.Module) -> bool:
-    statements = (ast.unparse(node) for node in ast.walk(tree) if isinstance(node, ast.Expr))
-    mains = (n for n in tree.body if isinstance(n, ast.FunctionDef) and n.name == "main")
-    # A decorator, such as click's, may use what it returns.
-    bodies = (ast.unparse(main) for main in mains if not main.decorator_list)
-    has_a_status = any(re.search(r"^ +return (?:\d if .*|[1-9]|False)$", b, re.M) for b in bodies)
-    return has_a_status and any(each.startswith("main(") for each in statements)
+def _whose_status_is_dropped(tree: ast.Module) -> str | None:
+    """The function that the script ends by calling, if it returns a failure to nobody."""
+    last = tree.body[-1] if tree.body else None
+    if isinstance(last, ast.If):
+        last = last.body[-1]
+    called = ast.unparse(last).partition("(")[0] if isinstance(last, ast.Expr) else None
+    for node in tree.body:
+        # A decorator, such as click's, may use what it returns.
+        if isinstance(node, ast.FunctionDef) and node.name == called and not node.decorator_list:
+            return node.name if _RETURNS_A_STATUS.search(ast.unparse(node)) else None
+    return None
+
+
+def _only_defines_functions(tree: ast.Module) -> bool:
+    is_defined = any(isinstance(node, _FUNCTIONS) for node in tree.body)
+    return is_defined and all(map(_does_nothing, tree.body))
+
+
+def _does_nothing(statement: ast.stmt) -> bool:
+    match statement:
+        case ast.If(test=test, body=body, orelse=[]) if "__name__" in ast.unparse(test):
+            return "'__main__'" not in ast.unparse(test) or all(map(_does_nothing, body))
+        case ast.Expr(value=ast.Constant() | ast.Name()) | ast.Assign(value=ast.Constant()):
+            return True
+    return isinstance(statement, (*_FUNCTIONS, ast.Import, ast.ImportFrom))
 
 
 def _has_tests_that_nothing_calls(tree: ast.Module) -> bool:

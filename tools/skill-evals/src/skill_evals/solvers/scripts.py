@@ -27,10 +27,12 @@ from skill_evals.solvers.hollow_runs import (
     refuse_a_crash,
     refuse_a_false_start,
     refuse_a_hidden_status,
+    refuse_a_missing_input,
     refuse_a_pass_after_an_error,
     refuse_a_pass_without_its_program,
     refuse_a_run_of_no_tests,
     refuse_a_script_that_would_not_run,
+    refuse_hidden_failures_of_tests,
 )
 from skill_evals.workspace.fakes import serving, with_stub_calls
 from skill_evals.workspace.folder import Workspace, fresh_workspace, with_ending
@@ -147,6 +149,9 @@ async def _run_in_order(workspace: Workspace, evals: Path) -> tuple[str, Stop, P
         if task.may_exit_nonzero:  # Or a script that never ran would have the right status.
             refuse_a_false_start(done, workspace, "the command")
             refuse_a_crash(done, workspace)
+        if task.may_exit_nonzero and done.status:
+            refuse_a_missing_input(command, evals)
+        refuse_hidden_failures_of_tests(command, done)
         printed += workspace.without_its_path(done.stdout)
         stderr += done.stderr
         if done.status and number < len(task.commands):

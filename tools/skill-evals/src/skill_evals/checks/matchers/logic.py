@@ -1,5 +1,6 @@
 """Matchers that combine other matchers."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import product
@@ -103,14 +104,16 @@ def _as_people_read_it(subject: Subject) -> Iterator[tuple[str, str]]:
     if subject.unescaped:
         fix = "Put it on that field, or allow for them"
         yield subject.unescaped, f"only the escapes of JSON hide a match. {fix}"
-    if isinstance(subject.value, str) and "\u2019" in subject.value:
-        why = "only a curly apostrophe hides a match. Use a pattern with ['\u2019]"
-        yield subject.value.replace("\u2019", "'"), why
-    if (
-        isinstance(subject.value, str)
-        and (plain := without_emphasis(subject.value)) != subject.value
-    ):
-        yield plain, "only Markdown's emphasis hides a match. Allow for it, or use $mentions"
+    if not isinstance(text := subject.value, str):
+        return
+    forms = {
+        "a curly apostrophe": text.replace("\u2019", "'"),
+        "a no-break space": re.sub("[\u00a0\u202f]", " ", text),
+        "Markdown's emphasis": without_emphasis(text),
+    }
+    for what, form in forms.items():
+        if form != text:
+            yield form, f"only {what} hides a match. Allow for it, or use $mentions"
 
 
 def _forbidden_item(items: tuple[Matcher, ...], subject: Subject) -> str | None:

@@ -23,6 +23,8 @@ def pattern_fault(pattern: str, flags: str = "", dialect: Dialect = Dialect.PYTH
     tokens = [token[0] for token in _TOKEN.finditer(pattern)]
     if "|" in (*tokens[:1], *tokens[-1:]) and pattern == pattern.strip():
         return "starts or ends with |, and so matches any text. For a real bar, write [|]."
+    if re.fullmatch(r"\(\?![^()]*\)", pattern):
+        return 'matches any text, at its end. To forbid a text, use "$not".'
     try:
         if _written_out(pattern) > MAX_PATTERN_SIZE:
             limit = f"the limit of {MAX_PATTERN_SIZE:,} characters"

@@ -75,6 +75,11 @@ def of_a_pattern(pattern: str, flags: str) -> Iterator[tuple[str, str, str]]:
         yield pattern, flags, _HALVED
     if re.search(r"\w\\\|\w", pattern):  # As grep writes it.
         yield pattern.replace("\\|", "|"), flags, "with no backslash before its |"
+    if re.search(r"\\b(?:-|\\[$.])", pattern):
+        how = r"without the \b before its sign. There \b asks for a letter before it"
+        yield re.sub(r"\\b(?=-|\\[$.])", "", pattern), flags, how
+    if re.search(r"\{\d+, \d+\}", pattern):
+        yield re.sub(r"(\{\d+,) ", r"\1", pattern), flags, "with no space in its braces"
     # With no flag and no operator, `/tmp/` is more likely a path.
     slashed = _SLASHES.fullmatch(pattern)
     if slashed and (slashed[2] or re.search(r"[|\\^$*+?\[]", slashed[1])):

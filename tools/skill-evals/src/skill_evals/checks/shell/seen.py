@@ -15,7 +15,15 @@ from skill_evals.core.formatting import shorten
 from skill_evals.core.work import Files
 
 SHELL_TOOLS = ("bash", "shell", "exec_command", "command_execution", "run_shell_command")
-_LIKE_SHELLS = ("run", "run_command", "execute", "terminal", "sh")
+_LIKE_SHELLS = (
+    "run",
+    "run_command",
+    "run_terminal",
+    "execute",
+    "execute_command",
+    "terminal",
+    "sh",
+)
 _NO_SHELLS = ("skill", "slashcommand")
 _NOT_STARTED = (
     r"(?:sh|env|timeout|sudo|xargs)(?:: (?:line )?\d+)?: (?:\S*/|\W)?{}\W?: "
