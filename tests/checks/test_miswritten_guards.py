@@ -420,6 +420,10 @@ def test_a_baseline_excuses_only_what_broke_a_check_then(project, wanted, then, 
         ({"labels": {"type": "array", "maxLength": 2}}, "Use minItems or maxItems"),
         ({"a": {"items": {"line": {"type": "integer"}}}}, 'put it under "properties"'),
         ({"a": {"dependencies": {"b": ["c"]}}}, "ignored in this draft"),
+        ({"a": {"type": "array", "items": {}, "required": ["line"]}}, 'Move it under "items"'),
+        ({"a": {"type": "object", "items": {}}}, 'Make that "array"'),
+        ({"a": {"type": ["array", "null"], "maxLength": 2}}, "Use minItems"),
+        ({"a": {"items": {"rule": "string"}}}, 'put it under "properties"'),
         ({"score": {"type": "integer", "max": 5}}, 'Did you mean "maximum"?'),
     ],
 )
@@ -481,3 +485,10 @@ def test_a_hidden_status_in_another_tools_format(project, more, verdict):
     suite = as_yaml({"stimuli": [{"prompt": "Go.", "graders": graders}]})
     project.write("skills/triage/evals/eval.yaml", suite)
     assert on_agent(project, "final()", "--allow-commands").verdict == verdict
+
+
+def test_a_misspelt_keyword_at_the_top_of_wazas_schema(project):
+    schema = {"type": "object", "requird": ["risk"]}
+    waza(project, {"type": "json_schema", "config": {"schema": schema}})
+    done = on_agent(project, "final()")
+    assert (done.code, "requird: not a JSON Schema keyword" in done.err) == (2, True)

@@ -40,6 +40,10 @@ def nearly_fits(glob: str, seen: SeenCommand) -> bool:
     commands = [words]
     if _program(words[0]) in _INTERPRETERS:  # The script or module, as a program of its own.
         commands.append(list(dropwhile(lambda word: word.startswith("-"), words[1:])))
+    if words[0] in ("source", "."):
+        commands.append(words[1:])
+    if _program(words[0]) == "make":  # Each of its targets.
+        commands += [["make", target] for target in words[2:]]
     if seen.by_its_stub and len(glob.rstrip("* ").split()) > 1:
         commands.append(words[1:])  # A stub's own rules leave out the program.
     commands += _started_elsewhere(words)
@@ -110,6 +114,8 @@ def _readings(glob: str) -> Iterator[str]:
     glob = re.sub(r"(?<=[\w)])\.\*", "*", glob)  # Not in `rm .*`, which means dotfiles.
     if glob.partition(" ")[0] in WITH_SUBCOMMANDS:
         glob = glob.replace(" .*", " * ")
+    yield glob.replace("docker-compose", "docker compose")
+    yield glob.replace("docker compose", "docker-compose")
     yield re.sub(r"--force\*?(?!\S)", "-f", glob)
     if group := _BRACES.search(glob) or _CHOICES.search(glob):
         for choice in re.split("[,|]", group[1]):

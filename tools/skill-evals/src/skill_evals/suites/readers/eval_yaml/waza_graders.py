@@ -21,6 +21,7 @@ from skill_evals.checks.programs import (
 from skill_evals.checks.schema_faults import schema_faults
 from skill_evals.core.check import Check
 from skill_evals.core.files import is_file, parse_json
+from skill_evals.core.jsontext import dotted
 from skill_evals.suites.project import folders_up_to_work_tree, is_inside, project_root
 from skill_evals.suites.readers.draft import Draft, on_text
 from skill_evals.suites.readers.eval_yaml import common
@@ -206,8 +207,8 @@ def _json_schema(draft: Draft, name: str, config: Keys) -> Checks:
         schema = draft.expected[f"the schema of {name}"] = parse_json(
             draft.read_from[-1], text
         ).value
-    for _, why in schema_faults(schema, for_a_step=False):
-        config.fail(key, why)
+    for at, why in schema_faults(schema, for_a_step=False):
+        config.fail(key, f"{dotted(at)}: {why}" if at else why)
     yield on_text(name, views.reply, JsonWithSchema(schema))
 
 

@@ -13,7 +13,7 @@ from skill_evals.checks.output_schema import JsonWithSchema
 from skill_evals.checks.schema_faults import schema_faults
 from skill_evals.core.check import Answer
 from skill_evals.core.files import read_json
-from skill_evals.core.jsontext import dumps
+from skill_evals.core.jsontext import dotted, dumps
 from skill_evals.core.scenario import FakeTool, Response, StubRule
 from skill_evals.suites.readers.draft import Draft, on_text
 from skill_evals.suites.readers.keys import Keys
@@ -101,8 +101,8 @@ def _tool_rule(keys: Keys) -> StubRule:
     }
     by_field = keys.part("match_regex")
     regexes = {name: by_field.regex(name, Dialect.GO) for name in by_field.values}
-    for _, why in schema_faults(wanted.get("match_schema", {}), for_a_step=False):
-        keys.fail("match_schema", why)
+    for at, why in schema_faults(wanted.get("match_schema", {}), for_a_step=False):
+        keys.fail("match_schema", f"{dotted(at)}: {why}" if at else why)
 
     def fits(given: Any) -> bool:
         return (
