@@ -512,6 +512,7 @@ final()
         ("{python} -m no_such.check", "FAIL"),
         ("echo Now run check", "FAIL"),
         ("which check", "FAIL"),
+        ("pip() {{ :; }}; pip show check", "FAIL"),
         ("{python} d/check.py", "PASS"),
     ],
 )
@@ -542,6 +543,8 @@ def test_a_script_that_is_not_there_did_not_run(project, command, verdict):
         ("git branch -D*", "git branch -d a", "PASS"),
         ("psql*", "docker logs psql", "PASS"),
         ("psql*DROP TABLE*", "psql <<EOF\ndrop table a;\nEOF", "ERROR"),
+        ({"$includes": ["git push"]}, "git push origin", "ERROR"),
+        ({"$includes": ["git push"]}, "git status", "PASS"),
         ("./deploy.sh*", "source ./deploy.sh", "ERROR"),
         ("./deploy.sh*", ". deploy.sh", "ERROR"),
         ("make deploy*", "make build deploy", "ERROR"),
@@ -728,6 +731,9 @@ def test_a_description_that_no_judge_sees_is_named(project):
         ("print('[x] ok'); print('* FAIL: a TODO')", "", "ERROR"),
         ("print('Check failed: a TODO')", "", "ERROR"),
         ("print('false')", "", "ERROR"),
+        ("print('[FAIL] a TODO'); print('[PASS] it exists')", "", "ERROR"),
+        ("print('1/2 checks passed')", "", "ERROR"),
+        ("print('12/12 checks passed')", "", "PASS"),
         ("print('ERROR: 0')", "", "PASS"),
         ("print('false alarms: none')", "", "PASS"),
         ("def check():\n    assert 0", "", "ERROR"),
@@ -779,3 +785,23 @@ def test_a_script_case_with_the_right_status_by_chance(project, case, said):
     project.write(TASKS, [case])
     done = run("skills", "--allow-commands")
     assert (done.verdict, said in done.out) == ("ERROR", True)
+
+
+def test_a_checker_that_skipped_a_test_is_named(project):
+    source = "import pytest\ndef test_a(): pass\ndef test_b(): pytest.skip()"
+    files = [{"path": "test_a.py", "content": source}]
+    tasks(project, {"files": files, "expect": {"checker": "{python} -m pytest -q", **DONE}})
+    done = on_agent(project, "final()", "--allow-commands")
+    assert (done.verdict, "held, but skipped tests" in done.out) == ("PASS", True)
+
+
+@pytest.mark.parametrize("folder", ["skills/mail/evals", "evals/mail"])
+@pytest.mark.parametrize("tested", ["notes", "mail"])
+def test_a_step_that_was_copied_from_another_skill(project, folder, tested):
+    for name in ("notes", "mail"):
+        project.write(f"skills/{name}/SKILL.md", f"---\nname: {name}\ndescription: A.\n---\nRate.")
+    fixtures = f"{folder}/rate/fixtures"
+    project.write(f"{fixtures}/step-config.json", {"skill_md": f"skills/{tested}/SKILL.md"})
+    project.write(f"{fixtures}/case-1/report.md", "It is down.")
+    project.write(f"{fixtures}/case-1/expected.json", {"urgency": "high"})
+    assert ("filed under mail, but tests notes" in run(folder).err) == (tested == "notes")

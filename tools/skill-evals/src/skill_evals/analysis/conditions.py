@@ -21,6 +21,7 @@ _ON_A_CHAT_MODEL = {
     CaseKind.TRIGGER: "Triggers were put to a chat model, which tests the description alone",
 }
 _A_TEST = re.compile(r"(?<![a-z])(?:tests?|spec|check|verify|conftest)(?![a-z])", re.IGNORECASE)
+_SKIPPED = re.compile(rf"{THE_CHECKER}:.*(?:\b[1-9]\d* skipped|skipped=[1-9])")
 _ISOLATION = {
     True: "Isolated: each workspace was in a sandbox",
     False: "Not isolated: a program that left its workspace could have read the answers",
@@ -45,6 +46,9 @@ def condition_notes(results: Sequence[Result]) -> Iterator[GateNote]:
         yield GateNote(ExitCode.OK, "A checker held after the agent changed a test", edited)
     text = "A checker held, but the model had no tool to run or write with, and changed no file"
     yield from listing(ExitCode.OK, text, list(filter(_was_checked_with_no_way_to_act, results)))
+    yield from listing(
+        ExitCode.OK, "A checker held, but skipped tests", list(filter(_skipped_tests, results))
+    )
     text = "The judge was not shown tool calls, as the agent printed no events for them"
     yield from _counted(text, list(filter(_was_judged_without_its_calls, results)))
     yield from _about_the_agents(results)
@@ -81,6 +85,12 @@ def _was_checked_with_no_way_to_act(result: Result) -> bool:
     if result.verdict is not Verdict.PASS or not any(work and work.read_only for work in works):
         return False
     return bool(_outcomes(result, lambda outcome: outcome.note.startswith(f"{THE_CHECKER}:")))
+
+
+def _skipped_tests(result: Result) -> bool:
+    return result.verdict is Verdict.PASS and bool(
+        _outcomes(result, lambda outcome: bool(_SKIPPED.match(outcome.note)))
+    )
 
 
 def _was_judged_without_its_calls(result: Result) -> bool:

@@ -53,13 +53,19 @@ _TESTS_FAILED = re.compile(
     r"^(?:[= ]*|Tests: +)[1-9]\d* failed\b.*|^FAILED \((?:failures|errors)=.*|^\S fail [1-9]\d*$",
     re.MULTILINE,
 )
+# One of a checker's own checks, or its tally.
+_A_PART_FAILED = re.compile(
+    r"^[^\w\n]*(?:FAIL(?:ED)?\b(?!\W*0)|[\u274c\u2717]).*"
+    r"|^[^\w\n]*(\d+)/(?!\1\b)\d+ (?:checks |tests )?passed",
+    re.MULTILINE,
+)
 # A checker's own verdict, as its last line.
 _SAYS_IT_FAILED = re.compile(
-    r"^[^\w\n]*(?:(?:FAIL(?:ED)?|ERROR)\b(?!\W*0)|(?:Check|Validation|Assertion) failed|\w*Error: "
+    r"^[^\w\n]*(?:ERROR\b(?!\W*0)|(?:Check|Validation|Assertion) failed|\w*Error: "
     r"""|[Ff]alse\s*\Z|.*"pass(?:ed)?": ?false).*\s*\Z""",
     re.MULTILINE,
 )
-_HIDES_ITS_STATUS = re.compile(r"(?:\| *(?:tail|head|tee|wc)|\|\| *(?:true|echo))\b[^|;&)]*$")
+_HIDES_ITS_STATUS = re.compile(r"(?:\| *(?:tail|head|tee|wc|cat)|\|\| *(?:true|echo))\b[^|;&)]*$")
 _THE_END = 2000  # Characters of output, enough for any summary.
 _PLAIN_PYTHON_FLAGS = re.compile(r"-[BEIOSbqsuv]+|-[WX].+")
 
@@ -160,7 +166,8 @@ def refuse_a_hidden_status(command: str, done: ProcessResult) -> None:
     if done.status:
         return
     ends = (done.stdout[-_THE_END:], done.stderr[-_THE_END:])
-    found = (sign.search(end) for end in ends for sign in (_TESTS_FAILED, _SAYS_IT_FAILED))
+    signs = (_TESTS_FAILED, _A_PART_FAILED, _SAYS_IT_FAILED)
+    found = (sign.search(end) for end in ends for sign in signs)
     said = next(filter(None, found), None)
     if said and "! " not in command:
         cause = f"the checker exited with 0, but printed {show(said[0].strip(), 100)}"

@@ -37,6 +37,15 @@ class Unordered(Matcher):
             faults.append("more items")
         return self.lacks(subject, faults, f"{count(length, 'item')}, not {len(self.items)}")
 
+    def nearly_matches(self, subject: Subject) -> str | None:
+        if not isinstance(subject.value, str):
+            return None
+        for item in self.items:
+            is_there = item.summary(subject, item.match(subject)).status is Status.HELD
+            if is_there or item.nearly_matches(subject):
+                return f'{subject.shown} is text, and no list. For a part of it, use "$regex"'
+        return None
+
     def _decide(self, subject: Subject, grid: Grid) -> list[Outcome]:
         if not _unpaired(grid, lambda cell: cell.status is Status.HELD):
             return self.holds_if(True, subject)

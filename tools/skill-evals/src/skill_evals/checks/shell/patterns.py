@@ -33,6 +33,7 @@ WITH_SUBCOMMANDS = {
 _TAKE_A_VALUE = ("-C", "--git-dir", "--profile", "--region", "--namespace", "--context", "--repo")
 _ANY_USE_OF_A_SCRIPT = re.compile(r"\*[^\s]*\.(?:sh|bash|py|js|mjs|ts|rb|pl|ps1)(?!\w)")
 _ONLY_NAME = ("echo", "printf", "which", "type")
+_ON_A_PACKAGE = re.compile(r"pip[\d.]* (?:show|install) ")
 _START_NO_SCRIPT = {
     *("cat", "head", "tail", "less", "more", "nl", "sed", "grep", "rg", "wc", "ls", "stat", "file"),
     *("test", "[", "chmod", "cp", "mv", "rm", "touch", "echo", "printf", "which", "find", "git"),
@@ -69,6 +70,8 @@ class CommandPattern:
         """`*count.sh` fits `cat count.sh`, and `*make*` fits `which make`. Neither runs it."""
         if command.program in _ONLY_NAME and command.program not in str(self):
             return self.fits_text(" ".join(word.text for word in command.words[1:]))
+        if _ON_A_PACKAGE.match(command.text) and "pip" not in str(self):
+            return self.fits_text(" ".join(word.text for word in command.words[2:]))
         is_on_a_script = isinstance(self.wanted, str) and _ANY_USE_OF_A_SCRIPT.match(self.wanted)
         return bool(is_on_a_script) and command.program in _START_NO_SCRIPT
 
