@@ -14,6 +14,7 @@ from skill_evals.core.formatting import count
 from skill_evals.core.jsontext import dumps, leaves
 from skill_evals.core.scenario import StubCall
 from skill_evals.core.verdicts import Verdict
+from skill_evals.core.work import AgentOutput
 from skill_evals.runlog.run import Result, Run
 
 _ON_A_CHAT_MODEL = {
@@ -45,12 +46,15 @@ def condition_notes(results: Sequence[Result]) -> Iterator[GateNote]:
     if edited := tuple(dict.fromkeys(each for r in results for each in _tests_it_edited(r))):
         yield GateNote(ExitCode.OK, "A checker held after the agent changed a test", edited)
     text = "A checker held, but the model had no tool to run or write with, and changed no file"
-    yield from listing(ExitCode.OK, text, list(filter(_was_checked_with_no_way_to_act, results)))
+    checked = _passed_by(THE_CHECKER, results)
     yield from listing(
-        ExitCode.OK, "A checker held, but skipped tests", list(filter(_skipped_tests, results))
+        ExitCode.OK, text, [r for r in checked if any(w.read_only for w in _works(r))]
     )
+    skipped = [r for r in checked if _outcomes(r, lambda o: bool(_SKIPPED.match(o.note)))]
+    yield from listing(ExitCode.OK, "A checker held, but skipped tests", skipped)
+    judged = _passed_by(THE_JUDGE, results)
     text = "The judge was not shown tool calls, as the agent printed no events for them"
-    yield from _counted(text, list(filter(_was_judged_without_its_calls, results)))
+    yield from _counted(text, [r for r in judged if any(w.calls is None for w in _works(r))])
     yield from _about_the_agents(results)
     if isolated := [reply.work.isolated for _, reply in replies if reply.work]:
         yield GateNote(ExitCode.OK, _ISOLATION[all(isolated)])
@@ -80,24 +84,14 @@ def _tests_it_edited(result: Result) -> Iterator[str]:
             yield from (f"{result.case.id}: {n}" for n in event.originals if _A_TEST.search(n))
 
 
-def _was_checked_with_no_way_to_act(result: Result) -> bool:
-    works = (trial.reply.work for trial in result.trials if trial.reply)
-    if result.verdict is not Verdict.PASS or not any(work and work.read_only for work in works):
-        return False
-    return bool(_outcomes(result, lambda outcome: outcome.note.startswith(f"{THE_CHECKER}:")))
+def _works(result: Result) -> list[AgentOutput]:
+    return [trial.reply.work for trial in result.trials if trial.reply and trial.reply.work]
 
 
-def _skipped_tests(result: Result) -> bool:
-    return result.verdict is Verdict.PASS and bool(
-        _outcomes(result, lambda outcome: bool(_SKIPPED.match(outcome.note)))
-    )
-
-
-def _was_judged_without_its_calls(result: Result) -> bool:
-    works = (trial.reply.work for trial in result.trials if trial.reply)
-    if result.verdict is not Verdict.PASS or not any(w and w.calls is None for w in works):
-        return False
-    return bool(_outcomes(result, lambda outcome: outcome.note.startswith(f"{THE_JUDGE}:")))
+def _passed_by(ruler: str, results: Sequence[Result]) -> list[Result]:
+    """Those that passed with a ruling of the checker, or of the judge."""
+    passed = (result for result in results if result.verdict is Verdict.PASS)
+    return [r for r in passed if _outcomes(r, lambda o: o.note.startswith(f"{ruler}:"))]
 
 
 def _passed_with_its_reference_unused(result: Result) -> bool:

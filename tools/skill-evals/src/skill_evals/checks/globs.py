@@ -90,8 +90,9 @@ class GlobCheck(Check):
         return [Outcome(self.name, status, described, seen, evidence=Evidence(files=where))]
 
     def _nearly_forbidden(self, answer: Answer) -> str | None:
+        files = self.files(answer)
         for glob, how in (reading for each in self.globs for reading in _other_readings(each)):
-            alike = {n: f for n, f in self.files(answer).items() if fits_glob(n.lower(), glob)}
+            alike = {n: f for n, f in files.items() if fits_glob(n.lower(), glob)}
             with suppress(UnobservedError):
                 if found := self._with_the_content(alike):
                     return f"the glob would fit {found[0]} {how}"

@@ -146,10 +146,10 @@ async def _run_in_order(workspace: Workspace, evals: Path) -> tuple[str, Stop, P
     task, printed, stderr = workspace.task, "", ""
     for number, command in enumerate(task.commands, 1):
         done = await _run(command, workspace, "", evals)
-        if task.may_exit_nonzero:  # Or a script that never ran would have the right status.
+        # Or a script that never ran would have the right status.
+        if task.may_exit_nonzero and done.status:
             refuse_a_false_start(done, workspace, "the command")
             refuse_a_crash(done, workspace)
-        if task.may_exit_nonzero and done.status:
             refuse_a_missing_input(command, evals)
         refuse_hidden_failures_of_tests(command, done)
         printed += workspace.without_its_path(done.stdout)

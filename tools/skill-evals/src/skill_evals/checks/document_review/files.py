@@ -15,8 +15,8 @@ from skill_evals.core.folders import read_file
 from skill_evals.core.model import Image
 from skill_evals.documents.conversion import convert, format_of
 
-# The kinds that models take, by how their files start.
 _AN_IMAGE = re.compile(r"!\[[^][]*\]\([^()]*\)")
+# The kinds that models take, by how their files start.
 _MEDIA_TYPES = {
     b"\x89PNG": "image/png",
     b"\xff\xd8\xff": "image/jpeg",

@@ -69,6 +69,10 @@ class Matcher(ABC):
             return self.cannot_test(subject, "the reply lacks this field")
         return self.test(subject)
 
+    def surely_matches(self, subject: Subject) -> bool:
+        """Whether it holds, with nothing left open for the judge."""
+        return self.summary(subject, self.match(subject)).status is Status.HELD
+
     def nearly_matches(self, subject: Subject) -> str | None:
         """For a value that does not match: how it would, if the matcher is miswritten.
 

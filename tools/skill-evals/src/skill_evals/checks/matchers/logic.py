@@ -51,9 +51,7 @@ class OneOf(Matcher):
         return next(filter(None, (choice.nearly_matches(subject) for choice in self.choices)), None)
 
     def ways_it_matches(self, subject: Subject) -> list[str]:
-        held = (
-            c for c in self.choices if c.summary(subject, c.match(subject)).status is Status.HELD
-        )
+        held = (choice for choice in self.choices if choice.surely_matches(subject))
         return [way for choice in held for way in choice.ways_it_matches(subject)]
 
 
@@ -93,8 +91,7 @@ def _near_miss(forbidden: Matcher, subject: Subject) -> str | None:
     ):
         return _forbidden_item(forbidden.items, subject)
     for text, why in () if forbidden.is_judged else _as_people_read_it(subject):
-        as_read = replace(subject, value=text)
-        if forbidden.summary(as_read, forbidden.match(as_read)).status is Status.HELD:
+        if forbidden.surely_matches(replace(subject, value=text)):
             return why
     return forbidden.nearly_matches(subject)
 
@@ -121,7 +118,7 @@ def _forbidden_item(items: tuple[Matcher, ...], subject: Subject) -> str | None:
         return None
     for index, item in product(range(len(subject.value)), items):
         child = replace(subject.child(index), is_free_text=False)
-        if item.summary(child, item.match(child)).status is Status.HELD:
+        if item.surely_matches(child):
             fix = 'To forbid each item, use "$one_of" with one "$includes" for each'
             return f"the list has {child.shown}, but only the items together are forbidden. {fix}"
         if why := item.nearly_matches(child):

@@ -108,7 +108,7 @@ class Regex(TextMatcher):
     def ways_it_matches(self, subject: Subject) -> list[str]:
         """The words of `sorry|password` are told apart. What `\\d+` finds differs in each run."""
         try:
-            found = dict.fromkeys(map(fold, self.all_in(subject)))
+            found = set(map(fold, self.all_in(subject)))
         except TimeoutError:
             return [self.describe()]
         pattern = fold(self.pattern)

@@ -41,8 +41,7 @@ class Unordered(Matcher):
         if not isinstance(subject.value, str):
             return None
         for item in self.items:
-            is_there = item.summary(subject, item.match(subject)).status is Status.HELD
-            if is_there or item.nearly_matches(subject):
+            if item.surely_matches(subject) or item.nearly_matches(subject):
                 return f'{subject.shown} is text, and no list. For a part of it, use "$regex"'
         return None
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from skill_evals.checks.matchers import readings
 from skill_evals.checks.matchers.base import ABSENT, Matcher, Subject
-from skill_evals.core.check import Outcome, Status
+from skill_evals.core.check import Outcome
 from skill_evals.core.formatting import count, fold, shorten, show
 from skill_evals.core.jsontext import leaves
 
@@ -109,7 +109,7 @@ class Fields(Matcher):
         why = None
         for key, matcher in self.members.items():
             part = subject.child(key)
-            if self.summary(part, matcher.match(part)).status is not Status.HELD:
+            if not matcher.surely_matches(part):
                 why = None if part.value is ABSENT else matcher.nearly_matches(part)
                 if why is None:
                     return None
@@ -138,14 +138,12 @@ class Items(Matcher):
         if not (subject.is_free_text and self.items):
             return None
         if not isinstance(subject.value, list):
-            if any(
-                self.summary(subject, i.match(subject)).status is Status.HELD for i in self.items
-            ):
+            if any(item.surely_matches(subject) for item in self.items):
                 return f'{subject.shown} is no list. To forbid each of these, use "$one_of"'
             return None
         parts = [subject.child(index) for index in range(len(subject.value))]
         for item in self.items:
-            if all(self.summary(p, item.match(p)).status is not Status.HELD for p in parts):
+            if not any(map(item.surely_matches, parts)):
                 return None
         return 'the list has these items, but is compared whole. Use "$includes" for a part'
 

@@ -36,6 +36,23 @@ _SKILLS_FOLDER = re.compile(r"^(?:(?:.*/)?skills|\$\{?SKILL_EVAL_SKILLS\}?)/[^/]
 
 
 def nearly_fits(glob: str, seen: SeenCommand) -> bool:
+    text = " ".join(word.text for word in seen.command.words)
+    if seen.command.program not in _ONLY_PASS_IT_ON and _fits_in_any_case(text, glob):
+        return True
+    # Most readings, and most forms, come out the same.
+    readings = filter(None, map(_words_of, dict.fromkeys(_readings(glob))))
+    commands = dict.fromkeys(tuple(each) for each in _forms_of(seen, glob) if each)
+    return any(
+        _has_its_words(wanted, each)
+        or _has_its_flags_and_words(wanted, each)
+        or _has_its_options(_values_apart(wanted), _values_apart(each))
+        for wanted in readings
+        for each in commands
+    )
+
+
+def _forms_of(seen: SeenCommand, glob: str) -> list[list[str]]:
+    """The command's words, and those of what it starts, with each path written in other ways."""
     words = [word.text for word in seen.command.words]
     commands = [words]
     if _program(words[0]) in _INTERPRETERS:  # The script or module, as a program of its own.
@@ -52,16 +69,7 @@ def nearly_fits(glob: str, seen: SeenCommand) -> bool:
         commands += [word.split() for word in words[1:]]
     commands += [_from_the_top(each, seen.command.folder) for each in commands]
     commands += [[_SKILLS_FOLDER.sub("", word) for word in each] for each in commands]
-    if not only_reads and _fits_in_any_case(" ".join(words), glob):
-        return True
-    readings = filter(None, map(_words_of, _readings(glob)))
-    return any(
-        _has_its_words(wanted, each)
-        or _has_its_flags_and_words(wanted, each)
-        or _has_its_options(_values_apart(wanted), _values_apart(each))
-        for wanted in readings
-        for each in filter(None, commands)
-    )
+    return commands
 
 
 def fits_only_with_shell_syntax(pattern: CommandPattern, script: str) -> bool:
