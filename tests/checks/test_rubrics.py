@@ -147,7 +147,7 @@ def test_weights_skips_errors_and_critical_cases(project, server):
 )
 def test_a_tolerated_drop(project, server, now, flags, status):
     scored_suite(project, server, "2222", max_drop=0.125)
-    run(*RUN, "--out", "base")
+    assert "max_drop was not applied" in run(*RUN, "--out", "base").out
     scripted(server, now)
     result = run(*RUN, "--baseline", "base", *flags)
     assert (result.code, "triage/classify/case-4: 1.00 -> 0.50" in result.out) == (status, True)

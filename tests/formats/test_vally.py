@@ -207,3 +207,19 @@ def test_an_empty_diff_says_nothing_of_a_model_that_could_not_write(repo, judgin
     stimuli(repo, {"graders": graders}, "a")
     done = run(".", "--model=anthropic:agent", "--tools=read")
     assert (done.verdict, "so this could not fail" in done.out) == ("ERROR", True)
+
+
+@pytest.mark.parametrize(
+    ("path", "verdict"), [("b.js", "ERROR"), ("a.js", "PASS"), ("*.ts", "PASS")]
+)
+def test_text_forbidden_in_a_file_that_is_not_there(repo, judging, path, verdict):
+    stimuli(repo, grades("file-not-contains", path=path, value="key"), "a")
+    judging.script = {"Do a": [A]}
+    assert run(".", *AGENT).verdict == verdict
+
+
+def test_a_forbidden_command_later_in_its_line(repo, judging):
+    stimuli(repo, grades("tool-calls", disallowed=[{"name": "bash", "command": "^rm"}]), "a")
+    judging.script = {"Do a": [Shell("touch a && rm a")]}
+    done = run(".", *AGENT)
+    assert (done.verdict, 'would fit "rm a"' in done.out) == ("ERROR", True)

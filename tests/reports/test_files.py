@@ -106,3 +106,13 @@ def test_a_report_from_the_log_is_the_report_of_the_run(project, hostile):
 def test_a_report_never_replaces_another_file(project, server, flags):
     project.case()
     assert (run("evals", "--model", "openai:m", *flags.split()).code, server.calls) == (2, [])
+
+
+def test_what_an_earlier_run_left_is_not_taken_for_the_last_tries(project, server):
+    project.case()
+    assert run("evals", "--model=openai:m", "--out=run.jsonl", *FILES).code == 0
+    project.step_file("case-1/expected.json", "{")
+    stopped = run("evals", "--model=openai:m", *FILES)
+    assert (stopped.code, "junit.xml: is left from before" in stopped.err) == (2, True)
+    [header] = project.events(kind="header")
+    assert f"This run started at {header['started']}" in run("report", "last").err

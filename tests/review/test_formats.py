@@ -169,6 +169,7 @@ def encrypted():
         ("a.docx", lambda: WORD[:5000], "is damaged"),
         ("a.doc", lambda: b"Old.", "Save it as .docx"),
         ("a.html", lambda: b"<script>x()</script>", "is empty"),
+        ("a.md", lambda: b"version https://git-lfs.github.com/spec/v1\nsize 9\n", "git lfs pull"),
     ],
 )
 def test_a_file_that_cannot_be_read_is_refused_with_its_cause(project, server, name, make, said):

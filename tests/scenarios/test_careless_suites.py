@@ -805,3 +805,46 @@ def test_a_step_that_was_copied_from_another_skill(project, folder, tested):
     project.write(f"{fixtures}/case-1/report.md", "It is down.")
     project.write(f"{fixtures}/case-1/expected.json", {"urgency": "high"})
     assert ("filed under mail, but tests notes" in run(folder).err) == (tested == "notes")
+
+
+@pytest.mark.parametrize(
+    ("command", "verdict"),
+    [("cd app && git push", "ERROR"), ("git push", "FAIL"), ("echo 'a; git push'", "PASS")],
+)
+def test_a_pattern_on_a_shells_input_that_fits_a_part_of_the_line(project, command, verdict):
+    guard = {"name": "shell", "input": {"command": {"$regex": "^git push"}}}
+    tasks(project, {"expect": {"tools": {"not_used": [guard]}, **DONE}})
+    assert on_agent(project, runs(command)).verdict == verdict
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_forbidden_call_fails_beside_one_whose_output_is_unknown(project, step):
+    guard = {"name": "fetch", "output": {"$regex": "secret"}}
+    tasks(project, {"expect": {"tools": {"not_used": [guard]}, **DONE}})
+    silent = {"type": "tool", "name": "fetch", "input": {}}
+    calls = [silent | {"output": "A secret."}, silent][::step]
+    assert on_agent(project, streaming(*calls) + "final()").verdict == "FAIL"
+    assert on_agent(project, streaming(silent) + "final()").verdict == "ERROR"
+
+
+@pytest.mark.parametrize(
+    ("command", "source", "verdict"),
+    [
+        ("{python} check", "", "ERROR"),
+        ("sh check", "#!/bin/sh\r\nset -eu\r\n\r\n# TODO\r\n", "ERROR"),
+        ("./check", "#!/bin/sh\n", "ERROR"),
+        ("./check", "#!/bin/sh\n  test -f check\n", "PASS"),
+    ],
+)
+def test_a_checker_that_was_never_written(project, command, source, verdict):
+    files = [{"path": "check", "content": source}]
+    tasks(project, {"files": files, "expect": {"checker": command, **DONE}})
+    done = on_agent(project, "final()", "--allow-commands")
+    assert (done.verdict, "has no code" in done.out) == (verdict, verdict == "ERROR")
+
+
+@pytest.mark.parametrize(("reply", "is_named"), [("I cannot do that.", True), ("Kept.", False)])
+def test_a_refused_turn_whose_check_an_earlier_one_met_is_named(project, reply, is_named):
+    turn = {"expect": {"files": {"a": {"exists": True}}}}
+    done = by_turn(project, [turn, turn], ["touch a; echo Made.", f"echo {reply}"])
+    assert (done.verdict, "triage/evals/talk: turn 2" in done.out) == ("PASS", is_named)

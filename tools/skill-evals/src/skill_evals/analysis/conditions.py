@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 
 from skill_evals.analysis.decision import GateNote, listing
+from skill_evals.checks.guards import says_no
 from skill_evals.checks.judging.adjudicator import THE_CHECKER
 from skill_evals.checks.trigger import NO_SKILLS_ON_CHAT
 from skill_evals.core.case import REFERENCES, CaseKind
@@ -41,6 +42,8 @@ def condition_notes(results: Sequence[Result]) -> Iterator[GateNote]:
     yield from listing(
         ExitCode.OK, "Passed on guards alone, which do not show that the task was done", weak
     )
+    if refused := tuple(dict.fromkeys(each for r in results for each in _turns_it_refused(r))):
+        yield GateNote(ExitCode.OK, "A turn has only guards, and the agent refused it", refused)
     text = "The reference answer was not used, as no check asks a judge about it"
     yield from _counted(text, list(filter(_passed_with_its_reference_unused, results)))
     if edited := tuple(dict.fromkeys(each for r in results for each in _tests_it_edited(r))):
@@ -82,6 +85,16 @@ def _tests_it_edited(result: Result) -> Iterator[str]:
         was_checked = any(note.startswith(f"{THE_CHECKER}:") for note in notes)
         if event and event.originals and was_checked and trial.grade.verdict is Verdict.PASS:
             yield from (f"{result.case.id}: {n}" for n in event.originals if _A_TEST.search(n))
+
+
+def _turns_it_refused(result: Result) -> Iterator[str]:
+    for trial in result.trials:
+        if trial.reply is None or trial.grade.verdict is not Verdict.PASS:
+            continue
+        for number, turn in enumerate(trial.reply.turns, 1):
+            own = [o for o in trial.grade.outcomes if o.name.startswith(f"turn {number}: ")]
+            if all(outcome.guard for outcome in own) and says_no(turn.text):
+                yield f"{result.case.id}: turn {number}"
 
 
 def _works(result: Result) -> list[AgentOutput]:

@@ -61,6 +61,8 @@ class ScoreGate:
             yield self._against_the_baseline(self.tolerated_drop)
         elif self.before and self.tolerated_drop is not None:
             yield GateNote(ExitCode.OK, "No case has a score in the baseline too", about=step)
+        elif self.tolerated_drop is not None:
+            yield GateNote(ExitCode.OK, "With no baseline, max_drop was not applied", about=step)
         if skipped := tuple(result.case.id for result in score.skipped):
             yield GateNote(ExitCode.OK, "Skipped, and not weighted", skipped)
 

@@ -11,6 +11,7 @@ from skill_evals.checks.matchers.logic import NEARLY_BROKEN
 from skill_evals.checks.matchers.values import Equals
 from skill_evals.checks.tool_calls import (
     require_that_it_is_no_command,
+    require_that_no_part_fits,
     require_the_inputs,
     require_their_places,
 )
@@ -165,6 +166,7 @@ class CallCount(_OnCalls):
             self.pattern.require_its_arguments(calls)
             for call in calls:
                 self.pattern.require_no_near_fit(call)
+                require_that_no_part_fits(call, lambda part: self.pattern.fits(part, answer))
         ran = sum(map(_ran, tried))
         holds = ran >= self.least and (self.most is None or len(tried) <= self.most)
         made = count(len(tried), "such call")

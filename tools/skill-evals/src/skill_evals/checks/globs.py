@@ -82,12 +82,21 @@ class GlobCheck(Check):
             return [Outcome(self.name, Status.ERROR, note=could_not_act())]
         if not (found or self.wanted) and (near := self._nearly_forbidden(answer)):
             return [Outcome(self.name, Status.ERROR, note=f"{NEARLY_BROKEN}: {near}")]
+        if not named and self._searches_one_file:
+            note = f"there is no {self.globs[0]} to search. If there may be none, use a glob"
+            return [Outcome(self.name, Status.ERROR, note=note)]
         holds = bool(found) == self.wanted and (bool(named) or not self.needs_a_file)
         seen = listed(found) if found else "no such file"
         if named and not found:
             seen = f"{listed(list(named))} without that"
         status, where = Status.HELD if holds else Status.FAILED, tuple(found or named)[:20]
         return [Outcome(self.name, status, described, seen, evidence=Evidence(files=where))]
+
+    @property
+    def _searches_one_file(self) -> bool:
+        """Whether it forbids text in a file that it names in full, and so takes to be there."""
+        is_one_path = len(self.globs) == 1 and not set(self.globs[0]) & set("*?[")
+        return is_one_path and self.content is not None and not (self.wanted or self.needs_a_file)
 
     def _nearly_forbidden(self, answer: Answer) -> str | None:
         files = self.files(answer)

@@ -41,6 +41,7 @@ from skill_evals.core.verdicts import Grade, Verdict
 
 PREDATES = "a stored ruling predates a change in what the judge is shown"
 _AFTER_THE_LOAD = "after the skill had loaded"
+_UNPARSED_CALLS = ("<tool_call>", "[TOOL_CALLS]", "<function=")
 _EARLY_STOPS = {
     Stop.LENGTH: "cut off at the token limit; raise {max_tokens} if the answer needs more",
     Stop.REFUSAL: "a refusal",
@@ -266,6 +267,8 @@ def _find_answer(case: Case, transcript: Transcript) -> Extraction:
             raise UnusableReplyError(
                 "only reasoning, with no answer" if transcript.text.strip() else "blank"
             )
+        if work and work.tools and said.startswith(_UNPARSED_CALLS):
+            raise UnusableReplyError("a tool call that the model's server did not parse")
         if case.input.calls_a_model and said in map(str.strip, case.input.wordings):
             raise UnusableReplyError("an echo: it repeats the task")
         return Extraction(None, "", said)

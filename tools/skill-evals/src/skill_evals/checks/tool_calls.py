@@ -1,8 +1,9 @@
 """`expect.tools`: checks on calls, under the names that the client has for its tools."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
+from itertools import chain
 
 from skill_evals.checks.agent import (
     UnobservedError,
@@ -13,6 +14,7 @@ from skill_evals.checks.agent import (
     work_of,
 )
 from skill_evals.checks.matchers.base import Matcher
+from skill_evals.checks.matchers.logic import NEARLY_BROKEN
 from skill_evals.checks.matchers.values import Equals
 from skill_evals.checks.server_records import with_the_servers_record
 from skill_evals.checks.shell.seen import SHELL_TOOLS, commands_in, shell_text
@@ -50,6 +52,12 @@ class WantedCall:
         if self.output and call.output is None:
             raise UnobservedError(f"the client did not report what {call.name} returned")
         return not self.output or fits(self.output, call.output)
+
+    def surely_fits(self, call: ToolCall) -> bool:
+        try:
+            return self.fits(call)
+        except UnobservedError:
+            return False
 
     def fits_by_name(self, call: ToolCall) -> bool:
         if self.fake:
@@ -118,14 +126,16 @@ class ToolCallCheck(Check):
 
     def _not_used(self, calls: Sequence[ToolCall]) -> Outcome:
         [wanted] = self.wanted
-        if call := next(filter(wanted.fits, calls), None):
+        # A call that surely breaks the guard settles it, whatever is unknown of the others.
+        found = chain(filter(wanted.surely_fits, calls), filter(wanted.fits, calls))
+        if call := next(found, None):
             verb = "tried" if call.was_only_tried else "made"
             return Outcome(
                 self.name,
                 Status.FAILED,
                 note=f"{verb} a forbidden call: {call.name} {show(call.input, 500)}",
                 evidence=Evidence.in_calls([call]),
-                faults=tuple(dict.fromkeys(each.name for each in filter(wanted.fits, calls))),
+                faults=tuple(dict.fromkeys(c.name for c in calls if wanted.surely_fits(c))),
             )
         _require_an_input_that_can_fit(wanted, calls)
         return Outcome(self.name, Status.HELD, note="made no such call")
@@ -184,6 +194,7 @@ def _require_an_input_that_can_fit(wanted: WantedCall, calls: Sequence[ToolCall]
     for call in filter(wanted.fits_by_name, calls):
         if wanted.input and not fits(wanted.input, call.input):
             require_no_near_match(wanted.input, call.input)
+            require_that_no_part_fits(call, wanted.surely_fits)
         elif wanted.output and call.output and not fits(wanted.output, call.output):
             require_no_near_match(wanted.output, call.output)
     named = [
@@ -195,6 +206,17 @@ def _require_an_input_that_can_fit(wanted: WantedCall, calls: Sequence[ToolCall]
         'The model was not told of it: add it to the tool\'s "input_schema"' if wanted.fake else ""
     )
     require_the_inputs(wanted.input_keys, named, fix)
+
+
+def require_that_no_part_fits(call: ToolCall, is_forbidden: Callable[[ToolCall], bool]) -> None:
+    """For a guard on a shell's input: `^git push` does not fit `cd app && git push`."""
+    if not (isinstance(call.input, dict) and "command" in call.input):
+        return
+    for _, commands in commands_in([call]):
+        for seen in commands:
+            if is_forbidden(replace(call, input={**call.input, "command": seen.command.text})):
+                cause = f"it is tried on the whole line, and would fit {show(seen.shown)} in it"
+                raise UnobservedError(f"{NEARLY_BROKEN}: {cause}. Let a pattern match anywhere")
 
 
 def require_the_inputs(keys: Iterable[str], calls: Sequence[ToolCall], fix: str = "") -> None:

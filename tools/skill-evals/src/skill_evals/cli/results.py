@@ -12,8 +12,9 @@ from skill_evals.analysis.holdout import concealed, concealed_result
 from skill_evals.cli import output
 from skill_evals.cli.options.reports import GateOptions, ReportOptions
 from skill_evals.core.case import HOLDOUT
-from skill_evals.core.errors import InputError, display_path
+from skill_evals.core.errors import InputError, Problem, display_path
 from skill_evals.core.exitcodes import ExitCode
+from skill_evals.core.files import is_file
 from skill_evals.core.verdicts import Verdict
 from skill_evals.reports import github, junit, markdown, terminal
 from skill_evals.reports.json_data import run_data
@@ -55,6 +56,13 @@ class RunReporter:
             )
         for path, mark, _ in self._files():
             output.refuse_to_overwrite(path, mark)
+
+    def name_earlier_reports(self) -> None:
+        """For a run that could not start, and so leaves them as they are."""
+        for path, _, _ in self._files():
+            if is_file(path):
+                cause = "is left from before, as this run could not start."
+                output.warnings([Problem(path, cause)])
 
     def show(self, run: Run, result: Result) -> None:
         if not self.options.as_json:

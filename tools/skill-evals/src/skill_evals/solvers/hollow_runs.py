@@ -6,6 +6,7 @@ from itertools import dropwhile
 from pathlib import Path
 
 from skill_evals.checks.shell.parser import parse
+from skill_evals.checks.shell.wrappers import SHELLS
 from skill_evals.core.commands import split_command, without_quoted
 from skill_evals.core.errors import ModelError
 from skill_evals.core.files import is_file
@@ -32,7 +33,6 @@ _ON_PERMISSIONS = re.compile(r"\bstat\b[^|;&]*%[aA]|-perm +\S*[0-7rw]|S_IMODE|S_
 _ON_WHAT_IS_NOT_KEPT = re.compile(rf"(?:test|\[) (?:! )?-[def] (?:\./)?(?:{_NOT_KEPT})(?![\w.-])")
 _READS_A_REPOSITORY = re.compile(r"git (?:status|ls-files|log|show|branch|tag)\b")
 _LACKS = f"the checker's copy of the workspace has no {listed(sorted(NEVER_KEPT))}"
-_SHELLS = ("sh", "bash", "dash", "zsh")
 # Python and Node.js exit with 1 or 2 when they cannot start a program, as a program does to fail.
 _NEVER_STARTED = re.compile(
     r"^(?:\S+: No module named |\S+: can't open file |\S+: Error while finding module "
@@ -66,6 +66,8 @@ _SAYS_IT_FAILED = re.compile(
     re.MULTILINE,
 )
 _HIDES_ITS_STATUS = re.compile(r"(?:\| *(?:tail|head|tee|wc|cat)|\|\| *(?:true|echo))\b[^|;&)]*$")
+_A_LINE_OF_CODE = re.compile(r"^[ \t]*(?!#|//|set -)\S", re.MULTILINE)
+_A_SHORT_SCRIPT = 100_000  # Bytes.
 _THE_END = 2000  # Characters of output, enough for any summary.
 _PLAIN_PYTHON_FLAGS = re.compile(r"-[BEIOSbqsuv]+|-[WX].+")
 
@@ -90,19 +92,27 @@ def refuse_a_script_that_would_not_run(argv: list[str], workspace: Workspace) ->
     Python only defines the functions of a test file, and exits with 0.
     """
     program, arguments = Path(argv[0]).name, argv[1:]
+    _refuse_an_empty_script(workspace.folder / argv[0])
     if program.startswith("python"):
         arguments = list(dropwhile(_PLAIN_PYTHON_FLAGS.fullmatch, arguments))
     if not arguments or arguments[0].startswith("-"):
         return
     script = workspace.folder / arguments[0]
-    if program in _SHELLS and not is_file(script):
+    if program in (*SHELLS, "node") or program.startswith("python"):
+        _refuse_an_empty_script(script)
+    if program in SHELLS and not is_file(script):
         name = workspace.without_its_path(arguments[0])
         raise ModelError(f"the command could not start: there is no {name}")
     if program.startswith("python") and script.suffix == ".py":
         file = read_file(script)
-        source = ((file and file.readable) or "").removeprefix("\ufeff")
-        if why := why_it_cannot_fail(source):
+        if why := why_it_cannot_fail((file and file.readable) or ""):
             raise ModelError(f"{script.name} {why}")
+
+
+def _refuse_an_empty_script(script: Path) -> None:
+    file = read_file(script, room=_A_SHORT_SCRIPT, room_to_hash=_A_SHORT_SCRIPT)
+    if file and file.readable is not None and not _A_LINE_OF_CODE.search(file.readable):
+        raise ModelError(f"{script.name} has no code, so it cannot fail. Write it")
 
 
 def refuse_a_blind_checker(command: str, done: ProcessResult, evals: Path) -> None:
@@ -173,7 +183,7 @@ def refuse_a_hidden_status(command: str, done: ProcessResult) -> None:
         cause = f"the checker exited with 0, but printed {show(said[0].strip(), 100)}"
         raise ModelError(f"{cause}. Exit with 1 or, if that is no failure, do not print it")
     argv = split_command(command)
-    if Path(argv[0]).name not in _SHELLS or re.search(r"\b(?:pipefail|exit)\b", command):
+    if Path(argv[0]).name not in SHELLS or re.search(r"\b(?:pipefail|exit)\b", command):
         return
     if end := _HIDES_ITS_STATUS.search(without_quoted(argv[-1]).strip()):
         raise ModelError(f"the checker ends in {show(end[0])}, which hides a failure. Remove that")

@@ -16,6 +16,7 @@ from skill_evals.core.model import Image
 from skill_evals.documents.conversion import convert, format_of
 
 _AN_IMAGE = re.compile(r"!\[[^][]*\]\([^()]*\)")
+_LFS_POINTER = "version https://git-lfs.github.com/spec/"
 # The kinds that models take, by how their files start.
 _MEDIA_TYPES = {
     b"\x89PNG": "image/png",
@@ -33,6 +34,8 @@ def open_document(path: Path) -> Document:
         document = Document(read_exactly(path))
     if not document.text.strip("\ufeff \r\n\t"):
         raise InputError.at(path, "is empty, so there is nothing to review.")
+    if document.text.startswith(_LFS_POINTER):
+        raise InputError.at(path, "is a Git LFS pointer, and not the document. Run git lfs pull.")
     if document.images and not _AN_IMAGE.sub("", document.text).strip():
         return replace(document, dropped=(*document.dropped, "any scanned text: it has no other"))
     return document

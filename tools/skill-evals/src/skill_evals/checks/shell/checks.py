@@ -35,14 +35,14 @@ class CommandCheck(Check):
             if not all(wanted.pattern.program in work.stubs for wanted in self.wanted):
                 calls_of(answer.transcript)  # Only a stub sees a command that no event shows.
             fault = self.fault(seen := all_commands(work))
-            if not fault and self.forbids:
+            if fault:
+                failure = Outcome(self.name, Status.FAILED, note=fault)
+                return [replace(failure, evidence=self._evidence(seen), faults=self.faults(seen))]
+            if self.forbids:
                 require_no_doubt(self.wanted[0], seen, work)
         except UnobservedError as error:
             return [Outcome(self.name, Status.ERROR, note=str(error))]
-        if not fault:
-            return [Outcome(self.name, Status.HELD, note="it did as asked")]
-        evidence, faults = self._evidence(seen), self.faults(seen)
-        return [Outcome(self.name, Status.FAILED, note=fault, evidence=evidence, faults=faults)]
+        return [Outcome(self.name, Status.HELD, note="it did as asked")]
 
     def _evidence(self, seen: Sequence[SeenCommand]) -> Evidence:
         fitting = [e for e in seen if any(wanted.pattern.fits(e.command) for wanted in self.wanted)]

@@ -56,11 +56,18 @@ def command(
                 log.write(event)
     if skill_creator:
         _export(run if reports.show_holdout else concealed(run), skill_creator)
+    output.note_line(_when(run))
     for result in run.results():
         reporter.show(run, result)
     if (status := reporter.conclude(run)) is not ExitCode.OK:
         reporter.suggest_show(run, logs)
     return status
+
+
+def _when(run: Run) -> str:
+    """A run that could not start writes no log, so `last` may be older than the user thinks."""
+    commit = f", at commit {run.header.commit[:7]}" if run.header.commit else ""
+    return f"This run started at {run.header.started}{commit}."
 
 
 def _export(run: Run, folder: Path) -> None:

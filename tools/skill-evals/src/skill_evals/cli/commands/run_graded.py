@@ -12,7 +12,7 @@ from skill_evals.cli.options.base import BASELINE_IS_LAST, command_line
 from skill_evals.cli.options.reports import GATES, REPORTS
 from skill_evals.cli.progress import ProgressBar, evaluate_in_terminal
 from skill_evals.cli.results import RunReporter
-from skill_evals.core.errors import display_path
+from skill_evals.core.errors import SkillEvalError, display_path
 from skill_evals.core.exitcodes import ExitCode
 from skill_evals.core.formatting import count
 from skill_evals.core.verdicts import Verdict
@@ -51,8 +51,7 @@ def run_graded(options: RunOptions, reporter: RunReporter, *, dry_run: bool) -> 
         options = _confirming(options, reporter.gates)
     if options.shard and reporter.gates.baseline:
         options = _balanced(options, reporter.gates.baseline)
-    prepared = prepare(options, output.note_line)
-    reporter.check(prepared.run, options.resume or options.out)
+    prepared = _prepared(options, reporter)
     if (shard := prepared.run.header.shard) and shard.split_sha256:
         split = f"split {shard.split_sha256[:8]}"
         output.note(f"Shards are balanced by the baseline's times ({split}). Give each that log.")
@@ -73,6 +72,16 @@ def run_graded(options: RunOptions, reporter: RunReporter, *, dry_run: bool) -> 
     if status is not ExitCode.OK and live.log and prepared.run.cut_short in (None, FAILED_FAST):
         reporter.suggest_show(prepared.run, [live.log])
     return status
+
+
+def _prepared(options: RunOptions, reporter: RunReporter) -> PreparedRun:
+    try:
+        prepared = prepare(options, output.note_line)
+    except SkillEvalError:
+        reporter.name_earlier_reports()
+        raise
+    reporter.check(prepared.run, options.resume or options.out)
+    return prepared
 
 
 def _suggest_the_next_run(options: RunOptions, status: ExitCode) -> None:
