@@ -10,7 +10,7 @@ from pathlib import Path
 from skill_evals.core.errors import SkillEvalError
 from skill_evals.engine.settings import load_settings
 from skill_evals.models.config import PRESETS, resolve
-from skill_evals.solvers.clients.model import is_installed, npm_package
+from skill_evals.solvers.clients.programs import is_installed, npm_package
 
 parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
 parser.add_argument("--model", action="append")

@@ -17,7 +17,7 @@ from measuring import HERE, REPO, SKILL_EVAL, empty_folder, in_turns, write
 from skill_evals.core.work import Task
 from skill_evals.models.config import ModelConfig
 from skill_evals.solvers.clients.base import Turn
-from skill_evals.solvers.clients.model import client_for
+from skill_evals.solvers.clients.programs import client_for
 from skill_evals.workspace.folder import fresh_workspace
 
 sys.path.append(str(REPO / "tests"))

@@ -21,7 +21,8 @@ from skill_evals.models.config import PRESETS
 from skill_evals.solvers.abilities import require_abilities
 from skill_evals.solvers.base import ChatSolver, TrialContext
 from skill_evals.solvers.clients.base import Turn
-from skill_evals.solvers.clients.model import TurnRequest, client_for, skills_dir_of
+from skill_evals.solvers.clients.model import TurnRequest
+from skill_evals.solvers.clients.programs import client_for, skills_dir_of
 from skill_evals.solvers.conversation import converse
 from skill_evals.solvers.scripts import ScriptSolver, SetupError
 from skill_evals.solvers.tool_loop import MOST_TURNS, ToolLoop

@@ -12,7 +12,7 @@ from skill_evals.core.errors import SkillEvalError
 from skill_evals.core.files import read_text
 from skill_evals.models.config import PRESETS, ModelConfig
 from skill_evals.models.secrets import key_variable
-from skill_evals.solvers.clients.model import npm_package
+from skill_evals.solvers.clients.programs import npm_package
 from skill_evals.suites.git import Repository
 from skill_evals.suites.project import git_work_tree
 

@@ -1,0 +1,50 @@
+"""Reads what an agent printed, in the events of whichever client it speaks like."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from skill_evals.solvers.clients import claude_code, codex, codex_sessions, opencode, plain
+from skill_evals.solvers.clients.base import (
+    Events,
+    Turn,
+    has_an_unread_call,
+    json_lines,
+)
+from skill_evals.solvers.clients.programs import PRESETS
+from skill_evals.workspace.process import ProcessResult
+
+_READERS = {
+    claude_code.is_its_event: claude_code.read,
+    codex.is_its_event: codex.read,
+    opencode.is_its_event: opencode.read,
+    plain.is_its_event: plain.read,
+}
+# While a client runs, the sessions that it saves are left alone.
+_LIVE_READERS = _READERS | {
+    codex.is_its_event: codex.read_printed,
+    opencode.is_its_event: opencode.read_printed,
+}
+
+
+def read_events(done: ProcessResult, turn: Turn, kind: str) -> Events:
+    """For an agent that has ended. `kind` is that of its model, such as `codex` or `agent`."""
+    stream = list(json_lines(done.stdout))
+    for event in stream:
+        if read := next((r for is_its, r in _READERS.items() if is_its(event)), None):
+            events = read(stream, turn)
+            if read is codex.read:
+                codex_sessions.add_refusals(events, done.stderr)
+            is_broken = plain.has_a_broken_call if read is plain.read else has_an_unread_call
+            if is_broken(done.stdout):
+                events.calls = None
+            if turn.invoked and kind == "opencode":  # We asked it to, by a flag.
+                events.invoked = (turn.invoked[0],)
+            return events
+    failure = "it printed none of its events" if kind in PRESETS else None
+    return Events(done.stdout, failure=failure, calls=None)
+
+
+def read_live(turn: Turn, stream: Sequence[dict[str, Any]]) -> Events | None:
+    fitting = (read for event in stream for is_its, read in _LIVE_READERS.items() if is_its(event))
+    read = next(fitting, None)
+    return read(stream, turn) if read else None
