@@ -259,3 +259,27 @@ def test_a_case_with_the_input_of_a_test_case_is_not_left_out(project, server, t
     found = result()
     vetoes = ["triage/again/case-1"] if said == "inconclusive" else []
     assert (found["verdict"], found["vetoed_by"]) == (said, vetoes)
+
+
+def test_a_critical_case_that_both_fail_vetoes_it(project, server):
+    write_cases(project, 24, holdout=range(9, 25), critical=[1])
+    serve(server, lambda c: WRONG if number_in(c) == 1 else needs_the_rule(c), with_a_line(RULE))
+    found = result()
+    assert (found["verdict"], found["vetoed_by"]) == ("inconclusive", ["triage/classify/case-1"])
+
+
+def test_what_the_verdict_leaves_out_is_named(project, server):
+    write_cases(project, 24, holdout=range(9, 25))
+    project.case("case-25", tags=["critical"], skip="later")
+    project.step_file("output_schema.json", {"type": "object"})
+    project.write("evals/other/evals.jsonl.txt", '{"prompt": "a", "assertions": ["b"]}')
+
+    def model(call):
+        return BUG if (RULE in call.system) != (number_in(call) == 1) else WRONG
+
+    serve(server, model, with_a_line(RULE))
+    found = result()
+    assert found["verdict"] == "better"
+    for said in ("\n".join(found["notes"]), project.read(found["report"])):
+        assert all(each in said for each in ("output_schema.json", "case-25", "case-1"))
+        assert "other" not in said

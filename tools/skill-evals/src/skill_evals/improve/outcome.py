@@ -9,7 +9,11 @@ from pathlib import Path
 
 from skill_evals.analysis.arms import arms_of
 from skill_evals.analysis.comparison import Comparison, ComparisonVerdict
+from skill_evals.analysis.conditions import condition_notes
+from skill_evals.analysis.decision import GateNote
+from skill_evals.analysis.holdout import concealed
 from skill_evals.core.case import is_critical
+from skill_evals.core.exitcodes import ExitCode
 from skill_evals.core.formatting import count
 from skill_evals.core.verdicts import Verdict
 from skill_evals.improve.plan import Plan
@@ -49,6 +53,7 @@ class Outcome:
     search: SearchRecord
     winner: str | None
     test: Run | None
+    lost_in_the_search: tuple[str, ...]
 
     @cached_property
     def comparison(self) -> Comparison | None:
@@ -63,7 +68,10 @@ class Outcome:
 
     @cached_property
     def vetoed_by(self) -> list[str]:
-        """The cases that passed less often, or may have: critical ones, and twins at a net loss."""
+        """The critical cases that the winner fails, and those that it may pass less often.
+
+        If it passes fewer twins in all, those that it lost are here too.
+        """
         if self.test is None:
             return []
         original, winner = arms_of(self.test)
@@ -71,7 +79,21 @@ class Outcome:
         may_veto = {case.id for case in self.plan.final_cases if is_critical(case.tags)}
         if sum(gains.get(case.id, 0) for case in self.plan.twins) < 0:
             may_veto |= {case.id for case in self.plan.twins}
-        return [case_id for case_id, gain in gains.items() if case_id in may_veto and gain < 0]
+        lost = [case_id for case_id, gain in gains.items() if case_id in may_veto and gain < 0]
+        # A case that failed before too may now fail in a worse way.
+        failed = (r.case for r in winner.ran if r.verdict is Verdict.FAIL)
+        return list(dict.fromkeys([*lost, *(c.id for c in failed if is_critical(c.tags))]))
+
+    @property
+    def notes(self) -> list[GateNote]:
+        """What the verdict does not rest on, and what the winner's passes do not show."""
+        notes = list(self.plan.notes)
+        if self.test is None:
+            return notes
+        if self.lost_in_the_search:
+            text = "In the search, the winner failed these cases that the original passed"
+            notes.append(GateNote(ExitCode.OK, text, self.lost_in_the_search))
+        return [*notes, *condition_notes(arms_of(concealed(self.test))[1].ran)]
 
     @property
     def why_unfinished(self) -> str | None:
@@ -114,10 +136,13 @@ def improve(plan: Plan, note: Note, progress: Progress = unseen) -> Outcome:
             candidates=len(search.refusals),
             refused=sum(map(bool, search.refusals)),
             ended=search.ended,
-            original_passed=search.passed(plan.original),
-            winner_passed=search.passed(winner),
+            original_passed=len(search.passed(plan.original)),
+            winner_passed=len(search.passed(winner)),
         )
         kept = winner if test else None
+        lost = tuple(
+            each for each in search.passed(plan.original) if each not in search.passed(winner)
+        )
         return Outcome(
-            plan, session.folder, session.calls, session.earlier_tests, record, kept, test
+            plan, session.folder, session.calls, session.earlier_tests, record, kept, test, lost
         )

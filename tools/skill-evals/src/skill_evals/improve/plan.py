@@ -4,19 +4,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from skill_evals.audit.suite import can_pass
+from skill_evals.analysis.decision import GateNote
 from skill_evals.core.case import HOLDOUT, Case, is_critical
-from skill_evals.core.errors import SkillEvalError, display_path
-from skill_evals.core.formatting import count, listed
+from skill_evals.core.errors import SkillEvalError
+from skill_evals.core.formatting import listed
 from skill_evals.engine.models import resolve_models
 from skill_evals.engine.options import RunOptions
 from skill_evals.engine.prepare import prepare
 from skill_evals.engine.sandbox import require_consent
+from skill_evals.improve.cases import cases_for
 from skill_evals.improve.parts import Part
 from skill_evals.improve.split import PastSearches, split
 from skill_evals.models.config import STORED_KINDS, ModelConfig, ModelFunction
 from skill_evals.stats.paired import smallest_visible_difference
-from skill_evals.suites.loading import load, raise_for_problems
 from skill_evals.suites.project import project_root
 from skill_evals.suites.selection import Note
 from skill_evals.suites.skills import EditedSkill, InstallableSkill
@@ -41,6 +41,7 @@ class Plan:
     proposer: ModelConfig
     max_calls: int
     past: PastSearches
+    notes: Sequence[GateNote]  # What the skill's suites have, and the search does not use.
 
     @property
     def original(self) -> str:
@@ -83,7 +84,7 @@ def plan_search(
 ) -> Plan:
     """Raises a SkillEvalError for all that can be known to be wrong before a call is paid for."""
     skill = InstallableSkill(path, project_root(path.parent))
-    part, cases = _cases_for(skill, part, note)
+    part, cases, notes = cases_for(skill, part, note)
     past = PastSearches.of(skill.name)
     search_cases, test_cases = split(cases, past, note)
     on_a_side = {case.id for case in (*search_cases, *test_cases)}
@@ -113,29 +114,10 @@ def plan_search(
         proposer=proposing,
         max_calls=options.max_calls,
         past=past,
+        notes=notes,
     )
     _require_a_budget(plan)
     return plan
-
-
-def _cases_for(skill: InstallableSkill, part: Part | None, note: Note) -> tuple[Part, list[Case]]:
-    def is_its_own(case: Case) -> bool:
-        if source := case.input.source:
-            return source.path.resolve() == skill.path.resolve()
-        return skill.name in case.id.split("/") or skill.path.parent in case.path.parents
-
-    own = [case for case in load([skill.root]).cases if is_its_own(case) and not case.skip]
-    if own:
-        raise_for_problems(own)
-    sound = [case for case in own if can_pass(case)]
-    if left_out := [case.id for case in own if not can_pass(case)]:
-        note(f"Left out {count(len(left_out), 'case')} that cannot pass: {listed(left_out)}.")
-    if part is None:
-        part = Part.BODY if any(map(Part.BODY.is_tested_by, sound)) else Part.DESCRIPTION
-    if not (cases := list(filter(part.is_tested_by, sound))):
-        needed = "trigger queries" if sound else "cases"
-        raise SkillEvalError(f"{display_path(skill.path)} has no {needed} to improve it against.")
-    return part, cases
 
 
 def _require_a_budget(plan: Plan) -> None:

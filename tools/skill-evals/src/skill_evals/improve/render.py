@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from skill_evals.analysis.comparison import difference_text
+from skill_evals.analysis.decision import GateNote
 from skill_evals.core.errors import display_path
 from skill_evals.core.files import read_exactly
 from skill_evals.core.formatting import count, listed
@@ -56,6 +57,7 @@ def lines(outcome: Outcome) -> Iterator[str]:
     yield from _findings(outcome)
     if outcome.vetoed_by:
         yield f"Cases that did not hold up: {listed(outcome.vetoed_by)}"
+    yield from map(str, outcome.notes)
     yield f"Report: {display_path(outcome.folder / REPORT)}"
     patch_file = shlex.quote(display_path(outcome.folder / PATCH))
     if outcome.verdict is ImprovementVerdict.BETTER:
@@ -79,7 +81,7 @@ def _findings(outcome: Outcome) -> Iterator[str]:
         if comparison.open_cases:
             yield f"{count(comparison.open_cases, 'case')} had no verdict, and counted against it."
     if outcome.vetoed_by:
-        yield "The winner is vetoed, as a critical case or the twins of test cases regressed."
+        yield "The winner is vetoed, as it fails a critical case, or twins of test cases regressed."
     if comparison and outcome.earlier_tests:
         yield (
             f"Some of these test cases were used {count(outcome.earlier_tests, 'time')} before. "
@@ -106,6 +108,7 @@ def data(outcome: Outcome) -> dict[str, Any]:
         "interval": measured and list(measured.interval),
         "p_value": measured and measured.p_value,
         "vetoed_by": outcome.vetoed_by,
+        "notes": list(map(str, outcome.notes)),
         "earlier_tests": outcome.earlier_tests,
         "calls": outcome.calls,
         "patch": outcome.winner and display_path(outcome.folder / PATCH),
@@ -133,9 +136,15 @@ def report(outcome: Outcome) -> str:
     models = {"Model": plan.model, "Judge": plan.judge, "Proposer": plan.proposer}
     facts = [*others, *(f"{role}: {code(each.name)}" for role, each in models.items() if each)]
     facts += [f"Vetoed by {code(case_id)}" for case_id in outcome.vetoed_by]
+    facts += map(_as_markdown, outcome.notes)
     parts.append("\n".join(f"- {fact}" for fact in facts))
     if outcome.comparison:
         flips = [f"- {code(pair.id)}: {pair.change}" for pair in outcome.comparison.flipped]
         parts += ["## Test cases that flipped", "\n".join(flips) or "None."]
         parts += ["## The change", block(patch(outcome), most=None)]
     return "\n\n".join(parts) + "\n"
+
+
+def _as_markdown(note: GateNote) -> str:
+    about = ", ".join(map(code, filter(None, (note.about, *note.items))))
+    return f"{note.text}: {about}" if about else note.text

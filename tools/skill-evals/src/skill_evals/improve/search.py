@@ -76,8 +76,10 @@ class Search:
         whole = filter(self._is_fully_tried, self.results)
         return max(whole, key=lambda text: sum(map(_score, self.results[text].values())))
 
-    def passed(self, text: str) -> int:
-        return sum(r.verdict is Verdict.PASS for r in self.results.get(text, {}).values())
+    def passed(self, text: str) -> list[str]:
+        """The ids of the cases that passed with this text."""
+        results = self.results.get(text, {})
+        return [case_id for case_id, r in results.items() if r.verdict is Verdict.PASS]
 
     def _start_with_the_original(self) -> None:
         plan = self.session.plan
@@ -174,8 +176,9 @@ class Search:
         elif all(result.verdict is Verdict.ERROR for result in run.results()):
             self.failure = next(run.results()).reasons[0]
         elif self._is_fully_tried(text):
-            self._say(f"passed {self.passed(text)} of {count(len(known), 'search case')}")
-            if self.passed(text) == len(known):
+            passed = len(self.passed(text))
+            self._say(f"passed {passed} of {count(len(known), 'search case')}")
+            if passed == len(known):
                 self.ended = "every search case passes"
         self.session.pool.budget.max_calls = self._limit
 
