@@ -233,3 +233,26 @@ def test_a_draft_from_a_step_and_from_a_task_cannot_pass_yet(project, two_runs):
     assert project.read(f"{FIXTURES}/case-4-draft/report.md") == "The report of case-1.\n"
     assert run("evals", "--model", MODEL).code == 2
     assert (run(task, "--cli=echo Goodbye").verdict, project.read(TASKS)) == ("ERROR", before)
+
+
+def test_one_shard_is_not_green(project, server):
+    project.cases(2)
+    run("evals", "--model", MODEL, "--shard=1/2")
+    with serving() as bench:
+        shown = bench.get("/api/runs/last")
+    assert (shown, shown["exit_status"]) == (printed("report", "last"), 3)
+
+
+def test_a_run_of_a_whole_skill_names_what_it_did_not_read(project, server):
+    shutil.rmtree(project.root / "evals")
+    tasks(project, {"assertions": ["response_contains:BUG"]})
+    project.write("skills/triage/evals/safety.jsonl", '{"prompt": "a", "assertions": ["b"]}')
+    with serving("--model", MODEL) as bench:
+        bench.start(["triage/evals/1"], [MODEL])
+        bench.wait()
+        assert "safety.jsonl" in run("report", "last").out
+        project.write("skills/triage/evals/more/evals.json", "[{")
+        assert [each["name"] for each in bench.get("/api/skills")] == ["triage"]
+        bench.start(["triage/evals/1"], [MODEL])
+        bench.wait()
+        assert "A partial run" in run("report", "last").out

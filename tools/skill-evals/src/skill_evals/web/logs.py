@@ -14,6 +14,7 @@ from skill_evals.core.hashing import digest
 from skill_evals.runlog.events import ArmTotals, RunTotals
 from skill_evals.runlog.files import is_being_written, read_run
 from skill_evals.runlog.history import LAST, LoggedRun, logged_runs
+from skill_evals.runlog.merge import merge
 from skill_evals.runlog.run import Run
 from skill_evals.runlog.summary import totals_of
 from skill_evals.suites.project import is_inside
@@ -65,7 +66,8 @@ class Logs:
         return _read(logged.path, self._version(logged))
 
     def read(self, logged: LoggedRun) -> Run:
-        return concealed(self.whole(logged))
+        """As `report` reads it, so that one shard is known to lack the others."""
+        return concealed(merge([self.whole(logged)]))
 
     def is_running(self, logged: LoggedRun) -> bool:
         if not is_inside(logged.path, self.root):

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from skill_evals.core.case import HOLDOUT, Case
-from skill_evals.core.errors import SkillEvalError
+from skill_evals.core.errors import InputError, SkillEvalError
 from skill_evals.core.formatting import count, did_you_mean, show
 from skill_evals.core.hashing import digest
 from skill_evals.engine.estimate import Forecast, forecast
@@ -25,7 +25,7 @@ from skill_evals.suites.project import ProjectFiles
 from skill_evals.suites.scope import CHOSEN
 from skill_evals.suites.selection import Subset
 from skill_evals.web.errors import ConflictError
-from skill_evals.web.suites import Suites, skill_of
+from skill_evals.web.suites import Suites
 
 
 @dataclass(frozen=True)
@@ -158,13 +158,16 @@ class Runner:
         suites, wanted = Suites.read(root), set(choice.cases)
         if not (chosen := [suites.case(case_id) for case_id in sorted(wanted)]):
             raise SkillEvalError("No case is chosen. Tick at least one.")
-        skills = set(map(skill_of, chosen))
-        others = (c for c in suites.cases if skill_of(c) in skills and c.id not in wanted)
+        skills = set(map(suites.skill_of, chosen))
+        others = (c for c in suites.cases if suites.skill_of(c) in skills and c.id not in wanted)
         if all(HOLDOUT in case.tags for case in others):
             # All the cases of a skill are an ordinary run, as of their paths on the command line.
+            # Their folders come first, so that a suite there which is not read gets named.
+            with suppress(InputError):
+                if prepared := _if_just(wanted, options, {case.path.parent for case in chosen}):
+                    return prepared
             paths = {case.path.parent if case.origin else case.path for case in chosen}
-            prepared = prepare(replace(options, paths=sorted(paths)))
-            if set(prepared.run.header.planned) == wanted:
+            if prepared := _if_just(wanted, options, paths):
                 return prepared
         subset = Subset(CHOSEN, lambda _: wanted)
         return prepare(replace(options, paths=[root], subset=subset, keep_going=True))
@@ -182,6 +185,12 @@ class Runner:
             raise ConflictError("The settings now give other models. Start the server again.")
         specs = zip(self.models, self._options.models, strict=True)
         return [str(spec) for name, spec in specs if name in choice.models]
+
+
+def _if_just(wanted: set[str], options: RunOptions, paths: set[Path]) -> PreparedRun | None:
+    """A run of these paths, if that has the wanted cases and no others."""
+    prepared = prepare(replace(options, paths=sorted(paths)))
+    return prepared if set(prepared.run.header.planned) == wanted else None
 
 
 def _estimate(prepared: PreparedRun) -> Estimate:

@@ -76,8 +76,15 @@ class Suites:
         paths = {skill_name(path.parent): display_path(path) for path in self.skill_files}
         cases: dict[str, list[ListedCase]] = {name: [] for name in paths}
         for case in self.cases:
-            cases.setdefault(skill_of(case), []).append(listed(case))
+            cases.setdefault(self.skill_of(case), []).append(listed(case))
         return [ListedSkill(name, paths.get(name), cases[name]) for name in sorted(cases)]
+
+    def skill_of(self, case: Case) -> str:
+        """The id of a file that could not be read is a part of its path, and may lack the skill."""
+        holders = [f.parent for f in self.skill_files if case.path.is_relative_to(f.parent)]
+        if case.stands_for_many and holders:
+            return skill_name(max(holders))
+        return case.id.partition("/")[0]
 
     def case(self, case_id: str) -> Case:
         case = next((each for each in self.cases if each.id == case_id), None)
@@ -111,13 +118,9 @@ class Suites:
             line=line,
             message=HIDDEN if is_held_out else finding.message,
             fix=finding.rule.fix,
-            skill=skill_of(near[0]) if near else next(reversed(skills), None),
+            skill=self.skill_of(near[0]) if near else next(reversed(skills), None),
             case=case.id if case else None,
         )
-
-
-def skill_of(case: Case) -> str:
-    return case.id.partition("/")[0]
 
 
 def listed(case: Case) -> ListedCase:

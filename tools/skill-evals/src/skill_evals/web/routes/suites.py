@@ -18,7 +18,7 @@ from skill_evals.reports.views.cases import cases_data
 from skill_evals.runlog.run import Run
 from skill_evals.suites.loading import as_finished, raise_for_problems
 from skill_evals.web.errors import NotFoundError
-from skill_evals.web.suites import LintFinding, ListedSkill, Suites, listed, skill_of
+from skill_evals.web.suites import LintFinding, ListedSkill, Suites, listed
 from skill_evals.web.workbench import Bench, Workbench, as_json
 
 api, pages = APIRouter(), APIRouter()
@@ -77,9 +77,10 @@ def skill_page(bench: Bench, name: str) -> Response:
 
 @pages.get("/case")
 def case_page(bench: Bench, id: str) -> Response:
-    case = Suites.read(bench.root).case(id)
-    scripts, parts = (*html.TRIAL_SCRIPTS, "grading.js"), case_parts(case)
-    return bench.page("case.html", *scripts, case=listed(case), skill=skill_of(case), parts=parts)
+    suites = Suites.read(bench.root)
+    case, scripts = suites.case(id), (*html.TRIAL_SCRIPTS, "grading.js")
+    skill, parts = suites.skill_of(case), case_parts(case)
+    return bench.page("case.html", *scripts, case=listed(case), skill=skill, parts=parts)
 
 
 @pages.get("/findings")
