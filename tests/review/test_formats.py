@@ -29,6 +29,10 @@ PASSAGES = {
 }
 ISSUES = [{"title": title, "quote": quote} for title, quote in PASSAGES.items()]
 ISSUES += [{"title": "Note", "quote": "buffer for the main log"}]
+TWO = "<w:r><w:t>Two.</w:t></w:r>"
+IN_A_SHAPE = f"""<w:r><w:drawing><wp:inline {nsdecls("wp")}>
+    <w:txbxContent><w:p>{TWO}</w:p></w:txbxContent></wp:inline></w:drawing></w:r>"""
+WITHOUT_ITS_MARK = f"<w:pPr><w:rPr><w:del/></w:rPr></w:pPr>{TWO}"
 COMMENTS = ["--comments=copy.docx"]
 
 
@@ -305,7 +309,22 @@ def test_html_from_a_site(project, html, lines):
 
 def stamped_scan():
     scan = "q 600 0 0 800 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI Q BT"
-    return re.sub(rb"<</Length \d+>>", b"<<>>", pdf(["Page 1"])).replace(b"BT", scan.encode())
+    return re.sub(rb"<</Length \d+>>", b"<<>>", pdf(["Not to be copied. " * 5] * 3)).replace(
+        b"BT", scan.encode()
+    )
+
+
+def outlines():
+    drawn = pdf(["One."], []).replace(b"Td  ET", b"Td ET 0 0 m 9 9 l 9 0 l f")
+    return re.sub(rb"<</Length \d+>>", b"<<>>", drawn)
+
+
+def word_with(xml):
+    document = docx.Document()
+    document.add_paragraph("One.")
+    document.element.body.sectPr.addprevious(parse_xml(f"<w:p {nsdecls('w')}>{xml}</w:p>"))
+    document.save(saved := io.BytesIO())
+    return saved.getvalue()
 
 
 def form():
@@ -325,7 +344,10 @@ def pasted_scan():
     ("name", "make", "said"),
     [
         ("a.pdf", stamped_scan, "scanned text on page 1"),
+        ("a.pdf", outlines, "scanned text on page 2"),
         ("a.pdf", form, "its form fields"),
+        ("a.docx", lambda: word_with(IN_A_SHAPE), 'such as "Two."'),
+        ("a.docx", lambda: word_with(WITHOUT_ITS_MARK), 'such as "Two."'),
         ("a.docx", pasted_scan, "scanned text"),
     ],
 )

@@ -13,7 +13,7 @@ from skill_evals.documents.conversion import Converted, UnreadableDocumentError
 
 _LIKE_MARKUP = re.compile(r"[\\`*_\[\]<>&|~]|^[#=+-]|(?<=^\d)[.)]|(?<=^\d\d)[.)]", re.MULTILINE)
 _LINE_END_HYPHEN = re.compile("[\ufffe\x02]")
-_LONGEST_STAMP = 200
+_LONGEST_STAMP = 800
 _LONGEST_SIDE = 1568  # Models scale a larger image down to about this.
 
 
@@ -30,7 +30,8 @@ def read(path: Path) -> Converted:
         text = _text_of(page)
         images = list(page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE]))
         has_text |= bool(text)
-        if images and (not text or _is_a_stamped_scan(page, images, text)):
+        is_only_drawn = not text and next(page.get_objects(), None) is not None
+        if is_only_drawn or _is_a_stamped_scan(page, images, text):
             scanned.append(str(number))
         has_entries |= _has_entries(page)
         blocks += [f"# Page {number}", text]
@@ -50,7 +51,7 @@ def read(path: Path) -> Converted:
 
 
 def _is_a_stamped_scan(page: Any, images: list[Any], text: str) -> bool:
-    """A scanner may add its name, or a page number, as real text."""
+    """A scanner or a library may add a few lines as real text."""
     width, height = page.get_size()
     boxes = (image.get_bounds() for image in images)
     covered = sum((right - left) * (top - bottom) for left, bottom, right, top in boxes)

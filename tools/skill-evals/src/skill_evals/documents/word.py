@@ -9,7 +9,7 @@ from pathlib import Path
 import mammoth
 from bs4 import BeautifulSoup
 
-from skill_evals.core.formatting import count
+from skill_evals.core.formatting import count, show
 from skill_evals.core.limits import MAX_UNPACKED_BYTES
 from skill_evals.documents import word_xml
 from skill_evals.documents.conversion import Converted, UnreadableDocumentError
@@ -22,6 +22,8 @@ _DROPPED = {
     "SmartArt diagram": rb"<dgm:relIds[ >]",
     "embedded object": rb"<o:OLEObject[ >]",
     "embedded document": rb"<w:altChunk[ >]",
+    "WordArt shape": rb"<v:textpath [^>]*string=",
+    "drop-down field": rb"<w:ddList[ >]",
 }
 _STYLES = """\
 p[style-name='Title'] => h1:fresh
@@ -42,11 +44,12 @@ def read(path: Path) -> Converted:
             cause = "is encrypted, or in Word's old format."
             raise UnreadableDocumentError(f"{cause} Save it as .docx, with no password.")
     parts = _unpacked(path)
-    dropped, text_holders = list(_dropped_from(parts)), set[str]()
+    dropped, text_holders, texts = list(_dropped_from(parts)), set[str](), list[str]()
     for name in filter(_WITH_THE_TEXT.fullmatch, parts):
         simpler = word_xml.simplified(parts[name])
         parts[name] = simpler.xml
         text_holders |= simpler.text_holders
+        texts += simpler.texts
         if simpler.had_hidden_text:
             dropped.append("its hidden text")
     result = mammoth.convert_to_html(
@@ -56,8 +59,11 @@ def read(path: Path) -> Converted:
         external_file_access=False,
     )
     ignored = {each.message.removeprefix(_NOT_KNOWN) for each in result.messages}
-    dropped += [f"the text in its {name} elements" for name in sorted(ignored & text_holders)]
     page = BeautifulSoup(result.value, "lxml")
+    if ignored & text_holders:
+        dropped += [f"the text in its {name} elements" for name in sorted(ignored & text_holders)]
+    elif lost := _first_lost(texts, page):
+        dropped.append(f"some of its text, such as {show(lost, 60)}")
     converted = as_markdown(_with_its_own_numbers(_with_plain_notes(page)))
     converted.dropped += dict.fromkeys(dropped)
     return converted
@@ -86,6 +92,16 @@ def _dropped_from(parts: dict[str, bytes]) -> Iterator[str]:
             yield count(number, kind)
     if any(re.search(rb"<w:t[ >]", parts[n]) for n in filter(_WITH_THE_MARGINS.fullmatch, parts)):
         yield "the headers and footers of its pages"
+
+
+def _first_lost(texts: list[str], page: BeautifulSoup) -> str | None:
+    """A text with a word that the page lacks. Word has more ways to hold text than we know."""
+    kept = page.get_text()
+    words = set(re.findall(r"\w+", kept))
+    for text in texts:
+        if any(word not in words and word not in kept for word in re.findall(r"\w+", text)):
+            return text.strip()
+    return None
 
 
 def _with_plain_notes(page: BeautifulSoup) -> BeautifulSoup:

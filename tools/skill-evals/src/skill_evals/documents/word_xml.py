@@ -20,11 +20,12 @@ _VALUE, _TEXT, _PARAGRAPH = map(qn, ("w:val", "w:t", "w:p"))
 
 @dataclass(frozen=True)
 class Simplified:
-    """`text_holders` are the names of the elements that have text inside them."""
+    """`texts` are what a reader sees, and `text_holders` the names of the elements with text."""
 
     xml: bytes
     had_hidden_text: bool
     text_holders: set[str]
+    texts: list[str]
 
 
 def simplified(xml: bytes) -> Simplified:
@@ -36,7 +37,16 @@ def simplified(xml: bytes) -> Simplified:
     _number_resumed_lists(root)
     holders = {each.tag for text in root.iter(_TEXT) for each in text.iterancestors()}
     names = {tag.replace(qn("w:"), "w:") for tag in holders}
-    return Simplified(etree.tostring(root), bool(hidden), names)
+    texts = [each.text or "" for each in root.iter(_TEXT) if not _is_removed(each)]
+    return Simplified(etree.tostring(root), bool(hidden), names, texts)
+
+
+def _is_removed(text: Any) -> bool:
+    """By a tracked change, to itself or to its row."""
+    row_mark = f"{qn('w:trPr')}/{qn('w:del')}"
+    if any(row.find(row_mark) is not None for row in text.iterancestors(qn("w:tr"))):
+        return True
+    return next(text.iterancestors(qn("w:del"), qn("w:moveFrom")), None) is not None
 
 
 def is_hidden(run: Any) -> bool:
