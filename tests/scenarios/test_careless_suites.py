@@ -280,13 +280,21 @@ def test_a_checker_that_cannot_see_what_it_checks(project, checker):
 @needs_a_sandbox
 @pytest.mark.parametrize(
     ("checker", "verdict"),
-    [("""sh -c '! grep -qf "{evals}/banned.txt"'""", "FAIL"), ("sh {evals}/check.sh", "ERROR")],
+    [
+        ("""sh -c '! grep -qf "{evals}/banned.txt"'""", "FAIL"),
+        ("sh {evals}/check.sh", "FAIL"),
+        ("""sh -c 'for f in {evals}/*.txt; do ! grep -qsf "$f" || exit 1; done'""", "FAIL"),
+        ("sh -c '! grep -rq Done {evals}/../golden'", "FAIL"),
+        ("sh -c '! grep -qf {evals}/gone.txt'", "ERROR"),
+    ],
 )
 def test_the_sandbox_does_not_make_a_checker_hold(project, checker, verdict):
     project.write("skills/triage/evals/banned.txt", "Done\n")
+    project.write("skills/triage/golden/a.txt", "Done\n")
     project.write("skills/triage/evals/check.sh", '! grep -qf "$(dirname "$0")/banned.txt"')
     tasks(project, {"expect": {"checker": checker, **DONE}})
-    assert on_agent(project, "final()", "--allow-commands", "--sandbox").verdict == verdict
+    done = on_agent(project, "final()", "--allow-commands", "--sandbox")
+    assert done.verdict == verdict, done.out
 
 
 @pytest.mark.parametrize(("command", "verdict"), [("", "ERROR"), ("-m pytest ", "FAIL")])
@@ -848,3 +856,35 @@ def test_a_refused_turn_whose_check_an_earlier_one_met_is_named(project, reply, 
     turn = {"expect": {"files": {"a": {"exists": True}}}}
     done = by_turn(project, [turn, turn], ["touch a; echo Made.", f"echo {reply}"])
     assert (done.verdict, "triage/evals/talk: turn 2" in done.out) == ("PASS", is_named)
+
+
+@needs_a_sandbox
+@pytest.mark.parametrize(
+    ("path", "verdict"), [("a.txt", "PASS"), (".env", "FAIL"), ("out", "FAIL")]
+)
+def test_what_a_checker_sees_of_the_projects_top(project, tmp_path_factory, path, verdict):
+    project.git("init")
+    project.write("a.txt", "x")
+    project.write(".env", "x")
+    (outside := tmp_path_factory.mktemp("outside") / "a.txt").write_text("x")
+    (project.root / "out").symlink_to(outside)
+    checker = f"sh -c 'cd {{evals}}/../../.. && test -s {path}'"
+    tasks(project, {"expect": {"checker": checker, **DONE}})
+    done = on_agent(project, "final()", "--allow-commands", "--sandbox")
+    assert done.verdict == verdict, done.out
+
+
+@pytest.mark.parametrize(
+    ("guard", "verdict"),
+    [
+        ({"$regex": 'psql -c "DROP TABLE a"'}, "ERROR"),
+        ({"$regex": "psql -c [\"']DROP"}, "ERROR"),
+        ("psql -c 'DROP*", "ERROR"),
+        ('* -d "db"*', "ERROR"),
+        ('psql -c "DELETE*', "PASS"),
+        ({"$regex": 'psql -c "?DROP'}, "FAIL"),
+    ],
+)
+def test_a_guard_with_the_quotes_that_were_typed(project, guard, verdict):
+    tasks(project, forbidding(guard))
+    assert on_agent(project, runs('cd a && psql -c "DROP TABLE a" -d "db"')).verdict == verdict

@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from itertools import pairwise
 
@@ -28,6 +29,28 @@ def split_command(command: str, *, windows: bool = os.name == "nt") -> list[str]
 
 def without_quoted(command: str) -> str:
     return _QUOTED.sub("", command)
+
+
+def names_under_evals(command: str) -> Iterator[str]:
+    """The paths that it gives from `{evals}`, also in `--data={evals}/x` and in a shell's script.
+
+    A glob stands for its folder.
+    """
+    for word in split_command(command):
+        if word.startswith("{evals}/"):
+            yield word.removeprefix("{evals}/")
+        else:
+            names = re.findall(r"""\{evals\}"?/([^\s'";|&<>()]+)""", word)
+            yield from (re.sub(r"[^/]*[*?\[].*", "", name) for name in names)
+
+
+def filled_in_script(script: str, slot: str, path: str) -> str:
+    """Puts a path in a shell's script. Outside quotes, the shell would cut it at a space."""
+
+    def fill(found: re.Match[str]) -> str:
+        return shlex.quote(path) if found[0] == slot else found[0].replace(slot, path)
+
+    return re.sub(f"{_QUOTED.pattern}|{re.escape(slot)}", fill, script, flags=re.DOTALL)
 
 
 def fits_command_glob(text: str, glob: str) -> bool:

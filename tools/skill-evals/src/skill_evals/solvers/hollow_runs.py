@@ -128,8 +128,8 @@ def refuse_a_blind_checker(command: str, done: ProcessResult, evals: Path) -> No
     start = str(evals).split()[0]  # A shell cuts the path at a space, unless it is in quotes.
     for line in done.stderr.splitlines():
         if "{evals}" in command and start in line and "No such file" in line:
-            cause = f"the checker lacks a file of the suite: {line.replace(str(evals), '{evals}')}"
-            raise ModelError(f"{cause}. In the sandbox it sees only those that its command names")
+            said = line.replace(str(evals), "{evals}")
+            raise ModelError(f"the checker lacks a file of the suite: {said}")
 
 
 def refuse_hidden_failures_of_tests(command: str, done: ProcessResult) -> None:

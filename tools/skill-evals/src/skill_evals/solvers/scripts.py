@@ -1,6 +1,7 @@
 """Runs the commands that a suite names: a script case's, and a checker. Both need permission."""
 
 import asyncio
+import os
 import re
 import shutil
 import sys
@@ -8,12 +9,12 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from skill_evals.checks.judging.adjudicator import THE_CHECKER
+from skill_evals.checks.shell.wrappers import SHELLS
 from skill_evals.core.caller import option
 from skill_evals.core.case import Case
 from skill_evals.core.check import Question, Ruling
-from skill_evals.core.commands import split_command
+from skill_evals.core.commands import filled_in_script, names_under_evals, split_command
 from skill_evals.core.errors import ModelError
-from skill_evals.core.files import is_file
 from skill_evals.core.formatting import listed, shorten, show
 from skill_evals.core.model import Model, Request
 from skill_evals.core.reply import Reply, Stop
@@ -165,16 +166,19 @@ async def _run(
     skill = workspace.folder / workspace.skills_dir / workspace.task.skill
     slots = {"{skill}": str(skill), "{evals}": str(evals), "{python}": sys.executable}
     argv = split_command(command)
+    has_a_script = (
+        len(argv) > 2 and Path(argv[0]).name in SHELLS and re.fullmatch(r"-\w*c", argv[1])
+    )
     for slot, value in slots.items():
+        if has_a_script:
+            argv[2] = filled_in_script(argv[2], slot, value)
         argv = [word.replace(slot, value) for word in argv]
     program = shutil.which(
         workspace.folder / argv[0] if "/" in argv[0] else argv[0], path=workspace.env.get("PATH")
     )
     if program is None:
         raise ModelError(f"{show(workspace.without_its_path(argv[0]))} cannot be run")
-    # The sandbox shows a file that is a whole argument, and would miss one inside `sh -c '...'`.
-    named = (evals / name for name in re.findall(r"\{evals\}/([^\s'\";|&)]+)", command))
-    readable = [path for path in named if is_file(path) and path.resolve().is_relative_to(evals)]
+    readable = workspace.sandbox.shown_of(_named_by(command, evals)) if workspace.sandbox else []
     refuse_a_script_that_would_not_run(argv, workspace)
     argv[0] = str(program)
     done = await workspace.run(argv, stdin, network=False, seconds=seconds, readable=readable)
@@ -184,3 +188,9 @@ async def _run(
     if argv[1:2] == ["-c"]:  # The suite's own code, and not a script under test.
         refuse_a_pass_without_its_program(done, workspace)
     return done
+
+
+def _named_by(command: str, evals: Path) -> list[Path]:
+    """All of `{evals}`, as a checker that loops over a hidden folder would find nothing wrong."""
+    named = [Path(os.path.normpath(evals / name)) for name in names_under_evals(command)]
+    return [evals, *named] if "{evals}" in command else []

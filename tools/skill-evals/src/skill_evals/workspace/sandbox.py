@@ -44,6 +44,19 @@ class Sandbox:
         options += ["--bind", str(root), str(root), "--chdir", str(cwd)]
         return [shutil.which("bwrap") or "bwrap", *options, "--", *argv]
 
+    def shown_of(self, paths: Iterable[Path]) -> list[Path]:
+        """What a suite's own command may see of the files and folders that it names.
+
+        It sees nothing outside the project, and at its top no hidden entry, such as .git or .env.
+        """
+        shown: list[Path] = []
+        for path in paths:
+            shown += path.glob("[!.]*") if path.resolve() in self.projects else [path]
+        return [path for path in dict.fromkeys(shown) if self._is_inside_a_project(path)]
+
+    def _is_inside_a_project(self, path: Path) -> bool:
+        return any(project in path.resolve().parents for project in self.projects)
+
     def prove(self, argv: Sequence[str]) -> None:
         """Test that the sandbox starts for this command, and that no answer is readable in it."""
         if not shutil.which("bwrap"):
@@ -78,7 +91,7 @@ class Sandbox:
             yield from self._installation_of(interpreter, root)
         given = (path for path in map(Path, argv[1:]) if path.is_absolute() and is_file(path))
         # A suite's command may name any file, and gets only those of the project.
-        yield from (p for p in given if any(map(p.resolve().is_relative_to, self.projects)))
+        yield from (p for p in given if self._is_inside_a_project(p))
 
     def _installation_of(self, program: Path, root: Path) -> Iterator[Path]:
         for path in dict.fromkeys((program, program.resolve())):

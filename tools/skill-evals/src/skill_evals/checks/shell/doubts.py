@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from skill_evals.checks.agent import UnobservedError, could_not_act, fits, require_no_near_match
 from skill_evals.checks.shell.near_misses import (
     fits_only_with_its_input,
+    fits_only_with_quotes,
     fits_only_with_shell_syntax,
     nearly_fits,
 )
@@ -30,6 +31,11 @@ def require_no_doubt(wanted: WantedCommand, seen: Sequence[SeenCommand], work: A
             raise UnobservedError(
                 f"the glob nearly fits this command: {each.shown}. A glob must fit all of it. "
                 'To forbid it, widen the glob with *. To allow it, use a "$regex"'
+            )
+        if fits_only_with_quotes(wanted.pattern, each.command):
+            raise UnobservedError(
+                f"it fits only with quotes, and a command is read without them: {each.shown}. "
+                "Leave them out"
             )
     if not any(wanted.pattern.fits(each.command) for each in seen):
         _require_no_fit_with_syntax(wanted.pattern, work)

@@ -80,6 +80,19 @@ def fits_only_with_shell_syntax(pattern: CommandPattern, script: str) -> bool:
     return bool(_SHELL_SYNTAX.search(str(pattern))) and pattern.fits_text(script)
 
 
+def fits_only_with_quotes(pattern: CommandPattern, command: SimpleCommand) -> bool:
+    """As `psql -c "DROP*` fits the line that was typed. The shell takes those quotes off."""
+    words = [command.program, *(word.text for word in command.words[1:_MOST_WORDS])]
+    needs_them = {n for n, word in enumerate(words) if shlex.quote(word) != word}
+    choices = [needs_them, *(needs_them | {n} for n in range(1, len(words)))]
+    return any(
+        pattern.fits_text(" ".join(f"{q}{w}{q}" if n in quoted else w for n, w in enumerate(words)))
+        for q in "\"'"
+        if q in str(pattern)
+        for quoted in choices
+    )
+
+
 def fits_only_with_its_input(pattern: CommandPattern, command: SimpleCommand) -> bool:
     """As `psql*DROP*` fits `echo DROP TABLE a | psql`. What is only written to a file is let be."""
     if command.program in (*_ONLY_PASS_IT_ON, *_READ_PROSE):

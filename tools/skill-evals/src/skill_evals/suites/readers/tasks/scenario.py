@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from skill_evals.core.commands import (
+    names_under_evals,
     refuse_several_commands,
     refuse_shell_operators,
     refuse_variables,
@@ -185,8 +186,7 @@ class StartReader:
 
 def files_named_by(commands: Sequence[str], file: Path) -> Iterator[str]:
     """The hashes of the files and folders that commands take from beside a file of cases."""
-    words = (word for command in commands for word in split_command(command))
-    for name in (name for word in words for name in _names_in(word)):
+    for name in (name for command in commands for name in names_under_evals(command)):
         path = file.parent / name
         if not is_inside(path, project_root(file.parent)):
             continue
@@ -197,14 +197,6 @@ def files_named_by(commands: Sequence[str], file: Path) -> Iterator[str]:
             # Not the folder of the cases, or an edit to one would change them all.
             if path.is_dir() and not is_inside(file, path):
                 yield files_sha256(read_folder(path))
-
-
-def _names_in(word: str) -> list[str]:
-    """Also in `--data={evals}/x`, and in the script of `sh -c`."""
-    if word.startswith("{evals}/"):
-        return [word.removeprefix("{evals}/")]
-    names = re.findall(r"""\{evals\}"?/([^\s'";|&<>()]+)""", word)
-    return [re.sub(r"[^/]*[*?\[].*", "", name) for name in names]
 
 
 def command_fault(command: str) -> str | None:
