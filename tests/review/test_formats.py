@@ -355,3 +355,9 @@ def test_text_that_the_model_cannot_read_is_named(project, name, make, said):
     project.write(name, make())
     [warning] = json.loads(review(project, name).out)["warnings"]
     assert said in warning
+
+
+def test_a_report_on_a_reviews_log_does_not_call_the_document_clean(project):
+    review(project, "guide.docx", *ISSUES, flags=["--out=review.jsonl"])
+    said = run("report", "review.jsonl").out
+    assert ("not a clean document" in said, "Metrics" in said) == (True, False)

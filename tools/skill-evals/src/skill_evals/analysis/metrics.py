@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from itertools import groupby
 from statistics import fmean
 
-from skill_evals.analysis.decision import GateNote
+from skill_evals.analysis.decision import GateNote, listing
 from skill_evals.analysis.scores import step_of
 from skill_evals.checks.document_review import measures
-from skill_evals.checks.document_review.measures import Counts, value_of
+from skill_evals.checks.document_review.measures import FINDINGS, Counts, value_of
 from skill_evals.core.exitcodes import ExitCode
 from skill_evals.runlog.run import Result, Trial
 
@@ -45,7 +45,7 @@ class Metric:
 
 
 def metrics_by_inventory(results: Sequence[Result]) -> dict[str, list[Metric]]:
-    records = (result for result in results if result.case.required_issues is not None)
+    records = (r for r in results if r.case.required_issues is not None and not _is_a_review(r))
     return {
         name: _pooled([_counts(result, trial) for result in own for trial in result.trials])
         for name, own in groupby(records, lambda result: step_of(result.case.id))
@@ -55,8 +55,17 @@ def metrics_by_inventory(results: Sequence[Result]) -> dict[str, list[Metric]]:
 def metric_notes(results: Sequence[Result]) -> Iterator[GateNote]:
     for name, metrics in metrics_by_inventory(results).items():
         yield GateNote(ExitCode.OK, "Metrics", tuple(map(str, metrics)), name)
+    text = "These are reviews, where PASS only means a readable reply, and not a clean document"
+    yield from listing(ExitCode.OK, text, list(filter(_is_a_review, results)))
     if unused := tuple(_unused_thresholds(results)):
         yield GateNote(ExitCode.OK, "These thresholds had nothing to measure in any record", unused)
+
+
+def _is_a_review(result: Result) -> bool:
+    """The `review` command has no inventory, and so measures nothing."""
+    outcomes = (each for trial in result.trials for each in trial.grade.outcomes)
+    is_a_document = result.case.required_issues is not None
+    return is_a_document and any(each.name == FINDINGS and not each.metrics for each in outcomes)
 
 
 def _unused_thresholds(results: Sequence[Result]) -> Iterator[str]:
