@@ -188,9 +188,13 @@ def test_a_missed_threshold_is_red_though_each_case_passes(project, server, work
     rubric(project, {"scale": {0: "Bad.", 1: "Fair.", 2: "Good."}, "pass_at": 1}, threshold=0.9)
     project.cases(3, expected={})
     project.case("case-4", {}, tags=["holdout"])
+    project.case("case-5", {}, skip="flaky")
     score_with(server, "1112")
     command = by_command(server, "evals", "--judge=openai:j")
-    assert (command.green, {verdict for _, verdict in command.verdicts}) == (False, {"PASS"})
+    assert (command.green, {verdict for _, verdict in command.verdicts}) == (
+        False,
+        {"PASS", "SKIP"},
+    )
     assert by_api(server, "evals", judge="openai:j") == command
     assert by_pytest(server, "evals", "judge=openai:j", workers=workers) == command
 

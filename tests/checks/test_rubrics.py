@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 
 import pytest
 
@@ -180,3 +182,17 @@ def test_compare_holds_the_second_to_the_rubric(project, server, limits, then, s
     run(*RUN, "--out", "b")
     done = run("compare", "a", "b", "--require=no-worse", "--margin=.5")
     assert (done.code, "fell past a rubric's limits" in done.out) == (status, bool(status))
+
+
+def test_the_summary_names_what_of_a_rubric_was_not_applied(project, server):
+    scored_suite(project, server, "22")
+    rubric(project, {}, {"id": "no-refund", "status": "proposed"}, threshold=0.9)
+    said = run(*RUN, "--shard=1/2", "--junit=junit.xml").out
+    assert "its threshold was not applied" in said
+    assert "This is one shard" in said
+    for report in (said, project.read("junit.xml")):
+        assert "no-refund is only proposed" in report
+    options = ("--skill-eval-model=openai:m", "--skill-eval-judge=openai:j", "-k", "case-1")
+    argv = [sys.executable, "-m", "pytest", "evals", *options]
+    said = subprocess.run(argv, capture_output=True, text=True, check=True).stdout
+    assert ("is only proposed" in said, "threshold was not applied" in said) == (True, True)

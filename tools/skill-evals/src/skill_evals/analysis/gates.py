@@ -188,6 +188,9 @@ def _about_the_run(run: Run) -> Iterator[GateNote]:
     header = run.header
     if header.missing_shards:
         yield GateNote(ExitCode.INCOMPLETE, "Missing shards", header.missing_shards)
+    if header.shard and header.shard.total > 1:
+        text = "This is one shard. For the verdict on all, merge them with `skill-eval report`"
+        yield GateNote(ExitCode.OK, text, about=f"{header.shard.index}/{header.shard.total}")
     if run.cut_short:
         yield GateNote(ExitCode.INCOMPLETE, "The run stopped early", (run.cut_short,))
     may_be_empty = header.shard or header.scope.changed_since or header.scope.partial

@@ -84,7 +84,9 @@ class ScoreGate:
 
     def _each_must_pass(self) -> Iterator[GateNote]:
         """Require every case to pass. Otherwise, leaving one out would turn the threshold off."""
-        text = "Only part of the step ran, so each case must pass, and these"
+        text = "Only part of the step ran, so its threshold was not applied"
+        yield GateNote(ExitCode.OK, text, about=self.score.step)
+        text = "In its place each case must pass, and these"
         failed = [result for result in self.score.results if result.verdict is Verdict.FAIL]
         yield from listing(ExitCode.FAILED, f"{text} failed", failed)
         yield from listing(ExitCode.INCOMPLETE, f"{text} have no score", self.score.unscored)

@@ -30,7 +30,7 @@ from skill_evals.runlog.run import Run
 from skill_evals.solvers.base import GivenReplies
 from skill_evals.solvers.scripts import ScriptSolver
 from skill_evals.suites.git import Repository
-from skill_evals.suites.loading import raise_for_problems, steps_of
+from skill_evals.suites.loading import raise_for_problems, steps_of, unapproved
 from skill_evals.suites.selection import Note, SelectedCases, no_note, read_suites, select_cases
 from skill_evals.suites.versions import with_skill_at
 
@@ -62,6 +62,7 @@ def prepare(options: RunOptions, note: Note = no_note) -> PreparedRun:
         _check_numbers(options)
         everything, not_read = _cases(options, note)
         selected = select_for(everything, options, note)
+        not_read += tuple(map(str, unapproved(each.step for each in steps_of(selected.cases))))
         left_out = set(selected.scope.left_out)
         inputs = {case.id: input_sha256(case) for case in everything if case.id in left_out}
         selected = replace(

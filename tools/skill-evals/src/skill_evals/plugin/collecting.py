@@ -17,7 +17,7 @@ from skill_evals.engine.prepare import select_for
 from skill_evals.engine.recordings import open_store
 from skill_evals.plugin.running import CaseRunner, CaseTest
 from skill_evals.suites.discovery import FIXTURES, DiscoveredSuites
-from skill_evals.suites.loading import as_finished, read_found, with_strays
+from skill_evals.suites.loading import as_finished, read_found, unapproved, with_strays
 
 
 class CaseCollector:
@@ -37,7 +37,8 @@ class CaseCollector:
                 loaded = with_strays(read_found(found, skill=options.skill))
                 cases = list(map(as_finished, loaded.cases))
                 self._runner.options = replace(options, deselected=cases)
-                self._runner.notes += [f"warning: {each}" for each in loaded.warnings]
+                warnings = [*loaded.warnings, *unapproved(loaded.steps.values())]
+                self._runner.notes += [f"warning: {each}" for each in warnings]
                 self._runner.notes += [f"note: {each}" for each in loaded.notes]
                 if not cases:
                     raise SkillEvalError("skill-eval found no suite. Name its folder.")

@@ -14,6 +14,7 @@ from skill_evals.analysis.conditions import condition_notes, repeat_notes
 from skill_evals.analysis.gates import Gates
 from skill_evals.analysis.holdout import concealed
 from skill_evals.analysis.savings import Saved
+from skill_evals.analysis.scores import step_of
 from skill_evals.analysis.triggers import NOTHING_FIRED, trigger_notes
 from skill_evals.core.case import HOLDOUT, Case
 from skill_evals.core.errors import SkillEvalError
@@ -96,9 +97,13 @@ class CaseRunner:
         if {value for key, value in self._properties if key == "verdict"} == {Verdict.SKIP}:
             self._objections.append("every selected case is skipped, which is no pass")
             session.exitstatus = pytest.ExitCode.NO_TESTS_COLLECTED
-        elif self._scored and (decision := Gates().decide(merge(self._scored))).status:
-            self._objections += [f"{n.text} [{n.about}]" for n in decision.shown if n.status]
-            session.exitstatus = pytest.ExitCode.TESTS_FAILED
+        elif self._scored:
+            run = merge(self._scored)
+            decision, steps = Gates().decide(run), set(map(step_of, run.header.planned))
+            self.notes += [n.title for n in decision.shown if n.about in steps and not n.status]
+            self._objections += [n.title for n in decision.shown if n.status]
+            if decision.status:
+                session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
     def pytest_terminal_summary(self, terminalreporter: "pytest.TerminalReporter") -> None:
         # The type is in quotes because pytest exports it only from 8.4.
@@ -127,7 +132,8 @@ class CaseTest(pytest.Item):
         self.case, self._runner = case, runner
         self.run: Run | None = None
         self.extra_keyword_matches.update((case.id, *case.tags))
-        if case.skip:
+        # A rubric's threshold applies only to a whole step, so its skipped cases need results too.
+        if case.skip and not case.bar:
             self.user_properties.append(("verdict", str(Verdict.SKIP)))
             self.add_marker(pytest.mark.skip(reason=visible(case.skip)))
 
@@ -142,6 +148,8 @@ class CaseTest(pytest.Item):
         [result] = self.run.results()
         marked = " (replayed)" if result.replayed else ""
         self.user_properties += [("verdict", str(result.verdict)), ("replayed", result.replayed)]
+        if result.verdict is Verdict.SKIP:
+            pytest.skip(visible(self.case.skip or ""))
         if result.verdict is not Verdict.PASS:
             hidden = HOLDOUT in self.case.tags and result.verdict is not Verdict.ERROR
             reasons = "a holdout case's reasons are hidden" if hidden else "\n".join(result.reasons)

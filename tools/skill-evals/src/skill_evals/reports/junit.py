@@ -41,6 +41,9 @@ def junit_xml(run: Run, decision: Decision) -> str:
         _explain(
             rest, "skipped", "SKIP", [f"{run.header.scope.partial_by} left out the other cases"]
         )
+    if unread := run.header.scope.not_read:
+        files = SubElement(SubElement(root, "testsuite", name="not read"), "testcase", name="files")
+        _explain(files, "skipped", "SKIP", unread)
     for group in (root, *root):
         for attribute, tag in _COUNTED.items():
             group.set(attribute, str(sum(1 for _ in group.iter(tag))))

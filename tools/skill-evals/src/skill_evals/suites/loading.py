@@ -72,10 +72,15 @@ def load(
 ) -> LoadResult:
     """Unless `drafts` are wanted, a placeholder is a problem. `skill` is for files with none."""
     loaded = read_found(discover(paths), exact=exact, skill=skill)
-    rubrics = filter(None, (step.rubric for step in loaded.steps.values()))
-    unapproved = [problem for rubric in rubrics for problem in rubric.unapproved]
     cases = loaded.cases if drafts else list(map(as_finished, loaded.cases))
-    return replace(loaded, cases=cases, warnings=[*loaded.warnings, *unapproved])
+    return replace(
+        loaded, cases=cases, warnings=[*loaded.warnings, *unapproved(loaded.steps.values())]
+    )
+
+
+def unapproved(steps: Iterable[Step]) -> list[Problem]:
+    """The criteria that are only proposed, and so are not checked."""
+    return [problem for step in steps if step.rubric for problem in step.rubric.unapproved]
 
 
 def read_found(
