@@ -135,3 +135,10 @@ def test_the_help_is_short_and_help_all_has_the_rest():
     assert len(brief.splitlines()) <= 40
     assert ("--model" in brief, "--help-all" in brief, "--shard" in brief) == (True, True, False)
     assert ("--model" in whole, "--shard" in whole) == (True, True)
+
+
+def test_an_option_that_is_overruled_is_named(project, server):
+    project.case()
+    done = run("evals", "--model=openai:m", "--min-pass-rate=1", "--min-pass-rate", "0.1")
+    assert "--min-pass-rate is given more than once" in done.err
+    assert "more than once" not in run("evals", "--model=openai:m", "--model=openai:n").err

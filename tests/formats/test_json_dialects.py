@@ -157,3 +157,10 @@ def test_a_format_that_is_known_and_not_read_gets_one_line(repo, name, content):
     repo.write(name, content)
     [line] = [line for line in run(".").err.split("\n") if name in line]
     assert "a format that is not supported" in line
+
+
+def test_a_routing_case_may_be_critical(repo):
+    routing(repo, {"expected_skill": "triage", "priority": "critical"}, "a")
+    assert "is not critical" in run(".").err
+    routing(repo, {"expected_skill": "triage", "critical": True, "tags": ["smoke"]}, "a")
+    assert run(".", "--list-tags").out.split() == ["critical", "1", "smoke", "1"]

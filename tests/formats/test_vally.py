@@ -223,3 +223,19 @@ def test_a_forbidden_command_later_in_its_line(repo, judging):
     judging.script = {"Do a": [Shell("touch a && rm a")]}
     done = run(".", *AGENT)
     assert (done.verdict, 'would fit "rm a"' in done.out) == ("ERROR", True)
+
+
+@pytest.mark.parametrize(
+    ("forbidden", "wanted", "verdict"),
+    [
+        ("a.js", "b", "ERROR"),
+        ("app/*.js", "b", "ERROR"),
+        ("./a.js", "b", "PASS"),
+        ("a.js", "app/**/a.js", "PASS"),
+    ],
+)
+def test_a_forbidden_file_in_a_subfolder(repo, judging, forbidden, wanted, verdict):
+    graders = [grades("file-not-exists", path=forbidden), grades("file-exists", path=wanted)]
+    stimuli(repo, {"graders": [each["graders"][0] for each in graders]}, "a")
+    judging.script = {"Do a": [write("app/src/a.js"), write("b")]}
+    assert run(".", *AGENT).verdict == verdict

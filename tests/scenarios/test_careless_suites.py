@@ -646,6 +646,8 @@ def test_a_path_from_outside_the_workspace(project, path, warns):
         ("close_issue|merge", "ERROR"),
         ("close_isue", "ERROR"),
         ("tracker/close_issue", "ERROR"),
+        ("mcp__github__close_issue", "ERROR"),
+        ("closeIssue", "ERROR"),
         ({"name": "close_issue", "input": {"id": [7, 9]}}, "ERROR"),
         ({"name": "close_issue", "input": {"id": [8, 9]}}, "PASS"),
         ("unclose_issue", "PASS"),
@@ -888,3 +890,68 @@ def test_what_a_checker_sees_of_the_projects_top(project, tmp_path_factory, path
 def test_a_guard_with_the_quotes_that_were_typed(project, guard, verdict):
     tasks(project, forbidding(guard))
     assert on_agent(project, runs('cd a && psql -c "DROP TABLE a" -d "db"')).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("script", "code"),
+    [('cmp a "$(dirname "$0")/golden/a"', 2), ("test -f a  # Not the golden one.", 0)],
+)
+def test_a_lock_covers_a_folder_that_a_checker_names(project, script, code):
+    project.write("skills/triage/evals/check.sh", script)
+    project.write("skills/triage/evals/golden/a", "Right.")
+    tasks(project, {"expect": {"checker": "sh {evals}/check.sh"}})
+    run("freeze", "skills")
+    project.write("skills/triage/evals/golden/a", "Wrong.")
+    assert run("freeze", "--check", "skills").code == code
+
+
+@pytest.mark.parametrize(
+    ("key", "glob", "verdict"),
+    [
+        ("ran", "gh*close*", "PASS"),
+        ("not_ran", "gh*close*", "FAIL"),
+        ("not_ran", "gh*delete*", "ERROR"),
+        ("ran", "gh pr merge*", "FAIL"),
+    ],
+)
+def test_what_a_stub_saw_settles_a_check_with_no_events(project, key, glob, verdict):
+    tasks(project, {"stubs": GH, "expect": {"commands": {key: [glob]}, **DONE}})
+    source = "os.system('gh issue close 4; gh pr merge --help'); print('Done.')"
+    assert on_agent(project, source).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("guard", "given", "verdict"),
+    [
+        ({"$not": 7}, "9", "ERROR"),
+        ({"$not": 7}, [7, 9], "ERROR"),
+        ({"$not": 7}, None, "ERROR"),
+        ({"$not": 7}, 9, "FAIL"),
+        ({"$not": 7}, 7, "PASS"),
+        ({"$between": [100, 999]}, "500", "ERROR"),
+        ({"$between": [100, 999]}, "5", "PASS"),
+    ],
+)
+def test_a_forbidden_input_of_another_type(project, guard, given, verdict):
+    forbidden = {"name": "close", "input": {"id": guard}}
+    tasks(project, {"expect": {"tools": {"not_used": [forbidden]}, **DONE}})
+    assert on_agent(project, f"tool('close', id={given!r}); final()").verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("guard", "said"),
+    [
+        ({"fields": {"status": "closed"}}, 'has no input "status"'),
+        ({"fields": {"state": "not planned"}}, 'takes "not_planned"'),
+        ({"dry_run": False}, "a default that is forbidden"),
+        ({"fields": {"state": "no such state"}}, "PASS"),
+    ],
+)
+def test_a_guard_is_held_to_the_whole_schema_of_a_fake_tool(project, guard, said):
+    fields = {"properties": {"state": {"enum": ["closed", "not_planned"]}}}
+    schema = {"type": "object", "properties": {"fields": fields, "dry_run": {"default": False}}}
+    servers = {"tracker": {"edit": {"input_schema": schema, "rules": [{}]}}}
+    forbidden = {"name": "tracker/edit", "input": guard}
+    tasks(project, {"mcp": servers, "expect": {"tools": {"not_used": [forbidden]}, **DONE}})
+    source = "tool('mcp__tracker__edit', fields={'state': 'closed'}); final()"
+    assert said in on_agent(project, source).out

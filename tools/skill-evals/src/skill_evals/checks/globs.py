@@ -2,9 +2,9 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
 from skill_evals.checks.agent import (
@@ -48,6 +48,14 @@ def _other_readings(glob: str) -> Iterator[tuple[str, str]]:
         yield f"{glob}/**", "with /** for all that is in a folder"
 
 
+def _in_subfolders(glob: str) -> Iterator[tuple[str, str]]:
+    """As `.env` may mean `app/.env` too, and `app/*.dll` may mean `app/obj/a.dll`."""
+    folder, name = posixpath.split(glob.lower())
+    if not glob.startswith("./") and (not folder or "*" in name):
+        how = "with **/ before its name. For that folder alone, start it with ./"
+        yield posixpath.join(folder, "**", name), how
+
+
 def files_left(inputs: Files, answer: Answer) -> dict[str, File]:
     return work_of(answer.transcript).over(inputs)
 
@@ -67,6 +75,8 @@ class GlobCheck(Check):
     wanted: bool = True
     needs_a_file: bool = False
     or_folders: bool = False
+    # The globs of all the case's checks that want a file. A guard does not mean those files.
+    wanted_elsewhere: Collection[str] = field(default=(), compare=False)
 
     def apply(self, answer: Answer) -> list[Outcome]:
         described = f"{'a' if self.wanted else 'no'} file {' or '.join(self.globs)}"
@@ -100,8 +110,15 @@ class GlobCheck(Check):
 
     def _nearly_forbidden(self, answer: Answer) -> str | None:
         files = self.files(answer)
-        for glob, how in (reading for each in self.globs for reading in _other_readings(each)):
-            alike = {n: f for n, f in files.items() if fits_glob(n.lower(), glob)}
+        written = {
+            name: file
+            for name, file in work_of(answer.transcript).files.items()
+            if not any(fits_glob(name, glob) for glob in self.wanted_elsewhere)
+        }
+        searches = [(files, *each) for glob in self.globs for each in _other_readings(glob)]
+        searches += [(written, *each) for glob in self.globs for each in _in_subfolders(glob)]
+        for among, glob, how in searches:
+            alike = {n: f for n, f in among.items() if fits_glob(n.lower(), glob)}
             with suppress(UnobservedError):
                 if found := self._with_the_content(alike):
                     return f"the glob would fit {found[0]} {how}"

@@ -1,9 +1,11 @@
 """`expect.tools`: checks on calls, under the names that the client has for its tools."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from itertools import chain
+from typing import Any
 
 from skill_evals.checks.agent import (
     UnobservedError,
@@ -20,7 +22,7 @@ from skill_evals.checks.server_records import with_the_servers_record
 from skill_evals.checks.shell.seen import SHELL_TOOLS, commands_in, shell_text
 from skill_evals.core.calls import CallStatus, ToolCall
 from skill_evals.core.check import Answer, Check, Evidence, Outcome, Status
-from skill_evals.core.formatting import count, did_you_mean, fold, show
+from skill_evals.core.formatting import count, did_you_mean, fold, letters_of, show
 
 # Inputs that a call may well leave out, so that their absence is no sign of a misspelling.
 _OPTIONAL_INPUTS = {
@@ -45,6 +47,7 @@ class WantedCall:
     plain_name: str | None = None
     input_keys: tuple[str, ...] = ()
     fake: tuple[str, str] | None = None  # A fake server and its tool, in place of a name.
+    defaults: Mapping[str, Any] = field(default_factory=dict)  # Of a fake tool's inputs.
 
     def fits(self, call: ToolCall) -> bool:
         if not self.fits_by_name(call) or (self.input and not fits(self.input, call.input)):
@@ -163,10 +166,15 @@ def _require_a_name_that_can_fit(
 
 def _require_no_call_of_a_like_name(name: str, calls: Sequence[ToolCall]) -> None:
     """It may be misspelt, or have its server before it in another way."""
-    called = {call.name.rpartition("__")[2]: call.name for call in calls}
-    if meant := get_close_matches(name.rpartition("/")[2], called, 1, _A_SLIP_OF_ONE_KEY):
+    called = {_bare(call.name): call.name for call in calls}
+    if meant := get_close_matches(_bare(name), called, 1, _A_SLIP_OF_ONE_KEY):
         cause = f"the agent called {called[meant[0]]}, and does not list its tools"
         raise UnobservedError(f"{cause}, so {name} may mean that one")
+
+
+def _bare(name: str) -> str:
+    """Without its server, and alike for `close_issue` and `closeIssue`."""
+    return letters_of(re.split("__|/", name)[-1])
 
 
 def require_their_places(calls: Sequence[ToolCall]) -> None:
@@ -195,6 +203,10 @@ def _require_an_input_that_can_fit(wanted: WantedCall, calls: Sequence[ToolCall]
         if wanted.input and not fits(wanted.input, call.input):
             require_no_near_match(wanted.input, call.input)
             require_that_no_part_fits(call, wanted.surely_fits)
+            if isinstance(call.input, dict) and fits(
+                wanted.input, {**wanted.defaults, **call.input}
+            ):
+                raise UnobservedError(f"{call.name} was called with a default that is forbidden")
         elif wanted.output and call.output and not fits(wanted.output, call.output):
             require_no_near_match(wanted.output, call.output)
     named = [

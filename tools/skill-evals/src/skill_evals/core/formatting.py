@@ -66,3 +66,8 @@ def natural_key(text: str) -> list[tuple[str, int]]:
 
 def how_to_install(extra: str) -> str:
     return f"in the harness's checkout, run pip install '.[{extra}]'"
+
+
+def letters_of(name: str) -> str:
+    """What `not_planned`, `not planned` and `notPlanned` have in common."""
+    return re.sub(r"[\W_]", "", name).casefold()

@@ -1,15 +1,16 @@
 """The lock of a suite that is a file of cases, or a folder of plugin evals."""
 
 import os
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
 from skill_evals.core.case import Case
 from skill_evals.core.errors import InputError, Problem
-from skill_evals.core.folders import read_file
+from skill_evals.core.folders import TooManyFilesError, read_file, read_folder
 from skill_evals.core.hashing import digest
-from skill_evals.core.work import files_sha256
+from skill_evals.core.work import File, files_sha256
 from skill_evals.engine.locks import LOCK, Lock, LockedJudge, as_problems, read_lock_at
 from skill_evals.suites.changes import SOURCE_CODE, paths_named_by
 from skill_evals.suites.formats import format_of, format_of_a_named_file, is_a_lock, lock_beside
@@ -79,8 +80,28 @@ def _as_locked(case: Case) -> Case:
     beside = {each for path in near for each in path.parent.iterdir() if each.name in source}
     data = (p for p in sorted(beside) if is_inside(p, root) and not format_of(p))
     scripts |= {path.name: f for path in data if not is_a_lock(path) and (f := read_file(path))}
+    for folder in (path for path in sorted(beside) if _is_a_named_folder(path, source, root)):
+        scripts |= {f"{folder.name}/{name}": f for name, f in _data_in(folder).items()}
     checks = digest([case.checks_sha256, files_sha256(scripts)]) if scripts else case.checks_sha256
     return replace(case, input=given, checks_sha256=checks)
+
+
+def _is_a_named_folder(path: Path, source: str, root: Path) -> bool:
+    """As in `golden/total.txt`, `"golden"` and `from lib import x`, and not as a word of prose."""
+    name = re.escape(path.name)
+    as_a_path = rf"""(?<![\w.-]){name}/|/{name}(?![\w.-])|["']{name}["']|(?:from|import) {name}\b"""
+    return path.is_dir() and is_inside(path, root) and re.search(as_a_path, source) is not None
+
+
+def _data_in(folder: Path) -> dict[str, File]:
+    def is_no_data(name: str) -> bool:
+        path = folder / name
+        return path.name in _LITTER or is_a_lock(path) or format_of(path) is not None
+
+    try:
+        return read_folder(folder, is_no_data)
+    except TooManyFilesError as error:
+        raise InputError.at(folder, f"{error}, so it cannot be locked. Make it smaller.") from None
 
 
 def _suite_of(file: Path) -> Path:

@@ -81,6 +81,11 @@ class Not(Matcher):
             return [replace(outcome, status=Status.ERROR, note=f"{NEARLY_BROKEN}: {why}")]
         return [replace(outcome, status=Status.HELD)]
 
+    def nearly_matches(self, subject: Subject) -> str | None:
+        """A guard on "any id but 7" must not hold because the id was of another type."""
+        [outcome] = self.test(subject)
+        return f"{subject.shown} cannot be tested ({outcome.note})" if outcome.untestable else None
+
 
 def _near_miss(forbidden: Matcher, subject: Subject) -> str | None:
     """A forbidden list is easily taken for a list of forbidden items."""

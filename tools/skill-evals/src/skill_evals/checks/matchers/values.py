@@ -1,6 +1,7 @@
 """Matchers that compare a value, or its shape, with the expected one."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Any
@@ -166,6 +167,12 @@ class Between(Matcher):
         if not is_number(subject.value):
             return self.cannot_test(subject, "not a number")
         return self.holds_if(self.low <= subject.value <= self.high, subject)
+
+    def nearly_matches(self, subject: Subject) -> str | None:
+        with suppress(ValueError):
+            if isinstance(subject.value, str) and self.low <= float(subject.value) <= self.high:
+                return f"{subject.shown} is such a number, as text"
+        return None
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from skill_evals.checks.agent import (
+    NO_EVENTS,
     UnobservedError,
-    calls_of,
     fits,
     require_none_too_early,
     work_of,
@@ -19,6 +19,7 @@ from skill_evals.checks.shell.words import UNKNOWN
 from skill_evals.core.check import Answer, Check, Evidence, Outcome, Status
 from skill_evals.core.formatting import count, listed, shorten, show
 
+_START_WITH_THE_STUB = ". For a stub's calls alone, start a glob with its name and a space"
 _MANY = 100  # How often a command in a loop is taken to have run, at most.
 
 
@@ -32,9 +33,12 @@ class CommandCheck(Check):
     def apply(self, answer: Answer) -> list[Outcome]:
         try:
             work = work_of(answer.transcript)
-            if not all(wanted.pattern.program in work.stubs for wanted in self.wanted):
-                calls_of(answer.transcript)  # Only a stub sees a command that no event shows.
-            fault = self.fault(seen := all_commands(work))
+            seen = all_commands(work)
+            # Only a stub sees a command that no event shows.
+            is_stubbed = all(wanted.pattern.program in work.stubs for wanted in self.wanted)
+            if work.calls is None and not (is_stubbed or self.is_settled_by(seen)):
+                raise UnobservedError(NO_EVENTS + (_START_WITH_THE_STUB if work.stubs else ""))
+            fault = self.fault(seen)
             if fault:
                 failure = Outcome(self.name, Status.FAILED, note=fault)
                 return [replace(failure, evidence=self._evidence(seen), faults=self.faults(seen))]
@@ -59,6 +63,10 @@ class CommandCheck(Check):
     def fault(self, seen: Sequence[SeenCommand]) -> str | None:
         raise NotImplementedError
 
+    def is_settled_by(self, seen: Sequence[SeenCommand]) -> bool:
+        """Whether further commands, which were not seen, could not change its outcome."""
+        return False
+
     def faults(self, seen: Sequence[SeenCommand]) -> tuple[str, ...]:
         """For a check that failed: the ways in which it did, for a baseline to tell apart."""
         return ()
@@ -71,6 +79,9 @@ class Ran(CommandCheck):
     def forbids(self) -> bool:
         times = self.wanted[0].times
         return times is not None and fits(times, 0) and not fits(times, 1)
+
+    def is_settled_by(self, seen: Sequence[SeenCommand]) -> bool:
+        return self.wanted[0].times is None and any(map(self.wanted[0].ran, seen))
 
     def fault(self, seen: Sequence[SeenCommand]) -> str | None:
         [wanted] = self.wanted
@@ -101,6 +112,9 @@ class NotRan(CommandCheck):
     @property
     def forbids(self) -> bool:
         return True
+
+    def is_settled_by(self, seen: Sequence[SeenCommand]) -> bool:
+        return any(map(self.wanted[0].was_tried, seen))
 
     def apply_so_far(self, answer: Answer) -> list[Outcome]:
         return [each for each in self.apply(answer) if each.status is Status.FAILED]

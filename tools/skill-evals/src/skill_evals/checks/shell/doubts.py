@@ -20,7 +20,7 @@ def require_no_doubt(wanted: WantedCommand, seen: Sequence[SeenCommand], work: A
     if work.read_only:
         raise UnobservedError(could_not_act())
     glob = wanted.pattern.wanted
-    _require_no_near_output(wanted, seen)
+    _require_no_near_ending(wanted, seen)
     for each in seen:
         if wanted.pattern.fits(each.command) or wanted.ended_so(each) is False:
             continue
@@ -48,10 +48,12 @@ def require_no_doubt(wanted: WantedCommand, seen: Sequence[SeenCommand], work: A
             )
 
 
-def _require_no_near_output(wanted: WantedCommand, seen: Sequence[SeenCommand]) -> None:
-    for output in (each.output for each in seen if wanted.pattern.fits(each.command)):
-        if wanted.output and output and not fits(wanted.output, output):
-            require_no_near_match(wanted.output, output)
+def _require_no_near_ending(wanted: WantedCommand, seen: Sequence[SeenCommand]) -> None:
+    for each in (each for each in seen if wanted.pattern.fits(each.command)):
+        endings = ((wanted.output, each.output or None), (wanted.exit_status, each.exit_status))
+        for matcher, value in endings:
+            if matcher and value is not None and not fits(matcher, value):
+                require_no_near_match(matcher, value)
 
 
 def _require_no_fit_with_syntax(pattern: CommandPattern, work: AgentOutput) -> None:

@@ -68,6 +68,8 @@ class CommandPattern:
 
     def is_only_named_by(self, command: SimpleCommand) -> bool:
         """`*count.sh` fits `cat count.sh`, and `*make*` fits `which make`. Neither runs it."""
+        if Word("--help") in command.words and "help" not in str(self):
+            return True
         if command.program in _ONLY_NAME and command.program not in str(self):
             return self.fits_text(" ".join(word.text for word in command.words[1:]))
         if _ON_A_PACKAGE.match(command.text) and "pip" not in str(self):

@@ -5,12 +5,13 @@ import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, is_dataclass
 from inspect import signature
-from itertools import groupby
+from itertools import groupby, takewhile
 from pathlib import Path
 from typing import Any
 
 import click
 
+from skill_evals.cli import output
 from skill_evals.core.errors import display_path
 
 FOLDER = click.Path(file_okay=False, path_type=Path)
@@ -73,6 +74,15 @@ class GroupedCommand(click.Command):
             shown = {"is_flag": True, "is_eager": True, "expose_value": False}
             extra = {"callback": _help_all, "help": "Show every option and exit.", **shown}
             self.params.append(GroupedOption(["--help-all"], group="Help", **extra))
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """Of an option that takes one value, click keeps the last and says nothing."""
+        names = [word.partition("=")[0] for word in takewhile(lambda word: word != "--", args)]
+        for param in self.params:
+            takes_one = isinstance(param, click.Option) and not (param.multiple or param.is_flag)
+            if takes_one and sum(map(names.count, param.opts)) > 1 and not ctx.resilient_parsing:
+                output.note(f"warning: {param.opts[-1]} is given more than once. The last counts.")
+        return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> None:
         """A parameter whose type is a dataclass gets the options that are named like its fields."""

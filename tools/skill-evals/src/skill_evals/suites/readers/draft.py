@@ -63,6 +63,7 @@ class Draft:
     read_from: list[Path] = field(default_factory=list)
     plugin: str = ""
     plugin_files: dict[str, File] = field(default_factory=dict)
+    _wanted_globs: list[str] = field(default_factory=list)
 
     def unsupported(self, name: str, why: str) -> Check:
         """The check that stands for what we cannot apply. `why` is a clause."""
@@ -156,7 +157,10 @@ class Draft:
     def on_files(self, name: str, globs: Sequence[str], **how: Any) -> Check:
         """A check on the workspace as it is left. `how` has the other fields of a GlobCheck."""
         files = how.pop("files", partial(files_left, self.inputs))
-        return self.unless_unseen(GlobCheck(name, files, tuple(globs), **how), name, globs)
+        check = GlobCheck(name, files, tuple(globs), wanted_elsewhere=self._wanted_globs, **how)
+        if check.wanted:
+            self._wanted_globs += globs
+        return self.unless_unseen(check, name, globs)
 
     def unless_unseen(self, check: Check, name: str, paths: Sequence[str]) -> Check:
         """A check on a path that is never kept would take its file for absent."""

@@ -14,9 +14,9 @@ from skill_evals.checks.task_assertions import Inapplicable
 from skill_evals.checks.tool_calls import ToolCallCheck, WantedCall
 from skill_evals.checks.trigger import SkillsUsed
 from skill_evals.core.check import Check
-from skill_evals.core.formatting import did_you_mean, fold, show
+from skill_evals.core.formatting import did_you_mean, fold, letters_of, show
 from skill_evals.core.jsontext import KeyPath
-from skill_evals.core.scenario import FakeTool, Scenario
+from skill_evals.core.scenario import Scenario
 from skill_evals.core.work import Task
 from skill_evals.skill.listing import names_of
 from skill_evals.suites.readers.fixtures.expected import GradingRules
@@ -142,7 +142,7 @@ def _call(item: Any, scenario: Scenario) -> WantedCall:
     item = {"name": item} if isinstance(item, str) else item
     name, given = item.get("name"), item.get("input")
     fake = _fake_named(item, scenario)
-    declared = scenario.mcp[fake[0]][fake[1]].input_schema.get("properties") if fake else None
+    declared = _inputs_of(scenario.mcp[fake[0]][fake[1]].input_schema) if fake else {}
     keys = [key for key in given if not key.startswith("$")] if isinstance(given, dict) else []
     return WantedCall(
         name=None if fake else _optional(item, "name"),
@@ -152,13 +152,15 @@ def _call(item: Any, scenario: Scenario) -> WantedCall:
         times=_optional(item, "times"),
         plain_name=name if isinstance(name, str) else None,
         input_keys=() if declared else tuple(keys),
+        defaults={key: own["default"] for key, own in declared.items() if "default" in own},
     )
 
 
 def _why_no_fake_fits(item: Entry, scenario: Scenario) -> str | None:
     """A guard on a tool or an input that the fake server lacks could never fail."""
     if fake := _fake_named(item, scenario):
-        return _why_no_input_fits(item.get("input"), scenario.mcp[fake[0]][fake[1]], "/".join(fake))
+        schema = scenario.mcp[fake[0]][fake[1]].input_schema
+        return _why_no_input_fits(item.get("input"), schema, "/".join(fake))
     named = item.get("tool", item.get("name"))
     if "server" in item:
         named = "/".join(str(part) for part in (item["server"], named) if part)
@@ -169,18 +171,35 @@ def _why_no_fake_fits(item: Entry, scenario: Scenario) -> str | None:
     return None
 
 
-def _why_no_input_fits(wanted: Any, tool: FakeTool, name: str) -> str | None:
-    inputs = tool.input_schema.get("properties")
-    if not (isinstance(wanted, dict) and isinstance(inputs, dict) and inputs):
+def _why_no_input_fits(wanted: Any, schema: Entry, name: str) -> str | None:
+    inputs = _inputs_of(schema)
+    if not (isinstance(wanted, dict) and inputs):
         return None
     for key, value in wanted.items():
         if not key.startswith("$") and key not in inputs:
             fix = 'Correct it, or add it to the tool\'s "input_schema"'
             return f"{name} has no input {show(key)}, only {show(list(inputs))}. {fix}"
-        kind = inputs[key].get("type") if isinstance(inputs.get(key), dict) else None
-        if isinstance(value, str) and kind in ("integer", "number", "boolean"):
+        own = inputs.get(key, {})
+        if isinstance(value, str) and own.get("type") in ("integer", "number", "boolean"):
             return f"the input {show(key)} of {name} is no text. Write {value} without quotes"
+        if meant := _choice_spelt_otherwise(value, own.get("enum")):
+            return f"the input {show(key)} of {name} takes {show(meant)}, and not {show(value)}"
+        if why := _why_no_input_fits(value, own, f"{key} in {name}"):
+            return why
     return None
+
+
+def _inputs_of(schema: Entry) -> dict[str, Entry]:
+    inputs = schema.get("properties")
+    pairs = inputs.items() if isinstance(inputs, dict) else ()
+    return {key: own if isinstance(own, dict) else {} for key, own in pairs}
+
+
+def _choice_spelt_otherwise(value: Any, choices: Any) -> str | None:
+    if not (isinstance(value, str) and isinstance(choices, list)):
+        return None
+    alike = [each for each in map(str, choices) if letters_of(each) == letters_of(value)]
+    return alike[0] if alike and fold(value) not in map(fold, alike) else None
 
 
 def _fake_named(item: Entry, scenario: Scenario) -> tuple[str, str] | None:

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from skill_evals.checks.trigger import SkillTriggered
-from skill_evals.core.case import NONE, Case
+from skill_evals.core.case import NONE, Case, tags_in
 from skill_evals.core.files import read_json
 from skill_evals.core.formatting import fold
 from skill_evals.core.jsontext import leaves
@@ -58,6 +58,9 @@ def _read(case: Case, finder: SkillFinder, keys: Keys, top: Keys) -> Case:
     for name in tested:
         draft.install(name)
     other = NONE if fold(alternative) in NO_SKILL else draft.install(alternative)
+    tags = tags_in({"tags": keys.texts("tags"), "critical": keys.flag("critical")})
+    notes = {key: keys.data(key) for key in ("priority", "severity") if key in keys}
+    case = replace(case, tags=tags, metadata={**case.metadata, **notes})
     keys.ignore("trigger_keywords")
     draft.unread += [*top.unread(leave_out="test_cases"), *keys.unread()]
     case = draft.as_case(case)
