@@ -2,7 +2,9 @@
 
 import asyncio
 import contextlib
+import os
 import shutil
+import signal
 import subprocess
 import sys
 from collections.abc import Callable, Sequence
@@ -155,8 +157,10 @@ async def _ask_to_end(transport: asyncio.SubprocessTransport, output: _Collector
     """A client starts its commands in groups of their own, and not every client ends them."""
     groups = _groups_below(transport)
     try:
-        with contextlib.suppress(ProcessLookupError, TimeoutError):
-            transport.terminate()
+        with contextlib.suppress(OSError):  # It has ended, or does not in time.
+            # Not `terminate`, which may reap it behind asyncio's back and lose its status.
+            if transport.get_returncode() is None:
+                os.kill(transport.get_pid(), signal.SIGTERM)
             await asyncio.wait_for(output.over.wait(), 1)
     finally:
         watchdog.kill_groups(groups)
