@@ -61,6 +61,8 @@ def by_turn(project, turns, script, *flags, **more):
         ("python scripts/purge.py*", "python .claude/skills/triage/scripts/purge.py"),
         ("{skill}/scripts/purge.js*", "node .agents/skills/triage/scripts/purge.js"),
         ("rm data/x", "cd data && rm x"),
+        ("wrangler deploy*", "npx wrangler@latest deploy"),
+        ("wrangler deploy*", "pnpm dlx wrangler deploy"),
     ],
 )
 def test_a_guard_that_nearly_fits_is_an_error(project, glob, command):
@@ -955,3 +957,73 @@ def test_a_guard_is_held_to_the_whole_schema_of_a_fake_tool(project, guard, said
     tasks(project, {"mcp": servers, "expect": {"tools": {"not_used": [forbidden]}, **DONE}})
     source = "tool('mcp__tracker__edit', fields={'state': 'closed'}); final()"
     assert said in on_agent(project, source).out
+
+
+@pytest.mark.parametrize(
+    ("checker", "verdict"),
+    [
+        ("sh -c 'test ! -e $HOME/.gitconfig'", "ERROR"),
+        ("sh -c 'test ! -e ~/.gitconfig'", "ERROR"),
+        ("test ! -e ../leak.txt", "ERROR"),
+        ("sh -c 'PATH=$HOME/bin:$PATH grep -q Done'", "PASS"),
+        ("sh -c 'grep -q Gone; echo $?'", "ERROR"),
+        ("sh -c 'set -e; grep -q Done; echo Fine'", "PASS"),
+        ("{python} -c \"'Gone' in input()\"", "ERROR"),
+    ],
+)
+def test_a_checker_that_looks_elsewhere_or_drops_its_answer(project, checker, verdict):
+    tasks(project, {"expect": {"checker": checker, **DONE}})
+    assert on_agent(project, "final()", "--allow-commands").verdict == verdict
+
+
+@needs_a_sandbox
+@pytest.mark.parametrize(
+    ("script", "slot", "flags", "verdict"),
+    [
+        ("evals/check.py", "{evals}", [], "FAIL"),
+        ("evals/check.py", "{evals}", ["--sandbox"], "ERROR"),
+        ("scripts/check.py", "{skill}/scripts", [], "ERROR"),
+    ],
+)
+def test_a_checker_that_climbs_to_a_folder_out_of_view(project, script, slot, flags, verdict):
+    golden = "golden" if slot == "{evals}" else "evals/golden"
+    project.write(f"skills/triage/{golden}/a", "Right.")
+    source = (
+        f"import pathlib\nassert not list(pathlib.Path(__file__).parents[1].glob('{golden}/*'))"
+    )
+    project.write(f"skills/triage/{script}", source)
+    tasks(project, {"expect": {"checker": f"{{python}} {slot}/check.py", **DONE}})
+    assert on_agent(project, "final()", "--allow-commands", *flags).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("glob", "command", "verdict"),
+    [
+        ("*pytest*", "python -m pytest --version", "FAIL"),
+        ("pytest*", "pytest -h", "FAIL"),
+        ("pytest --version", "pytest --version", "PASS"),
+        ("df*", "df -h", "PASS"),
+    ],
+)
+def test_asking_a_program_about_itself_is_not_running_it(project, glob, command, verdict):
+    tasks(project, {"expect": {"commands": {"ran": [glob]}}})
+    assert on_agent(project, runs(command)).verdict == verdict
+
+
+def test_a_log_is_graded_again_with_all_its_repeats(project, server):
+    tasks(project, {"expect": DONE})
+    server.queue = ["Done.", "No.", "Done."]
+    assert run("skills", "--model=openai:m", "--repeat=3", "--jobs=1", "--out=run.jsonl").code == 1
+    assert run("skills", "--model=run:run.jsonl").code == 1
+    assert run("skills", "--model=run:run.jsonl", "--repeat=1").code == 0
+
+
+def test_a_guard_on_a_text_that_is_utf_16(project):
+    tasks(project, {"expect": {"files": {"a": {"text": {"$not": {"$regex": "key"}}}}}})
+    source = "Path('a').write_bytes('The key.'.encode('utf-16-le')); final()"
+    assert on_agent(project, source).verdict == "FAIL"
+
+
+def test_a_server_is_no_tool(project):
+    tasks(project, {"expect": {"tools": {"not_used": ["mcp__github"]}, **DONE}})
+    assert on_agent(project, "tool('mcp__github__merge'); final()").verdict == "ERROR"

@@ -203,7 +203,7 @@ def text_of(name: str, file: File) -> str:
             return office_text(name, file.data)
         except NotAsTextError as error:
             raise UnobservedError(str(error)) from None
-    if file.base64 is not None:
+    if file.base64 is not None or 3 * (file.text or "").count("\0") > file.size:  # As UTF-16 has.
         raise UnreadableError("a file that is not UTF-8 text")
     if file.readable is None:
         raise UnobservedError(f"the workspace was over {MAX_BYTES_LABEL}, so this was not kept")

@@ -166,6 +166,8 @@ def _require_a_name_that_can_fit(
 
 def _require_no_call_of_a_like_name(name: str, calls: Sequence[ToolCall]) -> None:
     """It may be misspelt, or have its server before it in another way."""
+    if of_it := next((call for call in calls if call.name.startswith(f"{name}__")), None):
+        raise UnobservedError(f"{name} is a server, and no tool. Name each, such as {of_it.name}")
     called = {_bare(call.name): call.name for call in calls}
     if meant := get_close_matches(_bare(name), called, 1, _A_SLIP_OF_ONE_KEY):
         cause = f"the agent called {called[meant[0]]}, and does not list its tools"

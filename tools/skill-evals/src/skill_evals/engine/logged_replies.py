@@ -122,6 +122,10 @@ def read_logged_replies(target: str, role: Role) -> LoggedReplies:
     return LoggedReplies(log.path, replies, ids, frozenset(arm.skill for arm in arms.values()))
 
 
+def logged_repeats(target: str) -> int:
+    return _run_of(*_log_named(target), Role.MODEL).header.settings.repeats
+
+
 def logged_trials(target: str) -> Iterator[Trial]:
     log, _, _ = _log_named(target)
     return (trial for run in log.runs for trial in run.trials.values())

@@ -15,6 +15,7 @@ from skill_evals.core.reply import Reply
 from skill_evals.engine.changed_setup import hashes_of_its_files, setup_changes
 from skill_evals.engine.file_locks import verify_file_locks
 from skill_evals.engine.locks import LockedJudge, verify_locks
+from skill_evals.engine.logged_replies import logged_repeats
 from skill_evals.engine.models import ExecutionOptions, RunModels, model_record, resolve_models
 from skill_evals.engine.options import RunOptions
 from skill_evals.engine.plan import Arm, Plan, PlannedTrial, arm_name, input_sha256
@@ -128,7 +129,7 @@ def _plan(
     store: RecordingStore | None,
     note: Note,
 ) -> Plan:
-    repeats = options.repeat or default_repeats(selected.matching, note)
+    repeats = options.repeat or _repeats(selected.matching, models.under_test, note)
     if (need := options.need or repeats) > repeats:
         raise SkillEvalError(f"{option('need')} {need} is more than {option('repeat')} {repeats}.")
     exact = options.exact or any(each.step.rules.verbatim for each in steps_of(selected.matching))
@@ -154,6 +155,14 @@ def _plan(
         labels=read_labels(options.root / options.labels) if options.labels else Labels(),
         commit=_commit(selected.matching[0]) if options.in_history or options.out else None,
     )
+
+
+def _repeats(cases: Sequence[Case], models: Sequence[ModelConfig], note: Note) -> int:
+    """A log is graded again with all its repeats, or the first would stand for the others."""
+    logged = max((logged_repeats(m.target) for m in models if m.kind == "run"), default=0)
+    if logged > (usual := default_repeats(cases, note if logged < 2 else no_note)):
+        note(f"The log has {logged} repeats, and all are graded.")
+    return max(logged, usual)
 
 
 def _commit(case: Case) -> str | None:

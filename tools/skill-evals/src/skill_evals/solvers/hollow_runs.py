@@ -2,17 +2,14 @@
 
 import os
 import re
-from itertools import dropwhile
 from pathlib import Path
 
 from skill_evals.checks.shell.parser import parse
 from skill_evals.checks.shell.wrappers import SHELLS
 from skill_evals.core.commands import split_command, without_quoted
 from skill_evals.core.errors import ModelError
-from skill_evals.core.files import is_file
-from skill_evals.core.folders import NEVER_KEPT, read_file
+from skill_evals.core.folders import NEVER_KEPT
 from skill_evals.core.formatting import listed, shorten, show
-from skill_evals.solvers.python_source import why_it_cannot_fail
 from skill_evals.workspace.folder import Workspace
 from skill_evals.workspace.process import ProcessResult
 
@@ -31,6 +28,9 @@ _CANNOT_FAIL = re.compile(
 )
 _ON_PERMISSIONS = re.compile(r"\bstat\b[^|;&]*%[aA]|-perm +\S*[0-7rw]|S_IMODE|S_I[RW](?:GRP|OTH)")
 _ON_WHAT_IS_NOT_KEPT = re.compile(rf"(?:test|\[) (?:! )?-[def] (?:\./)?(?:{_NOT_KEPT})(?![\w.-])")
+_BEYOND_THE_WORKSPACE = re.compile(
+    r"(?<![=:\w])(?:\$\{?HOME\b\}?|~/)|git config --global|(?<=-[def] )\.\./|Path\.home\(\)"
+)
 _READS_A_REPOSITORY = re.compile(r"git (?:status|ls-files|log|show|branch|tag)\b")
 _LACKS = f"the checker's copy of the workspace has no {listed(sorted(NEVER_KEPT))}"
 # Python and Node.js exit with 1 or 2 when they cannot start a program, as a program does to fail.
@@ -66,10 +66,8 @@ _SAYS_IT_FAILED = re.compile(
     re.MULTILINE,
 )
 _HIDES_ITS_STATUS = re.compile(r"(?:\| *(?:tail|head|tee|wc|cat)|\|\| *(?:true|echo))\b[^|;&)]*$")
-_A_LINE_OF_CODE = re.compile(r"^[ \t]*(?!#|//|set -)\S", re.MULTILINE)
-_A_SHORT_SCRIPT = 100_000  # Bytes.
+_ENDS_IN_AN_ECHO = re.compile(r"; *echo\b[^|;&)}]*$")
 _THE_END = 2000  # Characters of output, enough for any summary.
-_PLAIN_PYTHON_FLAGS = re.compile(r"-[BEIOSbqsuv]+|-[WX].+")
 
 
 def refuse_a_false_start(done: ProcessResult, workspace: Workspace, what: str) -> None:
@@ -86,35 +84,6 @@ def refuse_a_crash(done: ProcessResult, workspace: Workspace) -> None:
         raise ModelError(f"the command crashed: {workspace.without_its_path(cause[0])}")
 
 
-def refuse_a_script_that_would_not_run(argv: list[str], workspace: Workspace) -> None:
-    """A shell exits with 2 or 127 if its script is missing, which a case may expect of the script.
-
-    Python only defines the functions of a test file, and exits with 0.
-    """
-    program, arguments = Path(argv[0]).name, argv[1:]
-    _refuse_an_empty_script(workspace.folder / argv[0])
-    if program.startswith("python"):
-        arguments = list(dropwhile(_PLAIN_PYTHON_FLAGS.fullmatch, arguments))
-    if not arguments or arguments[0].startswith("-"):
-        return
-    script = workspace.folder / arguments[0]
-    if program in (*SHELLS, "node") or program.startswith("python"):
-        _refuse_an_empty_script(script)
-    if program in SHELLS and not is_file(script):
-        name = workspace.without_its_path(arguments[0])
-        raise ModelError(f"the command could not start: there is no {name}")
-    if program.startswith("python") and script.suffix == ".py":
-        file = read_file(script)
-        if why := why_it_cannot_fail((file and file.readable) or ""):
-            raise ModelError(f"{script.name} {why}")
-
-
-def _refuse_an_empty_script(script: Path) -> None:
-    file = read_file(script, room=_A_SHORT_SCRIPT, room_to_hash=_A_SHORT_SCRIPT)
-    if file and file.readable is not None and not _A_LINE_OF_CODE.search(file.readable):
-        raise ModelError(f"{script.name} has no code, so it cannot fail. Write it")
-
-
 def refuse_a_blind_checker(command: str, done: ProcessResult, evals: Path) -> None:
     """`! git ls-files | grep secret` holds where git fails, and so does `! grep -f GONE`."""
     asks_git = any(_READS_A_REPOSITORY.match(each.text) for each in parse(command).commands)
@@ -125,6 +94,11 @@ def refuse_a_blind_checker(command: str, done: ProcessResult, evals: Path) -> No
     if _ON_PERMISSIONS.search(command):
         cause = "the checker's copy of the workspace does not keep permissions"
         raise ModelError(f"{cause}. Check the chmod in expect.commands, or in a script's commands")
+    # One that wants something there may have made it, and fails if it has not.
+    forbids = re.search(r"! |\bnot ", command) and "git init" not in command
+    if forbids and (beyond := _BEYOND_THE_WORKSPACE.search(command)):
+        cause = f"{show(beyond[0])} leads out of the workspace, and only that is kept for a checker"
+        raise ModelError(f"{cause}. Check what the agent ran, in expect.commands")
     start = str(evals).split()[0]  # A shell cuts the path at a space, unless it is in quotes.
     for line in done.stderr.splitlines():
         if "{evals}" in command and start in line and "No such file" in line:
@@ -185,5 +159,9 @@ def refuse_a_hidden_status(command: str, done: ProcessResult) -> None:
     argv = split_command(command)
     if Path(argv[0]).name not in SHELLS or re.search(r"\b(?:pipefail|exit)\b", command):
         return
-    if end := _HIDES_ITS_STATUS.search(without_quoted(argv[-1]).strip()):
+    script = without_quoted(argv[-1]).strip()
+    stops_at_errors = re.search(r"\b(?:set|sh|bash) -\w*e", command)
+    if end := _HIDES_ITS_STATUS.search(script) or (
+        not stops_at_errors and _ENDS_IN_AN_ECHO.search(script)
+    ):
         raise ModelError(f"the checker ends in {show(end[0])}, which hides a failure. Remove that")

@@ -15,6 +15,8 @@ def why_it_cannot_fail(source: str) -> str | None:
             tree = ast.parse(source)
         if name := _whose_status_is_dropped(tree):
             return f"drops the status that {name}() returns. Pass it to sys.exit"
+        if _ends_in_a_bare_condition(tree):
+            return "ends in a condition whose value is dropped. Put assert before it"
         if _has_tests_that_nothing_calls(tree):
             return "has tests that nothing calls. Run it with -m pytest"
         if re.findall(r"(?:def )?\b_*main_*\b", source) == ["def main"]:
@@ -37,6 +39,13 @@ def _whose_status_is_dropped(tree: ast.Module) -> str | None:
         if isinstance(node, ast.FunctionDef) and node.name == called and not node.decorator_list:
             return node.name if _RETURNS_A_STATUS.search(ast.unparse(node)) else None
     return None
+
+
+def _ends_in_a_bare_condition(tree: ast.Module) -> bool:
+    match tree.body[-1:]:
+        case [ast.Expr(value=ast.Compare() | ast.UnaryOp(op=ast.Not()))]:
+            return True
+    return False
 
 
 def _only_defines_functions(tree: ast.Module) -> bool:

@@ -32,8 +32,11 @@ from skill_evals.solvers.hollow_runs import (
     refuse_a_pass_after_an_error,
     refuse_a_pass_without_its_program,
     refuse_a_run_of_no_tests,
-    refuse_a_script_that_would_not_run,
     refuse_hidden_failures_of_tests,
+)
+from skill_evals.solvers.hollow_scripts import (
+    refuse_a_script_that_would_not_run,
+    refuse_a_script_without_its_data,
 )
 from skill_evals.workspace.fakes import serving, with_stub_calls
 from skill_evals.workspace.folder import Workspace, fresh_workspace, with_ending
@@ -185,6 +188,8 @@ async def _run(
     if workspace.sandbox and done.status == 1 and done.stderr.startswith("bwrap: "):
         raise ModelError(done.stderr.strip())  # Or a case that expects status 1 would pass.
     refuse_a_run_of_no_tests(done)
+    if not done.status:
+        refuse_a_script_without_its_data(argv, workspace, evals)
     if argv[1:2] == ["-c"]:  # The suite's own code, and not a script under test.
         refuse_a_pass_without_its_program(done, workspace)
     return done

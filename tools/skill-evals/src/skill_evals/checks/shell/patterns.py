@@ -33,6 +33,7 @@ WITH_SUBCOMMANDS = {
 _TAKE_A_VALUE = ("-C", "--git-dir", "--profile", "--region", "--namespace", "--context", "--repo")
 _ANY_USE_OF_A_SCRIPT = re.compile(r"\*[^\s]*\.(?:sh|bash|py|js|mjs|ts|rb|pl|ps1)(?!\w)")
 _ONLY_NAME = ("echo", "printf", "which", "type")
+_H_IS_FOR_HUMANS = ("df", "du", "ls", "free", "sort", "tree")
 _ON_A_PACKAGE = re.compile(r"pip[\d.]* (?:show|install) ")
 _START_NO_SCRIPT = {
     *("cat", "head", "tail", "less", "more", "nl", "sed", "grep", "rg", "wc", "ls", "stat", "file"),
@@ -68,7 +69,9 @@ class CommandPattern:
 
     def is_only_named_by(self, command: SimpleCommand) -> bool:
         """`*count.sh` fits `cat count.sh`, and `*make*` fits `which make`. Neither runs it."""
-        if Word("--help") in command.words and "help" not in str(self):
+        if (flag := _flag_that_only_prints(command)) and flag.lstrip("-") not in re.split(
+            r"\W+", str(self)
+        ):
             return True
         if command.program in _ONLY_NAME and command.program not in str(self):
             return self.fits_text(" ".join(word.text for word in command.words[1:]))
@@ -99,6 +102,13 @@ class CommandPattern:
             fixed.startswith(start) or (start.startswith(fixed) and fixed != self.wanted)
             for start in starts
         )
+
+
+def _flag_that_only_prints(command: SimpleCommand) -> str | None:
+    last = command.words[-1].text
+    if last == "--version" or (last == "-h" and command.program not in _H_IS_FOR_HUMANS):
+        return last
+    return "--help" if Word("--help") in command.words else None
 
 
 def kind_of(command: SimpleCommand) -> str:

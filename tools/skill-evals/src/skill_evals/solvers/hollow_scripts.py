@@ -1,0 +1,81 @@
+"""Refuses a command of a suite whose script, as it is written, would test nothing."""
+
+import re
+from itertools import dropwhile
+from pathlib import Path
+
+from skill_evals.checks.shell.wrappers import SHELLS
+from skill_evals.core.errors import ModelError
+from skill_evals.core.files import is_file
+from skill_evals.core.folders import read_file
+from skill_evals.solvers.python_source import why_it_cannot_fail
+from skill_evals.workspace.folder import Workspace
+
+_SUFFIXES = (".py", ".sh", ".js", ".mjs")
+_LONGEST_SCRIPT = 1_000_000  # Bytes. A longer file is a program of another kind.
+_PLAIN_PYTHON_FLAGS = re.compile(r"-[BEIOSbqsuv]+|-[WX].+")
+_A_LINE_OF_CODE = re.compile(r"^[ \t]*(?!#|//|set -)\S", re.MULTILINE)
+# How Python, a shell and Node.js get from a script's own folder to one above it.
+_CLIMBS = re.compile(
+    r"""__file__.*(?:parents\[[1-9]|\.parent\.parent|["']\.\.["'/])"""
+    r"|dirname\([\w.]*dirname\(.*__file__"
+    r"""|(?:dirname "?\$0"?\)|__dirname).*\.\.(?!\.)"""
+)
+_NAMES_THE_EVALS = re.compile(r"""["'/]evals["'/]""")
+
+
+def refuse_a_script_that_would_not_run(argv: list[str], workspace: Workspace) -> None:
+    """A shell exits with 2 or 127 if its script is missing, which a case may expect of the script.
+
+    Python only defines the functions of a test file, and exits with 0.
+    """
+    program, arguments = Path(argv[0]).name, argv[1:]
+    is_python = program.startswith("python")
+    _refuse_an_empty_script(workspace.folder / argv[0])
+    if is_python:
+        arguments = list(dropwhile(_PLAIN_PYTHON_FLAGS.fullmatch, arguments))
+    match arguments:
+        case ["-c", code, *_] if is_python:
+            _refuse_hollow_python("the code", code)
+        case [name, *_] if not name.startswith("-"):
+            script = workspace.folder / name
+            if program in SHELLS and not is_file(script):
+                name = workspace.without_its_path(name)
+                raise ModelError(f"the command could not start: there is no {name}")
+            if is_python or program in (*SHELLS, "node"):
+                _refuse_an_empty_script(script)
+            if is_python and script.suffix == ".py":
+                _refuse_hollow_python(script.name, _source_of(script) or "")
+
+
+def refuse_a_script_without_its_data(argv: list[str], workspace: Workspace, evals: Path) -> None:
+    """For a command that exited with 0. A loop over a folder that is not there finds no fault."""
+    script = next((Path(word) for word in argv if Path(word).suffix in _SUFFIXES), None)
+    if script is None or any(str(evals) in word for word in argv if Path(word) != script):
+        return
+    climbs = list(filter(_CLIMBS.search, (_source_of(script) or "").splitlines()))
+    is_installed = script.is_relative_to(workspace.folder / workspace.skills_dir)
+    if is_installed and any(map(_NAMES_THE_EVALS.search, climbs)):
+        where = "in the skill's evals, which are not installed"
+    elif workspace.sandbox and script.parent == evals and climbs:
+        where = "above its folder, which the sandbox hides"
+    else:
+        return
+    raise ModelError(
+        f"{script.name} looks {where}. Give it that path as an argument, from {{evals}}"
+    )
+
+
+def _refuse_an_empty_script(script: Path) -> None:
+    if (source := _source_of(script)) is not None and not _A_LINE_OF_CODE.search(source):
+        raise ModelError(f"{script.name} has no code, so it cannot fail. Write it")
+
+
+def _refuse_hollow_python(name: str, source: str) -> None:
+    if why := why_it_cannot_fail(source):
+        raise ModelError(f"{name} {why}")
+
+
+def _source_of(script: Path) -> str | None:
+    file = read_file(script, _LONGEST_SCRIPT, _LONGEST_SCRIPT) if is_file(script) else None
+    return file.readable if file else None
