@@ -232,3 +232,27 @@ def test_other_tools_formats_give_the_same_verdicts(project, scripted, judging):
     api = by_api(scripted, ".", judge="anthropic:judge", tools="all", allow_commands=True)
     assert api == command
     assert by_pytest(scripted, ".", *flags) == command
+
+
+def test_every_way_of_asking_has_the_warnings(project, server):
+    project.case()
+    project.step_file("rubric.yml", "criteria: []")
+    tasks(project, {"assertions": ["response_contains:BUG"], "avoid": ["refund"]})
+    run(".", "--model=openai:m", "--markdown=a.md", "--html=a.html")
+    reported = run("report", "last")
+    with serving() as bench:
+        served = bench.get("/api/runs/last")
+    by_id = (
+        run("grade", each, stdin=BUG).err for each in ("triage/evals/1", "triage/classify/case-1")
+    )
+    ways = {
+        "report": reported.out + reported.err,
+        "Markdown": project.read("a.md"),
+        "HTML": project.read("a.html"),
+        "workbench": json.dumps(served),
+        "API": str(skill_evals.run(skill_evals.load_cases("."), "openai:m").notes),
+        "grade": "".join(by_id),
+        "freeze": run("freeze", ".").err,
+    }
+    for way, said in ways.items():
+        assert ("rubric.yml" in said, "avoid" in said) == (True, True), way

@@ -1,3 +1,4 @@
+import json
 import re
 import subprocess
 import sys
@@ -5,6 +6,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+from support import reviews
 from support.agents import tasks
 from support.project import FIXTURES, SKILL, run
 from support.server import BUG, QUESTION, failure
@@ -181,3 +183,11 @@ def test_the_summary_says_what_a_pass_does_not_show(project, server):
     done = pytest_run("skills", MODEL)
     notes = ("has no cases yet", "Some repeats of passing cases errored", "Nothing fired at all")
     assert (done.returncode, [each for each in notes if each not in done.stdout]) == (0, [])
+
+
+def test_a_threshold_with_nothing_to_measure_is_named(project, server):
+    thresholds = {"recall": 1, "edit_phrases": 0.9}
+    expected = reviews.CASE | {"edit": {"must_include": ["Department"]}}
+    reviews.inventory(project, {"expected_issues": [expected]}, thresholds=thresholds)
+    server.answer = json.dumps({"issues": [reviews.report(reviews.CASE)]})
+    assert "nothing to measure in any record" in pytest_run("evals/terms", MODEL).stdout

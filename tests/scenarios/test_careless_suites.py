@@ -319,6 +319,7 @@ def test_results_from_before_the_agent_was_edited_are_named(project):
     on_agent(project, crashing, "--out=a.jsonl")
     on_agent(project, crashing, "--shard=1/2", "--out=1.jsonl")
     assert "1 result from before agent.py" in on_agent(project, "final()", "--resume=a.jsonl").err
+    assert "1 result from before agent.py" in run("report", "a.jsonl").err
     on_agent(project, "final()", "--shard=2/2", "--out=2.jsonl")
     assert "agent.py changed between" in run("report", "1.jsonl", "2.jsonl").err
 

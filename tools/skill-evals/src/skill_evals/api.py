@@ -12,7 +12,7 @@ from skill_evals.core.caller import calling_from
 from skill_evals.core.case import Case
 from skill_evals.core.errors import SkillEvalError
 from skill_evals.core.exitcodes import ExitCode
-from skill_evals.core.formatting import count, did_you_mean, one_line
+from skill_evals.core.formatting import did_you_mean, one_line
 from skill_evals.core.reply import Reply
 from skill_evals.core.verdicts import Verdict
 from skill_evals.engine import evaluate as engine
@@ -204,7 +204,5 @@ def _public(finished: Run) -> RunResult:
         for result in finished.results()
     )
     decision = Gates().decide(finished)
-    notes = list(map(str, decision.shown))
-    if held_out := finished.header.scope.held_out:
-        notes.append(f"Left out {count(len(held_out), 'holdout case')}.")
+    notes = map(str, decision.in_full)
     return RunResult(tuple(cases), decision.status is ExitCode.OK, tuple(notes))

@@ -29,12 +29,16 @@ class GateNote:
 
 @dataclass(frozen=True)
 class Decision:
-    """The result of applying the gates to a run: an exit status and the notes behind it."""
+    """The result of applying the gates to a run: an exit status and the notes behind it.
+
+    `at_the_start` has what a terminal showed before the run, and a report file must repeat.
+    """
 
     gated: bool
     evaluated: bool
     findings: tuple[GateNote, ...]
     partial: bool = False
+    at_the_start: tuple[GateNote, ...] = ()
 
     @property
     def status(self) -> ExitCode:
@@ -44,6 +48,10 @@ class Decision:
     @property
     def shown(self) -> list[GateNote]:
         return [finding for finding in self.findings if finding.text]
+
+    @property
+    def in_full(self) -> list[GateNote]:
+        return [*self.shown, *self.at_the_start]
 
     @property
     def headline(self) -> str:

@@ -46,7 +46,8 @@ class Gates:
                 findings.append(replace(each, about=", ".join(filter(None, (each.about, name)))))
             gated |= any(gate.threshold is not None for gate in self._score_gates(run, arm, {}))
         evaluated = any(result.trials and not result.stale for result in run.results())
-        return Decision(gated, evaluated, tuple(findings), bool(run.header.scope.partial))
+        is_partial = bool(run.header.scope.partial)
+        return Decision(gated, evaluated, tuple(findings), is_partial, tuple(_at_the_start(run)))
 
     def reruns(self, run: Run) -> Iterator[Job]:
         """The work of confirming each new failure that would decide the gate."""
@@ -208,6 +209,13 @@ def _about_the_run(run: Run) -> Iterator[GateNote]:
         yield GateNote(ExitCode.OK, text, header.edited_recordings)
     if own := tuple(arm.name for arm in header.arms if run.judged_itself(arm)):
         yield GateNote(ExitCode.OK, "Judged by its own model, which may favour it", own)
+
+
+def _at_the_start(run: Run) -> Iterator[GateNote]:
+    if held_out := run.header.scope.held_out:
+        yield GateNote(ExitCode.OK, f"Left out {count(len(held_out), 'holdout case')}.")
+    if run.warnings:
+        yield GateNote(ExitCode.OK, "Warnings", run.warnings)
 
 
 def _about_the_trials(run: Run) -> Iterator[GateNote]:

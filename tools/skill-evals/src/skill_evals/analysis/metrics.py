@@ -12,6 +12,8 @@ from skill_evals.checks.document_review.measures import FINDINGS, Counts, value_
 from skill_evals.core.exitcodes import ExitCode
 from skill_evals.runlog.run import Result, Trial
 
+NOT_MEASURED = "These thresholds had nothing to measure in any record"
+
 
 @dataclass(frozen=True)
 class Metric:
@@ -58,7 +60,7 @@ def metric_notes(results: Sequence[Result]) -> Iterator[GateNote]:
     text = "These are reviews, where PASS only means a readable reply, and not a clean document"
     yield from listing(ExitCode.OK, text, list(filter(_is_a_review, results)))
     if unused := tuple(_unused_thresholds(results)):
-        yield GateNote(ExitCode.OK, "These thresholds had nothing to measure in any record", unused)
+        yield GateNote(ExitCode.OK, NOT_MEASURED, unused)
 
 
 def _is_a_review(result: Result) -> bool:

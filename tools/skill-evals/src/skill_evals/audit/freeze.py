@@ -11,7 +11,7 @@ from skill_evals.core.errors import InputError, Problem
 from skill_evals.engine.file_locks import FileSuite, suites_of
 from skill_evals.engine.locks import LOCK, Lock, LockedJudge, changes_since_frozen, read_lock
 from skill_evals.suites.discovery import FIXTURES, discover
-from skill_evals.suites.loading import load, raise_for_problems, read_found
+from skill_evals.suites.loading import LoadResult, load, raise_for_problems, read_found, with_strays
 
 
 @dataclass(frozen=True)
@@ -45,20 +45,22 @@ class WholeSuites:
     steps: list[Suite]
     files: list[Path]
     skill: Path | None
-    not_read: list[Problem]
+    warnings: list[Problem]
 
     @classmethod
     def under(cls, paths: Sequence[Path], skill: Path | None) -> "WholeSuites":
         found = discover(paths)
         if found.problems:
             raise InputError(found.problems)
-        steps = []
+        steps, cases = [], []
         if found.steps:
-            raise_for_problems((loaded := load(list(found.steps))).cases)
-            steps = suites_in(loaded)
+            loaded = load(list(found.steps))
+            raise_for_problems(loaded.cases)
+            steps, cases = suites_in(loaded), loaded.cases
         in_files = read_found(replace(found, steps={}), skill=skill)
-        not_read = [each for each in found.warnings if each.path in in_files.not_read]
-        return cls(steps, suites_of(in_files.cases), skill, not_read)
+        warnings = [each for each in found.warnings if each.path in in_files.not_read]
+        warnings += with_strays(LoadResult.of([*cases, *in_files.cases])).warnings
+        return cls(steps, suites_of(in_files.cases), skill, warnings)
 
     def plans(self, judging: LockedJudge | None) -> list[FreezePlan]:
         if problems := [problem for suite in self.steps for problem in _not_ready(suite)]:

@@ -58,14 +58,15 @@ async def evaluate(
             try:
                 await runner.run()
             except asyncio.CancelledError:
-                emit(_end(prepared.run, INTERRUPTED))
+                emit(_end(prepared, INTERRUPTED))
                 raise
-            emit(_end(prepared.run, runner.stopped))
+            emit(_end(prepared, runner.stopped))
     return prepared.run
 
 
-def _end(run: Run, stopped: str | None) -> EndEvent:
-    return EndEvent(finished=now(), stopped=stopped, totals=totals_of(run))
+def _end(prepared: PreparedRun, stopped: str | None) -> EndEvent:
+    totals = totals_of(prepared.run)
+    return EndEvent(finished=now(), stopped=stopped, warnings=prepared.warnings, totals=totals)
 
 
 def evaluate_blocking(prepared: PreparedRun) -> Run:

@@ -11,6 +11,7 @@ from skill_evals.checks.judging.labels import Labels, read_labels
 from skill_evals.core.caller import calling_from, option
 from skill_evals.core.case import HOLDOUT, Case
 from skill_evals.core.errors import SkillEvalError, display_path
+from skill_evals.core.formatting import shorten
 from skill_evals.core.reply import Reply
 from skill_evals.engine.changed_setup import hashes_of_its_files, setup_changes
 from skill_evals.engine.file_locks import verify_file_locks
@@ -31,11 +32,26 @@ from skill_evals.runlog.run import Run
 from skill_evals.solvers.base import GivenReplies
 from skill_evals.solvers.scripts import ScriptSolver
 from skill_evals.suites.git import Repository
-from skill_evals.suites.loading import raise_for_problems, steps_of, unapproved
-from skill_evals.suites.selection import Note, SelectedCases, no_note, read_suites, select_cases
+from skill_evals.suites.loading import (
+    LoadResult,
+    raise_for_problems,
+    steps_of,
+    unapproved,
+    with_strays,
+)
+from skill_evals.suites.selection import (
+    Note,
+    SelectedCases,
+    folded,
+    no_note,
+    read_suites,
+    select_cases,
+)
 from skill_evals.suites.versions import with_skill_at
 
 _SCRIPTS_ARM = "scripts"
+_WARNING = "warning: "
+_MOST_WARNINGS = 50
 
 
 @dataclass(frozen=True)
@@ -49,6 +65,7 @@ class PreparedRun:
     run: Run
     trials: Sequence[PlannedTrial]
     log_size: int | None = None  # Set if the run goes on from the end of its log.
+    warnings: tuple[str, ...] = ()
 
     def only(self, case_id: str) -> "PreparedRun":
         """A run of just one of its cases, for a caller that takes them one at a time."""
@@ -59,6 +76,26 @@ class PreparedRun:
 
 def prepare(options: RunOptions, note: Note = no_note) -> PreparedRun:
     """Raises a SkillEvalError for all that can be known to be wrong before a model is opened."""
+    said: list[str] = []
+
+    def note_and_keep(line: str) -> None:
+        said.append(line)
+        note(line)
+
+    prepared = _prepare(options, note_and_keep)
+    return replace(prepared, warnings=_warnings_among(said, prepared.run.header.scope.not_read))
+
+
+def _warnings_among(lines: Sequence[str], not_read: tuple[str, ...]) -> tuple[str, ...]:
+    """For the log, so that every report has them. Files that are not read have a list already."""
+    warnings = (line.removeprefix(_WARNING) for line in lines if line.startswith(_WARNING))
+    kept = [shorten(each, 500) for each in warnings if not each.startswith(not_read)]
+    if more := kept[_MOST_WARNINGS:]:
+        kept[_MOST_WARNINGS:] = [f"and {len(more):,} more"]
+    return tuple(kept)
+
+
+def _prepare(options: RunOptions, note: Note) -> PreparedRun:
     with calling_from(options.root, options.option_names):
         _check_numbers(options)
         everything, not_read = _cases(options, note)
@@ -102,7 +139,10 @@ def _cases(options: RunOptions, note: Note) -> tuple[Sequence[Case], tuple[str, 
     [(case_id, times)] = Counter(case.id for case in options.cases).most_common(1)
     if times > 1:
         raise SkillEvalError(f"{case_id} is given {times} times. Use {option('repeat')} instead.")
-    return options.cases, ()
+    loaded = with_strays(LoadResult.of(options.cases))
+    for line in folded(loaded.warnings):
+        note(f"{_WARNING}{line}")
+    return options.cases, tuple(map(display_path, loaded.not_read))
 
 
 def select_for(cases: Sequence[Case], options: RunOptions, note: Note = no_note) -> SelectedCases:

@@ -21,7 +21,8 @@ def cases_for(
     """The part to work on, its cases, and notes on what is not used."""
     loaded = with_strays(load([skill.root]))
     own = [case for case in loaded.cases if _is_of(skill, case)]
-    for line in folded([w for w in loaded.warnings if _is_among(w.path, skill, own)]):
+    warnings = list(folded([w for w in loaded.warnings if _is_among(w.path, skill, own)]))
+    for line in warnings:
         note(f"warning: {line}")
     active = [case for case in own if not case.skip]
     raise_for_problems(active)
@@ -35,9 +36,7 @@ def cases_for(
         raise SkillEvalError(f"{display_path(skill.path)} has no {needed} to improve it against.")
     used = {case.id for case in cases}
     unused = {
-        "Not read, and so not tested": [
-            display_path(path) for path in loaded.not_read if _is_among(path, skill, own)
-        ],
+        "Warnings": warnings,
         "Critical, and not run in this search": [
             case.id for case in own if is_critical(case.tags) and case.id not in used
         ],

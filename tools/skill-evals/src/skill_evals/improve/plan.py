@@ -89,7 +89,13 @@ def plan_search(
     search_cases, test_cases = split(cases, past, note)
     on_a_side = {case.id for case in (*search_cases, *test_cases)}
     options = replace(options, paths=(), always_log=False)
-    prepared = prepare(replace(options, cases=cases, repeat=1), note).plan
+    said = {f"warning: {item}" for each in notes for item in each.items}
+
+    def note_if_new(line: str) -> None:
+        if line not in said:
+            note(line)
+
+    prepared = prepare(replace(options, cases=cases, repeat=1), note_if_new).plan
     model, judge = prepared.arms[0].model, prepared.judge
     # As a judge is, it is asked with no tools and with none of the limits of the model under test.
     proposing = resolve_models(replace(options, judge=proposer, no_judge=False)).judge

@@ -13,6 +13,7 @@ import pytest
 from skill_evals.analysis.conditions import condition_notes, repeat_notes
 from skill_evals.analysis.gates import Gates
 from skill_evals.analysis.holdout import concealed
+from skill_evals.analysis.metrics import NOT_MEASURED, metric_notes
 from skill_evals.analysis.savings import Saved
 from skill_evals.analysis.scores import step_of
 from skill_evals.analysis.triggers import NOTHING_FIRED, trigger_notes
@@ -46,7 +47,7 @@ class CaseRunner:
         self._pool = ModelPool()
         self._properties: list[tuple[str, object]] = []
         self._scored: list[Run] = []
-        self._triggers: list[Run] = []
+        self._pooled: list[Run] = []  # Of triggers and inventories, which are judged together.
         self._objections: list[str] = []
         self._saved: list[list[int]] = []
 
@@ -70,7 +71,8 @@ class CaseRunner:
             [note.text, list(note.items or [item.case.id])] for note in notes
         ]
         report.skill_eval_saved = list(astuple(Saved.of(item.run.results())))
-        if item.case.bar or item.case.input.should_trigger is not None:
+        is_pooled = results[0].case.required_issues is not None
+        if item.case.bar or item.case.input.should_trigger is not None or is_pooled:
             report.skill_eval_log = json.dumps(list(item.run.events()), default=stored_form)
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
@@ -87,7 +89,7 @@ class CaseRunner:
             for event in events:
                 run.apply(event)
             is_scored = any(case.bar for case in run.cases.values())
-            (self._scored if is_scored else self._triggers).append(run)
+            (self._scored if is_scored else self._pooled).append(run)
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         with self._loop:
@@ -111,9 +113,10 @@ class CaseRunner:
             f"{text}: {listed(list(dict.fromkeys(items)))}"
             for text, items in self._conditions.items()
         )
-        queries = [result for run in self._triggers for result in run.results()]
-        queries.sort(key=lambda result: result.case.skill_name)
-        unproved = (str(note) for note in trigger_notes(queries) if note.text == NOTHING_FIRED)
+        pooled = [result for run in self._pooled for result in run.results()]
+        pooled.sort(key=lambda result: (result.case.skill_name, result.case.id))
+        notes = (*trigger_notes(pooled), *metric_notes(pooled))
+        unproved = (str(note) for note in notes if note.text in (NOTHING_FIRED, NOT_MEASURED))
         for note in dict.fromkeys((*self.notes, *self._reported, *conditions, *unproved)):
             terminalreporter.line(f"skill-eval: {one_line(note)}", yellow=True)
         for saving in Saved(*map(sum, zip(*self._saved, strict=True))).notes():

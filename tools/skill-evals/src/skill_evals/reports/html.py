@@ -48,7 +48,7 @@ def of_comparisons(comparisons: Sequence[Comparison], gate_lines: Sequence[str])
 def run_values(run: Run, decision: Decision) -> Values:
     arms = arms_of(run)
     others = [note for arm in arms if not arm.arm.under_test for note in _notes_on(arm)]
-    notes = [*decision.shown, *others]
+    notes = [*decision.in_full, *others]
     return _values(arms, comparisons_among(arms)) | {"decision": decision, "notes": notes}
 
 

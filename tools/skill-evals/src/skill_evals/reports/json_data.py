@@ -22,7 +22,7 @@ def run_data(run: Run, decision: Decision) -> dict[str, Any]:
         "exit_status": decision.status,
         "stopped": run.cut_short,
         "partial": run.header.scope.partial or None,
-        "findings": [asdict(finding) for finding in decision.shown],
+        "findings": [asdict(finding) for finding in decision.in_full],
         "arms": [arm_data(arm) for arm in arms_of(run)],
         "comparisons": [comparison_data(each) for each in comparisons_in(run)],
         "judge": judge and {"name": judge.name, **asdict(Spend.of(results, Role.JUDGE, judge))},

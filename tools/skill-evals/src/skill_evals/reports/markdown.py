@@ -44,7 +44,7 @@ def _overview(run: Run, decision: Decision) -> Iterator[str]:
     yield from (f"{code(a.name)}: {a.checks_text}" for a in arms_of(run) if a.checks_text)
     if notice := replay_notice(run):
         yield f"**{notice}**"
-    yield from map(_finding, decision.shown)
+    yield from map(_finding, decision.in_full)
     if spent := [f"- {code(name)}: {spend}" for name, spend in spending(run)]:
         yield "\n".join(spent)
     for results in arms_of(run):

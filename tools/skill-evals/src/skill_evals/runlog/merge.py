@@ -57,7 +57,9 @@ def merge(runs: Sequence[Run]) -> Run:
     ends = [run.end for run in runs if run.end]
     if len(ends) == len(runs):
         stopped = next((end.stopped for end in ends if end.stopped), None)
-        merged.end = EndEvent(finished=max(end.finished for end in ends), stopped=stopped)
+        warnings = tuple(dict.fromkeys(each for end in ends for each in end.warnings))
+        finished = max(end.finished for end in ends)
+        merged.end = EndEvent(finished=finished, stopped=stopped, warnings=warnings)
     return merged
 
 

@@ -167,6 +167,10 @@ class Run:
             return self.end.stopped
         return None if all(result.finished for result in self.results()) else "its log breaks off"
 
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        return self.end.warnings if self.end else ()
+
     def differences(self, other: "Run") -> Iterator[str]:
         """What keeps two logs from being parts of one run."""
         yield from self.header.differences(other.header)

@@ -47,6 +47,16 @@ class LoadResult:
     skills: list[Path] = field(default_factory=list)
     mirrors: dict[Path, Path] = field(default_factory=dict)
 
+    @classmethod
+    def of(cls, cases: Sequence[Case]) -> "LoadResult":
+        """For cases that were loaded before, with the warnings that are on them or their steps."""
+        steps = {each.step.folder: each.step for each in steps_of(cases)}
+        warnings = [
+            *(each for case in cases for each in case.warnings),
+            *unapproved(steps.values()),
+        ]
+        return cls(list(cases), list(dict.fromkeys(warnings)), steps, [], [])
+
     @property
     def notes(self) -> list[Problem]:
         """What is worth knowing, and needs no mending."""

@@ -141,6 +141,7 @@ def _vouch_for(logs: Sequence[Path], runs: Sequence[Run], arms: Sequence[str]) -
     for run in runs:
         require_whole(run, "meet --require")
         notes += [f"Not read, and so not tested: {path}" for path in run.header.scope.not_read]
+        notes += run.warnings
         notes += map(str, condition_notes(list(concealed(run).results())))
     for note in dict.fromkeys(notes):
         output.note_line(f"note: {note}")

@@ -35,7 +35,7 @@ def command(paths: Sequence[Path], check: bool, options: RunFlags) -> None:
     A run of a frozen suite that has changed since exits 2. The skill itself stays free to edit.
     """
     suites, resolved = WholeSuites.under(paths, options.skill), resolve_models(options, output.note)
-    output.warnings(suites.not_read)
+    output.warnings(suites.warnings)
     judging = LockedJudge.of(resolved.judge, resolved.votes)
     if check:
         _check(suites, judging)

@@ -25,7 +25,13 @@ from skill_evals.core.reply import Reply
 from skill_evals.core.verdicts import Verdict
 from skill_evals.engine.prepare import prepare_reply
 from skill_evals.reports.terminal import check_lines
-from skill_evals.suites.loading import as_finished, raise_for_problems, read_found
+from skill_evals.suites.loading import (
+    LoadResult,
+    as_finished,
+    raise_for_problems,
+    read_found,
+    with_strays,
+)
 from skill_evals.suites.selection import read_suites
 
 
@@ -72,6 +78,7 @@ def _one_case(name: str, options: RunFlags) -> Case:
     if not Path(file).exists():
         everything = read_found(Layout.here().found, exact=options.exact, skill=options.skill).cases
         cases = [as_finished(case) for case in everything if case.id == name]
+        output.warnings(with_strays(LoadResult.of(cases)).warnings)
     if not cases:
         cases = read_suites(replace(options, paths=[Path(file)]), output.note_line).cases
     if not (wanted := [case for case in cases if not part or case.id.endswith(f"/{part}")]):

@@ -1,7 +1,7 @@
 """`skill-eval report`"""
 
 import filecmp
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 
@@ -15,6 +15,7 @@ from skill_evals.cli.results import RunReporter
 from skill_evals.core.errors import InputError, display_path
 from skill_evals.core.exitcodes import ExitCode
 from skill_evals.core.folders import write_folder
+from skill_evals.core.formatting import count
 from skill_evals.reports.skill_creator import export
 from skill_evals.runlog.files import LogWriter
 from skill_evals.runlog.merge import read_merged
@@ -56,7 +57,8 @@ def command(
                 log.write(event)
     if skill_creator:
         _export(run if reports.show_holdout else concealed(run), skill_creator)
-    output.note_line(_when(run))
+    for line in _as_it_started(run):
+        output.note_line(line)
     for result in run.results():
         reporter.show(run, result)
     if (status := reporter.conclude(run)) is not ExitCode.OK:
@@ -64,10 +66,13 @@ def command(
     return status
 
 
-def _when(run: Run) -> str:
+def _as_it_started(run: Run) -> Iterator[str]:
     """A run that could not start writes no log, so `last` may be older than the user thinks."""
     commit = f", at commit {run.header.commit[:7]}" if run.header.commit else ""
-    return f"This run started at {run.header.started}{commit}."
+    yield f"This run started at {run.header.started}{commit}."
+    yield from (f"warning: {each}" for each in run.warnings)
+    if held_out := run.header.scope.held_out:
+        yield f"It left out {count(len(held_out), 'holdout case')}."
 
 
 def _export(run: Run, folder: Path) -> None:
