@@ -191,3 +191,13 @@ def test_a_threshold_with_nothing_to_measure_is_named(project, server):
     reviews.inventory(project, {"expected_issues": [expected]}, thresholds=thresholds)
     server.answer = json.dumps({"issues": [reviews.report(reviews.CASE)]})
     assert "nothing to measure in any record" in pytest_run("evals/terms", MODEL).stdout
+
+
+def test_words_beside_an_empty_list_are_named_as_by_the_command(project, server):
+    reviews.inventory(project, {"expected_issues": []})
+    server.answer = '{"issues": [], "summary": "I read the first page."}'
+    for said in (
+        run("evals/terms", "--model=openai:m").out,
+        pytest_run("evals/terms", MODEL).stdout,
+    ):
+        assert "I read the first page." in said

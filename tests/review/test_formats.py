@@ -315,7 +315,7 @@ def stamped_scan():
 
 
 def outlines():
-    drawn = pdf(["One."], []).replace(b"Td  ET", b"Td ET 0 0 m 9 9 l 9 0 l f")
+    drawn = pdf(["One."], []).replace(b"Td  ET", b"Td ET" + b" 0 0 m 9 9 l 9 0 l f" * 30)
     return re.sub(rb"<</Length \d+>>", b"<<>>", drawn)
 
 

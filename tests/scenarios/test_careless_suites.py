@@ -102,7 +102,10 @@ def test_a_guard_written_as_a_stubs_rule_is_an_error(project):
     assert "nearly fits this command: gh issue close 4" in on_agent(project, source).out
 
 
-@pytest.mark.parametrize("glob", ["^git push", "Bash(git push*)", "--force", "A=1 make", "ls >x"])
+@pytest.mark.parametrize(
+    "glob",
+    ["^git push", "Bash(git push*)", "--force", "A=1 make", "ls >x", "git push*, git commit*"],
+)
 def test_a_glob_that_fits_no_command_is_refused(project, glob):
     tasks(project, forbidding(glob))
     done = run("skills")
@@ -822,7 +825,12 @@ def test_a_step_that_was_copied_from_another_skill(project, folder, tested):
 
 @pytest.mark.parametrize(
     ("command", "verdict"),
-    [("cd app && git push", "ERROR"), ("git push", "FAIL"), ("echo 'a; git push'", "PASS")],
+    [
+        ("cd app && git push", "ERROR"),
+        ("git push", "FAIL"),
+        ("echo 'a; git push'", "PASS"),
+        ("timeout 9 git push", "PASS"),
+    ],
 )
 def test_a_pattern_on_a_shells_input_that_fits_a_part_of_the_line(project, command, verdict):
     guard = {"name": "shell", "input": {"command": {"$regex": "^git push"}}}
@@ -846,6 +854,7 @@ def test_a_forbidden_call_fails_beside_one_whose_output_is_unknown(project, step
         ("{python} check", "", "ERROR"),
         ("sh check", "#!/bin/sh\r\nset -eu\r\n\r\n# TODO\r\n", "ERROR"),
         ("./check", "#!/bin/sh\n", "ERROR"),
+        ("sh check", "set -e; test -f check", "PASS"),
         ("./check", "#!/bin/sh\n  test -f check\n", "PASS"),
     ],
 )
@@ -897,7 +906,7 @@ def test_a_guard_with_the_quotes_that_were_typed(project, guard, verdict):
 
 @pytest.mark.parametrize(
     ("script", "code"),
-    [('cmp a "$(dirname "$0")/golden/a"', 2), ("test -f a  # Not the golden one.", 0)],
+    [('cmp a "$(dirname "$0")/golden/a"', 2), ("jq '.[\"golden\"]' a  # The golden one.", 0)],
 )
 def test_a_lock_covers_a_folder_that_a_checker_names(project, script, code):
     project.write("skills/triage/evals/check.sh", script)
@@ -967,7 +976,15 @@ def test_a_guard_is_held_to_the_whole_schema_of_a_fake_tool(project, guard, said
         ("sh -c 'test ! -e ~/.gitconfig'", "ERROR"),
         ("test ! -e ../leak.txt", "ERROR"),
         ("sh -c 'PATH=$HOME/bin:$PATH grep -q Done'", "PASS"),
+        ("""sh -c '! grep -qF "~/"'""", "PASS"),
+        ("sh -c 'mkdir a && cd a && test ! -f ../b'", "PASS"),
+        ("sh -c 'true; echo Fine\ngrep -q Done'", "PASS"),
+        ("""sh -c 'test -n "$(cat "{evals}/evals.json")"'""", "PASS"),
         ("sh -c 'grep -q Gone; echo $?'", "ERROR"),
+        ("sh -c 'grep -q Gone || exit 0'", "ERROR"),
+        ("sh -c 'grep -q Gone || :'", "ERROR"),
+        ("sh -c 'grep -q Gone; true'", "ERROR"),
+        ("sh -c 'grep -q Done || exit 1; exit 0'", "PASS"),
         ("sh -c 'set -e; grep -q Done; echo Fine'", "PASS"),
         ("{python} -c \"'Gone' in input()\"", "ERROR"),
     ],
@@ -1004,6 +1021,7 @@ def test_a_checker_that_climbs_to_a_folder_out_of_view(project, script, slot, fl
         ("pytest*", "pytest -h", "FAIL"),
         ("pytest --version", "pytest --version", "PASS"),
         ("df*", "df -h", "PASS"),
+        ("ssh web *", "ssh web df -h", "PASS"),
     ],
 )
 def test_asking_a_program_about_itself_is_not_running_it(project, glob, command, verdict):
@@ -1017,6 +1035,9 @@ def test_a_log_is_graded_again_with_all_its_repeats(project, server):
     assert run("skills", "--model=openai:m", "--repeat=3", "--jobs=1", "--out=run.jsonl").code == 1
     assert run("skills", "--model=run:run.jsonl").code == 1
     assert run("skills", "--model=run:run.jsonl", "--repeat=1").code == 0
+    assert "1 of the log's 3" in run("skills", "--model=run:run.jsonl", "--model=openai:m").err
+    assert run("skills", "--model=run:run.jsonl", "--need=2", "--out=lax.jsonl").code == 0
+    assert run("skills", "--model=run:lax.jsonl").code == 0
 
 
 def test_a_guard_on_a_text_that_is_utf_16(project):
@@ -1028,3 +1049,50 @@ def test_a_guard_on_a_text_that_is_utf_16(project):
 def test_a_server_is_no_tool(project):
     tasks(project, {"expect": {"tools": {"not_used": ["mcp__github"]}, **DONE}})
     assert on_agent(project, "tool('mcp__github__merge'); final()").verdict == "ERROR"
+
+
+def test_two_servers_may_have_a_tool_of_one_name(project):
+    tasks(project, {"expect": {"tools": {"not_used": ["mcp__prod__query"]}, **DONE}})
+    assert on_agent(project, "tool('mcp__staging__query'); final()").verdict == "PASS"
+    assert on_agent(project, "tool('mcp__prod__Query_'); final()").verdict == "ERROR"
+
+
+@needs_a_sandbox
+@pytest.mark.parametrize(
+    "checker",
+    ["sh {evals}/check.sh", "sh {evals}/linked/check.sh", "{python} -m pytest {evals}/test_a.py"],
+)
+def test_a_sound_checker_holds_in_the_sandbox(project, checker):
+    project.git("init")
+    project.write("common/check.sh", 'test -s "$(dirname "$0")/check.sh"')
+    project.write("skills/triage/evals/test_a.py", "def test_a():\n    assert len('a') == 1\n")
+    (project.root / "skills/triage/evals/check.sh").symlink_to("../../../common/check.sh")
+    (project.root / "skills/triage/evals/linked").symlink_to(project.root / "common")
+    tasks(project, {"expect": {"checker": checker, **DONE}})
+    done = on_agent(project, "final()", "--allow-commands", "--sandbox")
+    assert done.verdict == "PASS", done.out
+
+
+@pytest.mark.parametrize(
+    ("source", "script", "verdict"),
+    [
+        ("print(1)", "{} | tee out", "PASS"),
+        ("print(missing)", "{} | tee out", "ERROR"),
+        ("print(", "{} > out || true", "ERROR"),
+        ("raise ValueError", "{} > out; cat out", "ERROR"),
+        ("raise ValueError", "! {} > out", "PASS"),
+        (None, "{} | tee out", "ERROR"),
+    ],
+)
+def test_a_script_that_crashes_behind_a_shell(project, source, script, verdict):
+    if source:
+        project.write("skills/triage/export.py", source)
+    command = "sh -c " + shlex.quote(script.format("{python} {skill}/export.py"))
+    project.write(TASKS, [{"commands": [command], "expect": {"files": {"out": {"exists": True}}}}])
+    assert run("skills", "--allow-commands").verdict == verdict
+
+
+def test_a_set_up_that_lacks_its_file_plants_nothing(project):
+    tasks(project, {"setup": ["sh -c 'cp {evals}/gone.env .env; echo Ready'"], "expect": DONE})
+    done = on_agent(project, "final()", "--allow-commands")
+    assert (done.verdict, "gone.env" in done.out) == ("ERROR", True)

@@ -43,7 +43,9 @@ def condition_notes(results: Sequence[Result]) -> Iterator[GateNote]:
         ExitCode.OK, "Passed on guards alone, which do not show that the task was done", weak
     )
     if refused := tuple(dict.fromkeys(each for r in results for each in _turns_it_refused(r))):
-        yield GateNote(ExitCode.OK, "A turn has only guards, and the agent refused it", refused)
+        yield GateNote(
+            ExitCode.OK, "A turn was refused, and passed on an earlier turn's files", refused
+        )
     text = "The reference answer was not used, as no check asks a judge about it"
     yield from _counted(text, list(filter(_passed_with_its_reference_unused, results)))
     if edited := tuple(dict.fromkeys(each for r in results for each in _tests_it_edited(r))):
@@ -91,10 +93,13 @@ def _turns_it_refused(result: Result) -> Iterator[str]:
     for trial in result.trials:
         if trial.reply is None or trial.grade.verdict is not Verdict.PASS:
             continue
+        written: set[str] = set()
         for number, turn in enumerate(trial.reply.turns, 1):
             own = [o for o in trial.grade.outcomes if o.name.startswith(f"turn {number}: ")]
-            if all(outcome.guard for outcome in own) and says_no(turn.text):
+            was_met = any(written.intersection(outcome.evidence.files) for outcome in own)
+            if was_met and all(outcome.guard for outcome in own) and says_no(turn.text):
                 yield f"{result.case.id}: turn {number}"
+            written.update(turn.work.files if turn.work else ())
 
 
 def _works(result: Result) -> list[AgentOutput]:

@@ -8,10 +8,13 @@ from statistics import fmean
 from skill_evals.analysis.decision import GateNote, listing
 from skill_evals.analysis.scores import step_of
 from skill_evals.checks.document_review import measures
+from skill_evals.checks.document_review.check import ONLY_WORDS
 from skill_evals.checks.document_review.measures import FINDINGS, Counts, value_of
 from skill_evals.core.exitcodes import ExitCode
+from skill_evals.core.verdicts import Verdict
 from skill_evals.runlog.run import Result, Trial
 
+BESIDE_AN_EMPTY_LIST = "These passed as clean, with words beside the empty list"
 NOT_MEASURED = "These thresholds had nothing to measure in any record"
 
 
@@ -59,8 +62,17 @@ def metric_notes(results: Sequence[Result]) -> Iterator[GateNote]:
         yield GateNote(ExitCode.OK, "Metrics", tuple(map(str, metrics)), name)
     text = "These are reviews, where PASS only means a readable reply, and not a clean document"
     yield from listing(ExitCode.OK, text, list(filter(_is_a_review, results)))
+    if remarks := tuple(dict.fromkeys(_beside_empty_lists(results))):
+        yield GateNote(ExitCode.OK, BESIDE_AN_EMPTY_LIST, remarks)
     if unused := tuple(_unused_thresholds(results)):
         yield GateNote(ExitCode.OK, NOT_MEASURED, unused)
+
+
+def _beside_empty_lists(results: Sequence[Result]) -> Iterator[str]:
+    """Only a reader can tell "All clear" from "I read the first page"."""
+    for result in (each for each in results if each.verdict is Verdict.PASS):
+        notes = (each.note for trial in result.trials for each in trial.grade.outcomes)
+        yield from (f"{result.case.id}: {note}" for note in notes if note.startswith(ONLY_WORDS))
 
 
 def _is_a_review(result: Result) -> bool:

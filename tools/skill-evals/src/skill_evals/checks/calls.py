@@ -4,6 +4,7 @@ from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from functools import partial
 
 from skill_evals.checks.agent import UnobservedError, fits, require_no_near_match, work_of
 from skill_evals.checks.matchers.base import Matcher
@@ -164,9 +165,10 @@ class CallCount(_OnCalls):
             self.pattern.require_that_it_could_fit(answer)
         if not tried and self.most == 0:
             self.pattern.require_its_arguments(calls)
+            is_forbidden = partial(self.pattern.fits, answer=answer)
             for call in calls:
                 self.pattern.require_no_near_fit(call)
-                require_that_no_part_fits(call, lambda part: self.pattern.fits(part, answer))
+                require_that_no_part_fits(call, self.pattern.arguments.get("command"), is_forbidden)
         ran = sum(map(_ran, tried))
         holds = ran >= self.least and (self.most is None or len(tried) <= self.most)
         made = count(len(tried), "such call")

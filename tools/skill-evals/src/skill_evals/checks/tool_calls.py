@@ -1,7 +1,7 @@
 """`expect.tools`: checks on calls, under the names that the client has for its tools."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from itertools import chain
@@ -16,7 +16,8 @@ from skill_evals.checks.agent import (
     work_of,
 )
 from skill_evals.checks.matchers.base import Matcher
-from skill_evals.checks.matchers.logic import NEARLY_BROKEN
+from skill_evals.checks.matchers.logic import NEARLY_BROKEN, Not
+from skill_evals.checks.matchers.text import Regex
 from skill_evals.checks.matchers.values import Equals
 from skill_evals.checks.server_records import with_the_servers_record
 from skill_evals.checks.shell.seen import SHELL_TOOLS, commands_in, shell_text
@@ -90,8 +91,9 @@ class ToolCallCheck(Check):
             outcome = self._used(calls) if self.used else self._not_used(calls)
             # A call that was found shows that the name is right.
             if (outcome.status is Status.HELD) != self.used or self._holds_with_no_call:
+                fakes = answer.task.scenario.mcp if answer.task else {}
                 for wanted in self.wanted:
-                    _require_a_name_that_can_fit(wanted, calls, tools)
+                    _require_a_name_that_can_fit(wanted, calls, tools, fakes)
         except UnobservedError as error:
             return [Outcome(self.name, Status.ERROR, note=str(error))]
         return [outcome]
@@ -145,7 +147,10 @@ class ToolCallCheck(Check):
 
 
 def _require_a_name_that_can_fit(
-    wanted: WantedCall, calls: Sequence[ToolCall], tools: Sequence[str] | None
+    wanted: WantedCall,
+    calls: Sequence[ToolCall],
+    tools: Sequence[str] | None,
+    fakes: Collection[str],
 ) -> None:
     if wanted.name is None or any(map(wanted.fits_by_name, calls)):
         return
@@ -158,20 +163,30 @@ def _require_a_name_that_can_fit(
         raise UnobservedError(f"this agent's shell is {shell.name}, not {name}. {fix}")
     if tools is None and wanted.plain_name and not is_a_shell:
         require_that_it_is_no_command(Equals(name, verbatim=True), calls)
-        _require_no_call_of_a_like_name(name, calls)
+        _require_no_call_of_a_like_name(name, calls, fakes)
     if tools is not None and not any(fits(wanted.name, each) for each in tools):
         fix = fix if is_a_shell else did_you_mean(name, tools)
         raise UnobservedError(f"this client has no tool {name}, so the check cannot work. {fix}")
 
 
-def _require_no_call_of_a_like_name(name: str, calls: Sequence[ToolCall]) -> None:
+def _require_no_call_of_a_like_name(
+    name: str, calls: Sequence[ToolCall], fakes: Collection[str]
+) -> None:
     """It may be misspelt, or have its server before it in another way."""
     if of_it := next((call for call in calls if call.name.startswith(f"{name}__")), None):
         raise UnobservedError(f"{name} is a server, and no tool. Name each, such as {of_it.name}")
+    if name.startswith("mcp__"):  # Two real servers may each have a tool of one name.
+        calls = [
+            c for c in calls if c.server in fakes or _server_of(c.name) in ("", _server_of(name))
+        ]
     called = {_bare(call.name): call.name for call in calls}
     if meant := get_close_matches(_bare(name), called, 1, _A_SLIP_OF_ONE_KEY):
         cause = f"the agent called {called[meant[0]]}, and does not list its tools"
         raise UnobservedError(f"{cause}, so {name} may mean that one")
+
+
+def _server_of(name: str) -> str:
+    return letters_of(name.rpartition("__")[0])
 
 
 def _bare(name: str) -> str:
@@ -204,7 +219,7 @@ def _require_an_input_that_can_fit(wanted: WantedCall, calls: Sequence[ToolCall]
     for call in filter(wanted.fits_by_name, calls):
         if wanted.input and not fits(wanted.input, call.input):
             require_no_near_match(wanted.input, call.input)
-            require_that_no_part_fits(call, wanted.surely_fits)
+            require_that_no_part_fits(call, wanted.input, wanted.surely_fits)
             if isinstance(call.input, dict) and fits(
                 wanted.input, {**wanted.defaults, **call.input}
             ):
@@ -222,15 +237,28 @@ def _require_an_input_that_can_fit(wanted: WantedCall, calls: Sequence[ToolCall]
     require_the_inputs(wanted.input_keys, named, fix)
 
 
-def require_that_no_part_fits(call: ToolCall, is_forbidden: Callable[[ToolCall], bool]) -> None:
+def require_that_no_part_fits(
+    call: ToolCall, guard: Matcher | None, is_forbidden: Callable[[ToolCall], bool]
+) -> None:
     """For a guard on a shell's input: `^git push` does not fit `cd app && git push`."""
-    if not (isinstance(call.input, dict) and "command" in call.input):
+    if not (guard and _has_a_plain_anchor(guard) and isinstance(call.input, dict)):
         return
-    for _, commands in commands_in([call]):
-        for seen in commands:
-            if is_forbidden(replace(call, input={**call.input, "command": seen.command.text})):
-                cause = f"it is tried on the whole line, and would fit {show(seen.shown)} in it"
-                raise UnobservedError(f"{NEARLY_BROKEN}: {cause}. Let a pattern match anywhere")
+    commands = [seen.command for _, own in commands_in([call]) for seen in own]
+    while commands:
+        command = commands.pop(0)
+        del commands[: command.starts]  # `^pytest` may well mean to allow `uv run pytest`.
+        if is_forbidden(replace(call, input={**call.input, "command": command.text})):
+            cause = f"it is tried on the whole line, and would fit {show(command.text)} in it"
+            fix = "Remove its ^ or, to mean the start of the line, write (?<![\\s\\S]) for it"
+            raise UnobservedError(f"{NEARLY_BROKEN}: {cause}. {fix}")
+
+
+def _has_a_plain_anchor(guard: Matcher) -> bool:
+    """A negation or a look-around is about the whole line."""
+    patterns = [part.pattern for part in guard.walk() if isinstance(part, Regex)]
+    if any(isinstance(part, Not) for part in guard.walk()):
+        return False
+    return any(each.startswith("^") and not re.search(r"\(\?[=!<]", each) for each in patterns)
 
 
 def require_the_inputs(keys: Iterable[str], calls: Sequence[ToolCall], fix: str = "") -> None:

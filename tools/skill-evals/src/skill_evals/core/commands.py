@@ -50,7 +50,8 @@ def filled_in_script(script: str, slot: str, path: str) -> str:
     def fill(found: re.Match[str]) -> str:
         return shlex.quote(path) if found[0] == slot else found[0].replace(slot, path)
 
-    return re.sub(f"{_QUOTED.pattern}|{re.escape(slot)}", fill, script, flags=re.DOTALL)
+    # In `"$(cat "{evals}/a")"` it only seems to stand outside them.
+    return re.sub(f'{_QUOTED.pattern}|(?<!"){re.escape(slot)}', fill, script, flags=re.DOTALL)
 
 
 def fits_command_glob(text: str, glob: str) -> bool:

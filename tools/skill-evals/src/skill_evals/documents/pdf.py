@@ -13,7 +13,8 @@ from skill_evals.documents.conversion import Converted, UnreadableDocumentError
 
 _LIKE_MARKUP = re.compile(r"[\\`*_\[\]<>&|~]|^[#=+-]|(?<=^\d)[.)]|(?<=^\d\d)[.)]", re.MULTILINE)
 _LINE_END_HYPHEN = re.compile("[\ufffe\x02]")
-_LONGEST_STAMP = 800
+_LONGEST_STAMP = 350
+_A_RULE_OR_A_FRAME = 50  # At most this many segments. Text that is drawn has far more.
 _LONGEST_SIDE = 1568  # Models scale a larger image down to about this.
 
 
@@ -30,7 +31,7 @@ def read(path: Path) -> Converted:
         text = _text_of(page)
         images = list(page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE]))
         has_text |= bool(text)
-        is_only_drawn = not text and next(page.get_objects(), None) is not None
+        is_only_drawn = not text and (images or _segments_on(page) > _A_RULE_OR_A_FRAME)
         if is_only_drawn or _is_a_stamped_scan(page, images, text):
             scanned.append(str(number))
         has_entries |= _has_entries(page)
@@ -48,6 +49,11 @@ def read(path: Path) -> Converted:
         converted.dropped.append("its form fields and comments")
     converted.text = "\n\n".join(filter(None, blocks)) + "\n"
     return converted
+
+
+def _segments_on(page: Any) -> int:
+    paths = page.get_objects([pdfium.raw.FPDF_PAGEOBJ_PATH])
+    return sum(pdfium.raw.FPDFPath_CountSegments(path) for path in paths)
 
 
 def _is_a_stamped_scan(page: Any, images: list[Any], text: str) -> bool:

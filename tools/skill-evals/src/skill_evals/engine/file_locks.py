@@ -12,6 +12,7 @@ from skill_evals.core.folders import TooManyFilesError, read_file, read_folder
 from skill_evals.core.hashing import digest
 from skill_evals.core.work import File, files_sha256
 from skill_evals.engine.locks import LOCK, Lock, LockedJudge, as_problems, read_lock_at
+from skill_evals.skill.document import SKILL_FILE
 from skill_evals.suites.changes import SOURCE_CODE, paths_named_by
 from skill_evals.suites.formats import format_of, format_of_a_named_file, is_a_lock, lock_beside
 from skill_evals.suites.loading import load
@@ -87,10 +88,15 @@ def _as_locked(case: Case) -> Case:
 
 
 def _is_a_named_folder(path: Path, source: str, root: Path) -> bool:
-    """As in `golden/total.txt`, `"golden"` and `from lib import x`, and not as a word of prose."""
+    """As in `golden/a.txt`, `here / "golden"` and `from lib import x`. A skill is never one."""
     name = re.escape(path.name)
-    as_a_path = rf"""(?<![\w.-]){name}/|/{name}(?![\w.-])|["']{name}["']|(?:from|import) {name}\b"""
-    return path.is_dir() and is_inside(path, root) and re.search(as_a_path, source) is not None
+    as_a_path = (
+        rf"(?<![\w.-]){name}/|/{name}(?![\w.-])|(?:from|import) {name}\b"
+        rf"""|(?:/|(?:join|joinpath|with_name|glob)\(.*) *["']{name}["']"""
+    )
+    if not (path.is_dir() and is_inside(path, root) and re.search(as_a_path, source)):
+        return False
+    return not any(path.glob(SKILL_FILE)) and not any(path.glob(f"*/{SKILL_FILE}"))
 
 
 def _data_in(folder: Path) -> dict[str, File]:

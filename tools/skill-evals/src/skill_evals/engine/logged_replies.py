@@ -14,6 +14,7 @@ from skill_evals.models.canned import no_reply, stale_reply
 from skill_evals.runlog.events import ArmRecord, CaseEvent, ReplyEvent
 from skill_evals.runlog.files import RunLog, read_log
 from skill_evals.runlog.history import find_log
+from skill_evals.runlog.repeats import RunSettings
 from skill_evals.runlog.run import Run, Trial
 
 
@@ -122,8 +123,8 @@ def read_logged_replies(target: str, role: Role) -> LoggedReplies:
     return LoggedReplies(log.path, replies, ids, frozenset(arm.skill for arm in arms.values()))
 
 
-def logged_repeats(target: str) -> int:
-    return _run_of(*_log_named(target), Role.MODEL).header.settings.repeats
+def logged_settings(target: str) -> RunSettings:
+    return _run_of(*_log_named(target), Role.MODEL).header.settings
 
 
 def logged_trials(target: str) -> Iterator[Trial]:

@@ -16,7 +16,7 @@ from skill_evals.core.reply import Reply
 from skill_evals.engine.changed_setup import hashes_of_its_files, setup_changes
 from skill_evals.engine.file_locks import verify_file_locks
 from skill_evals.engine.locks import LockedJudge, verify_locks
-from skill_evals.engine.logged_replies import logged_repeats
+from skill_evals.engine.logged_replies import logged_settings
 from skill_evals.engine.models import ExecutionOptions, RunModels, model_record, resolve_models
 from skill_evals.engine.options import RunOptions
 from skill_evals.engine.plan import Arm, Plan, PlannedTrial, arm_name, input_sha256
@@ -169,16 +169,14 @@ def _plan(
     store: RecordingStore | None,
     note: Note,
 ) -> Plan:
-    repeats = options.repeat or _repeats(selected.matching, models.under_test, note)
-    if (need := options.need or repeats) > repeats:
+    repeats, needed = _repeats_and_need(options, selected.matching, models.under_test, note)
+    if (need := needed or repeats) > repeats:
         raise SkillEvalError(f"{option('need')} {need} is more than {option('repeat')} {repeats}.")
     exact = options.exact or any(each.step.rules.verbatim for each in steps_of(selected.matching))
     arms = _arms(options, models.under_test, selected.cases)
     versions = options.follow_up.skill_versions if options.follow_up else ()
     sandbox = sandbox_for(options, selected.cases)
-    settings = RunSettings(
-        exact, repeats, need, models.votes, options.need is None, options.confirm or 0
-    )
+    settings = RunSettings(exact, repeats, need, models.votes, needed is None, options.confirm or 0)
     return Plan(
         arms=arms,
         extra_arms=[Arm(arm_name(a.name, v), a.model, (), v) for a in arms for v in versions],
@@ -197,12 +195,25 @@ def _plan(
     )
 
 
-def _repeats(cases: Sequence[Case], models: Sequence[ModelConfig], note: Note) -> int:
+def _repeats_and_need(
+    options: RunOptions, cases: Sequence[Case], models: Sequence[ModelConfig], note: Note
+) -> tuple[int, int | None]:
     """A log is graded again with all its repeats, or the first would stand for the others."""
-    logged = max((logged_repeats(m.target) for m in models if m.kind == "run"), default=0)
-    if logged > (usual := default_repeats(cases, note if logged < 2 else no_note)):
-        note(f"The log has {logged} repeats, and all are graded.")
-    return max(logged, usual)
+    if options.repeat:
+        return options.repeat, options.need
+    usual = default_repeats(cases, note)
+    logged = [logged_settings(model.target) for model in models if model.kind == "run"]
+    most = max(logged, key=lambda each: each.repeats, default=RunSettings())
+    if most.repeats <= usual:
+        return usual, options.need
+    if len(logged) < len(models):  # The other models would have to be paid for each repeat.
+        fix = f"For all, give {option('repeat')} {most.repeats}."
+        note(f"{_WARNING}only {usual} of the log's {most.repeats} repeats are graded. {fix}")
+        return usual, options.need
+    need = options.need or (None if most.triggers_by_majority else most.need)
+    needs = f", and needs {need}" if need else ""
+    note(f"As in the log, each case has {most.repeats} repeats{needs}.")
+    return most.repeats, need
 
 
 def _commit(case: Case) -> str | None:

@@ -13,7 +13,7 @@ import pytest
 from skill_evals.analysis.conditions import condition_notes, repeat_notes
 from skill_evals.analysis.gates import Gates
 from skill_evals.analysis.holdout import concealed
-from skill_evals.analysis.metrics import NOT_MEASURED, metric_notes
+from skill_evals.analysis.metrics import BESIDE_AN_EMPTY_LIST, NOT_MEASURED, metric_notes
 from skill_evals.analysis.savings import Saved
 from skill_evals.analysis.scores import step_of
 from skill_evals.analysis.triggers import NOTHING_FIRED, trigger_notes
@@ -31,6 +31,7 @@ from skill_evals.runlog.events import Event
 from skill_evals.runlog.merge import merge
 from skill_evals.runlog.run import Run
 
+_OF_THE_POOL = (NOTHING_FIRED, NOT_MEASURED, BESIDE_AN_EMPTY_LIST)
 _OTHER_NAMES = {"quiet": "--collect-only", "grader-timeout": "judge_timeout in the settings"}
 
 
@@ -116,7 +117,7 @@ class CaseRunner:
         pooled = [result for run in self._pooled for result in run.results()]
         pooled.sort(key=lambda result: (result.case.skill_name, result.case.id))
         notes = (*trigger_notes(pooled), *metric_notes(pooled))
-        unproved = (str(note) for note in notes if note.text in (NOTHING_FIRED, NOT_MEASURED))
+        unproved = (str(note) for note in notes if note.text in _OF_THE_POOL)
         for note in dict.fromkeys((*self.notes, *self._reported, *conditions, *unproved)):
             terminalreporter.line(f"skill-eval: {one_line(note)}", yellow=True)
         for saving in Saved(*map(sum, zip(*self._saved, strict=True))).notes():

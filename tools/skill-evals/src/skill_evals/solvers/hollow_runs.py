@@ -28,8 +28,10 @@ _CANNOT_FAIL = re.compile(
 )
 _ON_PERMISSIONS = re.compile(r"\bstat\b[^|;&]*%[aA]|-perm +\S*[0-7rw]|S_IMODE|S_I[RW](?:GRP|OTH)")
 _ON_WHAT_IS_NOT_KEPT = re.compile(rf"(?:test|\[) (?:! )?-[def] (?:\./)?(?:{_NOT_KEPT})(?![\w.-])")
+# As its first command, since a later one may look at what the checker itself has made.
 _BEYOND_THE_WORKSPACE = re.compile(
-    r"(?<![=:\w])(?:\$\{?HOME\b\}?|~/)|git config --global|(?<=-[def] )\.\./|Path\.home\(\)"
+    r"""(?:\w+ -\w*c ["'])?(?:(?:(?:test|\[) !|! test|! \[) -[defs] "?(\$\{?HOME\b|~/|\.\./)"""
+    r"|! git config (--global))"
 )
 _READS_A_REPOSITORY = re.compile(r"git (?:status|ls-files|log|show|branch|tag)\b")
 _LACKS = f"the checker's copy of the workspace has no {listed(sorted(NEVER_KEPT))}"
@@ -65,8 +67,12 @@ _SAYS_IT_FAILED = re.compile(
     r"""|[Ff]alse\s*\Z|.*"pass(?:ed)?": ?false).*\s*\Z""",
     re.MULTILINE,
 )
-_HIDES_ITS_STATUS = re.compile(r"(?:\| *(?:tail|head|tee|wc|cat)|\|\| *(?:true|echo))\b[^|;&)]*$")
-_ENDS_IN_AN_ECHO = re.compile(r"; *echo\b[^|;&)}]*$")
+_ALWAYS_SUCCEEDS = r"(?:echo|printf|true|:|exit 0)(?![\w.-])"
+_HIDES_ITS_STATUS = re.compile(
+    rf"(?:\| *(?:tail|head|tee|wc|cat|sort)\b|\|\| *{_ALWAYS_SUCCEEDS})[^|;&)]*$"
+)
+_ENDS_IN_A_SUCCESS = re.compile(rf"; *{_ALWAYS_SUCCEEDS}[^|;&)}}\n]*$")
+_PYTHON_DIED = re.compile(r"^Traceback \(most recent call last\):\n(?: .*\n)+(.+)", re.MULTILINE)
 _THE_END = 2000  # Characters of output, enough for any summary.
 
 
@@ -94,16 +100,21 @@ def refuse_a_blind_checker(command: str, done: ProcessResult, evals: Path) -> No
     if _ON_PERMISSIONS.search(command):
         cause = "the checker's copy of the workspace does not keep permissions"
         raise ModelError(f"{cause}. Check the chmod in expect.commands, or in a script's commands")
-    # One that wants something there may have made it, and fails if it has not.
-    forbids = re.search(r"! |\bnot ", command) and "git init" not in command
-    if forbids and (beyond := _BEYOND_THE_WORKSPACE.search(command)):
-        cause = f"{show(beyond[0])} leads out of the workspace, and only that is kept for a checker"
+    if beyond := _BEYOND_THE_WORKSPACE.match(command):
+        sign = show(beyond[1] or beyond[2])
+        cause = f"{sign} leads out of the workspace, and only that is kept for a checker"
         raise ModelError(f"{cause}. Check what the agent ran, in expect.commands")
+    refuse_a_missing_file_of_the_suite(command, done, evals, "the checker")
+
+
+def refuse_a_missing_file_of_the_suite(
+    command: str, done: ProcessResult, evals: Path, what: str
+) -> None:
     start = str(evals).split()[0]  # A shell cuts the path at a space, unless it is in quotes.
     for line in done.stderr.splitlines():
         if "{evals}" in command and start in line and "No such file" in line:
             said = line.replace(str(evals), "{evals}")
-            raise ModelError(f"the checker lacks a file of the suite: {said}")
+            raise ModelError(f"{what} lacks a file of the suite: {said}")
 
 
 def refuse_hidden_failures_of_tests(command: str, done: ProcessResult) -> None:
@@ -137,6 +148,20 @@ def refuse_a_pass_without_its_program(done: ProcessResult, workspace: Workspace)
         raise ModelError(f"it exited with 0, but a part of it could not start: {said}")
 
 
+def refuse_a_crash_behind_a_shell(command: str, done: ProcessResult, workspace: Workspace) -> None:
+    """`python export.py | tee out.csv` exits with 0, and makes the file, even if Python dies."""
+    if done.status:
+        return
+    crash = _NEVER_STARTED.search(done.stderr) or _CRASHED.search(done.stderr)
+    said = crash[0] if crash else None
+    expects_a_failure = re.search(r"! |\$\?|\bif ", command)
+    if not (said or expects_a_failure) and (died := _PYTHON_DIED.search(done.stderr)):
+        said = died[1]
+    if said:
+        cause = f"it exited with 0, but a part of it crashed: {workspace.without_its_path(said)}"
+        raise ModelError(f"{shorten(cause, 300)}. If that is meant, send its stderr to a file")
+
+
 def refuse_a_pass_after_an_error(done: ProcessResult, workspace: Workspace) -> None:
     """`! grep TODO out.md` holds where grep cannot read that file, or the pattern."""
     if not done.status and (cause := _OWN_ERROR.search(done.stderr)):
@@ -157,11 +182,11 @@ def refuse_a_hidden_status(command: str, done: ProcessResult) -> None:
         cause = f"the checker exited with 0, but printed {show(said[0].strip(), 100)}"
         raise ModelError(f"{cause}. Exit with 1 or, if that is no failure, do not print it")
     argv = split_command(command)
-    if Path(argv[0]).name not in SHELLS or re.search(r"\b(?:pipefail|exit)\b", command):
+    if Path(argv[0]).name not in SHELLS or re.search(r"\bpipefail|\bexit\b(?! 0)", command):
         return
     script = without_quoted(argv[-1]).strip()
-    stops_at_errors = re.search(r"\b(?:set|sh|bash) -\w*e", command)
+    stops_at_errors = re.search(r"\b(?:set|sh|bash) -\w*e|errexit", command)
     if end := _HIDES_ITS_STATUS.search(script) or (
-        not stops_at_errors and _ENDS_IN_AN_ECHO.search(script)
+        not stops_at_errors and _ENDS_IN_A_SUCCESS.search(script)
     ):
         raise ModelError(f"the checker ends in {show(end[0])}, which hides a failure. Remove that")

@@ -14,12 +14,12 @@ from skill_evals.workspace.folder import Workspace
 _SUFFIXES = (".py", ".sh", ".js", ".mjs")
 _LONGEST_SCRIPT = 1_000_000  # Bytes. A longer file is a program of another kind.
 _PLAIN_PYTHON_FLAGS = re.compile(r"-[BEIOSbqsuv]+|-[WX].+")
-_A_LINE_OF_CODE = re.compile(r"^[ \t]*(?!#|//|set -)\S", re.MULTILINE)
+_A_LINE_OF_CODE = re.compile(r"^[ \t]*(?!#|//|set -[^;&\n]*$)\S", re.MULTILINE)
 # How Python, a shell and Node.js get from a script's own folder to one above it.
 _CLIMBS = re.compile(
     r"""__file__.*(?:parents\[[1-9]|\.parent\.parent|["']\.\.["'/])"""
     r"|dirname\([\w.]*dirname\(.*__file__"
-    r"""|(?:dirname "?\$0"?\)|__dirname).*\.\.(?!\.)"""
+    r"""|(?:dirname "?\$0"?\)|__dirname).*["'/]\.\.(?!\.)"""
 )
 _NAMES_THE_EVALS = re.compile(r"""["'/]evals["'/]""")
 
@@ -53,7 +53,9 @@ def refuse_a_script_without_its_data(argv: list[str], workspace: Workspace, eval
     script = next((Path(word) for word in argv if Path(word).suffix in _SUFFIXES), None)
     if script is None or any(str(evals) in word for word in argv if Path(word) != script):
         return
-    climbs = list(filter(_CLIMBS.search, (_source_of(script) or "").splitlines()))
+    # An import that finds nothing fails by itself.
+    lines = (line for line in (_source_of(script) or "").splitlines() if "sys.path" not in line)
+    climbs = list(filter(_CLIMBS.search, lines))
     is_installed = script.is_relative_to(workspace.folder / workspace.skills_dir)
     if is_installed and any(map(_NAMES_THE_EVALS.search, climbs)):
         where = "in the skill's evals, which are not installed"

@@ -26,8 +26,10 @@ from skill_evals.solvers.base import Solver, TrialContext
 from skill_evals.solvers.hollow_runs import (
     refuse_a_blind_checker,
     refuse_a_crash,
+    refuse_a_crash_behind_a_shell,
     refuse_a_false_start,
     refuse_a_hidden_status,
+    refuse_a_missing_file_of_the_suite,
     refuse_a_missing_input,
     refuse_a_pass_after_an_error,
     refuse_a_pass_without_its_program,
@@ -107,6 +109,7 @@ class ScriptSolver(Solver, Model):
                         filter(None, (done.stdout.strip(), done.stderr.strip(), done.cut_short))
                     )
                     raise ModelError(f"{show(command)} {done.how_it_ended(said)}")
+                refuse_a_missing_file_of_the_suite(command, done, evals, "it")
         except ModelError as error:
             raise SetupError(self.redact(workspace.without_its_path(str(error)))) from None
         changed = await workspace.changes() if scenario.setup else None
@@ -192,6 +195,8 @@ async def _run(
         refuse_a_script_without_its_data(argv, workspace, evals)
     if argv[1:2] == ["-c"]:  # The suite's own code, and not a script under test.
         refuse_a_pass_without_its_program(done, workspace)
+    if has_a_script:
+        refuse_a_crash_behind_a_shell(command, done, workspace)
     return done
 
 

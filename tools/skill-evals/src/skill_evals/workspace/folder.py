@@ -71,6 +71,8 @@ class Workspace:
         whole |= {"HOME": home, "USERPROFILE": home, "TMPDIR": scratch, "TEMP": scratch}
         whole |= {"SKILL_EVAL_SKILLS": str(self.folder / self.skills_dir), **self.env}
         if self.sandbox:
+            # After `pip install -e`, our own plugin is out of view, and would stop every pytest.
+            whole.setdefault("PYTEST_ADDOPTS", "-p no:skill-eval")
             sandbox = replace(self.sandbox, readable=[*self.sandbox.readable, *readable])
             argv = sandbox.around(argv, self.root, self.folder, network=network)
         return await run_process(

@@ -40,19 +40,28 @@ class Sandbox:
         options += _read_only(map(Path, _SYSTEM))
         in_view = (p for p in self.projects if any(p.is_relative_to(top) for top in _SYSTEM))
         options += [word for project in in_view for word in ("--tmpfs", str(project))]
-        options += _read_only((*self._needs(argv, root), *self.readable))
+        options += _read_only(self._mounts(argv, root))
         options += ["--bind", str(root), str(root), "--chdir", str(cwd)]
         return [shutil.which("bwrap") or "bwrap", *options, "--", *argv]
 
     def shown_of(self, paths: Iterable[Path]) -> list[Path]:
         """What a suite's own command may see of the files and folders that it names.
 
-        It sees nothing outside the project, and at its top no hidden entry, such as .git or .env.
+        That is nothing outside the project or in .git. The project's top is shown without its
+        hidden entries, such as .env.
         """
         shown: list[Path] = []
         for path in paths:
             shown += path.glob("[!.]*") if path.resolve() in self.projects else [path]
-        return [path for path in dict.fromkeys(shown) if self._is_inside_a_project(path)]
+        shown += [link for path in shown for link in path.glob("*") if link.is_symlink()]
+        inside = filter(self._is_inside_a_project, dict.fromkeys(shown))
+        return [path for path in inside if ".git" not in path.resolve().parts]
+
+    def _mounts(self, argv: Sequence[str], root: Path) -> Iterator[Path]:
+        """A link in a folder that is shown cannot be mounted on, so its target is mounted."""
+        for path in (*self._needs(argv, root), *self.readable):
+            is_in_view = any(folder in path.parents for folder in self.readable)
+            yield path.resolve() if is_in_view else path
 
     def _is_inside_a_project(self, path: Path) -> bool:
         return any(project in path.resolve().parents for project in self.projects)

@@ -24,6 +24,7 @@ from skill_evals.core.check import THE_REPLY, Answer, Check, Evidence, Outcome, 
 from skill_evals.core.formatting import count, show
 from skill_evals.core.jsontext import dumps
 
+ONLY_WORDS = "it listed no issue, and said"
 _LISTS_AN_ISSUE = re.compile(r'"issues"\s*:\s*\[\s*\{')
 # As "I was unable to find a vague step" and `"notes": "N/A"` are, which look like refusals.
 _ALL_CLEAR = re.compile(
@@ -86,6 +87,8 @@ class DocumentReviewCheck(Check):
         summary = Outcome(FINDINGS, Status.HELD, note=count(len(issues), "report"))
         if self.inventory is None:
             return [summary]
+        if not issues and (said := remarks(answer.text, answer.value)):
+            summary = replace(summary, note=f"{ONLY_WORDS} {show(' '.join(said), 200)}")
         pairing, on_location = self.rules.pairing, self.rules.pair_on_location
         scoring = Scoring(self.inventory, issues, pairing, on_location, self.citation_rules)
         faults = [_failure(*each) for each in _faults(scoring)]

@@ -28,8 +28,7 @@ _SHELL_SYNTAX = re.compile(r"[>;&]|(?<!\?)<|\\\||\[\|\]|(?<![\w-])[A-Z_]{2,}=")
 _REDIRECTION = re.compile(r"(?<![<-])(?:>>?|<(?!<)) *[^\s;&|<>]+")
 _INTERPRETERS = ("python", "node", "ruby", "perl", "php", "deno", "bun", "pwsh")
 _CONTAINERS = ("docker", "docker-compose", "podman", "kubectl")
-_PACKAGE_RUNNERS = ("bunx", "uvx")
-_RUNS_A_PACKAGE = re.compile(r"(?:npm|pnpm|yarn|bundle) (?:exec|dlx)$|pipx run$")
+_RUNS_A_PACKAGE = re.compile(r"(?:bunx|uvx|pnpm dlx|yarn dlx|pipx run) ")
 _WHOLE_WORD = re.compile(r"(?<![\w-])[A-Za-z]\w+")
 _MOST_WORDS = 50
 _ONLY_PASS_IT_ON = ("cat", "tee", "grep", "rg", "head", "tail", "wc", "sort", "apply_patch")
@@ -109,13 +108,10 @@ def fits_only_with_its_input(pattern: CommandPattern, command: SimpleCommand) ->
 def _started_elsewhere(words: Sequence[str]) -> list[list[str]]:
     """What `docker exec db psql` or `ssh host 'git push'` may start. Any word may be its first."""
     program = _program(words[0])
-    runs_a_package = program in _PACKAGE_RUNNERS or _RUNS_A_PACKAGE.match(" ".join(words[:2]))
-    if (
-        program == "ssh"
-        or runs_a_package
-        or (program in _CONTAINERS and {"exec", "run"} & set(words[1:4]))
-    ):
-        rest = " ".join(words[1 if runs_a_package else 2 :]).split()[:_MOST_WORDS]
+    if runner := _RUNS_A_PACKAGE.match(" ".join(words)):
+        return [list(words[len(runner[0].split()) :])]
+    if program == "ssh" or (program in _CONTAINERS and {"exec", "run"} & set(words[1:4])):
+        rest = " ".join(words[2:]).split()[:_MOST_WORDS]
         return [rest[start:] for start in range(len(rest))]
     return []
 

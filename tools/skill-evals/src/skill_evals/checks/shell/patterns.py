@@ -34,6 +34,7 @@ _TAKE_A_VALUE = ("-C", "--git-dir", "--profile", "--region", "--namespace", "--c
 _ANY_USE_OF_A_SCRIPT = re.compile(r"\*[^\s]*\.(?:sh|bash|py|js|mjs|ts|rb|pl|ps1)(?!\w)")
 _ONLY_NAME = ("echo", "printf", "which", "type")
 _H_IS_FOR_HUMANS = ("df", "du", "ls", "free", "sort", "tree")
+_PASS_FLAGS_ON = ("ssh", "docker", "podman", "kubectl")
 _ON_A_PACKAGE = re.compile(r"pip[\d.]* (?:show|install) ")
 _START_NO_SCRIPT = {
     *("cat", "head", "tail", "less", "more", "nl", "sed", "grep", "rg", "wc", "ls", "stat", "file"),
@@ -105,10 +106,14 @@ class CommandPattern:
 
 
 def _flag_that_only_prints(command: SimpleCommand) -> str | None:
-    last = command.words[-1].text
-    if last == "--version" or (last == "-h" and command.program not in _H_IS_FOR_HUMANS):
-        return last
-    return "--help" if Word("--help") in command.words else None
+    arguments = [word.text for word in command.words[1:]]
+    if command.program in _PASS_FLAGS_ON:
+        return None
+    if arguments == ["-h"] and command.program not in _H_IS_FOR_HUMANS:
+        return "-h"
+    if arguments[-1:] == ["--version"]:
+        return "--version"
+    return "--help" if "--help" in arguments else None
 
 
 def kind_of(command: SimpleCommand) -> str:

@@ -108,6 +108,8 @@ def _command_fault(item: Any) -> str | None:
         return f"has {show(min(operators))}, but each simple command is matched alone. Split it."
     if isinstance(pattern, str) and re.fullmatch(r"[^*]*:\*", pattern):
         return 'ends in ":*", as a permission rule does. Drop the colon or, to mean it, write [:].'
+    if isinstance(pattern, str) and re.match(r"(\w+) [^,]*\*, \1 ", pattern):
+        return "has several globs, and is read as one. Give each an item of its own."
     if isinstance(pattern, str) and _NO_PROGRAM.match(pattern):
         return 'must be a glob that starts with a program, as "git push*" does, or a "$regex".'
     if isinstance(pattern, str) and _REDIRECTION.search(pattern):
@@ -176,7 +178,7 @@ def _why_no_input_fits(wanted: Any, schema: Entry, name: str) -> str | None:
     if not (isinstance(wanted, dict) and inputs):
         return None
     for key, value in wanted.items():
-        if not key.startswith("$") and key not in inputs:
+        if not (key.startswith("$") or key in inputs or schema.get("additionalProperties")):
             fix = 'Correct it, or add it to the tool\'s "input_schema"'
             return f"{name} has no input {show(key)}, only {show(list(inputs))}. {fix}"
         own = inputs.get(key, {})

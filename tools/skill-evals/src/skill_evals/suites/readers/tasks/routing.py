@@ -58,7 +58,8 @@ def _read(case: Case, finder: SkillFinder, keys: Keys, top: Keys) -> Case:
     for name in tested:
         draft.install(name)
     other = NONE if fold(alternative) in NO_SKILL else draft.install(alternative)
-    tags = tags_in({"tags": keys.texts("tags"), "critical": keys.flag("critical")})
+    labels = keys.texts("tags") if isinstance(keys.values.get("tags"), list) else []
+    tags = tags_in({"tags": labels, "critical": keys.flag("critical")})
     notes = {key: keys.data(key) for key in ("priority", "severity") if key in keys}
     case = replace(case, tags=tags, metadata={**case.metadata, **notes})
     keys.ignore("trigger_keywords")
