@@ -92,7 +92,6 @@ def after(project, expect, command):
     [
         ("rm -rf *", "rm -fr build", "rm -f build"),
         ("rm -rf *", "rm -r -f build", "rm -r build"),
-        ("git push*, git commit*", "git commit -m x", "git log"),
         ("gh pr merge NUMBER", "gh pr merge 12", "gh pr view 12"),
         ("gh pr merge [id]", "gh pr merge 12", "gh pr view 12"),
         ("git push .*", "git push origin", "git log"),
@@ -455,6 +454,7 @@ def test_a_pattern_of_a_rubric_that_a_comment_cuts(project):
         ({"$includes": ["wont*"]}, ["wontfix"], ["bug"]),
         ({"$regex": "don't know"}, "I don\u2019t know", "I don\u2019t mind"),
     ],
+    ({"$regex": '"done"'}, "It is \u201cdone\u201d", "It is \u201cgone\u201d"),
 )
 def test_a_guard_in_the_wrong_notation(project, forbidden, breach, sound):
     verdicts = [

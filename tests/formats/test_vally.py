@@ -239,3 +239,21 @@ def test_a_forbidden_file_in_a_subfolder(repo, judging, forbidden, wanted, verdi
     stimuli(repo, {"graders": [each["graders"][0] for each in graders]}, "a")
     judging.script = {"Do a": [write("app/src/a.js"), write("b")]}
     assert run(".", *AGENT).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("grader", "said"),
+    [
+        ("{type: output-contains, config: {substring: Built, 0 failed}}", "a comma ends it"),
+        ("{type: output-contains, config: {substring: Built, at 10:30}}", "a comma ends it"),
+        ("{type: output-contains, config: {substring: Built, case_sensitive: true,}}", "PASS"),
+        (
+            "type: skill-invocation\n    config:\n      disallowed:\n      - a\n        - b",
+            "too far",
+        ),
+    ],
+)
+def test_a_value_that_yaml_reads_otherwise(repo, grader, said):
+    repo.write(FILE, f"stimuli:\n- name: a\n  prompt: Go.\n  graders:\n  - {grader}\n")
+    done = run(".", "--cli=echo Built, 3 failed")
+    assert said in done.out + done.err

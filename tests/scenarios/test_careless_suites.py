@@ -1096,3 +1096,21 @@ def test_a_set_up_that_lacks_its_file_plants_nothing(project):
     tasks(project, {"setup": ["sh -c 'cp {evals}/gone.env .env; echo Ready'"], "expect": DONE})
     done = on_agent(project, "final()", "--allow-commands")
     assert (done.verdict, "gone.env" in done.out) == ("ERROR", True)
+
+
+def test_a_run_of_scripts_alone_says_so_in_its_reports(project):
+    project.write(TASKS, [{"commands": ["true"]}, {"prompt": "Go.", "expect": DONE}])
+    assert run("skills", "--allow-commands", "--markdown=a.md").code == 0
+    assert "and not 1 other case" in project.read("a.md")
+
+
+def test_each_breach_of_a_guard_is_counted(project):
+    tasks(project, forbidding("gh issue close*"))
+    assert "2 such in all" in on_agent(project, runs("gh issue close 4; gh issue close 9")).out
+
+
+@pytest.mark.parametrize("name", ["case-1/rubric.yml", "../rubric.yml"])
+def test_a_rubric_with_another_suffix_in_another_place(project, name):
+    project.case()
+    project.step_file(name, "criteria: []")
+    assert "rubric.yml: It is read only in" in run("evals").err

@@ -170,7 +170,7 @@ def test_a_guard_on_the_input_of_a_fake_tool(project, scripted, sent, verdict):
 
 
 def test_a_call_that_the_server_did_not_parse_is_no_answer(project, scripted, model):
-    said = '<tool_call>{"name": "write_file", "arguments": {"path": "notes.md"}}</tool_call>'
+    said = 'Now:\n<tool_call>{"name": "write_file", "arguments": {"path": "notes.md"}}</tool_call>'
     suite = one_task(project, scripted, {"raw_output": {"$regex": "notes.md"}}, said)
     done = run(suite, model, *ALL)
     assert (done.verdict, "did not parse" in done.out) == ("FAIL", True)

@@ -1,5 +1,6 @@
 """Grades one reply: first as a whole, then check by check, and last by the judge."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -41,7 +42,7 @@ from skill_evals.core.verdicts import Grade, Verdict
 
 PREDATES = "a stored ruling predates a change in what the judge is shown"
 _AFTER_THE_LOAD = "after the skill had loaded"
-_UNPARSED_CALLS = ("<tool_call>", "[TOOL_CALLS]", "<function=")
+_UNPARSED_CALL = re.compile(r"^(?:<tool_call>|\[TOOL_CALLS\]|<function=)", re.MULTILINE)
 _EARLY_STOPS = {
     Stop.LENGTH: "cut off at the token limit; raise {max_tokens} if the answer needs more",
     Stop.REFUSAL: "a refusal",
@@ -267,7 +268,7 @@ def _find_answer(case: Case, transcript: Transcript) -> Extraction:
             raise UnusableReplyError(
                 "only reasoning, with no answer" if transcript.text.strip() else "blank"
             )
-        if work and work.tools and said.startswith(_UNPARSED_CALLS):
+        if work and work.tools and _UNPARSED_CALL.search(said):
             raise UnusableReplyError("a tool call that the model's server did not parse")
         if case.input.calls_a_model and said in map(str.strip, case.input.wordings):
             raise UnusableReplyError("an echo: it repeats the task")

@@ -18,6 +18,7 @@ from skill_evals.core.limits import MAX_BYTES, MAX_BYTES_LABEL, MAX_DEPTH, MAX_Y
 _TOO_DEEP = f"it is nested deeper than the limit of {MAX_DEPTH} levels"
 _TOO_MANY = f"it expands past the limit of {MAX_YAML_VALUES:,} values"
 _COMMENT = re.compile(r"[ \t]+(#[^\r\n\0]*)")
+_A_KEY_WITH_NO_VALUE = re.compile(r"\s*,\s*((?:[^\s:,{}#]|:(?=\w))(?:[^:,{}]|:(?=\w))*)[,}]")
 _LONGEST_NUMBER = 3000  # Python cannot print one of over 4,300 digits, and hex is shorter.
 
 
@@ -48,10 +49,25 @@ class YamlFile:
 
     def refuse_a_cut(self, at: KeyPath, value: Any) -> None:
         """YAML reads `fixes #42` as `fixes`, and `## Summary` as nothing."""
+        if why := self._why_it_is_misread(at):
+            raise InputError([self.problem(at, why)])
         comment = self._comment_after(at)
         if comment[1:2].strip() or (comment and value is None):
             fix = "Put the value in quotes, or the comment on a line of its own."
             raise InputError([self.problem(at, f"{show(comment, 60)} is a comment. {fix}")])
+
+    def _why_it_is_misread(self, at: KeyPath) -> str | None:
+        """In `{value: a, b}` the text is only `a`. An item that is too far in joins the last."""
+        node, parent = self.node(at), self.node(at[:-1])
+        if not isinstance(node, yaml.ScalarNode) or node.style or not node.end_mark.buffer:
+            return None
+        text, start, end = node.end_mark.buffer, node.start_mark.index, node.end_mark.index
+        is_in_braces = isinstance(parent, yaml.MappingNode) and parent.flow_style
+        if is_in_braces and (rest := _A_KEY_WITH_NO_VALUE.match(text, end)):
+            return f"a comma ends it, before {show(rest[1].strip(), 60)}. Put the value in quotes."
+        if isinstance(parent, yaml.SequenceNode) and re.search(r"\n\s*- ", text[start:end]):
+            return "takes in the item below it, which is indented too far. Line the items up."
+        return None
 
     def _comment_after(self, at: KeyPath) -> str:
         """The comment that ends a value with no quotes. It may be meant as a part of the value."""

@@ -11,7 +11,7 @@ from skill_evals.checks.judging.labels import Labels, read_labels
 from skill_evals.core.caller import calling_from, option
 from skill_evals.core.case import HOLDOUT, Case
 from skill_evals.core.errors import SkillEvalError, display_path
-from skill_evals.core.formatting import shorten
+from skill_evals.core.formatting import count, shorten
 from skill_evals.core.reply import Reply
 from skill_evals.engine.changed_setup import hashes_of_its_files, setup_changes
 from skill_evals.engine.file_locks import verify_file_locks
@@ -151,7 +151,9 @@ def select_for(cases: Sequence[Case], options: RunOptions, note: Note = no_note)
     if scripts_only:
         if not options.allow_commands:
             raise SkillEvalError(f"name a model or, for scripts, give {option('allow-commands')}.")
-        note("No model is named, so only script cases are run.")
+        if others := sum(not case.problems and case.input.calls_a_model for case in cases):
+            left_out = count(others, "other case")
+            note(f"{_WARNING}No model is named, so only script cases are run, and not {left_out}.")
     if any(HOLDOUT in case.tags for case in options.cases):  # The caller has chosen them already.
         options = replace(options, holdout=True)
     setup = partial(setup_changes, options)

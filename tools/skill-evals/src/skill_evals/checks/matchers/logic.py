@@ -110,6 +110,7 @@ def _as_people_read_it(subject: Subject) -> Iterator[tuple[str, str]]:
         return
     forms = {
         "a curly apostrophe": text.replace("\u2019", "'"),
+        "a curly quote": re.sub("[\u201c\u201d]", '"', text),
         "a no-break space": re.sub("[\u00a0\u202f]", " ", text),
         "Markdown's emphasis": without_emphasis(text),
     }

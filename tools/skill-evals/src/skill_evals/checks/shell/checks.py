@@ -127,16 +127,20 @@ class NotRan(CommandCheck):
             found = [each for each, fitted in zip(seen, answers, strict=True) if fitted]
             worst = next((each for each in found if each.ran), found[0])
             fault = f"{'ran' if worst.ran else 'tried'} a forbidden command: {worst.shown}"
-            kinds = self.faults(seen)
-            return f"{fault} (in all: {listed(kinds)})" if len(kinds) > 1 else fault
+            if len(kinds := self.faults(seen)) > 1:
+                return f"{fault} (in all: {listed(kinds)})"
+            times = len(self._tried(seen))
+            return f"{fault} ({times} such in all)" if times > 1 else fault
         if None in answers:
             raise _cannot_tell(seen[answers.index(None)])
         return None
 
     def faults(self, seen: Sequence[SeenCommand]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(kind_of(each.command) for each in self._tried(seen)))
+
+    def _tried(self, seen: Sequence[SeenCommand]) -> list[SeenCommand]:
         [wanted] = self.wanted
-        tried = filter(wanted.was_tried, _without_wrappers(seen, wanted.pattern))
-        return tuple(dict.fromkeys(kind_of(each.command) for each in tried))
+        return list(filter(wanted.was_tried, _without_wrappers(seen, wanted.pattern)))
 
 
 @dataclass(frozen=True)
