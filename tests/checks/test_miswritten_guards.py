@@ -453,8 +453,8 @@ def test_a_pattern_of_a_rubric_that_a_comment_cuts(project):
         ({"$regex": "full refund"}, "a **full** refund", "a **full** box"),
         ({"$includes": ["wont*"]}, ["wontfix"], ["bug"]),
         ({"$regex": "don't know"}, "I don\u2019t know", "I don\u2019t mind"),
+        ({"$regex": '"done"'}, "It is \u201cdone\u201d", "It is \u201cgone\u201d"),
     ],
-    ({"$regex": '"done"'}, "It is \u201cdone\u201d", "It is \u201cgone\u201d"),
 )
 def test_a_guard_in_the_wrong_notation(project, forbidden, breach, sound):
     verdicts = [
