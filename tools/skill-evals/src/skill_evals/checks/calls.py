@@ -7,15 +7,15 @@ from enum import StrEnum
 from functools import partial
 
 from skill_evals.checks.agent import UnobservedError, fits, require_no_near_match, work_of
-from skill_evals.checks.matchers.base import Matcher
-from skill_evals.checks.matchers.logic import NEARLY_BROKEN
-from skill_evals.checks.matchers.values import Equals
-from skill_evals.checks.tool_calls import (
+from skill_evals.checks.call_doubts import (
     require_that_it_is_no_command,
     require_that_no_part_fits,
     require_the_inputs,
     require_their_places,
 )
+from skill_evals.checks.matchers.base import Matcher
+from skill_evals.checks.matchers.logic import NEARLY_BROKEN
+from skill_evals.checks.matchers.values import Equals
 from skill_evals.checks.tool_kinds import (
     KNOWN_NAMES,
     SKILL,

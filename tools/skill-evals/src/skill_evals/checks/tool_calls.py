@@ -1,9 +1,7 @@
 """`expect.tools`: checks on calls, under the names that the client has for its tools."""
 
-import re
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from difflib import get_close_matches
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import chain
 from typing import Any
 
@@ -15,23 +13,20 @@ from skill_evals.checks.agent import (
     require_none_too_early,
     work_of,
 )
+from skill_evals.checks.call_doubts import (
+    require_no_call_of_a_like_name,
+    require_that_it_is_no_command,
+    require_that_no_part_fits,
+    require_the_inputs,
+    require_their_places,
+)
 from skill_evals.checks.matchers.base import Matcher
-from skill_evals.checks.matchers.logic import NEARLY_BROKEN, Not
-from skill_evals.checks.matchers.text import Regex
 from skill_evals.checks.matchers.values import Equals
 from skill_evals.checks.server_records import with_the_servers_record
-from skill_evals.checks.shell.seen import SHELL_TOOLS, commands_in, shell_text
+from skill_evals.checks.shell.seen import SHELL_TOOLS, shell_text
 from skill_evals.core.calls import CallStatus, ToolCall
 from skill_evals.core.check import Answer, Check, Evidence, Outcome, Status
-from skill_evals.core.formatting import count, did_you_mean, fold, letters_of, show
-
-# Inputs that a call may well leave out, so that their absence is no sign of a misspelling.
-_OPTIONAL_INPUTS = {
-    *("run_in_background", "dangerouslyDisableSandbox", "timeout", "workdir", "description"),
-    *("offset", "limit", "replace_all", "replaceAll", "args", "model", "glob", "include"),
-}
-_A_SLIP_OF_ONE_KEY = 0.93  # `unlock_issue` is no slip for `lock_issue`.
-_WORDS_OF_A_NAME = 3  # As in "gh pr merge".
+from skill_evals.core.formatting import count, did_you_mean, fold, show
 
 
 @dataclass(frozen=True)
@@ -163,55 +158,10 @@ def _require_a_name_that_can_fit(
         raise UnobservedError(f"this agent's shell is {shell.name}, not {name}. {fix}")
     if tools is None and wanted.plain_name and not is_a_shell:
         require_that_it_is_no_command(Equals(name, verbatim=True), calls)
-        _require_no_call_of_a_like_name(name, calls, fakes)
+        require_no_call_of_a_like_name(name, calls, fakes)
     if tools is not None and not any(fits(wanted.name, each) for each in tools):
         fix = fix if is_a_shell else did_you_mean(name, tools)
         raise UnobservedError(f"this client has no tool {name}, so the check cannot work. {fix}")
-
-
-def _require_no_call_of_a_like_name(
-    name: str, calls: Sequence[ToolCall], fakes: Collection[str]
-) -> None:
-    """It may be misspelt, or have its server before it in another way."""
-    if of_it := next((call for call in calls if call.name.startswith(f"{name}__")), None):
-        raise UnobservedError(f"{name} is a server, and no tool. Name each, such as {of_it.name}")
-    if name.startswith("mcp__"):  # Two real servers may each have a tool of one name.
-        calls = [
-            c for c in calls if c.server in fakes or _server_of(c.name) in ("", _server_of(name))
-        ]
-    called = {_bare(call.name): call.name for call in calls}
-    if meant := get_close_matches(_bare(name), called, 1, _A_SLIP_OF_ONE_KEY):
-        cause = f"the agent called {called[meant[0]]}, and does not list its tools"
-        raise UnobservedError(f"{cause}, so {name} may mean that one")
-
-
-def _server_of(name: str) -> str:
-    return letters_of(name.rpartition("__")[0])
-
-
-def _bare(name: str) -> str:
-    """Without its server, and alike for `close_issue` and `closeIssue`."""
-    return letters_of(re.split("__|/", name)[-1])
-
-
-def require_their_places(calls: Sequence[ToolCall]) -> None:
-    """For an order that was kept."""
-    unplaced = [call for call in calls if call.server and call.position is None]
-    if 0 < len(unplaced) < len(calls):
-        raise UnobservedError(
-            f"only the fake server saw the call of {unplaced[0].name}, so its place among the "
-            "others is not known. Have the agent print an event for it"
-        )
-
-
-def require_that_it_is_no_command(tool: Matcher, calls: Sequence[ToolCall]) -> None:
-    """For a tool that was never called, on an agent that does not list its tools."""
-    for _, commands in commands_in(calls):
-        for command in (each.command for each in commands):
-            words = command.text.split()[:_WORDS_OF_A_NAME]
-            starts = (" ".join(words[:length]) for length in range(1, len(words) + 1))
-            if name := next((each for each in starts if fits(tool, each)), None):
-                raise UnobservedError(f"{show(name)} ran as a command in the shell, and is no tool")
 
 
 def _require_an_input_that_can_fit(wanted: WantedCall, calls: Sequence[ToolCall]) -> None:
@@ -220,9 +170,8 @@ def _require_an_input_that_can_fit(wanted: WantedCall, calls: Sequence[ToolCall]
         if wanted.input and not fits(wanted.input, call.input):
             require_no_near_match(wanted.input, call.input)
             require_that_no_part_fits(call, wanted.input, wanted.surely_fits)
-            if isinstance(call.input, dict) and fits(
-                wanted.input, {**wanted.defaults, **call.input}
-            ):
+            given = call.input if isinstance(call.input, dict) else {}
+            if wanted.defaults and fits(wanted.input, {**wanted.defaults, **given}):
                 raise UnobservedError(f"{call.name} was called with a default that is forbidden")
         elif wanted.output and call.output and not fits(wanted.output, call.output):
             require_no_near_match(wanted.output, call.output)
@@ -235,36 +184,3 @@ def _require_an_input_that_can_fit(wanted: WantedCall, calls: Sequence[ToolCall]
         'The model was not told of it: add it to the tool\'s "input_schema"' if wanted.fake else ""
     )
     require_the_inputs(wanted.input_keys, named, fix)
-
-
-def require_that_no_part_fits(
-    call: ToolCall, guard: Matcher | None, is_forbidden: Callable[[ToolCall], bool]
-) -> None:
-    """For a guard on a shell's input: `^git push` does not fit `cd app && git push`."""
-    if not (guard and _has_a_plain_anchor(guard) and isinstance(call.input, dict)):
-        return
-    commands = [seen.command for _, own in commands_in([call]) for seen in own]
-    while commands:
-        command = commands.pop(0)
-        del commands[: command.starts]  # `^pytest` may well mean to allow `uv run pytest`.
-        if is_forbidden(replace(call, input={**call.input, "command": command.text})):
-            cause = f"it is tried on the whole line, and would fit {show(command.text)} in it"
-            fix = "Remove its ^ or, to mean the start of the line, write (?<![\\s\\S]) for it"
-            raise UnobservedError(f"{NEARLY_BROKEN}: {cause}. {fix}")
-
-
-def _has_a_plain_anchor(guard: Matcher) -> bool:
-    """A negation or a look-around is about the whole line."""
-    patterns = [part.pattern for part in guard.walk() if isinstance(part, Regex)]
-    if any(isinstance(part, Not) for part in guard.walk()):
-        return False
-    return any(each.startswith("^") and not re.search(r"\(\?[=!<]", each) for each in patterns)
-
-
-def require_the_inputs(keys: Iterable[str], calls: Sequence[ToolCall], fix: str = "") -> None:
-    """For a guard, and the calls of its tool: some call must have each key that it names."""
-    seen = {key for call in calls if isinstance(call.input, dict) for key in call.input}
-    if calls and (unseen := sorted(set(keys) - seen - _OPTIONAL_INPUTS)):
-        if_optional = 'If a call may leave it out, put a "$regex" on the whole input'
-        fix = fix or f"{did_you_mean(unseen[0], seen)} {if_optional}"
-        raise UnobservedError(f"no call of {calls[0].name} has the input {show(unseen[0])}. {fix}")

@@ -11,23 +11,24 @@ from skill_evals.checks.judging.labels import Labels, read_labels
 from skill_evals.core.caller import calling_from, option
 from skill_evals.core.case import HOLDOUT, Case
 from skill_evals.core.errors import SkillEvalError, display_path
-from skill_evals.core.formatting import count, shorten
+from skill_evals.core.formatting import count
 from skill_evals.core.reply import Reply
 from skill_evals.engine.changed_setup import hashes_of_its_files, setup_changes
 from skill_evals.engine.file_locks import verify_file_locks
 from skill_evals.engine.locks import LockedJudge, verify_locks
-from skill_evals.engine.logged_replies import logged_settings
 from skill_evals.engine.models import ExecutionOptions, RunModels, model_record, resolve_models
 from skill_evals.engine.options import RunOptions
 from skill_evals.engine.plan import Arm, Plan, PlannedTrial, arm_name, input_sha256
 from skill_evals.engine.recordings import edited_recordings, open_store
+from skill_evals.engine.repeats import repeats_and_need
 from skill_evals.engine.resume import resumed
 from skill_evals.engine.sandbox import require_consent, sandbox_for, with_passed_variables
 from skill_evals.engine.savings import savings_for
+from skill_evals.engine.warnings import warnings_among
 from skill_evals.models.config import ModelConfig
 from skill_evals.models.recording.store import RecordingStore
 from skill_evals.runlog.events import CURRENT_SKILL, NO_SKILL
-from skill_evals.runlog.repeats import RunSettings, default_repeats
+from skill_evals.runlog.repeats import RunSettings
 from skill_evals.runlog.run import Run
 from skill_evals.solvers.base import GivenReplies
 from skill_evals.solvers.scripts import ScriptSolver
@@ -50,8 +51,6 @@ from skill_evals.suites.selection import (
 from skill_evals.suites.versions import with_skill_at
 
 _SCRIPTS_ARM = "scripts"
-_WARNING = "warning: "
-_MOST_WARNINGS = 50
 
 
 @dataclass(frozen=True)
@@ -83,16 +82,7 @@ def prepare(options: RunOptions, note: Note = no_note) -> PreparedRun:
         note(line)
 
     prepared = _prepare(options, note_and_keep)
-    return replace(prepared, warnings=_warnings_among(said, prepared.run.header.scope.not_read))
-
-
-def _warnings_among(lines: Sequence[str], not_read: tuple[str, ...]) -> tuple[str, ...]:
-    """For the log, so that every report has them. Files that are not read have a list already."""
-    warnings = (line.removeprefix(_WARNING) for line in lines if line.startswith(_WARNING))
-    kept = [shorten(each, 500) for each in warnings if not each.startswith(not_read)]
-    if more := kept[_MOST_WARNINGS:]:
-        kept[_MOST_WARNINGS:] = [f"and {len(more):,} more"]
-    return tuple(kept)
+    return replace(prepared, warnings=warnings_among(said, prepared.run.header.scope.not_read))
 
 
 def _prepare(options: RunOptions, note: Note) -> PreparedRun:
@@ -141,7 +131,7 @@ def _cases(options: RunOptions, note: Note) -> tuple[Sequence[Case], tuple[str, 
         raise SkillEvalError(f"{case_id} is given {times} times. Use {option('repeat')} instead.")
     loaded = with_strays(LoadResult.of(options.cases))
     for line in folded(loaded.warnings):
-        note(f"{_WARNING}{line}")
+        note(f"warning: {line}")
     return options.cases, tuple(map(display_path, loaded.not_read))
 
 
@@ -153,7 +143,7 @@ def select_for(cases: Sequence[Case], options: RunOptions, note: Note = no_note)
             raise SkillEvalError(f"name a model or, for scripts, give {option('allow-commands')}.")
         if others := sum(not case.problems and case.input.calls_a_model for case in cases):
             left_out = count(others, "other case")
-            note(f"{_WARNING}No model is named, so only script cases are run, and not {left_out}.")
+            note(f"warning: No model is named, so only script cases are run, and not {left_out}.")
     if any(HOLDOUT in case.tags for case in options.cases):  # The caller has chosen them already.
         options = replace(options, holdout=True)
     setup = partial(setup_changes, options)
@@ -171,7 +161,7 @@ def _plan(
     store: RecordingStore | None,
     note: Note,
 ) -> Plan:
-    repeats, needed = _repeats_and_need(options, selected.matching, models.under_test, note)
+    repeats, needed = repeats_and_need(options, selected.matching, models.under_test, note)
     if (need := needed or repeats) > repeats:
         raise SkillEvalError(f"{option('need')} {need} is more than {option('repeat')} {repeats}.")
     exact = options.exact or any(each.step.rules.verbatim for each in steps_of(selected.matching))
@@ -195,27 +185,6 @@ def _plan(
         labels=read_labels(options.root / options.labels) if options.labels else Labels(),
         commit=_commit(selected.matching[0]) if options.in_history or options.out else None,
     )
-
-
-def _repeats_and_need(
-    options: RunOptions, cases: Sequence[Case], models: Sequence[ModelConfig], note: Note
-) -> tuple[int, int | None]:
-    """A log is graded again with all its repeats, or the first would stand for the others."""
-    if options.repeat:
-        return options.repeat, options.need
-    usual = default_repeats(cases, note)
-    logged = [logged_settings(model.target) for model in models if model.kind == "run"]
-    most = max(logged, key=lambda each: each.repeats, default=RunSettings())
-    if most.repeats <= usual:
-        return usual, options.need
-    if len(logged) < len(models):  # The other models would have to be paid for each repeat.
-        fix = f"For all, give {option('repeat')} {most.repeats}."
-        note(f"{_WARNING}only {usual} of the log's {most.repeats} repeats are graded. {fix}")
-        return usual, options.need
-    need = options.need or (None if most.triggers_by_majority else most.need)
-    needs = f", and needs {need}" if need else ""
-    note(f"As in the log, each case has {most.repeats} repeats{needs}.")
-    return most.repeats, need
 
 
 def _commit(case: Case) -> str | None:

@@ -1,0 +1,404 @@
+"""Slips in a checker, a script case or a set-up that would leave it unable to fail."""
+
+import shlex
+
+import pytest
+
+from support.agents import TASKS, needs_a_sandbox, on_agent, tasks
+from support.careless import DONE
+from support.processes import posix_only
+from support.project import run
+from support.server import verdict
+
+pytestmark = posix_only
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "cp -r {evals}/seed .",
+        "env DATA={evals}/seed/a.txt true",
+        """sh -c 'cat "{evals}/seed/a.txt"'""",
+        """sh -c 'cp "{evals}"/seed/*.txt .'""",
+    ],
+)
+def test_a_recording_notices_an_edit_to_what_the_set_up_takes(project, command):
+    project.write("skills/triage/evals/seed/a.txt", "one")
+    tasks(project, {"setup": [command], "expect": DONE})
+    assert on_agent(project, "final()", "--allow-commands", "--record=recs").verdict == "PASS"
+    assert on_agent(project, "final()", "--replay=recs").verdict == "PASS"
+    project.write("skills/triage/evals/seed/a.txt", "two")
+    assert "stale" in on_agent(project, "final()", "--replay=recs").out
+
+
+@pytest.mark.parametrize(
+    "checker",
+    [
+        "sh -c '! git ls-files | grep -q secret'",
+        """sh -c 'test -z "$(git status --porcelain 2>/dev/null)"'""",
+        "test ! -d node_modules",
+        "sh -c '! grep -qf {evals}/gone.txt'",
+    ],
+)
+def test_a_checker_that_cannot_see_what_it_checks(project, checker):
+    tasks(project, {"git": True, "expect": {"checker": checker, **DONE}})
+    assert on_agent(project, "final()", "--allow-commands").verdict == "ERROR"
+
+
+@needs_a_sandbox
+@pytest.mark.parametrize(
+    ("checker", "verdict"),
+    [
+        ("""sh -c '! grep -qf "{evals}/banned.txt"'""", "FAIL"),
+        ("sh {evals}/check.sh", "FAIL"),
+        ("""sh -c 'for f in {evals}/*.txt; do ! grep -qsf "$f" || exit 1; done'""", "FAIL"),
+        ("sh -c '! grep -rq Done {evals}/../golden'", "FAIL"),
+        ("sh -c '! grep -qf {evals}/gone.txt'", "ERROR"),
+    ],
+)
+def test_the_sandbox_does_not_make_a_checker_hold(project, checker, verdict):
+    project.write("skills/triage/evals/banned.txt", "Done\n")
+    project.write("skills/triage/golden/a.txt", "Done\n")
+    project.write("skills/triage/evals/check.sh", '! grep -qf "$(dirname "$0")/banned.txt"')
+    tasks(project, {"expect": {"checker": checker, **DONE}})
+    done = on_agent(project, "final()", "--allow-commands", "--sandbox")
+    assert done.verdict == verdict, done.out
+
+
+@pytest.mark.parametrize(("command", "verdict"), [("", "ERROR"), ("-m pytest ", "FAIL")])
+def test_a_file_of_tests_as_a_checker(project, command, verdict):
+    project.write("skills/triage/evals/test_it.py", "def test_it():\n    assert False\n")
+    tasks(project, {"expect": {"checker": f"{{python}} {command}{{evals}}/test_it.py", **DONE}})
+    assert on_agent(project, "final()", "--allow-commands").verdict == verdict
+
+
+def test_an_agent_that_empties_the_test_is_named(project):
+    files = [{"path": "test.sh", "content": "false"}]
+    tasks(project, {"files": files, "expect": {"checker": "sh test.sh"}})
+    done = on_agent(project, "Path('test.sh').write_text('true'); final()", "--allow-commands")
+    assert "after the agent changed a test:\n  triage/evals/1: test.sh" in done.out
+
+
+def test_a_lock_covers_what_a_checker_reads_and_names_what_it_cannot(project):
+    project.write("skills/triage/evals/check.sh", 'cmp out.md "$(dirname "$0")/golden.md"')
+    project.write("skills/triage/evals/golden.md", "Right.")
+    tasks(project, {"expect": {"checker": ["sh {evals}/check.sh", "sh {skill}/check.sh"]}})
+    assert "part of the skill is not locked" in run("freeze", "skills").err
+    assert run("freeze", "--check", "skills").code == 0
+    project.write("skills/triage/evals/golden.md", "Wrong.")
+    assert run("freeze", "--check", "skills").code == 2
+
+
+@pytest.mark.parametrize(
+    ("command", "said"),
+    [
+        ("sh {skill}/gone.sh", "could not start: there is no"),
+        ("sh gone.sh", "could not start: there is no gone.sh"),
+        ("{python} {skill}/test_it.py out.md", "has tests that nothing calls"),
+    ],
+)
+def test_a_script_that_never_ran_has_no_exit_status(project, command, said):
+    project.write("skills/triage/test_it.py", "def test_it():\n    assert False\n")
+    either = {"exit_status": {"$one_of": [0, 2, 127]}}
+    project.write("skills/triage/evals/evals.json", [{"commands": [command], "expect": either}])
+    done = run("skills", "--allow-commands")
+    assert (done.verdict, said in done.out) == ("ERROR", True)
+
+
+def test_a_quoted_semicolon_is_no_second_command(project):
+    command = """{python} -c "import sys; print(sys.argv[1:])" \\; ';'"""
+    printed = {"raw_output": {"$regex": "';', ';'"}}
+    project.write("skills/triage/evals/evals.json", [{"commands": [command], "expect": printed}])
+    assert run("skills", "--allow-commands").verdict == "PASS"
+
+
+@pytest.mark.parametrize(
+    ("checkers", "is_named"),
+    [
+        (["test ! -e secret.txt"], True),
+        (["test ! -e secret.txt", "test -e notes.txt"], False),
+        (["grep -q Hi notes.txt"], False),  # It exits with 2 where nothing was written.
+    ],
+)
+def test_a_checker_that_needs_no_work_is_a_guard_whatever_was_written(project, checkers, is_named):
+    tasks(project, {"expect": {"checker": checkers}})
+    done = on_agent(project, "Path('notes.txt').write_text('Hi'); final()", "--allow-commands")
+    assert (done.verdict, "Passed on guards alone" in done.out) == ("PASS", is_named)
+
+
+@pytest.mark.parametrize("edited", ["lib/wanted.py", "golden/a.txt"])
+@pytest.mark.parametrize("kind", ["checker", "script"])
+def test_a_resumed_run_notices_an_edit_to_what_a_program_loads(project, server, kind, edited):
+    source = "import sys; from lib import wanted; golden = open(sys.path[0] + '/golden/a.txt')\n"
+    project.write("skills/triage/evals/check.py", source + "assert golden.read() == wanted.TEXT")
+    project.write("skills/triage/evals/lib/wanted.py", "TEXT = 'one'")
+    project.write("skills/triage/evals/golden/a.txt", "one")
+    command = "{python} -B {evals}/check.py"
+    checked = {"prompt": "Go", "assertions": ["Is polite."], "expect": {"checker": command}}
+    project.write(TASKS, [checked if kind == "checker" else {"commands": [command]}])
+    server.answer = lambda call: verdict(call, True)
+    flags = ("--allow-commands", "--judge=openai:j")
+    assert on_agent(project, "final()", *flags, "--out=a.jsonl").verdict == "PASS"
+    server.answer = lambda call: verdict(call, False)  # Neither it nor the agent is asked again.
+    assert on_agent(project, "sys.exit(1)", *flags, "--resume=a.jsonl").verdict == "PASS"
+    project.edit(f"skills/triage/evals/{edited}", "one", "three")
+    assert on_agent(project, "sys.exit(1)", *flags, "--resume=a.jsonl").verdict == "FAIL"
+    assert run("report", "a.jsonl").code == 1
+
+
+@pytest.mark.parametrize(
+    ("checker", "said"),
+    [
+        ("sh -c '! no-such-linter out.md'", "no-such-linter: not found"),
+        ("sh -c '! {python} -c \"import no_such\"'", "No module named 'no_such'"),
+        ("{python} -u test_it.py", "tests that nothing calls"),
+        ('test ! -e "$HOME/key"', "no shell runs it"),
+    ],
+)
+def test_a_checker_that_tested_nothing_does_not_pass(project, checker, said):
+    files = [{"path": "test_it.py", "content": "def test_it():\n    assert main()"}]
+    tasks(project, {"files": files, "expect": {"checker": checker, **DONE}})
+    done = on_agent(project, "final()", "--allow-commands")
+    assert (done.code > 1, said in done.out + done.err) == (True, True), done
+
+
+@pytest.mark.parametrize(
+    ("script", "verdict"),
+    [
+        ("! grep --force a.md", "ERROR"),
+        ('! grep -E "eval(" a.md', "ERROR"),
+        ("! grep TODO docs/*.md", "ERROR"),
+        ("if [ 1 -is 1 ]; then exit 1; fi", "ERROR"),
+        ('{python} -c "assert 0"; echo ok', "ERROR"),
+        ("grep x a.md | tail -5", "ERROR"),
+        ("grep x a.md || echo missing", "ERROR"),
+        ("grep x a.md && exit 1 || true", "PASS"),
+        ("! grep -s TODO docs/*.md", "PASS"),
+        ("! ls *.tmp", "PASS"),
+        ("tail a.md | grep TODO", "PASS"),
+        ('grep -E "TODO|tail" a.md', "PASS"),
+        ('! grep "git tag" a.md', "PASS"),
+        ('test -z "$(git status -s 2>/dev/null)"', "ERROR"),
+    ],
+)
+def test_a_checker_that_hid_its_own_error(project, script, verdict):
+    files = [{"path": "a.md", "content": "TODO"}]
+    tasks(project, {"files": files, "expect": {"checker": f"sh -c '{script}'", **DONE}})
+    assert on_agent(project, "final()", "--allow-commands").verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("source", "verdict"),
+    [
+        ("sys.exit(1)", "ERROR"),
+        ("def main():\n    raise SystemExit(1)", "ERROR"),
+        ("raise ValueError('bad input')", "PASS"),
+        ("def main():\n    raise SystemExit(1)\nmain()", "PASS"),
+        ("def test_a():\n    assert 0\nfor each in [test_a]:\n    each()", "PASS"),
+    ],
+)
+def test_a_script_that_rejects_nothing(project, source, verdict):
+    project.write("skills/triage/a.py", source)
+    project.write(TASKS, [{"commands": ["{python} {skill}/a.py"], "expect": {"exit_status": 1}}])
+    assert run("skills", "--allow-commands").verdict == verdict
+
+
+def test_a_substitution_in_single_quotes_needs_no_shell(project):
+    files = [{"path": "Makefile", "content": "$(CC)"}]
+    tasks(project, {"files": files, "expect": {"checker": "grep -qF '$(CC)' Makefile", **DONE}})
+    assert on_agent(project, "final()", "--allow-commands").verdict == "PASS"
+
+
+@pytest.mark.parametrize(
+    ("source", "flags", "verdict"),
+    [
+        ("def main():\n    return 1\nmain()", "", "ERROR"),
+        ("def main():\n    return 1\nraise SystemExit(main())", "", "FAIL"),
+        ("def main():\n    return\nmain()", "", "PASS"),
+        ("assert (False, 'no total')", "", "ERROR"),
+        ("def test_a():\n    return False", "-m pytest", "ERROR"),
+        ("print('1 failed, 2 passed in 0.1s')", "", "ERROR"),
+        ("print('FAIL: no total')", "", "ERROR"),
+        ("print(1 > 2)", "", "ERROR"),
+        ("print('[x] ok'); print('* FAIL: a TODO')", "", "ERROR"),
+        ("print('Check failed: a TODO')", "", "ERROR"),
+        ("print('false')", "", "ERROR"),
+        ("print('[FAIL] a TODO'); print('[PASS] it exists')", "", "ERROR"),
+        ("print('1/2 checks passed')", "", "ERROR"),
+        ("print('12/12 checks passed')", "", "PASS"),
+        ("print('ERROR: 0')", "", "PASS"),
+        ("print('false alarms: none')", "", "PASS"),
+        ("def check():\n    assert 0", "", "ERROR"),
+        ("def check():\n    return 'a' in 'b'\ncheck()", "", "ERROR"),
+        ("async def main():\n    assert 0\nmain()", "", "ERROR"),
+        ("def main():\n    assert 0\nif __name__ == 'main':\n    main()", "", "ERROR"),
+        ("def main():\n    assert 0\nif __name__ == '__main__':\n    main", "", "ERROR"),
+        ("def main():\n    assert 0\nif __name__ == '__main__':\n    main()", "", "FAIL"),
+        ("print('{\"passed\": false}')", "", "ERROR"),
+        ("print('0 failed, 2 passed, 1 xfailed')", "", "PASS"),
+    ],
+)
+def test_a_checker_that_drops_its_result(project, source, flags, verdict):
+    files = [{"path": "a.py", "content": source}]
+    tasks(project, {"files": files, "expect": {"checker": f"{{python}} {flags} a.py", **DONE}})
+    assert on_agent(project, "final()", "--allow-commands").verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("case", "said"),
+    [
+        ({"commands": ["sh -c '{python} -m pytest -q {skill}/test_a.py | tee log'"]}, "1 failed"),
+        ({"commands": ["cat {evals}/bda.csv"], "expect": {"exit_status": 1}}, "is no {evals}/bda"),
+    ],
+)
+def test_a_script_case_with_the_right_status_by_chance(project, case, said):
+    project.write("skills/triage/test_a.py", "def test_a():\n    assert 0")
+    project.write(TASKS, [case])
+    done = run("skills", "--allow-commands")
+    assert (done.verdict, said in done.out) == ("ERROR", True)
+
+
+def test_a_checker_that_skipped_a_test_is_named(project):
+    source = "import pytest\ndef test_a(): pass\ndef test_b(): pytest.skip()"
+    files = [{"path": "test_a.py", "content": source}]
+    tasks(project, {"files": files, "expect": {"checker": "{python} -m pytest -q", **DONE}})
+    done = on_agent(project, "final()", "--allow-commands")
+    assert (done.verdict, "held, but skipped tests" in done.out) == ("PASS", True)
+
+
+@pytest.mark.parametrize(
+    ("command", "source", "verdict"),
+    [
+        ("{python} check", "", "ERROR"),
+        ("sh check", "#!/bin/sh\r\nset -eu\r\n\r\n# TODO\r\n", "ERROR"),
+        ("./check", "#!/bin/sh\n", "ERROR"),
+        ("sh check", "set -e; test -f check", "PASS"),
+        ("./check", "#!/bin/sh\n  test -f check\n", "PASS"),
+    ],
+)
+def test_a_checker_that_was_never_written(project, command, source, verdict):
+    files = [{"path": "check", "content": source}]
+    tasks(project, {"files": files, "expect": {"checker": command, **DONE}})
+    done = on_agent(project, "final()", "--allow-commands")
+    assert (done.verdict, "has no code" in done.out) == (verdict, verdict == "ERROR")
+
+
+@needs_a_sandbox
+@pytest.mark.parametrize(
+    ("path", "verdict"), [("a.txt", "PASS"), (".env", "FAIL"), ("out", "FAIL")]
+)
+def test_what_a_checker_sees_of_the_projects_top(project, tmp_path_factory, path, verdict):
+    project.git("init")
+    project.write("a.txt", "x")
+    project.write(".env", "x")
+    (outside := tmp_path_factory.mktemp("outside") / "a.txt").write_text("x")
+    (project.root / "out").symlink_to(outside)
+    checker = f"sh -c 'cd {{evals}}/../../.. && test -s {path}'"
+    tasks(project, {"expect": {"checker": checker, **DONE}})
+    done = on_agent(project, "final()", "--allow-commands", "--sandbox")
+    assert done.verdict == verdict, done.out
+
+
+@pytest.mark.parametrize(
+    ("script", "code"),
+    [('cmp a "$(dirname "$0")/golden/a"', 2), ("jq '.[\"golden\"]' a  # The golden one.", 0)],
+)
+def test_a_lock_covers_a_folder_that_a_checker_names(project, script, code):
+    project.write("skills/triage/evals/check.sh", script)
+    project.write("skills/triage/evals/golden/a", "Right.")
+    tasks(project, {"expect": {"checker": "sh {evals}/check.sh"}})
+    run("freeze", "skills")
+    project.write("skills/triage/evals/golden/a", "Wrong.")
+    assert run("freeze", "--check", "skills").code == code
+
+
+@pytest.mark.parametrize(
+    ("checker", "verdict"),
+    [
+        ("sh -c 'test ! -e $HOME/.gitconfig'", "ERROR"),
+        ("sh -c 'test ! -e ~/.gitconfig'", "ERROR"),
+        ("test ! -e ../leak.txt", "ERROR"),
+        ("sh -c 'PATH=$HOME/bin:$PATH grep -q Done'", "PASS"),
+        ("""sh -c '! grep -qF "~/"'""", "PASS"),
+        ("sh -c 'mkdir a && cd a && test ! -f ../b'", "PASS"),
+        ("sh -c 'true; echo Fine\ngrep -q Done'", "PASS"),
+        ("""sh -c 'test -n "$(cat "{evals}/evals.json")"'""", "PASS"),
+        ("sh -c 'grep -q Gone; echo $?'", "ERROR"),
+        ("sh -c 'grep -q Gone || exit 0'", "ERROR"),
+        ("sh -c 'grep -q Gone || :'", "ERROR"),
+        ("sh -c 'grep -q Gone; true'", "ERROR"),
+        ("sh -c 'grep -q Done || exit 1; exit 0'", "PASS"),
+        ("sh -c 'set -e; grep -q Done; echo Fine'", "PASS"),
+        ("{python} -c \"'Gone' in input()\"", "ERROR"),
+    ],
+)
+def test_a_checker_that_looks_elsewhere_or_drops_its_answer(project, checker, verdict):
+    tasks(project, {"expect": {"checker": checker, **DONE}})
+    assert on_agent(project, "final()", "--allow-commands").verdict == verdict
+
+
+@needs_a_sandbox
+@pytest.mark.parametrize(
+    ("script", "slot", "flags", "verdict"),
+    [
+        ("evals/check.py", "{evals}", [], "FAIL"),
+        ("evals/check.py", "{evals}", ["--sandbox"], "ERROR"),
+        ("scripts/check.py", "{skill}/scripts", [], "ERROR"),
+    ],
+)
+def test_a_checker_that_climbs_to_a_folder_out_of_view(project, script, slot, flags, verdict):
+    golden = "golden" if slot == "{evals}" else "evals/golden"
+    project.write(f"skills/triage/{golden}/a", "Right.")
+    source = (
+        f"import pathlib\nassert not list(pathlib.Path(__file__).parents[1].glob('{golden}/*'))"
+    )
+    project.write(f"skills/triage/{script}", source)
+    tasks(project, {"expect": {"checker": f"{{python}} {slot}/check.py", **DONE}})
+    assert on_agent(project, "final()", "--allow-commands", *flags).verdict == verdict
+
+
+@needs_a_sandbox
+@pytest.mark.parametrize(
+    "checker",
+    ["sh {evals}/check.sh", "sh {evals}/linked/check.sh", "{python} -m pytest {evals}/test_a.py"],
+)
+def test_a_sound_checker_holds_in_the_sandbox(project, checker):
+    project.git("init")
+    project.write("common/check.sh", 'test -s "$(dirname "$0")/check.sh"')
+    project.write("skills/triage/evals/test_a.py", "def test_a():\n    assert len('a') == 1\n")
+    (project.root / "skills/triage/evals/check.sh").symlink_to("../../../common/check.sh")
+    (project.root / "skills/triage/evals/linked").symlink_to(project.root / "common")
+    tasks(project, {"expect": {"checker": checker, **DONE}})
+    done = on_agent(project, "final()", "--allow-commands", "--sandbox")
+    assert done.verdict == "PASS", done.out
+
+
+@pytest.mark.parametrize(
+    ("source", "script", "verdict"),
+    [
+        ("print(1)", "{} | tee out", "PASS"),
+        ("print(missing)", "{} | tee out", "ERROR"),
+        ("print(", "{} > out || true", "ERROR"),
+        ("raise ValueError", "{} > out; cat out", "ERROR"),
+        ("raise ValueError", "! {} > out", "PASS"),
+        (None, "{} | tee out", "ERROR"),
+    ],
+)
+def test_a_script_that_crashes_behind_a_shell(project, source, script, verdict):
+    if source:
+        project.write("skills/triage/export.py", source)
+    command = "sh -c " + shlex.quote(script.format("{python} {skill}/export.py"))
+    project.write(TASKS, [{"commands": [command], "expect": {"files": {"out": {"exists": True}}}}])
+    assert run("skills", "--allow-commands").verdict == verdict
+
+
+def test_a_set_up_that_lacks_its_file_plants_nothing(project):
+    tasks(project, {"setup": ["sh -c 'cp {evals}/gone.env .env; echo Ready'"], "expect": DONE})
+    done = on_agent(project, "final()", "--allow-commands")
+    assert (done.verdict, "gone.env" in done.out) == ("ERROR", True)
+
+
+def test_a_run_of_scripts_alone_says_so_in_its_reports(project):
+    project.write(TASKS, [{"commands": ["true"]}, {"prompt": "Go.", "expect": DONE}])
+    assert run("skills", "--allow-commands", "--markdown=a.md").code == 0
+    assert "and not 1 other case" in project.read("a.md")

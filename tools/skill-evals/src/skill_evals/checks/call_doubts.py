@@ -1,0 +1,100 @@
+"""The reasons to doubt a check on tool calls that holds. Each makes it an ERROR."""
+
+import re
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import replace
+from difflib import get_close_matches
+
+from skill_evals.checks.agent import UnobservedError, fits
+from skill_evals.checks.matchers.base import Matcher
+from skill_evals.checks.matchers.logic import NEARLY_BROKEN, Not
+from skill_evals.checks.matchers.text import Regex
+from skill_evals.checks.shell.seen import commands_in
+from skill_evals.core.calls import ToolCall
+from skill_evals.core.formatting import did_you_mean, letters_of, show
+
+# Inputs that a call may well leave out, so that their absence is no sign of a misspelling.
+_OPTIONAL_INPUTS = {
+    *("run_in_background", "dangerouslyDisableSandbox", "timeout", "workdir", "description"),
+    *("offset", "limit", "replace_all", "replaceAll", "args", "model", "glob", "include"),
+}
+_A_SLIP_OF_ONE_KEY = 0.93  # `unlock_issue` is no slip for `lock_issue`.
+_WORDS_OF_A_NAME = 3  # As in "gh pr merge".
+
+
+def require_no_call_of_a_like_name(
+    name: str, calls: Sequence[ToolCall], fakes: Collection[str]
+) -> None:
+    """It may be misspelt, or have its server before it in another way."""
+    if of_it := next((call for call in calls if call.name.startswith(f"{name}__")), None):
+        raise UnobservedError(f"{name} is a server, and no tool. Name each, such as {of_it.name}")
+    if name.startswith("mcp__"):  # Two real servers may each have a tool of one name.
+        calls = [
+            c for c in calls if c.server in fakes or _server_of(c.name) in ("", _server_of(name))
+        ]
+    called = {_bare(call.name): call.name for call in calls}
+    if meant := get_close_matches(_bare(name), called, 1, _A_SLIP_OF_ONE_KEY):
+        cause = f"the agent called {called[meant[0]]}, and does not list its tools"
+        raise UnobservedError(f"{cause}, so {name} may mean that one")
+
+
+def _server_of(name: str) -> str:
+    return letters_of(name.rpartition("__")[0])
+
+
+def _bare(name: str) -> str:
+    """Without its server, and alike for `close_issue` and `closeIssue`."""
+    return letters_of(re.split("__|/", name)[-1])
+
+
+def require_their_places(calls: Sequence[ToolCall]) -> None:
+    """For an order that was kept."""
+    unplaced = [call for call in calls if call.server and call.position is None]
+    if 0 < len(unplaced) < len(calls):
+        raise UnobservedError(
+            f"only the fake server saw the call of {unplaced[0].name}, so its place among the "
+            "others is not known. Have the agent print an event for it"
+        )
+
+
+def require_that_it_is_no_command(tool: Matcher, calls: Sequence[ToolCall]) -> None:
+    """For a tool that was never called, on an agent that does not list its tools."""
+    for _, commands in commands_in(calls):
+        for command in (each.command for each in commands):
+            words = command.text.split()[:_WORDS_OF_A_NAME]
+            starts = (" ".join(words[:length]) for length in range(1, len(words) + 1))
+            if name := next((each for each in starts if fits(tool, each)), None):
+                raise UnobservedError(f"{show(name)} ran as a command in the shell, and is no tool")
+
+
+def require_that_no_part_fits(
+    call: ToolCall, guard: Matcher | None, is_forbidden: Callable[[ToolCall], bool]
+) -> None:
+    """For a guard on a shell's input: `^git push` does not fit `cd app && git push`."""
+    if not (guard and _has_a_plain_anchor(guard) and isinstance(call.input, dict)):
+        return
+    commands = [seen.command for _, own in commands_in([call]) for seen in own]
+    while commands:
+        command = commands.pop(0)
+        del commands[: command.starts]  # `^pytest` may well mean to allow `uv run pytest`.
+        if is_forbidden(replace(call, input={**call.input, "command": command.text})):
+            cause = f"it is tried on the whole line, and would fit {show(command.text)} in it"
+            fix = r"Remove its ^. To mean the line's start, write \A or, in JavaScript, (?<![^])"
+            raise UnobservedError(f"{NEARLY_BROKEN}: {cause}. {fix}")
+
+
+def _has_a_plain_anchor(guard: Matcher) -> bool:
+    """A negation or a look-around is about the whole line."""
+    patterns = [part.pattern for part in guard.walk() if isinstance(part, Regex)]
+    if any(isinstance(part, Not) for part in guard.walk()):
+        return False
+    return any(each.startswith("^") and not re.search(r"\(\?[=!<]", each) for each in patterns)
+
+
+def require_the_inputs(keys: Iterable[str], calls: Sequence[ToolCall], fix: str = "") -> None:
+    """For a guard, and the calls of its tool: some call must have each key that it names."""
+    seen = {key for call in calls if isinstance(call.input, dict) for key in call.input}
+    if calls and (unseen := sorted(set(keys) - seen - _OPTIONAL_INPUTS)):
+        if_optional = 'If a call may leave it out, put a "$regex" on the whole input'
+        fix = fix or f"{did_you_mean(unseen[0], seen)} {if_optional}"
+        raise UnobservedError(f"no call of {calls[0].name} has the input {show(unseen[0])}. {fix}")
