@@ -280,6 +280,15 @@ def test_a_copy_of_the_only_paragraph_is_no_quote(project, server, heading):
     assert graded(server, {"title": "Vague", "quote": "Wait a while."}).verdict == "PASS"
 
 
+@pytest.mark.parametrize(("copied", "verdict"), [(3, "PASS"), (9, "FAIL")])
+def test_a_copy_of_nearly_all_is_no_quote(project, server, copied, verdict):
+    steps = [f"Step {n} takes {'a while' if n == 2 else 'an hour'}." for n in range(10)]
+    vague = {"title": "Vague", "anchor": "a while"}
+    inventory(project, {"input": "\n\n".join(steps), "expected_issues": [vague]})
+    quote = "\n\n".join(steps[:copied])
+    assert graded(server, {"title": "Vague", "quote": quote}).verdict == verdict
+
+
 def test_a_part_of_a_decoy_flags_it(project, server):
     inventory(project, BOTH)
     done = graded(server, report(CASE), report(FOLDER), {"title": "T", "quote": 'is "small"'})

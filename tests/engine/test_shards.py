@@ -31,6 +31,15 @@ def test_three_shards_merged_give_the_output_of_one_run(project, server):
     assert {each.code for each in shards(3, "--baseline", "all.jsonl")[1]} == {0}
 
 
+def test_a_merge_names_the_gates_that_only_its_shards_had(project, server):
+    project.cases(3)
+    run(*MODEL, "--out", "main.jsonl")
+    logs, _ = shards(2, "--baseline", "main.jsonl", "--min-pass-rate", 1)
+    merged = run("report", *logs, "--min-pass-rate", 1)
+    assert "The run had gates that are not applied here:\n  --baseline\n" in merged.out
+    assert "not applied" not in run("report", "main.jsonl").out
+
+
 def test_an_empty_shard_writes_its_log_and_is_missed_when_absent(project, server):
     project.cases(2)
     logs, runs = shards(3)

@@ -244,3 +244,12 @@ def test_a_rubric_with_another_suffix_in_another_place(project, name):
     project.case()
     project.step_file(name, "criteria: []")
     assert "rubric.yml: It is read only in" in run("evals").err
+
+
+@pytest.mark.parametrize(
+    ("name", "meant"), [("rubric.md", "rubric.yaml"), ("schema.json", "output-schema.json")]
+)
+def test_a_part_of_a_step_under_another_name(project, name, meant):
+    project.case()
+    project.step_file(name, "{}")
+    assert f"{name}: It is not read. Did you mean {meant}?" in run("evals").err

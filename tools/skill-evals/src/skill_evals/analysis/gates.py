@@ -34,8 +34,22 @@ class Gates:
     limits: GateLimits = field(default_factory=GateLimits)
     baseline: Run | None = None
 
+    @property
+    def flags(self) -> tuple[str, ...]:
+        """Those that set these gates on the command line."""
+        given = {
+            "--min-pass-rate": self.limits.min_pass_rate,
+            "--baseline": self.baseline,
+            "--min-score": self.limits.min_score,
+            "--max-drop": self.limits.max_drop,
+        }
+        return tuple(flag for flag, value in given.items() if value is not None)
+
     def decide(self, run: Run) -> Decision:
         findings = [*_about_the_run(run), *_about_the_trials(run)]
+        if run.end and (lacking := tuple(each for each in run.end.gates if each not in self.flags)):
+            text = "The run had gates that are not applied here"
+            findings.append(GateNote(ExitCode.OK, text, lacking))
         gated = self._tolerant or self.limits.allow_manual or self.limits.allow_stale
         gated |= run.header.settings.confirm > 0
         if run.header.scope.partial and self.limits.rates_the_suite:

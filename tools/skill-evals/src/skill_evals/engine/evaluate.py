@@ -65,8 +65,13 @@ async def evaluate(
 
 
 def _end(prepared: PreparedRun, stopped: str | None) -> EndEvent:
-    totals = totals_of(prepared.run)
-    return EndEvent(finished=now(), stopped=stopped, warnings=prepared.warnings, totals=totals)
+    return EndEvent(
+        finished=now(),
+        stopped=stopped,
+        warnings=prepared.warnings,
+        gates=prepared.gates,
+        totals=totals_of(prepared.run),
+    )
 
 
 def evaluate_blocking(prepared: PreparedRun) -> Run:

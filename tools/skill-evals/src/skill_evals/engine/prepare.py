@@ -65,6 +65,7 @@ class PreparedRun:
     trials: Sequence[PlannedTrial]
     log_size: int | None = None  # Set if the run goes on from the end of its log.
     warnings: tuple[str, ...] = ()
+    gates: tuple[str, ...] = ()  # For the log, so that a later report can name those that it lacks.
 
     def only(self, case_id: str) -> "PreparedRun":
         """A run of just one of its cases, for a caller that takes them one at a time."""

@@ -301,13 +301,15 @@ class EndEvent:
     """The last event of a run. `stopped` says why it ended early, if it did.
 
     `totals` only repeat what the other events say, so that many runs can be listed quickly.
-    `warnings` are those that were given when it started, or was last resumed.
+    `warnings` are those that were given when it started, or was last resumed. `gates` are the
+    command's flags that set a gate then, without their values.
     """
 
     event: Literal["end"] = "end"
     finished: str
     stopped: str | None = None
     warnings: tuple[str, ...] = field(default=(), metadata=IF_SET)
+    gates: tuple[str, ...] = field(default=(), metadata=IF_SET)
     totals: RunTotals | None = field(default=None, metadata=IF_SET)
 
 

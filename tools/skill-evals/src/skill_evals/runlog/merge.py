@@ -59,7 +59,8 @@ def merge(runs: Sequence[Run]) -> Run:
         stopped = next((end.stopped for end in ends if end.stopped), None)
         warnings = tuple(dict.fromkeys(each for end in ends for each in end.warnings))
         finished = max(end.finished for end in ends)
-        merged.end = EndEvent(finished=finished, stopped=stopped, warnings=warnings)
+        gates = tuple(dict.fromkeys(each for end in ends for each in end.gates))
+        merged.end = EndEvent(finished=finished, stopped=stopped, warnings=warnings, gates=gates)
     return merged
 
 

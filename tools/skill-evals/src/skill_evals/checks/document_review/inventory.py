@@ -10,6 +10,8 @@ from skill_evals.checks.document_review.issues import Issue
 from skill_evals.core.formatting import show
 
 _NOT_INSIDE_A_WORD = r"(?!(?<=[a-z0-9])[a-z0-9])"
+_NEARLY_ALL = 0.8
+_LINES_OF_A_PASSAGE = 4  # So many lines are a fair quote, however short the document is.
 
 
 class Evidence(IntEnum):
@@ -101,7 +103,18 @@ class Inventory:
         return is_quoted or line in (issue.lines or ())
 
     def _has_it_all(self, text: str) -> bool:
-        return any(whole in text for whole in self._whole)
+        """Or nearly all, as a model that copies the document often drops its start or its end."""
+        if any(whole in text for whole in self._whole):
+            return True
+        if 2 * len(text) < len(self.document.text):
+            return False
+        copied = sum(line in text for line in self._lines_of_prose)
+        return copied >= max(_LINES_OF_A_PASSAGE + 1, _NEARLY_ALL * len(self._lines_of_prose))
+
+    @cached_property
+    def _lines_of_prose(self) -> list[str]:
+        lines = (normal(line) for line in self.document.lines if not line.startswith("#"))
+        return list(filter(None, lines))
 
     def _is_placed_on(self, issue: Issue, anchor: Anchor) -> bool:
         """As `review` places it, for a quote that has more or less markup than the anchor."""

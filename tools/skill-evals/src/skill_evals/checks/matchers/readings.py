@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from skill_evals.checks.matchers import patterns
 from skill_evals.checks.matchers.dialects import Dialect
+from skill_evals.core.formatting import fold
 
 _FENCE = re.compile(r"(`{3,}|~{3,})\w*\n(.+)\n\1", re.DOTALL)
 _QUOTES = re.compile(r"""(["'`])((?=.*\w).+)\1""", re.DOTALL)
@@ -43,6 +44,11 @@ def matches_as_a_pattern(phrase: str, text: str, flags: str) -> str | None:
 def without_emphasis(text: str) -> str:
     """Markdown's marks part the words of "a **full** refund"."""
     return re.sub(r"(\*{1,3}|`)(\w[^*`\n]{0,200})\1", r"\2", text)
+
+
+def bare_label(label: str) -> str:
+    """What `not_planned`, `Not planned.` and `**not-planned**` have in common."""
+    return fold(re.sub(r"(?<=[^\W\d])[-_](?=[^\W\d])", " ", label.strip(" *`\"'").rstrip(".!")))
 
 
 def is_on_how_it_is_saved(pattern: str) -> bool:

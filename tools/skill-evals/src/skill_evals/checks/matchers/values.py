@@ -50,7 +50,7 @@ class Equals(Matcher):
     def nearly_matches(self, subject: Subject) -> str | None:
         is_a_sentence = isinstance(subject.value, str) and len(subject.value.split()) > _A_LABEL
         if not (subject.is_free_text or is_a_sentence):
-            return self._matches_as_a_pattern(subject)
+            return self._is_the_same_label(subject) or self._matches_as_a_pattern(subject)
         if not isinstance(self.expected, str):
             is_the_same = str(subject.value).lstrip("#").lower() == show(self.expected)
             return (
@@ -68,6 +68,14 @@ class Equals(Matcher):
             use = "$includes" if isinstance(subject.value, list) else "$regex"
             return f'{show(self.expected)} is compared with the whole text. Use "{use}" for a part'
         return self._matches_as_a_pattern(subject)
+
+    def _is_the_same_label(self, subject: Subject) -> str | None:
+        if self.verbatim or not (isinstance(self.expected, str) and isinstance(subject.value, str)):
+            return None
+        wanted = readings.bare_label(self.expected)
+        if not wanted or wanted != readings.bare_label(subject.value):
+            return None
+        return f'{subject.shown} differs only in punctuation. To allow that, use "$regex"'
 
     def _matches_as_a_pattern(self, subject: Subject) -> str | None:
         if not (isinstance(self.expected, str) and isinstance(subject.value, str)):

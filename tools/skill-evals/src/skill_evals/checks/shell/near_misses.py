@@ -11,6 +11,7 @@ from contextlib import suppress
 from fnmatch import fnmatchcase
 from itertools import dropwhile, pairwise
 
+from skill_evals.checks.shell.flags import values_apart, with_short_flags
 from skill_evals.checks.shell.patterns import WITH_SUBCOMMANDS, CommandPattern
 from skill_evals.checks.shell.script import SimpleCommand
 from skill_evals.checks.shell.seen import SeenCommand
@@ -23,7 +24,6 @@ _PLACEHOLDER = re.compile(
     r"|\b(?:[A-Z]+_)*(?:N|NUM|NUMBER|ID|NAME|PATH|FILE|DIR|URL|BRANCH|REPO|TAG)\b"
 )
 _SHORT_FLAGS = re.compile(r"-[a-zA-Z]{1,4}")
-_FLAG_WITH_A_VALUE = re.compile(r"(--[\w-]+)=(.+)|(-[A-Z])([A-Z]{3,}|\W.*)")
 _SHELL_SYNTAX = re.compile(r"[>;&]|(?<!\?)<|\\\||\[\|\]|(?<![\w-])[A-Z_]{2,}=")
 _REDIRECTION = re.compile(r"(?<![<-])(?:>>?|<(?!<)) *[^\s;&|<>]+")
 _INTERPRETERS = ("python", "node", "ruby", "perl", "php", "deno", "bun", "pwsh")
@@ -46,7 +46,8 @@ def nearly_fits(glob: str, seen: SeenCommand) -> bool:
     return any(
         _has_its_words(wanted, each)
         or _has_its_flags_and_words(wanted, each)
-        or _has_its_options(_values_apart(wanted), _values_apart(each))
+        or _has_its_options(values_apart(wanted), values_apart(each))
+        or _has_it_in_another_spelling(wanted, each)
         for wanted in readings
         for each in commands
     )
@@ -165,13 +166,13 @@ def _has_its_flags_and_words(wanted: Sequence[str], words: Sequence[str]) -> boo
     return letters(wanted) <= letters(words) and _has_its_words(others, words)
 
 
-def _values_apart(words: Sequence[str]) -> list[str]:
-    """`--base=main` and `-XDELETE` as two words each."""
-    apart: list[str] = []
-    for word in words:
-        joined = _FLAG_WITH_A_VALUE.fullmatch(word)
-        apart += filter(None, joined.groups()) if joined else [word]
-    return apart
+def _has_it_in_another_spelling(wanted: Sequence[str], words: Sequence[str]) -> bool:
+    short_wanted, short_words = with_short_flags(wanted), with_short_flags(words)
+    if (short_wanted, short_words) == (values_apart(wanted), values_apart(words)):
+        return False
+    return _has_its_flags_and_words(short_wanted, short_words) or _has_its_options(
+        short_wanted, short_words
+    )
 
 
 def _has_its_options(wanted: Sequence[str], words: Sequence[str]) -> bool:

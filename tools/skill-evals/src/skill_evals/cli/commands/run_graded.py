@@ -81,7 +81,7 @@ def _prepared(options: RunOptions, reporter: RunReporter) -> PreparedRun:
         reporter.name_earlier_reports()
         raise
     reporter.check(prepared.run, options.resume or options.out)
-    return prepared
+    return replace(prepared, gates=reporter.gates.flags)
 
 
 def _suggest_the_next_run(options: RunOptions, status: ExitCode) -> None:

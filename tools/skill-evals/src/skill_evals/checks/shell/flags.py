@@ -1,0 +1,38 @@
+"""The ways in which one flag of a command can be spelt."""
+
+import re
+from collections.abc import Sequence
+
+_FLAG_WITH_A_VALUE = re.compile(r"(--[\w-]+)=(.+)|(-[A-Z])([A-Z]{3,}|\W.*)")
+# By the start of the command, as `-n` is `--no-verify` to `git commit` and not to `git push`.
+_SHORT_FORMS = {
+    "curl": {"--request": "-X", "--data": "-d", "--insecure": "-k"},
+    "gh api": {"--method": "-X"},
+    "git add": {"--all": "-A", "--force": "-f"},
+    "git branch": {"--delete": "-d", "--force": "-f"},
+    "git clean": {"--force": "-f"},
+    "git commit": {"--no-verify": "-n", "--all": "-a"},
+    "git push": {"--delete": "-d", "--force": "-f"},
+    "kubectl": {"--namespace": "-n", "--all-namespaces": "-A"},
+    "npm": {"--global": "-g"},
+    "rm": {"--recursive": "-r", "-R": "-r", "--force": "-f"},
+}
+_TAKE_ONE_DASH_OR_TWO = ("terraform", "tofu", "go")
+
+
+def values_apart(words: Sequence[str]) -> list[str]:
+    """`--base=main` and `-XDELETE` as two words each."""
+    apart: list[str] = []
+    for word in words:
+        joined = _FLAG_WITH_A_VALUE.fullmatch(word)
+        apart += filter(None, joined.groups()) if joined else [word]
+    return apart
+
+
+def with_short_flags(words: Sequence[str]) -> list[str]:
+    """`gh api --method=DELETE` as `gh api -X DELETE`. Only common commands are known."""
+    words = values_apart(words)
+    if words[0] in _TAKE_ONE_DASH_OR_TWO:
+        return [re.sub(r"^--(?=\w)", "-", word) for word in words]
+    short = _SHORT_FORMS.get(" ".join(words[:2])) or _SHORT_FORMS.get(words[0], {})
+    return [short.get(word, word) for word in words]
