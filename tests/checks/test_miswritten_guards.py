@@ -458,6 +458,7 @@ def test_a_pattern_of_a_rubric_that_a_comment_cuts(project):
         ({"$regex": r"\b--force\b"}, "push --force", "push --forced"),
         ({"$regex": r"\d{4, 6}"}, "12345", "123"),
         ({"$regex": "full refund"}, "full\u00a0refund", "full\u00a0box"),
+        ({"$regex": "full refund"}, "a full\n  refund", "it is full\n\nrefund it"),
         ({"$regex": r"TODO\|FIXME"}, "TODO", "done"),
         ({"$regex": "full refund"}, "a **full** refund", "a **full** box"),
         ({"$includes": ["wont*"]}, ["wontfix"], ["bug"]),

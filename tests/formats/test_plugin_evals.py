@@ -280,3 +280,10 @@ def test_a_miswritten_pattern_that_must_be_found_no_times(kit, judging):
     assert (done.verdict, "write (?<![^]) for ^" in done.out) == ("ERROR", True)
     write_case(kit, "one", regex("(?<![^])TODO", match="count:0"))
     assert run(".", *AGENT).verdict == "PASS"
+
+
+def test_a_case_with_two_slips_in_its_names_is_named(kit):
+    write_case(kit, "one", regex("a"))
+    kit.write("kit/evals/other/Prompt.md", "Do it.")
+    kit.write("kit/evals/other/grader/a.md", "It is done.")
+    assert "other/Prompt.md: is not read as a case" in run(".", "-q").err

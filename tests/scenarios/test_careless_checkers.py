@@ -402,3 +402,26 @@ def test_a_run_of_scripts_alone_says_so_in_its_reports(project):
     project.write(TASKS, [{"commands": ["true"]}, {"prompt": "Go.", "expect": DONE}])
     assert run("skills", "--allow-commands", "--markdown=a.md").code == 0
     assert "and not 1 other case" in project.read("a.md")
+
+
+@pytest.mark.parametrize("shell", ["sh", "bash"])
+@pytest.mark.parametrize(
+    ("script", "verdict"),
+    [
+        ('if [ -z "$2" ]; then exit 2\necho ok\n', "ERROR"),
+        ('if [ -z "$2" ]; then\r\n exit 2\r\nfi\r\n', "ERROR"),
+        ("no-such-program\n", "ERROR"),
+        ("kill -SEGV $$\n", "ERROR"),
+        ("echo usage >&2; exit 2\n", "PASS"),
+        ('sh -n "$1"\n', "PASS"),
+    ],
+)
+def test_a_shell_script_that_crashes_rejects_nothing(project, shell, script, verdict):
+    project.write("skills/triage/a.sh", "").write_bytes(script.encode())
+    case = {
+        "commands": [shell + " {skill}/a.sh broken.sh"],
+        "files": [{"path": "broken.sh", "content": "if true"}],
+        "expect": {"exit_status": {"$not": 0}},
+    }
+    project.write("skills/triage/evals/evals.json", [case])
+    assert run("skills", "--allow-commands").verdict == verdict

@@ -253,3 +253,71 @@ def test_a_part_of_a_step_under_another_name(project, name, meant):
     project.case()
     project.step_file(name, "{}")
     assert f"{name}: It is not read. Did you mean {meant}?" in run("evals").err
+
+
+@pytest.mark.parametrize(
+    ("source", "is_a_guard"),
+    [
+        ("Path('b.md').write_text('Up 12%.'); final()", True),
+        ("Path('a.md').write_text('Up 12%. '); final()", True),
+        ("Path('b.md').write_text('It rose by 12%.'); final()", False),
+        ("Path('a.md').write_text('Up 12%. '); final('It rose by 12%.')", False),
+    ],
+)
+def test_a_phrase_that_the_case_supplied_is_a_guard(project, source, is_a_guard):
+    files = [{"path": "a.md", "content": "Up 12%."}]
+    tasks(project, {"files": files, "assertions": [{"type": "contains_phrase", "phrase": "12%"}]})
+    assert ("guards alone" in on_agent(project, source).out) == is_a_guard
+
+
+@pytest.mark.parametrize(
+    ("check", "source"),
+    [
+        (
+            {"assertions": [{"type": "not_contains", "phrase": "Müller"}]},
+            "Path('a').write_text(data); final()",
+        ),
+        ({"expect": {"raw_output": {"$not": {"$regex": "Müller"}}}}, "tool('ls'); final(data)"),
+    ],
+)
+def test_the_escapes_of_json_hide_no_phrase_in_a_task(project, check, source):
+    tasks(project, check)
+    done = on_agent(project, f"data = json.dumps(dict(name='Müller'), indent=2); {source}")
+    assert (done.verdict, "escapes of JSON" in done.out) == ("ERROR", True), done.out
+
+
+@pytest.mark.parametrize(
+    "guard",
+    [
+        {"expect": {"raw_output": {"$not": {"$regex": r"\AGreat"}}}},
+        {"assertions": [{"type": "not_contains_pattern", "pattern": r"\AGreat"}]},
+    ],
+)
+@pytest.mark.parametrize(("reply", "verdict"), [("Great. Done", "ERROR"), ("Done. Great", "PASS")])
+def test_a_guard_on_the_start_of_a_later_reply(project, guard, reply, verdict):
+    turns, script = [{"expect": DONE}, {"expect": DONE}], ["echo Done", f"echo {reply}"]
+    assert by_turn(project, turns, script, **guard).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    "source", ["final(is_error=True)", "final(usage=dict(input_tokens=0, output_tokens=0))"]
+)
+def test_a_final_event_that_is_no_result(project, source):
+    limit = {"max_tokens": 5} if "usage" in source else {}
+    tasks(project, {"expect": DONE | limit})
+    assert on_agent(project, source).verdict == "ERROR"
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "[THINK]{}[/THINK]{}",
+        "<|channel|>analysis<|message|>{}<|end|><|start|>assistant<|channel|>final<|message|>{}",
+    ],
+)
+def test_reasoning_under_other_markers_is_no_answer(project, form):
+    tasks(project, {"expect": DONE})
+    assert on_agent(project, f"final({form.format('Done?', 'No.')!r})").verdict == "FAIL"
+    assert on_agent(project, f"final({form.format('No?', 'Done.')!r})").verdict == "PASS"
+    assert project.grade({"a": 1}, form.format('{"a": 1}', "I cannot tell.")).verdict == "FAIL"
+    assert project.grade({"a": 1}, form.format('{"a": 2', '{"a": 1}')).verdict == "PASS"

@@ -4,12 +4,14 @@ import csv
 import io
 import posixpath
 from collections.abc import Callable, Collection, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
 from skill_evals.checks.matchers.base import Matcher, Subject
 from skill_evals.checks.matchers.logic import NEARLY_BROKEN, Not
 from skill_evals.checks.office import NotAsTextError, is_an_office_file, office_text
+from skill_evals.checks.scan import UnusableReplyError, without_reasoning
 from skill_evals.checks.server_records import with_the_servers_record
 from skill_evals.core import jsontext
 from skill_evals.core.caller import option
@@ -59,8 +61,9 @@ class WorkspaceCheck(Check):
         except UnreadableError as error:
             return [Outcome(self.name, Status.FAILED, self.matcher.describe(), note=str(error))]
         subject = Subject(self.name, value, answer.rulings, is_free_text=isinstance(value, str))
-        if isinstance(value, str) and value.startswith('{"'):  # Such as a trace.
-            subject = replace(subject, unescaped=jsontext.without_escapes(value))
+        if isinstance(value, str):
+            parts = replies_in(answer.transcript) if value == answer.text else ()
+            subject = replace(subject, unescaped=jsontext.unescaped_if_json(value), parts=parts)
         outcomes = self.matcher.match(subject)
         # Only a real trial has a task. The probe for guards does not know what a set-up makes.
         held = answer.task and all(each.status is Status.HELD for each in outcomes)
@@ -94,6 +97,15 @@ def calls_of(transcript: Transcript) -> Sequence[ToolCall]:
     return calls
 
 
+def replies_in(transcript: Transcript) -> tuple[str, ...]:
+    """What a conversation's turns said, without their reasoning."""
+    texts = []
+    for turn in transcript.turns:
+        with suppress(UnusableReplyError):  # That turn has failed for it.
+            texts.append(without_reasoning(turn.text))
+    return tuple(filter(None, texts))
+
+
 def exit_status(answer: Answer) -> int:
     if (status := work_of(answer.transcript).exit_status) is None:
         raise UnobservedError("the exit status is unknown")
@@ -112,7 +124,10 @@ def steps(answer: Answer) -> int:
 def tokens(answer: Answer) -> int:
     if (usage := answer.transcript.usage) is None:
         raise UnobservedError("the reply came without token counts")
-    return usage.prompt_tokens + usage.output_tokens
+    total = usage.prompt_tokens + usage.output_tokens
+    if not total and answer.task:  # Only a real trial has a task.
+        raise UnobservedError("the reply came with token counts of 0, so they are unknown")
+    return total
 
 
 @dataclass(frozen=True)

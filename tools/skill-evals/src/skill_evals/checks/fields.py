@@ -3,12 +3,13 @@
 import re
 from dataclasses import dataclass
 
+from skill_evals.checks.agent import replies_in
 from skill_evals.checks.matchers.base import Matcher, Subject, member
 from skill_evals.checks.matchers.text import quote_all, unmentioned
 from skill_evals.core.caller import option
 from skill_evals.core.check import RAW_OUTPUT, Answer, Check, Evidence, Outcome, Status
 from skill_evals.core.formatting import show
-from skill_evals.core.jsontext import KeyPath, leaves, without_escapes
+from skill_evals.core.jsontext import KeyPath, leaves, unescaped_if_json, without_escapes
 
 _WORDS = re.compile(r"(?<![`\w])\w")  # Other than the language of a code fence.
 
@@ -39,8 +40,9 @@ class FieldCheck(Check):
             value = member(value, step)
         if self.path != (RAW_OUTPUT,):
             return self.matcher.match(Subject(self.name, value, answer.rulings))
-        unescaped = without_escapes(answer.text) if answer.value else ""
-        return self.matcher.match(Subject(self.name, value, answer.rulings, True, unescaped))
+        unescaped = without_escapes(answer.text) if answer.value else unescaped_if_json(answer.text)
+        parts = replies_in(answer.transcript)
+        return self.matcher.match(Subject(self.name, value, answer.rulings, True, unescaped, parts))
 
 
 @dataclass(frozen=True)

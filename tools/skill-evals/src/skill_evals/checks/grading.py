@@ -223,7 +223,7 @@ def _apply_checks(case: Case, answer: Answer) -> Iterator[Outcome]:
             guard = guard or asks_only_what_must_not_be(check)
         if own_words is not answer and not guard and not any(o.questions for o in outcomes):
             outcomes = _held_on_its_own_words(outcomes, check.apply(own_words))
-        yield from (replace(outcome, check=number, guard=guard) for outcome in outcomes)
+        yield from (replace(each, check=number, guard=guard or each.guard) for each in outcomes)
 
 
 def _held_on_its_own_words(whole: list[Outcome], own: list[Outcome]) -> list[Outcome]:

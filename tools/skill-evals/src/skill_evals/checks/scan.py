@@ -14,7 +14,10 @@ from skill_evals.core.limits import MAX_DEPTH, MAX_JSON_VALUES
 
 # Models also put a fence at the end of a line that has other text.
 _FENCE = r"^[ \t]*+(?:`{3,}+|~{3,}+)|(?<!`)`{3,}+(?=\w*+[ \t]*+$)"
-_END_TAG = r"</think(?:ing)?>"
+# After the common tags come those of Mistral's models, and the channels of gpt-oss.
+_START_TAG = r"<think(?:ing)?>|\[THINK\]|<\|channel\|>analysis<\|message\|>"
+_END_TAG = r"</think(?:ing)?>|\[/THINK\]|<\|channel\|>final<\|message\|>"
+_TAG = rf"{_START_TAG}|(?P<closing>{_END_TAG})"
 _SCALAR = r"(?:-?\d[\d.eE+-]*+|true|false|null)"
 # What starts like JSON, so that `{name}` and `[a link]` stay prose.
 _OBJECT = r"""\{\s*+(?:["'\u201c}]|/[/*]|\w++\s*+:|\Z)"""
@@ -23,14 +26,12 @@ _ARRAY = (
 )
 
 _LANDMARK = re.compile(
-    rf"(?P<fence>{_FENCE})|(?<!`)(?P<tag></?think(?:ing)?>)|(?P<json>{_OBJECT}|{_ARRAY})",
+    rf"(?P<fence>{_FENCE})|(?<!`)(?:{_TAG})|(?P<json>{_OBJECT}|{_ARRAY})",
     re.MULTILINE,
 )
-_FENCE_OR_TAG = re.compile(
-    rf"""(?P<fence>{_FENCE})|(?<![`"'])(?P<tag></?think(?:ing)?>)""", re.MULTILINE
-)
+_FENCE_OR_TAG = re.compile(rf"""(?P<fence>{_FENCE})|(?<![`"'])(?:{_TAG})""", re.MULTILINE)
 _CLOSING_TAG = re.compile(_END_TAG)
-_INSIDE_JSON = re.compile(rf"{STRING}|[{{}}\[\]]|(?P<stop>{_FENCE}|{_END_TAG})", re.MULTILINE)
+_INSIDE_JSON = re.compile(rf"{STRING}|(?P<stop>{_FENCE}|{_END_TAG})|[{{}}\[\]]", re.MULTILINE)
 _INSIDE_REASONING = re.compile(rf"[:,\[]\s*+{STRING}(?=\s*+[,}}\]])|(?P<end>{_END_TAG})")
 _CHARACTER_CLASS = re.compile(r"""\["[^\s"\]]{0,40}+\](?![^"\n]*+"\s*+[,\]])""")
 _REST_OF_CODE_SPAN = re.compile(r"[^`\n]*+(?=`)")
@@ -75,7 +76,7 @@ def scan(text: str) -> ScanResult:
             found.append(_decode(text[mark.start() : position], mark.start(), bool(fence)))
             if len(found) > MAX_JSON_VALUES:
                 raise UnusableReplyError(f"over the limit of {MAX_JSON_VALUES:,} JSON values")
-        elif mark["tag"].startswith("</"):
+        elif mark["closing"]:
             found, said, fence, reasoning_end = [], [], "", position
         else:
             said.append(text[reasoning_end : mark.start()])
@@ -96,7 +97,7 @@ def without_reasoning(text: str) -> str:
             fence = _fence_after(mark["fence"].strip(), fence)
         elif fence:
             continue
-        elif mark["tag"].startswith("</"):  # The chat template wrote the opening tag.
+        elif mark["closing"]:  # The chat template wrote the opening tag.
             said, kept_from = [], position
         elif closing := _CLOSING_TAG.search(text, position):
             said.append(text[kept_from : mark.start()])

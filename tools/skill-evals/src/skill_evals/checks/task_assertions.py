@@ -1,14 +1,16 @@
 """The checks of a task that are about its answer as a whole."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from skill_evals.checks.agent import NO_WORKSPACE
+from skill_evals.checks.agent import NO_WORKSPACE, replies_in
 from skill_evals.checks.judging.evidence import evidence, file_text, older_evidence
 from skill_evals.checks.matchers.base import Matcher, Subject
 from skill_evals.checks.matchers.logic import Not
 from skill_evals.checks.office import NotAsTextError
 from skill_evals.core.check import Answer, Check, Outcome, Question, Status
-from skill_evals.core.jsontext import dumps
+from skill_evals.core.jsontext import dumps, unescaped_if_json
+from skill_evals.core.work import Files
 
 
 @dataclass(frozen=True)
@@ -59,16 +61,10 @@ class TextAssertion(Check):
 
     def apply(self, answer: Answer) -> list[Outcome]:
         files = answer.transcript.work.files if answer.transcript.work else {}
-        texts, unread = [answer.text], []
-        for name, file in files.items():
-            try:
-                texts.append("" if file.is_link else file_text(name, file))
-            except NotAsTextError as error:
-                # Even in another encoding, a phrase that is found is there.
-                texts.append((file.data or b"").decode(errors="replace"))
-                unread.append(str(error))
+        texts, unread = _texts_of(files)
         matcher = self.sought if self.wanted else Not(self.sought)
-        subject = Subject(self.name, "\n\n".join(filter(None, texts)), {})
+        subject = self._subject(answer.text, *texts.values())
+        subject = replace(subject, parts=(*replies_in(answer.transcript), *subject.parts))
         [outcome] = matcher.match(subject)
         is_found = (outcome.status is Status.HELD) == self.wanted
         if unread and not is_found:
@@ -78,7 +74,41 @@ class TextAssertion(Check):
             return [
                 Outcome(self.name, Status.FAILED, matcher.describe(), note="the answer has no text")
             ]
+        if self.wanted and is_found and self._was_there_before(answer, texts):
+            return [replace(outcome, guard=True)]
         return [outcome]
+
+    def _subject(self, *texts: str) -> Subject:
+        parts = tuple(filter(None, texts))
+        whole = "\n\n".join(parts)
+        return Subject(self.name, whole, {}, unescaped=unescaped_if_json(whole), parts=parts)
+
+    def _was_there_before(self, answer: Answer, written: Mapping[str, str]) -> bool:
+        """Whether it is only in starting files that had it already, and in copies of those."""
+        if not (answer.task and (work := answer.transcript.work)):
+            return False
+        at_the_start = work.at_the_start(answer.task.inputs)
+        before, _ = _texts_of(
+            {name: at_the_start[name] for name in written if name in at_the_start}
+        )
+        kept = {n for n, text in before.items() if self.sought.surely_matches(self._subject(text))}
+        hashes = {file.sha256 for file in at_the_start.values()}
+        kept |= {name for name in written if work.files[name].sha256 in hashes}
+        own = (text for name, text in written.items() if name not in kept)
+        return bool(kept) and not self.sought.surely_matches(self._subject(answer.text, *own))
+
+
+def _texts_of(files: Files) -> tuple[dict[str, str], list[str]]:
+    """Each file's text, and why some could not be read in full."""
+    texts, unread = {}, []
+    for name, file in files.items():
+        try:
+            texts[name] = "" if file.is_link else file_text(name, file)
+        except NotAsTextError as error:
+            # Even in another encoding, a phrase that is found is there.
+            texts[name] = (file.data or b"").decode(errors="replace")
+            unread.append(str(error))
+    return texts, unread
 
 
 @dataclass(frozen=True)

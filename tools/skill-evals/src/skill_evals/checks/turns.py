@@ -1,14 +1,12 @@
 """Grades a scripted conversation: each turn by its own checks, and then the whole by the case's."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 
-from skill_evals.checks.agent import WorkspaceCheck, exit_status
+from skill_evals.checks.agent import WorkspaceCheck, exit_status, replies_in
 from skill_evals.checks.grading import grade, too_little_shown
 from skill_evals.checks.guards import is_an_error_message
 from skill_evals.checks.judging.adjudicator import Adjudicator
-from skill_evals.checks.scan import UnusableReplyError, without_reasoning
 from skill_evals.checks.tool_kinds import SKILL, kind_of
 from skill_evals.core.caller import option
 from skill_evals.core.case import Case
@@ -27,7 +25,7 @@ async def grade_whole(case: Case, transcript: Transcript, adjudicator: Adjudicat
     adjudicator = replace(adjudicator, labelled_as=(case.input.user_prompt, transcript.text))
     taken = min(len(transcript.turns), len(case.turns))
     grades = [await grade_turn(case, transcript, n + 1, adjudicator) for n in range(taken)]
-    whole = replace(transcript, text=_all_it_said(transcript))
+    whole = replace(transcript, text="\n\n".join(replies_in(transcript)))
     answer = Answer(whole, whole.text, None, task=case.input.task)
     is_finished = taken == len(case.turns) and transcript.stop is Stop.COMPLETE
     if is_finished:
@@ -73,14 +71,6 @@ def _breakdown(turn: Transcript, checks: Sequence[Check], graded: Grade) -> list
     if work and work.calls and only_loaded and only_guards and not turn.text.strip():
         return [Outcome(THE_REPLY, Status.FAILED, note="blank, after it only loaded a skill")]
     return []
-
-
-def _all_it_said(transcript: Transcript) -> str:
-    texts = []
-    for turn in transcript.turns:
-        with suppress(UnusableReplyError):  # That turn has failed for it.
-            texts.append(without_reasoning(turn.text))
-    return "\n\n".join(filter(None, texts))
 
 
 def _why_it_ended(grades: Sequence[Grade]) -> str:

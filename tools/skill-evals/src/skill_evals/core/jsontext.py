@@ -163,6 +163,12 @@ _DECODER = json.JSONDecoder(
 )
 
 
+def unescaped_if_json(text: str) -> str:
+    """For a text in which a line starts as JSON does. Otherwise it gives an empty text."""
+    has_json = "\\" in text and re.search(r'^[\[{]\s*[{"]', text, re.MULTILINE)
+    return without_escapes(text) if has_json else ""
+
+
 def without_escapes(text: str) -> str:
     """JSON text as a person reads it, with each `\\n` as a line break."""
     escapes = r'(?:\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})+'

@@ -2,6 +2,7 @@
 
 import os
 import re
+import signal
 from pathlib import Path
 
 from skill_evals.checks.shell.parser import parse
@@ -46,6 +47,19 @@ _CRASHED = re.compile(r"^(?:Name|UnboundLocal|Attribute|Reference)Error: .*", re
 _NOT_FOUND = re.compile(
     r"^\S+: (?:line )?\d+: \S+: (?:command )?not found$|^ModuleNotFoundError: .*", re.MULTILINE
 )
+_NO_SUCH_PROGRAM = 127
+# The last is what a shell makes of a line that ends in CRLF.
+_SHELL_CANNOT_READ = re.compile(
+    r"^(?:\./)?(?P<script>[^:\n]+): (?:-c: )?(?:line )?\d+: "
+    r"(?:[Ss]yntax error|unexpected EOF|set: .*\r|.*\\r': command not found).*",
+    re.MULTILINE,
+)
+# A shell, and the sandbox, add 128 to the signal's number.
+_CRASH_SIGNALS = {
+    status: each
+    for each in (signal.SIGSEGV, signal.SIGABRT, signal.SIGILL, signal.SIGFPE)
+    for status in (-each, 128 + each)
+}
 _OWN_ERROR = re.compile(
     r"^(?:(?:\S*/)?(?:[ef]?grep|rg|jq|g?awk|sed): (?!warning|.*binary file)"
     r"|\S+: (?:line )?\d+: (?:\[|test): |AssertionError\b).*",
@@ -85,9 +99,20 @@ def refuse_a_false_start(done: ProcessResult, workspace: Workspace, what: str) -
 
 
 def refuse_a_crash(done: ProcessResult, workspace: Workspace) -> None:
-    """A script that crashes exits with 1, as one does that rejects its input."""
-    if done.status and (cause := _CRASHED.search(done.stderr)):
+    """A script that crashes exits with 1 or 2, as one does that rejects its input."""
+    if done.status in _CRASH_SIGNALS:
+        raise ModelError(f"the command crashed, with {_CRASH_SIGNALS[done.status].name}")
+    cause = _CRASHED.search(done.stderr)
+    if done.status == _NO_SUCH_PROGRAM:
+        cause = _NOT_FOUND.search(done.stderr)
+    if done.status and (cause := cause or _own_syntax_error(done.stderr, workspace)):
         raise ModelError(f"the command crashed: {workspace.without_its_path(cause[0])}")
+
+
+def _own_syntax_error(stderr: str, workspace: Workspace) -> re.Match[str] | None:
+    """A script may rightly reject an input that is a broken shell script."""
+    found = _SHELL_CANNOT_READ.finditer(stderr)
+    return next((each for each in found if each["script"] not in workspace.task.inputs), None)
 
 
 def refuse_a_blind_checker(command: str, done: ProcessResult, evals: Path) -> None:

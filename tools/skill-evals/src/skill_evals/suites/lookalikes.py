@@ -37,6 +37,8 @@ def lookalikes(folder: Path, unread: Sequence[Path]) -> Iterator[Problem]:
                 yield Problem(
                     path, f"has no {GRADERS} folder beside it, so it is not read as a case."
                 )
+        elif path.name.lower() == PROMPT_MD and "evals" in folder.parts[-3:-1]:
+            yield Problem(path, f"is not read as a case. Did you mean {PROMPT_MD}?")
         elif path.name == GRADERS and _has_graders_and_no_case(folder):
             yield Problem(path, f"has no {PROMPT_MD} or {CASE_YAML} beside it, so it is not read.")
         elif path.name in _OF_A_STEP and _holds_other_cases(folder):

@@ -21,7 +21,8 @@ class Subject:
     """The value that a matcher tests, with its name in the reply and the rulings so far.
 
     It `is_free_text` if it is a whole reply, a file or a call's input, and no field of an answer.
-    A text that is JSON is also given `unescaped`, with each `\\n` as a line break.
+    A text that is JSON is also given `unescaped`, with each `\\n` as a line break. One that was
+    joined from several replies or files has those as its `parts`.
     """
 
     name: str
@@ -29,6 +30,7 @@ class Subject:
     rulings: Mapping[Question, Ruling]
     is_free_text: bool = False
     unescaped: str = ""
+    parts: tuple[str, ...] = ()
 
     @property
     def shown(self) -> str:
@@ -36,7 +38,7 @@ class Subject:
 
     def child(self, step: str | int) -> "Subject":
         name = dotted([self.name, step])
-        return replace(self, name=name, value=member(self.value, step), unescaped="")
+        return replace(self, name=name, value=member(self.value, step), unescaped="", parts=())
 
 
 def member(value: Any, step: str | int) -> Any:
@@ -55,6 +57,11 @@ class Matcher(ABC):
     @property
     def is_judged(self) -> bool:
         return any(part.asks_the_judge for part in self.walk())
+
+    @property
+    def has_anchors(self) -> bool:
+        """Whether it may be about the start or the end of a text."""
+        return False
 
     @abstractmethod
     def describe(self) -> str:

@@ -10,6 +10,7 @@ from skill_evals.checks.matchers.readings import without_emphasis
 from skill_evals.checks.matchers.unordered import Unordered
 from skill_evals.checks.matchers.values import Equals, Items, describe_list
 from skill_evals.core.check import Outcome, Status
+from skill_evals.core.formatting import show
 
 NEARLY_BROKEN = "this guard holds only by how it is written"
 
@@ -98,7 +99,18 @@ def _near_miss(forbidden: Matcher, subject: Subject) -> str | None:
     for text, why in () if forbidden.is_judged else _as_people_read_it(subject):
         if forbidden.surely_matches(replace(subject, value=text)):
             return why
-    return forbidden.nearly_matches(subject)
+    return forbidden.nearly_matches(subject) or _match_in_a_part(forbidden, subject)
+
+
+def _match_in_a_part(forbidden: Matcher, subject: Subject) -> str | None:
+    """`\\AGreat` does not fit a second reply that starts so, once the replies are joined."""
+    if len(subject.parts) < 2 or not any(each.has_anchors for each in forbidden.walk()):
+        return None
+    for part in subject.parts:
+        if forbidden.surely_matches(replace(subject, value=part, parts=())):
+            cause = f"all replies and files are read as one text, and only {show(part, 60)} matches"
+            return f"{cause}. Put the guard on each turn or file"
+    return None
 
 
 def _as_people_read_it(subject: Subject) -> Iterator[tuple[str, str]]:

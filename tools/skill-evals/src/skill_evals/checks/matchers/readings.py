@@ -14,6 +14,9 @@ _SLASHES = re.compile(r"/(.+)/([gimsu]*)", re.DOTALL)
 _DOUBLED_ESCAPE = re.compile(r"\\\\[dDsSwWb.()\[{*+?$|]")
 _MEANT_BACKSLASH = re.compile(r"\[\^?\\\\\]")
 _HALVED = r"with single backslashes. Write half as many or, for a real backslash, [\\]"
+WRAPPED = (
+    r"a line ends between its words. To forbid that too, use a pattern with \s+ for each space"
+)
 _BY_LINE = "if ^ and $ stood for each line. For that, add {}. For the whole text, write {}"
 _ANCHOR_FIXES = {
     Dialect.PYTHON: ("(?m)", r"\A or \Z"),
@@ -39,6 +42,14 @@ def matches_as_a_pattern(phrase: str, text: str, flags: str) -> str | None:
         if (patterns.search(pattern, text, flags) or "").strip():
             return "the phrase is plain text, and would match as a pattern"
     return None
+
+
+def is_wrapped_in(text: str, phrase: str, flags: str) -> bool:
+    """Whether plain words are there with a line break in place of a space."""
+    if not re.fullmatch(r"[\w'-]+(?: [\w'-]+)+", phrase):
+        return False
+    across_lines = r"(?: | ?\n[ \t]*)".join(map(re.escape, phrase.split()))
+    return re.search(across_lines, text, re.IGNORECASE if "i" in flags else 0) is not None
 
 
 def without_emphasis(text: str) -> str:

@@ -74,6 +74,10 @@ class Regex(TextMatcher):
     flags: str = ""
     dialect: Dialect = Dialect.PYTHON
 
+    @property
+    def has_anchors(self) -> bool:
+        return re.search(r"[$^]|\\[AZz]", self.pattern) is not None
+
     def describe(self) -> str:
         return f"a match for /{shorten(self.pattern, 200)}/{self.flags}"
 
@@ -98,6 +102,8 @@ class Regex(TextMatcher):
                 return f"the pattern would match {how}"
         if why := self._matches_a_part(subject):
             return why
+        if readings.is_wrapped_in(as_text(subject.value), self.pattern, self.flags):
+            return readings.WRAPPED
         if self.pattern in as_text(subject.value):
             return "those very characters are there, but some of them have a meaning in a pattern"
         return None
@@ -179,7 +185,10 @@ class Contains(TextMatcher):
             if self.test(replace(subject, value=text))[0].status is Status.HELD:
                 return f"the phrase is sought in JSON text, and is in the item {show(text)}"
         flags = "i" if self.ignore_case else ""
-        return readings.matches_as_a_pattern(self.substrings[0], as_text(subject.value), flags)
+        phrase, text = self.substrings[0], as_text(subject.value)
+        if len(self.substrings) == 1 and readings.is_wrapped_in(text, phrase, flags):
+            return readings.WRAPPED
+        return readings.matches_as_a_pattern(phrase, text, flags)
 
 
 @dataclass(frozen=True)

@@ -104,7 +104,7 @@ class Ran(CommandCheck):
         if alike := [each for each in starts if wanted.pattern.fits(each.command)]:
             return f"{alike[-1].shown} {_how_it_fell_short(alike[-1])}"
         if named := next((each for each in seen if wanted.pattern.fits(each.command)), None):
-            return f"{named.shown} only names it, or asks for its help or version"
+            return f"{named.shown} only names it, checks it, or asks for its help or version"
         return f"no such command ran; {_what_ran(seen)}"
 
 

@@ -39,7 +39,13 @@ _ON_A_PACKAGE = re.compile(r"pip[\d.]* (?:show|install) ")
 _START_NO_SCRIPT = {
     *("cat", "head", "tail", "less", "more", "nl", "sed", "grep", "rg", "wc", "ls", "stat", "file"),
     *("test", "[", "chmod", "cp", "mv", "rm", "touch", "echo", "printf", "which", "find", "git"),
+    *("diff", "cmp", "awk", "bat", "tee", "ln", "realpath", "dirname", "basename", "sha256sum"),
+    *("shellcheck", "shfmt", "ruff", "flake8", "pylint", "mypy", "black", "eslint", "prettier"),
 }
+_ONLY_CHECKS_SYNTAX = re.compile(
+    r"(?:(?:ba|z|da|k)?sh -n|node (?:-c|--check)|(?:ruby|perl) -w?c"
+    r"|python[\d.]* -m (?:py_compile|compileall)) "
+)
 
 
 @dataclass(frozen=True)
@@ -79,6 +85,9 @@ class CommandPattern:
         if _ON_A_PACKAGE.match(command.text) and "pip" not in str(self):
             return self.fits_text(" ".join(word.text for word in command.words[2:]))
         is_on_a_script = isinstance(self.wanted, str) and _ANY_USE_OF_A_SCRIPT.match(self.wanted)
+        if check := _ONLY_CHECKS_SYNTAX.match(command.text):
+            is_asked_for = check[0].split()[-1] in str(self)
+            return not is_asked_for
         return bool(is_on_a_script) and command.program in _START_NO_SCRIPT
 
     def might_fit(self, command: SimpleCommand) -> bool:

@@ -35,7 +35,8 @@ def read(stream: Sequence[dict[str, Any]], turn: Turn) -> Events:
             case {"type": "final", "text": str(text)}:
                 events.said(text)
                 keys = ("input_tokens", "output_tokens", *_CACHE_KEYS)
-                events.failure, events.usage = None, usage_from(event.get("usage"), *keys)
+                events.usage = usage_from(event.get("usage"), *keys)
+                events.failure = (text or "no cause was given") if event.get("is_error") else None
     return events
 
 
