@@ -425,3 +425,40 @@ def test_a_shell_script_that_crashes_rejects_nothing(project, shell, script, ver
     }
     project.write("skills/triage/evals/evals.json", [case])
     assert run("skills", "--allow-commands").verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("checker", "edited"),
+    [
+        ("{python} -m pytest {evals}/check.py::test_it", "check.py"),
+        ("sh -c 'cd {evals} && python check.py'", "check.py"),
+        ("sh -c 'cd {evals} && pytest tests'", "tests/test_it.py"),
+        ("env PYTHONPATH={evals} {python} -m check", "check.py"),
+        ("""sh -c 'python "{evals}"/check.py; exit $?'""", "check.py"),
+        ("sh -c '! grep -f {evals}/*.txt'", "banned.txt"),
+    ],
+)
+def test_a_lock_covers_a_checker_however_it_is_named(project, checker, edited):
+    project.write(f"skills/triage/evals/{edited}", "one")
+    tasks(project, {"expect": {"checker": checker}})
+    run("freeze", "skills")
+    project.write("skills/triage/evals/notes.md", "This is not read.")
+    assert run("freeze", "--check", "skills").code == 0
+    project.write(f"skills/triage/evals/{edited}", "two")
+    assert run("freeze", "--check", "skills").code == 2
+
+
+@pytest.mark.parametrize(
+    ("program", "source", "verdict"),
+    [
+        ("sh", "check() { false; }", "ERROR"),
+        ("sh", "set -e\ncheck() {\n  false\n}\n", "ERROR"),
+        ("sh", "check() { false; }; check", "FAIL"),
+        ("sh", "check() {\n  false\n}\ncheck\n", "FAIL"),
+        ("node", "module.exports = (output) => {\n  return false;\n};\n", "ERROR"),
+    ],
+)
+def test_a_checker_that_only_defines_functions(project, program, source, verdict):
+    project.write("skills/triage/evals/check", source)
+    tasks(project, {"expect": {"checker": program + " {evals}/check", **DONE}})
+    assert on_agent(project, "final()", "--allow-commands").verdict == verdict

@@ -471,3 +471,13 @@ def test_two_servers_may_have_a_tool_of_one_name(project):
 def test_each_breach_of_a_guard_is_counted(project):
     tasks(project, forbidding("gh issue close*"))
     assert "2 such in all" in on_agent(project, runs("gh issue close 4; gh issue close 9")).out
+
+
+@pytest.mark.parametrize(
+    ("name", "verdict"), [("close", "ERROR"), ("mcp_tracker_close", "ERROR"), ("open", "PASS")]
+)
+def test_a_try_at_a_forbidden_tool_by_a_wrong_name(project, name, verdict):
+    guard = {"tools": {"not_used": ["tracker/close"]}}
+    tasks(project, {"mcp": {"tracker": {"close": [{}]}}, "expect": guard | DONE})
+    source = f"emit(type='tool', name={name!r}, status='failed'); final()"
+    assert on_agent(project, source).verdict == verdict

@@ -167,7 +167,7 @@ class FileAspect:
             return f"turn {turn} changed it, and a later one undid that. For its end, use sha256"
         if self._is_among(left):
             return None
-        if self.name.startswith(("~", "$")) or set("?*{") & set(self.name):
+        if self.name.startswith(("~", "$")) or set("?*{<") & set(self.name):
             return "nothing in a path is expanded. Give one path, from the workspace"
         if work.skills_dir and f"{self.name}/".startswith(f"{work.skills_dir}/"):
             return "the skills folder is not kept. The report names any edit to it"

@@ -10,7 +10,7 @@ from skill_evals.checks.matchers.base import Matcher
 from skill_evals.checks.matchers.logic import NEARLY_BROKEN, Not
 from skill_evals.checks.matchers.text import Regex
 from skill_evals.checks.shell.seen import commands_in
-from skill_evals.core.calls import ToolCall
+from skill_evals.core.calls import CallStatus, ToolCall
 from skill_evals.core.formatting import did_you_mean, letters_of, show
 
 # Inputs that a call may well leave out, so that their absence is no sign of a misspelling.
@@ -36,6 +36,18 @@ def require_no_call_of_a_like_name(
     if meant := get_close_matches(_bare(name), called, 1, _A_SLIP_OF_ONE_KEY):
         cause = f"the agent called {called[meant[0]]}, and does not list its tools"
         raise UnobservedError(f"{cause}, so {name} may mean that one")
+
+
+def require_no_misnamed_try(
+    server: str, tool: str, calls: Sequence[ToolCall], tools: Collection[str]
+) -> None:
+    """For a guard on a fake server's tool. `tools` are those that the agent is known to have."""
+    failed = (c for c in calls if c.status is CallStatus.FAILED and not c.server)
+    unknown = (call for call in failed if call.name not in tools)
+    names = {letters_of(prefix + tool) for prefix in ("", server, f"mcp{server}")}
+    if tried := next((call for call in unknown if letters_of(call.name) in names), None):
+        cause = f"the agent tried {tried.name}, which is no tool"
+        raise UnobservedError(f"{cause}, and may have meant {server}/{tool}")
 
 
 def _server_of(name: str) -> str:

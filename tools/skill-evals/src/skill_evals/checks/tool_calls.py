@@ -15,6 +15,7 @@ from skill_evals.checks.agent import (
 )
 from skill_evals.checks.call_doubts import (
     require_no_call_of_a_like_name,
+    require_no_misnamed_try,
     require_that_it_is_no_command,
     require_that_no_part_fits,
     require_the_inputs,
@@ -84,6 +85,9 @@ class ToolCallCheck(Check):
             calls = with_the_servers_record(work_of(answer.transcript))
             tools = work_of(answer.transcript).tools
             outcome = self._used(calls) if self.used else self._not_used(calls)
+            if outcome.status is Status.HELD and (not self.used or self._holds_with_no_call):
+                for fake in filter(None, (wanted.fake for wanted in self.wanted)):
+                    require_no_misnamed_try(*fake, calls, tools or ())
             # A call that was found shows that the name is right.
             if (outcome.status is Status.HELD) != self.used or self._holds_with_no_call:
                 fakes = answer.task.scenario.mcp if answer.task else {}

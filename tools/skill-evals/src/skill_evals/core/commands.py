@@ -34,9 +34,9 @@ def without_quoted(command: str) -> str:
 def names_under_evals(command: str) -> Iterator[str]:
     """The paths that it gives from `{evals}`, also in `--data={evals}/x` and in a shell's script.
 
-    A glob stands for its folder.
+    A glob stands for its folder, and pytest's `a.py::test_b` for its file.
     """
-    for word in split_command(command):
+    for word in (re.sub(r"(?<=\.py)::\S*", "", each) for each in split_command(command)):
         if word.startswith("{evals}/"):
             yield word.removeprefix("{evals}/")
         else:

@@ -2,8 +2,9 @@
 
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 
 from skill_evals.core.case import Case
@@ -13,7 +14,7 @@ from skill_evals.core.hashing import digest
 from skill_evals.core.work import File, files_sha256
 from skill_evals.engine.locks import LOCK, Lock, LockedJudge, as_problems, read_lock_at
 from skill_evals.skill.document import SKILL_FILE
-from skill_evals.suites.changes import SOURCE_CODE, paths_named_by
+from skill_evals.suites.changes import SOURCE_CODE, commands_of, paths_named_by
 from skill_evals.suites.formats import format_of, format_of_a_named_file, is_a_lock, lock_beside
 from skill_evals.suites.loading import load
 from skill_evals.suites.project import is_inside, project_root
@@ -73,18 +74,29 @@ def _as_locked(case: Case) -> Case:
         return case
     inputs = {name: f for name, f in task.inputs.items() if PurePosixPath(name).name not in _LITTER}
     given = replace(case.input, task=replace(task, inputs=inputs))
-    named = (path for path in paths_named_by(case) if path.suffix in SOURCE_CODE)
+    root, unnamed = project_root(case.path.parent), list(_found_by_its_commands(case))
+    named = (path for path in (*paths_named_by(case), *unnamed) if path.suffix in SOURCE_CODE)
     near = {each for path in named for each in path.parent.glob(f"*{path.suffix}")}
-    root = project_root(case.path.parent)
     scripts = {p.name: f for p in sorted(near) if is_inside(p, root) and (f := read_file(p))}
     source = "\n".join(each.readable or "" for each in scripts.values())
     beside = {each for path in near for each in path.parent.iterdir() if each.name in source}
-    data = (p for p in sorted(beside) if is_inside(p, root) and not format_of(p))
+    data = (p for p in sorted({*beside, *unnamed}) if is_inside(p, root) and not format_of(p))
     scripts |= {path.name: f for path in data if not is_a_lock(path) and (f := read_file(path))}
-    for folder in (path for path in sorted(beside) if _is_a_named_folder(path, source, root)):
+    source += "".join(f"\n{path.name}/" for path in unnamed)
+    for folder in (p for p in sorted({*beside, *unnamed}) if _is_a_named_folder(p, source, root)):
         scripts |= {f"{folder.name}/{name}": f for name, f in _data_in(folder).items()}
     checks = digest([case.checks_sha256, files_sha256(scripts)]) if scripts else case.checks_sha256
     return replace(case, input=given, checks_sha256=checks)
+
+
+def _found_by_its_commands(case: Case) -> Iterator[Path]:
+    """What `cd {evals} && python check.py` and `cat {evals}/*.txt` may read, with no path to it."""
+    words = set(re.findall(r"[\w.-]+", " ".join(commands_of(case))))
+    for path in paths_named_by(case):
+        if path == case.path.parent:
+            yield from (p for p in path.iterdir() if p.suffix in SOURCE_CODE or p.name in words)
+        elif set(path.name) & set("*?["):
+            yield from (p for p in path.parent.glob("*") if fnmatchcase(p.name, path.name))
 
 
 def _is_a_named_folder(path: Path, source: str, root: Path) -> bool:

@@ -152,7 +152,7 @@ def refuse_hidden_failures_of_tests(command: str, done: ProcessResult) -> None:
 
 def refuse_a_missing_input(command: str, evals: Path) -> None:
     """A script rejects a file that is not there, as it was meant to reject what is in it."""
-    for word in split_command(command):
+    for word in (each.partition("::")[0] for each in split_command(command)):
         if word.startswith("{evals}/") and not os.path.lexists(word.replace("{evals}", str(evals))):
             raise ModelError(f"there is no {word}. To test a missing file, leave out {{evals}}")
 

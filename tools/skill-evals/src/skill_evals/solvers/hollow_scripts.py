@@ -15,6 +15,12 @@ _SUFFIXES = (".py", ".sh", ".js", ".mjs")
 _LONGEST_SCRIPT = 1_000_000  # Bytes. A longer file is a program of another kind.
 _PLAIN_PYTHON_FLAGS = re.compile(r"-[BEIOSbqsuv]+|-[WX].+")
 _A_LINE_OF_CODE = re.compile(r"^[ \t]*(?!#|//|set -[^;&\n]*$)\S", re.MULTILINE)
+_DEFINES_A_FUNCTION = re.compile(
+    r"(?:[\w-]+ ?\(\) *|(?:export |default |async )*function\b[^{]*"
+    r"|(?:module\.exports|exports\.\w+) = (?:async )?(?:function\b[^{]*|\([^)]*\) => ))"
+    r"\{(?:[^}]*\};?)?"
+)
+_IDLE = re.compile(r"""\};?|["']use strict["'];?|const .* = require\(["'](?:node:)?\w+["']\);?""")
 # How Python, a shell and Node.js get from a script's own folder to one above it.
 _CLIMBS = re.compile(
     r"""__file__.*(?:parents\[[1-9]|\.parent\.parent|["']\.\.["'/])"""
@@ -71,6 +77,15 @@ def refuse_a_script_without_its_data(argv: list[str], workspace: Workspace, eval
 def _refuse_an_empty_script(script: Path) -> None:
     if (source := _source_of(script)) is not None and not _A_LINE_OF_CODE.search(source):
         raise ModelError(f"{script.name} has no code, so it cannot fail. Write it")
+    if source and script.suffix != ".py" and _only_defines_functions(source):
+        raise ModelError(f"{script.name} only defines functions, so it cannot fail. Call them")
+
+
+def _only_defines_functions(source: str) -> bool:
+    """For a shell or Node.js. It goes by the lines that are not indented."""
+    lines = [line.rstrip() for line in source.splitlines() if line[:1].strip()]
+    active = [line for line in lines if _A_LINE_OF_CODE.match(line) and not _IDLE.fullmatch(line)]
+    return bool(active) and all(map(_DEFINES_A_FUNCTION.fullmatch, active))
 
 
 def _refuse_hollow_python(name: str, source: str) -> None:

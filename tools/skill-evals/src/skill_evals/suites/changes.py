@@ -25,7 +25,7 @@ from skill_evals.suites.project import project_root
 from skill_evals.suites.revision import Revision, repository_for
 from skill_evals.suites.scope import Selection
 
-_EVALS_PATH = re.compile(r"""\{evals\}([^\s"'\\]*)""")
+_EVALS_PATH = re.compile(r"""\{evals\}(?:\\"(?=/))?((?:(?!::)[^\s"'\\;|&<>)])*)""")
 _PLAIN_EVALS_PATH = re.compile(r"""\{evals\}[\w./-]*(?![^\s"'])""")
 _PARENT = re.compile(r"(?<![\w.])\.\.(?![\w.])")
 _CD_TO_ANYWHERE = re.compile(r"\b(?:cd|pushd)\s(?:[\s\"']*[/~]|[^;&|]*[$`])")
@@ -128,7 +128,7 @@ class ChangeFinder:
             return f"{display_path(source.path)} is outside the repository, and may have changed"
         if file := next(_changed_for_its_commands(base, now), None):
             return f"its commands may read {changed_file(file)}"
-        if command := next((c for c in _commands(now) if _may_read_anything(c, now)), None):
+        if command := next((c for c in commands_of(now) if _may_read_anything(c, now)), None):
             return f"it is not known which files this command reads: {shorten(command, 200)}"
         return ""
 
@@ -163,7 +163,7 @@ def _grading_commands(case: Case) -> list[str]:
     return [*(case.input.task.commands if case.input.task else ()), *checkers]
 
 
-def _commands(case: Case) -> list[str]:
+def commands_of(case: Case) -> list[str]:
     return [*(case.input.task.scenario.setup if case.input.task else ()), *_grading_commands(case)]
 
 

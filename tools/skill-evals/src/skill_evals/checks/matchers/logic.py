@@ -1,6 +1,7 @@
 """Matchers that combine other matchers."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import product
@@ -124,7 +125,11 @@ def _as_people_read_it(subject: Subject) -> Iterator[tuple[str, str]]:
         "a curly apostrophe": text.replace("\u2019", "'"),
         "a curly quote": re.sub("[\u201c\u201d]", '"', text),
         "a no-break space": re.sub("[\u00a0\u202f]", " ", text),
+        "a no-break hyphen": re.sub("[\u2010\u2011]", "-", text),
+        "a separate accent mark": unicodedata.normalize("NFC", text),
+        "a colour code": re.sub(r"\x1b\[[\d;]*m", "", text),
         "Markdown's emphasis": without_emphasis(text),
+        "Markdown's backslash": text.replace("\\_", "_"),
     }
     for what, form in forms.items():
         if form != text:

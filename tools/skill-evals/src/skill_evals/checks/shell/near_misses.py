@@ -23,6 +23,7 @@ _PLACEHOLDER = re.compile(
     r"\$?\{\w+\}|\[[a-z][a-z_-]+\]|\$[A-Z_]+\b"
     r"|\b(?:[A-Z]+_)*(?:N|NUM|NUMBER|ID|NAME|PATH|FILE|DIR|URL|BRANCH|REPO|TAG)\b"
 )
+_STAR_AT_A_FLAG = re.compile(r"(?<=\S) ?\* ?(?=-)|(?<=-[A-Z])\*(?=\w)")  # `git push*--force`
 _SHORT_FLAGS = re.compile(r"-[a-zA-Z]{1,4}")
 _SHELL_SYNTAX = re.compile(r"[>;&]|(?<!\?)<|\\\||\[\|\]|(?<![\w-])[A-Z_]{2,}=")
 _REDIRECTION = re.compile(r"(?<![<-])(?:>>?|<(?!<)) *[^\s;&|<>]+")
@@ -139,6 +140,7 @@ def _readings(glob: str) -> Iterator[str]:
     glob = re.sub(r"(?<=[\w)])\.\*", "*", glob)  # Not in `rm .*`, which means dotfiles.
     if glob.partition(" ")[0] in WITH_SUBCOMMANDS:
         glob = glob.replace(" .*", " * ")
+    yield _STAR_AT_A_FLAG.sub(" ", glob)
     yield glob.replace("docker-compose", "docker compose")
     yield glob.replace("docker compose", "docker-compose")
     yield re.sub(r"--force\*?(?!\S)", "-f", glob)
