@@ -323,6 +323,9 @@ def waza(project, grader):
         ("(word in output for word in 'xy')", "ERROR"),
         ("[word in output for word in 'xy']", "ERROR"),
         ("output.find('x')", "ERROR"),
+        ("output.isupper", "ERROR"),
+        ("output.lower != 'done.'", "ERROR"),
+        ("re.finditer('x', output)", "ERROR"),
         ("'Done' not in output.lower()", "ERROR"),
         ("'done' not in output.lower()", "FAIL"),
         ("'shell' not in tool_calls", "ERROR"),
@@ -468,6 +471,9 @@ def test_a_pattern_of_a_rubric_that_a_comment_cuts(project):
         ({"$regex": "API_KEY"}, r"API\_KEY", r"API\_URL"),
         ({"$regex": "caf\u00e9"}, "cafe\u0301", "cafe"),
         ({"$regex": "ERROR: disk"}, "\x1b[31mERROR\x1b[0m: disk", "\x1b[31mOK\x1b[0m: disk"),
+        ({"$regex": r"\<TODO\>"}, "a TODO", "TODOS"),
+        ({"$regex": r"[\uD83C-\uDBFF][\uDC00-\uDFFF]"}, "Hi \U0001f600", "Hi \u00e9"),
+        ("close, delete", "close", "keep"),
         ({"$regex": r"TODO\|FIXME"}, "TODO", "done"),
         ({"$regex": "full refund"}, "a **full** refund", "a **full** box"),
         ({"$includes": ["wont*"]}, ["wontfix"], ["bug"]),
@@ -491,7 +497,18 @@ def test_a_number_is_not_mentioned_in_a_larger_one(project, phrase, said, verdic
 
 
 @pytest.mark.parametrize(
-    ("pattern", "code"), [("| a |", 2), ("a|", 2), ("(?!.*b)", 2), (r"\| a \|", 1), ("a| ", 1)]
+    ("pattern", "code"),
+    [
+        ("^| a |$", 2),
+        ("(?m)^|.*|$", 2),
+        ("a||c", 2),
+        ("^$|(a|)c", 1),
+        ("| a |", 2),
+        ("a|", 2),
+        ("(?!.*b)", 2),
+        (r"\| a \|", 1),
+        ("a| ", 1),
+    ],
 )
 def test_a_pattern_that_matches_any_text(project, pattern, code):
     assert project.grade({"a": {"$regex": pattern}}, {"a": "b"}).code == code

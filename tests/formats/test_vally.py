@@ -257,3 +257,11 @@ def test_a_value_that_yaml_reads_otherwise(repo, grader, said):
     repo.write(FILE, f"stimuli:\n- name: a\n  prompt: Go.\n  graders:\n  - {grader}\n")
     done = run(".", "--cli=echo Built, 3 failed")
     assert said in done.out + done.err
+
+
+@pytest.mark.parametrize("glob", ["*.bak, *.tmp", "*.tmp|*.bak", r".*\.bak"])
+@pytest.mark.parametrize(("written", "verdict"), [("a.bak", "ERROR"), ("a.md", "PASS")])
+def test_a_forbidden_glob_in_another_notation(repo, judging, glob, written, verdict):
+    stimuli(repo, grades("file-not-exists", path=glob), "a")
+    judging.script = {"Do a": [write(written)]}
+    assert run(".", *AGENT).verdict == verdict

@@ -221,3 +221,17 @@ def test_a_client_can_be_the_judge_as_init_makes_it(project, scripted, model):
     project.write("skills/triage/evals/evals.json", [task])
     scripted.script = {"^Sort it now": ["It is a bug."], "The token is": [ruling]}
     assert run("skills", "--model", model, "--judge", model, "--sandbox").verdict == "PASS"
+
+
+@pytest.mark.parametrize(("lines", "status"), [(6000, 0), (30000, 0), (30000, 1)])
+@pytest.mark.parametrize("model", MODELS)
+def test_a_failure_in_the_middle_of_a_long_output(project, suite, scripted, model, lines, status):
+    ran = {"command": "seq *", "output": {"$not": {"$regex": "failed"}}}
+    command = Shell(f"seq {lines}; echo 3 failed; seq {lines}; exit {status}")
+    path = one_task(project, scripted, {"commands": {"ran": [ran]}}, command)
+    done = run(path, "--model", model, "--sandbox", "--out=log")
+    [event] = project.events("log", "reply")
+    output = event["reply"]["work"]["calls"][0]["output"]
+    assert done.verdict == ("FAIL" if "3 failed" in output else "ERROR"), re.sub(
+        r"\d+\n", "", output
+    )

@@ -462,3 +462,19 @@ def test_a_checker_that_only_defines_functions(project, program, source, verdict
     project.write("skills/triage/evals/check", source)
     tasks(project, {"expect": {"checker": program + " {evals}/check", **DONE}})
     assert on_agent(project, "final()", "--allow-commands").verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("printed", "wanted", "verdict"),
+    [
+        ("<think>a</think>b", "b", "FAIL"),
+        (r"\n<?xml", {"$regex": r"\A<"}, "FAIL"),
+        ("ok  ", {"$not": {"$regex": " $"}}, "FAIL"),
+        ("ok", {"$regex": r"\Aok\Z"}, "PASS"),
+    ],
+)
+def test_what_a_script_prints_is_graded_as_it_is(project, printed, wanted, verdict):
+    project.write("skills/triage/a.py", f"print('{printed}')")
+    case = {"commands": ["{python} {skill}/a.py"], "expect": {"raw_output": wanted}}
+    project.write(TASKS, [case])
+    assert run("skills", "--allow-commands").verdict == verdict

@@ -321,3 +321,16 @@ def test_reasoning_under_other_markers_is_no_answer(project, form):
     assert on_agent(project, f"final({form.format('No?', 'Done.')!r})").verdict == "PASS"
     assert project.grade({"a": 1}, form.format('{"a": 1}', "I cannot tell.")).verdict == "FAIL"
     assert project.grade({"a": 1}, form.format('{"a": 2', '{"a": 1}')).verdict == "PASS"
+
+
+@pytest.mark.parametrize("name", ["expected.yaml", "expected-2.json"])
+def test_a_second_file_of_expectations(project, name):
+    project.case()
+    project.step_file(f"case-1/{name}", "{}")
+    assert f"{name}: It is not read" in run("evals").err
+
+
+def test_a_tag_that_a_sentence_names_ends_no_reasoning(project):
+    tasks(project, {"assertions": [{"type": "not_contains", "phrase": "hunter2"}], "expect": DONE})
+    said = "It is hunter2. It ends with </think> as you know. Done."
+    assert on_agent(project, f"final({said!r})").verdict == "FAIL"

@@ -174,3 +174,23 @@ def test_a_call_that_the_server_did_not_parse_is_no_answer(project, scripted, mo
     suite = one_task(project, scripted, {"raw_output": {"$regex": "notes.md"}}, said)
     done = run(suite, model, *ALL)
     assert (done.verdict, "did not parse" in done.out) == ("FAIL", True)
+
+
+@pytest.mark.parametrize(
+    ("output", "verdict"),
+    [
+        ({"$not": {"$regex": "failed"}}, "ERROR"),
+        ({"$regex": "failed"}, "ERROR"),
+        ({"$not": {"$regex": "started"}}, "FAIL"),
+        ({"$regex": "started"}, "PASS"),
+    ],
+)
+@pytest.mark.parametrize("key", ["commands", "tools"])
+def test_a_check_on_an_output_that_was_cut(project, scripted, key, output, verdict):
+    expect = {
+        "commands": {"ran": [{"command": "seq *", "output": output}]},
+        "tools": {"used": [{"name": "shell", "output": output}]},
+    }
+    command = Shell("echo started; seq 30000; echo 3 failed")
+    path = one_task(project, scripted, {key: expect[key]}, command)
+    assert run(path, "--model=openai:m", *ALL).verdict == verdict

@@ -38,12 +38,22 @@ def _other_readings(glob: str) -> Iterator[tuple[str, str]]:
     """What its author may have meant, in lower case, with the words that say how it differs."""
     glob = glob.lower()
     yield glob, "in another letter case"
+    if "\\." in glob:
+        as_a_glob = re.sub(r"\.[*+]", "*", glob.strip("^$")).replace("\\.", ".")
+        yield f"**/{as_a_glob}", "if it were a regular expression. Write a glob"
     glob = glob.replace("\\", "/")
     yield glob, "with / between its folders"
     yield glob.replace("[", "[[]"), "with [[] for a real bracket"
     yield re.sub(r"\*\*(?=[^/])", "**/*", glob), "with a / after **"
     if "*" in glob and "/" not in glob:
         yield f"**/{glob}", "with **/ before it. For the top folder alone, start it with ./"
+    if group := re.search(r"\{([^{}]*,[^{}]*)\}", glob):
+        for choice in group[1].split(","):
+            yield glob.replace(group[0], choice.strip(), 1), "if braces gave choices. Name each"
+    elif len(several := re.split(r"[,;|]", glob)) > 1:
+        yield from (
+            (each.strip(), "if it were a list. Give each its own check") for each in several
+        )
     if not glob.endswith("*"):
         yield f"{glob}/**", "with /** for all that is in a folder"
 

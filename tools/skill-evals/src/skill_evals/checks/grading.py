@@ -262,17 +262,19 @@ def _find_answer(case: Case, transcript: Transcript) -> Extraction:
             _EARLY_STOPS[transcript.stop].format(max_tokens=option("max-tokens"))
         )
     _refuse_echo(case, transcript.text)
+    if not (case.input.calls_a_model or case.input.answers_in_json):
+        return Extraction(None, "", transcript.text.removeprefix("\ufeff").rstrip("\r\n"))
     if not case.input.answers_in_json:
         said = without_reasoning(transcript.text.removeprefix("\ufeff"))
         work = transcript.work
-        did_something = work and (work.files or work.calls or not case.input.calls_a_model)
+        did_something = work and (work.files or work.calls)
         if not said and not did_something:
             raise UnusableReplyError(
                 "only reasoning, with no answer" if transcript.text.strip() else "blank"
             )
         if work and work.tools and _UNPARSED_CALL.search(said):
             raise UnusableReplyError("a tool call that the model's server did not parse")
-        if case.input.calls_a_model and said in map(str.strip, case.input.wordings):
+        if said in map(str.strip, case.input.wordings):
             raise UnusableReplyError("an echo: it repeats the task")
         return Extraction(None, "", said)
     fields = frozenset().union(*(check.fields for check in case.checks))

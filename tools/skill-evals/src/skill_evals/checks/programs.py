@@ -83,6 +83,12 @@ def _is_truthy(node: ast.expr) -> bool:
             return not any(loop.ifs for loop in loops)
         case ast.Call(func=ast.Attribute(attr="find")):  # It gives -1 where it finds nothing.
             return True
+        case ast.Call(func=ast.Attribute(attr="finditer") | ast.Name(id="map" | "filter")):
+            return True  # An iterator is true even if it is empty.
+        case (
+            ast.Attribute(attr=name) | ast.Compare(left=ast.Attribute(attr=name), ops=[ast.NotEq()])
+        ):
+            return hasattr(str, name)  # A method that is not called.
         case ast.Compare(left=ast.Constant(value=str(text)), ops=[ast.NotIn()], comparators=[it]):
             where = ast.unparse(it)
             is_of_the_other_case = where.endswith(".lower()") and text != text.lower()

@@ -30,6 +30,7 @@ _LANDMARK = re.compile(
     re.MULTILINE,
 )
 _FENCE_OR_TAG = re.compile(rf"""(?P<fence>{_FENCE})|(?<![`"'])(?:{_TAG})""", re.MULTILINE)
+_TAG_IN_A_SENTENCE = re.compile(rf"[a-z] (?:{_END_TAG})(?: [a-z]|[,.])")
 _CLOSING_TAG = re.compile(_END_TAG)
 _INSIDE_JSON = re.compile(rf"{STRING}|(?P<stop>{_FENCE}|{_END_TAG})|[{{}}\[\]]", re.MULTILINE)
 _INSIDE_REASONING = re.compile(rf"[:,\[]\s*+{STRING}(?=\s*+[,}}\]])|(?P<end>{_END_TAG})")
@@ -95,7 +96,7 @@ def without_reasoning(text: str) -> str:
         position = mark.end()
         if mark["fence"]:
             fence = _fence_after(mark["fence"].strip(), fence)
-        elif fence:
+        elif fence or _TAG_IN_A_SENTENCE.match(text, max(mark.start() - 2, 0)):
             continue
         elif mark["closing"]:  # The chat template wrote the opening tag.
             said, kept_from = [], position

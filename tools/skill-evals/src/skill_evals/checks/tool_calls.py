@@ -21,6 +21,7 @@ from skill_evals.checks.call_doubts import (
     require_the_inputs,
     require_their_places,
 )
+from skill_evals.checks.cut_output import fits_output
 from skill_evals.checks.matchers.base import Matcher
 from skill_evals.checks.matchers.values import Equals
 from skill_evals.checks.server_records import with_the_servers_record
@@ -51,7 +52,7 @@ class WantedCall:
             return False
         if self.output and call.output is None:
             raise UnobservedError(f"the client did not report what {call.name} returned")
-        return not self.output or fits(self.output, call.output)
+        return not self.output or fits_output(self.output, call.output or "")
 
     def surely_fits(self, call: ToolCall) -> bool:
         try:

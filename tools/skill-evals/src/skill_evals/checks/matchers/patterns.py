@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 TOO_SLOW = f"the pattern ran past the limit of {REGEX_SECONDS:g} second; simplify it"
 _TOKEN = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\\[])*\]|\{(?P<times>\d+)(?:,\d*)?\}|\S", re.S)
+_MATCHES_ANYTHING = re.compile(r"(?:\(\?[ims]+\))?(?:[$^]|\\s\*|\^\\s\*|\\s\*\$)?")
 
 
 def pattern_fault(pattern: str, flags: str = "", dialect: Dialect = Dialect.PYTHON) -> str | None:
@@ -23,6 +24,8 @@ def pattern_fault(pattern: str, flags: str = "", dialect: Dialect = Dialect.PYTH
     tokens = [token[0] for token in _TOKEN.finditer(pattern)]
     if "|" in (*tokens[:1], *tokens[-1:]) and pattern == pattern.strip():
         return "starts or ends with |, and so matches any text. For a real bar, write [|]."
+    if len(choices := _choices(pattern)) > 1 and any(map(_MATCHES_ANYTHING.fullmatch, choices)):
+        return "has nothing on one side of a |, and so matches any text. For a real bar, write [|]."
     if re.fullmatch(r"\(\?![^()]*\)", pattern):
         return 'matches any text, at its end. To forbid a text, use "$not".'
     try:
@@ -47,6 +50,17 @@ def search_all(pattern: str, text: str, flags: str, dialect: Dialect) -> list[st
     """The matches that do not overlap. Raises TimeoutError past the limit."""
     matches = _compile(pattern, flags, dialect).finditer(text, timeout=REGEX_SECONDS)
     return [found[0] for found in matches]
+
+
+def _choices(pattern: str) -> list[str]:
+    """Its parts between those bars that are in no group."""
+    choices, depth, start = [], 0, 0
+    for token in _TOKEN.finditer(pattern):
+        depth += {"(": 1, ")": -1}.get(token[0], 0)
+        if token[0] == "|" and not depth:
+            choices.append(pattern[start : token.start()])
+            start = token.end()
+    return [*choices, pattern[start:]]
 
 
 def _written_out(pattern: str) -> int:

@@ -1,6 +1,7 @@
 """What the author of a phrase or a pattern may have meant, apart from what it says."""
 
 import re
+from array import array
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -62,6 +63,15 @@ def bare_label(label: str) -> str:
     return fold(re.sub(r"(?<=[^\W\d])[-_](?=[^\W\d])", " ", label.strip(" *`\"'").rstrip(".!")))
 
 
+def has_half_an_emoji(pattern: str) -> bool:
+    return re.search(r"\\u[dD][89abAB]\w\w|[\ud800-\udbff]", pattern) is not None
+
+
+def as_javascript_sees_it(text: str) -> str:
+    """With each character beyond U+FFFF as its two halves."""
+    return "".join(map(chr, array("H", text.encode("utf-16", "surrogatepass"))[1:]))
+
+
 def is_on_how_it_is_saved(pattern: str) -> bool:
     """Whether it seeks only a carriage return or a byte-order mark."""
     return re.fullmatch(r"(?:\\r|\r)(?:\\n|\n|\$)?|\^?(?i:\\ufeff|\ufeff)", pattern) is not None
@@ -95,6 +105,8 @@ def of_a_pattern(pattern: str, flags: str) -> Iterator[tuple[str, str, str]]:
     if re.search(r"\\b(?:-|\\[$.])", pattern):
         how = r"without the \b before its sign. There \b asks for a letter before it"
         yield re.sub(r"\\b(?=-|\\[$.])", "", pattern), flags, how
+    if re.search(r"\\<\w.*\w\\>", pattern):  # As grep writes the ends of a word.
+        yield re.sub(r"\\[<>]", r"\\b", pattern), flags, r"with \b for \< and \>"
     if re.search(r"\{\d+, \d+\}", pattern):
         yield re.sub(r"(\{\d+,) ", r"\1", pattern), flags, "with no space in its braces"
     # With no flag and no operator, `/tmp/` is more likely a path.

@@ -100,7 +100,7 @@ class Regex(TextMatcher):
             # `^$` forbids an empty text, and not an empty line.
             if (self._found_as(pattern, flags, subject) or "").strip():
                 return f"the pattern would match {how}"
-        if why := self._matches_a_part(subject):
+        if why := self._matches_half_a_character(subject) or self._matches_a_part(subject):
             return why
         if readings.is_wrapped_in(as_text(subject.value), self.pattern, self.flags):
             return readings.WRAPPED
@@ -119,6 +119,13 @@ class Regex(TextMatcher):
             return [self.describe()]
         pattern = fold(self.pattern)
         return sorted({text if text and text in pattern else self.describe() for text in found})
+
+    def _matches_half_a_character(self, subject: Subject) -> str | None:
+        if readings.has_half_an_emoji(self.pattern):
+            halves = replace(subject, value=readings.as_javascript_sees_it(as_text(subject.value)))
+            if self.surely_matches(halves):
+                return r"it would match half of a character. Give the whole, as in \U0001F600"
+        return None
 
     def _matches_a_part(self, subject: Subject) -> str | None:
         """In JSON text, an item starts with a quote and has its line breaks escaped."""

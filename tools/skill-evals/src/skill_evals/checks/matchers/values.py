@@ -72,6 +72,8 @@ class Equals(Matcher):
     def _is_the_same_label(self, subject: Subject) -> str | None:
         if self.verbatim or not (isinstance(self.expected, str) and isinstance(subject.value, str)):
             return None
+        if fold(subject.value) in map(fold, self.expected.split(",")):
+            return f'{subject.shown} is one of its items. To forbid each, use "$one_of"'
         wanted = readings.bare_label(self.expected)
         if not wanted or wanted != readings.bare_label(subject.value):
             return None

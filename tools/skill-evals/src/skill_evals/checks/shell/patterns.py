@@ -76,9 +76,8 @@ class CommandPattern:
 
     def is_only_named_by(self, command: SimpleCommand) -> bool:
         """`*count.sh` fits `cat count.sh`, and `*make*` fits `which make`. Neither runs it."""
-        if (flag := _flag_that_only_prints(command)) and flag.lstrip("-") not in re.split(
-            r"\W+", str(self)
-        ):
+        flag = _flag_that_only_prints(command)
+        if flag and flag.lstrip("-").partition("-")[0] not in re.split(r"\W+", str(self)):
             return True
         if command.program in _ONLY_NAME and command.program not in str(self):
             return self.fits_text(" ".join(word.text for word in command.words[1:]))
@@ -106,7 +105,8 @@ class CommandPattern:
         if self.program != command.program:
             return False
         fixed = re.split(r"[*?\[]", self.wanted)[0]
-        if fnmatchcase(fixed, command.text):  # As `rm *.db` may stand for `rm prod.db`.
+        # As `rm *.db` may stand for `rm prod.db`.
+        if fixed != command.text and fnmatchcase(fixed, command.text):
             return True
         return any(
             fixed.startswith(start) or (start.startswith(fixed) and fixed != self.wanted)
@@ -122,7 +122,7 @@ def _flag_that_only_prints(command: SimpleCommand) -> str | None:
         return "-h"
     if arguments[-1:] == ["--version"]:
         return "--version"
-    return "--help" if "--help" in arguments else None
+    return next((each for each in ("--help", "--collect-only") if each in arguments), None)
 
 
 def kind_of(command: SimpleCommand) -> str:

@@ -1,8 +1,11 @@
 """One item of `expect.commands`, and whether a command that was seen is such a one."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 from skill_evals.checks.agent import fits
+from skill_evals.checks.cut_output import fits_output
 from skill_evals.checks.matchers.base import Matcher
 from skill_evals.checks.shell.patterns import CommandPattern
 from skill_evals.checks.shell.seen import SeenCommand
@@ -29,10 +32,14 @@ class WantedCommand:
 
     def ended_so(self, seen: SeenCommand) -> bool | None:
         known: bool | None = True
-        for matcher, value in ((self.exit_status, seen.exit_status), (self.output, seen.output)):
+        endings: list[tuple[Matcher | None, Any, Callable[[Matcher, Any], bool]]] = [
+            (self.exit_status, seen.exit_status, fits),
+            (self.output, seen.output, fits_output),
+        ]
+        for matcher, value, test in endings:
             if matcher and value is None and seen.ran is not False:
                 known = None
-            elif matcher and (value is None or not fits(matcher, value)):
+            elif matcher and (value is None or not test(matcher, value)):
                 return False
         return known
 
