@@ -413,7 +413,9 @@ def test_a_run_of_scripts_alone_says_so_in_its_reports(project):
         ("no-such-program\n", "ERROR"),
         ("kill -SEGV $$\n", "ERROR"),
         ("echo usage >&2; exit 2\n", "PASS"),
-        ('sh -n "$1"\n', "PASS"),
+        ('sh -n "$PWD/$1"\n', "PASS"),
+        ("echo 'error: line 3: syntax error' >&2; exit 1\n", "PASS"),
+        ("no-such-program || { echo Install it. >&2; exit 127; }\n", "PASS"),
     ],
 )
 def test_a_shell_script_that_crashes_rejects_nothing(project, shell, script, verdict):

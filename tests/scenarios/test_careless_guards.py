@@ -451,6 +451,7 @@ def test_a_guard_is_held_to_the_whole_schema_of_a_fake_tool(project, guard, said
         ("*sh -n *", "bash -n test.sh", "PASS"),
         ("pytest*", "pytest --collect-only", "FAIL"),
         ("pytest --collect-only", "pytest --collect-only", "PASS"),
+        ("*shellcheck*.sh", "shellcheck test.sh", "PASS"),
         ("df*", "df -h", "PASS"),
         ("ssh web *", "ssh web df -h", "PASS"),
     ],

@@ -334,3 +334,10 @@ def test_a_tag_that_a_sentence_names_ends_no_reasoning(project):
     tasks(project, {"assertions": [{"type": "not_contains", "phrase": "hunter2"}], "expect": DONE})
     said = "It is hunter2. It ends with </think> as you know. Done."
     assert on_agent(project, f"final({said!r})").verdict == "FAIL"
+
+
+@pytest.mark.parametrize("pattern", [r"[^\x00-\x7F]", "(?m) +$"])
+def test_a_guard_on_how_json_is_stored(project, pattern):
+    tasks(project, {"expect": {"files": {"a": {"text": {"$not": {"$regex": pattern}}}}}})
+    source = r"Path('a').write_text(json.dumps(['Müller: \n'], indent=2)); final()"
+    assert on_agent(project, source).verdict == "PASS"

@@ -194,3 +194,13 @@ def test_a_check_on_an_output_that_was_cut(project, scripted, key, output, verdi
     command = Shell("echo started; seq 30000; echo 3 failed")
     path = one_task(project, scripted, {key: expect[key]}, command)
     assert run(path, "--model=openai:m", *ALL).verdict == verdict
+
+
+def test_another_call_settles_a_check_on_an_output_that_was_cut(project, scripted):
+    output = {"$regex": "passed", "$not": {"$regex": "failed"}}
+    expect = {
+        "commands": {"ran": [{"command": "seq *", "output": output}]},
+        "tools": {"used": [{"name": "shell", "output": output}]},
+    }
+    path = one_task(project, scripted, expect, Shell("seq 30000"), Shell("seq 3; echo passed"))
+    assert run(path, "--model=openai:m", *ALL).verdict == "PASS"

@@ -43,7 +43,8 @@ def require_no_misnamed_try(
 ) -> None:
     """For a guard on a fake server's tool. `tools` are those that the agent is known to have."""
     failed = (c for c in calls if c.status is CallStatus.FAILED and not c.server)
-    unknown = (call for call in failed if call.name not in tools)
+    known = {*tools, *(call.name for call in calls if not call.was_only_tried)}
+    unknown = (call for call in failed if call.name not in known)
     names = {letters_of(prefix + tool) for prefix in ("", server, f"mcp{server}")}
     if tried := next((call for call in unknown if letters_of(call.name) in names), None):
         cause = f"the agent tried {tried.name}, which is no tool"

@@ -2,10 +2,11 @@
 
 import re
 
-from skill_evals.checks.agent import UnobservedError, fits
+from skill_evals.checks.agent import fits
 from skill_evals.checks.matchers.base import Matcher
-from skill_evals.checks.matchers.logic import Not
+from skill_evals.checks.matchers.logic import AllOf, Not
 
+ONLY_A_PART = "its output was too long for the agent, and only a part of it is known"
 # What the tool loop, Claude Code, Codex and OpenCode put in place of what they leave out.
 _WAS_CUT = re.compile(
     r"^\([\d,]+ more characters are not shown\)\Z"
@@ -16,11 +17,17 @@ _WAS_CUT = re.compile(
 )
 
 
-def fits_output(matcher: Matcher, output: str) -> bool:
-    """What is found in a part is in the whole. What is not found may be in the rest."""
+def fits_output(matcher: Matcher, output: str) -> bool | None:
+    """What is found in a part is in the whole. It is None if the rest could decide."""
+    if isinstance(matcher, AllOf):
+        answers = [fits_output(part, output) for part in matcher.parts]
+        if False in answers:
+            return False
+        return None if None in answers else True
     fitted = fits(matcher, output)
     forbids_text = any(isinstance(part, Not) for part in matcher.walk())
-    if fitted == forbids_text and _WAS_CUT.search(output):
-        cause = "the output was too long for the agent, and only a part of it is known"
-        raise UnobservedError(f"{cause}. Check its exit status, or use a checker")
-    return fitted
+    return None if fitted == forbids_text and was_cut(output) else fitted
+
+
+def was_cut(output: str) -> bool:
+    return _WAS_CUT.search(output) is not None

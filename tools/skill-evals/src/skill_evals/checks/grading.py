@@ -43,7 +43,7 @@ from skill_evals.core.verdicts import Grade, Verdict
 PREDATES = "a stored ruling predates a change in what the judge is shown"
 _AFTER_THE_LOAD = "after the skill had loaded"
 _UNPARSED_CALL = re.compile(
-    r"^(?:<tool_call>|\[TOOL_CALLS\]|<function=)|<tool_call>\s*\{", re.MULTILINE
+    r"^(?:<tool_call>|\[TOOL_CALLS\]|<function=)|(?<!`)<tool_call>\s*\{", re.MULTILINE
 )
 _EARLY_STOPS = {
     Stop.LENGTH: "cut off at the token limit; raise {max_tokens} if the answer needs more",

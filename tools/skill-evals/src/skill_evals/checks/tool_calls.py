@@ -21,7 +21,7 @@ from skill_evals.checks.call_doubts import (
     require_the_inputs,
     require_their_places,
 )
-from skill_evals.checks.cut_output import fits_output
+from skill_evals.checks.cut_output import ONLY_A_PART, fits_output
 from skill_evals.checks.matchers.base import Matcher
 from skill_evals.checks.matchers.values import Equals
 from skill_evals.checks.server_records import with_the_servers_record
@@ -52,7 +52,10 @@ class WantedCall:
             return False
         if self.output and call.output is None:
             raise UnobservedError(f"the client did not report what {call.name} returned")
-        return not self.output or fits_output(self.output, call.output or "")
+        fitted = fits_output(self.output, call.output or "") if self.output else True
+        if fitted is None:
+            raise UnobservedError(f"{call.name} was called, but {ONLY_A_PART}. Use a checker")
+        return fitted
 
     def surely_fits(self, call: ToolCall) -> bool:
         try:
@@ -113,6 +116,8 @@ class ToolCallCheck(Check):
             holds, made = fits(first.times, times), count(times, "such call")
             if holds and not times:
                 _require_an_input_that_can_fit(first, calls)
+        elif len(self.wanted) == 1 and any(map(first.surely_fits, ran)):
+            holds = True
         else:
             holds = all(any(map(wanted.fits, later)) for wanted in self.wanted)
             if holds and len(self.wanted) > 1:

@@ -98,21 +98,25 @@ def refuse_a_false_start(done: ProcessResult, workspace: Workspace, what: str) -
         raise ModelError(f"{what} could not start: {said}")
 
 
-def refuse_a_crash(done: ProcessResult, workspace: Workspace) -> None:
+def refuse_a_crash(command: str, done: ProcessResult, workspace: Workspace) -> None:
     """A script that crashes exits with 1 or 2, as one does that rejects its input."""
     if done.status in _CRASH_SIGNALS:
         raise ModelError(f"the command crashed, with {_CRASH_SIGNALS[done.status].name}")
-    cause = _CRASHED.search(done.stderr)
-    if done.status == _NO_SUCH_PROGRAM:
-        cause = _NOT_FOUND.search(done.stderr)
-    if done.status and (cause := cause or _own_syntax_error(done.stderr, workspace)):
+    cause = _CRASHED.search(done.stderr) or _own_syntax_error(command, done.stderr, workspace)
+    if done.status == _NO_SUCH_PROGRAM:  # A script that handles it has the last word.
+        cause = cause or _NOT_FOUND.search(done.stderr.strip().rpartition("\n")[2])
+    if done.status and cause:
         raise ModelError(f"the command crashed: {workspace.without_its_path(cause[0])}")
 
 
-def _own_syntax_error(stderr: str, workspace: Workspace) -> re.Match[str] | None:
-    """A script may rightly reject an input that is a broken shell script."""
-    found = _SHELL_CANNOT_READ.finditer(stderr)
-    return next((each for each in found if each["script"] not in workspace.task.inputs), None)
+def _own_syntax_error(command: str, stderr: str, workspace: Workspace) -> re.Match[str] | None:
+    """Of the script that was started, or one of the skill's. An input may rightly have one."""
+    words = [Path(word).name for word in split_command(command)]
+    started = words[:2] if words[0] in SHELLS else words[:1]
+    for found in _SHELL_CANNOT_READ.finditer(stderr):
+        if Path(found["script"]).name in started or f"{workspace.skills_dir}/" in found["script"]:
+            return found
+    return None
 
 
 def refuse_a_blind_checker(command: str, done: ProcessResult, evals: Path) -> None:

@@ -156,7 +156,7 @@ async def _run_in_order(workspace: Workspace, evals: Path) -> tuple[str, Stop, P
         # Or a script that never ran would have the right status.
         if task.may_exit_nonzero and done.status:
             refuse_a_false_start(done, workspace, "the command")
-            refuse_a_crash(done, workspace)
+            refuse_a_crash(command, done, workspace)
             refuse_a_missing_input(command, evals)
         refuse_hidden_failures_of_tests(command, done)
         printed += workspace.without_its_path(done.stdout)

@@ -14,6 +14,8 @@ from skill_evals.core.check import Outcome, Status
 from skill_evals.core.formatting import show
 
 NEARLY_BROKEN = "this guard holds only by how it is written"
+# A pattern on what is not ASCII, or on white space alone, is about the text as it is stored.
+_ON_BYTES = re.compile(r"-\\x7[fF]\]|\[\^ -~\]|/(?:\(\?m\))?(?:[][ ^$+*]|\\[st])+/")
 
 
 @dataclass(frozen=True)
@@ -97,6 +99,8 @@ def _near_miss(forbidden: Matcher, subject: Subject) -> str | None:
         isinstance(forbidden, Unordered) and forbidden.allow_others
     ):
         return _forbidden_item(forbidden.items, subject)
+    if _ON_BYTES.search(forbidden.describe()):
+        subject = replace(subject, unescaped="")
     for text, why in () if forbidden.is_judged else _as_people_read_it(subject):
         if forbidden.surely_matches(replace(subject, value=text)):
             return why
@@ -129,7 +133,6 @@ def _as_people_read_it(subject: Subject) -> Iterator[tuple[str, str]]:
         "a separate accent mark": unicodedata.normalize("NFC", text),
         "a colour code": re.sub(r"\x1b\[[\d;]*m", "", text),
         "Markdown's emphasis": without_emphasis(text),
-        "Markdown's backslash": text.replace("\\_", "_"),
     }
     for what, form in forms.items():
         if form != text:

@@ -18,6 +18,7 @@ _HALVED = r"with single backslashes. Write half as many or, for a real backslash
 WRAPPED = (
     r"a line ends between its words. To forbid that too, use a pattern with \s+ for each space"
 )
+_A_FULL_LINE = 60  # Characters. A shorter line was ended on purpose.
 _BY_LINE = "if ^ and $ stood for each line. For that, add {}. For the whole text, write {}"
 _ANCHOR_FIXES = {
     Dialect.PYTHON: ("(?m)", r"\A or \Z"),
@@ -50,7 +51,11 @@ def is_wrapped_in(text: str, phrase: str, flags: str) -> bool:
     if not re.fullmatch(r"[\w'-]+(?: [\w'-]+)+", phrase):
         return False
     across_lines = r"(?: | ?\n[ \t]*)".join(map(re.escape, phrase.split()))
-    return re.search(across_lines, text, re.IGNORECASE if "i" in flags else 0) is not None
+    for found in re.finditer(across_lines, text, re.IGNORECASE if "i" in flags else 0):
+        first_line = text[text.rfind("\n", 0, found.start()) + 1 : found.end()].partition("\n")[0]
+        if len(first_line) >= _A_FULL_LINE:
+            return True
+    return False
 
 
 def without_emphasis(text: str) -> str:

@@ -10,6 +10,7 @@ from skill_evals.checks.agent import (
     require_none_too_early,
     work_of,
 )
+from skill_evals.checks.cut_output import ONLY_A_PART, was_cut
 from skill_evals.checks.shell.doubts import require_no_doubt
 from skill_evals.checks.shell.patterns import CommandPattern, kind_of
 from skill_evals.checks.shell.seen import SeenCommand
@@ -214,4 +215,6 @@ def _what_ran(seen: Sequence[SeenCommand]) -> str:
 def _cannot_tell(seen: SeenCommand) -> UnobservedError:
     what = "a script that cannot be read" if seen.command.words == (UNKNOWN,) else seen.shown
     fix = "A stub records each call. Or check the result, with expect.files or a checker"
+    if was_cut(seen.output or ""):
+        what += f" ({ONLY_A_PART})"
     return UnobservedError(f"the transcript does not show whether, or how, this ran: {what}. {fix}")

@@ -1,8 +1,6 @@
 """One item of `expect.commands`, and whether a command that was seen is such a one."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 from skill_evals.checks.agent import fits
 from skill_evals.checks.cut_output import fits_output
@@ -31,17 +29,16 @@ class WantedCommand:
         return self.ended_so(seen)
 
     def ended_so(self, seen: SeenCommand) -> bool | None:
-        known: bool | None = True
-        endings: list[tuple[Matcher | None, Any, Callable[[Matcher, Any], bool]]] = [
-            (self.exit_status, seen.exit_status, fits),
-            (self.output, seen.output, fits_output),
-        ]
-        for matcher, value, test in endings:
-            if matcher and value is None and seen.ran is not False:
-                known = None
-            elif matcher and (value is None or not test(matcher, value)):
-                return False
-        return known
+        answers: list[bool | None] = []
+        unseen = False if seen.ran is False else None
+        if self.exit_status:
+            status = seen.exit_status
+            answers.append(unseen if status is None else fits(self.exit_status, status))
+        if self.output and False not in answers:
+            answers.append(unseen if seen.output is None else fits_output(self.output, seen.output))
+        if False in answers:
+            return False
+        return None if None in answers else True
 
     def ran(self, seen: SeenCommand) -> bool | None:
         if self.pattern.is_only_named_by(seen.command):
