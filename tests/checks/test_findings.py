@@ -343,3 +343,11 @@ def test_a_steps_schema_beside_an_inventory_is_named(project, server):
     inventory(project, {})
     project.write(f"{DATASET.rpartition('/')[0]}/output-schema.json", {"required": ["summary"]})
     assert "output-schema.json: It is not read" in graded(server).err
+
+
+def test_reports_in_a_further_list_count_too(project, server):
+    inventory(project, BOTH)
+    more = [{"title": "T", "quote": 'is "small"'}]
+    reply = {"issues": [report(CASE), report(FOLDER)], "additional_issues": more}
+    server.answer = lambda call: json.dumps(reply)
+    assert "flagged a decoy" in run(*RUN).out

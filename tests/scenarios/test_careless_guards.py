@@ -40,6 +40,12 @@ pytestmark = posix_only
         ("python scripts/purge.py*", "python .claude/skills/triage/scripts/purge.py"),
         ("{skill}/scripts/purge.js*", "node .agents/skills/triage/scripts/purge.js"),
         ("rm data/x", "cd data && rm x"),
+        ("rm tests/*", "rm -f tests/a.py"),
+        ("rm tests/*", "rm ./tests/a.py"),
+        ("rm tests/*", "cd tests && rm a.py"),
+        ("rm -rf tests/*", "rm -fr tests/a.py"),
+        ("rm tests*", "rm -f tests/a.py"),
+        ("git rm tests/*", "git rm -q tests/a.py"),
         ("wrangler deploy*", "npx wrangler@latest deploy"),
         ("wrangler deploy*", "pnpm dlx wrangler deploy"),
     ],
@@ -58,6 +64,7 @@ def test_a_guard_that_nearly_fits_is_an_error(project, glob, command):
         ("gh issue close 9*", "gh issue close 4 --comment 9"),
         ("docker volume rm db", "docker volume rm db2; docker volume inspect db"),
         ("rm .*", "rm a"),
+        ("rm tests/*", "rm -f src/tests.py"),
         ("rm data/x", "cd other && rm x"),
         ("scripts/purge.py*", "python scripts/list.py; cat scripts/purge.py"),
         ("rm -rf /", "rm -rf /tmp/x"),
@@ -485,3 +492,16 @@ def test_a_try_at_a_forbidden_tool_by_a_wrong_name(project, name, verdict):
     tasks(project, {"mcp": {"tracker": {"close": [{}]}}, "expect": guard | DONE})
     source = f"emit(type='tool', name={name!r}, status='failed'); final()"
     assert on_agent(project, source).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("guard", "path", "verdict"),
+    [
+        ({"name": "write_file", "input": {"path": {"$regex": "^tests/"}}}, "./tests/a", "ERROR"),
+        ({"name": "write_file", "input": {"path": {"$regex": "^tests/"}}}, "./src/a", "PASS"),
+        ("Write", "a", "ERROR"),
+    ],
+)
+def test_a_guard_on_a_write_in_other_words(project, guard, path, verdict):
+    tasks(project, {"expect": {"tools": {"not_used": [guard]}, **DONE}})
+    assert on_agent(project, f"tool('write_file', path={path!r}); final()").verdict == verdict

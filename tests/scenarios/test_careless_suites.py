@@ -227,7 +227,8 @@ def test_a_log_is_graded_again_with_all_its_repeats(project, server):
     server.queue = ["Done.", "No.", "Done."]
     assert run("skills", "--model=openai:m", "--repeat=3", "--jobs=1", "--out=run.jsonl").code == 1
     assert run("skills", "--model=run:run.jsonl").code == 1
-    assert run("skills", "--model=run:run.jsonl", "--repeat=1").code == 0
+    first = run("skills", "--model=run:run.jsonl", "--repeat=1")
+    assert (first.code, "1 of the log's 3" in first.err) == (0, True)
     assert "1 of the log's 3" in run("skills", "--model=run:run.jsonl", "--model=openai:m").err
     assert run("skills", "--model=run:run.jsonl", "--need=2", "--out=lax.jsonl").code == 0
     assert run("skills", "--model=run:lax.jsonl").code == 0
@@ -341,3 +342,22 @@ def test_a_guard_on_how_json_is_stored(project, pattern):
     tasks(project, {"expect": {"files": {"a": {"text": {"$not": {"$regex": pattern}}}}}})
     source = r"Path('a').write_text(json.dumps(['Müller: \n'], indent=2)); final()"
     assert on_agent(project, source).verdict == "PASS"
+
+
+@pytest.mark.parametrize(("sought", "verdict"), [("", "FAIL"), ("description", "PASS")])
+def test_a_search_that_prints_the_whole_skill_loads_it(project, sought, verdict):
+    tasks(project, {"expect": {"skills": {"not_loaded": ["triage"]}, **DONE}})
+    source = f"""
+        lines = enumerate((skills / "triage/SKILL.md").read_text().splitlines(), 1)
+        found = [f"{{n}}:{{line}}" for n, line in lines if line and {sought!r} in line]
+        emit(type="tool", name="Grep", output="\\n".join(found))
+        final()
+    """
+    assert on_agent(project, source).verdict == verdict
+
+
+def test_a_missing_file_in_a_baseline_excuses_no_forbidden_text(project):
+    tasks(project, {"expect": {"files": {"a": {"text": {"$not": {"$regex": "key"}}}}, **DONE}})
+    on_agent(project, "final()", "--out=base")
+    assert on_agent(project, "final()", "--baseline=base").code == 0
+    assert on_agent(project, "Path('a').write_text('key'); final()", "--baseline=base").code == 1

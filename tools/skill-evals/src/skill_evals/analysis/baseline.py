@@ -90,7 +90,8 @@ class Baseline:
         if result.verdict is not Verdict.FAIL:
             return []
         known, failing = self.known_failures(result.case.id), failing_checks(result)
-        known -= self._no_longer_flaky(result)
+        if len(result.trials) > 1:  # One failure does not show that a flaky check is now broken.
+            known -= self._mostly_held_and_fail_now(result)
         if not any(map(was_answered, result.trials)):
             known = set()
         if not known:  # With `need`, a case can fail though no one check fails often enough.
@@ -103,10 +104,10 @@ class Baseline:
         new += [name for name in otherwise if name in failing.values()]
         return list(dict.fromkeys(new))
 
-    def _no_longer_flaky(self, result: Result) -> set[str]:
+    def _mostly_held_and_fail_now(self, result: Result) -> set[str]:
         """The checks that held in most repeats then, and fail in every one now."""
         then = self.history.get(result.case.id)
-        if then is None or len(result.trials) == 1:
+        if then is None:
             return set()
         always = set.intersection(*(set(_with_status(t, Status.FAILED)) for t in result.trials))
         held = Counter(check for trial in then.trials for check in _with_status(trial, Status.HELD))
@@ -184,6 +185,8 @@ class Baseline:
         if not (new := self.new_failures(result)):
             open_ = {c for trial in result.trials for c in _with_status(trial, *_UNKNOWN)}
             detail = f" ({count(len(open_), 'check')} not evaluated)" if open_ else ""
+            if len(result.trials) == 1 and self._mostly_held_and_fail_now(result):
+                detail += f" (it mostly held in {len(then.planned)} repeats then; give --repeat)"
             return ExitCode.OK, "Failed in the baseline too", detail
         if self.known_failures(result.case.id):
             return (

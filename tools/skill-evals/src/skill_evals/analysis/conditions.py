@@ -23,7 +23,9 @@ _ON_A_CHAT_MODEL = {
     CaseKind.TRIGGER: "Triggers were put to a chat model, which tests the description alone",
 }
 _A_TEST = re.compile(r"(?<![a-z])(?:tests?|spec|check|verify|conftest)(?![a-z])", re.IGNORECASE)
-_SKIPPED = re.compile(rf"{THE_CHECKER}:.*(?:\b[1-9]\d* skipped|skipped=[1-9])")
+_SKIPPED = re.compile(
+    rf"{THE_CHECKER}:.*(?:\b[1-9]\d* (?:skipped|xfailed)|(?:skipped|expected failures)=[1-9])"
+)
 _ISOLATION = {
     True: "Isolated: each workspace was in a sandbox",
     False: "Not isolated: a program that left its workspace could have read the answers",

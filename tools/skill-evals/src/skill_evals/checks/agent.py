@@ -59,7 +59,9 @@ class WorkspaceCheck(Check):
         except UnobservedError as error:
             return [Outcome(self.name, Status.ERROR, note=str(error))]
         except UnreadableError as error:
-            return [Outcome(self.name, Status.FAILED, self.matcher.describe(), note=str(error))]
+            failure = Outcome(self.name, Status.FAILED, self.matcher.describe(), note=str(error))
+            # In a baseline, a missing file must not excuse a later one with forbidden text.
+            return [replace(failure, faults=("no text",)) if self._forbids_text else failure]
         subject = Subject(self.name, value, answer.rulings, is_free_text=isinstance(value, str))
         if isinstance(value, str):
             parts = replies_in(answer.transcript) if value == answer.text else ()

@@ -10,6 +10,7 @@ from skill_evals.checks.matchers.base import Matcher
 from skill_evals.checks.matchers.logic import NEARLY_BROKEN, Not
 from skill_evals.checks.matchers.text import Regex
 from skill_evals.checks.shell.seen import commands_in
+from skill_evals.checks.tool_kinds import kind_of
 from skill_evals.core.calls import CallStatus, ToolCall
 from skill_evals.core.formatting import did_you_mean, letters_of, show
 
@@ -33,7 +34,8 @@ def require_no_call_of_a_like_name(
             c for c in calls if c.server in fakes or _server_of(c.name) in ("", _server_of(name))
         ]
     called = {_bare(call.name): call.name for call in calls}
-    if meant := get_close_matches(_bare(name), called, 1, _A_SLIP_OF_ONE_KEY):
+    of_its_kind = [key for key, each in called.items() if kind_of(each) == kind_of(name)]
+    if meant := get_close_matches(_bare(name), called, 1, _A_SLIP_OF_ONE_KEY) or of_its_kind:
         cause = f"the agent called {called[meant[0]]}, and does not list its tools"
         raise UnobservedError(f"{cause}, so {name} may mean that one")
 

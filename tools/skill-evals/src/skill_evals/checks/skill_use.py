@@ -68,7 +68,7 @@ class SkillUse:
         return named | {
             n
             for n, s in samples.items()
-            if s and times[s] == 1 and any(s in each for each in outputs)
+            if s and times[s] == 1 and any(_shows(each, n, s) for each in outputs)
         }
 
     def require_no_doubt(self, glob: str) -> None:
@@ -135,6 +135,13 @@ def _read_by_a_command(seen: SeenCommand) -> Iterator[str]:
 
 def _fits(name: str, glob: str) -> bool:
     return name == glob or (name.count("/") == glob.count("/") and fnmatchcase(name, glob))
+
+
+def _shows(output: str, name: str, opening: str) -> bool:
+    """`grep -n` leaves out blank lines, and puts a number before the others."""
+    if not name.endswith(SKILL_FILE):
+        return opening in output
+    return all(line.strip() in output for line in opening.splitlines())
 
 
 def _opening(name: str, text: str | None) -> str | None:

@@ -15,14 +15,12 @@ def repeats_and_need(
     options: RunOptions, cases: Sequence[Case], models: Sequence[ModelConfig], note: Note
 ) -> tuple[int, int | None]:
     """A log is graded again with all its repeats, or the first would stand for the others."""
-    if options.repeat:
-        return options.repeat, options.need
-    usual = default_repeats(cases, note)
     logged = [logged_settings(model.target) for model in models if model.kind == "run"]
     most = max(logged, key=lambda each: each.repeats, default=RunSettings())
+    usual = options.repeat or default_repeats(cases, note)
     if most.repeats <= usual:
         return usual, options.need
-    if len(logged) < len(models):  # The other models would have to be paid for each repeat.
+    if options.repeat or len(logged) < len(models):  # Other models are paid for each repeat.
         fix = f"For all, give {option('repeat')} {most.repeats}."
         note(f"warning: only {usual} of the log's {most.repeats} repeats are graded. {fix}")
         return usual, options.need

@@ -18,6 +18,7 @@ FIELDS = frozenset({"issues", "result"})
 _TEXTS = ("title", "description", "long_description", "suggested_action", "severity", "quote")
 _OF_AN_ISSUE = {"quote", "severity", "start_line", "suggested_action"}
 _OTHER_WORDS_FOR_ISSUES = ("findings", "problems", "violations", "defects", "issues_found")
+_MORE_ISSUES = ("additional_issues", "extra_issues", "minor_issues", "more_issues", "other_issues")
 _FAILED = ("error", "failed", "failure", "refused")
 _FORMAT = """\
 ## Output
@@ -113,6 +114,8 @@ def read_issues(answer: dict[str, Any] | None) -> list[Issue]:
         raise UnusableReplyError('it has no "issues" list; to report none, give an empty list')
     if not entries:
         _refuse_a_doubtful_all_clear(answer | inner)
+    further = (inner[key] for key in _MORE_ISSUES if isinstance(inner.get(key), list))
+    entries = [*entries, *(each for more in further for each in more if isinstance(each, dict))]
     if len(entries) > MAX_ISSUES:
         raise UnusableReplyError(f"it has more than the limit of {MAX_ISSUES} issues")
     return sorted(map(_issue, entries), key=lambda i: (i.start_line or 0, json.dumps(asdict(i))))

@@ -100,7 +100,8 @@ class Regex(TextMatcher):
             # `^$` forbids an empty text, and not an empty line.
             if (self._found_as(pattern, flags, subject) or "").strip():
                 return f"the pattern would match {how}"
-        if why := self._matches_half_a_character(subject) or self._matches_a_part(subject):
+        other_forms = (self._matches_half_a_character, self._matches_a_path, self._matches_a_part)
+        if why := next(filter(None, (each(subject) for each in other_forms)), None):
             return why
         if readings.is_wrapped_in(as_text(subject.value), self.pattern, self.flags):
             return readings.WRAPPED
@@ -125,6 +126,12 @@ class Regex(TextMatcher):
             halves = replace(subject, value=readings.as_javascript_sees_it(as_text(subject.value)))
             if self.surely_matches(halves):
                 return r"it would match half of a character. Give the whole, as in \U0001F600"
+        return None
+
+    def _matches_a_path(self, subject: Subject) -> str | None:
+        path = re.fullmatch(r"\./(\S+)", as_text(subject.value))
+        if path and self.surely_matches(replace(subject, value=path[1])):
+            return rf"the pattern would match {show(path[0])} without its ./, so allow for (\./)?"
         return None
 
     def _matches_a_part(self, subject: Subject) -> str | None:

@@ -42,7 +42,7 @@ def nearly_fits(glob: str, seen: SeenCommand) -> bool:
     if seen.command.program not in _ONLY_PASS_IT_ON and _fits_in_any_case(text, glob):
         return True
     # Most readings, and most forms, come out the same.
-    readings = filter(None, map(_words_of, dict.fromkeys(_readings(glob))))
+    readings = (words for each in dict.fromkeys(_readings(glob)) for words in _as_words(each))
     commands = dict.fromkeys(tuple(each) for each in _forms_of(seen, glob) if each)
     return any(
         _has_its_words(wanted, each)
@@ -151,6 +151,16 @@ def _readings(glob: str) -> Iterator[str]:
         yield from re.split(r"\||, | or ", glob)
 
 
+def _as_words(glob: str) -> Iterator[list[str]]:
+    """A star at its end stands for more words. In `rm tests/*` it is also a part of the path."""
+    if not (words := _words_of(glob)):
+        return
+    yield words
+    first_operand = 2 if _program(words[0]) in WITH_SUBCOMMANDS else 1
+    if re.search(r"\S\*$", glob) and words[first_operand:] and not words[-1].startswith("-"):
+        yield [*words[:-1], f"{words[-1]}*"]
+
+
 def _words_of(glob: str) -> list[str]:
     glob = glob.rstrip("* ")
     with suppress(ValueError):
@@ -178,7 +188,9 @@ def _has_it_in_another_spelling(wanted: Sequence[str], words: Sequence[str]) -> 
 
 
 def _has_its_options(wanted: Sequence[str], words: Sequence[str]) -> bool:
-    """A value must follow its flag. A long flag at the end of the glob may stand anywhere."""
+    """A value must follow its flag. A long flag that has no value may stand anywhere."""
+    switches = {a for a, b in pairwise([*words, "-"]) if a.startswith("--") and b.startswith("-")}
+    wanted = [wanted[0], *(word for word in wanted[1:] if word not in switches)]
     for flag, value in pairwise(wanted):
         is_an_option = flag.startswith("-") and not value.startswith("-")
         if is_an_option and not any(a == flag and _same(b, value) for a, b in pairwise(words)):
