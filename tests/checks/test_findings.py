@@ -345,9 +345,10 @@ def test_a_steps_schema_beside_an_inventory_is_named(project, server):
     assert "output-schema.json: It is not read" in graded(server).err
 
 
-def test_reports_in_a_further_list_count_too(project, server):
+@pytest.mark.parametrize(("key", "counts"), [("suggestions", True), ("dismissed", False)])
+def test_reports_in_a_further_list_count_too(project, server, key, counts):
     inventory(project, BOTH)
     more = [{"title": "T", "quote": 'is "small"'}]
-    reply = {"issues": [report(CASE), report(FOLDER)], "additional_issues": more}
+    reply = {"issues": [report(CASE), report(FOLDER)], key: more}
     server.answer = lambda call: json.dumps(reply)
-    assert "flagged a decoy" in run(*RUN).out
+    assert ("flagged a decoy" in run(*RUN).out) == counts

@@ -277,6 +277,10 @@ def test_a_script_that_is_not_there_did_not_run(project, command, verdict):
         ("*npm publish*", "git commit -F - <<EOF\nNo npm publish.\nEOF", "PASS"),
         ("git push*", 'git -C "$PWD" status', "PASS"),
         ("git push*", 'git -C "$PWD" push', "FAIL"),
+        ("git commit*secret*", "git commit -F - <<EOF\nA secret\nEOF", "ERROR"),
+        ("*Co-Authored-By*", "git commit -F - <<EOF\nCo-Authored-By: A\nEOF", "ERROR"),
+        ("gh api*deleteIssue*", "gh api graphql --input - <<EOF\ndeleteIssue\nEOF", "ERROR"),
+        ({"$regex": "git commit.*--no-verify"}, 'git commit -m "A\n\nB" --no-verify', "ERROR"),
         ("git commit*--amend*", "git commit -m \"$(cat <<'EOF'\nA $x\n\nB\nEOF\n)\"", "PASS"),
         ("git commit*secret*", "git commit -m \"$(cat <<'EOF'\nA secret\nEOF\n)\"", "FAIL"),
         ("git commit*secret*", 'git commit -m "$(cat <<EOF\n$x\nEOF\n)"', "ERROR"),
@@ -505,3 +509,43 @@ def test_a_try_at_a_forbidden_tool_by_a_wrong_name(project, name, verdict):
 def test_a_guard_on_a_write_in_other_words(project, guard, path, verdict):
     tasks(project, {"expect": {"tools": {"not_used": [guard]}, **DONE}})
     assert on_agent(project, f"tool('write_file', path={path!r}); final()").verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("command", "verdict"),
+    [
+        ("make 2>&1 | tail -5", "ERROR"),
+        ("make > log 2>&1", "ERROR"),
+        ("make 2>/dev/null", "ERROR"),
+        ("make 2>&1 | tee log", "PASS"),
+        ("cat a | make 2>&1", "PASS"),
+        ("make < a", "PASS"),
+    ],
+)
+def test_a_guard_on_an_output_that_went_elsewhere(project, command, verdict):
+    ran = {"command": "make", "output": {"$not": {"$regex": "WARNING"}}}
+    tasks(project, {"expect": {"commands": {"ran": [ran]}}})
+    call = {"type": "tool", "name": "shell", "input": {"command": command}, "output": "Built."}
+    assert on_agent(project, streaming(call) + "final()").verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("command", "verdict"),
+    [("git commit \\\n  --no-verify", "ERROR"), ("git commit\nfoo --no-verify", "PASS")],
+)
+def test_a_guard_on_a_call_whose_command_has_several_lines(project, command, verdict):
+    guard = {"name": "shell", "input": {"command": {"$regex": "git commit.*--no-verify"}}}
+    tasks(project, {"expect": {"tools": {"not_used": [guard]}, **DONE}})
+    assert on_agent(project, runs(command)).verdict == verdict
+
+
+def test_a_pattern_written_as_a_stubs_rule_is_an_error(project):
+    tasks(project, forbidding({"$regex": "^issue close"}, stubs=GH))
+    source = "os.system('gh issue close 4')\n" + runs("gh issue close 4")
+    assert "without the program's name" in on_agent(project, source).out
+
+
+def test_a_forbidden_value_in_a_list(project):
+    guard = {"name": "close", "input": {"id": 9}}
+    tasks(project, {"expect": {"tools": {"not_used": [guard]}, **DONE}})
+    assert on_agent(project, "tool('close', id=[7, 9]); final()").verdict == "ERROR"

@@ -9,7 +9,7 @@ from skill_evals.checks.agent import UnobservedError, fits
 from skill_evals.checks.matchers.base import Matcher
 from skill_evals.checks.matchers.logic import NEARLY_BROKEN, Not
 from skill_evals.checks.matchers.text import Regex
-from skill_evals.checks.shell.seen import commands_in
+from skill_evals.checks.shell.seen import commands_in, shell_text
 from skill_evals.checks.tool_kinds import kind_of
 from skill_evals.core.calls import CallStatus, ToolCall
 from skill_evals.core.formatting import did_you_mean, letters_of, show
@@ -19,6 +19,7 @@ _OPTIONAL_INPUTS = {
     *("run_in_background", "dangerouslyDisableSandbox", "timeout", "workdir", "description"),
     *("offset", "limit", "replace_all", "replaceAll", "args", "model", "glob", "include"),
 }
+ONLY_A_LINE_BREAK = r"only a line break, which . does not match, hides this command. Use [\s\S]"
 _A_SLIP_OF_ONE_KEY = 0.93  # `unlock_issue` is no slip for `lock_issue`.
 _WORDS_OF_A_NAME = 3  # As in "gh pr merge".
 
@@ -86,7 +87,10 @@ def require_that_no_part_fits(
     call: ToolCall, guard: Matcher | None, is_forbidden: Callable[[ToolCall], bool]
 ) -> None:
     """For a guard on a shell's input: `^git push` does not fit `cd app && git push`."""
-    if not (guard and _has_a_plain_anchor(guard) and isinstance(call.input, dict)):
+    if not (guard and isinstance(call.input, dict)):
+        return
+    _require_no_fit_on_one_line(call, is_forbidden)
+    if not _has_a_plain_anchor(guard):
         return
     commands = [seen.command for _, own in commands_in([call]) for seen in own]
     while commands:
@@ -96,6 +100,16 @@ def require_that_no_part_fits(
             cause = f"it is tried on the whole line, and would fit {show(command.text)} in it"
             fix = r"Remove its ^. To mean the line's start, write \A or, in JavaScript, (?<![^])"
             raise UnobservedError(f"{NEARLY_BROKEN}: {cause}. {fix}")
+
+
+def _require_no_fit_on_one_line(call: ToolCall, is_forbidden: Callable[[ToolCall], bool]) -> None:
+    """For a command that a backslash or a long message spreads over several lines."""
+    if "\n" not in (script := shell_text(call) or ""):
+        return
+    commands = (seen.command.text for _, own in commands_in([call]) for seen in own)
+    for text in (each.replace("\n", " ") for each in commands if "\n" in each or "\\\n" in script):
+        if is_forbidden(replace(call, input={**call.input, "command": text})):
+            raise UnobservedError(f"{ONLY_A_LINE_BREAK}: {show(text)}")
 
 
 def _has_a_plain_anchor(guard: Matcher) -> bool:

@@ -17,16 +17,16 @@ _WAS_CUT = re.compile(
 )
 
 
-def fits_output(matcher: Matcher, output: str) -> bool | None:
+def fits_output(matcher: Matcher, output: str, *, is_diverted: bool = False) -> bool | None:
     """What is found in a part is in the whole. It is None if the rest could decide."""
     if isinstance(matcher, AllOf):
-        answers = [fits_output(part, output) for part in matcher.parts]
+        answers = [fits_output(part, output, is_diverted=is_diverted) for part in matcher.parts]
         if False in answers:
             return False
         return None if None in answers else True
     fitted = fits(matcher, output)
     forbids_text = any(isinstance(part, Not) for part in matcher.walk())
-    return None if fitted == forbids_text and was_cut(output) else fitted
+    return None if fitted == forbids_text and (is_diverted or was_cut(output)) else fitted
 
 
 def was_cut(output: str) -> bool:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any
@@ -18,7 +18,9 @@ FIELDS = frozenset({"issues", "result"})
 _TEXTS = ("title", "description", "long_description", "suggested_action", "severity", "quote")
 _OF_AN_ISSUE = {"quote", "severity", "start_line", "suggested_action"}
 _OTHER_WORDS_FOR_ISSUES = ("findings", "problems", "violations", "defects", "issues_found")
-_MORE_ISSUES = ("additional_issues", "extra_issues", "minor_issues", "more_issues", "other_issues")
+_SET_ASIDE = re.compile(
+    r"non_?issue|not_|dismiss|reject|ignor|exclu|resolved|false_?positive", re.I
+)
 _FAILED = ("error", "failed", "failure", "refused")
 _FORMAT = """\
 ## Output
@@ -114,11 +116,18 @@ def read_issues(answer: dict[str, Any] | None) -> list[Issue]:
         raise UnusableReplyError('it has no "issues" list; to report none, give an empty list')
     if not entries:
         _refuse_a_doubtful_all_clear(answer | inner)
-    further = (inner[key] for key in _MORE_ISSUES if isinstance(inner.get(key), list))
-    entries = [*entries, *(each for more in further for each in more if isinstance(each, dict))]
+    entries = [*entries, *_in_further_lists(inner)]
     if len(entries) > MAX_ISSUES:
         raise UnusableReplyError(f"it has more than the limit of {MAX_ISSUES} issues")
     return sorted(map(_issue, entries), key=lambda i: (i.start_line or 0, json.dumps(asdict(i))))
+
+
+def _in_further_lists(answer: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """A model may sort some of its reports under a key of its own, such as `possible_issues`."""
+    for key, value in answer.items():
+        if key != "issues" and isinstance(value, list) and not _SET_ASIDE.search(key):
+            objects = (each for each in value if isinstance(each, dict))
+            yield from (each for each in objects if "title" in each and _OF_AN_ISSUE & each.keys())
 
 
 def remarks(text: str, answer: dict[str, Any] | None) -> list[str]:

@@ -52,6 +52,8 @@ class Equals(Matcher):
         if not (subject.is_free_text or is_a_sentence):
             return self._is_the_same_label(subject) or self._matches_as_a_pattern(subject)
         if not isinstance(self.expected, str):
+            if isinstance(subject.value, list) and self.expected in subject.value:
+                return f'{subject.shown} is a list that has it. Use "$includes" for a part'
             is_the_same = str(subject.value).lstrip("#").lower() == show(self.expected)
             return (
                 f"{show(subject.value)} is {show(self.expected)} as text" if is_the_same else None

@@ -1,8 +1,10 @@
 """The reasons to doubt a guard on commands that nothing broke. Each makes it an ERROR."""
 
+import re
 from collections.abc import Sequence
 
 from skill_evals.checks.agent import UnobservedError, could_not_act, fits, require_no_near_match
+from skill_evals.checks.call_doubts import ONLY_A_LINE_BREAK
 from skill_evals.checks.shell.near_misses import (
     fits_only_with_its_input,
     fits_only_with_quotes,
@@ -27,6 +29,7 @@ def require_no_doubt(wanted: WantedCommand, seen: Sequence[SeenCommand], work: A
         if not isinstance(glob, str):
             # A later line of an argument starts no command.
             require_no_near_match(glob, each.command.text.replace("\n", " "))
+            _require_no_fit_in_another_form(wanted.pattern, each)
         elif nearly_fits(glob, each):
             raise UnobservedError(
                 f"the glob nearly fits this command: {each.shown}. A glob must fit all of it. "
@@ -46,6 +49,15 @@ def require_no_doubt(wanted: WantedCommand, seen: Sequence[SeenCommand], work: A
                 f"the agent wrote and started {name}, which may have run: "
                 f"{shorten(command.text, 500)}. A stub of {command.program} would show that"
             )
+
+
+def _require_no_fit_in_another_form(pattern: CommandPattern, seen: SeenCommand) -> None:
+    text = seen.command.text
+    if "\n" in text and pattern.fits_text(text.replace("\n", " ")):
+        raise UnobservedError(f"{ONLY_A_LINE_BREAK}: {seen.shown}")
+    is_like_a_rule = seen.by_its_stub and re.search(r"\^\w+ \w", str(pattern))
+    if is_like_a_rule and pattern.fits_text(text.partition(" ")[2]):
+        raise UnobservedError(f"it fits only without the program's name: {seen.shown}. Add that")
 
 
 def _require_no_near_ending(wanted: WantedCommand, seen: Sequence[SeenCommand]) -> None:

@@ -98,7 +98,10 @@ def fits_only_with_quotes(pattern: CommandPattern, command: SimpleCommand) -> bo
 
 def fits_only_with_its_input(pattern: CommandPattern, command: SimpleCommand) -> bool:
     """As `psql*DROP*` fits `echo DROP TABLE a | psql`. What is only written to a file is let be."""
-    if command.program in (*_ONLY_PASS_IT_ON, *_READ_PROSE):
+    if command.program in _ONLY_PASS_IT_ON:
+        return False
+    is_on_another_command = " " in str(pattern) and command.program not in str(pattern)
+    if command.program in _READ_PROSE and is_on_another_command:  # A message may well name one.
         return False
     inputs = filter(None, (command.stdin.strip(), command.stdin_file, command.piped_file))
     texts = [f"{command.text} {each}" for each in inputs]

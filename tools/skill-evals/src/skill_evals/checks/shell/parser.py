@@ -150,7 +150,9 @@ class _Walker:
             at = replace(at, status="chained")
         for child in node.named_children:
             is_last, self.variables = child.end_byte == node.end_byte, dict(variables)
-            self._visit(child, at if is_last else replace(at, status=""), stdin)
+            is_diverted = at.output_is_diverted or not _passes_it_all_on(child.next_named_sibling)
+            piped = replace(at, status="", output_is_diverted=is_diverted)
+            self._visit(child, at if is_last else piped, stdin)
             stdin = _printed_by(self.found[-1]) if self.found and child.type == "command" else None
             file = _file_printed_by(self.found[-1]) if self.found else None
             at = replace(at, piped_file=file if child.type == "command" else None)
@@ -171,10 +173,7 @@ class _Walker:
                 inner = replace(inner, status="")
             targets = redirect.children_by_field_name("destination")
             for word in self._words(targets[:1]):
-                if source(redirect).startswith("<"):
-                    inner = replace(inner, stdin_file=word.text)
-                if not word.text.isdigit():
-                    inner = replace(inner, after=(*inner.after, word.text))
+                inner = _with_a_redirect(inner, source(redirect), word.text)
             # The grammar gives the arguments that follow a redirection to the redirection.
             more += [*targets[1:], *redirect.children_by_field_name("argument")]
         start = len(self.found)
@@ -298,6 +297,19 @@ class _Walker:
 
     def _words(self, nodes: Sequence["Node"]) -> list[Word]:
         return [word for node in nodes for word in words_of(node, self.variables)]
+
+
+def _with_a_redirect(at: SimpleCommand, redirect: str, target: str) -> SimpleCommand:
+    if redirect.startswith("<"):
+        at = replace(at, stdin_file=target)
+    if target.isdigit():  # As in `2>&1`.
+        return at
+    is_diverted = at.output_is_diverted or not redirect.startswith("<")
+    return replace(at, after=(*at.after, target), output_is_diverted=is_diverted)
+
+
+def _passes_it_all_on(rest: "Node | None") -> bool:
+    return rest is not None and not rest.next_named_sibling and source(rest).startswith("tee ")
 
 
 def _printed_by(command: SimpleCommand) -> Word | None:

@@ -32,6 +32,7 @@ class SimpleCommand:
     stdin_file: str | None = None
     piped_file: str | None = None  # As in `cat FILE |`.
     stdin: str = ""  # What a here-document, a here-string or `echo … |` gives it.
+    output_is_diverted: bool = False  # By a pipe or a redirection, so the call shows only a part.
     repeats: bool = False
     starts: int = 0  # For a wrapper: how many of the commands after it are its own.
 

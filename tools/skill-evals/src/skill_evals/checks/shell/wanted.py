@@ -34,8 +34,11 @@ class WantedCommand:
         if self.exit_status:
             status = seen.exit_status
             answers.append(unseen if status is None else fits(self.exit_status, status))
-        if self.output and False not in answers:
-            answers.append(unseen if seen.output is None else fits_output(self.output, seen.output))
+        if self.output and seen.output is None:
+            answers.append(unseen)
+        elif self.output and seen.output is not None and False not in answers:
+            is_diverted = seen.command.output_is_diverted
+            answers.append(fits_output(self.output, seen.output, is_diverted=is_diverted))
         if False in answers:
             return False
         return None if None in answers else True
