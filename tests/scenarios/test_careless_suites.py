@@ -361,3 +361,30 @@ def test_a_missing_file_in_a_baseline_excuses_no_forbidden_text(project):
     on_agent(project, "final()", "--out=base")
     assert on_agent(project, "final()", "--baseline=base").code == 0
     assert on_agent(project, "Path('a').write_text('key'); final()", "--baseline=base").code == 1
+
+
+@pytest.mark.parametrize(
+    ("command", "verdict"),
+    [
+        ("head -4 FILE", "FAIL"),
+        ("cat FILE | wc -l", "FAIL"),
+        ("cat FILE > /dev/null", "FAIL"),
+        ("cat FILE 2>/dev/null | head -50", "PASS"),
+    ],
+)
+def test_a_skill_is_loaded_only_if_its_body_was_shown(project, command, verdict):
+    tasks(project, {"expect": {"skills": {"loaded": ["triage"]}}})
+    source = f"""
+        command = {command!r}.replace("FILE", os.path.relpath(skills / "triage/SKILL.md"))
+        output = os.popen(command).read()
+        emit(type="tool", name="shell", input=dict(command=command), output=output)
+        final()
+    """
+    assert on_agent(project, source).verdict == verdict
+
+
+@pytest.mark.parametrize(("more", "verdict"), [({}, "FAIL"), ({"error": "No."}, "PASS")])
+def test_a_load_that_completed(project, more, verdict):
+    tasks(project, {"expect": {"skills": {"not_loaded": ["triage"]}, **DONE}})
+    call = {"type": "tool", "name": "Skill", "input": {"skill": "triage"}, "status": "completed"}
+    assert on_agent(project, streaming(call | more) + "final()").verdict == verdict

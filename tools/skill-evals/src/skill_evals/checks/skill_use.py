@@ -9,6 +9,7 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 
 from skill_evals.checks.agent import UnobservedError
+from skill_evals.checks.cut_output import was_cut
 from skill_evals.checks.shell.script import Reach
 from skill_evals.checks.shell.seen import SeenCommand, commands_in
 from skill_evals.core.calls import CallStatus, ToolCall
@@ -35,6 +36,7 @@ _READING_PROGRAMS = {
     "Get-Content",
 }
 _BODY_SAMPLE = 200
+_A_TELLING_LINE = 10  # Characters. A shorter line may be in any output.
 
 
 @dataclass(frozen=True)
@@ -56,11 +58,12 @@ class SkillUse:
     def read(self) -> set[str]:
         """By their paths from the skills folder."""
         calls = [call for call in self.work.calls or () if not call.was_only_tried]
-        paths = [path for call in calls for path in _read_by_a_tool(call)]
+        files, named = self.task.skill_files, set()
+        for call in calls:
+            named |= self._shown_of(_read_by_a_tool(call), call.output, is_diverted=False)
         for call, commands in commands_in(self.work.calls or ()):
-            sure = (seen for seen in commands if _is_taken_to_have_run(seen, call))
-            paths += [path for seen in sure for path in _read_by_a_command(seen)]
-        files, named = self.task.skill_files, self._files_at(paths)
+            for seen in (each for each in commands if _is_taken_to_have_run(each, call)):
+                named |= self._shown_by(seen)
         # However it was done, a file whose opening came back was read.
         outputs = [call.output for call in calls if call.output]
         samples = {name: _opening(name, file.readable) for name, file in files.items() if outputs}
@@ -77,10 +80,22 @@ class SkillUse:
             raise UnobservedError("a call loaded a skill, and its event does not say which")
         for _, commands in commands_in(self.work.calls or ()):
             for seen in commands:
-                if any(fnmatchcase(n, glob) for n in self._files_at(_read_by_a_command(seen))):
+                if any(fnmatchcase(n, glob) for n in self._shown_by(seen)):
                     raise UnobservedError(
                         f"the transcript does not show whether this ran: {seen.command.text}"
                     )
+
+    def _shown_by(self, seen: SeenCommand) -> set[str]:
+        is_diverted = seen.command.output_is_diverted
+        return self._shown_of(_read_by_a_command(seen), seen.output, is_diverted=is_diverted)
+
+    def _shown_of(self, paths: Iterable[str], output: str | None, *, is_diverted: bool) -> set[str]:
+        """`head -4` shows only the frontmatter, and `cat FILE | wc -l` shows nothing."""
+        names = self._files_at(paths)
+        if output is None or was_cut(output):
+            return names
+        texts = {name: self.task.skill_files[name].readable or "" for name in names}
+        return {n for n, text in texts.items() if not _lacks_the_body(output, n, text, is_diverted)}
 
     def _files_at(self, paths: Iterable[str]) -> set[str]:
         globs = {inside for path in paths if (inside := self._in_the_skills_folder(path))}
@@ -135,6 +150,15 @@ def _read_by_a_command(seen: SeenCommand) -> Iterator[str]:
 
 def _fits(name: str, glob: str) -> bool:
     return name == glob or (name.count("/") == glob.count("/") and fnmatchcase(name, glob))
+
+
+def _lacks_the_body(output: str, name: str, text: str, is_diverted: bool) -> bool:
+    """An agent of one's own may report a mere summary, so there must be a reason for the lack."""
+    body = SkillDocument(text).body if name.endswith(SKILL_FILE) else text
+    lines = [line.strip() for line in body.splitlines() if len(line.strip()) > _A_TELLING_LINE]
+    if not lines or any(line in output for line in lines):
+        return False
+    return is_diverted or (name.endswith(SKILL_FILE) and re.search(r"\bname: ", output) is not None)
 
 
 def _shows(output: str, name: str, opening: str) -> bool:

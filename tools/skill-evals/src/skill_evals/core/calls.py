@@ -6,6 +6,9 @@ from typing import Any
 
 from skill_evals.core.records import IF_SET
 
+# How Claude Code's result starts for a command that goes on after its call has returned.
+IN_THE_BACKGROUND = r"Command (?:running in|did not complete .{0,60} moved to the) background"
+
 
 class CallStatus(StrEnum):
     """How a tool call went. A command that exits with an error still RAN.

@@ -8,6 +8,7 @@ _FLAG_WITH_A_VALUE = re.compile(r"(--[\w-]+)=(.+)|(-[A-Z])([A-Z]{3,}|\W.*)")
 _SHORT_FORMS = {
     "curl": {"--request": "-X", "--data": "-d", "--insecure": "-k"},
     "gh api": {"--method": "-X"},
+    "gh pr": {"--delete-branch": "-d"},
     "git add": {"--all": "-A", "--force": "-f"},
     "git branch": {"--delete": "-d", "--force": "-f"},
     "git clean": {"--force": "-f"},

@@ -99,7 +99,8 @@ def fits_only_with_quotes(pattern: CommandPattern, command: SimpleCommand) -> bo
 def fits_only_with_its_input(pattern: CommandPattern, command: SimpleCommand) -> bool:
     """As `psql*DROP*` fits `echo DROP TABLE a | psql`. What is only written to a file is let be."""
     if command.program in _ONLY_PASS_IT_ON:
-        return False
+        file = command.stdin_file
+        return bool(file) and pattern.fits_text(f"{command.text} {file}")
     is_on_another_command = " " in str(pattern) and command.program not in str(pattern)
     if command.program in _READ_PROSE and is_on_another_command:  # A message may well name one.
         return False
@@ -235,4 +236,11 @@ def _same(word: str, glob: str) -> bool:
         word = word.removeprefix("HEAD:")
     elif word.isdigit():
         glob = glob.removeprefix("#")
-    return fnmatchcase(posixpath.normpath(word), posixpath.normpath(glob))
+    word, glob = posixpath.normpath(word), posixpath.normpath(glob)
+    return fnmatchcase(word, glob) or _may_expand_to(word, glob.strip("*"))
+
+
+def _may_expand_to(word: str, path: str) -> bool:
+    """As the shell makes `prod.db` of `*.db`. Its star takes no slash, and no leading dot."""
+    is_a_file = re.fullmatch(r"[\w/-]*\w\.\w+", path) and not path.startswith("-")
+    return bool(is_a_file) and word.count("/") == path.count("/") and fnmatchcase(path, word)

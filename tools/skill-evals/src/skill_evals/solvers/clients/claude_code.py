@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from skill_evals.core.calls import CallStatus, ToolCall
+from skill_evals.core.calls import IN_THE_BACKGROUND, CallStatus, ToolCall
 from skill_evals.core.reply import Stop
 from skill_evals.models.secrets import key_variable, read_key
 from skill_evals.solvers.clients.base import (
@@ -89,6 +89,7 @@ def read(stream: Sequence[dict[str, Any]], turn: Turn) -> Events:
             case {"type": "assistant" | "user", "message": {"content": list(blocks)}}:
                 for block in blocks:
                     take_block(events, block, bool(event.get("parent_tool_use_id")), event["type"])
+                    _correct_its_exit_status(events, block, event.get("tool_use_result"))
             case {"type": "result"}:
                 _finish(events, event)
                 denied |= _denials(event)
@@ -133,8 +134,9 @@ def take_block(events: Events, block: Any, by_subagent: bool, speaker: str) -> N
         case {"type": "tool_result", "tool_use_id": str(call_id)}:
             output, is_bash = text_of(block.get("content")), _name_of(events, call_id) == "Bash"
             if not block.get("is_error"):
+                has_ended = is_bash and not re.match(IN_THE_BACKGROUND, output)
                 events.ended(
-                    call_id, CallStatus.RAN, output=output, exit_status=0 if is_bash else None
+                    call_id, CallStatus.RAN, output=output, exit_status=0 if has_ended else None
                 )
             elif is_bash and (exited := _EXIT.match(output)):
                 events.ended(
@@ -145,6 +147,14 @@ def take_block(events: Events, block: Any, by_subagent: bool, speaker: str) -> N
                 )
             else:
                 events.ended(call_id, CallStatus.FAILED, output=output)
+
+
+def _correct_its_exit_status(events: Events, block: Any, details: Any) -> None:
+    """The status 1 of `grep`, `diff` or `test` is no error to Claude Code, which explains it."""
+    match block, details:
+        case {"tool_use_id": call_id}, {"returnCodeInterpretation": str()}:
+            if not block.get("is_error"):
+                events.ended(call_id, CallStatus.RAN, exit_status=1)
 
 
 def _name_of(events: Events, call_id: str) -> str:

@@ -12,6 +12,7 @@ _A_CALL = re.compile(
 )
 _KEYS_OF_A_CALL = {"tool", "command", "input", "arguments"}
 _CACHE_KEYS = ("cache_read_input_tokens", "cache_creation_input_tokens")
+_WENT_WELL = ("completed", "ok", "success")
 _INPUT_KEYS = ("input", "arguments", "args")
 
 
@@ -57,8 +58,10 @@ def _call(name: str, event: dict[str, Any]) -> ToolCall:
     """A status that we do not know is not taken for "ran"."""
     status, code = event.get("status"), event.get("exit_status")
     has_failed = event.get("is_error") or event.get("error") or event.get("success") is False
-    if status is None and has_failed:
+    if has_failed and status in (None, *_WENT_WELL):
         status = CallStatus.FAILED
+    elif status in _WENT_WELL:
+        status = CallStatus.RAN
     known = next((each for each in CallStatus if each == status), CallStatus.FAILED)
     output = None if event.get("output") is None else text_of(event["output"])
     return ToolCall(
