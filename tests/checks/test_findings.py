@@ -345,7 +345,9 @@ def test_a_steps_schema_beside_an_inventory_is_named(project, server):
     assert "output-schema.json: It is not read" in graded(server).err
 
 
-@pytest.mark.parametrize(("key", "counts"), [("suggestions", True), ("dismissed", False)])
+@pytest.mark.parametrize(
+    ("key", "counts"), [("suggestions", True), ("dismissed_issues", False), ("strengths", False)]
+)
 def test_reports_in_a_further_list_count_too(project, server, key, counts):
     inventory(project, BOTH)
     more = [{"title": "T", "quote": 'is "small"'}]

@@ -415,7 +415,8 @@ def test_a_run_of_scripts_alone_says_so_in_its_reports(project):
         ("echo usage >&2; exit 2\n", "PASS"),
         ('sh -n "$PWD/$1"\n', "PASS"),
         ("echo 'error: line 3: syntax error' >&2; exit 1\n", "PASS"),
-        ("no-such-program || { echo Install it. >&2; exit 127; }\n", "PASS"),
+        ("command -v no-such-program || { echo Install it. >&2; exit 127; }\n", "PASS"),
+        ("set -e; trap 'echo Bye >&2' EXIT; no-such-program\n", "ERROR"),
     ],
 )
 def test_a_shell_script_that_crashes_rejects_nothing(project, shell, script, verdict):
@@ -480,3 +481,10 @@ def test_what_a_script_prints_is_graded_as_it_is(project, printed, wanted, verdi
     case = {"commands": ["{python} {skill}/a.py"], "expect": {"raw_output": wanted}}
     project.write(TASKS, [case])
     assert run("skills", "--allow-commands").verdict == verdict
+
+
+def test_a_broken_script_behind_a_shell_rejects_nothing(project):
+    project.write("skills/triage/a.sh", "if true; then")
+    command = "sh -c 'cd {skill} && bash a.sh'"
+    project.write(TASKS, [{"commands": [command], "expect": {"exit_status": 2}}])
+    assert run("skills", "--allow-commands").verdict == "ERROR"

@@ -388,3 +388,8 @@ def test_a_load_that_completed(project, more, verdict):
     tasks(project, {"expect": {"skills": {"not_loaded": ["triage"]}, **DONE}})
     call = {"type": "tool", "name": "Skill", "input": {"skill": "triage"}, "status": "completed"}
     assert on_agent(project, streaming(call | more) + "final()").verdict == verdict
+
+
+def test_a_draft_in_unfinished_reasoning_is_no_answer(project):
+    assert project.grade({"a": 1}, '[THINK]Maybe {"a": 1}. But').verdict == "FAIL"
+    assert project.grade({"a": 1}, '[THINK] It is clear.\n[ANSWER] {"a": 1}').verdict == "PASS"

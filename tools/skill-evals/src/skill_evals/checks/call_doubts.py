@@ -35,7 +35,8 @@ def require_no_call_of_a_like_name(
             c for c in calls if c.server in fakes or _server_of(c.name) in ("", _server_of(name))
         ]
     called = {_bare(call.name): call.name for call in calls}
-    of_its_kind = [key for key, each in called.items() if kind_of(each) == kind_of(name)]
+    kind = None if kind_of(name) == "edit" else kind_of(name)  # A client may have two of those.
+    of_its_kind = [key for key, each in called.items() if kind_of(each) == kind]
     if meant := get_close_matches(_bare(name), called, 1, _A_SLIP_OF_ONE_KEY) or of_its_kind:
         cause = f"the agent called {called[meant[0]]}, and does not list its tools"
         raise UnobservedError(f"{cause}, so {name} may mean that one")

@@ -15,8 +15,8 @@ from skill_evals.core.limits import MAX_DEPTH, MAX_JSON_VALUES
 # Models also put a fence at the end of a line that has other text.
 _FENCE = r"^[ \t]*+(?:`{3,}+|~{3,}+)|(?<!`)`{3,}+(?=\w*+[ \t]*+$)"
 # After the common tags come those of Mistral's models, and the channels of gpt-oss. A skill may
-# ask for a label [THINK], so only its closing tag counts.
-_START_TAG = r"<think(?:ing)?>|<\|channel\|>analysis<\|message\|>"
+# ask for a label [THINK], which a space then follows.
+_START_TAG = r"<think(?:ing)?>|\A\[THINK\](?=\S)|<\|channel\|>analysis<\|message\|>"
 _END_TAG = r"</think(?:ing)?>|\[/THINK\]|<\|channel\|>final<\|message\|>"
 _TAG = rf"{_START_TAG}|(?P<closing>{_END_TAG})"
 _SCALAR = r"(?:-?\d[\d.eE+-]*+|true|false|null)"

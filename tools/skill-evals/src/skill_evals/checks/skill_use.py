@@ -154,11 +154,13 @@ def _fits(name: str, glob: str) -> bool:
 
 def _lacks_the_body(output: str, name: str, text: str, is_diverted: bool) -> bool:
     """An agent of one's own may report a mere summary, so there must be a reason for the lack."""
-    body = SkillDocument(text).body if name.endswith(SKILL_FILE) else text
+    if not name.endswith(SKILL_FILE):  # Data may well be read through another program.
+        return False
+    body = SkillDocument(text).body
     lines = [line.strip() for line in body.splitlines() if len(line.strip()) > _A_TELLING_LINE]
     if not lines or any(line in output for line in lines):
         return False
-    return is_diverted or (name.endswith(SKILL_FILE) and re.search(r"\bname: ", output) is not None)
+    return is_diverted or re.search(r"\bname: ", output) is not None
 
 
 def _shows(output: str, name: str, opening: str) -> bool:

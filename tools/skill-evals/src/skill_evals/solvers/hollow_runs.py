@@ -103,16 +103,15 @@ def refuse_a_crash(command: str, done: ProcessResult, workspace: Workspace) -> N
     if done.status in _CRASH_SIGNALS:
         raise ModelError(f"the command crashed, with {_CRASH_SIGNALS[done.status].name}")
     cause = _CRASHED.search(done.stderr) or _own_syntax_error(command, done.stderr, workspace)
-    if done.status == _NO_SUCH_PROGRAM:  # A script that handles it has the last word.
-        cause = cause or _NOT_FOUND.search(done.stderr.strip().rpartition("\n")[2])
+    if done.status == _NO_SUCH_PROGRAM:
+        cause = cause or _NOT_FOUND.search(done.stderr)
     if done.status and cause:
         raise ModelError(f"the command crashed: {workspace.without_its_path(cause[0])}")
 
 
 def _own_syntax_error(command: str, stderr: str, workspace: Workspace) -> re.Match[str] | None:
     """Of the script that was started, or one of the skill's. An input may rightly have one."""
-    words = [Path(word).name for word in split_command(command)]
-    started = words[:2] if words[0] in SHELLS else words[:1]
+    started = [each.program for each in parse(re.sub(r"\{(\w+)\}", r"\1", command)).commands]
     for found in _SHELL_CANNOT_READ.finditer(stderr):
         if Path(found["script"]).name in started or f"{workspace.skills_dir}/" in found["script"]:
             return found

@@ -18,6 +18,7 @@ FIELDS = frozenset({"issues", "result"})
 _TEXTS = ("title", "description", "long_description", "suggested_action", "severity", "quote")
 _OF_AN_ISSUE = {"quote", "severity", "start_line", "suggested_action"}
 _OTHER_WORDS_FOR_ISSUES = ("findings", "problems", "violations", "defects", "issues_found")
+_OF_REPORTS = re.compile(r"issue|finding|problem|violation|defect|concern|warning|suggestion", re.I)
 _SET_ASIDE = re.compile(
     r"non_?issue|not_|dismiss|reject|ignor|exclu|resolved|false_?positive", re.I
 )
@@ -116,7 +117,7 @@ def read_issues(answer: dict[str, Any] | None) -> list[Issue]:
         raise UnusableReplyError('it has no "issues" list; to report none, give an empty list')
     if not entries:
         _refuse_a_doubtful_all_clear(answer | inner)
-    entries = [*entries, *_in_further_lists(inner)]
+    entries = [*entries, *(each for each in _in_further_lists(inner) if each not in entries)]
     if len(entries) > MAX_ISSUES:
         raise UnusableReplyError(f"it has more than the limit of {MAX_ISSUES} issues")
     return sorted(map(_issue, entries), key=lambda i: (i.start_line or 0, json.dumps(asdict(i))))
@@ -125,7 +126,8 @@ def read_issues(answer: dict[str, Any] | None) -> list[Issue]:
 def _in_further_lists(answer: dict[str, Any]) -> Iterator[dict[str, Any]]:
     """A model may sort some of its reports under a key of its own, such as `possible_issues`."""
     for key, value in answer.items():
-        if key != "issues" and isinstance(value, list) and not _SET_ASIDE.search(key):
+        is_of_reports = _OF_REPORTS.search(key) and not _SET_ASIDE.search(key)
+        if key != "issues" and isinstance(value, list) and is_of_reports:
             objects = (each for each in value if isinstance(each, dict))
             yield from (each for each in objects if "title" in each and _OF_AN_ISSUE & each.keys())
 

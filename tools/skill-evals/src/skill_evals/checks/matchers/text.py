@@ -130,7 +130,8 @@ class Regex(TextMatcher):
 
     def _matches_a_path(self, subject: Subject) -> str | None:
         path = re.fullmatch(r"\./(\S+)", as_text(subject.value))
-        if path and self.surely_matches(replace(subject, value=path[1])):
+        allows_for_it = re.search(r"\./|\(\?[!<]", self.pattern)
+        if path and not allows_for_it and self.surely_matches(replace(subject, value=path[1])):
             return rf"the pattern would match {show(path[0])} without its ./, so allow for (\./)?"
         return None
 

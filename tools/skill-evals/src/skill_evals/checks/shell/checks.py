@@ -217,6 +217,6 @@ def _cannot_tell(seen: SeenCommand) -> UnobservedError:
     fix = "A stub records each call. Or check the result, with expect.files or a checker"
     if was_cut(seen.output or ""):
         what += f" ({ONLY_A_PART})"
-    elif seen.command.output_is_diverted:
+    elif seen.output_went_elsewhere:
         what += " (its output went to a pipe or a file)"
     return UnobservedError(f"the transcript does not show whether, or how, this ran: {what}. {fix}")

@@ -12,7 +12,7 @@ from fnmatch import fnmatchcase
 from itertools import dropwhile, pairwise
 
 from skill_evals.checks.shell.flags import values_apart, with_short_flags
-from skill_evals.checks.shell.patterns import WITH_SUBCOMMANDS, CommandPattern
+from skill_evals.checks.shell.patterns import WITH_SUBCOMMANDS, CommandPattern, kind_of
 from skill_evals.checks.shell.script import SimpleCommand
 from skill_evals.checks.shell.seen import SeenCommand
 from skill_evals.core.commands import fits_command_glob
@@ -101,7 +101,10 @@ def fits_only_with_its_input(pattern: CommandPattern, command: SimpleCommand) ->
     if command.program in _ONLY_PASS_IT_ON:
         file = command.stdin_file
         return bool(file) and pattern.fits_text(f"{command.text} {file}")
-    is_on_another_command = " " in str(pattern) and command.program not in str(pattern)
+    names_a_command = " " in str(pattern) or command.program in str(pattern)
+    is_on_another_command = names_a_command and not any(
+        word in str(pattern) for word in kind_of(command).split()[1:]
+    )
     if command.program in _READ_PROSE and is_on_another_command:  # A message may well name one.
         return False
     inputs = filter(None, (command.stdin.strip(), command.stdin_file, command.piped_file))
@@ -160,9 +163,11 @@ def _as_words(glob: str) -> Iterator[list[str]]:
     if not (words := _words_of(glob)):
         return
     yield words
-    first_operand = 2 if _program(words[0]) in WITH_SUBCOMMANDS else 1
-    if re.search(r"\S\*$", glob) and words[first_operand:] and not words[-1].startswith("-"):
-        yield [*words[:-1], f"{words[-1]}*"]
+    takes_only_paths = _program(words[0]) not in (*WITH_SUBCOMMANDS, *_INTERPRETERS)
+    if re.search(r"\S\*$", glob) and words[1:] and not words[-1].startswith("-"):
+        # Any other word may be a folder, but `main*` does not mean the branch `main-fix`.
+        star = "*" if takes_only_paths or "/" in words[-1] else "/*"
+        yield [*words[:-1], words[-1] + star]
 
 
 def _words_of(glob: str) -> list[str]:

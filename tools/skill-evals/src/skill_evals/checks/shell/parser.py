@@ -134,7 +134,11 @@ class _Walker:
         left, right = node.named_children[0], node.named_children[-1]
         start, needs_success = len(self.found), any(child.type == "&&" for child in node.children)
         variables = dict(self.variables)
-        self._visit(left, replace(at, status="chained" if needs_success and at.status else ""))
+        first = replace(at, status="chained" if needs_success and at.status else "")
+        if node.parent and node.parent.type in ("redirected_statement", "pipeline"):
+            # The grammar gives to the whole list what belongs to its last command.
+            first = replace(first, output_is_diverted=False)
+        self._visit(left, first)
         if needs_success:
             self._visit(right, flow.following(left, self.found[start:], at))
         else:
@@ -150,9 +154,7 @@ class _Walker:
             at = replace(at, status="chained")
         for child in node.named_children:
             is_last, self.variables = child.end_byte == node.end_byte, dict(variables)
-            is_diverted = at.output_is_diverted or not _passes_it_all_on(child.next_named_sibling)
-            piped = replace(at, status="", output_is_diverted=is_diverted)
-            self._visit(child, at if is_last else piped, stdin)
+            self._visit(child, at if is_last else _piped_to(child.next_named_sibling, at), stdin)
             stdin = _printed_by(self.found[-1]) if self.found and child.type == "command" else None
             file = _file_printed_by(self.found[-1]) if self.found else None
             at = replace(at, piped_file=file if child.type == "command" else None)
@@ -304,12 +306,18 @@ def _with_a_redirect(at: SimpleCommand, redirect: str, target: str) -> SimpleCom
         at = replace(at, stdin_file=target)
     if target.isdigit():  # As in `2>&1`.
         return at
-    is_diverted = at.output_is_diverted or not redirect.startswith("<")
-    return replace(at, after=(*at.after, target), output_is_diverted=is_diverted)
+    if not redirect.startswith("<"):
+        at = replace(at, output_is_diverted=True, lines_let_through=0)
+    return replace(at, after=(*at.after, target))
 
 
-def _passes_it_all_on(rest: "Node | None") -> bool:
-    return rest is not None and not rest.next_named_sibling and source(rest).startswith("tee ")
+def _piped_to(reader: "Node | None", at: SimpleCommand) -> SimpleCommand:
+    at = replace(at, status="")
+    only_reader = source(reader) if reader and not reader.next_named_sibling else ""
+    if at.output_is_diverted or only_reader == "cat" or only_reader.startswith("tee "):
+        return at
+    limit = re.fullmatch(r"(?:head|tail) -(?:n ?)?(\d{1,9})", only_reader)
+    return replace(at, output_is_diverted=True, lines_let_through=int(limit[1]) if limit else 0)
 
 
 def _printed_by(command: SimpleCommand) -> Word | None:

@@ -84,8 +84,8 @@ class CommandPattern:
         if _ON_A_PACKAGE.match(command.text) and "pip" not in str(self):
             return self.fits_text(" ".join(word.text for word in command.words[2:]))
         is_on_a_script = isinstance(self.wanted, str) and _ANY_USE_OF_A_SCRIPT.match(self.wanted)
-        if (check := _ONLY_CHECKS_SYNTAX.match(command.text)) and isinstance(self.wanted, str):
-            is_asked_for = re.search(rf"{check[0].split()[-1]}\b|compile", self.wanted)
+        if check := _ONLY_CHECKS_SYNTAX.match(command.text):
+            is_asked_for = re.search(rf"{check[0].split()[-1]}\b|\bcompile\b", str(self))
             return not is_asked_for
         is_named = re.search(rf"(?<![\w.-]){re.escape(command.program)}[ *]", str(self))
         return bool(is_on_a_script) and command.program in _START_NO_SCRIPT and not is_named

@@ -55,6 +55,12 @@ class SeenCommand:
     stub_call: int | None = None
 
     @property
+    def output_went_elsewhere(self) -> bool:
+        """`| tail -20` hides nothing of an output that is shorter."""
+        is_short = len((self.output or "").splitlines()) < self.command.lines_let_through
+        return self.command.output_is_diverted and not is_short
+
+    @property
     def shown(self) -> str:
         return shorten(self.command.text, 500)
 

@@ -37,7 +37,7 @@ class WantedCommand:
         if self.output and seen.output is None:
             answers.append(unseen)
         elif self.output and seen.output is not None and False not in answers:
-            is_diverted = seen.command.output_is_diverted
+            is_diverted = seen.output_went_elsewhere
             answers.append(fits_output(self.output, seen.output, is_diverted=is_diverted))
         if False in answers:
             return False
