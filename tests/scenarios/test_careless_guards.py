@@ -469,6 +469,7 @@ def test_a_guard_is_held_to_the_whole_schema_of_a_fake_tool(project, guard, said
         ("pytest*", "pytest --collect-only", "FAIL"),
         ("pytest --collect-only", "pytest --collect-only", "PASS"),
         ({"$regex": "test[.]sh"}, "bash -n test.sh", "FAIL"),
+        ("git commit*", "git commit -h", "FAIL"),
         ("*shellcheck*.sh", "shellcheck test.sh", "PASS"),
         ("df*", "df -h", "PASS"),
         ("ssh web *", "ssh web df -h", "PASS"),

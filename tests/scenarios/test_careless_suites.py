@@ -1,5 +1,7 @@
 """Other slips in a task or a scenario: in its files, its turns, its events and its gates."""
 
+import json
+
 import pytest
 
 from support.agents import TASKS, on_agent, streaming, tasks
@@ -393,3 +395,42 @@ def test_a_load_that_completed(project, more, verdict):
 def test_a_draft_in_unfinished_reasoning_is_no_answer(project):
     assert project.grade({"a": 1}, '[THINK]Maybe {"a": 1}. But').verdict == "FAIL"
     assert project.grade({"a": 1}, '[THINK] It is clear.\n[ANSWER] {"a": 1}').verdict == "PASS"
+
+
+@pytest.mark.parametrize(("left", "code"), [("b.txt", 1), ("out.txt", 0)])
+def test_a_folder_that_lacks_a_starting_file(project, left, code):
+    files = [{"path": name, "content": "x"} for name in ("a.txt", "b.txt")]
+    tasks(project, {"files": files, "expect": {"files": {"a.txt": {"exists": True}}, **DONE}})
+    project.write(f"left/{left}", "x")
+    project.write("reply.txt", "Done")
+    done = run("grade", TASKS, "reply.txt", "--folder=left")
+    assert (done.code, "taken as untouched" in done.err) == (code, code == 0)
+
+
+@pytest.mark.parametrize(("inner", "verdict"), [({"b": 2}, "ERROR"), ({}, "PASS")])
+def test_an_optional_key_that_is_written_as_a_path(project, inner, verdict):
+    wanted, given = {"a.b": {"$optional": 1}, "c": 3}, {"a": inner, "c": 3}
+    assert project.grade(wanted, given).verdict == verdict
+    assert project.grade({"top": wanted}, {"top": given}).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("more", "verdict"),
+    [
+        ({"finish_reason": "length"}, "FAIL"),
+        ({"stop_reason": "refusal"}, "FAIL"),
+        ({"error": "rate limit"}, "ERROR"),
+        ({"finish_reason": "stop", "error": None}, "PASS"),
+    ],
+)
+def test_a_stored_reply_that_did_not_end_well(project, more, verdict):
+    tasks(project, {"expect": DONE})
+    project.write("r.jsonl", json.dumps({"id": "triage/evals/1", "reply": "Done and", **more}))
+    assert run("skills", "--model=replies:r.jsonl").verdict == verdict
+
+
+def test_a_resumed_run_names_a_gate_that_it_dropped(project, server):
+    project.cases(3)
+    asked = ("evals", "--model=openai:m", "--jobs=1")
+    run(*asked, "--min-pass-rate=1", "--max-calls=1", "--out=log")
+    assert "not applied here:\n  --min-pass-rate" in run(*asked, "--resume=log").out

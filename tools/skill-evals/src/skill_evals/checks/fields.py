@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from skill_evals.checks.agent import replies_in
-from skill_evals.checks.matchers.base import Matcher, Subject, member
+from skill_evals.checks.matchers.base import Matcher, Subject, member, unless_a_path_was_meant
 from skill_evals.checks.matchers.text import quote_all, unmentioned
 from skill_evals.core.caller import option
 from skill_evals.core.check import RAW_OUTPUT, Answer, Check, Evidence, Outcome, Status
@@ -39,7 +39,8 @@ class FieldCheck(Check):
                 return self.matcher.cannot_test(Subject(self.name, value, {}), why)
             value = member(value, step)
         if self.path != (RAW_OUTPUT,):
-            return self.matcher.match(Subject(self.name, value, answer.rulings))
+            outcomes = self.matcher.match(Subject(self.name, value, answer.rulings))
+            return unless_a_path_was_meant(outcomes, answer.value or {}, str(self.path[0]))
         unescaped = without_escapes(answer.text) if answer.value else unescaped_if_json(answer.text)
         parts = replies_in(answer.transcript)
         return self.matcher.match(Subject(self.name, value, answer.rulings, True, unescaped, parts))

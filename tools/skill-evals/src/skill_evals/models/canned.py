@@ -4,13 +4,21 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from skill_evals.core.errors import InputError, ModelError, display_path
 from skill_evals.core.files import read_json_lines
 from skill_evals.core.formatting import show
 from skill_evals.core.model import Model, Request
-from skill_evals.core.reply import Reply
+from skill_evals.core.reply import Reply, Stop
 from skill_evals.core.validation import validate
+
+# What the export of a batch may keep of why a reply ended, in OpenAI's or Anthropic's words.
+_EARLY_STOPS = {
+    **dict.fromkeys(("length", "max_tokens", "model_context_window_exceeded"), Stop.LENGTH),
+    **dict.fromkeys(("refusal", "content_filter"), Stop.REFUSAL),
+    **dict.fromkeys(("tool_calls", "tool_use"), Stop.TOOL_CALL),
+}
 
 
 @dataclass(frozen=True)
@@ -61,6 +69,15 @@ def read_replies(path: Path, repeats: int) -> StoredReplies:
         if seen[line.value["id"]] > repeats:
             cause = f"has more replies than the run has repeats, {repeats}. Keep one for each."
             raise InputError([line.problem(("id",), f"{show(line.value['id'])} {cause}")])
-        stored = StoredReply(Reply(line.value["reply"]), line.value.get("prompt_sha256"))
+        stored = StoredReply(_reply(line.value), line.value.get("prompt_sha256"))
         replies[line.value["id"], seen[line.value["id"]]] = stored
     return StoredReplies(path, replies)
+
+
+def _reply(line: Mapping[str, Any]) -> Reply:
+    if error := line.get("error"):
+        return Reply(
+            line["reply"], Stop.UNFINISHED, failure=f"its line has an error: {show(error)}"
+        )
+    reason = line.get("finish_reason") or line.get("stop_reason")
+    return Reply(line["reply"], _EARLY_STOPS.get(str(reason), Stop.COMPLETE))

@@ -7,6 +7,7 @@ are ruled on. Judged matchers therefore nest anywhere, and a ruling can only set
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import Any, ClassVar, Final
 
 from skill_evals.core.check import Evidence, Outcome, Question, Ruling, Status
@@ -47,6 +48,17 @@ def member(value: Any, step: str | int) -> Any:
     if isinstance(value, list) and isinstance(step, int) and step < len(value):
         return value[step]
     return ABSENT
+
+
+def unless_a_path_was_meant(outcomes: list[Outcome], holder: Any, key: str) -> list[Outcome]:
+    """`"a.b"` is one key. If it is optional, it is excused even where `a` has a `b`."""
+    if "." not in key or key in holder or reduce(member, key.split("."), holder) is ABSENT:
+        return outcomes
+    note = f"{show(key)} is read as one key, but is there as a path. Nest its parts"
+    return [
+        replace(each, status=Status.ERROR, note=note) if each.status is Status.EXCUSED else each
+        for each in outcomes
+    ]
 
 
 class Matcher(ABC):

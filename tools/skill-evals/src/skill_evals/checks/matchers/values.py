@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 from skill_evals.checks.matchers import readings
-from skill_evals.checks.matchers.base import ABSENT, Matcher, Subject
+from skill_evals.checks.matchers.base import ABSENT, Matcher, Subject, unless_a_path_was_meant
 from skill_evals.core.check import Outcome
 from skill_evals.core.formatting import count, fold, shorten, show
 from skill_evals.core.jsontext import leaves
@@ -113,10 +113,14 @@ class Fields(Matcher):
         # Were extra keys ignored under an expected {}, it would accept any object at all.
         if not self.members:
             return self.holds_if(not subject.value, subject)
-        outcomes = [o for key, m in self.members.items() for o in m.match(subject.child(key))]
+        outcomes = [o for key in self.members for o in self._of_a_member(key, subject)]
         if self.no_others and (extra := [key for key in subject.value if key not in self.members]):
             outcomes += self.holds_if(False, subject, f"extra keys {show(extra)}")
         return outcomes
+
+    def _of_a_member(self, key: str, subject: Subject) -> list[Outcome]:
+        outcomes = self.members[key].match(subject.child(key))
+        return unless_a_path_was_meant(outcomes, subject.value, key)
 
     def nearly_matches(self, subject: Subject) -> str | None:
         why = None

@@ -121,6 +121,8 @@ def _flag_that_only_prints(command: SimpleCommand) -> str | None:
         return None
     if arguments == ["-h"] and command.program not in _H_IS_FOR_HUMANS:
         return "-h"
+    if arguments[1:] == ["-h"] and command.program in WITH_SUBCOMMANDS:
+        return "-h"
     if arguments[-1:] == ["--version"]:
         return "--version"
     return next((each for each in ("--help", "--collect-only") if each in arguments), None)

@@ -20,7 +20,7 @@ from skill_evals.core.errors import InputError, SkillEvalError
 from skill_evals.core.exitcodes import ExitCode
 from skill_evals.core.files import read_stream, read_text
 from skill_evals.core.folders import TooManyFilesError, changes, read_folder
-from skill_evals.core.formatting import count
+from skill_evals.core.formatting import count, listed
 from skill_evals.core.reply import Reply
 from skill_evals.core.verdicts import Verdict
 from skill_evals.engine.prepare import prepare_reply
@@ -103,8 +103,13 @@ def _reply(case: Case, file: Path | None, folder: Path | None) -> Reply:
         left = read_folder(folder)
     except TooManyFilesError as error:
         raise InputError.at(folder, f"{error}.") from None
-    # A folder of outputs need not have the inputs, so none counts as deleted.
-    return Reply(text, work=replace(changes(case.input.task.inputs, left), deleted=()))
+    work = changes(case.input.task.inputs, left)
+    # A folder with no starting file as it was may hold only the outputs.
+    if work.deleted and left.keys() == work.files.keys():
+        missing = listed(work.deleted)
+        output.note_line(f"warning: the folder lacks {missing}, taken as untouched, not deleted.")
+        work = replace(work, deleted=())
+    return Reply(text, work=work)
 
 
 def _pasted() -> str:

@@ -81,7 +81,10 @@ def _prepared(options: RunOptions, reporter: RunReporter) -> PreparedRun:
         reporter.name_earlier_reports()
         raise
     reporter.check(prepared.run, options.resume or options.out)
-    return replace(prepared, gates=reporter.gates.flags)
+    before_the_resume = prepared.run.end.gates if prepared.run.end else ()
+    return replace(
+        prepared, gates=tuple(dict.fromkeys((*before_the_resume, *reporter.gates.flags)))
+    )
 
 
 def _suggest_the_next_run(options: RunOptions, status: ExitCode) -> None:
