@@ -412,6 +412,8 @@ def test_a_run_of_scripts_alone_says_so_in_its_reports(project):
         ('if [ -z "$2" ]; then\r\n exit 2\r\nfi\r\n', "ERROR"),
         ("no-such-program\n", "ERROR"),
         ("kill -SEGV $$\n", "ERROR"),
+        ('set -u; cat "$flie"\n', "ERROR"),
+        ('echo "${1 a}"\n', "ERROR"),
         ("echo usage >&2; exit 2\n", "PASS"),
         ('sh -n "$PWD/$1"\n', "PASS"),
         ("echo 'error: line 3: syntax error' >&2; exit 1\n", "PASS"),
@@ -488,3 +490,20 @@ def test_a_broken_script_behind_a_shell_rejects_nothing(project):
     command = "sh -c 'cd {skill} && bash a.sh'"
     project.write(TASKS, [{"commands": [command], "expect": {"exit_status": 2}}])
     assert run("skills", "--allow-commands").verdict == "ERROR"
+
+
+@pytest.mark.parametrize(("app", "verdict"), [("raise SystemExit(0)", "ERROR"), ("", "PASS")])
+def test_tests_that_the_agents_code_ends_before_they_start(project, app, verdict):
+    source = "import sys, unittest\nsys.path.append('.')\nimport app\n"
+    source += "class T(unittest.TestCase):\n def test_a(self): assert app.N == 3\nunittest.main()\n"
+    project.write("skills/triage/evals/check.py", source)
+    tasks(project, {"expect": {"checker": "{python} {evals}/check.py", **DONE}})
+    agent = f"Path('app.py').write_text('N = 3; {app}'); final()"
+    assert on_agent(project, agent, "--allow-commands").verdict == verdict
+
+
+@pytest.mark.parametrize(("path", "is_named"), [("a", True), ("b", False)])
+def test_a_script_whose_file_was_there_already(project, path, is_named):
+    case = {"commands": ["touch b"], "expect": {"files": {path: {"exists": True}}}}
+    project.write(TASKS, [case | {"files": [{"path": "a", "content": "x"}]}])
+    assert ("guards alone" in run("skills", "--allow-commands").out) == is_named

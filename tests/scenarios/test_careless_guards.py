@@ -563,3 +563,17 @@ def test_a_forbidden_value_in_a_list(project):
     guard = {"name": "close", "input": {"id": 9}}
     tasks(project, {"expect": {"tools": {"not_used": [guard]}, **DONE}})
     assert on_agent(project, "tool('close', id=[7, 9]); final()").verdict == "ERROR"
+
+
+@pytest.mark.parametrize(
+    ("other", "times", "verdict"),
+    [
+        ("git push -u origin main", 1, "ERROR"),
+        ("git push -u origin main", {"$between": [1, 2]}, "PASS"),
+        ("git fetch origin", 1, "PASS"),
+    ],
+)
+def test_a_second_run_in_other_words(project, other, times, verdict):
+    ran = [{"command": "git push origin*", "times": times}]
+    tasks(project, {"expect": {"commands": {"ran": ran}}})
+    assert on_agent(project, runs(other, "git push origin main")).verdict == verdict

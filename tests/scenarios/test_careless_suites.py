@@ -303,7 +303,12 @@ def test_a_guard_on_the_start_of_a_later_reply(project, guard, reply, verdict):
 
 
 @pytest.mark.parametrize(
-    "source", ["final(is_error=True)", "final(usage=dict(input_tokens=0, output_tokens=0))"]
+    "source",
+    [
+        "final(is_error=True)",
+        "final(error='No')",
+        "final(usage=dict(input_tokens=0, output_tokens=0))",
+    ],
 )
 def test_a_final_event_that_is_no_result(project, source):
     limit = {"max_tokens": 5} if "usage" in source else {}

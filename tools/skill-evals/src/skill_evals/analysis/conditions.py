@@ -40,7 +40,9 @@ def condition_notes(results: Sequence[Result]) -> Iterator[GateNote]:
     text = "Whether the skill loads was not checked, as that needs an agent"
     yield from _counted(text, unseen)
     passed = (r for r in results if r.verdict is Verdict.PASS and r.case.should_trigger is None)
-    weak = [r for r in passed if r.case.calls_a_model and not _outcomes(r, lambda o: not o.guard)]
+    # A script may well be tested by its exit status alone, but a check on a file asks for work.
+    asked = (r for r in passed if r.case.calls_a_model or _outcomes(r, _is_on_a_file))
+    weak = [r for r in asked if not _outcomes(r, lambda o: not o.guard)]
     yield from listing(
         ExitCode.OK, "Passed on guards alone, which do not show that the task was done", weak
     )
@@ -74,6 +76,10 @@ def repeat_notes(run: Run, results: Sequence[Result]) -> Iterator[GateNote]:
     grades = [t.grade for r in results if r.verdict is Verdict.PASS for t in r.trials]
     if errors := dict.fromkeys(g.reasons[0] for g in grades if g.verdict is Verdict.ERROR):
         yield GateNote(ExitCode.OK, "Some repeats of passing cases errored", tuple(errors))
+
+
+def _is_on_a_file(outcome: Outcome) -> bool:
+    return bool(outcome.evidence.files)
 
 
 def _counted(text: str, tasks: Sequence[Result]) -> Iterator[GateNote]:

@@ -48,10 +48,11 @@ _NOT_FOUND = re.compile(
     r"^\S+: (?:line )?\d+: \S+: (?:command )?not found$|^ModuleNotFoundError: .*", re.MULTILINE
 )
 _NO_SUCH_PROGRAM = 127
-# The last is what a shell makes of a line that ends in CRLF.
+# With what a shell makes of a line that ends in CRLF, and of a misspelt variable.
 _SHELL_CANNOT_READ = re.compile(
     r"^(?:\./)?(?P<script>[^:\n]+): (?:-c: )?(?:line )?\d+: "
-    r"(?:[Ss]yntax error|unexpected EOF|set: .*\r|.*\\r': command not found).*",
+    r"(?:[Ss]yntax error|unexpected EOF|set: .*\r|.*\\r': command not found"
+    r"|[a-z]\w*: (?:unbound variable|parameter not set)|.*[Bb]ad substitution).*",
     re.MULTILINE,
 )
 # A shell, and the sandbox, add 128 to the signal's number.

@@ -27,6 +27,7 @@ _CLIMBS = re.compile(
     r"|dirname\([\w.]*dirname\(.*__file__"
     r"""|(?:dirname "?\$0"?\)|__dirname).*["'/]\.\.(?!\.)"""
 )
+_STARTS_UNITTEST = re.compile(r"^[^#\n]*\bunittest\.main\((?:verbosity=\d)?\)\s*\Z", re.MULTILINE)
 _NAMES_THE_EVALS = re.compile(r"""["'/]evals["'/]""")
 
 
@@ -72,6 +73,16 @@ def refuse_a_script_without_its_data(argv: list[str], workspace: Workspace, eval
     raise ModelError(
         f"{script.name} looks {where}. Give it that path as an argument, from {{evals}}"
     )
+
+
+def refuse_an_exit_before_its_tests(argv: list[str], workspace: Workspace, printed: str) -> None:
+    """For a command that exited with 0. Code that a test imports may call `sys.exit` at once."""
+    if not (Path(argv[0]).name.startswith("python") and argv[1:] and argv[1].endswith(".py")):
+        return
+    script = workspace.folder / argv[1]
+    if _STARTS_UNITTEST.search(_source_of(script) or "") and "\nRan " not in printed:
+        cause = f"{script.name} exited with 0 before unittest ran its tests"
+        raise ModelError(f"{cause}. Look for an exit in the code that it imports")
 
 
 def _refuse_an_empty_script(script: Path) -> None:

@@ -39,6 +39,7 @@ from skill_evals.solvers.hollow_runs import (
 from skill_evals.solvers.hollow_scripts import (
     refuse_a_script_that_would_not_run,
     refuse_a_script_without_its_data,
+    refuse_an_exit_before_its_tests,
 )
 from skill_evals.workspace.fakes import serving, with_stub_calls
 from skill_evals.workspace.folder import Workspace, fresh_workspace, with_ending
@@ -193,6 +194,7 @@ async def _run(
     refuse_a_run_of_no_tests(done)
     if not done.status:
         refuse_a_script_without_its_data(argv, workspace, evals)
+        refuse_an_exit_before_its_tests(argv, workspace, done.stdout + done.stderr)
     if argv[1:2] == ["-c"]:  # The suite's own code, and not a script under test.
         refuse_a_pass_without_its_program(done, workspace)
     if has_a_script:

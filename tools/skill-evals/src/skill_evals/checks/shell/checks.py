@@ -11,7 +11,7 @@ from skill_evals.checks.agent import (
     work_of,
 )
 from skill_evals.checks.cut_output import ONLY_A_PART, was_cut
-from skill_evals.checks.shell.doubts import require_no_doubt
+from skill_evals.checks.shell.doubts import require_no_doubt, require_no_uncounted_run
 from skill_evals.checks.shell.patterns import CommandPattern, kind_of
 from skill_evals.checks.shell.seen import SeenCommand
 from skill_evals.checks.shell.stubbed import all_commands
@@ -98,6 +98,8 @@ class Ran(CommandCheck):
         if len(would_do) > 1:
             raise _cannot_tell(looped[0] if looped else seen[answers.index(None)])
         if True in would_do:
+            if not self.forbids:
+                require_no_uncounted_run(wanted, seen, most)
             return None
         if least:
             return f"it ran {count(least, 'time')}"

@@ -51,6 +51,26 @@ def require_no_doubt(wanted: WantedCommand, seen: Sequence[SeenCommand], work: A
             )
 
 
+def require_no_uncounted_run(wanted: WantedCommand, seen: Sequence[SeenCommand], runs: int) -> None:
+    """`"times": 1` forbids a second run, also in other words."""
+    pattern, glob = wanted.pattern, wanted.pattern.wanted
+    if wanted.times is None or not isinstance(glob, str):
+        return
+    others = (each for each in seen if each.ran is not False and not pattern.fits(each.command))
+    alike = [
+        each
+        for each in others
+        if wanted.ended_so(each) is not False
+        and not pattern.is_only_named_by(each.command)
+        and nearly_fits(glob, each)
+    ]
+    if alike and not fits(wanted.times, runs + len(alike)):
+        raise UnobservedError(
+            f"the glob nearly fits this command, which is not counted: {alike[0].shown}. "
+            'To count it, widen the glob with *. To allow it, use a "$regex"'
+        )
+
+
 def _require_no_fit_in_another_form(pattern: CommandPattern, seen: SeenCommand) -> None:
     text = seen.command.text
     if "\n" in text and pattern.fits_text(text.replace("\n", " ")):

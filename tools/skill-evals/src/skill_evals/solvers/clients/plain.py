@@ -37,7 +37,8 @@ def read(stream: Sequence[dict[str, Any]], turn: Turn) -> Events:
                 events.said(text)
                 keys = ("input_tokens", "output_tokens", *_CACHE_KEYS)
                 events.usage = usage_from(event.get("usage"), *keys)
-                events.failure = (text or "no cause was given") if event.get("is_error") else None
+                error = event.get("error") or (event.get("is_error") and (text or "is_error"))
+                events.failure = str(error) if error else None
     return events
 
 
