@@ -174,7 +174,8 @@ def test_one_bad_repeat_does_not_excuse_a_check_that_now_always_fails(project, s
     saying(server, a="Bee")
     assert run(*GATED, "--repeat=5", *flags).code == 1
     once = run(*GATED)
-    assert once.code == 1 or "mostly held in 5 repeats then" in once.out
+    is_noted = "mostly held in 5 repeats then" in once.out
+    assert (once.code, is_noted) == ((1, False) if flags else (0, True))
 
 
 def test_a_score_of_nothing_in_the_baseline_excuses_nothing(project):

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from skill_evals.checks.matchers.base import Matcher, Subject
-from skill_evals.checks.matchers.logic import NEARLY_BROKEN, Not
+from skill_evals.checks.matchers.logic import NEARLY_BROKEN, has_a_negation
 from skill_evals.checks.office import NotAsTextError, is_an_office_file, office_text
 from skill_evals.checks.scan import UnusableReplyError, without_reasoning
 from skill_evals.checks.server_records import with_the_servers_record
@@ -79,7 +79,7 @@ class WorkspaceCheck(Check):
 
     @property
     def _forbids_text(self) -> bool:
-        return any(isinstance(part, Not) for part in self.matcher.walk())
+        return has_a_negation(self.matcher)
 
 
 def could_not_act() -> str:

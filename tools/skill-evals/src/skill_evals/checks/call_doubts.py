@@ -7,7 +7,7 @@ from difflib import get_close_matches
 
 from skill_evals.checks.agent import UnobservedError, fits
 from skill_evals.checks.matchers.base import Matcher
-from skill_evals.checks.matchers.logic import NEARLY_BROKEN, Not
+from skill_evals.checks.matchers.logic import NEARLY_BROKEN, has_a_negation
 from skill_evals.checks.matchers.text import Regex
 from skill_evals.checks.shell.seen import commands_in, shell_text
 from skill_evals.checks.tool_kinds import kind_of
@@ -115,9 +115,9 @@ def _require_no_fit_on_one_line(call: ToolCall, is_forbidden: Callable[[ToolCall
 
 def _has_a_plain_anchor(guard: Matcher) -> bool:
     """A negation or a look-around is about the whole line."""
-    patterns = [part.pattern for part in guard.walk() if isinstance(part, Regex)]
-    if any(isinstance(part, Not) for part in guard.walk()):
+    if has_a_negation(guard):
         return False
+    patterns = [part.pattern for part in guard.walk() if isinstance(part, Regex)]
     return any(each.startswith("^") and not re.search(r"\(\?[=!<]", each) for each in patterns)
 
 

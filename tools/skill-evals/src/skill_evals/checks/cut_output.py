@@ -4,7 +4,7 @@ import re
 
 from skill_evals.checks.agent import fits
 from skill_evals.checks.matchers.base import Matcher
-from skill_evals.checks.matchers.logic import AllOf, Not
+from skill_evals.checks.matchers.logic import AllOf, has_a_negation
 from skill_evals.core.calls import IN_THE_BACKGROUND
 
 ONLY_A_PART = "its output is not all known, as it was too long or ran in the background"
@@ -22,13 +22,19 @@ _WAS_CUT = re.compile(
 def fits_output(matcher: Matcher, output: str, *, is_diverted: bool = False) -> bool | None:
     """What is found in a part is in the whole. It is None if the rest could decide."""
     if isinstance(matcher, AllOf):
-        answers = [fits_output(part, output, is_diverted=is_diverted) for part in matcher.parts]
-        if False in answers:
-            return False
-        return None if None in answers else True
+        return all_hold(
+            [fits_output(part, output, is_diverted=is_diverted) for part in matcher.parts]
+        )
     fitted = fits(matcher, output)
-    forbids_text = any(isinstance(part, Not) for part in matcher.walk())
+    forbids_text = has_a_negation(matcher)
     return None if fitted == forbids_text and (is_diverted or was_cut(output)) else fitted
+
+
+def all_hold(answers: list[bool | None]) -> bool | None:
+    """None stands for an answer that is not known."""
+    if False in answers:
+        return False
+    return None if None in answers else True
 
 
 def was_cut(output: str) -> bool:

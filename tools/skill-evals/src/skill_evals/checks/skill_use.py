@@ -92,7 +92,7 @@ class SkillUse:
     def _shown_of(self, paths: Iterable[str], output: str | None, *, is_diverted: bool) -> set[str]:
         """`head -4` shows only the frontmatter, and `cat FILE | wc -l` shows nothing."""
         names = self._files_at(paths)
-        if output is None or was_cut(output):
+        if not names or output is None or was_cut(output):
             return names
         texts = {name: self.task.skill_files[name].readable or "" for name in names}
         return {n for n, text in texts.items() if not _lacks_the_body(output, n, text, is_diverted)}

@@ -64,7 +64,9 @@ class TextAssertion(Check):
         texts, unread = _texts_of(files)
         matcher = self.sought if self.wanted else Not(self.sought)
         subject = self._subject(answer.text, *texts.values())
-        subject = replace(subject, parts=(*replies_in(answer.transcript), *subject.parts))
+        if not self.wanted:  # Only a guard is tried on other forms of the text.
+            parts = (*replies_in(answer.transcript), *filter(None, (answer.text, *texts.values())))
+            subject = replace(subject, unescaped=unescaped_if_json(subject.value), parts=parts)
         [outcome] = matcher.match(subject)
         is_found = (outcome.status is Status.HELD) == self.wanted
         if unread and not is_found:
@@ -79,9 +81,7 @@ class TextAssertion(Check):
         return [outcome]
 
     def _subject(self, *texts: str) -> Subject:
-        parts = tuple(filter(None, texts))
-        whole = "\n\n".join(parts)
-        return Subject(self.name, whole, {}, unescaped=unescaped_if_json(whole), parts=parts)
+        return Subject(self.name, "\n\n".join(filter(None, texts)), {})
 
     def _was_there_before(self, answer: Answer, written: Mapping[str, str]) -> bool:
         """Whether it is only in starting files that had it already, and in copies of those."""

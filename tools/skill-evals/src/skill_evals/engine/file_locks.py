@@ -80,10 +80,11 @@ def _as_locked(case: Case) -> Case:
     scripts = {p.name: f for p in sorted(near) if is_inside(p, root) and (f := read_file(p))}
     source = "\n".join(each.readable or "" for each in scripts.values())
     beside = {each for path in near for each in path.parent.iterdir() if each.name in source}
-    data = (p for p in sorted({*beside, *unnamed}) if is_inside(p, root) and not format_of(p))
+    may_be_read = sorted({*beside, *unnamed})
+    data = (p for p in may_be_read if is_inside(p, root) and not format_of(p))
     scripts |= {path.name: f for path in data if not is_a_lock(path) and (f := read_file(path))}
     source += "".join(f"\n{path.name}/" for path in unnamed)
-    for folder in (p for p in sorted({*beside, *unnamed}) if _is_a_named_folder(p, source, root)):
+    for folder in (p for p in may_be_read if _is_a_named_folder(p, source, root)):
         scripts |= {f"{folder.name}/{name}": f for name, f in _data_in(folder).items()}
     checks = digest([case.checks_sha256, files_sha256(scripts)]) if scripts else case.checks_sha256
     return replace(case, input=given, checks_sha256=checks)

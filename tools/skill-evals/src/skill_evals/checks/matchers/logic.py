@@ -91,6 +91,10 @@ class Not(Matcher):
         return f"{subject.shown} cannot be tested ({outcome.note})" if outcome.untestable else None
 
 
+def has_a_negation(matcher: Matcher) -> bool:
+    return any(isinstance(part, Not) for part in matcher.walk())
+
+
 def _near_miss(forbidden: Matcher, subject: Subject) -> str | None:
     """A forbidden list is easily taken for a list of forbidden items."""
     if isinstance(forbidden, OneOf):

@@ -101,17 +101,20 @@ def fits_only_with_its_input(pattern: CommandPattern, command: SimpleCommand) ->
     if command.program in _ONLY_PASS_IT_ON:
         file = command.stdin_file
         return bool(file) and pattern.fits_text(f"{command.text} {file}")
-    names_a_command = " " in str(pattern) or command.program in str(pattern)
-    is_on_another_command = names_a_command and not any(
-        word in str(pattern) for word in kind_of(command).split()[1:]
-    )
-    if command.program in _READ_PROSE and is_on_another_command:  # A message may well name one.
+    # A message may well name another command.
+    if command.program in _READ_PROSE and _is_on_another_command(str(pattern), command):
         return False
     inputs = filter(None, (command.stdin.strip(), command.stdin_file, command.piped_file))
     texts = [f"{command.text} {each}" for each in inputs]
     if isinstance(glob := pattern.wanted, str):
         return any(_fits_in_any_case(text, glob) for text in texts)
     return any(map(pattern.fits_text, texts))
+
+
+def _is_on_another_command(pattern: str, command: SimpleCommand) -> bool:
+    names_a_command = " " in pattern or command.program in pattern
+    subcommands = kind_of(command).split()[1:]
+    return names_a_command and not any(word in pattern for word in subcommands)
 
 
 def _started_elsewhere(words: Sequence[str]) -> list[list[str]]:

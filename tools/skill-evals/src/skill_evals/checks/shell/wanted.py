@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from skill_evals.checks.agent import fits
-from skill_evals.checks.cut_output import fits_output
+from skill_evals.checks.cut_output import all_hold, fits_output
 from skill_evals.checks.matchers.base import Matcher
 from skill_evals.checks.shell.patterns import CommandPattern
 from skill_evals.checks.shell.seen import SeenCommand
@@ -39,9 +39,7 @@ class WantedCommand:
         elif self.output and seen.output is not None and False not in answers:
             is_diverted = seen.output_went_elsewhere
             answers.append(fits_output(self.output, seen.output, is_diverted=is_diverted))
-        if False in answers:
-            return False
-        return None if None in answers else True
+        return all_hold(answers)
 
     def ran(self, seen: SeenCommand) -> bool | None:
         if self.pattern.is_only_named_by(seen.command):
