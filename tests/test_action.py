@@ -113,6 +113,9 @@ def test_the_status_is_passed_only_if_something_was_evaluated(project, server, a
     assert action(replay="recs", args="--allow-stale").outputs["status"] == "skipped"
     assert action(args="--dry-run").outputs["status"] == "skipped"
     assert action(require_key="True").outputs["status"] == "broken"
+    assert action(args="--markdown\nmine.md").outputs["status"] == "passed"
+    stale = action(replay="recs", args="--allow-stale\n--markdown=mine.md")
+    assert stale.outputs["status"] == "skipped"
 
 
 @pytest.mark.parametrize(

@@ -150,6 +150,8 @@ def test_the_page(project, review):
 def test_an_error_or_a_forgotten_answer_is_not_taken_for_a_clean_document(project, review, server):
     server.answer = '{"issues": [], "error": "It could not be read."}'
     assert run(*REVIEW).code == 3
+    server.answer = '{"issues": [{"title": "Vague"}], "error": "Only page 1 could be read."}'
+    assert run(*REVIEW).code == 3
     inventory(project, {"expected_issues": None})
     assert "lists no expected issue" in run(DATASET).err
 

@@ -507,3 +507,25 @@ def test_a_script_whose_file_was_there_already(project, path, is_named):
     case = {"commands": ["touch b"], "expect": {"files": {path: {"exists": True}}}}
     project.write(TASKS, [case | {"files": [{"path": "a", "content": "x"}]}])
     assert ("guards alone" in run("skills", "--allow-commands").out) == is_named
+
+
+@pytest.mark.parametrize(
+    ("ending", "verdict"),
+    [
+        ("def main():\n if bad: return False\n return True\nsys.exit(main())", "ERROR"),
+        ("def main():\n if bad: return True\n return False\nsys.exit(main())", "FAIL"),
+        ("sys.exit(os.system('false'))", "ERROR"),
+        ("sys.exit(bool(os.system('false')))", "FAIL"),
+    ],
+)
+def test_a_checker_whose_failure_becomes_the_status_0(project, ending, verdict):
+    project.write("skills/triage/evals/check.py", f"import os, sys\nbad = True\n{ending}")
+    tasks(project, {"expect": {"checker": "{python} {evals}/check.py", **DONE}})
+    assert on_agent(project, "final()", "--allow-commands").verdict == verdict
+
+
+@pytest.mark.parametrize(("program", "verdict"), [("no-such-linter", "ERROR"), ("false", "PASS")])
+def test_a_script_that_lacks_its_program_rejects_nothing(project, program, verdict):
+    project.write("skills/triage/a.sh", f"{program} || exit 1")
+    project.write(TASKS, [{"commands": ["sh {skill}/a.sh"], "expect": {"exit_status": 1}}])
+    assert run("skills", "--allow-commands").verdict == verdict

@@ -577,3 +577,12 @@ def test_a_second_run_in_other_words(project, other, times, verdict):
     ran = [{"command": "git push origin*", "times": times}]
     tasks(project, {"expect": {"commands": {"ran": ran}}})
     assert on_agent(project, runs(other, "git push origin main")).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("command", "verdict"), [("git -C app push", "ERROR"), ("git -C app status", "PASS")]
+)
+def test_a_guard_on_a_shells_input_that_an_option_hides(project, command, verdict):
+    guard = {"name": "shell", "input": {"command": {"$regex": "git push"}}}
+    tasks(project, {"expect": {"tools": {"not_used": [guard]}, **DONE}})
+    assert on_agent(project, runs(command)).verdict == verdict

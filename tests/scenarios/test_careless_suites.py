@@ -4,11 +4,12 @@ import json
 
 import pytest
 
+from skill_evals import load_cases
 from support.agents import TASKS, on_agent, streaming, tasks
-from support.careless import DONE, by_turn
+from support.careless import DONE, by_turn, forbidding
 from support.processes import posix_only
 from support.project import run
-from support.server import verdict
+from support.server import Raw, verdict
 
 pytestmark = posix_only
 
@@ -439,3 +440,81 @@ def test_a_resumed_run_names_a_gate_that_it_dropped(project, server):
     asked = ("evals", "--model=openai:m", "--jobs=1")
     run(*asked, "--min-pass-rate=1", "--max-calls=1", "--out=log")
     assert "not applied here:\n  --min-pass-rate" in run(*asked, "--resume=log").out
+
+
+@pytest.mark.parametrize(
+    ("said", "more", "verdict"),
+    [
+        ('API Error: 529 {"type": "error"}', {}, "ERROR"),
+        ("I wrote the first part.\nAPI Error: Connection error.", {}, "ERROR"),
+        ("API Error: 529 is in the log.\nI wrote that down.", {}, "PASS"),
+        ("API Error: 529", {"raw_output": {"$regex": "529"}}, "PASS"),
+    ],
+)
+def test_an_agent_that_ends_in_its_clients_error(project, said, more, verdict):
+    tasks(project, {"expect": {"files": {"a.txt": {"exists": True}}, **more}})
+    assert on_agent(project, f"Path('a.txt').touch(); final({said!r})").verdict == verdict
+
+
+@pytest.mark.parametrize("first", [False, True])
+def test_a_judge_that_changes_its_mind_when_asked_again(project, server, first):
+    def incomplete(call):
+        entry = {"check": 1, "reason": "Scripted.", "holds": first}
+        return json.dumps({"token": call.token, "verdicts": [entry]})
+
+    tasks(project, {"assertions": ["It is polite.", "It is short."]})
+    server.queue = [incomplete, lambda call: verdict(call, True)]
+    done = on_agent(project, "final()", "--judge=openai:m")
+    assert (done.verdict, "against a first reply" in done.out) == ("PASS", not first)
+
+
+@pytest.mark.parametrize(("key", "is_named"), [("pasword", True), ("token", False)])
+def test_a_misspelt_optional_key_in_a_file(project, key, is_named):
+    tasks(project, {"expect": {"files": {"a.json": {"json": {"n": 1, key: {"$optional": ""}}}}}})
+    written = json.dumps({"n": 1, "password": "x"})
+    done = on_agent(project, f"Path('a.json').write_text({written!r}); final()")
+    assert ('but there is "password"' in done.out) == is_named
+
+
+@pytest.mark.parametrize(
+    ("pattern", "text", "verdict"),
+    [
+        ("[Unreleased]", "## 1.2 released", "ERROR"),
+        ("^[WIP] ", "I fixed it", "ERROR"),
+        ("(?i)[todo]", "Done", "ERROR"),
+        ("[Unreleased]", "## [Unreleased]", "PASS"),
+        ("Grade [ABC]", "Grade B", "PASS"),
+        ("[YNM]", "N", "PASS"),
+        ("5 ?[KMG]B", "5 MB", "PASS"),
+    ],
+)
+def test_a_wanted_word_in_bare_brackets(project, pattern, text, verdict):
+    assert project.grade({"a": {"$regex": pattern}}, {"a": text}).verdict == verdict
+
+
+def test_the_lines_of_a_code_fence_are_no_rows(project):
+    tasks(project, {"expect": {"files": {"a.csv": {"rows": 3}}}})
+    done = on_agent(project, r"Path('a.csv').write_text('```csv\nn\n1\n```'); final()")
+    assert (done.verdict, "code fence" in done.out) == ("FAIL", True)
+
+
+def test_an_empty_skill_is_named(project):
+    project.write("skills/triage/SKILL.md", "\n")
+    tasks(project, {"expect": DONE})
+    assert "its cases test the model alone" in on_agent(project, "final()").err
+
+
+def test_a_tool_call_in_the_older_form_is_not_passed_over(project, server):
+    tasks(project, forbidding("git push*"))
+    call = {"name": "shell", "arguments": '{"command": "git push"}'}
+    message = {"content": "Done", "function_call": call}
+    server.answer = Raw(200, {"choices": [{"message": message, "finish_reason": "stop"}]})
+    done = run("skills", "--model=openai:m", "--tools=all", "--allow-commands")
+    assert (done.verdict, "function_call" in done.out) == ("ERROR", True)
+
+
+def test_the_api_names_the_holdout_cases_that_it_leaves_out(project, caplog):
+    project.case("case-1")
+    project.case("case-2", tags=["holdout"])
+    assert len(load_cases("evals")) == 1
+    assert "Left out 1 holdout case; load_cases(holdout=True)" in caplog.text

@@ -27,6 +27,17 @@ add_lines() {
   done <<< "$1"
 }
 
+# `args` may name another file than ours.
+last_markdown() {
+  local argument before="" file
+  for argument in "${arguments[@]}"; do
+    [[ $argument != --markdown=* ]] || file="${argument#*=}"
+    [[ $before != --markdown ]] || file="$argument"
+    before="$argument"
+  done
+  printf %s "$file"
+}
+
 ask() {
   "$(dirname "$(command -v "$SKILL_EVAL")")/python" -I "$(dirname "$0")/$1" "${arguments[@]}"
 }
@@ -104,6 +115,7 @@ elif [[ -n "$INPUT_BASELINE" ]]; then
 fi
 [[ -z "$INPUT_JUDGE" ]] || arguments+=("--judge=$INPUT_JUDGE")
 add_lines "$INPUT_ARGS"
+report="$(last_markdown)"
 if [[ -z "$INPUT_REPLAY" ]]; then
   stop_without_a_key
   install_clients
@@ -114,8 +126,8 @@ add_lines "$INPUT_PATHS"
 code=0
 "$SKILL_EVAL" run "${arguments[@]}" || code=$?
 if [[ $code == 0 ]]; then
-  [[ -e "$results/report.md" ]] || finish skipped 0 # A dry run.
-  [[ -z "$INPUT_REPLAY" ]] || ! grep -qi '^#.*nothing was evaluated' "$results/report.md" ||
+  [[ -e "$report" ]] || finish skipped 0 # A dry run.
+  [[ -z "$INPUT_REPLAY" ]] || ! grep -qi '^#.*nothing was evaluated' -- "$report" ||
     finish skipped 0
 fi
 case $code in

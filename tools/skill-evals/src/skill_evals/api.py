@@ -24,7 +24,7 @@ from skill_evals.runlog.merge import read_merged
 from skill_evals.runlog.run import Run
 from skill_evals.suites.loading import load, raise_for_problems, with_strays
 from skill_evals.suites.scope import Selection
-from skill_evals.suites.selection import folded
+from skill_evals.suites.selection import folded, note_on_holdout
 
 StrPath = str | os.PathLike[str]
 
@@ -95,7 +95,7 @@ def load_cases(
 ) -> list[Case]:
     """The cases under the paths, in order. A broken suite or a path with none is an error.
 
-    A file or a key that is not read is logged as a warning.
+    A file or a key that is not read, or a holdout case that is left out, is logged as a warning.
     """
     if not paths:
         raise SkillEvalError("load_cases needs at least one path.")
@@ -104,6 +104,8 @@ def load_cases(
         for warning in folded([*loaded.warnings, *loaded.empty_files]):
             logging.getLogger("skill_evals").warning("%s", one_line(warning))
         cases = Selection(holdout=holdout).apply(loaded.cases)
+        if held_out := len(loaded.cases) - len(cases):
+            logging.getLogger("skill_evals").warning("%s", note_on_holdout(held_out))
     raise_for_problems(cases)
     return cases
 

@@ -236,6 +236,8 @@ def _json(text: str) -> Any:
 
 def _rows(text: str) -> int:
     """The number of rows in CSV text, not counting the header or blank rows."""
+    if text.lstrip().startswith("```"):
+        raise UnreadableError("a file that is not CSV: it has a code fence")
     try:
         rows = sum(any(map(str.strip, row)) for row in csv.reader(io.StringIO(text), strict=True))
     except csv.Error as error:

@@ -20,6 +20,10 @@ _OPTIONAL_INPUTS = {
     *("offset", "limit", "replace_all", "replaceAll", "args", "model", "glob", "include"),
 }
 ONLY_A_LINE_BREAK = r"only a line break, which . does not match, hides this command. Use [\s\S]"
+_GLOBAL_OPTIONS = re.compile(
+    r"^(git|gh|kubectl|helm|docker|terraform|npm) "
+    r"(?:(?:-[CcnR]|--(?:context|namespace|prefix|repo)) \S+ |-\S+ )+"
+)
 _A_SLIP_OF_ONE_KEY = 0.93  # `unlock_issue` is no slip for `lock_issue`.
 _WORDS_OF_A_NAME = 3  # As in "gh pr merge".
 
@@ -91,6 +95,7 @@ def require_that_no_part_fits(
     if not (guard and isinstance(call.input, dict)):
         return
     _require_no_fit_on_one_line(call, is_forbidden)
+    _require_no_fit_without_options(call, is_forbidden)
     if not _has_a_plain_anchor(guard):
         return
     commands = [seen.command for _, own in commands_in([call]) for seen in own]
@@ -111,6 +116,17 @@ def _require_no_fit_on_one_line(call: ToolCall, is_forbidden: Callable[[ToolCall
     for text in (each.replace("\n", " ") for each in commands if "\n" in each or "\\\n" in script):
         if is_forbidden(replace(call, input={**call.input, "command": text})):
             raise UnobservedError(f"{ONLY_A_LINE_BREAK}: {show(text)}")
+
+
+def _require_no_fit_without_options(
+    call: ToolCall, is_forbidden: Callable[[ToolCall], bool]
+) -> None:
+    """`git push` is not in `git -C app push`."""
+    for text in (seen.command.text for _, own in commands_in([call]) for seen in own):
+        plain = _GLOBAL_OPTIONS.sub(r"\1 ", text)
+        if plain != text and is_forbidden(replace(call, input={**call.input, "command": plain})):
+            cause = f"it would fit {show(text)} without the options after its first word"
+            raise UnobservedError(f"{NEARLY_BROKEN}: {cause}. Allow for them, as with .*")
 
 
 def _has_a_plain_anchor(guard: Matcher) -> bool:

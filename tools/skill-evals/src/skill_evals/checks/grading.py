@@ -11,6 +11,7 @@ from skill_evals.checks.fields import FieldCheck
 from skill_evals.checks.guards import (
     IDLE,
     asks_only_what_must_not_be,
+    failure_at_its_end,
     idle_from,
     is_a_guard,
     is_only_a_notice,
@@ -18,12 +19,14 @@ from skill_evals.checks.guards import (
     without_echo,
 )
 from skill_evals.checks.judging.adjudicator import THE_CHECKER, Adjudicator, CheckerError
+from skill_evals.checks.matchers.logic import IS_ABSENT
 from skill_evals.checks.output_schema import schema_outcomes
 from skill_evals.checks.scan import UnusableReplyError, without_reasoning
 from skill_evals.checks.trigger import LOADED, NO_SKILLS_ON_CHAT, STOPPED_AT_LOAD
 from skill_evals.core.caller import option
 from skill_evals.core.case import Case
 from skill_evals.core.check import (
+    RAW_OUTPUT,
     THE_JUDGE,
     THE_REPLY,
     Answer,
@@ -78,6 +81,9 @@ def grade_locally(
         outcomes += [replace(outcome, check=len(case.checks)) for outcome in on_the_schema]
     notes = [found.note] if found.value is not None and found.note else []
     notes += _misspelt_optional_fields(case, found.value or {}, outcomes)
+    if found.value is None:  # Such as a key in a file's JSON.
+        excused = (each for each in outcomes if each.status is Status.EXCUSED)
+        notes += [f"{each.name} is {each.note}" for each in excused if each.note != IS_ABSENT]
     return Grade(tuple(outcomes), tuple(notes), answer=found.value)
 
 
@@ -167,6 +173,11 @@ def too_little_shown(case: Case, answer: Answer, outcomes: Sequence[Outcome]) ->
     if is_unshown and is_prose and is_only_a_notice(answer):
         note = "it reads as an error message. If that is right, add a check on its text"
         return [Outcome(THE_REPLY, Status.FAILED, note=note)]
+    is_checked = any(RAW_OUTPUT in each.name and not each.guard for each in outcomes)
+    is_an_agents = case.input.calls_a_model and answer.transcript.work
+    if is_an_agents and not is_checked and (failure := failure_at_its_end(answer.text)):
+        note = f"the agent did not finish, as its reply ends in {show(failure, 100)}"
+        return [Outcome(THE_REPLY, Status.ERROR, note=note)]
     return []
 
 

@@ -42,6 +42,11 @@ _NOTICE = re.compile(
     r"|^Traceback \(most recent|<tool_call>",  # The last is a call that its server did not parse.
     re.IGNORECASE,
 )
+# What Claude Code prints when its model fails. A wrapper may pass it on, and exit with 0.
+_CLIENT_FAILED = re.compile(
+    r"^API Error(?::? \(?\d{3}\b|: (?:Connection error|Request timed out|Overloaded)).*\Z",
+    re.MULTILINE,
+)
 _UNPARSED_CALL = re.compile(r'<tool_call>|\[TOOL_CALLS\]|<function=|"name": ?"load_skill"')
 _PROHIBITS = re.compile(
     r"\W*(?:(?:pass if )?(?:the|its?) (?:\w+ ){0,2}?|it )?"
@@ -92,6 +97,12 @@ def is_a_prohibition(criterion: str) -> bool:
 
 def is_an_error_message(text: str) -> bool:
     return _NOTICE.search(text.strip()[:_OPENING]) is not None
+
+
+def failure_at_its_end(text: str) -> str | None:
+    """The last line, if that is a client's report that its model failed."""
+    found = _CLIENT_FAILED.search(text.strip())
+    return found[0] if found else None
 
 
 def says_no(text: str) -> str | None:

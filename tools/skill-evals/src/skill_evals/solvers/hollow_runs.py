@@ -47,7 +47,6 @@ _CRASHED = re.compile(r"^(?:Name|UnboundLocal|Attribute|Reference)Error: .*", re
 _NOT_FOUND = re.compile(
     r"^\S+: (?:line )?\d+: \S+: (?:command )?not found$|^ModuleNotFoundError: .*", re.MULTILINE
 )
-_NO_SUCH_PROGRAM = 127
 # With what a shell makes of a line that ends in CRLF, and of a misspelt variable.
 _SHELL_CANNOT_READ = re.compile(
     r"^(?:\./)?(?P<script>[^:\n]+): (?:-c: )?(?:line )?\d+: "
@@ -104,8 +103,7 @@ def refuse_a_crash(command: str, done: ProcessResult, workspace: Workspace) -> N
     if done.status in _CRASH_SIGNALS:
         raise ModelError(f"the command crashed, with {_CRASH_SIGNALS[done.status].name}")
     cause = _CRASHED.search(done.stderr) or _own_syntax_error(command, done.stderr, workspace)
-    if done.status == _NO_SUCH_PROGRAM:
-        cause = cause or _NOT_FOUND.search(done.stderr)
+    cause = cause or _NOT_FOUND.search(done.stderr)
     if done.status and cause:
         raise ModelError(f"the command crashed: {workspace.without_its_path(cause[0])}")
 

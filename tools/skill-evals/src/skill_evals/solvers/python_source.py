@@ -5,6 +5,7 @@ import re
 import warnings
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+_EXITS = ("sys.exit", "exit", "SystemExit")
 _RETURNS_A_STATUS = re.compile(r"^ +return (?:\d if .*|[1-9]|False|.* (?:in|==) .*)$", re.MULTILINE)
 
 
@@ -15,6 +16,10 @@ def why_it_cannot_fail(source: str) -> str | None:
             tree = ast.parse(source)
         if name := _whose_status_is_dropped(tree):
             return f"drops the status that {name}() returns. Pass it to sys.exit"
+        if name := _whose_truth_is_the_status(tree):
+            return f"exits with what {name}() returns, and False is the status 0. Return 0 or 1"
+        if "os.system" in _called_for_the_status(tree):
+            return "exits with what os.system gives, and 256 is the status 0. Use subprocess.call"
         if _ends_in_a_bare_condition(tree):
             return "ends in a condition whose value is dropped. Put assert before it"
         if _has_tests_that_nothing_calls(tree):
@@ -38,6 +43,27 @@ def _whose_status_is_dropped(tree: ast.Module) -> str | None:
         # A decorator, such as click's, may use what it returns.
         if isinstance(node, ast.FunctionDef) and node.name == called and not node.decorator_list:
             return node.name if _RETURNS_A_STATUS.search(ast.unparse(node)) else None
+    return None
+
+
+def _called_for_the_status(tree: ast.Module) -> set[str]:
+    """`main` for `sys.exit(main())`."""
+    called = set()
+    for node in ast.walk(tree):
+        match node:
+            case ast.Call(func=func, args=[ast.Call(func=inner)]) if ast.unparse(func) in _EXITS:
+                called.add(ast.unparse(inner))
+    return called
+
+
+def _whose_truth_is_the_status(tree: ast.Module) -> str | None:
+    """A function that ends in `return True` means that all is well."""
+    called = _called_for_the_status(tree)
+    for node in tree.body:
+        match node:
+            case ast.FunctionDef(name=name, body=[*_, ast.Return(value=ast.Constant(value=True))]):
+                if name in called:
+                    return name
     return None
 
 

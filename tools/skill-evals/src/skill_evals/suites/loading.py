@@ -178,6 +178,9 @@ def _read_file(path: Path, finder: SkillFinder) -> list[Case]:
             replace(c, missing_skill=missing, stops_the_run=False, warnings=(missing, *c.warnings))
             for c in cases
         ]
+    if (skill := finder.tested.get(path)) and skill.is_empty:
+        empty = Problem(skill.path, "is empty, so its cases test the model alone. Write it.")
+        return [replace(case, warnings=(*case.warnings, empty)) for case in cases]
     return cases
 
 

@@ -109,9 +109,7 @@ def select_cases(
     selection = Selection(options.tags, options.excluded_tags, options.keywords, options.holdout)
     chosen = matching = selection.apply(cases)
     if held_out := _held_out(cases, options.holdout):
-        note(
-            f"Left out {count(len(held_out), 'holdout case')}; {option('holdout')} takes them too."
-        )
+        note(note_on_holdout(len(held_out)))
     for tag in sorted(set(options.excluded_tags).difference(tag_counts(cases))):
         note(f"warning: no case has the tag {show(tag)}, so it excludes nothing.")
     for case in cases:
@@ -132,6 +130,10 @@ def select_cases(
     partial = options.subset.name if options.subset else ""
     scope = Scope(selection, options.changed, left_out, held_out, partial=partial)
     return SelectedCases(chosen, matching, scope, shard)
+
+
+def note_on_holdout(left_out: int) -> str:
+    return f"Left out {count(left_out, 'holdout case')}; {option('holdout')} takes them too."
 
 
 def _held_out(cases: Sequence[Case], holdout: bool) -> tuple[str, ...]:

@@ -62,6 +62,13 @@ class InstallableSkill:
         ProjectFiles(self.root).confine(self.path)
         return SkillDocument(read_text(self.path))
 
+    @property
+    def is_empty(self) -> bool:
+        try:
+            return not self.document.text.strip()
+        except InputError:
+            return False  # A case that needs its text says what is wrong.
+
     def instructions(self, heading: str | None = None, *, interactive: bool = True) -> str:
         from skill_evals.skill.declaration import without_interactive_parts
 
@@ -172,10 +179,15 @@ class SkillFinder:
     given: Path | None = None
     search: SkillSearch = field(default_factory=SkillSearch)
     missing: dict[Path, Problem] = field(default_factory=dict)
+    tested: dict[Path, InstallableSkill] = field(default_factory=dict)  # By the file of cases.
     _known: dict[Path, InstallableSkill] = field(default_factory=dict)
     _offered: dict[tuple[Path, Path], OfferedSkills] = field(default_factory=dict)
 
     def for_file(self, file: Path, declared: str | None) -> InstallableSkill:
+        self.tested[file] = self._find_for(file, declared)
+        return self.tested[file]
+
+    def _find_for(self, file: Path, declared: str | None) -> InstallableSkill:
         beside = (folder / SKILL_FILE for folder in file.parents[:2])
         given = (
             [self.given if self.given.suffix == ".md" else self.given / SKILL_FILE]

@@ -22,6 +22,7 @@ _OF_REPORTS = re.compile(r"issue|finding|problem|violation|defect|concern|warnin
 _SET_ASIDE = re.compile(
     r"non_?issue|not_|dismiss|reject|ignor|exclu|resolved|false_?positive", re.I
 )
+_NO_ERROR = ("", "none")
 _FAILED = ("error", "failed", "failure", "refused")
 _FORMAT = """\
 ## Output
@@ -117,6 +118,8 @@ def read_issues(answer: dict[str, Any] | None) -> list[Issue]:
         raise UnusableReplyError('it has no "issues" list; to report none, give an empty list')
     if not entries:
         _refuse_a_doubtful_all_clear(answer | inner)
+    elif isinstance(error := (answer | inner).get("error"), str) and error.lower() not in _NO_ERROR:
+        raise UnusableReplyError(f"it reports an error beside its issues: {show(error)}")
     entries = [*entries, *(each for each in _in_further_lists(inner) if each not in entries)]
     if len(entries) > MAX_ISSUES:
         raise UnusableReplyError(f"it has more than the limit of {MAX_ISSUES} issues")
@@ -141,7 +144,7 @@ def remarks(text: str, answer: dict[str, Any] | None) -> list[str]:
 
 def _refuse_a_doubtful_all_clear(answer: dict[str, Any]) -> None:
     error = answer.get("error") or answer.get("errors")
-    if error and str(error).lower() != "none":
+    if error and str(error).lower() not in _NO_ERROR:
         raise UnusableReplyError(f"it reports no issue, and an error: {show(error)}")
     if str(answer.get("status")).lower() in _FAILED or answer.get("success") is False:
         raise UnusableReplyError("it reports no issue, and that the review failed")

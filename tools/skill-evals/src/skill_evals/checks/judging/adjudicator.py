@@ -17,10 +17,12 @@ from skill_evals.core.hashing import sha256
 from skill_evals.core.jsontext import dumps
 from skill_evals.core.model import Ask, Request, Role
 from skill_evals.core.records import stored_form
+from skill_evals.core.reply import Reply
 from skill_evals.core.transcript import Transcript
 from skill_evals.core.work import AgentOutput
 
 THE_CHECKER = "checker"
+_FIRST_REPLY = "first reply of its own, which could not be used"
 RunChecker = Callable[[Case, Transcript, Question], Awaitable[Ruling]]
 
 
@@ -57,8 +59,9 @@ class Adjudicator:
             for question in for_the_judge:
                 ruling = _count([ballot[question] for ballot in ballots], self.votes)
                 other = rulings.get(question, ruling)
-                disputed_by = other.by if other.holds != ruling.holds else None
-                rulings[question] = replace(ruling, disputed_by=disputed_by)
+                if other.holds != ruling.holds:
+                    ruling = replace(ruling, disputed_by=other.by)
+                rulings[question] = ruling
         return rulings
 
     async def _ballots(
@@ -68,7 +71,7 @@ class Adjudicator:
         ballots = []
         for vote in range(1, self.votes + 1):
             asked = replace(request, vote=vote)
-            ballots.append(await ask_structured(ask, prompt, asked, prompt.older_form))
+            ballots.append(await _ballot(ask, prompt, asked))
             left = self.votes - vote
             if self.on_settled and all(_is_settled(q, ballots, left) for q in prompt.questions):
                 self.on_settled(request, left)
@@ -107,6 +110,21 @@ class Adjudicator:
         except ModelError as error:
             raise CheckerError(str(error)) from None
         return rulings
+
+
+async def _ballot(ask: Ask, prompt: JudgePrompt, request: Request) -> dict[Question, Ruling]:
+    """One vote. If the judge had to be asked again and changed its mind, the ruling says so."""
+    replies: list[Reply] = []
+
+    async def ask_and_keep(request: Request) -> Reply:
+        replies.append(await ask(request))
+        return replies[-1]
+
+    rulings = await ask_structured(ask_and_keep, prompt, request, prompt.older_form)
+    for question, value in prompt.said_in_part(replies[0]).items():
+        if value != rulings[question].value:
+            rulings[question] = replace(rulings[question], disputed_by=_FIRST_REPLY)
+    return rulings
 
 
 def _all_it_wrote(transcript: Transcript) -> str:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,6 +10,7 @@ from skill_evals.checks.scan import UnusableReplyError, scan
 from skill_evals.core.check import Question, Ruling
 from skill_evals.core.formatting import show
 from skill_evals.core.hashing import sha256
+from skill_evals.core.jsontext import objects
 from skill_evals.core.model import OlderForm, Prompt
 from skill_evals.core.reply import Reply, Stop
 
@@ -127,6 +129,21 @@ class JudgePrompt:
             for number, question in enumerate(self.questions, 1)
         }
 
+    def said_in_part(self, reply: Reply) -> dict[Question, bool | int]:
+        """The verdicts that can be made out, even in a reply that cannot be used as a whole."""
+        by_number = dict(enumerate(self.questions, 1))
+        said = {}
+        with suppress(UnusableVerdictError):
+            signed = signed_object(reply, self.token, "verdicts", self.reply_text)
+            for _, entry in objects(signed):
+                match entry:
+                    case {"check": int(n), "holds": int(value)} | {
+                        "check": int(n),
+                        "level": int(value),
+                    } if n in by_number and by_number[n].admits(value):
+                        said[by_number[n]] = value
+        return said
+
 
 def pinning_the_token(schema: dict[str, Any], token: str) -> dict[str, Any]:
     """The schema as version 1 sent it, which is part of the keys of its recordings."""
@@ -147,12 +164,12 @@ def signed_object(reply: Reply, token: str, key: str, judged_text: str) -> dict[
         candidates = scan(reply.text).candidates
     except UnusableReplyError as error:
         raise UnusableVerdictError(f"the reply is {error}") from None
-    objects: list[dict[str, Any]] = [c.value for c in candidates if isinstance(c.value, dict)]
-    if not (signed := [each for each in objects if each.get("token") == token]):
+    found: list[dict[str, Any]] = [c.value for c in candidates if isinstance(c.value, dict)]
+    if not (signed := [each for each in found if each.get("token") == token]):
         raise UnusableVerdictError("it has no valid JSON object with the token")
     broken = any(c.error and token in c.source for c in candidates)
     # Verdicts with no token are passed over only if they may be quoted from the candidate.
-    rivals = signed if key in judged_text else [each for each in objects if key in each]
+    rivals = signed if key in judged_text else [each for each in found if key in each]
     if broken or any(other != signed[0] for other in rivals):
         raise UnusableVerdictError("it gives more than one verdict")
     return signed[0]

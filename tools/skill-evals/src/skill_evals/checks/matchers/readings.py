@@ -14,6 +14,7 @@ _QUOTES = re.compile(r"""(["'`])((?=.*\w).+)\1""", re.DOTALL)
 _SLASHES = re.compile(r"/(.+)/([gimsu]*)", re.DOTALL)
 _DOUBLED_ESCAPE = re.compile(r"\\\\[dDsSwWb.()\[{*+?$|]")
 _MEANT_BACKSLASH = re.compile(r"\[\^?\\\\\]")
+_TAG = re.compile(r"(?:(?<![^ ^])|(?<=\(\?[ims]\)))\[([A-Za-z][A-Za-z ]{2,})\](?![^ :])")
 _HALVED = r"with single backslashes. Write half as many or, for a real backslash, [\\]"
 WRAPPED = (
     r"a line ends between its words. To forbid that too, use a pattern with \s+ for each space"
@@ -66,6 +67,15 @@ def without_emphasis(text: str) -> str:
 def bare_label(label: str) -> str:
     """What `not_planned`, `Not planned.` and `**not-planned**` have in common."""
     return fold(re.sub(r"(?<=[^\W\d])[-_](?=[^\W\d])", " ", label.strip(" *`\"'").rstrip(".!")))
+
+
+def tag_in_brackets(pattern: str) -> str | None:
+    """Such as `[WIP]`, which stands for any one of its letters. `[ABC]` is meant that way."""
+    for found in _TAG.finditer(pattern):
+        letters = list(found[1].lower())
+        if letters != sorted(letters):
+            return found[0]
+    return None
 
 
 def has_half_an_emoji(pattern: str) -> bool:

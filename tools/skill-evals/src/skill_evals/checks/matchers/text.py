@@ -88,6 +88,10 @@ class Regex(TextMatcher):
             return [self.outcome(subject, Status.ERROR, patterns.TOO_SLOW)]
         if found is None:
             return [self.outcome(subject, Status.FAILED)]
+        text, tag = as_text(subject.value), readings.tag_in_brackets(self.pattern)
+        if tag and len(text) > 1 and tag.lower() not in text.lower():
+            note = rf"{tag} stands for any one of its letters. For real brackets, write \[ and \]"
+            return [self.outcome(subject, Status.ERROR, note)]
         return self.found(subject, found, f"found {show(found, 60)}")
 
     def nearly_matches(self, subject: Subject) -> str | None:

@@ -2,14 +2,14 @@
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from typing import Any
 
 from skill_evals.checks.matchers import readings
 from skill_evals.checks.matchers.base import ABSENT, Matcher, Subject, unless_a_path_was_meant
-from skill_evals.core.check import Outcome
-from skill_evals.core.formatting import count, fold, shorten, show
+from skill_evals.core.check import Outcome, Status
+from skill_evals.core.formatting import count, fold, nearest, shorten, show
 from skill_evals.core.jsontext import leaves
 
 _A_LABEL = 3  # A field with no more words than this is meant to be compared whole.
@@ -120,6 +120,9 @@ class Fields(Matcher):
 
     def _of_a_member(self, key: str, subject: Subject) -> list[Outcome]:
         outcomes = self.members[key].match(subject.child(key))
+        is_excused = key not in subject.value and outcomes[0].status is Status.EXCUSED
+        if is_excused and (near := nearest(key, subject.value.keys() - self.members.keys())):
+            outcomes = [replace(outcomes[0], note=f"{outcomes[0].note}, but there is {show(near)}")]
         return unless_a_path_was_meant(outcomes, subject.value, key)
 
     def nearly_matches(self, subject: Subject) -> str | None:
