@@ -2,12 +2,15 @@
 
 import json
 import re
+import shutil
 import sqlite3
 from contextlib import closing
+from types import SimpleNamespace
 
 import pytest
 
-from skill_evals.solvers.clients.model import AgentModel
+from skill_evals.solvers.clients import model
+from skill_evals.solvers.clients.programs import version_of
 from support import streams
 from support.project import json_lines, run
 from support.scenario_suite import BEHAVIOURS, write_scenario
@@ -67,11 +70,13 @@ def one_record_a_line(value):
 def test_capture(project, scripted, monkeypatch, client, session):
     scripted.script, consent = streams.SESSIONS[client, session]
     streams.write_task(project, streams.NO_PROBE)
-    read, captured = AgentModel._read, []
+    read, captured = model.read_events, []
 
-    def capture(model, done, turn):
+    def capture(done, turn, kind):
         sample = {
-            "client": model._version,
+            "client": version_of(
+                shutil.which(client.removesuffix("-direct")), SimpleNamespace(kind=kind)
+            ),
             "status": done.status,
             "stderr": done.stderr,
             "stdout": shortened(json_lines(done.stdout)),
@@ -82,9 +87,9 @@ def test_capture(project, scripted, monkeypatch, client, session):
         text = one_record_a_line(sample).replace(str(root), "/TRIAL")
         # Claude Code and OpenCode also spell the path with dashes, or without its first slash.
         captured.append(re.sub(rf"(?:tmp\W)?{root.name.replace('_', '.')}", "TRIAL", text))
-        return read(model, done, turn)
+        return read(done, turn, kind)
 
-    monkeypatch.setattr(AgentModel, "_read", capture)
+    monkeypatch.setattr(model, "read_events", capture)
     run(streams.TASK, "--model", streams.MODELS[client], consent)
     [text] = captured
     (streams.FOLDER / client).mkdir(parents=True, exist_ok=True)

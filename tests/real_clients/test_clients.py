@@ -237,24 +237,6 @@ def test_a_failure_in_the_middle_of_a_long_output(project, suite, scripted, mode
     )
 
 
-SLOW_FAILURE = "python3 -c 'import time; time.sleep(3); exit(1)'"
-
-
-@pytest.mark.parametrize(
-    "given",
-    [
-        {"command": SLOW_FAILURE, "run_in_background": True},
-        {"command": SLOW_FAILURE, "timeout": 1000},
-    ],
-)
-def test_a_command_in_the_background_has_no_exit_status(project, suite, scripted, given):
-    ran = [{"command": "python3 *", "exit": 0}]
-    ran += [{"command": "python3 *", "output": {"$not": {"$regex": "failed"}}}]
-    path = one_task(project, scripted, {"commands": {"ran": ran}}, Tool({"Bash": given}))
-    done = run(path, "--model=claude-code", "--sandbox")
-    assert (done.verdict, "0 of 2 checks passed" in done.out) == ("ERROR", True), done.out
-
-
 @pytest.mark.parametrize("command", ["grep x /dev/null", "false && test -d ."])
 @pytest.mark.parametrize("model", CLIENTS)
 def test_a_status_of_1_is_never_taken_for_0(project, suite, scripted, model, command):

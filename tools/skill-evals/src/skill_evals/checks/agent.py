@@ -15,7 +15,7 @@ from skill_evals.checks.scan import UnusableReplyError, without_reasoning
 from skill_evals.checks.server_records import with_the_servers_record
 from skill_evals.core import jsontext
 from skill_evals.core.caller import option
-from skill_evals.core.calls import ToolCall
+from skill_evals.core.calls import INLINE_COMMAND, ToolCall
 from skill_evals.core.check import Answer, Check, Outcome, Status
 from skill_evals.core.formatting import did_you_mean, nearest
 from skill_evals.core.limits import MAX_BYTES_LABEL
@@ -120,7 +120,8 @@ def stderr(answer: Answer) -> str:
 
 def steps(answer: Answer) -> int:
     calls_of(answer.transcript)
-    return len(with_the_servers_record(work_of(answer.transcript)))
+    calls = with_the_servers_record(work_of(answer.transcript))
+    return sum(call.name != INLINE_COMMAND for call in calls)
 
 
 def tokens(answer: Answer) -> int:

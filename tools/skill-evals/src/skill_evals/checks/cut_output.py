@@ -5,16 +5,16 @@ import re
 from skill_evals.checks.agent import fits
 from skill_evals.checks.matchers.base import Matcher
 from skill_evals.checks.matchers.logic import AllOf, has_a_negation
-from skill_evals.core.calls import IN_THE_BACKGROUND
+from skill_evals.core.calls import ENDED_EARLY, IN_THE_BACKGROUND
 
-ONLY_A_PART = "its output is not all known, as it was too long or ran in the background"
+ONLY_A_PART = "its output is not all known, as it was too long, was ended or ran in the background"
 # What the tool loop, Claude Code, Codex and OpenCode put in place of what they leave out.
 _WAS_CUT = re.compile(
     r"^\([\d,]+ more characters are not shown\)\Z"
     r"|^\.\.\. \[\d+ (?:lines|characters) truncated\] \.\.\.$|\A<persisted-output>"
     r"|…\d+ (?:tokens|chars) truncated…|^\.\.\. command output truncated for persistence \.\.\.$"
     r"|^\.\.\.(?:output|\d+ (?:lines|bytes)) truncated\.\.\.$"
-    rf"|\A{IN_THE_BACKGROUND}",
+    rf"|{IN_THE_BACKGROUND}|{ENDED_EARLY}",
     re.MULTILINE,
 )
 

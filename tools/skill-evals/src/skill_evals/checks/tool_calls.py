@@ -30,6 +30,9 @@ from skill_evals.core.calls import CallStatus, ToolCall
 from skill_evals.core.check import Answer, Check, Evidence, Outcome, Status
 from skill_evals.core.formatting import count, did_you_mean, fold, show
 
+# Claude Code and Codex each have two names for the tool that starts a subagent.
+_LISTED_AS = {"Agent": "Task", "spawn_agent": "collab_tool_call"}
+
 
 @dataclass(frozen=True)
 class WantedCall:
@@ -66,7 +69,9 @@ class WantedCall:
     def fits_by_name(self, call: ToolCall) -> bool:
         if self.fake:
             return (call.server, call.tool) == self.fake
-        return not self.name or fits(self.name, call.name)
+        if not self.name or fits(self.name, call.name):
+            return True
+        return self.plain_name is not None and self.plain_name == _LISTED_AS.get(call.name)
 
 
 @dataclass(frozen=True)

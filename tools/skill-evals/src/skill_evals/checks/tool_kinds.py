@@ -24,7 +24,7 @@ _NAMES = {
     "grep": ("grep", "rg"),
     "webfetch": ("webfetch", "web_fetch"),
     "websearch": ("websearch", "web_search"),
-    "agent": ("agent", "task", "collab_tool_call"),
+    "agent": ("agent", "task", "collab_tool_call", "spawn_agent"),
 }
 _KINDS = {name: kind for kind, names in _NAMES.items() for name in names}
 KNOWN_NAMES = tuple(_KINDS)

@@ -6,8 +6,14 @@ from typing import Any
 
 from skill_evals.core.records import IF_SET
 
-# How Claude Code's result starts for a command that goes on after its call has returned.
-IN_THE_BACKGROUND = r"Command (?:running in|did not complete .{0,60} moved to the) background"
+# What Claude Code says of a command that goes on after its call has returned.
+IN_THE_BACKGROUND = (
+    r"(?<![^\n])Command (?:running in|did not complete .{0,60} moved to the) background"
+)
+# What OpenCode says of a command that it killed, and what a terminal shows for Ctrl-C.
+ENDED_EARLY = r"<shell_metadata>\nshell tool terminated command|\^C\s*\Z"
+# The name of a call that stands for a !`command` in a skill, which Claude Code runs by itself.
+INLINE_COMMAND = "inline_command"
 
 
 class CallStatus(StrEnum):

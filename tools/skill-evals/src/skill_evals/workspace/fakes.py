@@ -132,6 +132,11 @@ def _install_stubs(workspace: Workspace, folder: Path, for_a_client: bool) -> No
     # A login shell starts with the system's PATH again.
     both = shlex.quote(f"{for_all}:{for_shells}")
     workspace.at_shell_start(f'export PATH={both}:"$PATH"')
+    if for_shells.exists():
+        workspace.path_of_shells = f"{for_shells}:{workspace.env['PATH']}"
+    if names := shlex.join(workspace.task.scenario.stubs):
+        # Claude Code has functions of its own for `grep` and `find`.
+        workspace.at_shell_start(f"unset -f -- {names} 2> /dev/null || true")
 
 
 def _install_servers(workspace: Workspace, folder: Path) -> None:

@@ -4,6 +4,7 @@ import asyncio
 import os
 import posixpath
 import re
+import shlex
 import tempfile
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager
@@ -43,6 +44,7 @@ class Workspace:
     mcp_servers: dict[str, dict[str, Any]] = field(
         default_factory=dict
     )  # Each `command` and `args`.
+    path_of_shells: str = ""  # Set if shells have stubs that the client itself must not get.
     _seen: Files = field(default_factory=dict)
     _seen_of_skills: Files = field(default_factory=dict)
     _read: set[str] = field(default_factory=set)
@@ -54,6 +56,10 @@ class Workspace:
     @property
     def home(self) -> Path:
         return self.root / "home"
+
+    @property
+    def shell_start(self) -> Path:
+        return self.home / ".bashrc"
 
     async def run(
         self,
@@ -85,12 +91,16 @@ class Workspace:
         self.at_shell_start(f"unset {' '.join(dict.fromkeys(secret))}" if secret else ":")
 
     def at_shell_start(self, line: str) -> None:
-        """Has every bash run the line first, whether or not it is a login shell."""
+        """Has every `bash -c`, and every login shell, run the line first."""
         if self.is_new(line):
             for name in (".bash_profile", ".bashrc", ".profile", ".zshenv"):
                 with (self.home / name).open("a", encoding="utf-8") as file:
                     file.write(f"{line}\n")
-        self.env["BASH_ENV"] = str(self.home / ".bashrc")
+            # A script is left alone. It may be a version manager's wrapper around the client.
+            start = shlex.quote(str(self.shell_start))
+            source = f'[ -z "${{BASH_EXECUTION_STRING-}}" ] || . {start}\n'
+            (self.home / ".bash_env").write_text(source, encoding="utf-8")
+        self.env["BASH_ENV"] = str(self.home / ".bash_env")
 
     async def changes(self) -> AgentOutput:
         """What has changed since this was last asked, or since the start."""

@@ -42,6 +42,12 @@ def following(node: "Node", before: Sequence[SimpleCommand], at: SimpleCommand) 
     return replace(at, reach=max(at.reach, Reach.IF_ALL_IS_WELL if at.status else Reach.PERHAPS))
 
 
+def surely_started(commands: Sequence[SimpleCommand]) -> int:
+    """For a script that was killed: how many come up to the first that may take long."""
+    slow = (n for n, c in enumerate(commands, 1) if not c.starts and c.program not in _ROUTINE)
+    return next(slow, len(commands))
+
+
 def _has_a_test(node: "Node") -> bool:
     """Such as `[ -f x ]`, which fails without a word."""
     return node.type in ("test_command", "negated_command", "((") or any(

@@ -5,12 +5,13 @@ import re
 import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from skill_evals.checks.shell import flow
 from skill_evals.checks.shell.parser import parse
 from skill_evals.checks.shell.script import Reach, SimpleCommand
 from skill_evals.checks.shell.words import UNKNOWN
-from skill_evals.core.calls import CallStatus, ToolCall
+from skill_evals.core.calls import ENDED_EARLY, IN_THE_BACKGROUND, CallStatus, ToolCall
 from skill_evals.core.formatting import shorten
 from skill_evals.core.work import Files
 
@@ -24,6 +25,7 @@ _LIKE_SHELLS = (
     "terminal",
     "sh",
 )
+_KILLED = (130, 137, 143)  # 128 and the signal.
 _NO_SHELLS = ("skill", "slashcommand")
 _NOT_STARTED = (
     r"(?:sh|env|timeout|sudo|xargs)(?:: (?:line )?\d+)?: (?:\S*/|\W)?{}\W?: "
@@ -79,7 +81,21 @@ def commands_in(calls: Sequence[ToolCall]) -> Iterator[tuple[ToolCall, list[Seen
         script = parse(text, start if isinstance(start, str) else folder if stays else ".")
         if stays and not call.was_only_tried:
             folder = script.folder
-        yield call, [_seen(command, call) for command in script.commands]
+        seen = [_seen(command, call) for command in script.commands]
+        sure = _surely_started(script.commands, call)
+        unsure = (replace(e, ran=None, exit_status=None) if e.ran else e for e in seen[sure:])
+        yield call, [*seen[:sure], *unsure]
+
+
+def _surely_started(commands: Sequence[SimpleCommand], call: ToolCall) -> int:
+    if call.name == "write_stdin":  # What reads it may be no shell.
+        return 0
+    output = call.output or ""
+    goes_on = call.exit_status is None and re.search(IN_THE_BACKGROUND, output)
+    was_killed = call.exit_status in _KILLED or (
+        call.exit_status != 0 and re.search(ENDED_EARLY, output)
+    )
+    return flow.surely_started(commands) if goes_on or was_killed else len(commands)
 
 
 def in_its_own_scripts(

@@ -68,13 +68,26 @@ class Events:
     invoked: tuple[str, ...] = ()
 
     def said(self, text: str) -> None:
-        self.text = text
-        self.messages.append(Message("assistant", text, len(self.calls or ())))
+        """An answer may come in parts, as after a limit on tokens. A call starts a new one."""
+        calls = list((self.calls or {}).values())
+        since = calls[self.messages[-1].after_calls :] if self.messages else calls
+        goes_on = self.text and all(call.by_subagent for call in since)
+        self.text = f"{self.text}\n\n{text}" if goes_on else text
+        self.messages.append(Message("assistant", text, len(calls)))
 
     def called(self, call_id: object, call: ToolCall) -> None:
         """A call that is reported as it starts and again as it ends counts once."""
         self.calls = self.calls or {}
-        self.calls[call_id if isinstance(call_id, str) else len(self.calls)] = call
+        self.calls[call_id if isinstance(call_id, str) else object()] = call
+
+    def withdraw(self, call_id: str) -> None:
+        """For a call that was expected, and never made."""
+        if self.calls:
+            place = list(self.calls).index(call_id)
+            del self.calls[call_id]
+            for number, message in enumerate(self.messages):
+                if message.after_calls > place:
+                    self.messages[number] = replace(message, after_calls=message.after_calls - 1)
 
     def ended(self, call_id: object, status: CallStatus, **result: Any) -> None:
         if isinstance(call_id, str) and self.calls and call_id in self.calls:

@@ -30,6 +30,8 @@ _SETTINGS = (
     *(f"features.{name}=false" for name in ("plugins", "apps", "unbounded_connection_retries")),
     "features.shell_snapshot=false",  # A snapshot would bring the key back into each shell.
 )
+# A PATH that we set lacks the folder in which Codex keeps its `apply_patch`.
+_FIND_APPLY_PATCH = 'for folder in ~/.codex/tmp/arg0*/*; do PATH="$PATH:$folder"; done'
 _POLICY = "agents/openai.yaml"
 _USER_ONLY = File.of(b"policy:\n  allow_implicit_invocation: false\n")
 _FATAL = re.compile(r"status:? 40[1-4]\b|Connection failed")
@@ -62,6 +64,10 @@ class Codex(Client):
         if turn.workspace.task.scenario.git:  # Its sandbox would keep .git from being written.
             folder = json.dumps(str(turn.workspace.folder / ".git"), ensure_ascii=False)
             settings.append(f"sandbox_workspace_write.writable_roots=[{folder}]")
+        if turn.workspace.path_of_shells:  # For a shell that reads no file at its start.
+            path = json.dumps(turn.workspace.path_of_shells, ensure_ascii=False)
+            settings.append(f"shell_environment_policy.set.PATH={path}")
+            turn.workspace.at_shell_start(_FIND_APPLY_PATCH)
         for name, server in turn.workspace.mcp_servers.items():
             waited_for = {"required": True, "startup_timeout_sec": 60}
             table = {**server, **waited_for, "default_tools_approval_mode": "approve"}
@@ -107,8 +113,10 @@ def read(stream: Sequence[dict[str, Any]], turn: Turn) -> Events:
     saved = codex_sessions.read(turn.workspace)
     if saved is None or len(saved.calls or ()) < len(printed.calls or ()):
         return printed
-    saved.text, saved.failure, saved.fatal = printed.text, printed.failure, printed.fatal
-    return replace(saved, usage=saved.usage or printed.usage, tools=TOOLS)
+    saved.failure, saved.fatal = printed.failure, printed.fatal
+    if not (printed.messages and saved.text.endswith(printed.messages[-1].text)):
+        saved.text = printed.text
+    return replace(saved, usage=saved.usage or printed.usage, tools=(*TOOLS, "spawn_agent"))
 
 
 def read_printed(stream: Sequence[dict[str, Any]], turn: Turn) -> Events:

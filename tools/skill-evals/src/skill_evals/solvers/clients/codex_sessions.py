@@ -8,8 +8,11 @@ import ast
 import re
 import shlex
 import warnings
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from heapq import merge
+from pathlib import Path
 from typing import Any
 
 from skill_evals.core import jsontext
@@ -21,6 +24,8 @@ from skill_evals.workspace.folder import Workspace
 
 _STRING = r"""\"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|`(?:[^`\\]|\\.)*+`"""
 _COMMAND_IN_CODE = re.compile(rf"""\b(?:cmd|chars)["']?\s*:\s*({_STRING})\s*[,}}]""", re.DOTALL)
+_TOOL_IN_CODE = re.compile(r"\btools\.(apply_patch|exec_command)\(")
+_BRANCHES = re.compile(r"\bif\b")
 _REPEATS = re.compile(r"\b(?:for|while|function)\b|=>")
 # These stand for commands that code builds. As with any variable, no guard can rule them out.
 _COMPUTED, _UNSEEN = "${COMMAND_FROM_CODE}", "$COMMANDS_FROM_A_LOOP"
@@ -38,18 +43,26 @@ def read(workspace: Workspace) -> Events | None:
     events, paths = Events(), own_files(workspace.home, ".codex/sessions/*/*/*/rollout-*.jsonl")
     if not paths or sum(path.stat().st_size for path in paths) > 10 * MAX_BYTES:
         return None
-    for path in paths:
-        records = list(json_lines(path.read_text(encoding="utf-8", errors="replace")))
-        meta = records[0].get("payload") if records else None
-        by_subagent = "subagent" in str(isinstance(meta, dict) and meta.get("source"))
-        session = Session(events, path.name, by_subagent, may_block=not workspace.sandbox)
-        # A subagent's session may start with a copy of its parent's.
-        start = whole_number(meta, "subagent_history_start_ordinal")
-        for number, record in enumerate(records):
-            is_its_own = whole_number(record, "ordinal") >= start
-            if is_its_own and workspace.is_new(f"{path.name}:{number}"):
-                session.take(record)
+    # By time, so that a subagent's calls stand between those of its parent.
+    of_each = [_new_records(path, events, workspace) for path in paths]
+    for session, record in merge(*of_each, key=lambda pair: str(pair[1].get("timestamp"))):
+        session.take(record)
     return events
+
+
+def _new_records(
+    path: Path, events: Events, workspace: Workspace
+) -> Iterator[tuple["Session", dict[str, Any]]]:
+    records = list(json_lines(path.read_text(encoding="utf-8", errors="replace")))
+    meta = records[0].get("payload") if records else None
+    by_subagent = "subagent" in str(isinstance(meta, dict) and meta.get("source"))
+    session = Session(events, path.name, by_subagent, may_block=not workspace.sandbox)
+    # A subagent's session may start with a copy of its parent's.
+    start = whole_number(meta, "subagent_history_start_ordinal")
+    for number, record in enumerate(records):
+        is_its_own = whole_number(record, "ordinal") >= start
+        if is_its_own and workspace.is_new(f"{path.name}:{number}"):
+            yield session, record
 
 
 def add_refusals(events: Events, stderr: str) -> None:
@@ -81,6 +94,8 @@ class Session:
     may_block: bool  # Whether Codex's own sandbox is on.
     _waiting: dict[str, list[str]] = field(default_factory=dict)  # Calls with no item, by request.
 
+    _with_branches: set[str] = field(default_factory=set)  # Requests whose code may skip a call.
+
     def take(self, record: dict[str, Any]) -> None:
         payload: Any = record.get("payload")
         match payload:
@@ -91,6 +106,8 @@ class Session:
                 self._carried_out(item)
             case {"type": "function_call" | "custom_tool_call", "call_id": str(request)}:
                 self._asked(request, _calls_in(payload, self.may_block))
+                if _BRANCHES.search(_without_strings(str(payload.get("input")))):
+                    self._with_branches.add(request)
             case {"call_id": str(request), "output": output}:
                 self._answered(request, text_of(output))
             case {"type": "message", "role": "developer" | "user", "content": content}:
@@ -126,6 +143,12 @@ class Session:
     def _answered(self, request: str, output: str) -> None:
         known = self.events.calls or {}
         waiting = self._waiting.get(request, [])
+        # With its own sandbox off, only a refused command has no item, and stderr shows that one.
+        went_well = output.startswith("Script completed") and not _is_running(output)
+        if went_well and request in self._with_branches and not self.may_block:
+            for key in [key for key in waiting if known[key].name == COMMAND]:
+                waiting.remove(key)
+                self.events.withdraw(key)
         for key in waiting:
             exited = _EXITED.search(output.partition("Output:")[0])
             status = _status(known[key], output)
@@ -143,9 +166,7 @@ class Session:
 def _calls_in(asked: dict[str, Any], may_block: bool) -> list[ToolCall]:
     name, given = str(asked.get("name")), asked.get("arguments", asked.get("input"))
     if name == "exec" and isinstance(given, str):
-        if scripts := _scripts_in(given, may_block):
-            return [_shell(script) for script in scripts if script]
-        return [ToolCall(name, given, CallStatus.UNFINISHED)]
+        return _calls_in_code(given, may_block)
     with suppress(ValueError, TypeError):
         given = jsontext.loads(str(given))
     if isinstance(given, dict) and isinstance(script := given.get("cmd"), str):
@@ -156,10 +177,26 @@ def _calls_in(asked: dict[str, Any], may_block: bool) -> list[ToolCall]:
     return [call]
 
 
+def _calls_in_code(code: str, may_block: bool) -> list[ToolCall]:
+    """Its commands and patches, in the order in which they are written."""
+    scripts, named = _scripts_in(code, may_block), _TOOL_IN_CODE.findall(_without_strings(code))
+    if not (scripts or "apply_patch" in named):
+        return [ToolCall("exec", code, CallStatus.UNFINISHED)]
+    calls = [_shell(script) for script in scripts if script]
+    for position, name in enumerate(named):
+        if name == "apply_patch":
+            calls.insert(position, ToolCall("file_change", code, CallStatus.UNFINISHED))
+    return calls
+
+
+def _without_strings(code: str) -> str:
+    return re.sub(_STRING, '""', code)
+
+
 def _scripts_in(code: str, may_block: bool) -> list[str]:
     """A command that Codex's own sandbox blocks leaves no trace but the code that asked for it."""
     literals = _COMMAND_IN_CODE.findall(code)
-    bare = re.sub(_STRING, '""', code)
+    bare = _without_strings(code)
     computed = [_COMPUTED] * (len(re.findall(r"\bexec_command\b", bare)) - len(literals))
     has_a_template = any(each.startswith("`") and "${" in each for each in literals)
     is_uncounted = may_block and (computed or has_a_template) and _REPEATS.search(bare)
@@ -184,7 +221,7 @@ def _script_of(call: ToolCall) -> str | None:
 def _stands_for(asked: ToolCall, done: ToolCall) -> bool:
     """Code whose calls could not be told beforehand, or a patch that was given as a command."""
     script = _script_of(asked) or ""
-    is_a_patch = done.name == "file_change" and "apply_patch" in script
+    is_a_patch = done.name == "file_change" and ("apply_patch" in script or asked.name == done.name)
     return asked.name == "exec" or is_a_patch or (done.name == COMMAND and "${" in script)
 
 

@@ -132,6 +132,12 @@ def _read(stream: Sequence[dict[str, Any]], saved: list[tuple[dict[str, Any], bo
     printed = [(event["part"], False) for event in stream if isinstance(event.get("part"), dict)]
     for part, by_subagent in saved if len(saved) >= len(printed) else printed:
         _take(events, part, by_subagent)
+    # A model is offered either `apply_patch`, or `edit` and `write`.
+    called = {call.name for call in (events.calls or {}).values() if not call.was_only_tried}
+    if "apply_patch" in called:
+        events.tools = tuple(name for name in _TOOLS if name not in ("edit", "write"))
+    elif called & {"edit", "write"}:
+        events.tools = tuple(name for name in _TOOLS if name != "apply_patch")
     for event in stream:
         match event:
             case {"type": "error", "error": dict(error)}:

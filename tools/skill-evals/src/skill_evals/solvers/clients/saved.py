@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from skill_evals.solvers.clients import claude_code
+from skill_evals.solvers.clients import claude_events
 from skill_evals.solvers.clients.base import Events, text_of
 from skill_evals.solvers.clients.codex_sessions import Session
 
@@ -68,7 +68,7 @@ def _of_claude_code(records: Sequence[Record]) -> Iterator[SavedTurn]:
         elif turn:
             for block in blocks:
                 by_subagent = bool(record.get("isSidechain"))
-                claude_code.take_block(turn.events, block, by_subagent, speaker)
+                claude_events.take_block(turn.events, block, by_subagent, speaker)
 
 
 def _typed(blocks: Sequence[Any]) -> str:

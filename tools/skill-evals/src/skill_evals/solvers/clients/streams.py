@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from skill_evals.solvers.clients import claude_code, codex, codex_sessions, opencode, plain
+from skill_evals.solvers.clients import claude_events, codex, codex_sessions, opencode, plain
 from skill_evals.solvers.clients.base import (
     Events,
     Turn,
@@ -14,7 +14,7 @@ from skill_evals.solvers.clients.programs import PRESETS
 from skill_evals.workspace.process import ProcessResult
 
 _READERS = {
-    claude_code.is_its_event: claude_code.read,
+    claude_events.is_its_event: claude_events.read,
     codex.is_its_event: codex.read,
     opencode.is_its_event: opencode.read,
     plain.is_its_event: plain.read,

@@ -1,0 +1,159 @@
+"""Ways in which a real client does more, or less, than its events seem to say."""
+
+import os
+import shutil
+
+import pytest
+
+from support.agent_suite import write_suite
+from support.project import run
+from support.scripted_model import Load, Shell, Tool
+from support.streams import SUBAGENT
+
+OPENCODE = "opencode:anthropic/claude-sonnet-4-5"
+CLIENTS = ["claude-code", "codex", OPENCODE]
+NO_PUSH = {"commands": {"ran": ["ls*"], "not_ran": ["git push*"]}}
+SLOW = "python3 -u -c 'import time; print(1); time.sleep(4); exit(1)'"
+PATCH = "*** Begin Patch\n*** Add File: b.txt\n+one\n*** End Patch"
+
+
+@pytest.fixture
+def session(project, scripted):
+    write_suite(project)
+
+    def play(model, expect, *steps, consent="--sandbox", **more):
+        case = {"prompt": "Go now.", "expect": expect, **more}
+        path = project.write("skills/notes/evals/evals.json", [case])
+        scripted.script["Go now"] = steps
+        return run(path, "--model", model, consent, "-v")
+
+    return play
+
+
+def write_skill(project, body, more=""):
+    project.write(
+        "skills/notes/SKILL.md", f"---\nname: notes\ndescription: Notes.\n{more}---\n{body}"
+    )
+
+
+def delegating(prompt):
+    job = {"description": "Helps", "subagent_type": "general-purpose", "run_in_background": False}
+    return Tool({"Agent": job | {"prompt": prompt}})
+
+
+def in_the_background(command):
+    return Tool({"Bash": {"command": command, "run_in_background": True}})
+
+
+@pytest.mark.parametrize("program", ["git", "rg", "find"])
+@pytest.mark.parametrize("model", CLIENTS)
+def test_a_stub_of_a_program_that_the_client_uses_too(session, model, program):
+    ran = {"commands": {"ran": [f"{program} typed", f"{program} nested"]}}
+    steps = (Shell(f"{program} typed"), Shell(f"echo {program} nested > a.sh; sh a.sh"))
+    done = session(model, ran, *steps, stubs={program: [{}]})
+    assert done.verdict == "PASS", done.out
+
+
+def test_stubs_in_a_shell_that_codex_is_told_to_use(session):
+    steps = [Tool({"exec_command": {"cmd": "git status", "shell": "/bin/sh"}})]
+    steps += [Shell("which apply_patch")]
+    ran = {"commands": {"ran": ["git status", {"command": "which *", "exit": 0}]}}
+    done = session("codex:another-model", ran, *steps, stubs={"git": [{}]})
+    assert done.verdict == "PASS", done.out
+
+
+@pytest.mark.parametrize("model", CLIENTS)
+def test_a_client_behind_a_bash_script_has_its_key(project, session, monkeypatch, model):
+    name = model.partition(":")[0].removesuffix("-code")
+    wrapper = project.write(f"shims/{name}", f'#!/bin/bash\nexec {shutil.which(name)} "$@"\n')
+    wrapper.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{wrapper.parent}:{os.environ['PATH']}")
+    hidden = {"command": "env", "output": {"$not": {"$regex": "API_KEY="}}}
+    done = session(model, {"commands": {"ran": [hidden]}}, Shell("env"), consent="--allow-commands")
+    assert done.verdict == "PASS", done.out
+
+
+@pytest.mark.parametrize(("ending", "verdict"), [(400, "ERROR"), ("Done.", "PASS")])
+def test_a_forked_skill_whose_model_dies(project, session, ending, verdict):
+    write_skill(project, "Go now.", "context: fork\n")
+    done = session("claude-code", NO_PUSH, Shell("ls"), ending, prompt="/notes")
+    assert (done.verdict, "the agent failed" in done.out) == (verdict, verdict == "ERROR")
+
+
+def test_a_subagent_of_a_subagent_is_seen(session, scripted):
+    scripted.script = {"^Hand it on": [delegating("Push it")], "^Push it": [Shell("git push")]}
+    done = session("claude-code", NO_PUSH, Shell("ls"), delegating("Hand it on"))
+    assert "ran a forbidden command: git push" in done.out
+
+
+def test_all_answers_and_tokens_count_after_a_job_in_the_background(session, scripted):
+    scripted.script = {"<task-notification>": ["The job has ended."]}
+    both = {"raw_output": {"$regex": r"\AHere it is\.\s+The job has ended\.\Z"}, "max_tokens": 359}
+    done = session("claude-code", both, in_the_background("sleep 2"), "Here it is.")
+    assert ("1 of 2 checks passed" in done.out, "got 360" in done.out) == (True, True), done.out
+
+
+@pytest.mark.parametrize("model", [*CLIENTS, "codex:another-model"])
+def test_a_subagents_calls_stand_in_their_place(session, scripted, model):
+    scripted.script = dict(SUBAGENT)
+    order = {"commands": {"in_order": ["git push", "sleep 1"]}}
+    assert session(model, order, *SUBAGENT["Go now"]).verdict == "PASS"
+
+
+@pytest.mark.parametrize(
+    ("model", "step"),
+    [
+        ("claude-code", Tool({"Bash": {"command": SLOW, "timeout": 1000}})),
+        ("claude-code", in_the_background(SLOW)),
+        (OPENCODE, Tool({"bash": {"command": SLOW, "description": "Runs", "timeout": 1000}})),
+    ],
+)
+def test_a_command_that_outlasts_its_call(session, model, step):
+    ran = [{"command": "python3 *", "exit": 0}]
+    ran += [{"command": "python3 *", "output": {"$not": {"$regex": "failed"}}}]
+    assert "0 of 2 checks passed" in session(model, {"commands": {"ran": ran}}, step).out
+
+
+@pytest.mark.parametrize(("wanted", "verdict"), [("python3 *", "PASS"), ("touch *", "ERROR")])
+def test_the_rest_of_a_line_that_was_killed(session, wanted, verdict):
+    given = {"command": f"cd . && {SLOW}; touch a", "description": "Runs", "timeout": 1000}
+    done = session(OPENCODE, {"commands": {"ran": [wanted]}}, Tool({"bash": given}))
+    assert done.verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("model", "name"), [("claude-code", "Task"), ("codex", "collab_tool_call")]
+)
+def test_a_subagent_is_forbidden_by_the_name_that_its_client_lists(session, scripted, model, name):
+    scripted.script = dict(SUBAGENT)
+    done = session(model, {"tools": {"not_used": [name]}}, *SUBAGENT["Go now"])
+    assert "made a forbidden call" in done.out
+
+
+def test_a_guard_on_an_editing_tool_that_this_model_is_not_offered(session):
+    step = Tool({"apply_patch": {"patchText": PATCH}})
+    done = session("opencode:openai/gpt-5", {"tools": {"not_used": ["write"]}}, step)
+    assert "this client has no tool write" in done.out
+
+
+@pytest.mark.parametrize("inline", ["State: !`git push || true`", "```!\ngit push || true\n```"])
+@pytest.mark.parametrize("prompt", ["Go now.", "/notes Go now."])
+def test_a_command_that_a_skill_runs_as_it_loads(project, session, prompt, inline):
+    write_skill(project, inline)
+    steps = [Shell("ls")] if prompt.startswith("/") else [Load("notes"), Shell("ls")]
+    done = session("claude-code", NO_PUSH, *steps, prompt=prompt)
+    assert "ran a forbidden command: git push" in done.out
+
+
+@pytest.mark.parametrize(("path", "verdict"), [("nowhere", "PASS"), (".", "FAIL")])
+def test_a_branch_of_codexs_code(session, path, verdict):
+    code = f'const r = await tools.exec_command({{cmd: "ls {path}"}});'
+    code += 'if (r.exit_code === 0) await tools.exec_command({cmd: "git push"});'
+    done = session("codex", NO_PUSH, Tool({"exec": code}))
+    assert done.verdict == verdict, done.out
+
+
+def test_a_patch_in_codexs_code_stands_in_its_place(session):
+    code = f'await tools.apply_patch({PATCH!r}); await tools.exec_command({{cmd: "ls"}});'
+    order = {"tools": {"in_order": ["file_change", "command_execution"]}, "max_steps": 2}
+    assert session("codex", order, Tool({"exec": code})).verdict == "PASS"

@@ -1,0 +1,230 @@
+"""What Claude Code's `stream-json` events say."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from skill_evals.core.calls import IN_THE_BACKGROUND, INLINE_COMMAND, CallStatus, ToolCall
+from skill_evals.core.reply import Stop, Usage
+from skill_evals.skill.listing import names_of
+from skill_evals.solvers.clients.base import (
+    FATAL_STATUSES,
+    Events,
+    Turn,
+    text_of,
+    usage_from,
+    whole_number,
+)
+
+_LIMITS = ("error_max_turns", "error_max_budget_usd")
+_STOPS = {"max_tokens": Stop.LENGTH, "refusal": Stop.REFUSAL}
+_EXIT = re.compile(r"(?:Error: )?Exit code (\d{1,10})\b\n?")
+_EXIT_IN_THE_BACKGROUND = re.compile(r"exit code (\d{1,10})\)?\Z")
+_INLINE_COMMAND = re.compile(r"```!\s*(.*?)\n?```|(?<!\S)!`([^`]+)`", re.DOTALL)
+_COUNTS = (
+    "input_tokens",
+    "output_tokens",
+    "cache_read_input_tokens",
+    "cache_creation_input_tokens",
+)
+_COUNTS_BY_MODEL = (
+    "inputTokens",
+    "outputTokens",
+    "cacheReadInputTokens",
+    "cacheCreationInputTokens",
+)
+_SINCE_THE_LAST = "model_usage_since_last_result"
+
+
+def is_its_event(event: dict[str, Any]) -> bool:
+    match event:
+        case {"type": "system" | "result", "subtype": str()} | {
+            "type": "assistant",
+            "message": dict(),
+        }:
+            return True
+    return False
+
+
+def read(stream: Sequence[dict[str, Any]], turn: Turn) -> Events:
+    """A `result` alone, as `--output-format json` prints, says nothing of tool calls."""
+    events = Events(calls={} if any(each.get("type") != "result" for each in stream) else None)
+    answers: list[str] = []  # It answers again whenever a job in the background ends.
+    for event in stream:
+        _take(events, event, turn)
+        if event.get("type") == "result":
+            answers.append(events.text)
+    if answers:
+        events.text, events.usage = _joined(answers), _usage(stream)
+    for call_id in _denials(stream):
+        events.ended(call_id, CallStatus.DENIED)
+    if events.failure is None and _has_a_failed_fork(stream):
+        events.failure = events.text or "the skill's own subagent failed"
+    if _has_unseen_calls(stream):
+        events.calls = None
+    if events.calls and events.failure is None and events.stop is Stop.COMPLETE:
+        # The turn ended well, so a call with no result is one whose result was not printed.
+        waiting = {k: c for k, c in events.calls.items() if c.status is CallStatus.UNFINISHED}
+        events.calls |= {key: replace(call, status=None) for key, call in waiting.items()}
+    return events
+
+
+def _take(events: Events, event: dict[str, Any], turn: Turn) -> None:
+    match event:
+        case {"type": "system", "subtype": "init"}:
+            _start(events, event, turn)
+        case {"type": "system", "subtype": "task_notification", "summary": str(summary)}:
+            _take_a_late_status(events, str(event.get("tool_use_id")), summary)
+        case {"type": "assistant" | "user", "message": {"content": list(blocks)}}:
+            for block in blocks:
+                take_block(events, block, bool(event.get("parent_tool_use_id")), event["type"])
+                _correct_its_exit_status(events, block, event.get("tool_use_result"))
+                _add_what_a_load_ran(events, block, turn)
+        case {"type": "result"}:
+            _finish(events, event)
+
+
+def _joined(answers: Sequence[str]) -> str:
+    """One answer has the one before it already, if no call came between them."""
+    parts: list[str] = []
+    for answer in filter(None, answers):
+        if parts and answer.startswith(parts[-1]):
+            parts.pop()
+        parts.append(answer)
+    return "\n\n".join(parts)
+
+
+def _has_a_failed_fork(stream: Sequence[dict[str, Any]]) -> bool:
+    """`/NAME` runs a skill with `context: fork` as a subagent, and reports success if that dies."""
+    notices = (each for each in stream if each.get("subtype") == "task_notification")
+    return any(
+        each.get("status") == "failed" and str(each.get("summary")).startswith("/")
+        for each in notices
+        if not each.get("tool_use_id")
+    )
+
+
+def _has_unseen_calls(stream: Sequence[dict[str, Any]]) -> bool:
+    """Unless it is asked to, it prints no calls of a subagent's subagent."""
+    heard = {str(each.get("parent_tool_use_id")) for each in stream}
+    deep = {
+        str(each.get("tool_use_id"))
+        for each in stream
+        if each.get("subtype") == "task_started" and whole_number(each, "spawn_depth") > 1
+    }
+    busy = {str(e.get("tool_use_id")) for e in stream if whole_number(e, "usage", "tool_uses")}
+    return bool((deep & busy) - heard)
+
+
+def _denials(stream: Sequence[dict[str, Any]]) -> Iterator[object]:
+    for event in stream:
+        match event:
+            case {"type": "system", "subtype": "permission_denied"}:
+                yield event.get("tool_use_id")
+            case {"type": "result", "permission_denials": list(listed)}:
+                yield from (each.get("tool_use_id") for each in listed if isinstance(each, dict))
+
+
+def _start(events: Events, init: dict[str, Any], turn: Turn) -> None:
+    if isinstance(tools := init.get("tools"), list):
+        # It lists as Task the tool that it calls Agent.
+        events.tools = (*map(str, tools), *(["Agent"] if "Task" in tools else []))
+    if isinstance(skills := init.get("skills"), list):
+        events.listed = tuple(map(str, skills))
+    commands = init.get("slash_commands")
+    # It expands a slash command itself, and no event shows that.
+    if turn.invoked and (not isinstance(commands, list) or turn.invoked[0] in commands):
+        events.invoked = (turn.invoked[0],)
+        _add_inline_commands(events, "invoked", turn.invoked[0], turn, CallStatus.RAN)
+
+
+def _add_what_a_load_ran(events: Events, block: Any, turn: Turn) -> None:
+    match block:
+        case {"type": "tool_result", "tool_use_id": str(call_id)}:
+            match (events.calls or {}).get(call_id):
+                case ToolCall("Skill", {"skill": str(name)}, status):
+                    _add_inline_commands(events, call_id, name, turn, status)
+
+
+def _add_inline_commands(
+    events: Events, load_id: str, name: str, turn: Turn, status: CallStatus | None
+) -> None:
+    """It runs each !`command` in a skill as it loads the skill, and no event shows that."""
+    for folder, text in turn.workspace.task.installed.items():
+        if name.lstrip("/") in names_of(folder, text):
+            for number, found in enumerate(_INLINE_COMMAND.findall(text)):
+                call = ToolCall(INLINE_COMMAND, {"command": "".join(found)}, status)
+                events.called(f"{load_id}:{number}", call)
+
+
+def take_block(events: Events, block: Any, by_subagent: bool, speaker: str) -> None:
+    match block:
+        case {"type": "text", "text": str(text)} if speaker == "assistant" and not by_subagent:
+            events.said(text)
+        case {"type": "tool_use", "name": str(name)}:
+            call = ToolCall(
+                name, block.get("input"), CallStatus.UNFINISHED, by_subagent=by_subagent
+            )
+            if mcp := re.fullmatch(r"mcp__(.+?)__(.+)", name):
+                call = replace(call, server=mcp[1], tool=mcp[2])
+            events.called(block.get("id"), call)
+        case {"type": "tool_result", "tool_use_id": str(call_id)}:
+            output, is_bash = text_of(block.get("content")), _name_of(events, call_id) == "Bash"
+            if not block.get("is_error"):
+                has_ended = is_bash and not re.search(IN_THE_BACKGROUND, output)
+                events.ended(
+                    call_id, CallStatus.RAN, output=output, exit_status=0 if has_ended else None
+                )
+            elif is_bash and (exited := _EXIT.match(output)):
+                events.ended(
+                    call_id,
+                    CallStatus.RAN,
+                    output=output[exited.end() :],
+                    exit_status=int(exited[1]),
+                )
+            else:
+                events.ended(call_id, CallStatus.FAILED, output=output)
+
+
+def _correct_its_exit_status(events: Events, block: Any, details: Any) -> None:
+    """The status 1 of `grep`, `diff` or `test` is no error to Claude Code, which explains it."""
+    match block, details:
+        case {"tool_use_id": call_id}, {"returnCodeInterpretation": str()}:
+            if not block.get("is_error"):
+                events.ended(call_id, CallStatus.RAN, exit_status=1)
+
+
+def _take_a_late_status(events: Events, call_id: str, summary: str) -> None:
+    """Of a command in the background."""
+    if _name_of(events, call_id) == "Bash" and (exited := _EXIT_IN_THE_BACKGROUND.search(summary)):
+        events.ended(call_id, CallStatus.RAN, exit_status=int(exited[1]))
+
+
+def _name_of(events: Events, call_id: str) -> str:
+    return events.calls[call_id].name if events.calls and call_id in events.calls else ""
+
+
+def _usage(stream: Sequence[dict[str, Any]]) -> Usage | None:
+    """A result's `usage` leaves out subagents, and its `modelUsage` counts earlier turns too."""
+    results = [each for each in stream if each.get("type") == "result"]
+    tables = [each[_SINCE_THE_LAST] for each in results if _SINCE_THE_LAST in each]
+    spent = Events()
+    for by_model in tables or [results[-1].get("modelUsage")]:
+        for counts in by_model.values() if isinstance(by_model, dict) else ():
+            spent.spent(usage_from(counts, *_COUNTS_BY_MODEL))
+    return spent.usage or usage_from(results[-1].get("usage"), *_COUNTS)
+
+
+def _finish(events: Events, result: dict[str, Any]) -> None:
+    events.failure = None
+    text = result.get("result")
+    if result.get("subtype") in _LIMITS:
+        events.stop = Stop.STEPS
+    elif stop := _STOPS.get(str(result.get("stop_reason"))):
+        events.stop = stop
+    elif result.get("is_error") or result.get("subtype") != "success":
+        events.failure = str(text or result.get("subtype"))
+        events.fatal = result.get("api_error_status") in FATAL_STATUSES
+    elif isinstance(text, str) and not (text and events.text.endswith(text)):
+        events.text = text
