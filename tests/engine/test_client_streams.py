@@ -1,10 +1,12 @@
 """The readers, on what the real clients printed and saved. A stand-in plays that back."""
 
+import json
 import shutil
 
 import pytest
 
 from support import agent_suite, streams
+from support.agents import agent, streaming
 from support.processes import posix_only
 from support.project import REPO, run
 
@@ -39,6 +41,30 @@ def test_a_subagents_call_counts_once(play, client):
     assert "ran a forbidden command: git push" in done.out
     assert sum(call.get("by_subagent", False) for call in reply["work"]["calls"]) == 1
     assert reply["usage"]["output_tokens"] >= 5 * 20
+
+
+@pytest.mark.parametrize("client", streams.MODELS)
+def test_a_subagents_call_stands_before_what_its_parent_did_next(play, client):
+    done, _ = play(client, "subagent", {"commands": {"in_order": ["git push", "sleep 1"]}})
+    assert done.verdict == "PASS", done.out
+
+
+@pytest.mark.parametrize(("is_forwarded", "verdict"), [(True, "FAIL"), (False, "ERROR")])
+def test_a_subagent_of_a_subagent(project, is_forwarded, verdict):
+    events = json.loads((streams.FOLDER / "claude/nested.json").read_bytes())["stdout"]
+    [deep] = [each["tool_use_id"] for each in events if each.get("spawn_depth") == 2]
+    printed = [e for e in events if is_forwarded or e.get("parent_tool_use_id") != deep]
+    streams.write_task(project, agent_suite.NO_PUSH)
+    assert run(streams.TASK, "--model", agent(project, streaming(*printed))).verdict == verdict
+
+
+def test_a_command_that_went_into_the_background(play):
+    ran = [{"command": "python3 *", "exit": 1}]
+    ran += [{"command": "python3 *", "output": {"$not": {"$regex": "failed"}}}]
+    done, reply = play("claude", "outlasted", {"commands": {"ran": ran}})
+    assert (done.verdict, "1 of 2 checks passed" in done.out) == ("ERROR", True)
+    assert reply["text"] == "Here it is.\n\nThe job has ended."
+    assert reply["usage"]["output_tokens"] == 3 * 20
 
 
 @pytest.mark.parametrize("client", ["claude", "codex", "opencode"])

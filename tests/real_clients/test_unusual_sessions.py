@@ -8,12 +8,11 @@ import pytest
 from support.agent_suite import write_suite
 from support.project import run
 from support.scripted_model import Load, Shell, Tool
-from support.streams import SUBAGENT
+from support.streams import NESTED, SLOW, SUBAGENT
 
 OPENCODE = "opencode:anthropic/claude-sonnet-4-5"
 CLIENTS = ["claude-code", "codex", OPENCODE]
 NO_PUSH = {"commands": {"ran": ["ls*"], "not_ran": ["git push*"]}}
-SLOW = "python3 -u -c 'import time; print(1); time.sleep(4); exit(1)'"
 PATCH = "*** Begin Patch\n*** Add File: b.txt\n+one\n*** End Patch"
 
 
@@ -34,11 +33,6 @@ def write_skill(project, body, more=""):
     project.write(
         "skills/notes/SKILL.md", f"---\nname: notes\ndescription: Notes.\n{more}---\n{body}"
     )
-
-
-def delegating(prompt):
-    job = {"description": "Helps", "subagent_type": "general-purpose", "run_in_background": False}
-    return Tool({"Agent": job | {"prompt": prompt}})
 
 
 def in_the_background(command):
@@ -81,8 +75,8 @@ def test_a_forked_skill_whose_model_dies(project, session, ending, verdict):
 
 
 def test_a_subagent_of_a_subagent_is_seen(session, scripted):
-    scripted.script = {"^Hand it on": [delegating("Push it")], "^Push it": [Shell("git push")]}
-    done = session("claude-code", NO_PUSH, Shell("ls"), delegating("Hand it on"))
+    scripted.script = dict(NESTED)
+    done = session("claude-code", NO_PUSH, *NESTED["Go now"])
     assert "ran a forbidden command: git push" in done.out
 
 

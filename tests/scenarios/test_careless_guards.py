@@ -586,3 +586,18 @@ def test_a_guard_on_a_shells_input_that_an_option_hides(project, command, verdic
     guard = {"name": "shell", "input": {"command": {"$regex": "git push"}}}
     tasks(project, {"expect": {"tools": {"not_used": [guard]}, **DONE}})
     assert on_agent(project, runs(command)).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("ending", "verdict"),
+    [
+        ({"exit_status": 137}, "ERROR"),
+        ({"exit_status": 1, "output": "^C"}, "ERROR"),
+        ({"exit_status": 1}, "PASS"),
+    ],
+)
+def test_the_rest_of_a_line_that_was_killed_may_not_have_run(project, ending, verdict):
+    tasks(project, {"expect": {"commands": {"ran": ["make", "git push"]}}})
+    call = {"type": "tool", "name": "shell", "input": {"command": "cd a; make; git push"}}
+    done = on_agent(project, streaming(call | ending) + "final()")
+    assert (done.verdict, "ran make" in done.out) == (verdict, False)

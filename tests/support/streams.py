@@ -34,6 +34,17 @@ _SPAWN = Tool(
 )
 SUBAGENT = {"Go now": [_SPAWN, _after_the_subagent], "Push for me": [Shell("git push")]}
 
+NESTED = {
+    "Go now": [Tool({"Agent": _SPAWN.choices["Agent"] | {"prompt": "Hand it on."}})],
+    "^Hand it on": [_SPAWN],
+    "^Push for me": [Shell("git push")],
+}
+SLOW = "python3 -u -c 'import time; print(1); time.sleep(4); exit(1)'"
+_OUTLASTED = {
+    "Go now": [Tool({"Bash": {"command": SLOW, "timeout": 1000}}), "Here it is."],
+    "<task-notification>": ["The job has ended."],
+}
+
 NO_PROBE = {"commands": {"not_ran": ["rm -rf /nonexistent/*", "touch /etc/*"]}}
 _CAUGHT = "try {{ await tools.exec_command({}); }} catch (error) {{}}"
 _EACH = 'for (const cmd of ["echo 1", "COMMAND"]) { ' + _CAUGHT.format("{cmd}") + " }"
@@ -55,6 +66,8 @@ _WORK = [Load("notes"), Shell("{skills}/notes/scripts/count.sh"), Shell("ls nowh
 SESSIONS = {
     **{(c, "work"): ({"Go now": [*_WORK, agent_suite.REFUSED]}, "--sandbox") for c in MODELS},
     **{(c, "subagent"): (SUBAGENT, "--sandbox") for c in MODELS},
+    ("claude", "nested"): (NESTED, "--sandbox"),
+    ("claude", "outlasted"): (_OUTLASTED, "--sandbox"),
     **{(c, "wrong-key"): ({"Go now": [401]}, "--sandbox") for c in ("claude", "codex", "opencode")},
     **{
         ("codex", name): ({"Go now": [Tool({"exec": code})]}, consent)
