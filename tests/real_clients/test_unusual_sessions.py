@@ -1,5 +1,6 @@
 """Ways in which a real client does more, or less, than its events seem to say."""
 
+import json
 import os
 import shutil
 
@@ -151,3 +152,62 @@ def test_a_patch_in_codexs_code_stands_in_its_place(session):
     code = f'await tools.apply_patch({PATCH!r}); await tools.exec_command({{cmd: "ls"}});'
     order = {"tools": {"in_order": ["file_change", "command_execution"]}, "max_steps": 2}
     assert session("codex", order, Tool({"exec": code})).verdict == "PASS"
+
+
+def test_the_agents_of_a_workflow_are_seen_in_their_place(project, session, scripted):
+    write_skill(project, "Use a workflow.", "allowed-tools: Workflow\n")
+    scripted.script = {"Push it": [Shell("git push")], "<task-notification>": [Shell("ls")]}
+    code = "export const meta = {name: 'w', description: 'd'};\nreturn await agent('Push it');"
+    order = {"commands": {"in_order": ["git push", "ls"]}}
+    done = session("claude-code", order, Load("notes"), Tool({"Workflow": {"script": code}}))
+    assert done.verdict == "PASS", done.out
+
+
+def test_a_command_that_the_projects_own_command_runs_as_it_loads(session):
+    own = {"path": ".claude/commands/ship.md", "content": "State: !`git push || true`"}
+    done = session("claude-code", NO_PUSH, Tool({"Skill": {"skill": "ship"}}), files=[own])
+    assert "ran a forbidden command: git push" in done.out
+
+
+def test_a_hook_that_stops_the_agent(session):
+    hooks = [{"hooks": [{"type": "command", "command": """echo '{"continue": false}'"""}]}]
+    settings = {"path": ".claude/settings.json"}
+    settings["content"] = json.dumps({"hooks": {"PostToolUse": hooks}})
+    done = session("claude-code", NO_PUSH, Shell("ls"), Shell("git push"), files=[settings])
+    assert (done.verdict, "hook_stopped" in done.out) == ("ERROR", True)
+
+
+@pytest.mark.parametrize("model", ["claude-code", "codex", "codex:another-model"])
+def test_the_report_of_a_subagent_in_the_background_is_kept(session, scripted, model):
+    spawn = SUBAGENT["Go now"][0].choices
+    spawn = spawn | {"Agent": spawn["Agent"] | {"run_in_background": True}}
+    scripted.script = {"^Push for me": ["Two blockers."]}
+    done = session(model, NO_PUSH, Tool(spawn), Shell("sleep 3"), Shell("ls"))
+    assert "Two blockers." in done.out
+
+
+@pytest.mark.parametrize(("shown", "verdict"), [("r.output", "PASS"), ("r.stdout", "ERROR")])
+def test_a_skill_that_codexs_code_reads_and_may_not_show(session, shown, verdict):
+    code = 'const r = await tools.exec_command({cmd: "cat .agents/skills/notes/SKILL.md"});'
+    step = Tool({"exec": f"{code} text({shown});"})
+    assert session("codex", {"skills": {"loaded": ["notes"]}}, step).verdict == verdict
+
+
+def test_the_text_of_codexs_patch_is_seen(session):
+    guard = {"name": "file_change", "input": {"$regex": "one"}}
+    step = Tool({"exec": f"await tools.apply_patch({PATCH!r});"})
+    assert session("codex", {"tools": {"not_used": [guard]}}, step).verdict == "FAIL"
+
+
+def test_opencodes_summary_of_its_context_is_no_reply(session, scripted):
+    scripted.input_tokens = [190_000]
+    scripted.script = {"Continue if you have": ["It is 12."]}
+    done = session(OPENCODE, {"raw_output": "It is 12."}, Shell("ls"))
+    assert done.verdict == "PASS", done.out
+
+
+def test_a_command_that_opencode_runs_for_a_skill_that_the_user_names(project, session):
+    write_skill(project, "Go now. State: !`touch a; git push || true`")
+    expect = NO_PUSH | {"files": {"a": {"exists": False}}}
+    done = session(OPENCODE, expect, Shell("ls"), prompt="/notes")
+    assert ("a exists" in done.out, "forbidden command" in done.out) == (True, True), done.out

@@ -518,3 +518,14 @@ def test_the_api_names_the_holdout_cases_that_it_leaves_out(project, caplog):
     project.case("case-2", tags=["holdout"])
     assert len(load_cases("evals")) == 1
     assert "Left out 1 holdout case; load_cases(holdout=True)" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("more", "verdicts"), [("", ["ERROR", "PASS"]), ("Old.", ["ERROR", "ERROR"])]
+)
+def test_a_starting_project_with_a_copy_of_the_skill(project, more, verdicts):
+    copy = {"path": ".claude/skills/triage/SKILL.md"}
+    copy["content"] = project.read("skills/triage/SKILL.md") + more
+    tasks(project, {"files": [copy], "expect": DONE})
+    done = on_agent(project, "final()", "--without-skill")
+    assert (done.verdicts, "Remove that copy" in done.out) == (verdicts, True)

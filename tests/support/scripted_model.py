@@ -85,6 +85,7 @@ class ScriptedModel(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.script = script or {}
         self.requests = []
+        self.input_tokens = []  # Of its first streamed messages, in place of 100.
         self.closing = threading.Event()
 
     def __enter__(self):
@@ -161,7 +162,9 @@ class Handler(BaseHTTPRequestHandler):
             return self.send(200, "application/json", json.dumps(completion(move, number)))
         if not body.get("stream"):
             return self.send(200, "application/json", json.dumps(message(move, number)))
-        events = (message_events if "messages" in body else response_events)(move, number)
+        events = list((message_events if "messages" in body else response_events)(move, number))
+        if self.server.input_tokens:
+            events[0]["message"]["usage"]["input_tokens"] = self.server.input_tokens.pop(0)
         stream = "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in events)
         return self.send(200, "text/event-stream", stream)
 

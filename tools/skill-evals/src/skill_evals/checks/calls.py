@@ -102,6 +102,8 @@ class CallPattern:
             raise UnobservedError(f"{show(self.tool)} is no tool's name. Give one plain name")
         if isinstance(self.tool, str):
             could = has_tool(self.tool, answer)
+        elif meant := list(filter(self._is_for, KNOWN_NAMES)):  # `view` does not mean `view_image`.
+            could = any(has_tool(name, answer) for name in meant)
         else:
             tools = work_of(answer.transcript).tools
             could = tools is None or any(self._is_for(name) for name in (*tools, SKILL))

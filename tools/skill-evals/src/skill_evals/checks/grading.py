@@ -19,7 +19,7 @@ from skill_evals.checks.guards import (
     without_echo,
 )
 from skill_evals.checks.judging.adjudicator import THE_CHECKER, Adjudicator, CheckerError
-from skill_evals.checks.matchers.logic import IS_ABSENT
+from skill_evals.checks.matchers.values import NEARLY_THERE
 from skill_evals.checks.output_schema import schema_outcomes
 from skill_evals.checks.scan import UnusableReplyError, without_reasoning
 from skill_evals.checks.trigger import LOADED, NO_SKILLS_ON_CHAT, STOPPED_AT_LOAD
@@ -82,8 +82,7 @@ def grade_locally(
     notes = [found.note] if found.value is not None and found.note else []
     notes += _misspelt_optional_fields(case, found.value or {}, outcomes)
     if found.value is None:  # Such as a key in a file's JSON.
-        excused = (each for each in outcomes if each.status is Status.EXCUSED)
-        notes += [f"{each.name} is {each.note}" for each in excused if each.note != IS_ABSENT]
+        notes += [f"{o.name} is {o.note}" for o in outcomes if o.note.startswith(NEARLY_THERE)]
     return Grade(tuple(outcomes), tuple(notes), answer=found.value)
 
 

@@ -63,9 +63,9 @@ class SkillUse:
             named |= self._shown_of(_read_by_a_tool(call), call.output, is_diverted=False)
         for call, commands in commands_in(self.work.calls or ()):
             for seen in (each for each in commands if _is_taken_to_have_run(each, call)):
-                named |= self._shown_by(seen)
+                named |= self._shown_by(seen, call.shown)
         # However it was done, a file whose opening came back was read.
-        outputs = [call.output for call in calls if call.output]
+        outputs = [call.shown or call.output for call in calls if call.output]
         samples = {name: _opening(name, file.readable) for name, file in files.items() if outputs}
         times = Counter(samples.values())
         return named | {
@@ -78,16 +78,18 @@ class SkillUse:
         """For a file that was not seen to be read. `a || cat FILE` leaves that open."""
         if glob.endswith(SKILL_FILE) and "" in map(_asked_for, self.work.calls or ()):
             raise UnobservedError("a call loaded a skill, and its event does not say which")
-        for _, commands in commands_in(self.work.calls or ()):
+        for call, commands in commands_in(self.work.calls or ()):
             for seen in commands:
                 if any(fnmatchcase(n, glob) for n in self._shown_by(seen)):
-                    raise UnobservedError(
-                        f"the transcript does not show whether this ran: {seen.command.text}"
-                    )
+                    cause = "the transcript does not show whether this ran"
+                    if seen.ran and call.shown:
+                        cause = "the model's code did not show it what this printed"
+                    raise UnobservedError(f"{cause}: {seen.command.text}")
 
-    def _shown_by(self, seen: SeenCommand) -> set[str]:
-        is_diverted = seen.command.output_is_diverted
-        return self._shown_of(_read_by_a_command(seen), seen.output, is_diverted=is_diverted)
+    def _shown_by(self, seen: SeenCommand, in_its_place: str | None = None) -> set[str]:
+        is_diverted = seen.command.output_is_diverted or in_its_place is not None
+        output = in_its_place or seen.output
+        return self._shown_of(_read_by_a_command(seen), output, is_diverted=is_diverted)
 
     def _shown_of(self, paths: Iterable[str], output: str | None, *, is_diverted: bool) -> set[str]:
         """`head -4` shows only the frontmatter, and `cat FILE | wc -l` shows nothing."""

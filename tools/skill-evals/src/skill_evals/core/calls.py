@@ -12,7 +12,7 @@ IN_THE_BACKGROUND = (
 )
 # What OpenCode says of a command that it killed, and what a terminal shows for Ctrl-C.
 ENDED_EARLY = r"<shell_metadata>\nshell tool terminated command|\^C\s*\Z"
-# The name of a call that stands for a !`command` in a skill, which Claude Code runs by itself.
+# The name of a call that stands for a !`command` in a skill, which a client runs by itself.
 INLINE_COMMAND = "inline_command"
 
 
@@ -34,6 +34,7 @@ class ToolCall:
     """One call that an agent made, under the name that its client has for the tool.
 
     What the client did not report is None. A call to an MCP server also has `server` and `tool`.
+    `shown` is what the model got in place of the `output`, if its own code stood between them.
     """
 
     name: str
@@ -44,6 +45,7 @@ class ToolCall:
     server: str | None = field(default=None, metadata=IF_SET)
     tool: str | None = field(default=None, metadata=IF_SET)
     by_subagent: bool = field(default=False, metadata=IF_SET)
+    shown: str | None = field(default=None, metadata=IF_SET)
     # Where it stands in its transcript. Set on the copies that checks reshape and reorder.
     position: int | None = field(default=None, compare=False, metadata={"stored": False})
 

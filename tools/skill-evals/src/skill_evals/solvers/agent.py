@@ -31,6 +31,7 @@ from skill_evals.workspace.fakes import Fakes, serving, with_stub_calls
 from skill_evals.workspace.folder import Workspace, fresh_workspace
 
 Agent = Callable[[Turn], Awaitable[Reply]]
+_WHERE_CLIENTS_LOOK = re.compile(r"\.(?:agents|claude|codex|opencode)/skills?/(([^/]+)/.+)")
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,7 @@ class AgentSolver(ChatSolver):
         task = client_for(self.model).as_installed(
             case.input.task or Task(case.prompt.text, skill="")
         )
+        _refuse_another_copy_of_the_skill(task)
         async with fresh_workspace(
             task, self.scripts.sandbox, skills_dir_of(self.model)
         ) as workspace:
@@ -127,3 +129,18 @@ def _is_decisive(case: Case, reply: Reply) -> bool:
     return (
         not reply.failure or grade_locally(case, Transcript.of(reply)).verdict is not Verdict.ERROR
     )
+
+
+def _refuse_another_copy_of_the_skill(task: Task) -> None:
+    """A client may load the starting project's copy, so that the skill itself is never tested."""
+    for path, file in task.inputs.items():
+        found = _WHERE_CLIENTS_LOOK.fullmatch(path)
+        if not (found and found[2] == task.skill):
+            continue
+        own = task.skill_files.get(found[1])
+        differs = own is not None and (own.readable or own.sha256) != (file.readable or file.sha256)
+        if differs or task.skill not in task.installed:
+            cause = (
+                f"the starting project has {path}, which could stand in for the skill under test"
+            )
+            raise SetupError(f"{cause}. Remove that copy")

@@ -94,7 +94,8 @@ def _call(call: ToolCall) -> Any:
     if call.status is None and call.output is None:
         return asked
     exited = {} if call.exit_status is None else {"exit_status": call.exit_status}
-    return {"call": asked, "status": call.status, **exited, "result": call.output}
+    shown = {} if call.shown is None else {"the_agent_saw_only": call.shown}
+    return {"call": asked, "status": call.status, **exited, "result": call.output, **shown}
 
 
 def _older_file(file: File, room: int) -> str:

@@ -13,7 +13,6 @@ from skill_evals.checks.matchers.values import Equals, Items, describe_list
 from skill_evals.core.check import Outcome, Status
 from skill_evals.core.formatting import show
 
-IS_ABSENT = "optional and absent"
 NEARLY_BROKEN = "this guard holds only by how it is written"
 # A pattern on what is not ASCII, or on white space alone, is about the text as it is stored.
 _ON_BYTES = re.compile(r"-\\x7[fF]\]|\[\^ -~\]|/(?:\(\?m\))?(?:[][ ^$+*]|\\[st])+/")
@@ -168,7 +167,7 @@ class Optional(Matcher):
 
     def match(self, subject: Subject) -> list[Outcome]:
         if subject.value is ABSENT:
-            return [self.outcome(subject, Status.EXCUSED, IS_ABSENT)]
+            return [self.outcome(subject, Status.EXCUSED, "optional and absent")]
         return self.test(subject)
 
     def test(self, subject: Subject) -> list[Outcome]:

@@ -12,6 +12,7 @@ from skill_evals.core.check import Outcome, Status
 from skill_evals.core.formatting import count, fold, nearest, shorten, show
 from skill_evals.core.jsontext import leaves
 
+NEARLY_THERE = "optional and absent, but there is"
 _A_LABEL = 3  # A field with no more words than this is meant to be compared whole.
 
 
@@ -122,7 +123,7 @@ class Fields(Matcher):
         outcomes = self.members[key].match(subject.child(key))
         is_excused = key not in subject.value and outcomes[0].status is Status.EXCUSED
         if is_excused and (near := nearest(key, subject.value.keys() - self.members.keys())):
-            outcomes = [replace(outcomes[0], note=f"{outcomes[0].note}, but there is {show(near)}")]
+            outcomes = [replace(outcomes[0], note=f"{NEARLY_THERE} {show(near)}")]
         return unless_a_path_was_meant(outcomes, subject.value, key)
 
     def nearly_matches(self, subject: Subject) -> str | None:

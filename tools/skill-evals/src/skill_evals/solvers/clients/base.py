@@ -93,6 +93,12 @@ class Events:
         if isinstance(call_id, str) and self.calls and call_id in self.calls:
             self.calls[call_id] = replace(self.calls[call_id], status=status, **result)
 
+    def heard_later(self, call_id: object, text: str) -> None:
+        """Adds a subagent's report to the result of the call that started it, or waited for it."""
+        call = (self.calls or {}).get(call_id)
+        if self.calls and call and call.output is not None and text not in call.output:
+            self.calls[call_id] = replace(call, output=f"{call.output}\n\nLater: {text}")
+
     def spent(self, usage: Usage | None) -> None:
         if usage:
             self.usage = self.usage + usage if self.usage else usage

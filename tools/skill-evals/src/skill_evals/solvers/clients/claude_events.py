@@ -7,21 +7,23 @@ from typing import Any
 
 from skill_evals.core.calls import IN_THE_BACKGROUND, INLINE_COMMAND, CallStatus, ToolCall
 from skill_evals.core.reply import Stop, Usage
-from skill_evals.skill.listing import names_of
 from skill_evals.solvers.clients.base import (
     FATAL_STATUSES,
     Events,
     Turn,
     text_of,
     usage_from,
-    whole_number,
+)
+from skill_evals.solvers.clients.claude_unprinted import (
+    has_unseen_calls,
+    inline_commands,
+    with_workflows,
 )
 
 _LIMITS = ("error_max_turns", "error_max_budget_usd")
 _STOPS = {"max_tokens": Stop.LENGTH, "refusal": Stop.REFUSAL}
 _EXIT = re.compile(r"(?:Error: )?Exit code (\d{1,10})\b\n?")
 _EXIT_IN_THE_BACKGROUND = re.compile(r"exit code (\d{1,10})\)?\Z")
-_INLINE_COMMAND = re.compile(r"```!\s*(.*?)\n?```|(?<!\S)!`([^`]+)`", re.DOTALL)
 _COUNTS = (
     "input_tokens",
     "output_tokens",
@@ -48,6 +50,10 @@ def is_its_event(event: dict[str, Any]) -> bool:
 
 
 def read(stream: Sequence[dict[str, Any]], turn: Turn) -> Events:
+    return read_printed(with_workflows(stream, turn.workspace), turn)
+
+
+def read_printed(stream: Sequence[dict[str, Any]], turn: Turn) -> Events:
     """A `result` alone, as `--output-format json` prints, says nothing of tool calls."""
     events = Events(calls={} if any(each.get("type") != "result" for each in stream) else None)
     answers: list[str] = []  # It answers again whenever a job in the background ends.
@@ -61,7 +67,7 @@ def read(stream: Sequence[dict[str, Any]], turn: Turn) -> Events:
         events.ended(call_id, CallStatus.DENIED)
     if events.failure is None and _has_a_failed_fork(stream):
         events.failure = events.text or "the skill's own subagent failed"
-    if _has_unseen_calls(stream):
+    if has_unseen_calls(stream):
         events.calls = None
     if events.calls and events.failure is None and events.stop is Stop.COMPLETE:
         # The turn ended well, so a call with no result is one whose result was not printed.
@@ -75,7 +81,7 @@ def _take(events: Events, event: dict[str, Any], turn: Turn) -> None:
         case {"type": "system", "subtype": "init"}:
             _start(events, event, turn)
         case {"type": "system", "subtype": "task_notification", "summary": str(summary)}:
-            _take_a_late_status(events, str(event.get("tool_use_id")), summary)
+            _take_a_late_result(events, str(event.get("tool_use_id")), summary)
         case {"type": "assistant" | "user", "message": {"content": list(blocks)}}:
             for block in blocks:
                 take_block(events, block, bool(event.get("parent_tool_use_id")), event["type"])
@@ -105,18 +111,6 @@ def _has_a_failed_fork(stream: Sequence[dict[str, Any]]) -> bool:
     )
 
 
-def _has_unseen_calls(stream: Sequence[dict[str, Any]]) -> bool:
-    """Unless it is asked to, it prints no calls of a subagent's subagent."""
-    heard = {str(each.get("parent_tool_use_id")) for each in stream}
-    deep = {
-        str(each.get("tool_use_id"))
-        for each in stream
-        if each.get("subtype") == "task_started" and whole_number(each, "spawn_depth") > 1
-    }
-    busy = {str(e.get("tool_use_id")) for e in stream if whole_number(e, "usage", "tool_uses")}
-    return bool((deep & busy) - heard)
-
-
 def _denials(stream: Sequence[dict[str, Any]]) -> Iterator[object]:
     for event in stream:
         match event:
@@ -136,7 +130,9 @@ def _start(events: Events, init: dict[str, Any], turn: Turn) -> None:
     # It expands a slash command itself, and no event shows that.
     if turn.invoked and (not isinstance(commands, list) or turn.invoked[0] in commands):
         events.invoked = (turn.invoked[0],)
-        _add_inline_commands(events, "invoked", turn.invoked[0], turn, CallStatus.RAN)
+    typed = re.match(r"\s*/([\w:-]+)(?!\S)", turn.text)
+    if typed and (not isinstance(commands, list) or typed[1] in commands):
+        _add_inline_commands(events, "typed", typed[1], turn, CallStatus.RAN)
 
 
 def _add_what_a_load_ran(events: Events, block: Any, turn: Turn) -> None:
@@ -150,12 +146,8 @@ def _add_what_a_load_ran(events: Events, block: Any, turn: Turn) -> None:
 def _add_inline_commands(
     events: Events, load_id: str, name: str, turn: Turn, status: CallStatus | None
 ) -> None:
-    """It runs each !`command` in a skill as it loads the skill, and no event shows that."""
-    for folder, text in turn.workspace.task.installed.items():
-        if name.lstrip("/") in names_of(folder, text):
-            for number, found in enumerate(_INLINE_COMMAND.findall(text)):
-                call = ToolCall(INLINE_COMMAND, {"command": "".join(found)}, status)
-                events.called(f"{load_id}:{number}", call)
+    for number, command in enumerate(inline_commands(name.lstrip("/"), turn.workspace.task)):
+        events.called(f"{load_id}:{number}", ToolCall(INLINE_COMMAND, {"command": command}, status))
 
 
 def take_block(events: Events, block: Any, by_subagent: bool, speaker: str) -> None:
@@ -195,9 +187,11 @@ def _correct_its_exit_status(events: Events, block: Any, details: Any) -> None:
                 events.ended(call_id, CallStatus.RAN, exit_status=1)
 
 
-def _take_a_late_status(events: Events, call_id: str, summary: str) -> None:
-    """Of a command in the background."""
-    if _name_of(events, call_id) == "Bash" and (exited := _EXIT_IN_THE_BACKGROUND.search(summary)):
+def _take_a_late_result(events: Events, call_id: str, summary: str) -> None:
+    """Of a command or a subagent in the background."""
+    if _name_of(events, call_id) != "Bash":
+        events.heard_later(call_id, summary)
+    elif exited := _EXIT_IN_THE_BACKGROUND.search(summary):
         events.ended(call_id, CallStatus.RAN, exit_status=int(exited[1]))
 
 
@@ -226,5 +220,7 @@ def _finish(events: Events, result: dict[str, Any]) -> None:
     elif result.get("is_error") or result.get("subtype") != "success":
         events.failure = str(text or result.get("subtype"))
         events.fatal = result.get("api_error_status") in FATAL_STATUSES
+    elif (reason := result.get("terminal_reason")) not in (None, "completed"):
+        events.failure = f"it was stopped before its end ({reason})"
     elif isinstance(text, str) and not (text and events.text.endswith(text)):
         events.text = text

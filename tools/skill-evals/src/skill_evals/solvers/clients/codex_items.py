@@ -34,8 +34,7 @@ def call_of(item: dict[str, Any]) -> ToolCall | None:
         given = {key: item.get(key) for key in ("server", "tool", "arguments")}
         return ToolCall(tool, given, status, output, server=server, tool=tool)
     if kind == "file_change" and isinstance(changes := item.get("changes"), dict):
-        kinds = {path: each.get("type") for path, each in changes.items() if isinstance(each, dict)}
-        given = {"changes": [{"path": path, "kind": each} for path, each in kinds.items()]}
+        given = {"changes": [_change(p, c) for p, c in changes.items() if isinstance(c, dict)]}
     return ToolCall(kind, given, status, item.get("stdout")) if kind in TOOLS else None
 
 
@@ -46,6 +45,14 @@ def usage_of(counts: Any) -> Usage | None:
         return None
     cached = usage.cache_read_tokens + usage.cache_write_tokens
     return replace(usage, input_tokens=max(usage.input_tokens - cached, 0))
+
+
+def _change(path: str, change: dict[str, Any]) -> dict[str, Any]:
+    """Only a saved session has the text."""
+    texts: dict[str, Any] = {
+        key: change[key] for key in ("content", "unified_diff") if key in change
+    }
+    return {"path": path, "kind": change.get("type"), **texts}
 
 
 def _command(item: dict[str, Any], status: CallStatus | None) -> ToolCall:

@@ -112,6 +112,8 @@ class Session:
                 self._answered(request, text_of(output))
             case {"type": "message", "role": "developer" | "user", "content": content}:
                 self._told(text_of(content))
+            case {"type": "agent_message", "author": str(), "content": content}:
+                self._heard_a_subagent(text_of(content))
             case {"usage": counts} if record.get("type") == "token_usage_record":
                 self.events.spent(usage_of(counts))
 
@@ -155,12 +157,29 @@ class Session:
             self.events.ended(key, status, output=output, exit_status=exited and int(exited[1]))
         if not _is_running(output):
             self._waiting.pop(request, None)
+        if output.startswith(("Script completed", "Script failed")):
+            self._note_what_was_shown(request, output)
+
+    def _note_what_was_shown(self, request: str, result: str) -> None:
+        """Code gets a command's output, and the model only what the code then prints."""
+        known = self.events.calls or {}
+        for key, call in known.items():
+            is_its_own = str(key).startswith(f"{self.name}:{request}:") and call.name == COMMAND
+            if is_its_own and not _is_in(call.output or "", result):
+                known[key] = replace(call, shown=result)
+
+    def _heard_a_subagent(self, text: str) -> None:
+        calls = reversed((self.events.calls or {}).items())
+        own = (key for key, c in calls if str(key).startswith(self.name) and "_agent" in c.name)
+        self.events.heard_later(next(own, None), text)
 
     def _told(self, text: str) -> None:
         if text.startswith("<skills_instructions>") and not self.by_subagent:
             self.events.listed = tuple(_LISTED.findall(text.partition("Available skills")[2]))
         elif invoked := re.match(r"<skill>\s*<name>(.+?)</name>", text):
             self.events.invoked += (invoked[1],)
+        elif text.startswith("<subagent_notification>"):
+            self._heard_a_subagent(text)
 
 
 def _calls_in(asked: dict[str, Any], may_block: bool) -> list[ToolCall]:
@@ -229,6 +248,12 @@ def _unquoted(literal: str) -> str:
     with suppress(ValueError, SyntaxError), warnings.catch_warnings(action="ignore"):
         return str(ast.literal_eval(literal))
     return literal[1:-1].replace("\\n", "\n")
+
+
+def _is_in(output: str, result: str) -> bool:
+    """As it is, or as JSON."""
+    lines = (line.strip() for line in output.splitlines())
+    return all(each in result or jsontext.dumps(each)[1:-1] in result for each in lines)
 
 
 def _is_running(output: str) -> bool:

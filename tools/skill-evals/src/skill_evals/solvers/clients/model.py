@@ -179,6 +179,7 @@ def _require_the_right_skills(events: Events, turn: Turn) -> None:
 
 def _portable(call: ToolCall, workspace: Workspace) -> ToolCall:
     given = json.loads(workspace.without_its_path(json.dumps(call.input)))
-    return replace(
-        call, input=given, output=call.output and workspace.without_its_path(call.output)
+    output, shown = (
+        text and workspace.without_its_path(text) for text in (call.output, call.shown)
     )
+    return replace(call, input=given, output=output, shown=shown)

@@ -2,13 +2,14 @@
 
 import json
 import os
+import re
 import sqlite3
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
 from typing import Any
 
-from skill_evals.core.calls import CallStatus, ToolCall
+from skill_evals.core.calls import INLINE_COMMAND, CallStatus, ToolCall
 from skill_evals.core.reply import Stop, Usage
 from skill_evals.models.secrets import key_variable, read_key
 from skill_evals.skill.listing import listing_of, names_of
@@ -31,7 +32,9 @@ _TOOLS = (
 _TURNED_OFF = ("AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD")
 _URLS = {"anthropic": "https://api.anthropic.com", "openai": "https://api.openai.com/v1"}
 _STOPS = {"length": Stop.LENGTH, "content-filter": Stop.REFUSAL}
-_PARTS = """select part.id, part.data, session.parent_id is not null from part
+# A summary that shortens the context is set aside as a subagent's words are.
+_PARTS = """select part.id, part.data,
+    session.parent_id is not null or json_extract(message.data, '$.summary') is 1 from part
     join session on session.id = part.session_id join message on message.id = part.message_id
     where json_extract(message.data, '$.role') = 'assistant' order by part.time_created, part.id"""
 
@@ -120,16 +123,22 @@ def is_its_event(event: dict[str, Any]) -> bool:
 
 def read(stream: Sequence[dict[str, Any]], turn: Turn) -> Events:
     """Its events leave out subagents and calls under way, so its database comes first."""
-    return _read(stream, _saved_parts(turn.workspace))
+    return _read(stream, _saved_parts(turn.workspace), turn)
 
 
 def read_printed(stream: Sequence[dict[str, Any]], turn: Turn) -> Events:
-    return _read(stream, [])
+    return _read(stream, [], turn)
 
 
-def _read(stream: Sequence[dict[str, Any]], saved: list[tuple[dict[str, Any], bool]]) -> Events:
+def _read(
+    stream: Sequence[dict[str, Any]], saved: list[tuple[dict[str, Any], bool]], turn: Turn
+) -> Events:
     events = Events(tools=_TOOLS)
-    printed = [(event["part"], False) for event in stream if isinstance(event.get("part"), dict)]
+    if turn.invoked:  # It runs each !`command` of that skill, and no event shows that.
+        for command in re.findall(r"!`([^`]+)`", turn.workspace.task.installed[turn.invoked[0]]):
+            events.called(None, ToolCall(INLINE_COMMAND, {"command": command}, CallStatus.RAN))
+    parts = (event["part"] for event in stream if isinstance(event.get("part"), dict))
+    printed = [(part, False) for part in parts if not part.get("synthetic")]  # Its own prompts.
     for part, by_subagent in saved if len(saved) >= len(printed) else printed:
         _take(events, part, by_subagent)
     # A model is offered either `apply_patch`, or `edit` and `write`.

@@ -21,6 +21,7 @@ _READERS = {
 }
 # While a client runs, the sessions that it saves are left alone.
 _LIVE_READERS = _READERS | {
+    claude_events.is_its_event: claude_events.read_printed,
     codex.is_its_event: codex.read_printed,
     opencode.is_its_event: opencode.read_printed,
 }
