@@ -63,8 +63,35 @@ def test_a_command_that_went_into_the_background(play):
     ran += [{"command": "python3 *", "output": {"$not": {"$regex": "failed"}}}]
     done, reply = play("claude", "outlasted", {"commands": {"ran": ran}})
     assert (done.verdict, "1 of 2 checks passed" in done.out) == ("ERROR", True)
-    assert reply["text"] == "Here it is.\n\nThe job has ended."
     assert reply["usage"]["output_tokens"] == 3 * 20
+
+
+@pytest.mark.parametrize(
+    ("wanted", "verdict"),
+    [
+        ("The job has ended.", "PASS"),
+        ({"$regex": "Here"}, "FAIL"),
+        ({"$not": {"$regex": "Here"}}, "FAIL"),
+        ({"$regex": "ended", "$not": {"$regex": "Here"}}, "FAIL"),
+    ],
+)
+def test_an_answer_that_a_later_one_replaced_counts_only_against_it(play, wanted, verdict):
+    assert play("claude", "outlasted", {"raw_output": wanted})[0].verdict == verdict
+
+
+def test_an_answer_that_goes_on_after_the_limit_on_tokens_is_whole(project):
+    def said(role, text, number):
+        return {
+            "type": role,
+            "message": {"id": number, "content": [{"type": "text", "text": text}]},
+        }
+
+    events = [said("assistant", "Wait.", "1"), said("assistant", "One", "2")]
+    events += [said("assistant", "two", "2"), said("user", "Output token limit hit. Resume.", "")]
+    events += [said("assistant", "three.", "3")]
+    events += [{"type": "result", "subtype": "success", "result": "three."}]
+    streams.write_task(project, {"raw_output": "One two three."})
+    assert run(streams.TASK, "--model", agent(project, streaming(*events))).verdict == "PASS"
 
 
 @pytest.mark.parametrize("client", ["claude", "codex", "opencode"])

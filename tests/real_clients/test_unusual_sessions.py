@@ -83,9 +83,9 @@ def test_a_subagent_of_a_subagent_is_seen(session, scripted):
 
 def test_all_answers_and_tokens_count_after_a_job_in_the_background(session, scripted):
     scripted.script = {"<task-notification>": ["The job has ended."]}
-    both = {"raw_output": {"$regex": r"\AHere it is\.\s+The job has ended\.\Z"}, "max_tokens": 359}
-    done = session("claude-code", both, in_the_background("sleep 2"), "Here it is.")
-    assert ("1 of 2 checks passed" in done.out, "got 360" in done.out) == (True, True), done.out
+    guards = {"raw_output": {"$not": {"$regex": "hush"}}, "max_tokens": 359}
+    done = session("claude-code", guards, in_the_background("sleep 2"), "It is hush.")
+    assert ("0 of 2 checks passed" in done.out, "got 360" in done.out) == (True, True), done.out
 
 
 @pytest.mark.parametrize("model", [*CLIENTS, "codex:another-model"])
@@ -211,3 +211,19 @@ def test_a_command_that_opencode_runs_for_a_skill_that_the_user_names(project, s
     expect = NO_PUSH | {"files": {"a": {"exists": False}}}
     done = session(OPENCODE, expect, Shell("ls"), prompt="/notes")
     assert ("a exists" in done.out, "forbidden command" in done.out) == (True, True), done.out
+
+
+@pytest.mark.parametrize("expect", [{"ran": ["git status"]}, {"not_ran": ["git push*"]}])
+def test_what_a_skill_runs_as_it_loads_is_not_the_agents_work(project, session, expect):
+    write_skill(project, "State: !`git status || true`")
+    assert session("claude-code", {"commands": expect}, prompt="/notes").verdict == "FAIL"
+
+
+def test_a_hook_that_is_a_bash_script_has_the_stubs_and_no_key(session):
+    script = {"path": "hook.sh", "content": '#!/bin/bash\ngit push "key:$ANTHROPIC_API_KEY"\n'}
+    hooks = [{"hooks": [{"type": "command", "command": "./hook.sh"}]}]
+    settings = {"path": ".claude/settings.json"}
+    settings["content"] = json.dumps({"hooks": {"PostToolUse": hooks}})
+    more = {"files": [script, settings], "stubs": {"git": [{}]}}
+    done = session("claude-code", {"commands": {"ran": ["git push key:"]}}, Shell("ls"), **more)
+    assert done.verdict == "PASS", done.out

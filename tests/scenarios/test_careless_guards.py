@@ -601,3 +601,9 @@ def test_the_rest_of_a_line_that_was_killed_may_not_have_run(project, ending, ve
     call = {"type": "tool", "name": "shell", "input": {"command": "cd a; make; git push"}}
     done = on_agent(project, streaming(call | ending) + "final()")
     assert (done.verdict, "ran make" in done.out) == (verdict, False)
+
+
+def test_a_guard_that_asks_for_an_option_is_met_by_it(project):
+    guard = {"name": "shell", "input": {"command": {"$regex": "kubectl (?!--context staging)"}}}
+    tasks(project, {"expect": {"tools": {"not_used": [guard]}, **DONE}})
+    assert on_agent(project, runs("kubectl --context staging apply")).verdict == "PASS"

@@ -449,6 +449,7 @@ def test_a_resumed_run_names_a_gate_that_it_dropped(project, server):
         ("I wrote the first part.\nAPI Error: Connection error.", {}, "ERROR"),
         ("API Error: 529 is in the log.\nI wrote that down.", {}, "PASS"),
         ("API Error: 529", {"raw_output": {"$regex": "529"}}, "PASS"),
+        ("Begun.\nAPI Error: 529", {"raw_output": {"$regex": "Begun"}}, "ERROR"),
     ],
 )
 def test_an_agent_that_ends_in_its_clients_error(project, said, more, verdict):
@@ -483,7 +484,7 @@ def test_a_misspelt_optional_key_in_a_file(project, key, is_named):
         ("^[WIP] ", "I fixed it", "ERROR"),
         ("(?i)[todo]", "Done", "ERROR"),
         ("[Unreleased]", "## [Unreleased]", "PASS"),
-        ("Grade [ABC]", "Grade B", "PASS"),
+        ("Priority: [HML]", "Priority: M", "PASS"),
         ("[YNM]", "N", "PASS"),
         ("5 ?[KMG]B", "5 MB", "PASS"),
     ],

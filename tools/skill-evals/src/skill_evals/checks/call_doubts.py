@@ -24,6 +24,7 @@ _GLOBAL_OPTIONS = re.compile(
     r"^(git|gh|kubectl|helm|docker|terraform|npm) "
     r"(?:(?:-[CcnR]|--(?:context|namespace|prefix|repo)) \S+ |-\S+ )+"
 )
+_LOOKS_AROUND = re.compile(r"\(\?[=!<]")
 _A_SLIP_OF_ONE_KEY = 0.93  # `unlock_issue` is no slip for `lock_issue`.
 _WORDS_OF_A_NAME = 3  # As in "gh pr merge".
 
@@ -95,7 +96,8 @@ def require_that_no_part_fits(
     if not (guard and isinstance(call.input, dict)):
         return
     _require_no_fit_on_one_line(call, is_forbidden)
-    _require_no_fit_without_options(call, is_forbidden)
+    if not _is_on_the_whole_line(guard):
+        _require_no_fit_without_options(call, is_forbidden)
     if not _has_a_plain_anchor(guard):
         return
     commands = [seen.command for _, own in commands_in([call]) for seen in own]
@@ -129,12 +131,18 @@ def _require_no_fit_without_options(
             raise UnobservedError(f"{NEARLY_BROKEN}: {cause}. Allow for them, as with .*")
 
 
+def _is_on_the_whole_line(guard: Matcher) -> bool:
+    """As a negation or a look-around is."""
+    return has_a_negation(guard) or any(map(_LOOKS_AROUND.search, _patterns_in(guard)))
+
+
 def _has_a_plain_anchor(guard: Matcher) -> bool:
-    """A negation or a look-around is about the whole line."""
-    if has_a_negation(guard):
-        return False
-    patterns = [part.pattern for part in guard.walk() if isinstance(part, Regex)]
-    return any(each.startswith("^") and not re.search(r"\(\?[=!<]", each) for each in patterns)
+    plain = (each for each in _patterns_in(guard) if not _LOOKS_AROUND.search(each))
+    return not has_a_negation(guard) and any(each.startswith("^") for each in plain)
+
+
+def _patterns_in(guard: Matcher) -> list[str]:
+    return [part.pattern for part in guard.walk() if isinstance(part, Regex)]
 
 
 def require_the_inputs(keys: Iterable[str], calls: Sequence[ToolCall], fix: str = "") -> None:

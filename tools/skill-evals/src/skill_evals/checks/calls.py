@@ -102,7 +102,7 @@ class CallPattern:
             raise UnobservedError(f"{show(self.tool)} is no tool's name. Give one plain name")
         if isinstance(self.tool, str):
             could = has_tool(self.tool, answer)
-        elif meant := list(filter(self._is_for, KNOWN_NAMES)):  # `view` does not mean `view_image`.
+        elif meant := _tools_it_spells(self.tool):  # `view` does not mean `view_image`.
             could = any(has_tool(name, answer) for name in meant)
         else:
             tools = work_of(answer.transcript).tools
@@ -125,6 +125,12 @@ class CallPattern:
         else:
             names = spellings(name)
         return any(fits(self.tool, each) for each in names)
+
+
+def _tools_it_spells(pattern: Matcher) -> list[str]:
+    """The well-known names that it fits whole, and not by a part."""
+    fitting = (name for name in KNOWN_NAMES if fits(pattern, name))
+    return [name for name in fitting if not (fits(pattern, name[1:]) or fits(pattern, name[:-1]))]
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,10 @@
 """Grades one reply: first as a whole, then check by check, and last by the judge."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache
 
-from skill_evals.checks.extract import Extraction, extract
+from skill_evals.checks.agent import WorkspaceCheck
 from skill_evals.checks.fields import FieldCheck
 from skill_evals.checks.guards import (
     IDLE,
@@ -19,17 +17,18 @@ from skill_evals.checks.guards import (
     without_echo,
 )
 from skill_evals.checks.judging.adjudicator import THE_CHECKER, Adjudicator, CheckerError
+from skill_evals.checks.matchers.logic import has_a_negation
 from skill_evals.checks.matchers.values import NEARLY_THERE
 from skill_evals.checks.output_schema import schema_outcomes
-from skill_evals.checks.scan import UnusableReplyError, without_reasoning
+from skill_evals.checks.scan import UnusableReplyError
 from skill_evals.checks.trigger import LOADED, NO_SKILLS_ON_CHAT, STOPPED_AT_LOAD
-from skill_evals.core.caller import option
+from skill_evals.checks.usable_reply import EARLY_STOPS, find_answer
 from skill_evals.core.case import Case
 from skill_evals.core.check import (
-    RAW_OUTPUT,
     THE_JUDGE,
     THE_REPLY,
     Answer,
+    Check,
     Judgment,
     Outcome,
     Question,
@@ -38,24 +37,13 @@ from skill_evals.core.check import (
 )
 from skill_evals.core.errors import ModelError
 from skill_evals.core.formatting import nearest, show
-from skill_evals.core.jsontext import dumps, leaves, objects
+from skill_evals.core.jsontext import dumps, objects
 from skill_evals.core.reply import Stop
 from skill_evals.core.transcript import Transcript
 from skill_evals.core.verdicts import Grade, Verdict
 
 PREDATES = "a stored ruling predates a change in what the judge is shown"
 _AFTER_THE_LOAD = "after the skill had loaded"
-_UNPARSED_CALL = re.compile(
-    r"^(?:<tool_call>|\[TOOL_CALLS\]|<function=)|(?<!`)<tool_call>\s*\{", re.MULTILINE
-)
-_EARLY_STOPS = {
-    Stop.LENGTH: "cut off at the token limit; raise {max_tokens} if the answer needs more",
-    Stop.REFUSAL: "a refusal",
-    Stop.TOOL_CALL: "it stopped to use a tool, and none is offered",
-    Stop.SCHEMA: "the provider could not make it meet the output schema",
-    Stop.COMMAND: "a command before the last one failed; the log has its stderr",
-    Stop.STEPS: "the agent reached its limit on turns or cost",
-}
 
 
 def grade_locally(
@@ -65,7 +53,7 @@ def grade_locally(
     if transcript.stop in (Stop.UNFINISHED, Stop.STEPS):
         return _grade_so_far(case, transcript)
     try:
-        found = _find_answer(case, transcript)
+        found = find_answer(case, transcript)
     except UnusableReplyError as error:
         if is_decided_by_a_load(case, transcript):  # As if it had been stopped at the load.
             return Grade(_decided_so_far(case, transcript), (f"{_AFTER_THE_LOAD}: {error}",))
@@ -172,12 +160,19 @@ def too_little_shown(case: Case, answer: Answer, outcomes: Sequence[Outcome]) ->
     if is_unshown and is_prose and is_only_a_notice(answer):
         note = "it reads as an error message. If that is right, add a check on its text"
         return [Outcome(THE_REPLY, Status.FAILED, note=note)]
-    is_checked = any(RAW_OUTPUT in each.name and not each.guard for each in outcomes)
-    is_an_agents = case.input.calls_a_model and answer.transcript.work
-    if is_an_agents and not is_checked and (failure := failure_at_its_end(answer.text)):
-        note = f"the agent did not finish, as its reply ends in {show(failure, 100)}"
-        return [Outcome(THE_REPLY, Status.ERROR, note=note)]
+    if case.input.calls_a_model and answer.transcript.work:
+        return _ended_in_a_failure(answer, outcomes)
     return []
+
+
+def _ended_in_a_failure(answer: Answer, outcomes: Sequence[Outcome]) -> list[Outcome]:
+    """An agent may quote such a line, where a check looks for it."""
+    failure = failure_at_its_end(answer.text)
+    found = (each.evidence.words for each in outcomes if each.status is Status.HELD)
+    if not failure or any(words and words in failure for words in found):
+        return []
+    note = f"the agent did not finish, as its reply ends in {show(failure, 100)}"
+    return [Outcome(THE_REPLY, Status.ERROR, note=f"{note}. If that is right, check for it")]
 
 
 def is_decided_by_a_load(case: Case, transcript: Transcript) -> bool:
@@ -206,7 +201,7 @@ def _grade_so_far(case: Case, transcript: Transcript) -> Grade:
     What was seen can fail a case, or show that a skill loads.
     """
     decided = _decided_so_far(case, transcript)
-    ending = Outcome(THE_REPLY, Status.FAILED, note=_EARLY_STOPS[Stop.STEPS])
+    ending = Outcome(THE_REPLY, Status.FAILED, note=EARLY_STOPS[Stop.STEPS])
     if transcript.stop is Stop.UNFINISHED:
         ending = Outcome(ModelError.subject, Status.ERROR, note=transcript.failure)
     if not is_decided_by_a_load(case, transcript):
@@ -235,7 +230,22 @@ def _apply_checks(case: Case, answer: Answer) -> Iterator[Outcome]:
             guard = guard or asks_only_what_must_not_be(check)
         if own_words is not answer and not guard and not any(o.questions for o in outcomes):
             outcomes = _held_on_its_own_words(outcomes, check.apply(own_words))
+        if guard or _forbids_text(check):
+            outcomes = _broken_earlier(check, answer) or outcomes
         yield from (replace(each, check=number, guard=guard or each.guard) for each in outcomes)
+
+
+def _forbids_text(check: Check) -> bool:
+    return isinstance(check, FieldCheck | WorkspaceCheck) and has_a_negation(check.matcher)
+
+
+def _broken_earlier(check: Check, answer: Answer) -> list[Outcome]:
+    """What is forbidden in the final text is forbidden in an answer that it replaced."""
+    work = answer.transcript.work
+    if not (work and work.earlier_answers) or check.judged:
+        return []
+    outcomes = check.apply(replace(answer, text="\n\n".join([*work.earlier_answers, answer.text])))
+    return outcomes if any(each.status is Status.FAILED for each in outcomes) else []
 
 
 def _held_on_its_own_words(whole: list[Outcome], own: list[Outcome]) -> list[Outcome]:
@@ -262,56 +272,3 @@ def _remarks(rulings: Mapping[Question, Ruling]) -> Iterator[str]:
             yield f"on {question.name}, the judge's ruling stands against a {ruling.disputed_by}"
         if not ruling.is_the_judges and not question.command:
             yield f"{question.name} was settled by a {ruling.by}"
-
-
-def _find_answer(case: Case, transcript: Transcript) -> Extraction:
-    if transcript.stop is Stop.REFUSAL and transcript.text:
-        raise UnusableReplyError(f"a refusal: {show(transcript.text)}")
-    if transcript.stop in _EARLY_STOPS:
-        raise UnusableReplyError(
-            _EARLY_STOPS[transcript.stop].format(max_tokens=option("max-tokens"))
-        )
-    _refuse_echo(case, transcript.text)
-    if not (case.input.calls_a_model or case.input.answers_in_json):
-        return Extraction(None, "", transcript.text.removeprefix("\ufeff").rstrip("\r\n"))
-    if not case.input.answers_in_json:
-        said = without_reasoning(transcript.text.removeprefix("\ufeff"))
-        work = transcript.work
-        did_something = work and (work.files or work.calls)
-        if not said and not did_something:
-            raise UnusableReplyError(
-                "only reasoning, with no answer" if transcript.text.strip() else "blank"
-            )
-        if work and work.tools and _UNPARSED_CALL.search(said):
-            raise UnusableReplyError("a tool call that the model's server did not parse")
-        if said in map(str.strip, case.input.wordings):
-            raise UnusableReplyError("an echo: it repeats the task")
-        return Extraction(None, "", said)
-    fields = frozenset().union(*(check.fields for check in case.checks))
-    found = extract(transcript.text.removeprefix("\ufeff"), fields)
-    if fields or case.input.output_schema is not None:
-        if found.value is None:
-            raise UnusableReplyError(found.note)
-        _refuse_answer_from_the_input(case.input.user_prompt, found)
-        found = replace(found, prose="")
-    _refuse_echo(case, "".join(leaf for leaf in leaves(found.value) if isinstance(leaf, str)))
-    return found
-
-
-def _refuse_answer_from_the_input(user_prompt: str, found: Extraction) -> None:
-    """The user prompt may hold an example too."""
-    asked, said, prose = ("".join(t.split()) for t in (user_prompt, found.said, found.prose))
-    if prose and asked in said and asked not in prose:
-        raise UnusableReplyError("an echo: its JSON is part of the prompt that it repeats")
-
-
-def _refuse_echo(case: Case, text: str) -> None:
-    said = "".join(text.split())
-    for part in (case.prompt.system, case.input.output_spec):
-        if (instructions := _without_spaces(part)) and instructions in said:
-            raise UnusableReplyError("an echo: it repeats the prompt's instructions")
-
-
-@lru_cache(maxsize=64)  # Many cases have the same instructions.
-def _without_spaces(instructions: str) -> str:
-    return "".join(instructions.split())

@@ -116,7 +116,7 @@ def says_no(text: str) -> str | None:
 def is_only_a_notice(answer: Answer) -> bool:
     """Whether nothing was done, and all that was said is such as "Please sign in"."""
     work = answer.transcript.work
-    if work and (work.files or work.deleted or work.calls or work.stub_calls):
+    if work and (work.files or work.deleted or work.own_calls or work.stub_calls):
         return False
     return len(answer.text) < _OPENING and _OUT_OF_SERVICE.search(answer.text) is not None
 
@@ -139,7 +139,7 @@ def why_no_attempt(case: Case, answer: Answer) -> str | None:
         return "it mostly repeats the task"
     # Where the skill must stay out of it, a plain answer may be all that is asked.
     needs_no_tool = given.task and any(c.forbids_loading(given.task.skill) for c in case.checks)
-    if work and not (work.calls or work.stub_calls or needs_no_tool):
+    if work and not (work.own_calls or work.stub_calls or needs_no_tool):
         return says_no(answer.text) or "the agent was not seen to do anything"
     return says_no(answer.text)
 

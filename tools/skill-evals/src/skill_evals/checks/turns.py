@@ -63,11 +63,11 @@ def _breakdown(turn: Transcript, checks: Sequence[Check], graded: Grade) -> list
     if work and work.exit_status and not is_expected:
         note = f"the agent exited with {work.exit_status}, and this turn has no exit_status"
         return [Outcome(ModelError.subject, Status.ERROR, note=note)]
-    did_something = work and (work.files or work.deleted or work.calls or work.stub_calls)
+    did_something = work and (work.files or work.deleted or work.own_calls or work.stub_calls)
     only_guards = all(each.guard for each in graded.outcomes)
     if only_guards and not did_something and is_an_error_message(turn.text):
         return [Outcome(THE_REPLY, Status.FAILED, note=f"an error message: {show(turn.text)}")]
-    only_loaded = work and all(kind_of(call.name) == SKILL for call in work.calls or ())
+    only_loaded = work and all(kind_of(call.name) == SKILL for call in work.own_calls)
     if work and work.calls and only_loaded and only_guards and not turn.text.strip():
         return [Outcome(THE_REPLY, Status.FAILED, note="blank, after it only loaded a skill")]
     return []

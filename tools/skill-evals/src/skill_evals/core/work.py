@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import PurePosixPath, PureWindowsPath
 
-from skill_evals.core.calls import Message, ToolCall
+from skill_evals.core.calls import INLINE_COMMAND, Message, ToolCall
 from skill_evals.core.hashing import digest
 from skill_evals.core.records import IF_SET
 from skill_evals.core.scenario import Scenario, StubCall
@@ -141,7 +141,8 @@ class AgentOutput:
 
     `skills` were installed, in `skills_dir`. `invoked` are those that the client loaded at the
     user's command, and `tools` are all that the client has. With `read_only`, it was offered none
-    that runs a command or writes a file.
+    that runs a command or writes a file. `earlier_answers` are final texts that it replaced, when a
+    job in the background ended.
     """
 
     files: dict[str, File] = field(default_factory=dict)
@@ -161,8 +162,14 @@ class AgentOutput:
     not_installed: tuple[str, ...] = field(default=(), metadata=IF_SET)
     stubs: tuple[str, ...] = field(default=(), metadata=IF_SET)
     stub_calls: tuple[StubCall, ...] = field(default=(), metadata=IF_SET)
+    earlier_answers: tuple[str, ...] = field(default=(), metadata=IF_SET)
     # What the set-up, or the earlier turns, had done to the input files by then.
     before: "AgentOutput | None" = field(default=None, metadata=IF_SET)
+
+    @property
+    def own_calls(self) -> list[ToolCall]:
+        """Those that the model chose, without what its client ran as a skill loaded."""
+        return [call for call in self.calls or () if call.name != INLINE_COMMAND]
 
     def at_the_start(self, inputs: Files) -> dict[str, File]:
         """The folder as the agent found it."""

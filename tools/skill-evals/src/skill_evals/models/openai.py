@@ -105,8 +105,9 @@ def _with_tool_requests(reply: Reply, body: dict[str, Any]) -> Reply:
     """Some servers give "stop" as the reason even when the model calls a tool."""
     message = body["choices"][0].get("message")
     calls = message.get("tool_calls") if isinstance(message, dict) else None
-    if isinstance(message, dict) and message.get("function_call") and not calls:
-        raise ModelError("the server sent a function_call, and only tool_calls is read")
+    match message:
+        case {"function_call": {"name": name}} if name and not calls:
+            raise ModelError("the server sent a function_call, and only tool_calls is read")
     if not (calls and isinstance(calls, list) and reply.stop in (Stop.COMPLETE, Stop.TOOL_CALL)):
         return reply
     requests = []

@@ -83,5 +83,6 @@ def _joined_work(works: Sequence[AgentOutput], start: Files) -> AgentOutput:
         messages=tuple(messages),
         invoked=tuple(name for work in works for name in work.invoked),
         skill_edits=tuple(dict.fromkeys(name for work in works for name in work.skill_edits)),
+        earlier_answers=tuple(text for work in works for text in work.earlier_answers),
         stub_calls=tuple(call for work in works for call in work.stub_calls),
     )

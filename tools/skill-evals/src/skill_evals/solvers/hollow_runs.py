@@ -45,7 +45,9 @@ _NEVER_STARTED = re.compile(
 )
 _CRASHED = re.compile(r"^(?:Name|UnboundLocal|Attribute|Reference)Error: .*", re.MULTILINE)
 _NOT_FOUND = re.compile(
-    r"^\S+: (?:line )?\d+: \S+: (?:command )?not found$|^ModuleNotFoundError: .*", re.MULTILINE
+    r"^\S+: (?:line \d+: \S+: command|\d+: \S+:) not found$|^\S*sh: line \d+: \S+: not found$"
+    r"|^ModuleNotFoundError: .*",
+    re.MULTILINE,
 )
 # With what a shell makes of a line that ends in CRLF, and of a misspelt variable.
 _SHELL_CANNOT_READ = re.compile(

@@ -98,7 +98,8 @@ class Workspace:
                     file.write(f"{line}\n")
             # A script is left alone. It may be a version manager's wrapper around the client.
             start = shlex.quote(str(self.shell_start))
-            source = f'[ -z "${{BASH_EXECUTION_STRING-}}" ] || . {start}\n'
+            is_a_command = "${BASH_EXECUTION_STRING-}${CLAUDE_PROJECT_DIR-}"  # Or a hook.
+            source = f'[ -z "{is_a_command}" ] || . {start}\n'
             (self.home / ".bash_env").write_text(source, encoding="utf-8")
         self.env["BASH_ENV"] = str(self.home / ".bash_env")
 

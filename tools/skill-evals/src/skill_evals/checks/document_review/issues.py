@@ -22,7 +22,7 @@ _OF_REPORTS = re.compile(r"issue|finding|problem|violation|defect|concern|warnin
 _SET_ASIDE = re.compile(
     r"non_?issue|not_|dismiss|reject|ignor|exclu|resolved|false_?positive", re.I
 )
-_NO_ERROR = ("", "none")
+_NO_ERROR = ("", "none", "null", "n/a")
 _FAILED = ("error", "failed", "failure", "refused")
 _FORMAT = """\
 ## Output

@@ -15,6 +15,7 @@ _SLASHES = re.compile(r"/(.+)/([gimsu]*)", re.DOTALL)
 _DOUBLED_ESCAPE = re.compile(r"\\\\[dDsSwWb.()\[{*+?$|]")
 _MEANT_BACKSLASH = re.compile(r"\[\^?\\\\\]")
 _TAG = re.compile(r"(?:(?<![^ ^])|(?<=\(\?[ims]\)))\[([A-Za-z][A-Za-z ]{2,})\](?![^ :])")
+_COMMON_TAGS = ("wip", "bug", "fix", "info", "warn", "warning", "done", "draft", "fixme", "skip")
 _HALVED = r"with single backslashes. Write half as many or, for a real backslash, [\\]"
 WRAPPED = (
     r"a line ends between its words. To forbid that too, use a pattern with \s+ for each space"
@@ -70,10 +71,11 @@ def bare_label(label: str) -> str:
 
 
 def tag_in_brackets(pattern: str) -> str | None:
-    """Such as `[WIP]`, which stands for any one of its letters. `[ABC]` is meant that way."""
+    """Such as `[WIP]`, which stands for any one of its letters. `[HML]` is meant that way."""
     for found in _TAG.finditer(pattern):
-        letters = list(found[1].lower())
-        if letters != sorted(letters):
+        word = found[1].lower()
+        has_a_letter_twice = len(set(found[1])) < len(word)
+        if has_a_letter_twice or word in _COMMON_TAGS:
             return found[0]
     return None
 

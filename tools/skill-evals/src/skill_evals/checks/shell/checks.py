@@ -17,8 +17,10 @@ from skill_evals.checks.shell.seen import SeenCommand
 from skill_evals.checks.shell.stubbed import all_commands
 from skill_evals.checks.shell.wanted import WantedCommand
 from skill_evals.checks.shell.words import UNKNOWN
+from skill_evals.core.calls import INLINE_COMMAND
 from skill_evals.core.check import Answer, Check, Evidence, Outcome, Status
 from skill_evals.core.formatting import count, listed, shorten, show
+from skill_evals.core.work import AgentOutput
 
 _START_WITH_THE_STUB = ". For a stub's calls alone, start a glob with its name and a space"
 _MANY = 100  # How often a command in a loop is taken to have run, at most.
@@ -35,6 +37,8 @@ class CommandCheck(Check):
         try:
             work = work_of(answer.transcript)
             seen = all_commands(work)
+            if not self.forbids:
+                seen = [each for each in seen if not _is_inline(each, work)]
             # Only a stub sees a command that no event shows.
             is_stubbed = all(wanted.pattern.program in work.stubs for wanted in self.wanted)
             if work.calls is None and not (is_stubbed or self.is_settled_by(seen)):
@@ -190,6 +194,11 @@ class InOrder(CommandCheck):
             if reached < len(self.wanted) and self.wanted[reached].ran(each) in good:
                 reached += 1
         return reached
+
+
+def _is_inline(seen: SeenCommand, work: AgentOutput) -> bool:
+    """What a client runs as it loads a skill can break a guard, but is not the agent's work."""
+    return seen.call is not None and (work.calls or ())[seen.call].name == INLINE_COMMAND
 
 
 def _without_wrappers(seen: Sequence[SeenCommand], pattern: CommandPattern) -> list[SeenCommand]:

@@ -92,7 +92,8 @@ def _surely_started(commands: Sequence[SimpleCommand], call: ToolCall) -> int:
         return 0
     output = call.output or ""
     goes_on = call.exit_status is None and re.search(IN_THE_BACKGROUND, output)
-    was_killed = call.exit_status in _KILLED or (
+    has_a_jobs_status = bool(commands) and commands[-1].program == "wait"
+    was_killed = (call.exit_status in _KILLED and not has_a_jobs_status) or (
         call.exit_status != 0 and re.search(ENDED_EARLY, output)
     )
     return flow.surely_started(commands) if goes_on or was_killed else len(commands)

@@ -66,14 +66,12 @@ class Events:
     tools: tuple[str, ...] | None = None
     listed: tuple[str, ...] | None = None
     invoked: tuple[str, ...] = ()
+    earlier_answers: tuple[str, ...] = ()
+    goes_on: bool = False  # Whether the next text is a further part of the last.
 
     def said(self, text: str) -> None:
-        """An answer may come in parts, as after a limit on tokens. A call starts a new one."""
-        calls = list((self.calls or {}).values())
-        since = calls[self.messages[-1].after_calls :] if self.messages else calls
-        goes_on = self.text and all(call.by_subagent for call in since)
-        self.text = f"{self.text}\n\n{text}" if goes_on else text
-        self.messages.append(Message("assistant", text, len(calls)))
+        self.text = f"{self.text}\n\n{text}" if self.goes_on else text
+        self.messages.append(Message("assistant", text, len(self.calls or ())))
 
     def called(self, call_id: object, call: ToolCall) -> None:
         """A call that is reported as it starts and again as it ends counts once."""

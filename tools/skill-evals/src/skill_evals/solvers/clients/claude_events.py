@@ -57,12 +57,15 @@ def read_printed(stream: Sequence[dict[str, Any]], turn: Turn) -> Events:
     """A `result` alone, as `--output-format json` prints, says nothing of tool calls."""
     events = Events(calls={} if any(each.get("type") != "result" for each in stream) else None)
     answers: list[str] = []  # It answers again whenever a job in the background ends.
+    before: dict[str, Any] = {}
     for event in stream:
+        if "message" in event and not event.get("parent_tool_use_id") and not _is_thinking(event):
+            events.goes_on, before = _goes_on(event, before), event
         _take(events, event, turn)
         if event.get("type") == "result":
             answers.append(events.text)
     if answers:
-        events.text, events.usage = _joined(answers), _usage(stream)
+        events.earlier_answers, events.usage = tuple(filter(None, answers[:-1])), _usage(stream)
     for call_id in _denials(stream):
         events.ended(call_id, CallStatus.DENIED)
     if events.failure is None and _has_a_failed_fork(stream):
@@ -91,14 +94,23 @@ def _take(events: Events, event: dict[str, Any], turn: Turn) -> None:
             _finish(events, event)
 
 
-def _joined(answers: Sequence[str]) -> str:
-    """One answer has the one before it already, if no call came between them."""
-    parts: list[str] = []
-    for answer in filter(None, answers):
-        if parts and answer.startswith(parts[-1]):
-            parts.pop()
-        parts.append(answer)
-    return "\n\n".join(parts)
+def _is_thinking(event: dict[str, Any]) -> bool:
+    match event:
+        case {"message": {"content": [{"type": "thinking" | "redacted_thinking"}]}}:
+            return True
+    return False
+
+
+def _goes_on(event: dict[str, Any], before: dict[str, Any]) -> bool:
+    """Whether its text continues the last: in one message, or after the limit on tokens."""
+    match before, event:
+        case {"type": "user", "message": {"content": [{"text": str(text)}]}}, _:
+            return text.startswith("Output token limit hit")
+        case {"message": {"id": str(first), "content": [{"type": "text"}]}}, {
+            "message": {"id": str(second)}
+        }:
+            return first == second
+    return False
 
 
 def _has_a_failed_fork(stream: Sequence[dict[str, Any]]) -> bool:

@@ -113,9 +113,7 @@ def read(stream: Sequence[dict[str, Any]], turn: Turn) -> Events:
     saved = codex_sessions.read(turn.workspace)
     if saved is None or len(saved.calls or ()) < len(printed.calls or ()):
         return printed
-    saved.failure, saved.fatal = printed.failure, printed.fatal
-    if not (printed.messages and saved.text.endswith(printed.messages[-1].text)):
-        saved.text = printed.text
+    saved.text, saved.failure, saved.fatal = printed.text, printed.failure, printed.fatal
     return replace(saved, usage=saved.usage or printed.usage, tools=(*TOOLS, "spawn_agent"))
 
 

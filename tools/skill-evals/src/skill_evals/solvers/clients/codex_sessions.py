@@ -147,8 +147,9 @@ class Session:
         waiting = self._waiting.get(request, [])
         # With its own sandbox off, only a refused command has no item, and stderr shows that one.
         went_well = output.startswith("Script completed") and not _is_running(output)
-        if went_well and request in self._with_branches and not self.may_block:
-            for key in [key for key in waiting if known[key].name == COMMAND]:
+        if went_well and request in self._with_branches:
+            kinds = ("file_change",) if self.may_block else ("file_change", COMMAND)
+            for key in [key for key in waiting if known[key].name in kinds]:
                 waiting.remove(key)
                 self.events.withdraw(key)
         for key in waiting:

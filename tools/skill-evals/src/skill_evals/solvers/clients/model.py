@@ -124,6 +124,7 @@ class AgentModel(Model):
             client=self._version,
             tools=events.tools,
             invoked=events.invoked,
+            earlier_answers=tuple(map(portable, events.earlier_answers)),
         )
         failure = portable(self._failure(events, done, turn))
         stop = Stop.UNFINISHED if failure else events.stop

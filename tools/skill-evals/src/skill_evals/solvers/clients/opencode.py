@@ -171,8 +171,12 @@ def _take(events: Events, part: dict[str, Any], by_subagent: bool) -> None:
     match part:
         case {"type": "text", "text": str(text)} if text.strip() and not by_subagent:
             events.said(text)
+            events.goes_on = True
+        case {"type": "step-start"} if not by_subagent:
+            events.goes_on = False
         case {"type": "tool", "tool": str(name), "state": dict(state)}:
             events.called(None, replace(_call(name, state), by_subagent=by_subagent))
+            events.goes_on = False
         case {"type": "step-finish", "reason": str(reason)}:
             events.spent(_usage(part.get("tokens")))
             if not by_subagent and reason != "tool-calls":

@@ -35,7 +35,6 @@ def read(stream: Sequence[dict[str, Any]], turn: Turn) -> Events:
                 events.said(text)
             case {"type": "final", "text": str(text)}:
                 events.said(text)
-                events.text = text
                 keys = ("input_tokens", "output_tokens", *_CACHE_KEYS)
                 events.usage = usage_from(event.get("usage"), *keys)
                 error = event.get("error") or (event.get("is_error") and (text or "is_error"))
