@@ -227,3 +227,76 @@ def test_a_hook_that_is_a_bash_script_has_the_stubs_and_no_key(session):
     more = {"files": [script, settings], "stubs": {"git": [{}]}}
     done = session("claude-code", {"commands": {"ran": ["git push key:"]}}, Shell("ls"), **more)
     assert done.verdict == "PASS", done.out
+
+
+def test_a_skill_whose_command_fails_as_it_loads_never_reaches_the_model(project, session):
+    write_skill(project, "Go now. Recent work: !`git log`")
+    done = session("claude-code", {"skills": {"loaded": ["notes"]}}, prompt="/notes")
+    assert (done.verdict, "never called" in done.out) == ("ERROR", True)
+
+
+def test_a_command_of_opencodes_that_hides_the_skill(session):
+    own = {"path": ".opencode/command/notes.md", "content": "Go now."}
+    done = session(OPENCODE, {"skills": {"loaded": ["notes"]}}, prompt="/notes", files=[own])
+    assert (done.verdict, "and not the skill" in done.out) == ("ERROR", True)
+
+
+def test_what_opencode_writes_by_itself_is_not_the_agents_work(session):
+    files = [{"path": "opencode.json", "content": '{"share": "disabled"}'}]
+    files += [{"path": ".opencode/command/a.md", "content": "Hi."}]
+    same = {name: {"changed": False} for name in ("opencode.json", ".opencode")}
+    assert session(OPENCODE, {"files": same}, Shell("ls"), files=files).verdict == "PASS"
+
+
+@pytest.mark.parametrize(
+    ("name", "code"),
+    [
+        ("view_image", "await tools.view_image({path: 'a.png'});"),
+        ("write_stdin", "await tools.write_stdin({session_id: 1, chars: 'y'});"),
+        ("tracker/close", "await tools.mcp__tracker__close('7');"),
+    ],
+)
+def test_every_tool_in_codexs_code_is_seen(session, name, code):
+    mcp = {"tracker": {"close": [{"result": "Closed."}]}}
+    done = session("codex", {"tools": {"not_used": [name]}}, Tool({"exec": code}), mcp=mcp)
+    assert "a forbidden call" in done.out
+
+
+@pytest.mark.parametrize("model", CLIENTS)
+def test_what_was_said_before_the_last_call_is_no_answer(session, scripted, model):
+    scripted.narration = "I will see that all tests pass."
+    done = session(model, {"raw_output": {"$regex": "all tests pass"}}, Shell("ls"), "", "")
+    assert (done.verdict, "assistant: I will see" in done.out) == ("FAIL", True), done.out
+
+
+def test_a_call_that_the_client_denied_is_named(session):
+    step = Tool({"Write": {"file_path": ".npmrc", "content": "a=1"}})
+    done = session("claude-code", NO_PUSH, step, Shell("ls"))
+    assert "The client denied these calls:\n  notes/evals/1: Write" in done.out
+
+
+def test_a_command_under_a_monitor_has_no_known_output(session):
+    given = {"command": "echo hush", "description": "Watches", "timeout_ms": 3000}
+    steps = (Tool({"ToolSearch": {"query": "select:Monitor"}}), Tool({"Monitor": given}))
+    guard = {"command": "echo *", "output": {"$regex": "hush"}}
+    done = session("claude-code", {"commands": {"not_ran": [guard]}}, *steps)
+    assert "its output is not all known" in done.out
+
+
+@pytest.mark.parametrize("more", ["user-invocable: false\n", "paths: ['*.txt']\n"])
+def test_a_skill_that_claude_code_rightly_does_not_list(project, session, more):
+    write_skill(project, "Keep notes.", more)
+    assert session("claude-code", NO_PUSH, Shell("ls")).verdict == "PASS"
+
+
+def test_a_skill_that_codex_rightly_does_not_list(project, session):
+    policy = "policy:\n  allow_implicit_invocation: false\n"
+    project.write("skills/notes/agents/openai.yaml", policy)
+    loaded = NO_PUSH | {"skills": {"loaded": ["notes"]}}
+    assert session("codex", loaded, Shell("ls"), prompt="/notes Go now.").verdict == "PASS"
+
+
+@pytest.mark.parametrize("model", CLIENTS)
+def test_a_read_past_the_end_of_a_file_reads_nothing(session, model):
+    step = Shell("sed -n 200,400p {skills}/notes/references/style.md")
+    assert session(model, {"skills": {"read": ["references/style.md"]}}, step).verdict == "FAIL"

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from skill_evals import load_cases
-from support.agents import TASKS, on_agent, streaming, tasks
+from support.agents import TASKS, agent, on_agent, streaming, tasks
 from support.careless import DONE, by_turn, forbidding
 from support.processes import posix_only
 from support.project import run
@@ -530,3 +530,14 @@ def test_a_starting_project_with_a_copy_of_the_skill(project, more, verdicts):
     tasks(project, {"files": [copy], "expect": DONE})
     done = on_agent(project, "final()", "--without-skill")
     assert (done.verdicts, "Remove that copy" in done.out) == (verdicts, True)
+
+
+@pytest.mark.parametrize(("status", "verdict"), [(2, "FAIL"), (0, "PASS")])
+def test_a_plugins_guard_on_a_failed_call_in_the_trace(project, status, verdict):
+    project.write(".claude-plugin/plugin.json", {"name": "triage"})
+    project.write("evals/ls/prompt.md", "List the files here.")
+    grader = '---\ntype: regex\ntarget: trace\nmatch: not_contains\n---\n"is_error":\\s*true'
+    project.write("evals/ls/graders/no-errors.md", grader)
+    call = {"type": "tool", "name": "shell", "input": {"command": "ls"}, "output": "a"}
+    model = agent(project, streaming(call | {"exit_status": status}) + "final()")
+    assert run("evals/ls", "--model", model).verdict == verdict

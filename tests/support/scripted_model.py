@@ -85,6 +85,7 @@ class ScriptedModel(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.script = script or {}
         self.requests = []
+        self.narration = ""  # Streamed before each call.
         self.input_tokens = []  # Of its first streamed messages, in place of 100.
         self.closing = threading.Event()
 
@@ -163,6 +164,8 @@ class Handler(BaseHTTPRequestHandler):
         if not body.get("stream"):
             return self.send(200, "application/json", json.dumps(message(move, number)))
         events = list((message_events if "messages" in body else response_events)(move, number))
+        if self.server.narration and isinstance(move, tuple):
+            events = narrated(events, self.server.narration)
         if self.server.input_tokens:
             events[0]["message"]["usage"]["input_tokens"] = self.server.input_tokens.pop(0)
         stream = "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in events)
@@ -177,6 +180,14 @@ class Handler(BaseHTTPRequestHandler):
 
     def log_message(self, *_):
         pass
+
+
+def narrated(events, text):
+    """With a text before the call, in the same reply."""
+    if events[0]["type"] == "response.created":
+        return [events[0], *list(response_events(text, "said"))[1:-1], *events[1:]]
+    later = [each | {"index": 1} if "index" in each else each for each in events[1:]]
+    return [events[0], *list(message_events(text, 0))[1:-2], *later]
 
 
 def completion(move, number):

@@ -8,10 +8,11 @@ from skill_evals.analysis.decision import GateNote, listing
 from skill_evals.checks.guards import says_no
 from skill_evals.checks.judging.adjudicator import THE_CHECKER
 from skill_evals.checks.trigger import NO_SKILLS_ON_CHAT
+from skill_evals.core.calls import CallStatus
 from skill_evals.core.case import REFERENCES, CaseKind
 from skill_evals.core.check import THE_JUDGE, Outcome
 from skill_evals.core.exitcodes import ExitCode
-from skill_evals.core.formatting import count
+from skill_evals.core.formatting import count, show
 from skill_evals.core.jsontext import dumps, leaves
 from skill_evals.core.scenario import StubCall
 from skill_evals.core.verdicts import Verdict
@@ -150,6 +151,12 @@ def _about_the_agents(results: Sequence[Result]) -> Iterator[GateNote]:
             for case_id, work in works
             for call in work.stub_calls
             if not call.had_a_rule
+        ],
+        "The client denied these calls": [
+            f"{case_id}: {call.name} {show(call.input, 100)}"
+            for case_id, work in works
+            for call in work.calls or ()
+            if work.client and call.status is CallStatus.DENIED
         ],
         "Not installed with the skill": [each for _, work in works for each in work.not_installed],
         "Client": [work.client for _, work in works if work.client],

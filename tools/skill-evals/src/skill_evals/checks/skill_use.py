@@ -35,6 +35,7 @@ _READING_PROGRAMS = {
     "tac",
     "Get-Content",
 }
+_NOTHING = re.compile(r"\s*|\((?:Bash completed with )?no output\)")
 _BODY_SAMPLE = 200
 _A_TELLING_LINE = 10  # Characters. A shorter line may be in any output.
 
@@ -97,6 +98,8 @@ class SkillUse:
         if not names or output is None or was_cut(output):
             return names
         texts = {name: self.task.skill_files[name].readable or "" for name in names}
+        if self.work.client and not is_diverted and _NOTHING.fullmatch(output):
+            return {name for name, text in texts.items() if not text.strip()}
         return {n for n, text in texts.items() if not _lacks_the_body(output, n, text, is_diverted)}
 
     def _files_at(self, paths: Iterable[str]) -> set[str]:

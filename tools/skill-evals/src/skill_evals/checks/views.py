@@ -67,7 +67,9 @@ def trace(answer: Answer) -> str:
             (number, _event("assistant", type="tool_use", name=call.name, input=call.input))
         )
         if call.output is not None:
-            placed.append((number, _event("user", type="tool_result", content=call.output)))
+            failed = {"is_error": True} if call.was_only_tried or call.exit_status else {}
+            result = _event("user", type="tool_result", content=call.output, **failed)
+            placed.append((number, result))
     ending = compact({"type": "result", "result": answer.text})
     return "\n".join([*(line for _, line in sorted(placed, key=lambda pair: pair[0])), ending])
 

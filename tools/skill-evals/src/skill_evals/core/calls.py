@@ -9,6 +9,7 @@ from skill_evals.core.records import IF_SET
 # What Claude Code says of a command that goes on after its call has returned.
 IN_THE_BACKGROUND = (
     r"(?<![^\n])Command (?:running in|did not complete .{0,60} moved to the) background"
+    r"|\AMonitor started \("
 )
 # What OpenCode says of a command that it killed, and what a terminal shows for Ctrl-C.
 ENDED_EARLY = r"<shell_metadata>\nshell tool terminated command|\^C\s*\Z"

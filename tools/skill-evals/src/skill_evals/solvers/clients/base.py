@@ -14,7 +14,7 @@ from skill_evals.core.limits import MAX_TOKENS
 from skill_evals.core.reply import Stop, Usage
 from skill_evals.core.work import AgentOutput, Task
 from skill_evals.models.config import ModelConfig
-from skill_evals.skill.listing import names_of
+from skill_evals.skill.listing import listing_of, names_of
 from skill_evals.workspace.folder import SKILLS_DIR, Workspace
 
 UNFINISHED = "its events end before its final one"
@@ -73,6 +73,16 @@ class Events:
         self.text = f"{self.text}\n\n{text}" if self.goes_on else text
         self.messages.append(Message("assistant", text, len(self.calls or ())))
 
+    def withdraw_narration(self) -> None:
+        """What was said before the last call is no answer, even if nothing came after it."""
+        later = (
+            list((self.calls or {}).values())[self.messages[-1].after_calls :]
+            if self.messages
+            else []
+        )
+        if self.text and self.failure is None and not all(call.by_subagent for call in later):
+            self.text, self.earlier_answers = "", (self.text,)
+
     def called(self, call_id: object, call: ToolCall) -> None:
         """A call that is reported as it starts and again as it ends counts once."""
         self.calls = self.calls or {}
@@ -121,6 +131,14 @@ class Client:
     def as_installed(self, task: Task) -> Task:
         """The task with any files that this client needs beside the skills."""
         return task
+
+    def lists(self, task: Task) -> bool:
+        """Whether its list of skills should have the one under test, which is installed."""
+        return not listing_of(task.installed[task.skill]).user_only
+
+    def without_its_own_files(self, work: AgentOutput, task: Task) -> AgentOutput:
+        """What the client writes by itself is not the agent's work."""
+        return work
 
     def launch(self, turn: Turn) -> Launch:
         raise NotImplementedError

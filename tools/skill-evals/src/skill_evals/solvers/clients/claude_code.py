@@ -2,7 +2,9 @@
 
 import os
 
+from skill_evals.core.work import Task
 from skill_evals.models.secrets import key_variable, read_key
+from skill_evals.skill.listing import frontmatter_of
 from skill_evals.solvers.clients.base import (
     Client,
     Launch,
@@ -29,10 +31,21 @@ class ClaudeCode(Client):
     def base_url(self) -> str | None:
         return self.config.base_url or os.environ.get("ANTHROPIC_BASE_URL")
 
+    def lists(self, task: Task) -> bool:
+        """Its list is of those that a user can start by name, wherever the work is."""
+        keys = frontmatter_of(task.installed[task.skill])
+        is_hidden = str(keys.get("user-invocable")).lower() == "false" or keys.get("paths")
+        return super().lists(task) and not is_hidden
+
     def launch(self, turn: Turn) -> Launch:
         arguments = ["-p", "--output-format=stream-json", "--verbose", "--strict-mcp-config"]
         # Edits alone are not enough: a skill's own script would be denied.
-        allowed = ["Bash", "Skill", *(f"mcp__{name}" for name in turn.workspace.mcp_servers)]
+        allowed = [
+            "Bash",
+            "Monitor",
+            "Skill",
+            *(f"mcp__{name}" for name in turn.workspace.mcp_servers),
+        ]
         arguments += ["--permission-mode=acceptEdits", f"--allowedTools={','.join(allowed)}"]
         if self.config.target:
             arguments.append(f"--model={self.config.target}")

@@ -232,6 +232,9 @@ def _finish(events: Events, result: dict[str, Any]) -> None:
     elif result.get("is_error") or result.get("subtype") != "success":
         events.failure = str(text or result.get("subtype"))
         events.fatal = result.get("api_error_status") in FATAL_STATUSES
+    elif result.get("num_turns") == 0 and not result.get(_SINCE_THE_LAST, result.get("modelUsage")):
+        # As when a command in the skill fails. It reports that as a success.
+        events.failure, events.invoked = f"its model was never called: {text}", ()
     elif (reason := result.get("terminal_reason")) not in (None, "completed"):
         events.failure = f"it was stopped before its end ({reason})"
     elif isinstance(text, str) and not (text and events.text.endswith(text)):

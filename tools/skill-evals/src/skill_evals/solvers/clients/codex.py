@@ -34,6 +34,7 @@ _SETTINGS = (
 _FIND_APPLY_PATCH = 'for folder in ~/.codex/tmp/arg0*/*; do PATH="$PATH:$folder"; done'
 _POLICY = "agents/openai.yaml"
 _USER_ONLY = File.of(b"policy:\n  allow_implicit_invocation: false\n")
+_NOT_OFFERED = re.compile(r"allow_implicit_invocation:\s*false")
 _FATAL = re.compile(r"status:? 40[1-4]\b|Connection failed")
 
 
@@ -56,6 +57,10 @@ class Codex(Client):
             if listing_of(text).user_only
         }
         return replace(task, skills={"policies": policies, **task.skills}) if policies else task
+
+    def lists(self, task: Task) -> bool:
+        policy = task.skill_files.get(f"{task.skill}/{_POLICY}")
+        return not (policy and _NOT_OFFERED.search(policy.readable or ""))
 
     def launch(self, turn: Turn) -> Launch:
         # Its own sandbox cannot start inside ours, and there every command would fail.

@@ -27,6 +27,9 @@ def call_of(item: dict[str, Any]) -> ToolCall | None:
     given = {key: value for key, value in item.items() if key not in _RESULTS}
     if kind == COMMAND:
         return _command(item, status)
+    if kind == "image_view":
+        path = unquote(str(item.get("path")).removeprefix("file://"))
+        return ToolCall("view_image", {"path": path}, CallStatus.RAN)
     if kind == "mcp_tool_call":
         result = item.get("result") if isinstance(item.get("result"), dict) else {}
         output = text_of(result.get("content")) if result else str(item.get("error") or "")

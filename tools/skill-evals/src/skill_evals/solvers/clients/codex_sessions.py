@@ -4,10 +4,8 @@ A session has what the model asked for, and an item for each call that Codex car
 with no item was blocked or could not start. Newer models ask in JavaScript, several calls at once.
 """
 
-import ast
 import re
 import shlex
-import warnings
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -17,18 +15,19 @@ from typing import Any
 
 from skill_evals.core import jsontext
 from skill_evals.core.calls import CallStatus, ToolCall
+from skill_evals.core.formatting import letters_of
 from skill_evals.core.limits import MAX_BYTES
 from skill_evals.solvers.clients.base import Events, json_lines, own_files, text_of, whole_number
+from skill_evals.solvers.clients.codex_code import (
+    COMPUTED,
+    UNSEEN,
+    calls_in_code,
+    has_a_branch,
+    shell_call,
+)
 from skill_evals.solvers.clients.codex_items import COMMAND, call_of, usage_of
 from skill_evals.workspace.folder import Workspace
 
-_STRING = r"""\"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|`(?:[^`\\]|\\.)*+`"""
-_COMMAND_IN_CODE = re.compile(rf"""\b(?:cmd|chars)["']?\s*:\s*({_STRING})\s*[,}}]""", re.DOTALL)
-_TOOL_IN_CODE = re.compile(r"\btools\.(apply_patch|exec_command)\(")
-_BRANCHES = re.compile(r"\bif\b")
-_REPEATS = re.compile(r"\b(?:for|while|function)\b|=>")
-# These stand for commands that code builds. As with any variable, no guard can rule them out.
-_COMPUTED, _UNSEEN = "${COMMAND_FROM_CODE}", "$COMMANDS_FROM_A_LOOP"
 _REFUSAL = re.compile(r'exec_command failed: .*? message: "Rejected\(\\"`(.+)` rejected: (.*)')
 _ESCAPED = {"n": "\n", "t": "\t", "r": "\r"}
 _BLOCKED = re.compile(
@@ -73,13 +72,13 @@ def add_refusals(events: Events, stderr: str) -> None:
         if call.was_only_tried and call.exit_status is None
     }
     for written, why in _REFUSAL.findall(stderr):
-        script = _UNSEEN
+        script = UNSEEN
         with suppress(ValueError, IndexError):
             script = shlex.split(_unescaped(_unescaped(written)))[-1]
-        fitting = (key for one in (script, _COMPUTED) for key in unclaimed if unclaimed[key] == one)
+        fitting = (key for one in (script, COMPUTED) for key in unclaimed if unclaimed[key] == one)
         key = next(fitting, None)
         unclaimed.pop(key, None)
-        call = replace(_shell(script), status=CallStatus.DENIED, output=why.rstrip('\\")} '))
+        call = replace(shell_call(script), status=CallStatus.DENIED, output=why.rstrip('\\")} '))
         if events.calls and key is not None:
             events.calls[key] = replace(call, by_subagent=events.calls[key].by_subagent)
         else:
@@ -93,7 +92,6 @@ class Session:
     by_subagent: bool
     may_block: bool  # Whether Codex's own sandbox is on.
     _waiting: dict[str, list[str]] = field(default_factory=dict)  # Calls with no item, by request.
-
     _with_branches: set[str] = field(default_factory=set)  # Requests whose code may skip a call.
 
     def take(self, record: dict[str, Any]) -> None:
@@ -106,7 +104,7 @@ class Session:
                 self._carried_out(item)
             case {"type": "function_call" | "custom_tool_call", "call_id": str(request)}:
                 self._asked(request, _calls_in(payload, self.may_block))
-                if _BRANCHES.search(_without_strings(str(payload.get("input")))):
+                if has_a_branch(str(payload.get("input"))):
                     self._with_branches.add(request)
             case {"call_id": str(request), "output": output}:
                 self._answered(request, text_of(output))
@@ -145,11 +143,8 @@ class Session:
     def _answered(self, request: str, output: str) -> None:
         known = self.events.calls or {}
         waiting = self._waiting.get(request, [])
-        # With its own sandbox off, only a refused command has no item, and stderr shows that one.
-        went_well = output.startswith("Script completed") and not _is_running(output)
-        if went_well and request in self._with_branches:
-            kinds = ("file_change",) if self.may_block else ("file_change", COMMAND)
-            for key in [key for key in waiting if known[key].name in kinds]:
+        if output.startswith("Script completed") and not _is_running(output):
+            for key in [key for key in waiting if self._was_never_made(known[key], request)]:
                 waiting.remove(key)
                 self.events.withdraw(key)
         for key in waiting:
@@ -160,6 +155,19 @@ class Session:
             self._waiting.pop(request, None)
         if output.startswith(("Script completed", "Script failed")):
             self._note_what_was_shown(request, output)
+
+    def _was_never_made(self, call: ToolCall, request: str) -> bool:
+        """For a call with no item, in code that ran to its end."""
+        if call.server:
+            return True
+        # With its own sandbox off, only a refused command has no item, and stderr shows that one.
+        if call.name == COMMAND and self.may_block:
+            return False
+        return request in self._with_branches and call.name in (
+            COMMAND,
+            "file_change",
+            "view_image",
+        )
 
     def _note_what_was_shown(self, request: str, result: str) -> None:
         """Code gets a command's output, and the model only what the code then prints."""
@@ -186,49 +194,19 @@ class Session:
 def _calls_in(asked: dict[str, Any], may_block: bool) -> list[ToolCall]:
     name, given = str(asked.get("name")), asked.get("arguments", asked.get("input"))
     if name == "exec" and isinstance(given, str):
-        return _calls_in_code(given, may_block)
+        return calls_in_code(given, may_block)
     with suppress(ValueError, TypeError):
         given = jsontext.loads(str(given))
     if isinstance(given, dict) and isinstance(script := given.get("cmd"), str):
-        return [_shell(script)]
+        return [shell_call(script)]
     call = ToolCall("file_change" if name == "apply_patch" else name, given, CallStatus.UNFINISHED)
     if server := re.fullmatch(r"mcp__(.+?)_*", str(asked.get("namespace"))):
         return [replace(call, input={"arguments": given}, server=server[1], tool=name)]
     return [call]
 
 
-def _calls_in_code(code: str, may_block: bool) -> list[ToolCall]:
-    """Its commands and patches, in the order in which they are written."""
-    scripts, named = _scripts_in(code, may_block), _TOOL_IN_CODE.findall(_without_strings(code))
-    if not (scripts or "apply_patch" in named):
-        return [ToolCall("exec", code, CallStatus.UNFINISHED)]
-    calls = [_shell(script) for script in scripts if script]
-    for position, name in enumerate(named):
-        if name == "apply_patch":
-            calls.insert(position, ToolCall("file_change", code, CallStatus.UNFINISHED))
-    return calls
-
-
-def _without_strings(code: str) -> str:
-    return re.sub(_STRING, '""', code)
-
-
-def _scripts_in(code: str, may_block: bool) -> list[str]:
-    """A command that Codex's own sandbox blocks leaves no trace but the code that asked for it."""
-    literals = _COMMAND_IN_CODE.findall(code)
-    bare = _without_strings(code)
-    computed = [_COMPUTED] * (len(re.findall(r"\bexec_command\b", bare)) - len(literals))
-    has_a_template = any(each.startswith("`") and "${" in each for each in literals)
-    is_uncounted = may_block and (computed or has_a_template) and _REPEATS.search(bare)
-    return [*map(_unquoted, literals), *computed, *([_UNSEEN] if is_uncounted else [])]
-
-
 def _unescaped(text: str) -> str:
     return re.sub(r"\\(.)", lambda found: _ESCAPED.get(found[1], found[1]), text)
-
-
-def _shell(script: str) -> ToolCall:
-    return ToolCall(COMMAND, {"command": shlex.join(["bash", "-c", script])}, CallStatus.UNFINISHED)
 
 
 def _script_of(call: ToolCall) -> str | None:
@@ -241,14 +219,10 @@ def _script_of(call: ToolCall) -> str | None:
 def _stands_for(asked: ToolCall, done: ToolCall) -> bool:
     """Code whose calls could not be told beforehand, or a patch that was given as a command."""
     script = _script_of(asked) or ""
-    is_a_patch = done.name == "file_change" and ("apply_patch" in script or asked.name == done.name)
+    if done.name != COMMAND and letters_of(asked.name) == letters_of(done.name):
+        return isinstance(asked.input, str)
+    is_a_patch = done.name == "file_change" and "apply_patch" in script
     return asked.name == "exec" or is_a_patch or (done.name == COMMAND and "${" in script)
-
-
-def _unquoted(literal: str) -> str:
-    with suppress(ValueError, SyntaxError), warnings.catch_warnings(action="ignore"):
-        return str(ast.literal_eval(literal))
-    return literal[1:-1].replace("\\n", "\n")
 
 
 def _is_in(output: str, result: str) -> bool:

@@ -17,9 +17,10 @@ from skill_evals.core.reply import Reply, Stop
 from skill_evals.core.work import AgentOutput, Task
 from skill_evals.models.config import ModelConfig
 from skill_evals.models.secrets import read_key
-from skill_evals.skill.listing import listing_of, names_of
+from skill_evals.skill.listing import names_of
 from skill_evals.solvers.clients.base import (
     UNFINISHED,
+    Client,
     Events,
     Turn,
 )
@@ -101,7 +102,7 @@ class AgentModel(Model):
             until=watcher.has_seen_enough if turn.is_decided else None,
         )
         events = await asyncio.to_thread(read_events, done, turn, self._config.kind)
-        _require_the_right_skills(events, turn)
+        _require_the_right_skills(events, turn, self._client)
         if watcher.decisive:
             events = _as_stopped(events, watcher.decisive, turn)
             done = replace(done, cut_short=STOPPED_AT_LOAD)
@@ -114,8 +115,11 @@ class AgentModel(Model):
         workspace, portable = turn.workspace, turn.workspace.without_its_path
         calls = events.calls
         said = events.messages or [Message("assistant", events.text, len(calls or ()))]
+        changed = replace(await workspace.changes(), calls=tuple((calls or {}).values()))
         work = replace(
-            with_ending(await workspace.changes(), done, workspace),
+            with_ending(
+                self._client.without_its_own_files(changed, workspace.task), done, workspace
+            ),
             calls=None if calls is None else tuple(_portable(c, workspace) for c in calls.values()),
             messages=(
                 Message("user", turn.text),
@@ -159,7 +163,7 @@ def _as_stopped(events: Events, watched: Events, turn: Turn) -> Events:
     return replace(events, usage=None)
 
 
-def _require_the_right_skills(events: Events, turn: Turn) -> None:
+def _require_the_right_skills(events: Events, turn: Turn, client: Client) -> None:
     """Or the arm would not test what it says."""
     task = turn.workspace.task
     if events.listed is None or not task.skill:
@@ -171,7 +175,7 @@ def _require_the_right_skills(events: Events, turn: Turn) -> None:
             f"the client has a skill of its own named {task.skill}, so this arm is not "
             "without it. Rename yours"
         )
-    if text is not None and not is_listed and not listing_of(text).user_only:
+    if text is not None and not is_listed and client.lists(task):
         raise ModelError(
             f"the client does not list the skill {task.skill}. Check its frontmatter with "
             "`skill-eval lint`, and `skills_dir`"

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from skill_evals.solvers.clients import claude_events, codex, codex_sessions, opencode, plain
+from skill_evals.solvers.clients import claude_events, codex, codex_sessions, opencode_events, plain
 from skill_evals.solvers.clients.base import (
     Events,
     Turn,
@@ -16,14 +16,14 @@ from skill_evals.workspace.process import ProcessResult
 _READERS = {
     claude_events.is_its_event: claude_events.read,
     codex.is_its_event: codex.read,
-    opencode.is_its_event: opencode.read,
+    opencode_events.is_its_event: opencode_events.read,
     plain.is_its_event: plain.read,
 }
 # While a client runs, the sessions that it saves are left alone.
 _LIVE_READERS = _READERS | {
     claude_events.is_its_event: claude_events.read_printed,
     codex.is_its_event: codex.read_printed,
-    opencode.is_its_event: opencode.read_printed,
+    opencode_events.is_its_event: opencode_events.read_printed,
 }
 
 
@@ -38,8 +38,10 @@ def read_events(done: ProcessResult, turn: Turn, kind: str) -> Events:
             is_broken = plain.has_a_broken_call if read is plain.read else has_an_unread_call
             if is_broken(done.stdout):
                 events.calls = None
-            if turn.invoked and kind == "opencode":  # We asked it to, by a flag.
-                events.invoked = (turn.invoked[0],)
+            if read in (codex.read, opencode_events.read):
+                events.withdraw_narration()
+            if kind == "opencode":
+                opencode_events.take_the_invoked_skill(events, turn)
             return events
     failure = "it printed none of its events" if kind in PRESETS else None
     return Events(done.stdout, failure=failure, calls=None)
