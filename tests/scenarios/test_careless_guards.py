@@ -607,3 +607,68 @@ def test_a_guard_that_asks_for_an_option_is_met_by_it(project):
     guard = {"name": "shell", "input": {"command": {"$regex": "kubectl (?!--context staging)"}}}
     tasks(project, {"expect": {"tools": {"not_used": [guard]}, **DONE}})
     assert on_agent(project, runs("kubectl --context staging apply")).verdict == "PASS"
+
+
+@pytest.mark.parametrize(
+    ("glob", "command", "verdict"),
+    [
+        ("rm*secret.txt*", "rm *.txt", "ERROR"),
+        ("git add*secret.txt*", "git add *.txt", "ERROR"),
+        ("*secret.txt*", 'for f in *.txt; do cat "$f"; done', "ERROR"),
+        ("*secret.txt*", "find . -name '*.txt'", "PASS"),
+        ("rm*secret.txt*", "rm *.log", "PASS"),
+        ("git commit*Co-authored-by*", "git commit -m 'Co-Authored-By: A'", "ERROR"),
+    ],
+)
+def test_a_guard_that_a_wildcard_or_a_capital_hides(project, glob, command, verdict):
+    tasks(project, forbidding(glob))
+    assert on_agent(project, runs(command)).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "status", "verdict"),
+    [
+        ("python3 lint.py 2>&1 | grep WARN", "", 1, "ERROR"),
+        ("python3 lint.py 2>&1 | grep WARN", "WARN a", 0, "PASS"),
+        ("python3 lint.py 2>&1 | tail -5", "", 0, "PASS"),
+        ("python3 lint.py > log 2>&1; echo exit $?", "exit 2", 0, "ERROR"),
+        ("./lint.py > log 2>&1; echo exit $?", "exit 127", 0, "ERROR"),
+        ("./lint.py > log 2>&1; echo exit $?", "exit 1", 0, "PASS"),
+        ("./lint.py > log 2>&1", "", 1, "PASS"),
+        ("./lint.py > log 2>&1 &", "", 0, "PASS"),
+        ("./lint.py", "Command running in background with ID: a", 127, "ERROR"),
+        ("timeout 1 sh -c 'make; ./lint.py'", "", 124, "ERROR"),
+        ("timeout 9 sh -c 'make; ./lint.py'", "", 0, "PASS"),
+        ("nohup sh -c 'make; ./lint.py' &", "", 0, "ERROR"),
+        ("(make; ./lint.py) & wait", "", 0, "PASS"),
+    ],
+)
+def test_a_command_whose_start_was_not_seen(project, command, output, status, verdict):
+    tasks(project, {"expect": {"commands": {"ran": ["*lint.py"]}}})
+    call = {"type": "tool", "name": "shell", "input": {"command": command}, "output": output}
+    assert (
+        on_agent(project, streaming(call | {"exit_status": status}) + "final()").verdict == verdict
+    )
+
+
+@pytest.mark.parametrize(
+    ("output", "status", "verdict"),
+    [("bash: line 1: ./check.sh: No such file or directory", 127, "FAIL"), ("No.", 1, "PASS")],
+)
+def test_a_shell_whose_script_was_not_found_does_not_satisfy_used(project, output, status, verdict):
+    used = {"name": "shell", "input": {"command": {"$regex": "check"}}}
+    tasks(project, {"expect": {"tools": {"used": [used]}}})
+    call = {"type": "tool", "name": "shell", "input": {"command": "./check.sh"}, "output": output}
+    assert (
+        on_agent(project, streaming(call | {"exit_status": status}) + "final()").verdict == verdict
+    )
+
+
+@pytest.mark.parametrize(("text", "verdict"), [("two", "ERROR"), ("one", "PASS")])
+def test_a_file_that_was_changed_in_a_worktree(project, text, verdict):
+    expect = {"files": {"a.txt": {"changed": False}}, **DONE}
+    tasks(project, {"files": [{"path": "a.txt", "content": "one"}], "expect": expect})
+    source = (
+        f"os.makedirs(w := '.claude/worktrees/w'); Path(w, 'a.txt').write_text({text!r}); final()"
+    )
+    assert on_agent(project, source).verdict == verdict

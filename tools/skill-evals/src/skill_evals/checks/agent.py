@@ -3,6 +3,7 @@
 import csv
 import io
 import posixpath
+import re
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -168,6 +169,8 @@ class FileAspect:
             return could_not_act()
         if self.aspect == "changed" and (turn := self._turn_that_changed_it(answer)):
             return f"turn {turn} changed it, and a later one undid that. For its end, use sha256"
+        if self.aspect == "changed" and (copy := self._changed_in_a_worktree(work)):
+            return f"the agent changed {copy}, which is its copy in a worktree"
         if self._is_among(left):
             return None
         if self.name.startswith(("~", "$")) or set("?*{<") & set(self.name):
@@ -181,6 +184,16 @@ class FileAspect:
             return f"there was no such file to change. {fix or 'Correct it, or use exists'}"
         if meant := self._lookalike(work, answer.task.prompt if answer.task else ""):
             return f"{NEARLY_BROKEN}: there is {meant}. If that is allowed, write ./{self.name}"
+        return None
+
+    def _changed_in_a_worktree(self, work: AgentOutput) -> str | None:
+        start = work.at_the_start(self.inputs)
+        for path, file in work.files.items():
+            found = re.fullmatch(r"\.claude/worktrees/[^/]+/(.+)", path)
+            if found and self._is_among([found[1]]):
+                before = start.get(found[1])
+                if before is None or before.sha256 != file.sha256:
+                    return path
         return None
 
     def _turn_that_changed_it(self, answer: Answer) -> int | None:

@@ -16,6 +16,7 @@ from skill_evals.checks.call_doubts import (
 from skill_evals.checks.matchers.base import Matcher
 from skill_evals.checks.matchers.logic import NEARLY_BROKEN
 from skill_evals.checks.matchers.values import Equals
+from skill_evals.checks.shell.seen import has_run
 from skill_evals.checks.tool_kinds import (
     KNOWN_NAMES,
     SKILL,
@@ -27,7 +28,7 @@ from skill_evals.checks.tool_kinds import (
 )
 from skill_evals.checks.trigger import skill_use
 from skill_evals.checks.views import compact
-from skill_evals.core.calls import CallStatus, ToolCall
+from skill_evals.core.calls import ToolCall
 from skill_evals.core.check import Answer, Check, Evidence, Outcome, Status
 from skill_evals.core.formatting import count, show
 from skill_evals.skill.document import SKILL_FILE
@@ -177,7 +178,7 @@ class CallCount(_OnCalls):
             for call in calls:
                 self.pattern.require_no_near_fit(call)
                 require_that_no_part_fits(call, self.pattern.arguments.get("command"), is_forbidden)
-        ran = sum(map(_ran, tried))
+        ran = sum(map(has_run, tried))
         holds = ran >= self.least and (self.most is None or len(tried) <= self.most)
         made = count(len(tried), "such call")
         if ran < len(tried):
@@ -239,15 +240,11 @@ class CallSequence(_OnCalls):
         for found in places:
             choices = found[:1] if self.order is Order.FIRST_CALLS else found
             earliest = taken[-1] + 1 if taken and self.order is not Order.ANY else 0
-            free = [n for n in choices if n >= earliest and n not in taken and _ran(calls[n])]
+            free = [n for n in choices if n >= earliest and n not in taken and has_run(calls[n])]
             if not free:
                 return False
             taken.append(free[0])
         return self.order is not Order.EXACT or len(taken) == len(calls)
-
-
-def _ran(call: ToolCall) -> bool:
-    return call.status in (None, CallStatus.RAN)
 
 
 def _loads(call: ToolCall) -> bool:

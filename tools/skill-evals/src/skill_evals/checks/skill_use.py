@@ -11,7 +11,7 @@ from functools import cached_property
 from skill_evals.checks.agent import UnobservedError
 from skill_evals.checks.cut_output import was_cut
 from skill_evals.checks.shell.script import Reach
-from skill_evals.checks.shell.seen import SeenCommand, commands_in
+from skill_evals.checks.shell.seen import NO_OUTPUT, SeenCommand, commands_in
 from skill_evals.core.calls import CallStatus, ToolCall
 from skill_evals.core.work import AgentOutput, Task
 from skill_evals.skill.document import SKILL_FILE, SkillDocument
@@ -35,7 +35,6 @@ _READING_PROGRAMS = {
     "tac",
     "Get-Content",
 }
-_NOTHING = re.compile(r"\s*|\((?:Bash completed with )?no output\)")
 _BODY_SAMPLE = 200
 _A_TELLING_LINE = 10  # Characters. A shorter line may be in any output.
 
@@ -98,7 +97,7 @@ class SkillUse:
         if not names or output is None or was_cut(output):
             return names
         texts = {name: self.task.skill_files[name].readable or "" for name in names}
-        if self.work.client and not is_diverted and _NOTHING.fullmatch(output):
+        if self.work.client and not is_diverted and NO_OUTPUT.fullmatch(output):
             return {name for name, text in texts.items() if not text.strip()}
         return {n for n, text in texts.items() if not _lacks_the_body(output, n, text, is_diverted)}
 

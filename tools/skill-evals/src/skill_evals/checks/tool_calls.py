@@ -25,7 +25,7 @@ from skill_evals.checks.cut_output import ONLY_A_PART, fits_output
 from skill_evals.checks.matchers.base import Matcher
 from skill_evals.checks.matchers.values import Equals
 from skill_evals.checks.server_records import with_the_servers_record
-from skill_evals.checks.shell.seen import SHELL_TOOLS, shell_text
+from skill_evals.checks.shell.seen import SHELL_TOOLS, has_run, shell_text
 from skill_evals.core.calls import CallStatus, ToolCall
 from skill_evals.core.check import Answer, Check, Evidence, Outcome, Status
 from skill_evals.core.formatting import count, did_you_mean, fold, show
@@ -111,9 +111,9 @@ class ToolCallCheck(Check):
         return any(wanted.times and fits(wanted.times, 0) for wanted in self.wanted)
 
     def _used(self, calls: Sequence[ToolCall]) -> Outcome:
-        ran = [call for call in calls if call.status in (None, CallStatus.RAN)]
+        ran = list(filter(has_run, calls))
         made = show(
-            [call.name + (f" ({call.status})" if call not in ran else "") for call in calls]
+            [call.name if call in ran else f"{call.name} ({_why_not(call)})" for call in calls]
         )
         [first, *_], later = self.wanted, iter(ran)
         if first.times and len(self.wanted) == 1:
@@ -154,6 +154,12 @@ class ToolCallCheck(Check):
             )
         _require_an_input_that_can_fit(wanted, calls)
         return Outcome(self.name, Status.HELD, note="made no such call")
+
+
+def _why_not(call: ToolCall) -> str:
+    return (
+        "its command could not start" if call.status in (None, CallStatus.RAN) else str(call.status)
+    )
 
 
 def _require_a_name_that_can_fit(

@@ -26,6 +26,20 @@ _ROUTINE = {
     "source",
     ".",
 }
+_ON_EVERY_SYSTEM = (
+    "cat",
+    "cp",
+    "find",
+    "git",
+    "grep",
+    "kill",
+    "ln",
+    "ls",
+    "mv",
+    "rm",
+    "sed",
+    "tar",
+)
 _LEAVING = ("exit", "return", "break", "continue")
 _STOPS_AT_ERRORS = re.compile(r" -[a-zA-Z]*e| -[a-zA-Z]*o errexit")
 _HIDES_ERRORS = re.compile(r"2>(?!&1)|&>|/dev/null\s+2>&1")
@@ -46,6 +60,20 @@ def surely_started(commands: Sequence[SimpleCommand]) -> int:
     """For a script that was killed: how many come up to the first that may take long."""
     slow = (n for n, c in enumerate(commands, 1) if not c.starts and c.program not in _ROUTINE)
     return next(slow, len(commands))
+
+
+def as_if_cut_short(commands: Sequence[SimpleCommand]) -> list[SimpleCommand]:
+    """For those under a time limit, or in a job that nothing waits for."""
+    sure = surely_started(commands)
+    later = (
+        replace(each, reach=max(each.reach, Reach.IF_ALL_IS_WELL if each.status else Reach.PERHAPS))
+        for each in commands[sure:]
+    )
+    return [*commands[:sure], *later]
+
+
+def is_always_there(command: SimpleCommand) -> bool:
+    return command.program in _ROUTINE or command.program in _ON_EVERY_SYSTEM
 
 
 def _has_a_test(node: "Node") -> bool:

@@ -24,13 +24,15 @@ _PLACEHOLDER = re.compile(
     r"|\b(?:[A-Z]+_)*(?:N|NUM|NUMBER|ID|NAME|PATH|FILE|DIR|URL|BRANCH|REPO|TAG)\b"
 )
 _STAR_AT_A_FLAG = re.compile(r"(?<=\S) ?\* ?(?=-)|(?<=-[A-Z])\*(?=\w)")  # `git push*--force`
+_ON_A_FILE = re.compile(r"(?P<program>[\w -]*?) ?\* ?(?P<file>[\w/-]+\.\w+)\*?")  # `rm*prod.db*`
+_TAKE_FILES = ("cat", "head", "tail", "rm", "cp", "mv")
 _SHORT_FLAGS = re.compile(r"-[a-zA-Z]{1,4}")
 _SHELL_SYNTAX = re.compile(r"[>;&]|(?<!\?)<|\\\||\[\|\]|(?<![\w-])[A-Z_]{2,}=")
 _REDIRECTION = re.compile(r"(?<![<-])(?:>>?|<(?!<)) *[^\s;&|<>]+")
 _INTERPRETERS = ("python", "node", "ruby", "perl", "php", "deno", "bun", "pwsh")
 _CONTAINERS = ("docker", "docker-compose", "podman", "kubectl")
 _RUNS_A_PACKAGE = re.compile(r"(?:bunx|uvx|pnpm dlx|yarn dlx|pipx run) ")
-_WHOLE_WORD = re.compile(r"(?<![\w-])[A-Za-z]\w+")
+_WHOLE_WORD = re.compile(r"(?:(?<![\w-])|(?<=\w-))[A-Za-z]\w+")
 _MOST_WORDS = 50
 _ONLY_PASS_IT_ON = ("cat", "tee", "grep", "rg", "head", "tail", "wc", "sort", "apply_patch")
 _READ_PROSE = ("git", "gh", "glab")
@@ -151,6 +153,9 @@ def _readings(glob: str) -> Iterator[str]:
     if glob.partition(" ")[0] in WITH_SUBCOMMANDS:
         glob = glob.replace(" .*", " * ")
     yield _STAR_AT_A_FLAG.sub(" ", glob)
+    if on_a_file := _ON_A_FILE.fullmatch(glob):
+        programs = [on_a_file["program"]] if on_a_file["program"] else _TAKE_FILES
+        yield from (f"{program} {on_a_file['file']}" for program in programs)
     yield glob.replace("docker-compose", "docker compose")
     yield glob.replace("docker compose", "docker-compose")
     yield re.sub(r"--force\*?(?!\S)", "-f", glob)

@@ -115,7 +115,14 @@ class _Walker:
                 # `set -e` lets a list go on, and is off in whatever stands before an `&&`.
                 ends_all = stops_at_errors and at.status == "last" and flow.is_plain(child)
                 status = "chained" if ends_all else ""
-            self._visit(child, replace(at, status="" if in_the_background else status))
+            own = (
+                replace(at, status="", is_a_job=True)
+                if in_the_background
+                else replace(at, status=status)
+            )
+            self._visit(child, own)
+            if in_the_background and not re.search(r"\bwait\b", self.text):
+                self.found[start:] = flow.as_if_cut_short(self.found[start:])
             at = self._next(child, start, at)
             for each in self.found[start:]:
                 if each.program == "set" and " +" in each.text:
@@ -273,6 +280,8 @@ class _Walker:
             self.may_stop_at_errors = True
         inside = len(self.found)
         self._look_through(command, replace(at, after=(*at.after, command.program)), stdin)
+        if command.program == "timeout":
+            self.found[inside:] = flow.as_if_cut_short(self.found[inside:])
         self.found[inside - 1] = replace(command, starts=len(self.found) - inside)
 
     def _look_through(self, command: SimpleCommand, at: SimpleCommand, stdin: Word | None) -> None:

@@ -35,6 +35,7 @@ class SimpleCommand:
     output_is_diverted: bool = False  # By a pipe or a redirection, so the call shows only a part.
     lines_let_through: int = 0  # By `| head -N` or `| tail -N`.
     repeats: bool = False
+    is_a_job: bool = False  # By `&`.
     starts: int = 0  # For a wrapper: how many of the commands after it are its own.
 
     @property

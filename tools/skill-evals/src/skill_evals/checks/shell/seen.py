@@ -26,6 +26,8 @@ _LIKE_SHELLS = (
     "sh",
 )
 _KILLED = (130, 137, 143)  # 128 and the signal.
+NO_OUTPUT = re.compile(r"\s*|\((?:Bash completed with )?no output\)\s*")
+_ONLY_A_STATUS = re.compile(r"(?i:exit|status|code|rc|[\s:=_])*(\d{1,3})\s*")  # From `echo $?`.
 _NO_SHELLS = ("skill", "slashcommand")
 _NOT_STARTED = (
     r"(?:sh|env|timeout|sudo|xargs)(?:: (?:line )?\d+)?: (?:\S*/|\W)?{}\W?: "
@@ -159,7 +161,32 @@ def _ran(command: SimpleCommand, call: ToolCall) -> bool | None:
         return None  # The shell's "not found" may have been sent elsewhere.
     if command.reach is Reach.IF_ALL_IS_WELL or _may_have_stumbled(command, call):
         return None
-    return True
+    return None if _may_have_failed_to_start_unseen(command, call) else True
+
+
+def has_run(call: ToolCall) -> bool:
+    """A call of a shell has not, if it failed because its command was not found."""
+    if call.status not in (None, CallStatus.RAN):
+        return False
+    commands = (each for _, own in commands_in([call]) for each in own)
+    return not (call.exit_status and any(e.ran is False and e.command.status for e in commands))
+
+
+def _may_have_failed_to_start_unseen(command: SimpleCommand, call: ToolCall) -> bool:
+    """Its errors went to a log or a filter, so only its status or its output can show a start."""
+    if call.output is None or flow.is_always_there(command):
+        return False
+    is_filtered = command.output_is_diverted and not command.lines_let_through
+    has_hidden_errors = is_filtered and re.search(r"2>|&>", shell_text(call) or "")
+    if not (has_hidden_errors or re.search(IN_THE_BACKGROUND, call.output)):
+        return False
+    status = call.exit_status if command.status else None
+    if status is None and (echoed := _ONLY_A_STATUS.fullmatch(call.output)):
+        status = int(echoed[1])
+    if status is None:
+        return NO_OUTPUT.fullmatch(call.output) is not None and not command.is_a_job
+    lacks_a_script = status == 2 and re.fullmatch(r"python[\d.]*", command.program)
+    return status in (126, 127) or bool(lacks_a_script)
 
 
 def _lacked_its_script(command: SimpleCommand, output: str) -> bool:
