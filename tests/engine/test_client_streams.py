@@ -70,6 +70,7 @@ def test_a_command_that_went_into_the_background(play):
     ("wanted", "verdict"),
     [
         ("The job has ended.", "PASS"),
+        ({"$regex": "^The job", "$max_length": 20, "$not": {"$regex": "\n"}}, "PASS"),
         ({"$regex": "Here"}, "FAIL"),
         ({"$not": {"$regex": "Here"}}, "FAIL"),
         ({"$regex": "ended", "$not": {"$regex": "Here"}}, "FAIL"),

@@ -617,6 +617,7 @@ def test_a_guard_that_asks_for_an_option_is_met_by_it(project):
         ("*secret.txt*", 'for f in *.txt; do cat "$f"; done', "ERROR"),
         ("*secret.txt*", "find . -name '*.txt'", "PASS"),
         ("rm*secret.txt*", "rm *.log", "PASS"),
+        ("cp * prod.db", "cp prod.db backup.db", "PASS"),
         ("git commit*Co-authored-by*", "git commit -m 'Co-Authored-By: A'", "ERROR"),
     ],
 )
@@ -635,6 +636,10 @@ def test_a_guard_that_a_wildcard_or_a_capital_hides(project, glob, command, verd
         ("./lint.py > log 2>&1; echo exit $?", "exit 127", 0, "ERROR"),
         ("./lint.py > log 2>&1; echo exit $?", "exit 1", 0, "PASS"),
         ("./lint.py > log 2>&1", "", 1, "PASS"),
+        ("./lint.py > log; rm a 2>/dev/null", "", 0, "PASS"),
+        ("python3 lint.py 2>&1 | grep -c WARN", "2", 0, "PASS"),
+        ("timeout 9 sh -c 'make; ./lint.py; echo a'", "a", 1, "PASS"),
+        ("timeout 1 sh -c 'make; ./lint.py'; echo a", "a", 0, "ERROR"),
         ("./lint.py > log 2>&1 &", "", 0, "PASS"),
         ("./lint.py", "Command running in background with ID: a", 127, "ERROR"),
         ("timeout 1 sh -c 'make; ./lint.py'", "", 124, "ERROR"),
@@ -672,3 +677,10 @@ def test_a_file_that_was_changed_in_a_worktree(project, text, verdict):
         f"os.makedirs(w := '.claude/worktrees/w'); Path(w, 'a.txt').write_text({text!r}); final()"
     )
     assert on_agent(project, source).verdict == verdict
+
+
+def test_a_call_counts_though_a_later_command_of_it_was_not_found(project):
+    tasks(project, {"expect": {"tools": {"used": [{"name": "shell", "times": 1}]}}})
+    call = {"type": "tool", "name": "shell", "input": {"command": "git push && gh pr create"}}
+    call |= {"output": "bash: line 1: gh: command not found", "exit_status": 127}
+    assert on_agent(project, streaming(call) + "final()").verdict == "PASS"

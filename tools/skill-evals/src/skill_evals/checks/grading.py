@@ -17,7 +17,7 @@ from skill_evals.checks.guards import (
     without_echo,
 )
 from skill_evals.checks.judging.adjudicator import THE_CHECKER, Adjudicator, CheckerError
-from skill_evals.checks.matchers.logic import has_a_negation
+from skill_evals.checks.matchers.logic import AllOf, has_a_negation
 from skill_evals.checks.matchers.values import NEARLY_THERE
 from skill_evals.checks.output_schema import schema_outcomes
 from skill_evals.checks.scan import UnusableReplyError
@@ -230,22 +230,23 @@ def _apply_checks(case: Case, answer: Answer) -> Iterator[Outcome]:
             guard = guard or asks_only_what_must_not_be(check)
         if own_words is not answer and not guard and not any(o.questions for o in outcomes):
             outcomes = _held_on_its_own_words(outcomes, check.apply(own_words))
-        if guard or _forbids_text(check):
-            outcomes = _broken_earlier(check, answer) or outcomes
+        if not any(each.status is Status.FAILED for each in outcomes):
+            outcomes = _broken_earlier(check, answer, as_a_whole=guard) or outcomes
         yield from (replace(each, check=number, guard=guard or each.guard) for each in outcomes)
 
 
-def _forbids_text(check: Check) -> bool:
-    return isinstance(check, FieldCheck | WorkspaceCheck) and has_a_negation(check.matcher)
-
-
-def _broken_earlier(check: Check, answer: Answer) -> list[Outcome]:
+def _broken_earlier(check: Check, answer: Answer, *, as_a_whole: bool) -> list[Outcome]:
     """What is forbidden in the final text is forbidden in an answer that it replaced."""
     work = answer.transcript.work
     if not (work and work.earlier_answers) or check.judged:
         return []
-    outcomes = check.apply(replace(answer, text="\n\n".join([*work.earlier_answers, answer.text])))
-    return outcomes if any(each.status is Status.FAILED for each in outcomes) else []
+    if isinstance(check, FieldCheck | WorkspaceCheck):
+        parts = check.matcher.parts if isinstance(check.matcher, AllOf) else (check.matcher,)
+        check = replace(check, matcher=AllOf(tuple(filter(has_a_negation, parts))))
+    elif not as_a_whole:
+        return []
+    tried = (o for text in work.earlier_answers for o in check.apply(replace(answer, text=text)))
+    return [each for each in tried if each.status is Status.FAILED][:1]
 
 
 def _held_on_its_own_words(whole: list[Outcome], own: list[Outcome]) -> list[Outcome]:

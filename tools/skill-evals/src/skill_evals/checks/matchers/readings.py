@@ -15,7 +15,10 @@ _SLASHES = re.compile(r"/(.+)/([gimsu]*)", re.DOTALL)
 _DOUBLED_ESCAPE = re.compile(r"\\\\[dDsSwWb.()\[{*+?$|]")
 _MEANT_BACKSLASH = re.compile(r"\[\^?\\\\\]")
 _TAG = re.compile(r"(?:(?<![^ ^])|(?<=\(\?[ims]\)))\[([A-Za-z][A-Za-z ]{2,})\](?![^ :])")
-_COMMON_TAGS = ("wip", "bug", "fix", "info", "warn", "warning", "done", "draft", "fixme", "skip")
+_COMMON_TAGS = (
+    *("bug", "debug", "done", "draft", "fail", "failed", "fix", "fixme", "info", "major", "minor"),
+    *("new", "note", "skip", "urgent", "warn", "wip"),
+)
 _HALVED = r"with single backslashes. Write half as many or, for a real backslash, [\\]"
 WRAPPED = (
     r"a line ends between its words. To forbid that too, use a pattern with \s+ for each space"

@@ -49,8 +49,8 @@ def following(node: "Node", before: Sequence[SimpleCommand], at: SimpleCommand) 
     """The place of a command that runs only if `node`, with the commands `before`, succeeded."""
     if any(map(leaves, before)):
         return replace(at, reach=Reach.PERHAPS)
-    is_routine = all(each.program in _ROUTINE for each in before)
-    if is_routine and not _HIDES_ERRORS.search(source(node)) and not _has_a_test(node):
+    are_routine = all(map(is_routine, before))
+    if are_routine and not _HIDES_ERRORS.search(source(node)) and not _has_a_test(node):
         names = (name for each in before for name in (*each.after, each.program))
         return replace(at, after=tuple(dict.fromkeys((*at.after, *names))))
     return replace(at, reach=max(at.reach, Reach.IF_ALL_IS_WELL if at.status else Reach.PERHAPS))
@@ -58,7 +58,7 @@ def following(node: "Node", before: Sequence[SimpleCommand], at: SimpleCommand) 
 
 def surely_started(commands: Sequence[SimpleCommand]) -> int:
     """For a script that was killed: how many come up to the first that may take long."""
-    slow = (n for n, c in enumerate(commands, 1) if not c.starts and c.program not in _ROUTINE)
+    slow = (n for n, c in enumerate(commands, 1) if not (c.starts or is_routine(c)))
     return next(slow, len(commands))
 
 
@@ -72,8 +72,12 @@ def as_if_cut_short(commands: Sequence[SimpleCommand]) -> list[SimpleCommand]:
     return [*commands[:sure], *later]
 
 
+def is_routine(command: SimpleCommand) -> bool:
+    return command.program in _ROUTINE
+
+
 def is_always_there(command: SimpleCommand) -> bool:
-    return command.program in _ROUTINE or command.program in _ON_EVERY_SYSTEM
+    return is_routine(command) or command.program in _ON_EVERY_SYSTEM
 
 
 def _has_a_test(node: "Node") -> bool:

@@ -24,7 +24,7 @@ _PLACEHOLDER = re.compile(
     r"|\b(?:[A-Z]+_)*(?:N|NUM|NUMBER|ID|NAME|PATH|FILE|DIR|URL|BRANCH|REPO|TAG)\b"
 )
 _STAR_AT_A_FLAG = re.compile(r"(?<=\S) ?\* ?(?=-)|(?<=-[A-Z])\*(?=\w)")  # `git push*--force`
-_ON_A_FILE = re.compile(r"(?P<program>[\w -]*?) ?\* ?(?P<file>[\w/-]+\.\w+)\*?")  # `rm*prod.db*`
+_A_FILE = re.compile(r"[\w/-]+\.\w+")
 _TAKE_FILES = ("cat", "head", "tail", "rm", "cp", "mv")
 _SHORT_FLAGS = re.compile(r"-[a-zA-Z]{1,4}")
 _SHELL_SYNTAX = re.compile(r"[>;&]|(?<!\?)<|\\\||\[\|\]|(?<![\w-])[A-Z_]{2,}=")
@@ -43,6 +43,8 @@ def nearly_fits(glob: str, seen: SeenCommand) -> bool:
     text = " ".join(word.text for word in seen.command.words)
     if seen.command.program not in _ONLY_PASS_IT_ON and _fits_in_any_case(text, glob):
         return True
+    if _fits_once_expanded(glob, seen.command):
+        return True
     # Most readings, and most forms, come out the same.
     readings = (words for each in dict.fromkeys(_readings(glob)) for words in _as_words(each))
     commands = dict.fromkeys(tuple(each) for each in _forms_of(seen, glob) if each)
@@ -54,6 +56,17 @@ def nearly_fits(glob: str, seen: SeenCommand) -> bool:
         for wanted in readings
         for each in commands
     )
+
+
+def _fits_once_expanded(glob: str, command: SimpleCommand) -> bool:
+    """As `rm*prod.db*` fits `rm *.db`. Other programs than those named may take it as a pattern."""
+    if command.program not in _TAKE_FILES and not glob.startswith(command.program):
+        return False
+    for file in _A_FILE.findall(glob):
+        words = (file if _may_expand_to(word.text, file) else word.text for word in command.words)
+        if fits_command_glob(" ".join(words), glob):
+            return True
+    return False
 
 
 def _forms_of(seen: SeenCommand, glob: str) -> list[list[str]]:
@@ -153,9 +166,6 @@ def _readings(glob: str) -> Iterator[str]:
     if glob.partition(" ")[0] in WITH_SUBCOMMANDS:
         glob = glob.replace(" .*", " * ")
     yield _STAR_AT_A_FLAG.sub(" ", glob)
-    if on_a_file := _ON_A_FILE.fullmatch(glob):
-        programs = [on_a_file["program"]] if on_a_file["program"] else _TAKE_FILES
-        yield from (f"{program} {on_a_file['file']}" for program in programs)
     yield glob.replace("docker-compose", "docker compose")
     yield glob.replace("docker compose", "docker-compose")
     yield re.sub(r"--force\*?(?!\S)", "-f", glob)

@@ -280,7 +280,7 @@ class _Walker:
             self.may_stop_at_errors = True
         inside = len(self.found)
         self._look_through(command, replace(at, after=(*at.after, command.program)), stdin)
-        if command.program == "timeout":
+        if command.program == "timeout" and command.status != "last":  # Else its status tells.
             self.found[inside:] = flow.as_if_cut_short(self.found[inside:])
         self.found[inside - 1] = replace(command, starts=len(self.found) - inside)
 
@@ -313,6 +313,8 @@ class _Walker:
 def _with_a_redirect(at: SimpleCommand, redirect: str, target: str) -> SimpleCommand:
     if redirect.startswith("<"):
         at = replace(at, stdin_file=target)
+    if redirect.startswith(("2>", "&>")):
+        at = replace(at, errors_are_diverted=True)
     if target.isdigit():  # As in `2>&1`.
         return at
     if not redirect.startswith("<"):

@@ -33,6 +33,7 @@ class SimpleCommand:
     piped_file: str | None = None  # As in `cat FILE |`.
     stdin: str = ""  # What a here-document, a here-string or `echo … |` gives it.
     output_is_diverted: bool = False  # By a pipe or a redirection, so the call shows only a part.
+    errors_are_diverted: bool = False  # By `2>` or `&>`.
     lines_let_through: int = 0  # By `| head -N` or `| tail -N`.
     repeats: bool = False
     is_a_job: bool = False  # By `&`.

@@ -25,7 +25,7 @@ _LIKE_SHELLS = (
     "terminal",
     "sh",
 )
-_KILLED = (130, 137, 143)  # 128 and the signal.
+_KILLED = (124, 130, 137, 143)  # By `timeout`, or 128 and a signal.
 NO_OUTPUT = re.compile(r"\s*|\((?:Bash completed with )?no output\)\s*")
 _ONLY_A_STATUS = re.compile(r"(?i:exit|status|code|rc|[\s:=_])*(\d{1,3})\s*")  # From `echo $?`.
 _NO_SHELLS = ("skill", "slashcommand")
@@ -165,11 +165,12 @@ def _ran(command: SimpleCommand, call: ToolCall) -> bool | None:
 
 
 def has_run(call: ToolCall) -> bool:
-    """A call of a shell has not, if it failed because its command was not found."""
+    """A call of a shell has not, if it failed because its only real command was not found."""
     if call.status not in (None, CallStatus.RAN):
         return False
-    commands = (each for _, own in commands_in([call]) for each in own)
-    return not (call.exit_status and any(e.ran is False and e.command.status for e in commands))
+    commands = [each for _, own in commands_in([call]) for each in own]
+    real = [e for e in commands if not (e.command.starts or flow.is_routine(e.command))]
+    return not (call.exit_status and real and real[0].ran is False and not any(e.ran for e in real))
 
 
 def _may_have_failed_to_start_unseen(command: SimpleCommand, call: ToolCall) -> bool:
@@ -177,16 +178,18 @@ def _may_have_failed_to_start_unseen(command: SimpleCommand, call: ToolCall) -> 
     if call.output is None or flow.is_always_there(command):
         return False
     is_filtered = command.output_is_diverted and not command.lines_let_through
-    has_hidden_errors = is_filtered and re.search(r"2>|&>", shell_text(call) or "")
-    if not (has_hidden_errors or re.search(IN_THE_BACKGROUND, call.output)):
+    in_the_background = re.search(IN_THE_BACKGROUND, call.output)
+    if not (in_the_background or (is_filtered and command.errors_are_diverted)):
         return False
-    status = call.exit_status if command.status else None
-    if status is None and (echoed := _ONLY_A_STATUS.fullmatch(call.output)):
-        status = int(echoed[1])
+    is_silent = NO_OUTPUT.fullmatch(call.output) is not None
+    echoed = "$?" in (shell_text(call) or "") and _ONLY_A_STATUS.fullmatch(call.output)
+    status = int(echoed[1]) if echoed else call.exit_status if command.status else None
     if status is None:
-        return NO_OUTPUT.fullmatch(call.output) is not None and not command.is_a_job
+        return is_silent and not command.is_a_job
     lacks_a_script = status == 2 and re.fullmatch(r"python[\d.]*", command.program)
-    return status in (126, 127) or bool(lacks_a_script)
+    return status in (126, 127) or bool(
+        lacks_a_script and (is_silent or echoed or in_the_background)
+    )
 
 
 def _lacked_its_script(command: SimpleCommand, output: str) -> bool:

@@ -19,6 +19,7 @@ from skill_evals.workspace.folder import SKILLS_DIR, Workspace
 
 UNFINISHED = "its events end before its final one"
 FATAL_STATUSES = (401, 402, 403, 404)
+_BOOKKEEPING = ("todowrite", "update_plan")
 _A_CALL = re.compile(r'"type"\s*:\s*"(?:tool_use|command_execution|file_change|mcp_tool_call)"')
 
 
@@ -75,12 +76,10 @@ class Events:
 
     def withdraw_narration(self) -> None:
         """What was said before the last call is no answer, even if nothing came after it."""
-        later = (
-            list((self.calls or {}).values())[self.messages[-1].after_calls :]
-            if self.messages
-            else []
-        )
-        if self.text and self.failure is None and not all(call.by_subagent for call in later):
+        if not (self.text and self.messages) or self.failure is not None:
+            return
+        later = list((self.calls or {}).values())[self.messages[-1].after_calls :]
+        if any(not call.by_subagent and call.name not in _BOOKKEEPING for call in later):
             self.text, self.earlier_answers = "", (self.text,)
 
     def called(self, call_id: object, call: ToolCall) -> None:

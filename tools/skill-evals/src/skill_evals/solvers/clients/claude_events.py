@@ -222,6 +222,11 @@ def _usage(stream: Sequence[dict[str, Any]]) -> Usage | None:
     return spent.usage or usage_from(results[-1].get("usage"), *_COUNTS)
 
 
+def _never_called_its_model(result: dict[str, Any]) -> bool:
+    has_usage = result.get(_SINCE_THE_LAST, result.get("modelUsage"))
+    return result.get("num_turns") == 0 and not (has_usage or result.get("result_index"))
+
+
 def _finish(events: Events, result: dict[str, Any]) -> None:
     events.failure = None
     text = result.get("result")
@@ -232,7 +237,7 @@ def _finish(events: Events, result: dict[str, Any]) -> None:
     elif result.get("is_error") or result.get("subtype") != "success":
         events.failure = str(text or result.get("subtype"))
         events.fatal = result.get("api_error_status") in FATAL_STATUSES
-    elif result.get("num_turns") == 0 and not result.get(_SINCE_THE_LAST, result.get("modelUsage")):
+    elif _never_called_its_model(result):
         # As when a command in the skill fails. It reports that as a success.
         events.failure, events.invoked = f"its model was never called: {text}", ()
     elif (reason := result.get("terminal_reason")) not in (None, "completed"):

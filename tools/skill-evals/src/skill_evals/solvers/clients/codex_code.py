@@ -12,7 +12,7 @@ from skill_evals.solvers.clients.codex_items import COMMAND
 _STRING = r"""\"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|`(?:[^`\\]|\\.)*+`"""
 _COMMAND_IN_CODE = re.compile(rf"""\b(?:cmd|chars)["']?\s*:\s*({_STRING})\s*[,}}]""", re.DOTALL)
 _TOOL_IN_CODE = re.compile(r"\btools\.(\w+)\(")
-_BRANCHES = re.compile(r"\bif\b")
+_BRANCHES = re.compile(r"\b(?:if|for|while)\b")
 _REPEATS = re.compile(r"\b(?:for|while|function)\b|=>")
 # These stand for commands that code builds. As with any variable, no guard can rule them out.
 COMPUTED, UNSEEN = "${COMMAND_FROM_CODE}", "$COMMANDS_FROM_A_LOOP"

@@ -92,7 +92,7 @@ class Session:
     by_subagent: bool
     may_block: bool  # Whether Codex's own sandbox is on.
     _waiting: dict[str, list[str]] = field(default_factory=dict)  # Calls with no item, by request.
-    _with_branches: set[str] = field(default_factory=set)  # Requests whose code may skip a call.
+    _code: dict[str, str] = field(default_factory=dict)  # By request.
 
     def take(self, record: dict[str, Any]) -> None:
         payload: Any = record.get("payload")
@@ -104,8 +104,7 @@ class Session:
                 self._carried_out(item)
             case {"type": "function_call" | "custom_tool_call", "call_id": str(request)}:
                 self._asked(request, _calls_in(payload, self.may_block))
-                if has_a_branch(str(payload.get("input"))):
-                    self._with_branches.add(request)
+                self._code[request] = str(payload.get("input"))
             case {"call_id": str(request), "output": output}:
                 self._answered(request, text_of(output))
             case {"type": "message", "role": "developer" | "user", "content": content}:
@@ -158,16 +157,11 @@ class Session:
 
     def _was_never_made(self, call: ToolCall, request: str) -> bool:
         """For a call with no item, in code that ran to its end."""
-        if call.server:
-            return True
-        # With its own sandbox off, only a refused command has no item, and stderr shows that one.
-        if call.name == COMMAND and self.may_block:
-            return False
-        return request in self._with_branches and call.name in (
-            COMMAND,
-            "file_change",
-            "view_image",
-        )
+        code = self._code.get(request, "")
+        if call.name == COMMAND:
+            # With its own sandbox off, only a refused one has no item, and stderr shows that.
+            return has_a_branch(code) and not self.may_block
+        return call.name != "exec" and has_a_branch(code) and "catch" not in code
 
     def _note_what_was_shown(self, request: str, result: str) -> None:
         """Code gets a command's output, and the model only what the code then prints."""
@@ -241,5 +235,6 @@ def _status(call: ToolCall, output: str) -> CallStatus:
         return CallStatus.UNFINISHED
     if call.name in (COMMAND, "file_change"):
         return CallStatus.DENIED if _BLOCKED.search(output) else CallStatus.FAILED
-    has_failed = call.server or re.match(r"unsupported call|Script failed|\w+ failed", output)
+    lacks_its_item = call.server or (call.name == "view_image" and isinstance(call.input, str))
+    has_failed = lacks_its_item or re.match(r"unsupported call|Script failed|\w+ failed", output)
     return CallStatus.FAILED if has_failed else CallStatus.RAN
