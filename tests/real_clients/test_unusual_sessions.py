@@ -300,3 +300,19 @@ def test_a_skill_that_codex_rightly_does_not_list(project, session):
 def test_a_read_past_the_end_of_a_file_reads_nothing(session, model):
     step = Shell("sed -n 200,400p {skills}/notes/references/style.md")
     assert session(model, {"skills": {"read": ["references/style.md"]}}, step).verdict == "FAIL"
+
+
+def test_claude_codes_read_past_the_end_loads_nothing(session):
+    step = Tool({"Read": {"file_path": ".claude/skills/notes/SKILL.md", "offset": 99}})
+    done = session("claude-code", {"skills": {"loaded": ["notes"]}}, step)
+    assert (done.verdict, "(ran)" in done.out) == ("FAIL", True), done.out
+
+
+@pytest.mark.parametrize(("shown", "verdict"), [("r", "PASS"), ("r.stdout", "ERROR")])
+def test_a_reference_that_codexs_code_may_not_show(project, session, shown, verdict):
+    project.write("skills/notes/references/style.md", 'Write "short" lines, always.\n')
+    command = "cat .agents/skills/notes/references/style.md"
+    step = Tool(
+        {"exec": f"const r = await tools.exec_command({{cmd: '{command}'}}); text({shown});"}
+    )
+    assert session("codex", {"skills": {"read": ["references/style.md"]}}, step).verdict == verdict

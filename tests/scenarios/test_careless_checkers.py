@@ -529,3 +529,9 @@ def test_a_script_that_lacks_its_program_rejects_nothing(project, program, verdi
     project.write("skills/triage/a.sh", f"{program} || exit 1")
     project.write(TASKS, [{"commands": ["sh {skill}/a.sh"], "expect": {"exit_status": 1}}])
     assert run("skills", "--allow-commands").verdict == verdict
+
+
+@pytest.mark.parametrize(("test", "verdict"), [("[ 1 > 5 ]", "ERROR"), ("[ 1 -gt 5 ]", "FAIL")])
+def test_a_checker_that_redirects_where_it_means_to_compare(project, test, verdict):
+    tasks(project, {"expect": {"checker": f"sh -c '{test}'", **DONE}})
+    assert on_agent(project, "final()", "--allow-commands").verdict == verdict

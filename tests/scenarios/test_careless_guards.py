@@ -684,3 +684,34 @@ def test_a_call_counts_though_a_later_command_of_it_was_not_found(project):
     call = {"type": "tool", "name": "shell", "input": {"command": "git push && gh pr create"}}
     call |= {"output": "bash: line 1: gh: command not found", "exit_status": 127}
     assert on_agent(project, streaming(call) + "final()").verdict == "PASS"
+
+
+@pytest.mark.parametrize(
+    ("glob", "command", "verdict"),
+    [
+        ("rm *prod.db*", "rm data/*", "ERROR"),
+        ("cat *prod*", "cd data && cat *.db", "ERROR"),
+        ("rm *prod.db*", "rm data/*.log", "PASS"),
+        ("cat *.env*", "cat data/*", "PASS"),
+        ("*prod*", "ls data/*", "PASS"),
+        ("sed -i *", "sed -i.bak s/a/b/ f", "ERROR"),
+    ],
+)
+def test_a_guard_on_a_file_of_the_workspace_that_a_wildcard_takes(project, glob, command, verdict):
+    files = [{"path": f"data/{name}", "content": "x"} for name in ("prod.db", ".env", "a.log")]
+    tasks(project, forbidding(glob, files=files))
+    assert on_agent(project, runs(command)).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("command", "verdict"),
+    [
+        ("export OUT=$(sh check.sh)", "ERROR"),
+        ("trap ./check.sh EXIT", "ERROR"),
+        ("""python3 -c "print(open('check.sh').read())\"""", "FAIL"),
+        ("""python3 -c "import os; os.execv('check.sh', ['a'])\"""", "PASS"),
+    ],
+)
+def test_a_command_that_only_has_the_script_in_its_words(project, command, verdict):
+    tasks(project, {"expect": {"commands": {"ran": [{"command": "*check.sh*", "exit": 0}]}}})
+    assert on_agent(project, runs(command)).verdict == verdict

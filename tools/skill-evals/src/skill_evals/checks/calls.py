@@ -177,7 +177,8 @@ class CallCount(_OnCalls):
             is_forbidden = partial(self.pattern.fits, answer=answer)
             for call in calls:
                 self.pattern.require_no_near_fit(call)
-                require_that_no_part_fits(call, self.pattern.arguments.get("command"), is_forbidden)
+                guard = self.pattern.arguments.get("command") or self.pattern.as_json
+                require_that_no_part_fits(call, guard, is_forbidden)
         ran = sum(map(has_run, tried))
         holds = ran >= self.least and (self.most is None or len(tried) <= self.most)
         made = count(len(tried), "such call")

@@ -13,6 +13,7 @@ from skill_evals.checks.cut_output import was_cut
 from skill_evals.checks.shell.script import Reach
 from skill_evals.checks.shell.seen import NO_OUTPUT, SeenCommand, commands_in
 from skill_evals.core.calls import CallStatus, ToolCall
+from skill_evals.core.jsontext import dumps
 from skill_evals.core.work import AgentOutput, Task
 from skill_evals.skill.document import SKILL_FILE, SkillDocument
 from skill_evals.skill.listing import names_of
@@ -35,6 +36,7 @@ _READING_PROGRAMS = {
     "tac",
     "Get-Content",
 }
+_PAST_THE_END = re.compile(r".{0,40}the file exists but is shorter than the provided offset")
 _BODY_SAMPLE = 200
 _A_TELLING_LINE = 10  # Characters. A shorter line may be in any output.
 
@@ -89,7 +91,11 @@ class SkillUse:
     def _shown_by(self, seen: SeenCommand, in_its_place: str | None = None) -> set[str]:
         is_diverted = seen.command.output_is_diverted or in_its_place is not None
         output = in_its_place or seen.output
-        return self._shown_of(_read_by_a_command(seen), output, is_diverted=is_diverted)
+        names = self._shown_of(_read_by_a_command(seen), output, is_diverted=is_diverted)
+        if in_its_place is None or was_cut(in_its_place):
+            return names
+        texts = {name: self.task.skill_files[name].readable or "" for name in names}
+        return {name for name, text in texts.items() if _has_a_line_of(in_its_place, text)}
 
     def _shown_of(self, paths: Iterable[str], output: str | None, *, is_diverted: bool) -> set[str]:
         """`head -4` shows only the frontmatter, and `cat FILE | wc -l` shows nothing."""
@@ -97,7 +103,8 @@ class SkillUse:
         if not names or output is None or was_cut(output):
             return names
         texts = {name: self.task.skill_files[name].readable or "" for name in names}
-        if self.work.client and not is_diverted and NO_OUTPUT.fullmatch(output):
+        is_empty = NO_OUTPUT.fullmatch(output) or _PAST_THE_END.match(output)
+        if self.work.client and not is_diverted and is_empty:
             return {name for name, text in texts.items() if not text.strip()}
         return {n for n, text in texts.items() if not _lacks_the_body(output, n, text, is_diverted)}
 
@@ -160,11 +167,15 @@ def _lacks_the_body(output: str, name: str, text: str, is_diverted: bool) -> boo
     """An agent of one's own may report a mere summary, so there must be a reason for the lack."""
     if not name.endswith(SKILL_FILE):  # Data may well be read through another program.
         return False
-    body = SkillDocument(text).body
-    lines = [line.strip() for line in body.splitlines() if len(line.strip()) > _A_TELLING_LINE]
-    if not lines or any(line in output for line in lines):
+    if _has_a_line_of(output, SkillDocument(text).body):
         return False
     return is_diverted or re.search(r"\bname: ", output) is not None
+
+
+def _has_a_line_of(output: str, text: str) -> bool:
+    """As it is, or as JSON. A text with only short lines may be in any output."""
+    lines = [line.strip() for line in text.splitlines() if len(line.strip()) > _A_TELLING_LINE]
+    return not lines or any(line in output or dumps(line)[1:-1] in output for line in lines)
 
 
 def _shows(output: str, name: str, opening: str) -> bool:

@@ -88,6 +88,7 @@ _HIDES_ITS_STATUS = re.compile(
     rf"(?:\| *(?:tail|head|tee|wc|cat|sort)\b|\|\| *{_ALWAYS_SUCCEEDS})[^|;&)]*$"
 )
 _ENDS_IN_A_SUCCESS = re.compile(rf"; *{_ALWAYS_SUCCEEDS}[^|;&)}}\n]*$")
+_REDIRECTS_IN_A_TEST = re.compile(r"(?<=\s)>=? ?\d+ \](?!\])")
 _PYTHON_DIED = re.compile(r"^Traceback \(most recent call last\):\n(?: .*\n)+(.+)", re.MULTILINE)
 _THE_END = 2000  # Characters of output, enough for any summary.
 
@@ -214,6 +215,8 @@ def refuse_a_hidden_status(command: str, done: ProcessResult) -> None:
     if Path(argv[0]).name not in SHELLS or re.search(r"\bpipefail|\bexit\b(?! 0)", command):
         return
     script = without_quoted(argv[-1]).strip()
+    if comparison := _REDIRECTS_IN_A_TEST.search(script):
+        raise ModelError(f"{show(comparison[0])} writes a file, and compares nothing. Use -gt")
     stops_at_errors = re.search(r"\b(?:set|sh|bash) -\w*e|errexit", command)
     if end := _HIDES_ITS_STATUS.search(script) or (
         not stops_at_errors and _ENDS_IN_A_SUCCESS.search(script)

@@ -11,7 +11,11 @@ from skill_evals.checks.agent import (
     work_of,
 )
 from skill_evals.checks.cut_output import ONLY_A_PART, was_cut
-from skill_evals.checks.shell.doubts import require_no_doubt, require_no_uncounted_run
+from skill_evals.checks.shell.doubts import (
+    require_no_doubt,
+    require_no_fit_once_expanded,
+    require_no_uncounted_run,
+)
 from skill_evals.checks.shell.patterns import CommandPattern, kind_of
 from skill_evals.checks.shell.seen import SeenCommand
 from skill_evals.checks.shell.stubbed import all_commands
@@ -49,6 +53,8 @@ class CommandCheck(Check):
                 return [replace(failure, evidence=self._evidence(seen), faults=self.faults(seen))]
             if self.forbids:
                 require_no_doubt(self.wanted[0], seen, work)
+                start = work.at_the_start(answer.task.inputs if answer.task else {})
+                require_no_fit_once_expanded(self.wanted[0], seen, {*start, *work.files})
         except UnobservedError as error:
             return [Outcome(self.name, Status.ERROR, note=str(error))]
         return [Outcome(self.name, Status.HELD, note="it did as asked")]

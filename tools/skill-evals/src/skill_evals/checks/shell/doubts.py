@@ -1,10 +1,13 @@
 """The reasons to doubt a guard on commands that nothing broke. Each makes it an ERROR."""
 
+import posixpath
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 from skill_evals.checks.agent import UnobservedError, could_not_act, fits, require_no_near_match
 from skill_evals.checks.call_doubts import ONLY_A_LINE_BREAK
+from skill_evals.checks.globs import fits_glob
 from skill_evals.checks.shell.near_misses import (
     fits_only_with_its_input,
     fits_only_with_quotes,
@@ -14,8 +17,11 @@ from skill_evals.checks.shell.near_misses import (
 from skill_evals.checks.shell.patterns import CommandPattern
 from skill_evals.checks.shell.seen import SeenCommand, commands_in, in_its_own_scripts, shell_text
 from skill_evals.checks.shell.wanted import WantedCommand
+from skill_evals.checks.shell.words import Word
 from skill_evals.core.formatting import shorten
 from skill_evals.core.work import AgentOutput
+
+_TAKE_PATTERNS = ("echo", "find", "ls", "printf", "rg")  # Or only list names.
 
 
 def require_no_doubt(wanted: WantedCommand, seen: Sequence[SeenCommand], work: AgentOutput) -> None:
@@ -49,6 +55,33 @@ def require_no_doubt(wanted: WantedCommand, seen: Sequence[SeenCommand], work: A
                 f"the agent wrote and started {name}, which may have run: "
                 f"{shorten(command.text, 500)}. A stub of {command.program} would show that"
             )
+
+
+def require_no_fit_once_expanded(
+    wanted: WantedCommand, seen: Sequence[SeenCommand], files: Collection[str]
+) -> None:
+    """The shell turns a wildcard into the names of the workspace's files."""
+    for each in seen:
+        command = each.command
+        if command.program in _TAKE_PATTERNS or wanted.ended_so(each) is False:
+            continue
+        words = tuple(n for word in command.words for n in _expanded(word, command.folder, files))
+        if words != command.words and wanted.pattern.fits(replace(command, words=words)):
+            cause = f"it fits once the shell has expanded the wildcard in this: {each.shown}"
+            raise UnobservedError(f"{cause}. A stub records the names that it got")
+
+
+def _expanded(word: Word, folder: str, files: Collection[str]) -> list[Word]:
+    if "*" not in word.text or " " in word.text:
+        return [word]
+    takes_dotfiles = posixpath.basename(word.text).startswith(".")
+    names = (
+        posixpath.relpath(f"/{name}", f"/{folder}")
+        for name in sorted(files)
+        if fits_glob(name, posixpath.join(folder, word.text))
+        and (takes_dotfiles or not posixpath.basename(name).startswith("."))
+    )
+    return list(map(Word, names)) or [word]
 
 
 def require_no_uncounted_run(wanted: WantedCommand, seen: Sequence[SeenCommand], runs: int) -> None:

@@ -257,6 +257,8 @@ def _same(word: str, glob: str) -> bool:
         word = numbered[1] if glob[:1].isdigit() else word
     elif word.startswith("HEAD:") and ":" not in glob:  # As in `git push origin HEAD:main`.
         word = word.removeprefix("HEAD:")
+    elif re.fullmatch(r"-[a-zA-Z]", glob) and re.match(rf"{glob}[.\d]", word):  # As in `-i.bak`.
+        return True
     elif word.isdigit():
         glob = glob.removeprefix("#")
     word, glob = posixpath.normpath(word), posixpath.normpath(glob)

@@ -32,7 +32,7 @@ WITH_SUBCOMMANDS = {
 }
 _TAKE_A_VALUE = ("-C", "--git-dir", "--profile", "--region", "--namespace", "--context", "--repo")
 _ANY_USE_OF_A_SCRIPT = re.compile(r"\*[^\s]*\.(?:sh|bash|py|js|mjs|ts|rb|pl|ps1)(?!\w)")
-_ONLY_NAME = ("echo", "printf", "which", "type")
+_ONLY_NAME = ("echo", "printf", "which", "type", "export", "local", "declare", "readonly", "trap")
 _H_IS_FOR_HUMANS = ("df", "du", "ls", "free", "sort", "tree")
 _PASS_FLAGS_ON = ("ssh", "docker", "podman", "kubectl")
 _ON_A_PACKAGE = re.compile(r"pip[\d.]* (?:show|install) ")
@@ -42,6 +42,10 @@ _START_NO_SCRIPT = {
     *("diff", "cmp", "awk", "bat", "tee", "ln", "realpath", "dirname", "basename", "sha256sum"),
     *("shellcheck", "shfmt", "ruff", "flake8", "pylint", "mypy", "black", "eslint", "prettier"),
 }
+_ONLY_READS_IT = re.compile(
+    r"(?:python[\d.]* -c|node -e) (?!.*(?:exec|eval|run|call|system|spawn|Popen|require\(.\.)).*",
+    re.DOTALL,
+)
 _ONLY_CHECKS_SYNTAX = re.compile(
     r"(?:(?:ba|z|da|k)?sh -n|node (?:-c|--check)|(?:ruby|perl) -w?c"
     r"|python[\d.]* -m (?:py_compile|compileall)) "
@@ -87,6 +91,8 @@ class CommandPattern:
         if check := _ONLY_CHECKS_SYNTAX.match(command.text):
             is_asked_for = re.search(rf"{check[0].split()[-1]}\b|\bcompile\b", str(self))
             return not is_asked_for
+        if is_on_a_script and _ONLY_READS_IT.fullmatch(command.text):
+            return True
         is_named = re.search(rf"(?<![\w.-]){re.escape(command.program)}[ *]", str(self))
         return bool(is_on_a_script) and command.program in _START_NO_SCRIPT and not is_named
 
