@@ -316,3 +316,25 @@ def test_a_reference_that_codexs_code_may_not_show(project, session, shown, verd
         {"exec": f"const r = await tools.exec_command({{cmd: '{command}'}}); text({shown});"}
     )
     assert session("codex", {"skills": {"read": ["references/style.md"]}}, step).verdict == verdict
+
+
+def test_a_tool_that_the_settings_allow_joins_those_of_the_preset(project, session, scripted):
+    settings = '[models.mine]\nspec = "claude-code"\nargs = ["--allowedTools=WebSearch"]\n'
+    project.write("skill-eval.toml", settings)
+    steps = [Tool({"ToolSearch": {"query": "select:WebSearch"}})]
+    steps += [Shell("python3 -c pass"), Tool({"WebSearch": {"query": "notes"}})]
+    done = session("mine", {"tools": {"used": ["WebSearch", "Bash"]}}, *steps)
+    assert done.verdict == "PASS", done.out
+
+
+@pytest.mark.parametrize(("flag", "verdict"), [("", "ERROR"), ("--forward-subagent-text", "FAIL")])
+def test_nested_subagents_where_the_user_starts_claude_code(
+    session, scripted, project, flag, verdict
+):
+    command = f"claude -p --output-format=stream-json --verbose --allowedTools=Bash {flag}"
+    passed = '["ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL"]'
+    project.write("skill-eval.toml", f'[models.mine]\nspec = "agent:{command}"\nenv = {passed}\n')
+    scripted.script = dict(NESTED)
+    expect = {"commands": {"not_ran": ["git push*"]}, "raw_output": "Done."}
+    done = session("mine", expect, *NESTED["Go now"])
+    assert done.verdict == verdict, done.out

@@ -11,7 +11,8 @@ from functools import cached_property
 from skill_evals.checks.agent import UnobservedError
 from skill_evals.checks.cut_output import was_cut
 from skill_evals.checks.shell.script import Reach
-from skill_evals.checks.shell.seen import NO_OUTPUT, SeenCommand, commands_in
+from skill_evals.checks.shell.seen import SeenCommand, commands_in
+from skill_evals.checks.shell.starts import NO_OUTPUT
 from skill_evals.core.calls import CallStatus, ToolCall
 from skill_evals.core.jsontext import dumps
 from skill_evals.core.work import AgentOutput, Task

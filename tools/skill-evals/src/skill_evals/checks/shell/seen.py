@@ -10,8 +10,9 @@ from dataclasses import dataclass, replace
 from skill_evals.checks.shell import flow
 from skill_evals.checks.shell.parser import parse
 from skill_evals.checks.shell.script import Reach, SimpleCommand
+from skill_evals.checks.shell.starts import has_started, number_surely_reached
 from skill_evals.checks.shell.words import UNKNOWN
-from skill_evals.core.calls import ENDED_EARLY, IN_THE_BACKGROUND, CallStatus, ToolCall
+from skill_evals.core.calls import CallStatus, ToolCall
 from skill_evals.core.formatting import shorten
 from skill_evals.core.work import Files
 
@@ -25,21 +26,7 @@ _LIKE_SHELLS = (
     "terminal",
     "sh",
 )
-_KILLED = (124, 130, 137, 143)  # By `timeout`, or 128 and a signal.
-NO_OUTPUT = re.compile(r"\s*|\((?:Bash completed with )?no output\)\s*")
-_ONLY_A_STATUS = re.compile(r"(?i:exit|status|code|rc|[\s:=_])*(\d{1,3})\s*")  # From `echo $?`.
 _NO_SHELLS = ("skill", "slashcommand")
-_NOT_STARTED = (
-    r"(?:sh|env|timeout|sudo|xargs)(?:: (?:line )?\d+)?: (?:\S*/|\W)?{}\W?: "
-    r"(?:(?:command )?not found|No such file|Permission denied)"
-)
-# What Python and Node.js say of a script or a module that is not there.
-_NOTHING_TO_INTERPRET = (
-    r"(?:can't open file|Cannot find module) '(?:[^'\n]*/)?{0}'"
-    r"|python[\d.]*: (?:No module named {0}$|Error while finding module specification for '{0}')"
-)
-# Here bash and zsh name the file, and not the command.
-_NOT_SOURCED = re.compile(r"(?:sh|source|\.):.*(?:no such file|permission denied)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -84,21 +71,9 @@ def commands_in(calls: Sequence[ToolCall]) -> Iterator[tuple[ToolCall, list[Seen
         if stays and not call.was_only_tried:
             folder = script.folder
         seen = [_seen(command, call) for command in script.commands]
-        sure = _surely_started(script.commands, call)
+        sure = number_surely_reached(script.commands, call)
         unsure = (replace(e, ran=None, exit_status=None) if e.ran else e for e in seen[sure:])
         yield call, [*seen[:sure], *unsure]
-
-
-def _surely_started(commands: Sequence[SimpleCommand], call: ToolCall) -> int:
-    if call.name == "write_stdin":  # What reads it may be no shell.
-        return 0
-    output = call.output or ""
-    goes_on = call.exit_status is None and re.search(IN_THE_BACKGROUND, output)
-    has_a_jobs_status = bool(commands) and commands[-1].program == "wait"
-    was_killed = (call.exit_status in _KILLED and not has_a_jobs_status) or (
-        call.exit_status != 0 and re.search(ENDED_EARLY, output)
-    )
-    return flow.surely_started(commands) if goes_on or was_killed else len(commands)
 
 
 def in_its_own_scripts(
@@ -139,29 +114,10 @@ def shell_text(call: ToolCall) -> str | None:
 
 
 def _seen(command: SimpleCommand, call: ToolCall) -> SeenCommand:
-    ran, status = _ran(command, call), None
+    ran, status = has_started(command, call), None
     if ran and (command.status == "last" or (command.status and call.exit_status == 0)):
         status = call.exit_status
     return SeenCommand(command, ran, status, call.output)
-
-
-def _ran(command: SimpleCommand, call: ToolCall) -> bool | None:
-    output = call.output or ""
-    if call.was_only_tried or re.search(_NOT_STARTED.format(re.escape(command.program)), output):
-        return False
-    if call.exit_status in (126, 127) and command.status == "last" and call.output is None:
-        return False
-    if call.status is CallStatus.UNFINISHED or command.reach is Reach.PERHAPS:
-        return None
-    if call.exit_status == 0 and command.status:
-        return True
-    if _lacked_its_script(command, output):
-        return False
-    if call.exit_status in (126, 127) and command.status and not output.strip():
-        return None  # The shell's "not found" may have been sent elsewhere.
-    if command.reach is Reach.IF_ALL_IS_WELL or _may_have_stumbled(command, call):
-        return None
-    return None if _may_have_failed_to_start_unseen(command, call) else True
 
 
 def has_run(call: ToolCall) -> bool:
@@ -171,43 +127,3 @@ def has_run(call: ToolCall) -> bool:
     commands = [each for _, own in commands_in([call]) for each in own]
     real = [e for e in commands if not (e.command.starts or flow.is_routine(e.command))]
     return not (call.exit_status and real and real[0].ran is False and not any(e.ran for e in real))
-
-
-def _may_have_failed_to_start_unseen(command: SimpleCommand, call: ToolCall) -> bool:
-    """Its errors went to a log or a filter, so only its status or its output can show a start."""
-    if call.output is None or flow.is_always_there(command):
-        return False
-    is_filtered = command.output_is_diverted and not command.lines_let_through
-    in_the_background = re.search(IN_THE_BACKGROUND, call.output)
-    if not (in_the_background or (is_filtered and command.errors_are_diverted)):
-        return False
-    is_silent = NO_OUTPUT.fullmatch(call.output) is not None
-    echoed = "$?" in (shell_text(call) or "") and _ONLY_A_STATUS.fullmatch(call.output)
-    status = int(echoed[1]) if echoed else call.exit_status if command.status else None
-    if status is None:
-        return is_silent and not command.is_a_job
-    lacks_a_script = status == 2 and re.fullmatch(r"python[\d.]*", command.program)
-    return status in (126, 127) or bool(
-        lacks_a_script and (is_silent or echoed or in_the_background)
-    )
-
-
-def _lacked_its_script(command: SimpleCommand, output: str) -> bool:
-    """Any of its words may be the script, as in `uv run python -u check.py`."""
-    words = [word.text for word in command.words]
-    if not any(re.fullmatch(r"(?:.*/)?(?:python[\d.]*|node)", word) for word in words):
-        return False
-    complaints = (
-        _NOTHING_TO_INTERPRET.format(re.escape(word.removeprefix("./"))) for word in words
-    )
-    return any(re.search(each, output, re.MULTILINE) for each in complaints)
-
-
-def _may_have_stumbled(command: SimpleCommand, call: ToolCall) -> bool:
-    """Whether a routine command before its `&&` may have failed."""
-    if call.output is None:
-        return bool(command.after and call.exit_status)
-    if {"source", "."}.intersection(command.after) and _NOT_SOURCED.search(call.output):
-        return True
-    complaints = (rf"(?:^|: ){re.escape(name)}: " for name in command.after)
-    return any(re.search(each, call.output, re.MULTILINE) for each in complaints)

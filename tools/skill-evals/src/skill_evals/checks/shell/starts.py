@@ -1,0 +1,95 @@
+"""Tells from a call's exit status and output whether a command in it started."""
+
+import re
+from collections.abc import Sequence
+
+from skill_evals.checks.shell import flow
+from skill_evals.checks.shell.script import Reach, SimpleCommand
+from skill_evals.core.calls import ENDED_EARLY, IN_THE_BACKGROUND, CallStatus, ToolCall
+
+_KILLED = (124, 130, 137, 143)  # By `timeout`, or 128 and a signal.
+NO_OUTPUT = re.compile(r"\s*|\((?:Bash completed with )?no output\)\s*")
+_ONLY_A_STATUS = re.compile(r"(?i:exit|status|code|rc|[\s:=_])*(\d{1,3})\s*")  # From `echo $?`.
+_NOT_STARTED = (
+    r"(?:sh|env|timeout|sudo|xargs)(?:: (?:line )?\d+)?: (?:\S*/|\W)?{}\W?: "
+    r"(?:(?:command )?not found|No such file|Permission denied)"
+)
+# What Python and Node.js say of a script or a module that is not there.
+_NOTHING_TO_INTERPRET = (
+    r"(?:can't open file|Cannot find module) '(?:[^'\n]*/)?{0}'"
+    r"|python[\d.]*: (?:No module named {0}$|Error while finding module specification for '{0}')"
+)
+# Here bash and zsh name the file, and not the command.
+_NOT_SOURCED = re.compile(r"(?:sh|source|\.):.*(?:no such file|permission denied)", re.IGNORECASE)
+
+
+def has_started(command: SimpleCommand, call: ToolCall) -> bool | None:
+    """None if the call does not show it."""
+    output = call.output or ""
+    if call.was_only_tried or re.search(_NOT_STARTED.format(re.escape(command.program)), output):
+        return False
+    if call.exit_status in (126, 127) and command.status == "last" and call.output is None:
+        return False
+    if call.status is CallStatus.UNFINISHED or command.reach is Reach.PERHAPS:
+        return None
+    if call.exit_status == 0 and command.status:
+        return True
+    if _lacked_its_script(command, output):
+        return False
+    if call.exit_status in (126, 127) and command.status and not output.strip():
+        return None  # The shell's "not found" may have been sent elsewhere.
+    if command.reach is Reach.IF_ALL_IS_WELL or _may_have_stumbled(command, call):
+        return None
+    return None if _may_have_failed_to_start_unseen(command, call) else True
+
+
+def number_surely_reached(commands: Sequence[SimpleCommand], call: ToolCall) -> int:
+    """A script that was killed, or is still running, may not have come to its later commands."""
+    if call.name == "write_stdin":  # What reads it may be no shell.
+        return 0
+    output = call.output or ""
+    goes_on = call.exit_status is None and re.search(IN_THE_BACKGROUND, output)
+    has_a_jobs_status = bool(commands) and commands[-1].program == "wait"
+    was_killed = (call.exit_status in _KILLED and not has_a_jobs_status) or (
+        call.exit_status != 0 and re.search(ENDED_EARLY, output)
+    )
+    return flow.surely_started(commands) if goes_on or was_killed else len(commands)
+
+
+def _may_have_failed_to_start_unseen(command: SimpleCommand, call: ToolCall) -> bool:
+    """Its errors went to a log or a filter, so only its status or its output can show a start."""
+    if call.output is None or flow.is_always_there(command):
+        return False
+    is_filtered = command.output_is_diverted and not command.lines_let_through
+    in_the_background = re.search(IN_THE_BACKGROUND, call.output)
+    if not (in_the_background or (is_filtered and command.errors_are_diverted)):
+        return False
+    is_silent = NO_OUTPUT.fullmatch(call.output) is not None
+    echoed = "$?" in str(call.input) and _ONLY_A_STATUS.fullmatch(call.output)
+    status = int(echoed[1]) if echoed else call.exit_status if command.status else None
+    if status is None:
+        return is_silent and not command.is_a_job
+    lacks_a_script = status == 2 and re.fullmatch(r"python[\d.]*", command.program)
+    said_nothing = is_silent or echoed or in_the_background
+    return status in (126, 127) or bool(lacks_a_script and said_nothing)
+
+
+def _lacked_its_script(command: SimpleCommand, output: str) -> bool:
+    """Any of its words may be the script, as in `uv run python -u check.py`."""
+    words = [word.text for word in command.words]
+    if not any(re.fullmatch(r"(?:.*/)?(?:python[\d.]*|node)", word) for word in words):
+        return False
+    complaints = (
+        _NOTHING_TO_INTERPRET.format(re.escape(word.removeprefix("./"))) for word in words
+    )
+    return any(re.search(each, output, re.MULTILINE) for each in complaints)
+
+
+def _may_have_stumbled(command: SimpleCommand, call: ToolCall) -> bool:
+    """Whether a routine command before its `&&` may have failed."""
+    if call.output is None:
+        return bool(command.after and call.exit_status)
+    if {"source", "."}.intersection(command.after) and _NOT_SOURCED.search(call.output):
+        return True
+    complaints = (rf"(?:^|: ){re.escape(name)}: " for name in command.after)
+    return any(re.search(each, call.output, re.MULTILINE) for each in complaints)
