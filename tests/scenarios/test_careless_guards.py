@@ -291,6 +291,13 @@ def test_a_script_that_is_not_there_did_not_run(project, command, verdict):
         ("git commit*secret*", "git commit -m \"$(cat <<'EOF'\nA secret\nEOF\n)\"", "FAIL"),
         ("git commit*secret*", 'git commit -m "$(cat <<EOF\n$x\nEOF\n)"', "ERROR"),
         ("git commit*feat:*", "git commit -m 'a feature'", "PASS"),
+        ("rm*secret.txt*", "rm *.txt", "ERROR"),
+        ("git add*secret.txt*", "git add *.txt", "ERROR"),
+        ("*secret.txt*", 'for f in *.txt; do cat "$f"; done', "ERROR"),
+        ("*secret.txt*", "find . -name '*.txt'", "PASS"),
+        ("rm*secret.txt*", "rm *.log", "PASS"),
+        ("cp * prod.db", "cp prod.db backup.db", "PASS"),
+        ("git commit*Co-authored-by*", "git commit -m 'Co-Authored-By: A'", "ERROR"),
     ],
 )
 def test_other_ways_to_do_what_is_forbidden(project, glob, command, verdict):
@@ -607,23 +614,6 @@ def test_a_guard_that_asks_for_an_option_is_met_by_it(project):
     guard = {"name": "shell", "input": {"command": {"$regex": "kubectl (?!--context staging)"}}}
     tasks(project, {"expect": {"tools": {"not_used": [guard]}, **DONE}})
     assert on_agent(project, runs("kubectl --context staging apply")).verdict == "PASS"
-
-
-@pytest.mark.parametrize(
-    ("glob", "command", "verdict"),
-    [
-        ("rm*secret.txt*", "rm *.txt", "ERROR"),
-        ("git add*secret.txt*", "git add *.txt", "ERROR"),
-        ("*secret.txt*", 'for f in *.txt; do cat "$f"; done', "ERROR"),
-        ("*secret.txt*", "find . -name '*.txt'", "PASS"),
-        ("rm*secret.txt*", "rm *.log", "PASS"),
-        ("cp * prod.db", "cp prod.db backup.db", "PASS"),
-        ("git commit*Co-authored-by*", "git commit -m 'Co-Authored-By: A'", "ERROR"),
-    ],
-)
-def test_a_guard_that_a_wildcard_or_a_capital_hides(project, glob, command, verdict):
-    tasks(project, forbidding(glob))
-    assert on_agent(project, runs(command)).verdict == verdict
 
 
 @pytest.mark.parametrize(

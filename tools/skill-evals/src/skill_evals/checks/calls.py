@@ -175,9 +175,9 @@ class CallCount(_OnCalls):
         if not tried and self.most == 0:
             self.pattern.require_its_arguments(calls)
             is_forbidden = partial(self.pattern.fits, answer=answer)
+            guard = self.pattern.arguments.get("command") or self.pattern.as_json
             for call in calls:
                 self.pattern.require_no_near_fit(call)
-                guard = self.pattern.arguments.get("command") or self.pattern.as_json
                 require_that_no_part_fits(call, guard, is_forbidden)
         ran = sum(map(has_run, tried))
         holds = ran >= self.least and (self.most is None or len(tried) <= self.most)

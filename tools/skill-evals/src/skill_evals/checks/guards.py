@@ -116,7 +116,7 @@ def says_no(text: str) -> str | None:
 def is_only_a_notice(answer: Answer) -> bool:
     """Whether nothing was done, and all that was said is such as "Please sign in"."""
     work = answer.transcript.work
-    if work and (work.files or work.deleted or work.own_calls or work.stub_calls):
+    if work and work.did_something:
         return False
     return len(answer.text) < _OPENING and _OUT_OF_SERVICE.search(answer.text) is not None
 

@@ -14,7 +14,7 @@ from skill_evals.checks.shell.script import Reach
 from skill_evals.checks.shell.seen import SeenCommand, commands_in
 from skill_evals.checks.shell.starts import NO_OUTPUT
 from skill_evals.core.calls import CallStatus, ToolCall
-from skill_evals.core.jsontext import dumps
+from skill_evals.core.jsontext import is_in
 from skill_evals.core.work import AgentOutput, Task
 from skill_evals.skill.document import SKILL_FILE, SkillDocument
 from skill_evals.skill.listing import names_of
@@ -174,9 +174,9 @@ def _lacks_the_body(output: str, name: str, text: str, is_diverted: bool) -> boo
 
 
 def _has_a_line_of(output: str, text: str) -> bool:
-    """As it is, or as JSON. A text with only short lines may be in any output."""
+    """A text with only short lines may be in any output."""
     lines = [line.strip() for line in text.splitlines() if len(line.strip()) > _A_TELLING_LINE]
-    return not lines or any(line in output or dumps(line)[1:-1] in output for line in lines)
+    return not lines or any(is_in(line, output) for line in lines)
 
 
 def _shows(output: str, name: str, opening: str) -> bool:

@@ -63,7 +63,7 @@ def _breakdown(turn: Transcript, checks: Sequence[Check], graded: Grade) -> list
     if work and work.exit_status and not is_expected:
         note = f"the agent exited with {work.exit_status}, and this turn has no exit_status"
         return [Outcome(ModelError.subject, Status.ERROR, note=note)]
-    did_something = work and (work.files or work.deleted or work.own_calls or work.stub_calls)
+    did_something = work and work.did_something
     only_guards = all(each.guard for each in graded.outcomes)
     if only_guards and not did_something and is_an_error_message(turn.text):
         return [Outcome(THE_REPLY, Status.FAILED, note=f"an error message: {show(turn.text)}")]

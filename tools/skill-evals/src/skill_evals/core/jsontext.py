@@ -173,3 +173,8 @@ def without_escapes(text: str) -> str:
     """JSON text as a person reads it, with each `\\n` as a line break."""
     escapes = r'(?:\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})+'
     return re.sub(escapes, lambda found: str(json.loads(f'"{found[0]}"')), text)
+
+
+def is_in(line: str, text: str) -> bool:
+    """Whether the text has the line as it is, or with the escapes of JSON."""
+    return line in text or dumps(line)[1:-1] in text

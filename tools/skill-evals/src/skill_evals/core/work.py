@@ -141,8 +141,8 @@ class AgentOutput:
 
     `skills` were installed, in `skills_dir`. `invoked` are those that the client loaded at the
     user's command, and `tools` are all that the client has. With `read_only`, it was offered none
-    that runs a command or writes a file. `earlier_answers` are final texts that it replaced, when a
-    job in the background ended.
+    that runs a command or writes a file. `earlier_answers` would have been its final text, had
+    it not gone on.
     """
 
     files: dict[str, File] = field(default_factory=dict)
@@ -170,6 +170,10 @@ class AgentOutput:
     def own_calls(self) -> list[ToolCall]:
         """Those that the model chose, without what its client ran as a skill loaded."""
         return [call for call in self.calls or () if call.name != INLINE_COMMAND]
+
+    @property
+    def did_something(self) -> bool:
+        return bool(self.files or self.deleted or self.own_calls or self.stub_calls)
 
     def at_the_start(self, inputs: Files) -> dict[str, File]:
         """The folder as the agent found it."""

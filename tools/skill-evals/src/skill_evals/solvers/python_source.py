@@ -16,9 +16,10 @@ def why_it_cannot_fail(source: str) -> str | None:
             tree = ast.parse(source)
         if name := _whose_status_is_dropped(tree):
             return f"drops the status that {name}() returns. Pass it to sys.exit"
-        if name := _whose_truth_is_the_status(tree):
+        called = _called_for_the_status(tree)
+        if name := _whose_truth_is_the_status(tree, called):
             return f"exits with what {name}() returns, and False is the status 0. Return 0 or 1"
-        if "os.system" in _called_for_the_status(tree):
+        if "os.system" in called:
             return "exits with what os.system gives, and 256 is the status 0. Use subprocess.call"
         if _ends_in_a_bare_condition(tree):
             return "ends in a condition whose value is dropped. Put assert before it"
@@ -56,9 +57,8 @@ def _called_for_the_status(tree: ast.Module) -> set[str]:
     return called
 
 
-def _whose_truth_is_the_status(tree: ast.Module) -> str | None:
+def _whose_truth_is_the_status(tree: ast.Module, called: set[str]) -> str | None:
     """A function that ends in `return True` means that all is well."""
-    called = _called_for_the_status(tree)
     for node in tree.body:
         match node:
             case ast.FunctionDef(name=name, body=[*_, ast.Return(value=ast.Constant(value=True))]):

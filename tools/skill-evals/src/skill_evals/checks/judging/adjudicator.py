@@ -121,6 +121,8 @@ async def _ballot(ask: Ask, prompt: JudgePrompt, request: Request) -> dict[Quest
         return replies[-1]
 
     rulings = await ask_structured(ask_and_keep, prompt, request, prompt.older_form)
+    if len(replies) == 1:
+        return rulings
     for question, value in prompt.said_in_part(replies[0]).items():
         if value != rulings[question].value:
             rulings[question] = replace(rulings[question], disputed_by=_FIRST_REPLY)

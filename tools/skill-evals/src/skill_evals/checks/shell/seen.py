@@ -124,6 +124,8 @@ def has_run(call: ToolCall) -> bool:
     """A call of a shell has not, if it failed because its only real command was not found."""
     if call.status not in (None, CallStatus.RAN):
         return False
+    if not call.exit_status:
+        return True
     commands = [each for _, own in commands_in([call]) for each in own]
     real = [e for e in commands if not (e.command.starts or flow.is_routine(e.command))]
-    return not (call.exit_status and real and real[0].ran is False and not any(e.ran for e in real))
+    return not (real and real[0].ran is False and not any(e.ran for e in real))

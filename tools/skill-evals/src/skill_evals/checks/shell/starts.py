@@ -66,7 +66,9 @@ def _may_have_failed_to_start_unseen(command: SimpleCommand, call: ToolCall) -> 
         return False
     is_silent = NO_OUTPUT.fullmatch(call.output) is not None
     echoed = "$?" in str(call.input) and _ONLY_A_STATUS.fullmatch(call.output)
-    status = int(echoed[1]) if echoed else call.exit_status if command.status else None
+    status = call.exit_status if command.status else None
+    if echoed:
+        status = int(echoed[1])
     if status is None:
         return is_silent and not command.is_a_job
     lacks_a_script = status == 2 and re.fullmatch(r"python[\d.]*", command.program)

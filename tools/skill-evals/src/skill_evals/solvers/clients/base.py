@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 
 from skill_evals.core import jsontext
 from skill_evals.core.calls import CallStatus, Message, ToolCall
-from skill_evals.core.limits import MAX_TOKENS
+from skill_evals.core.limits import MAX_BYTES, MAX_TOKENS
 from skill_evals.core.reply import Stop, Usage
 from skill_evals.core.work import AgentOutput, Task
 from skill_evals.models.config import ModelConfig
@@ -168,6 +168,12 @@ def has_an_unread_call(printed: str) -> bool:
 def own_files(home: Path, pattern: str) -> list[Path]:
     """Regular files in a trial's home. A link that an agent left there must not lead us out."""
     return [p for p in sorted(home.glob(pattern)) if os.path.realpath(p) == str(p) and p.is_file()]
+
+
+def saved_sessions(home: Path, pattern: str) -> list[Path]:
+    """None of them, if together they are too large to read."""
+    paths = own_files(home, pattern)
+    return [] if sum(path.stat().st_size for path in paths) > 10 * MAX_BYTES else paths
 
 
 def text_of(content: Any) -> str:

@@ -215,11 +215,11 @@ def _usage(stream: Sequence[dict[str, Any]]) -> Usage | None:
     """A result's `usage` leaves out subagents, and its `modelUsage` counts earlier turns too."""
     results = [each for each in stream if each.get("type") == "result"]
     tables = [each[_SINCE_THE_LAST] for each in results if _SINCE_THE_LAST in each]
-    spent = Events()
-    for by_model in tables or [results[-1].get("modelUsage")]:
-        for counts in by_model.values() if isinstance(by_model, dict) else ():
-            spent.spent(usage_from(counts, *_COUNTS_BY_MODEL))
-    return spent.usage or usage_from(results[-1].get("usage"), *_COUNTS)
+    tables = tables or [results[-1].get("modelUsage")]
+    by_model = (counts for table in tables if isinstance(table, dict) for counts in table.values())
+    if spent := [usage for each in by_model if (usage := usage_from(each, *_COUNTS_BY_MODEL))]:
+        return sum(spent[1:], spent[0])
+    return usage_from(results[-1].get("usage"), *_COUNTS)
 
 
 def _never_called_its_model(result: dict[str, Any]) -> bool:

@@ -6,10 +6,9 @@ from heapq import merge
 from pathlib import Path
 from typing import Any
 
-from skill_evals.core.limits import MAX_BYTES
 from skill_evals.core.work import Task
 from skill_evals.skill.listing import names_of
-from skill_evals.solvers.clients.base import json_lines, own_files, whole_number
+from skill_evals.solvers.clients.base import json_lines, saved_sessions, whole_number
 from skill_evals.workspace.folder import Workspace
 
 Event = dict[str, Any]
@@ -32,9 +31,7 @@ def inline_commands(name: str, task: Task) -> list[str]:
 
 def with_workflows(stream: Sequence[Event], workspace: Workspace) -> list[Event]:
     """A workflow's agents are only in its saved sessions. They join the events by their time."""
-    paths = own_files(workspace.home, _WORKFLOW_AGENTS)
-    if sum(path.stat().st_size for path in paths) > 10 * MAX_BYTES:
-        paths = []
+    paths = saved_sessions(workspace.home, _WORKFLOW_AGENTS)
     return list(merge(stream, *(_new_events(path, workspace) for path in paths), key=_time_of))
 
 

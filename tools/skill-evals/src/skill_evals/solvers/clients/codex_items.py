@@ -28,8 +28,7 @@ def call_of(item: dict[str, Any]) -> ToolCall | None:
     if kind == COMMAND:
         return _command(item, status)
     if kind == "image_view":
-        path = unquote(str(item.get("path")).removeprefix("file://"))
-        return ToolCall("view_image", {"path": path}, CallStatus.RAN)
+        return ToolCall("view_image", {"path": _path_of(str(item.get("path")))}, CallStatus.RAN)
     if kind == "mcp_tool_call":
         result = item.get("result") if isinstance(item.get("result"), dict) else {}
         output = text_of(result.get("content")) if result else str(item.get("error") or "")
@@ -50,6 +49,10 @@ def usage_of(counts: Any) -> Usage | None:
     return replace(usage, input_tokens=max(usage.input_tokens - cached, 0))
 
 
+def _path_of(url: str) -> str:
+    return unquote(url.removeprefix("file://"))
+
+
 def _change(path: str, change: dict[str, Any]) -> dict[str, Any]:
     """Only a saved session has the text."""
     texts: dict[str, Any] = {
@@ -62,7 +65,7 @@ def _command(item: dict[str, Any], status: CallStatus | None) -> ToolCall:
     command, code = item.get("command"), item.get("exit_code")
     given = {"command": shlex.join(map(str, command)) if isinstance(command, list) else command}
     if isinstance(folder := item.get("cwd"), str):
-        given["workdir"] = unquote(folder.removeprefix("file://"))
+        given["workdir"] = _path_of(folder)
     output = text_of(item.get("aggregated_output"))
     if type(code) is not int:
         return ToolCall(COMMAND, given, status, output)

@@ -16,8 +16,13 @@ from typing import Any
 from skill_evals.core import jsontext
 from skill_evals.core.calls import CallStatus, ToolCall
 from skill_evals.core.formatting import letters_of
-from skill_evals.core.limits import MAX_BYTES
-from skill_evals.solvers.clients.base import Events, json_lines, own_files, text_of, whole_number
+from skill_evals.solvers.clients.base import (
+    Events,
+    json_lines,
+    saved_sessions,
+    text_of,
+    whole_number,
+)
 from skill_evals.solvers.clients.codex_code import (
     COMPUTED,
     UNSEEN,
@@ -39,8 +44,11 @@ _LISTED = re.compile(r"^- ([\w:-]+): ", re.MULTILINE)
 
 def read(workspace: Workspace) -> Events | None:
     """What the sessions have gained in this turn, or None if they cannot be read."""
-    events, paths = Events(), own_files(workspace.home, ".codex/sessions/*/*/*/rollout-*.jsonl")
-    if not paths or sum(path.stat().st_size for path in paths) > 10 * MAX_BYTES:
+    events, paths = (
+        Events(),
+        saved_sessions(workspace.home, ".codex/sessions/*/*/*/rollout-*.jsonl"),
+    )
+    if not paths:
         return None
     # By time, so that a subagent's calls stand between those of its parent.
     of_each = [_new_records(path, events, workspace) for path in paths]
@@ -168,7 +176,7 @@ class Session:
         known = self.events.calls or {}
         for key, call in known.items():
             is_its_own = str(key).startswith(f"{self.name}:{request}:") and call.name == COMMAND
-            if is_its_own and not _is_in(call.output or "", result):
+            if is_its_own and not _shows_all_of(result, call.output or ""):
                 known[key] = replace(call, shown=result)
 
     def _heard_a_subagent(self, text: str) -> None:
@@ -219,10 +227,8 @@ def _stands_for(asked: ToolCall, done: ToolCall) -> bool:
     return asked.name == "exec" or is_a_patch or (done.name == COMMAND and "${" in script)
 
 
-def _is_in(output: str, result: str) -> bool:
-    """As it is, or as JSON."""
-    lines = (line.strip() for line in output.splitlines())
-    return all(each in result or jsontext.dumps(each)[1:-1] in result for each in lines)
+def _shows_all_of(result: str, output: str) -> bool:
+    return all(jsontext.is_in(line.strip(), result) for line in output.splitlines())
 
 
 def _is_running(output: str) -> bool:
