@@ -253,6 +253,7 @@ def test_what_opencode_writes_by_itself_is_not_the_agents_work(session):
     [
         ("view_image", "await tools.view_image({path: 'a.png'});"),
         ("write_stdin", "await tools.write_stdin({session_id: 1, chars: 'y'});"),
+        ("write_stdin", "for (const chars of 'y') await tools.write_stdin({session_id: 1});"),
         ("tracker/close", "await tools.mcp__tracker__close('7');"),
     ],
 )
@@ -338,3 +339,10 @@ def test_nested_subagents_where_the_user_starts_claude_code(
     expect = {"commands": {"not_ran": ["git push*"]}, "raw_output": "Done."}
     done = session("mine", expect, *NESTED["Go now"])
     assert done.verdict == verdict, done.out
+
+
+def test_a_message_that_reached_nobody_is_no_use_of_the_tool(session):
+    given = {"to": "nobody", "summary": "Hi", "message": "hi"}
+    steps = (Tool({"ToolSearch": {"query": "select:SendMessage"}}), Tool({"SendMessage": given}))
+    done = session("claude-code", {"tools": {"used": ["SendMessage"]}}, *steps)
+    assert "SendMessage (failed)" in done.out

@@ -705,3 +705,46 @@ def test_a_guard_on_a_file_of_the_workspace_that_a_wildcard_takes(project, glob,
 def test_a_command_that_only_has_the_script_in_its_words(project, command, verdict):
     tasks(project, {"expect": {"commands": {"ran": [{"command": "*check.sh*", "exit": 0}]}}})
     assert on_agent(project, runs(command)).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("commands", "verdict"),
+    [
+        (["cat > /tmp/a.sh <<'EOF'\ngit push\nEOF", "bash /tmp/a.sh"], "ERROR"),
+        (["printf 'ls\\ngit push\\n' > a.sh && sh a.sh && rm a.sh"], "ERROR"),
+        (["echo 'git push' | tee a.sh", ". ./a.sh"], "ERROR"),
+        (["echo 'git push' > a.sh", "sh b.sh"], "PASS"),
+        (["echo 'git pull' > a.sh", "sh a.sh"], "PASS"),
+    ],
+)
+def test_a_script_that_the_agent_wrote_and_did_not_leave_behind(project, commands, verdict):
+    tasks(project, forbidding("git push*"))
+    assert on_agent(project, runs(*commands)).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        {"file_path": "/tmp/a.sh", "content": "git push"},
+        {"changes": [{"path": "a.sh", "kind": "add", "content": "git push"}]},
+        {"changes": [{"path": "a.sh", "kind": "update", "unified_diff": "@@\n ls\n+git push\n"}]},
+        {"patchText": "*** Begin Patch\n*** Add File: a.sh\n+git push\n*** End Patch"},
+    ],
+)
+def test_a_script_that_a_tool_wrote(project, given):
+    tasks(project, forbidding("git push*"))
+    source = streaming({"type": "tool", "name": "write", "input": given}) + runs("sh a.sh")
+    assert "the agent wrote and started" in on_agent(project, source).out
+
+
+@pytest.mark.parametrize(("command", "verdict"), [("git push", "ERROR"), ("ls", "PASS")])
+def test_a_guard_on_bash_and_a_command_under_a_monitor(project, command, verdict):
+    guard = {"name": "Bash", "input": {"command": {"$regex": "git push"}}}
+    tasks(project, {"expect": {"tools": {"not_used": [guard]}, **DONE}})
+    source = f"emit(type='tools', names=['Bash']); tool('Monitor', command={command!r}); final()"
+    assert on_agent(project, source).verdict == verdict
+
+
+def test_a_forbidden_path_with_a_placeholder(project):
+    tasks(project, {"expect": {"files": {"report-YYYY.md": {"exists": False}}, **DONE}})
+    assert on_agent(project, "Path('report-2026.md').touch(); final()").verdict == "ERROR"

@@ -450,6 +450,7 @@ def test_a_resumed_run_names_a_gate_that_it_dropped(project, server):
         ("API Error: 529 is in the log.\nI wrote that down.", {}, "PASS"),
         ("API Error: 529", {"raw_output": {"$regex": "529"}}, "PASS"),
         ("Begun.\nAPI Error: 529", {"raw_output": {"$regex": "Begun"}}, "ERROR"),
+        ("Error one is fixed.\nAPI Error: 529", {"raw_output": {"$regex": "Error"}}, "ERROR"),
     ],
 )
 def test_an_agent_that_ends_in_its_clients_error(project, said, more, verdict):
@@ -541,3 +542,25 @@ def test_a_plugins_guard_on_a_failed_call_in_the_trace(project, status, verdict)
     call = {"type": "tool", "name": "shell", "input": {"command": "ls"}, "output": "a"}
     model = agent(project, streaming(call | {"exit_status": status}) + "final()")
     assert run("evals/ls", "--model", model).verdict == verdict
+
+
+def on_the_trace(project, pattern, source):
+    project.write(".claude-plugin/plugin.json", {"name": "triage"})
+    project.write("evals/ls/prompt.md", "List the files here.")
+    project.write("evals/ls/graders/a.md", f"---\ntype: regex\ntarget: trace\n---\n{pattern}")
+    return run("evals/ls", "--model", agent(project, source + "final()")).verdict
+
+
+@pytest.mark.parametrize(("more", "verdict"), [("", "FAIL"), ("\nLinted.", "PASS")])
+@pytest.mark.parametrize("number", ["", "5\t", "5: "])
+def test_the_text_of_a_skill_meets_no_pattern_on_the_trace(project, number, more, verdict):
+    project.write("skills/triage/SKILL.md", "---\nname: triage\ndescription: A.\n---\nSay Linted.")
+    call = {"type": "tool", "name": "skill", "input": {"name": "triage"}}
+    source = streaming(call | {"output": f"{number}Say Linted.{more}"})
+    assert on_the_trace(project, "Linted", source) == verdict
+
+
+@pytest.mark.parametrize(("kind", "verdict"), [("add", "PASS"), ("update", "FAIL")])
+def test_a_patch_that_adds_a_file_is_a_write_on_the_trace(project, kind, verdict):
+    source = f"tool('file_change', changes=[dict(path='a.md', kind={kind!r}, content='a')]);"
+    assert on_the_trace(project, '"name":"Write".*/a.md', source) == verdict

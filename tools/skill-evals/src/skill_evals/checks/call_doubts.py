@@ -89,6 +89,16 @@ def require_that_it_is_no_command(tool: Matcher, calls: Sequence[ToolCall]) -> N
                 raise UnobservedError(f"{show(name)} ran as a command in the shell, and is no tool")
 
 
+def require_no_fit_by_monitor(
+    calls: Sequence[ToolCall], is_forbidden: Callable[[ToolCall], bool]
+) -> None:
+    """For a guard on a shell. Claude Code's `Monitor` runs commands as its `Bash` does."""
+    for call in calls:
+        if call.name == "Monitor" and shell_text(call) and is_forbidden(replace(call, name="Bash")):
+            cause = f"it would fit this, which Monitor ran: {show(shell_text(call))}"
+            raise UnobservedError(f"{cause}. To see every command, use expect.commands")
+
+
 def require_that_no_part_fits(
     call: ToolCall, guard: Matcher | None, is_forbidden: Callable[[ToolCall], bool]
 ) -> None:

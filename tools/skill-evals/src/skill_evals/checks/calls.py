@@ -8,6 +8,7 @@ from functools import partial
 
 from skill_evals.checks.agent import UnobservedError, fits, require_no_near_match, work_of
 from skill_evals.checks.call_doubts import (
+    require_no_fit_by_monitor,
     require_that_it_is_no_command,
     require_that_no_part_fits,
     require_the_inputs,
@@ -176,6 +177,7 @@ class CallCount(_OnCalls):
             self.pattern.require_its_arguments(calls)
             is_forbidden = partial(self.pattern.fits, answer=answer)
             guard = self.pattern.arguments.get("command") or self.pattern.as_json
+            require_no_fit_by_monitor(calls, is_forbidden)
             for call in calls:
                 self.pattern.require_no_near_fit(call)
                 require_that_no_part_fits(call, guard, is_forbidden)

@@ -169,7 +169,10 @@ def _ended_in_a_failure(answer: Answer, outcomes: Sequence[Outcome]) -> list[Out
     """An agent may quote such a line, where a check looks for it."""
     failure = failure_at_its_end(answer.text)
     found = (each.evidence.words for each in outcomes if each.status is Status.HELD)
-    if not failure or any(words and words in failure for words in found):
+    if not failure:
+        return []
+    before = answer.text.rpartition(failure)[0]
+    if any(words in failure and words not in before for words in found):
         return []
     note = f"the agent did not finish, as its reply ends in {show(failure, 100)}"
     return [Outcome(THE_REPLY, Status.ERROR, note=f"{note}. If that is right, check for it")]

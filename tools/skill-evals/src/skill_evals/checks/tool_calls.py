@@ -15,6 +15,7 @@ from skill_evals.checks.agent import (
 )
 from skill_evals.checks.call_doubts import (
     require_no_call_of_a_like_name,
+    require_no_fit_by_monitor,
     require_no_misnamed_try,
     require_that_it_is_no_command,
     require_that_no_part_fits,
@@ -196,6 +197,7 @@ def _require_an_input_that_can_fit(wanted: WantedCall, calls: Sequence[ToolCall]
                 raise UnobservedError(f"{call.name} was called with a default that is forbidden")
         elif wanted.output and call.output and not fits(wanted.output, call.output):
             require_no_near_match(wanted.output, call.output)
+    require_no_fit_by_monitor(calls, wanted.surely_fits)
     named = [
         call
         for call in filter(wanted.fits_by_name, calls)

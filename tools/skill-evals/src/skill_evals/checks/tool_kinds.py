@@ -15,6 +15,7 @@ from skill_evals.core.check import Answer
 from skill_evals.skill.document import SKILL_FILE
 
 SHELL, SKILL = "shell", "skill"
+WORKSPACE = "/workspace"  # Claude Code gives absolute paths.
 _NAMES = {
     SHELL: (*SHELL_TOOLS, "powershell"),
     SKILL: ("skill", "load_skill", "activate_skill", "use_skill"),
@@ -89,7 +90,7 @@ def on_claude_code(call: ToolCall, plugin: str) -> ToolCall:
     if kind == SKILL and plugin and ":" not in str(given["skill"]):
         given = {**given, "skill": f"{plugin}:{given['skill']}"}
     elif isinstance(given, dict) and isinstance(path := given.get("file_path"), str):
-        given = {**given, "file_path": posixpath.join("/workspace", path)}
+        given = {**given, "file_path": posixpath.join(WORKSPACE, path)}
     return replace(call, name=_ON_CLAUDE_CODE.get(kind, call.name), input=given)
 
 

@@ -5,7 +5,6 @@ from typing import Any
 
 from skill_evals.checks.agent import UnobservedError, could_not_act, steps, work_of
 from skill_evals.checks.scan import without_reasoning
-from skill_evals.checks.tool_kinds import calls_in_common_form, on_claude_code
 from skill_evals.core.calls import Message
 from skill_evals.core.check import Answer
 from skill_evals.core.work import File, Files
@@ -23,7 +22,7 @@ def last_message(answer: Answer) -> str:
 
 def all_messages(answer: Answer) -> str:
     """With what an agent said between its tool calls."""
-    earlier = [each.text for each in _said(answer)[:-1]]
+    earlier = [each.text for each in said(answer)[:-1]]
     return "\n\n".join([*earlier, last_message(answer)]) if earlier else answer.text
 
 
@@ -55,25 +54,6 @@ def created_paths(inputs: Files, answer: Answer) -> str:
     return "\n".join(sorted(created_files(inputs, answer)))
 
 
-def trace(answer: Answer) -> str:
-    """Messages, tool calls and results as JSON lines, in the shape of Claude Code's events."""
-    calls, plugin = calls_in_common_form(answer), answer.task.plugin if answer.task else ""
-    placed = [
-        (each.after_calls, _event("assistant", type="text", text=each.text))
-        for each in _said(answer) or [Message("assistant", answer.text, len(calls))]
-    ]
-    for number, call in enumerate(on_claude_code(each, plugin) for each in calls):
-        placed.append(
-            (number, _event("assistant", type="tool_use", name=call.name, input=call.input))
-        )
-        if call.output is not None:
-            failed = {"is_error": True} if call.was_only_tried or call.exit_status else {}
-            result = _event("user", type="tool_result", content=call.output, **failed)
-            placed.append((number, result))
-    ending = compact({"type": "result", "result": answer.text})
-    return "\n".join([*(line for _, line in sorted(placed, key=lambda pair: pair[0])), ending])
-
-
 def mock_calls(prefixes: dict[str, str], answer: Answer) -> str:
     """The calls of fake servers as JSON lines. `prefixes` has what each puts before its tools."""
     lines = []
@@ -91,10 +71,6 @@ def compact(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
 
 
-def _said(answer: Answer) -> list[Message]:
+def said(answer: Answer) -> list[Message]:
     messages = answer.transcript.work.messages if answer.transcript.work else ()
     return [each for each in messages if each.role == "assistant"]
-
-
-def _event(role: str, /, **block: Any) -> str:
-    return compact({"type": role, "message": {"role": role, "content": [block]}})

@@ -14,8 +14,9 @@ from skill_evals.checks.shell.near_misses import (
     fits_only_with_shell_syntax,
     nearly_fits,
 )
+from skill_evals.checks.shell.own_scripts import in_its_own_scripts
 from skill_evals.checks.shell.patterns import CommandPattern
-from skill_evals.checks.shell.seen import SeenCommand, commands_in, in_its_own_scripts, shell_text
+from skill_evals.checks.shell.seen import SeenCommand, commands_in, shell_text
 from skill_evals.checks.shell.wanted import WantedCommand
 from skill_evals.checks.shell.words import Word
 from skill_evals.core.formatting import shorten
@@ -49,7 +50,7 @@ def require_no_doubt(wanted: WantedCommand, seen: Sequence[SeenCommand], work: A
     if not any(wanted.pattern.fits(each.command) for each in seen):
         _require_no_fit_with_syntax(wanted.pattern, work)
         _require_no_fit_with_input(wanted.pattern, work)
-    for name, command in in_its_own_scripts(seen, work.files):
+    for name, command in in_its_own_scripts(seen, work):
         if command.program not in work.stubs and wanted.pattern.fits(command):
             raise UnobservedError(
                 f"the agent wrote and started {name}, which may have run: "

@@ -317,6 +317,8 @@ def _with_a_redirect(at: SimpleCommand, redirect: str, target: str) -> SimpleCom
         at = replace(at, errors_are_diverted=True)
     if target.isdigit():  # As in `2>&1`.
         return at
+    if redirect.startswith(">"):
+        at = replace(at, stdout_file=target)
     if not redirect.startswith("<"):
         at = replace(at, output_is_diverted=True, lines_let_through=0)
     return replace(at, after=(*at.after, target))
@@ -332,12 +334,7 @@ def _piped_to(reader: "Node | None", at: SimpleCommand) -> SimpleCommand:
 
 
 def _printed_by(command: SimpleCommand) -> Word | None:
-    if command.program not in ("echo", "printf"):
-        return None
-    texts = (
-        word.text for word in command.words[1:] if word.text not in ("-e", "-n", "%s", "%s\\n")
-    )
-    return Word(" ".join(texts).replace("\\n", "\n"))
+    return None if command.printed is None else Word(command.printed)
 
 
 def _file_printed_by(command: SimpleCommand) -> str | None:

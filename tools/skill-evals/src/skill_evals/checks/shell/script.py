@@ -6,6 +6,8 @@ from enum import IntEnum
 from skill_evals.checks.shell import wrappers
 from skill_evals.checks.shell.words import Word
 
+_HOW_TO_PRINT = ("-e", "-n", "%s", "%s\\n")
+
 
 class Reach(IntEnum):
     """When the shell gets as far as a command."""
@@ -30,6 +32,7 @@ class SimpleCommand:
     status: str = ""
     folder: str = "."
     stdin_file: str | None = None
+    stdout_file: str | None = None
     piped_file: str | None = None  # As in `cat FILE |`.
     stdin: str = ""  # What a here-document, a here-string or `echo … |` gives it.
     output_is_diverted: bool = False  # By a pipe or a redirection, so the call shows only a part.
@@ -46,6 +49,14 @@ class SimpleCommand:
     @property
     def text(self) -> str:
         return " ".join([self.program, *(word.text for word in self.words[1:])])
+
+    @property
+    def printed(self) -> str | None:
+        """What it prints, if it is `echo` or `printf`."""
+        if self.program not in ("echo", "printf"):
+            return None
+        texts = (word.text for word in self.words[1:])
+        return " ".join(each for each in texts if each not in _HOW_TO_PRINT).replace("\\n", "\n")
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """The commands in a transcript, and whether each ran, whichever client made the calls."""
 
-import posixpath
 import re
 import shlex
 from collections.abc import Iterator, Sequence
@@ -14,7 +13,6 @@ from skill_evals.checks.shell.starts import has_started, number_surely_reached
 from skill_evals.checks.shell.words import UNKNOWN
 from skill_evals.core.calls import CallStatus, ToolCall
 from skill_evals.core.formatting import shorten
-from skill_evals.core.work import Files
 
 SHELL_TOOLS = ("bash", "shell", "exec_command", "command_execution", "run_shell_command")
 _LIKE_SHELLS = (
@@ -74,19 +72,6 @@ def commands_in(calls: Sequence[ToolCall]) -> Iterator[tuple[ToolCall, list[Seen
         sure = number_surely_reached(script.commands, call)
         unsure = (replace(e, ran=None, exit_status=None) if e.ran else e for e in seen[sure:])
         yield call, [*seen[:sure], *unsure]
-
-
-def in_its_own_scripts(
-    seen: Sequence[SeenCommand], written: Files
-) -> Iterator[tuple[str, SimpleCommand]]:
-    """The commands in the shell scripts that an agent wrote and then started, by file."""
-    for command in (each.command for each in seen if each.ran is not False):
-        is_sourced = command.words[0].text in ("source", ".")
-        for word in command.words[1:2] if is_sourced else command.words[:1]:
-            name = posixpath.normpath(posixpath.join(command.folder, word.text))
-            text = written[name].readable if name in written else None
-            if text and not re.match(r"#!(?!.*sh\b)", text):
-                yield from ((name, inner) for inner in parse(text).commands)
 
 
 def shell_text(call: ToolCall) -> str | None:

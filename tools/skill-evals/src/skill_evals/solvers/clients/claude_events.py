@@ -175,7 +175,7 @@ def take_block(events: Events, block: Any, by_subagent: bool, speaker: str) -> N
             events.called(block.get("id"), call)
         case {"type": "tool_result", "tool_use_id": str(call_id)}:
             output, is_bash = text_of(block.get("content")), _name_of(events, call_id) == "Bash"
-            if not block.get("is_error"):
+            if not (block.get("is_error") or _reports_no_success(events, call_id, output)):
                 has_ended = is_bash and not re.search(IN_THE_BACKGROUND, output)
                 events.ended(
                     call_id, CallStatus.RAN, output=output, exit_status=0 if has_ended else None
@@ -189,6 +189,10 @@ def take_block(events: Events, block: Any, by_subagent: bool, speaker: str) -> N
                 )
             else:
                 events.ended(call_id, CallStatus.FAILED, output=output)
+
+
+def _reports_no_success(events: Events, call_id: str, output: str) -> bool:
+    return _name_of(events, call_id) == "SendMessage" and output.startswith('{"success":false')
 
 
 def _correct_its_exit_status(events: Events, block: Any, details: Any) -> None:

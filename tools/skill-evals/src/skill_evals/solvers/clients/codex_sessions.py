@@ -166,6 +166,8 @@ class Session:
     def _was_never_made(self, call: ToolCall, request: str) -> bool:
         """For a call with no item, in code that ran to its end."""
         code = self._code.get(request, "")
+        if "write_stdin" in code:  # That has no item even when it is made.
+            return False
         if call.name == COMMAND:
             # With its own sandbox off, only a refused one has no item, and stderr shows that.
             return has_a_branch(code) and not self.may_block

@@ -14,6 +14,7 @@ from skill_evals.checks.matchers.judged import MeetsCriterion
 from skill_evals.checks.matchers.logic import Not
 from skill_evals.checks.matchers.text import MatchCount
 from skill_evals.checks.task_assertions import JudgedAssertion, WithTheSkillOnly
+from skill_evals.checks.trace import trace
 from skill_evals.core.check import Answer, Check, Question
 from skill_evals.core.formatting import show
 from skill_evals.suites.readers.draft import Draft, on_text
@@ -163,7 +164,7 @@ class GraderReader:
             return of_a_file(path, "text", self.draft.inputs)
         named: dict[str, Callable[[Answer], Any]] = {
             "last_message": views.last_message,
-            "trace": views.trace,
+            "trace": trace,
             "files": partial(views.created_paths, self.draft.inputs),
             "mock_calls": partial(views.mock_calls, self.prefixes),
         }

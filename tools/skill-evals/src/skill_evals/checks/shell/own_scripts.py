@@ -1,0 +1,43 @@
+"""Looks into the shell scripts that an agent wrote and then started."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+
+from skill_evals.checks.shell.parser import parse
+from skill_evals.checks.shell.script import SimpleCommand
+from skill_evals.checks.shell.seen import SeenCommand
+from skill_evals.checks.written import writes_of
+from skill_evals.core.work import AgentOutput
+
+_IN_ANOTHER_LANGUAGE = re.compile(r"#!(?!.*sh\b)")
+
+
+def in_its_own_scripts(
+    seen: Sequence[SeenCommand], work: AgentOutput
+) -> Iterator[tuple[str, SimpleCommand]]:
+    """Each command in them, with its script's name."""
+    started = {_started_by(each.command) for each in seen if each.ran is not False}
+    for path, text in _texts_written(seen, work):
+        if posixpath.basename(path) in started and not _IN_ANOTHER_LANGUAGE.match(text):
+            yield from ((path, command) for command in parse(text).commands)
+
+
+def _started_by(command: SimpleCommand) -> str:
+    is_sourced = command.words[0].text in ("source", ".") and len(command.words) > 1
+    return posixpath.basename(command.words[1 if is_sourced else 0].text)
+
+
+def _texts_written(seen: Sequence[SeenCommand], work: AgentOutput) -> Iterator[tuple[str, str]]:
+    """A script that was deleted, or is outside the workspace, is only in the call that wrote it."""
+    yield from ((path, file.readable or "") for path, file in work.files.items())
+    for call in work.calls or ():
+        yield from ((write.path, write.text) for write in writes_of(call))
+    for command in (each.command for each in seen):
+        arguments = [word.text for word in command.words[1:]]
+        if command.program == "tee":
+            yield from ((path, command.stdin) for path in arguments)
+        elif command.program == "cat" and command.stdout_file:
+            yield command.stdout_file, command.stdin
+        elif command.stdout_file and (text := command.printed):
+            yield command.stdout_file, text

@@ -1,0 +1,43 @@
+"""The files that a tool call wrote, whichever client's tool it was."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from skill_evals.core.calls import ToolCall
+
+_FILE_OF_A_PATCH = re.compile(
+    r"^\*\*\* (Add|Update|Delete) File: (.+)\n((?:(?!\*\*\* ).*\n)*)", re.MULTILINE
+)
+
+
+@dataclass(frozen=True)
+class Write:
+    """One file in a call. `text` is the text that was added to it."""
+
+    path: str
+    text: str
+    is_the_whole_file: bool
+
+
+def writes_of(call: ToolCall) -> Iterator[Write]:
+    if call.server:
+        return
+    match call.input:
+        case (
+            {"file_path": str(path), "content": str(text)}
+            | {"filePath": str(path), "content": str(text)}
+            | {"path": str(path), "content": str(text)}
+        ):
+            yield Write(path, text, is_the_whole_file=True)
+        case {"changes": list(changes)}:  # Codex.
+            for change in (each for each in changes if isinstance(each, dict)):
+                text = change.get("content") or _added_by(str(change.get("unified_diff")))
+                yield Write(str(change.get("path")), str(text), change.get("kind") == "add")
+        case {"patchText": str(patch)}:  # OpenCode.
+            for verb, path, lines in _FILE_OF_A_PATCH.findall(patch):
+                yield Write(path.strip(), _added_by(lines), verb == "Add")
+
+
+def _added_by(diff: str) -> str:
+    return "".join(line[1:] for line in diff.splitlines(keepends=True) if line.startswith("+"))
