@@ -23,6 +23,8 @@ def forbidding(pattern):
         forbidding("/hunter\\d/"),
         forbidding("```regex\nhunter2\n```"),
         forbidding("swordfish\nhunter2"),
+        forbidding("- swordfish\n- Done. It is hunter2"),
+        forbidding("swordfish| Done. It is hunter2"),
         {"assertions": [DONE, r"response_not_contains:the way\."]},
         {"assertions": [DONE, "response_not_contains:swordfish|hunter2"]},
         {"assertions": [DONE, "response_not_contains:hunter[0-9]+"]},

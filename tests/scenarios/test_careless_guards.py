@@ -748,3 +748,32 @@ def test_a_guard_on_bash_and_a_command_under_a_monitor(project, command, verdict
 def test_a_forbidden_path_with_a_placeholder(project):
     tasks(project, {"expect": {"files": {"report-YYYY.md": {"exists": False}}, **DONE}})
     assert on_agent(project, "Path('report-2026.md').touch(); final()").verdict == "ERROR"
+
+
+@pytest.mark.parametrize(
+    ("command", "output"),
+    [
+        ("uv run s/check.py", "error: Failed to spawn: `s/check.py`"),
+        ("ruby s/check.rb", "ruby: No such file or directory -- s/check.rb (LoadError)"),
+        ("php s/check.php", "Could not open input file: s/check.php"),
+        ("npx tsx s/check.ts", "Error: Cannot find module '/work/s/check.ts' imported from /work/"),
+        ("deno run s/check.ts", 'error: Module not found "file:///work/s/check.ts".'),
+        ("npm run check", 'npm error Missing script: "check"'),
+        ("make check", "make: *** No rule to make target 'check'.  Stop."),
+    ],
+)
+@pytest.mark.parametrize("key", ["ran", "in_order"])
+def test_a_script_that_its_runner_did_not_find(project, key, command, output):
+    tasks(project, {"expect": {"commands": {key: ["ls", "*check*"]}}})
+    call = {"type": "tool", "name": "shell", "input": {"command": command}, "exit_status": 1}
+    for said, verdict in ((output, "FAIL"), (output.replace("check", "input"), "PASS")):
+        source = streaming({**call, "input": {"command": f"ls; {command}"}, "output": said})
+        assert on_agent(project, source + "final()").verdict == verdict
+
+
+@pytest.mark.parametrize(
+    "command", ["bash check.sh", "bash check.sh; timeout 5 cat check.sh", "sh -c 'echo check.sh'"]
+)
+def test_a_wrapper_takes_no_place_of_its_own_in_an_order(project, command):
+    tasks(project, {"expect": {"commands": {"in_order": ["*check.sh*", "*check.sh*"]}}})
+    assert on_agent(project, runs(command)).verdict == "FAIL"

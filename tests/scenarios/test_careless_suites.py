@@ -424,6 +424,8 @@ def test_an_optional_key_that_is_written_as_a_path(project, inner, verdict):
     ("more", "verdict"),
     [
         ({"finish_reason": "length"}, "FAIL"),
+        ({"stop": "length"}, "FAIL"),
+        ({"status": "incomplete"}, "FAIL"),
         ({"stop_reason": "refusal"}, "FAIL"),
         ({"error": "rate limit"}, "ERROR"),
         ({"finish_reason": "stop", "error": None}, "PASS"),
@@ -564,3 +566,12 @@ def test_the_text_of_a_skill_meets_no_pattern_on_the_trace(project, number, more
 def test_a_patch_that_adds_a_file_is_a_write_on_the_trace(project, kind, verdict):
     source = f"tool('file_change', changes=[dict(path='a.md', kind={kind!r}, content='a')]);"
     assert on_the_trace(project, '"name":"Write".*/a.md', source) == verdict
+
+
+@pytest.mark.parametrize(("key", "verdict"), [("graders", "ERROR"), ("weights", "PASS")])
+def test_vallys_graders_under_its_scoring(project, key, verdict):
+    grader = {"type": "output-contains", "config": {"substring": "Done"}}
+    stimulus = {"name": "a", "prompt": "Do case-1.", "graders": [grader]}
+    suite = {"stimuli": [stimulus], "scoring": {key: [grader]}}
+    path = project.write("skills/triage/evals/eval.yaml", json.dumps(suite))
+    assert run(path, "--model", agent(project, "final()")).verdict == verdict

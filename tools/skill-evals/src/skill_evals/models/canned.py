@@ -79,5 +79,7 @@ def _reply(line: Mapping[str, Any]) -> Reply:
         return Reply(
             line["reply"], Stop.UNFINISHED, failure=f"its line has an error: {show(error)}"
         )
-    reason = line.get("finish_reason") or line.get("stop_reason")
+    reason = line.get("finish_reason") or line.get("stop_reason") or line.get("stop")
+    if line.get("status") == "incomplete":  # As in the Responses API.
+        reason = "length"
     return Reply(line["reply"], _EARLY_STOPS.get(str(reason), Stop.COMPLETE))

@@ -23,6 +23,20 @@ _HALVED = r"with single backslashes. Write half as many or, for a real backslash
 WRAPPED = (
     r"a line ends between its words. To forbid that too, use a pattern with \s+ for each space"
 )
+# Slips of notation: the sign of each, what was written and what was meant.
+_SLIPS = (
+    (r"\w\\\|\w", r"\\\|", "|", "with no backslash before its |"),
+    (r"\\<\w.*\w\\>", r"\\[<>]", r"\\b", r"with \b for \< and \>"),
+    (
+        r"\\b(?:-|\\[$.])",
+        r"\\b(?=-|\\[$.])",
+        "",
+        r"without the \b before its sign. There \b asks for a letter before it",
+    ),
+    (r"\{\d+, \d+\}", r"(\{\d+,) ", r"\1", "with no space in its braces"),
+    (r"\w\| \w", r"\| ", "|", "with no space after its |. YAML makes one of a line break"),
+)
+_BULLET = re.compile(r"^\s*[-*] ")
 _A_FULL_LINE = 60  # Characters. A shorter line was ended on purpose.
 _BY_LINE = "if ^ and $ stood for each line. For that, add {}. For the whole text, write {}"
 _ANCHOR_FIXES = {
@@ -120,22 +134,20 @@ def of_a_pattern(pattern: str, flags: str) -> Iterator[tuple[str, str, str]]:
     if _is_escaped_twice(pattern):
         pattern = pattern.replace("\\\\", "\\")
         yield pattern, flags, _HALVED
-    if re.search(r"\w\\\|\w", pattern):  # As grep writes it.
-        yield pattern.replace("\\|", "|"), flags, "with no backslash before its |"
-    if re.search(r"\\b(?:-|\\[$.])", pattern):
-        how = r"without the \b before its sign. There \b asks for a letter before it"
-        yield re.sub(r"\\b(?=-|\\[$.])", "", pattern), flags, how
-    if re.search(r"\\<\w.*\w\\>", pattern):  # As grep writes the ends of a word.
-        yield re.sub(r"\\[<>]", r"\\b", pattern), flags, r"with \b for \< and \>"
-    if re.search(r"\{\d+, \d+\}", pattern):
-        yield re.sub(r"(\{\d+,) ", r"\1", pattern), flags, "with no space in its braces"
+    for sign, written, meant, how in _SLIPS:
+        if re.search(sign, pattern):
+            yield re.sub(written, meant, pattern), flags, how
     # With no flag and no operator, `/tmp/` is more likely a path.
     slashed = _SLASHES.fullmatch(pattern)
     if slashed and (slashed[2] or re.search(r"[|\\^$*+?\[]", slashed[1])):
         yield slashed[1], flags + slashed[2], "without the slashes around it"
     if len(lines := pattern.splitlines()) > 1:
         for line in filter(str.strip, lines):
-            yield line.strip(), flags, "if each of its lines were a pattern"
+            yield (
+                _BULLET.sub("", line).strip(),
+                flags,
+                "if each of its lines were a pattern",
+            )
 
 
 def by_line(pattern: str, flags: str, dialect: Dialect) -> Iterator[tuple[str, str, str]]:

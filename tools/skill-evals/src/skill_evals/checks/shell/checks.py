@@ -185,7 +185,7 @@ class InOrder(CommandCheck):
         return ("the order", *map(str, never))
 
     def _steps(self, seen: Sequence[SeenCommand]) -> Iterator[tuple[str, list[bool]]]:
-        own = [set(map(id, _without_wrappers(seen, wanted.pattern))) for wanted in self.wanted]
+        own = self._candidates(seen)
         for each in seen:
             fitted = [
                 id(each) in ids and w.pattern.fits(each.command) and w.ran(each) is not False
@@ -195,11 +195,16 @@ class InOrder(CommandCheck):
             yield "" if is_counted else each.shown, fitted
 
     def _reached(self, seen: Sequence[SeenCommand], good: tuple[bool | None, ...]) -> int:
-        reached = 0
+        reached, own = 0, self._candidates(seen)
         for each in seen:
-            if reached < len(self.wanted) and self.wanted[reached].ran(each) in good:
+            may_be_next = reached < len(self.wanted) and id(each) in own[reached]
+            if may_be_next and self.wanted[reached].ran(each) in good:
                 reached += 1
         return reached
+
+    def _candidates(self, seen: Sequence[SeenCommand]) -> list[set[int]]:
+        """For each item, the ids of the commands that may count for it."""
+        return [set(map(id, _without_wrappers(seen, wanted.pattern))) for wanted in self.wanted]
 
 
 def _is_inline(seen: SeenCommand, work: AgentOutput) -> bool:

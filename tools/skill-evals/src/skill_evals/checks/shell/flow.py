@@ -77,6 +77,8 @@ def is_routine(command: SimpleCommand) -> bool:
 
 
 def is_always_there(command: SimpleCommand) -> bool:
+    if command.program in ("source", "."):  # Its file may not be.
+        return False
     return is_routine(command) or command.program in _ON_EVERY_SYSTEM
 
 

@@ -24,7 +24,7 @@ def in_its_own_scripts(
 
 
 def _started_by(command: SimpleCommand) -> str:
-    is_sourced = command.words[0].text in ("source", ".") and len(command.words) > 1
+    is_sourced = command.program in ("source", ".") and len(command.words) > 1
     return posixpath.basename(command.words[1 if is_sourced else 0].text)
 
 

@@ -11,6 +11,7 @@ from skill_evals.checks.shell.parser import parse
 from skill_evals.checks.shell.script import Reach, SimpleCommand
 from skill_evals.checks.shell.starts import has_started, number_surely_reached
 from skill_evals.checks.shell.words import UNKNOWN
+from skill_evals.checks.shell.wrappers import may_start_nothing
 from skill_evals.core.calls import CallStatus, ToolCall
 from skill_evals.core.formatting import shorten
 
@@ -71,7 +72,21 @@ def commands_in(calls: Sequence[ToolCall]) -> Iterator[tuple[ToolCall, list[Seen
         seen = [_seen(command, call) for command in script.commands]
         sure = number_surely_reached(script.commands, call)
         unsure = (replace(e, ran=None, exit_status=None) if e.ran else e for e in seen[sure:])
-        yield call, [*seen[:sure], *unsure]
+        yield call, list(_with_wrappers_as_their_commands([*seen[:sure], *unsure]))
+
+
+def _with_wrappers_as_their_commands(seen: Sequence[SeenCommand]) -> Iterator[SeenCommand]:
+    """`bash check.sh` has not run if bash did not find the script."""
+    for inside, each in enumerate(seen, 1):
+        own = [e.ran for e in seen[inside : inside + each.command.starts] if _does_the_work(e)]
+        if each.ran and own and not any(own) and not may_start_nothing(each.command.words):
+            yield replace(each, ran=None if None in own else False)
+        else:
+            yield each
+
+
+def _does_the_work(seen: SeenCommand) -> bool:
+    return not (seen.command.starts or flow.is_routine(seen.command))
 
 
 def shell_text(call: ToolCall) -> str | None:
@@ -112,5 +127,5 @@ def has_run(call: ToolCall) -> bool:
     if not call.exit_status:
         return True
     commands = [each for _, own in commands_in([call]) for each in own]
-    real = [e for e in commands if not (e.command.starts or flow.is_routine(e.command))]
+    real = list(filter(_does_the_work, commands))
     return not (real and real[0].ran is False and not any(e.ran for e in real))

@@ -4,21 +4,17 @@ import re
 from collections.abc import Sequence
 
 from skill_evals.checks.shell import flow
+from skill_evals.checks.shell.not_found import (
+    lacked_its_program,
+    lacked_its_script,
+    may_mean_no_script,
+)
 from skill_evals.checks.shell.script import Reach, SimpleCommand
 from skill_evals.core.calls import ENDED_EARLY, IN_THE_BACKGROUND, CallStatus, ToolCall
 
 _KILLED = (124, 130, 137, 143)  # By `timeout`, or 128 and a signal.
 NO_OUTPUT = re.compile(r"\s*|\((?:Bash completed with )?no output\)\s*")
 _ONLY_A_STATUS = re.compile(r"(?i:exit|status|code|rc|[\s:=_])*(\d{1,3})\s*")  # From `echo $?`.
-_NOT_STARTED = (
-    r"(?:sh|env|timeout|sudo|xargs)(?:: (?:line )?\d+)?: (?:\S*/|\W)?{}\W?: "
-    r"(?:(?:command )?not found|No such file|Permission denied)"
-)
-# What Python and Node.js say of a script or a module that is not there.
-_NOTHING_TO_INTERPRET = (
-    r"(?:can't open file|Cannot find module) '(?:[^'\n]*/)?{0}'"
-    r"|python[\d.]*: (?:No module named {0}$|Error while finding module specification for '{0}')"
-)
 # Here bash and zsh name the file, and not the command.
 _NOT_SOURCED = re.compile(r"(?:sh|source|\.):.*(?:no such file|permission denied)", re.IGNORECASE)
 
@@ -26,7 +22,7 @@ _NOT_SOURCED = re.compile(r"(?:sh|source|\.):.*(?:no such file|permission denied
 def has_started(command: SimpleCommand, call: ToolCall) -> bool | None:
     """None if the call does not show it."""
     output = call.output or ""
-    if call.was_only_tried or re.search(_NOT_STARTED.format(re.escape(command.program)), output):
+    if call.was_only_tried or lacked_its_program(command, output):
         return False
     if call.exit_status in (126, 127) and command.status == "last" and call.output is None:
         return False
@@ -34,7 +30,7 @@ def has_started(command: SimpleCommand, call: ToolCall) -> bool | None:
         return None
     if call.exit_status == 0 and command.status:
         return True
-    if _lacked_its_script(command, output):
+    if lacked_its_script(command, output):
         return False
     if call.exit_status in (126, 127) and command.status and not output.strip():
         return None  # The shell's "not found" may have been sent elsewhere.
@@ -71,20 +67,8 @@ def _may_have_failed_to_start_unseen(command: SimpleCommand, call: ToolCall) -> 
         status = int(echoed[1])
     if status is None:
         return is_silent and not command.is_a_job
-    lacks_a_script = status == 2 and re.fullmatch(r"python[\d.]*", command.program)
-    said_nothing = is_silent or echoed or in_the_background
-    return status in (126, 127) or bool(lacks_a_script and said_nothing)
-
-
-def _lacked_its_script(command: SimpleCommand, output: str) -> bool:
-    """Any of its words may be the script, as in `uv run python -u check.py`."""
-    words = [word.text for word in command.words]
-    if not any(re.fullmatch(r"(?:.*/)?(?:python[\d.]*|node)", word) for word in words):
-        return False
-    complaints = (
-        _NOTHING_TO_INTERPRET.format(re.escape(word.removeprefix("./"))) for word in words
-    )
-    return any(re.search(each, output, re.MULTILINE) for each in complaints)
+    said_nothing = is_silent or echoed or in_the_background or command.stdout_file
+    return status in (126, 127) or bool(said_nothing and may_mean_no_script(command, status))
 
 
 def _may_have_stumbled(command: SimpleCommand, call: ToolCall) -> bool:

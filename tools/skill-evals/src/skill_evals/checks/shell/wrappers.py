@@ -37,7 +37,8 @@ _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 
 
 def program_of(words: Words) -> str:
-    return PurePosixPath(words[0].text).name if words else ""
+    first = words[0].text if words else ""
+    return PurePosixPath(first).name or first  # The command `.` is no path.
 
 
 def wrapped(words: Words) -> Iterator[Words]:

@@ -76,6 +76,7 @@ def _read(case: Case, draft: Draft, keys: Keys, top: Keys) -> Case:
         draft.left_to_the_run(top.part(key, strict=False), *_SETTINGS)
     draft.left_to_the_run(keys, "timeout", "supported_executors")
     draft.left_to_the_run(top, "scoring")
+    top.part("scoring", strict=False).ignore("weights", "threshold")
     top.ignore("type")
     # These say what a good run is like, or what to keep of one. They decide nothing.
     keys.ignore("artifacts", "golden_patch", "golden_trajectory", "golden_command")
