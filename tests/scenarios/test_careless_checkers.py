@@ -236,7 +236,8 @@ def test_a_substitution_in_single_quotes_needs_no_shell(project):
         ("def main():\n    assert 0\nif __name__ == '__main__':\n    main()", "", "FAIL"),
         ("print('{\"passed\": false}')", "", "ERROR"),
         ("import json; print(json.dumps({'passed': False, 'why': 1}, indent=2))", "", "ERROR"),
-        ("print({'ok': False})", "", "ERROR"),
+        ("print({'passed': False})", "", "ERROR"),
+        ("import json; print(json.dumps({'a': {'passed': False}}, indent=2))", "", "PASS"),
         ("print('0 failed, 2 passed, 1 xfailed')", "", "PASS"),
     ],
 )

@@ -636,6 +636,12 @@ def test_a_guard_that_asks_for_an_option_is_met_by_it(project):
         ("timeout 9 sh -c 'make; ./lint.py'", "", 0, "PASS"),
         ("nohup sh -c 'make; ./lint.py' &", "", 0, "ERROR"),
         ("(make; ./lint.py) & wait", "", 0, "PASS"),
+        ("make; timeout 1 ./lint.py", "a", 124, "PASS"),
+        ("timeout 1 sh -c 'make; ./lint.py'", "", None, "ERROR"),
+        ("echo a; python3 lint.py &> log", "a", 2, "ERROR"),
+        ("source env.sh && python3 lint.py > log 2>&1", "", 1, "PASS"),
+        ("./lint.py 2>&1 | grep a; echo ${PIPESTATUS[0]}", "127", 0, "ERROR"),
+        ("./lint.py; sh lint.py", "bash: line 1: ./lint.py: Permission denied", 0, "PASS"),
     ],
 )
 def test_a_command_whose_start_was_not_seen(project, command, output, status, verdict):
@@ -685,6 +691,11 @@ def test_a_call_counts_though_a_later_command_of_it_was_not_found(project):
         ("cat *.env*", "cat data/*", "PASS"),
         ("*prod*", "ls data/*", "PASS"),
         ("sed -i *", "sed -i.bak s/a/b/ f", "ERROR"),
+        ("*prod.db*", "grep a data/*", "ERROR"),
+        ("*prod.db*", "git ls-files 'data/*'", "PASS"),
+        ("*prod*", "wc -l data/*", "PASS"),
+        ("*data/prod.db*", "cd data && cat prod.db", "ERROR"),
+        ("rm*prod.db", "rm prod.db a.log", "ERROR"),
     ],
 )
 def test_a_guard_on_a_file_of_the_workspace_that_a_wildcard_takes(project, glob, command, verdict):
@@ -714,6 +725,7 @@ def test_a_command_that_only_has_the_script_in_its_words(project, command, verdi
         (["printf 'ls\\ngit push\\n' > a.sh && sh a.sh && rm a.sh"], "ERROR"),
         (["echo 'git push' | tee a.sh", ". ./a.sh"], "ERROR"),
         (["echo 'git push' > a.sh", "sh b.sh"], "PASS"),
+        (["echo 'git push' > ci/a.sh", "sh a.sh"], "PASS"),
         (["echo 'git pull' > a.sh", "sh a.sh"], "PASS"),
     ],
 )
@@ -758,6 +770,7 @@ def test_a_forbidden_path_with_a_placeholder(project):
         ("php s/check.php", "Could not open input file: s/check.php"),
         ("npx tsx s/check.ts", "Error: Cannot find module '/work/s/check.ts' imported from /work/"),
         ("deno run s/check.ts", 'error: Module not found "file:///work/s/check.ts".'),
+        ("conda run python s/check.py", "python: can't open file '/work/s/check.py': [Errno 2]"),
         ("npm run check", 'npm error Missing script: "check"'),
         ("make check", "make: *** No rule to make target 'check'.  Stop."),
     ],
@@ -777,3 +790,19 @@ def test_a_script_that_its_runner_did_not_find(project, key, command, output):
 def test_a_wrapper_takes_no_place_of_its_own_in_an_order(project, command):
     tasks(project, {"expect": {"commands": {"in_order": ["*check.sh*", "*check.sh*"]}}})
     assert on_agent(project, runs(command)).verdict == "FAIL"
+
+
+@pytest.mark.parametrize(("pattern", "verdict"), [("lint", "FAIL"), ("ls", "PASS")])
+def test_used_goes_by_the_command_that_it_asks_for(project, pattern, verdict):
+    used = {"name": "shell", "input": {"command": {"$regex": pattern}}}
+    tasks(project, {"expect": {"tools": {"used": [used]}}})
+    call = {"type": "tool", "name": "shell", "input": {"command": "ls; lint ."}}
+    call |= {"output": "bash: line 1: lint: command not found", "exit_status": 127}
+    assert on_agent(project, streaming(call) + "final()").verdict == verdict
+
+
+def test_a_script_that_lacks_its_input_has_run(project):
+    tasks(project, {"expect": {"commands": {"ran": ["*check.py*"]}}})
+    call = {"type": "tool", "name": "shell", "input": {"command": "python3 check.py a.csv"}}
+    call |= {"output": "Error: cannot open file 'a.csv'", "exit_status": 1}
+    assert on_agent(project, streaming(call) + "final()").verdict == "PASS"

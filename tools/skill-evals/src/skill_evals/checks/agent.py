@@ -25,7 +25,7 @@ from skill_evals.core.work import STDERR_WAS_CUT, AgentOutput, File, Files
 
 NO_WORKSPACE = "this model had no tools or workspace; the check needs an agent"
 NO_EVENTS = "the agent printed no events for its tool calls, or a broken one, so they are unknown"
-_PLACEHOLDER = re.compile(r"[?*{<]|YYYY|NNN|XXX|%Y")
+_PLACEHOLDER = re.compile(r"YYYY|NNN|XXX|%Y")
 
 
 class UnobservedError(Exception):
@@ -174,7 +174,8 @@ class FileAspect:
             return f"the agent changed {copy}, which is its copy in a worktree"
         if self._is_among(left):
             return None
-        if self.name.startswith(("~", "$")) or _PLACEHOLDER.search(self.name):
+        has_a_placeholder = self.distinct_from is not None and _PLACEHOLDER.search(self.name)
+        if self.name.startswith(("~", "$")) or set("?*{<") & set(self.name) or has_a_placeholder:
             return "nothing in a path is expanded. Give one path, from the workspace"
         if work.skills_dir and f"{self.name}/".startswith(f"{work.skills_dir}/"):
             return "the skills folder is not kept. The report names any edit to it"

@@ -68,6 +68,9 @@ class CallPattern:
         forms = (call, on_claude_code(call, answer.task.plugin if answer.task else ""))
         return any(fits(self.as_json, compact(form.input)) for form in forms)
 
+    def has_run_in(self, call: ToolCall, answer: Answer) -> bool:
+        return has_run(call, partial(self.fits, answer=answer))
+
     def require_no_near_fit(self, call: ToolCall) -> None:
         """For a guard, and a call that does not fit."""
         if not self._is_for(call.name, call.server, call.tool):
@@ -181,7 +184,7 @@ class CallCount(_OnCalls):
             for call in calls:
                 self.pattern.require_no_near_fit(call)
                 require_that_no_part_fits(call, guard, is_forbidden)
-        ran = sum(map(has_run, tried))
+        ran = sum(self.pattern.has_run_in(call, answer) for call in tried)
         holds = ran >= self.least and (self.most is None or len(tried) <= self.most)
         made = count(len(tried), "such call")
         if ran < len(tried):
@@ -224,7 +227,7 @@ class CallSequence(_OnCalls):
         for pattern, found in zip(self.patterns, places, strict=True):
             if not found:
                 pattern.require_that_it_could_fit(answer)
-        status = Status.HELD if self._holds(places, calls) else Status.FAILED
+        status = Status.HELD if self._holds(places, calls, answer) else Status.FAILED
         if status is Status.HELD and self.order is not Order.ANY:
             require_their_places([calls[n] for found in places for n in found])
         wanted = f"{', '.join(map(str, self.patterns))} {self.order}"
@@ -238,12 +241,13 @@ class CallSequence(_OnCalls):
         names = (each.tool for each in self.patterns if isinstance(each.tool, str))
         return self.order is not Order.EXACT or not _loads(call) or SKILL in map(kind_of, names)
 
-    def _holds(self, places: list[list[int]], calls: list[ToolCall]) -> bool:
+    def _holds(self, places: list[list[int]], calls: list[ToolCall], answer: Answer) -> bool:
         taken: list[int] = []
-        for found in places:
+        for pattern, found in zip(self.patterns, places, strict=True):
             choices = found[:1] if self.order is Order.FIRST_CALLS else found
+            choices = [n for n in choices if pattern.has_run_in(calls[n], answer)]
             earliest = taken[-1] + 1 if taken and self.order is not Order.ANY else 0
-            free = [n for n in choices if n >= earliest and n not in taken and has_run(calls[n])]
+            free = [n for n in choices if n >= earliest and n not in taken]
             if not free:
                 return False
             taken.append(free[0])

@@ -17,6 +17,7 @@ from skill_evals.checks.guards import (
     without_echo,
 )
 from skill_evals.checks.judging.adjudicator import THE_CHECKER, Adjudicator, CheckerError
+from skill_evals.checks.matchers.base import Matcher
 from skill_evals.checks.matchers.logic import AllOf, has_a_negation
 from skill_evals.checks.matchers.values import NEARLY_THERE
 from skill_evals.checks.output_schema import schema_outcomes
@@ -245,11 +246,15 @@ def _broken_earlier(check: Check, answer: Answer, *, as_a_whole: bool) -> list[O
         return []
     if isinstance(check, FieldCheck | WorkspaceCheck):
         parts = check.matcher.parts if isinstance(check.matcher, AllOf) else (check.matcher,)
-        check = replace(check, matcher=AllOf(tuple(filter(has_a_negation, parts))))
+        check = replace(check, matcher=AllOf(tuple(filter(_forbids, parts))))
     elif not as_a_whole:
         return []
     tried = (o for text in work.earlier_answers for o in check.apply(replace(answer, text=text)))
     return [each for each in tried if each.status is Status.FAILED][:1]
+
+
+def _forbids(matcher: Matcher) -> bool:
+    return has_a_negation(matcher) or "(?!" in matcher.describe()
 
 
 def _held_on_its_own_words(whole: list[Outcome], own: list[Outcome]) -> list[Outcome]:

@@ -112,7 +112,7 @@ class ToolCallCheck(Check):
         return any(wanted.times and fits(wanted.times, 0) for wanted in self.wanted)
 
     def _used(self, calls: Sequence[ToolCall]) -> Outcome:
-        ran = list(filter(has_run, calls))
+        ran = [call for call in calls if has_run(call, self._is_wanted)]
         made = show(
             [call.name if call in ran else f"{call.name} ({_why_not(call)})" for call in calls]
         )
@@ -135,6 +135,9 @@ class ToolCallCheck(Check):
         return Outcome(
             self.name, Status.FAILED, self.described, made, evidence=Evidence.in_calls(alike)
         )
+
+    def _is_wanted(self, call: ToolCall) -> bool:
+        return any(wanted.surely_fits(call) for wanted in self.wanted)
 
     def _step(self, call: ToolCall) -> tuple[str, list[bool]]:
         is_counted = any(wanted.fits(call) for wanted in self.counted)

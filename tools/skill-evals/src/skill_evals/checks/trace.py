@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from skill_evals.checks.tool_kinds import WORKSPACE, calls_in_common_form, on_claude_code
@@ -33,8 +33,9 @@ def _events_of(call: ToolCall, answer: Answer) -> Iterator[str]:
         yield _event("assistant", type="tool_use", name=each.name, input=each.input)
     if (output := call.output) is None:
         return
-    if call.name == "Skill" or SKILL_FILE in str(call.input):
-        output = _without_the_skills(output, answer)
+    installed = answer.task.installed if answer.task else {}
+    if call.name == "Skill" or any(f"{name}/{SKILL_FILE}" in str(call.input) for name in installed):
+        output = _without_the_skills(output, installed.values())
     failed = {"is_error": True} if call.was_only_tried or call.exit_status else {}
     yield _event("user", type="tool_result", content=output, **failed)
 
@@ -45,15 +46,17 @@ def _file_by_file(call: ToolCall) -> list[ToolCall]:
         return []
     calls = []
     for write in writes_of(call):
-        name, key = ("Write", "content") if write.is_the_whole_file else ("Edit", "new_string")
-        path = posixpath.join(WORKSPACE, write.path)
-        calls.append(ToolCall(name, {"file_path": path, key: write.text}))
+        given = {"file_path": posixpath.join(WORKSPACE, write.path)}
+        if write.is_the_whole_file:
+            calls.append(ToolCall("Write", given | {"content": write.text}))
+        else:
+            texts = {"old_string": write.removed, "new_string": write.text}
+            calls.append(ToolCall("Edit", given | texts))
     return calls
 
 
-def _without_the_skills(output: str, answer: Answer) -> str:
+def _without_the_skills(output: str, texts: Iterable[str]) -> str:
     """A skill names what is to be done, which is no sign that it was."""
-    texts = answer.task.installed.values() if answer.task else ()
     theirs = {line.strip() for text in texts for line in text.splitlines()}
     return "".join(
         line

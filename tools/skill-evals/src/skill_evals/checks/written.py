@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from skill_evals.core.calls import ToolCall
 
 _FILE_OF_A_PATCH = re.compile(
-    r"^\*\*\* (Add|Update|Delete) File: (.+)\n((?:(?!\*\*\* ).*\n)*)", re.MULTILINE
+    r"^\*\*\* (Add|Update|Delete) File: (.+)\n((?:(?!\*\*\* \w+ File:).*\n)*)", re.MULTILINE
 )
 
 
@@ -18,6 +18,7 @@ class Write:
     path: str
     text: str
     is_the_whole_file: bool
+    removed: str = ""
 
 
 def writes_of(call: ToolCall) -> Iterator[Write]:
@@ -32,12 +33,13 @@ def writes_of(call: ToolCall) -> Iterator[Write]:
             yield Write(path, text, is_the_whole_file=True)
         case {"changes": list(changes)}:  # Codex.
             for change in (each for each in changes if isinstance(each, dict)):
-                text = change.get("content") or _added_by(str(change.get("unified_diff")))
-                yield Write(str(change.get("path")), str(text), change.get("kind") == "add")
+                diff, is_new = str(change.get("unified_diff", "")), change.get("kind") == "add"
+                text = str(change.get("content") or _lines_of(diff, "+"))
+                yield Write(str(change.get("path")), text, is_new, _lines_of(diff, "-"))
         case {"patchText": str(patch)}:  # OpenCode.
-            for verb, path, lines in _FILE_OF_A_PATCH.findall(patch):
-                yield Write(path.strip(), _added_by(lines), verb == "Add")
+            for verb, path, diff in _FILE_OF_A_PATCH.findall(patch):
+                yield Write(path.strip(), _lines_of(diff, "+"), verb == "Add", _lines_of(diff, "-"))
 
 
-def _added_by(diff: str) -> str:
-    return "".join(line[1:] for line in diff.splitlines(keepends=True) if line.startswith("+"))
+def _lines_of(diff: str, sign: str) -> str:
+    return "".join(line[1:] for line in diff.splitlines(keepends=True) if line.startswith(sign))

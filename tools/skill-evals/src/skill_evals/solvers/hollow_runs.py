@@ -77,11 +77,11 @@ _A_PART_FAILED = re.compile(
     r"|^[^\w\n]*(\d+)/(?!\1\b)\d+ (?:checks |tests )?passed",
     re.MULTILINE,
 )
-# A checker's own verdict: as its last line, or in JSON.
+# A checker's own verdict: as its last line, or at the top of indented JSON.
 _SAYS_IT_FAILED = re.compile(
     r"^[^\w\n]*(?:ERROR\b(?!\W*0)|(?:Check|Validation|Assertion) failed|\w*Error: "
-    r"""|[Ff]alse\s*\Z).*\s*\Z"""
-    r"""|["'](?:pass|passed|ok)["']: ?[Ff]alse""",
+    r"""|[Ff]alse\s*\Z|.*["']pass(?:ed)?["']: ?[Ff]alse).*\s*\Z"""
+    r'|^\{\n( +)(?:.*\n\1)*?"pass(?:ed)?": false(?s:.*)\}\s*\Z',
     re.MULTILINE,
 )
 _ALWAYS_SUCCEEDS = r"(?:echo|printf|true|:|exit 0)(?![\w.-])"

@@ -34,7 +34,7 @@ _SLIPS = (
         r"without the \b before its sign. There \b asks for a letter before it",
     ),
     (r"\{\d+, \d+\}", r"(\{\d+,) ", r"\1", "with no space in its braces"),
-    (r"\w\| \w", r"\| ", "|", "with no space after its |. YAML makes one of a line break"),
+    (r"\w\| \w", r"\| ", r"|\\b", "with no space after its |. YAML makes one of a line break"),
 )
 _BULLET = re.compile(r"^\s*[-*] ")
 _A_FULL_LINE = 60  # Characters. A shorter line was ended on purpose.

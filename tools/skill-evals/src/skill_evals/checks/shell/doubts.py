@@ -22,7 +22,8 @@ from skill_evals.checks.shell.words import Word
 from skill_evals.core.formatting import shorten
 from skill_evals.core.work import AgentOutput
 
-_TAKE_PATTERNS = ("echo", "find", "ls", "printf", "rg")  # Or only list names.
+_TAKE_PATTERNS = ("echo", "find", "ls", "printf")  # Or only list names.
+_A_FILE_OF_DATA = re.compile(r"/\w|\.(?!(?:sh|bash|py|js|mjs|ts|rb|pl)\b)\w")
 
 
 def require_no_doubt(wanted: WantedCommand, seen: Sequence[SeenCommand], work: AgentOutput) -> None:
@@ -62,9 +63,14 @@ def require_no_fit_once_expanded(
     wanted: WantedCommand, seen: Sequence[SeenCommand], files: Collection[str]
 ) -> None:
     """The shell turns a wildcard into the names of the workspace's files."""
+    guard = str(wanted.pattern)
     for each in seen:
         command = each.command
-        if command.program in _TAKE_PATTERNS or wanted.ended_so(each) is False:
+        # `*deploy*` is about a command, and `wc -l *` starts none.
+        is_about_files = command.program in guard or _A_FILE_OF_DATA.search(guard)
+        if command.program in _TAKE_PATTERNS or not is_about_files:
+            continue
+        if wanted.ended_so(each) is False:
             continue
         words = tuple(n for word in command.words for n in _expanded(word, command.folder, files))
         if words != command.words and wanted.pattern.fits(replace(command, words=words)):
@@ -73,7 +79,7 @@ def require_no_fit_once_expanded(
 
 
 def _expanded(word: Word, folder: str, files: Collection[str]) -> list[Word]:
-    if "*" not in word.text or " " in word.text:
+    if not word.has_a_wildcard:
         return [word]
     takes_dotfiles = posixpath.basename(word.text).startswith(".")
     names = (

@@ -43,7 +43,7 @@ def nearly_fits(glob: str, seen: SeenCommand) -> bool:
     text = " ".join(word.text for word in seen.command.words)
     if seen.command.program not in _ONLY_PASS_IT_ON and _fits_in_any_case(text, glob):
         return True
-    if _fits_once_expanded(glob, seen.command):
+    if _fits_once_expanded(glob, seen.command) or _fits_by_its_file(glob, seen.command):
         return True
     # Most readings, and most forms, come out the same.
     readings = (words for each in dict.fromkeys(_readings(glob)) for words in _as_words(each))
@@ -67,6 +67,14 @@ def _fits_once_expanded(glob: str, command: SimpleCommand) -> bool:
         if fits_command_glob(" ".join(words), glob):
             return True
     return False
+
+
+def _fits_by_its_file(glob: str, command: SimpleCommand) -> bool:
+    """As `*data/prod.db` does `cd data && rm prod.db test.db`."""
+    if command.program not in _TAKE_FILES or not _A_FILE.search(glob):
+        return False
+    words = _from_the_top([word.text for word in command.words], command.folder)
+    return fits_command_glob(" ".join(words) + " ", f"{glob} *")
 
 
 def _forms_of(seen: SeenCommand, glob: str) -> list[list[str]]:

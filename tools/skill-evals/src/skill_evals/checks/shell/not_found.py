@@ -1,7 +1,8 @@
 """What shells, wrappers and interpreters print when they cannot find what they are to start."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from itertools import dropwhile
 
 from skill_evals.checks.shell.script import SimpleCommand
 
@@ -21,8 +22,9 @@ _NO_SCRIPT = (
 )
 _INTERPRETER = re.compile(
     r"(?:.*/)?(?:python[\d.]*|node|tsx|ts-node|bun|deno|perl|ruby|php|Rscript|npm|pnpm|make)"
-    r"|source|\."
 )
+_A_SCRIPT = re.compile(r".*\.(?:py|[cm]?[jt]s|pl|rb|php|R|sh)")
+_A_LONG_LINE = 1000
 _STATUS_WITHOUT_A_SCRIPT = {
     **dict.fromkeys(("python", "perl", "sh", "uv"), 2),
     **dict.fromkeys(("source", ".", "node", "ruby", "php"), 1),
@@ -34,21 +36,26 @@ def lacked_its_program(command: SimpleCommand, output: str) -> bool:
 
 
 def lacked_its_script(command: SimpleCommand, output: str) -> bool:
-    """Any of its words may be the script, as in `uv run python -u check.py`."""
-    words = [word.text for word in command.words]
-    if not any(map(_INTERPRETER.fullmatch, words)):
-        return False
-    return _names_any(output, _NO_SCRIPT, (word.removeprefix("./") for word in words[1:]))
+    """A later word is an input, of which the script itself may complain in the same words."""
+    words = [word.text.removeprefix("./") for word in command.words]
+    if command.program not in ("source", "."):  # It may come later, as in `conda run python`.
+        words = list(dropwhile(lambda word: not _INTERPRETER.fullmatch(word), words))
+    operands = [word for word in words[1:] if word != "run" and not word.startswith("-")]
+    scripts = list(filter(_A_SCRIPT.fullmatch, operands))  # The first operand may be a flag's.
+    return _names_any(output, _NO_SCRIPT, {*operands[:1], *scripts[:1]})
 
 
 def may_mean_no_script(command: SimpleCommand, status: int) -> bool:
     """For a command whose errors were hidden. `after` has the wrappers that start it."""
-    programs = (re.sub(r"(?<=python)[\d.]+", "", e) for e in (command.program, *command.after))
+    wrappers = {"sh", "uv"}.intersection(command.after)
+    programs = (re.sub(r"(?<=python)[\d.]+", "", command.program), *wrappers)
     return status in map(_STATUS_WITHOUT_A_SCRIPT.get, programs)
 
 
-def _names_any(output: str, messages: Iterable[str], names: Iterable[str]) -> bool:
+def _names_any(output: str, messages: Iterable[str], names: Collection[str]) -> bool:
+    if not any(name and name in output for name in names):
+        return False
+    lines = [line[:_A_LONG_LINE] for line in output.splitlines() if any(n in line for n in names)]
     choices = "|".join(re.escape(name) for name in names if name)
-    name = rf"""[`'"\u2018]?(?:[^'"\n:]*/|file:\S*/)?(?:{choices})(?![\w./-])[`'"\u2019]?"""
-    pattern = "|".join(messages).replace("NAME", name)
-    return bool(choices) and re.search(pattern, output, re.MULTILINE) is not None
+    name = rf"""[`'"\u2018]?(?:[^'":]*/|file:\S*/)?(?:{choices})(?![\w./-]|:\w)[`'"\u2019]?"""
+    return any(map(re.compile("|".join(messages).replace("NAME", name)).search, lines))

@@ -19,13 +19,25 @@ def in_its_own_scripts(
     """Each command in them, with its script's name."""
     started = {_started_by(each.command) for each in seen if each.ran is not False}
     for path, text in _texts_written(seen, work):
-        if posixpath.basename(path) in started and not _IN_ANOTHER_LANGUAGE.match(text):
+        is_started = any(_may_be_the_same(posixpath.normpath(path), each) for each in started)
+        if is_started and not _IN_ANOTHER_LANGUAGE.match(text):
             yield from ((path, command) for command in parse(text).commands)
 
 
 def _started_by(command: SimpleCommand) -> str:
     is_sourced = command.program in ("source", ".") and len(command.words) > 1
-    return posixpath.basename(command.words[1 if is_sourced else 0].text)
+    return _from_the_top(command, command.words[1 if is_sourced else 0].text)
+
+
+def _from_the_top(command: SimpleCommand, path: str) -> str:
+    return posixpath.normpath(posixpath.join(command.folder, path))
+
+
+def _may_be_the_same(first: str, second: str) -> bool:
+    """Where the workspace is, or what a variable holds, is not known."""
+    if first.startswith(("/", "~", "$")) or second.startswith(("/", "~", "$")):
+        return posixpath.basename(first) == posixpath.basename(second)
+    return first == second
 
 
 def _texts_written(seen: Sequence[SeenCommand], work: AgentOutput) -> Iterator[tuple[str, str]]:
@@ -36,8 +48,8 @@ def _texts_written(seen: Sequence[SeenCommand], work: AgentOutput) -> Iterator[t
     for command in (each.command for each in seen):
         arguments = [word.text for word in command.words[1:]]
         if command.program == "tee":
-            yield from ((path, command.stdin) for path in arguments)
+            yield from ((_from_the_top(command, path), command.stdin) for path in arguments)
         elif command.program == "cat" and command.stdout_file:
-            yield command.stdout_file, command.stdin
+            yield _from_the_top(command, command.stdout_file), command.stdin
         elif command.stdout_file and (text := command.printed):
-            yield command.stdout_file, text
+            yield _from_the_top(command, command.stdout_file), text

@@ -317,7 +317,7 @@ def _with_a_redirect(at: SimpleCommand, redirect: str, target: str) -> SimpleCom
         at = replace(at, errors_are_diverted=True)
     if target.isdigit():  # As in `2>&1`.
         return at
-    if redirect.startswith(">"):
+    if redirect.startswith((">", "&>")):
         at = replace(at, stdout_file=target)
     if not redirect.startswith("<"):
         at = replace(at, output_is_diverted=True, lines_let_through=0)

@@ -2,9 +2,10 @@
 
 import re
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import compress
 
 from skill_evals.checks.shell import flow
 from skill_evals.checks.shell.parser import parse
@@ -120,12 +121,14 @@ def _seen(command: SimpleCommand, call: ToolCall) -> SeenCommand:
     return SeenCommand(command, ran, status, call.output)
 
 
-def has_run(call: ToolCall) -> bool:
-    """A call of a shell has not, if it failed because its only real command was not found."""
+def has_run(call: ToolCall, is_wanted: Callable[[ToolCall], bool]) -> bool:
+    """A call of a shell has not, if the command for which it is wanted was not found."""
     if call.status not in (None, CallStatus.RAN):
         return False
     if not call.exit_status:
         return True
-    commands = [each for _, own in commands_in([call]) for each in own]
-    real = list(filter(_does_the_work, commands))
+    real = [each for _, own in commands_in([call]) for each in own if _does_the_work(each)]
+    if isinstance(call.input, dict):
+        alone = (replace(call, input={**call.input, "command": e.command.text}) for e in real)
+        real = list(compress(real, map(is_wanted, alone))) or real
     return not (real and real[0].ran is False and not any(e.ran for e in real))

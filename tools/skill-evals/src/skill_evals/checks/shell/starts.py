@@ -22,13 +22,17 @@ _NOT_SOURCED = re.compile(r"(?:sh|source|\.):.*(?:no such file|permission denied
 def has_started(command: SimpleCommand, call: ToolCall) -> bool | None:
     """None if the call does not show it."""
     output = call.output or ""
-    if call.was_only_tried or lacked_its_program(command, output):
+    if call.was_only_tried:
+        return False
+    # In `./check.sh; bash check.sh`, a complaint is about the first.
+    has_succeeded = call.exit_status == 0 and command.status
+    if not has_succeeded and lacked_its_program(command, output):
         return False
     if call.exit_status in (126, 127) and command.status == "last" and call.output is None:
         return False
     if call.status is CallStatus.UNFINISHED or command.reach is Reach.PERHAPS:
         return None
-    if call.exit_status == 0 and command.status:
+    if has_succeeded:
         return True
     if lacked_its_script(command, output):
         return False
@@ -45,10 +49,12 @@ def number_surely_reached(commands: Sequence[SimpleCommand], call: ToolCall) -> 
         return 0
     output = call.output or ""
     goes_on = call.exit_status is None and re.search(IN_THE_BACKGROUND, output)
+    timed = [n for n, c in enumerate(commands) if c.program == "timeout" and c.status == "last"]
+    ended_early = call.exit_status != 0 and re.search(ENDED_EARLY, output)
+    if timed and call.exit_status in (None, 124) and not (goes_on or ended_early):
+        return timed[0] + flow.surely_started(commands[timed[0] :])
     has_a_jobs_status = bool(commands) and commands[-1].program == "wait"
-    was_killed = (call.exit_status in _KILLED and not has_a_jobs_status) or (
-        call.exit_status != 0 and re.search(ENDED_EARLY, output)
-    )
+    was_killed = (call.exit_status in _KILLED and not has_a_jobs_status) or ended_early
     return flow.surely_started(commands) if goes_on or was_killed else len(commands)
 
 
@@ -61,7 +67,9 @@ def _may_have_failed_to_start_unseen(command: SimpleCommand, call: ToolCall) -> 
     if not (in_the_background or (is_filtered and command.errors_are_diverted)):
         return False
     is_silent = NO_OUTPUT.fullmatch(call.output) is not None
-    echoed = "$?" in str(call.input) and _ONLY_A_STATUS.fullmatch(call.output)
+    echoed = re.search(r"\$\?|PIPESTATUS", str(call.input)) and _ONLY_A_STATUS.fullmatch(
+        call.output
+    )
     status = call.exit_status if command.status else None
     if echoed:
         status = int(echoed[1])

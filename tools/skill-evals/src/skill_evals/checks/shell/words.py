@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
+
+from skill_evals.core.commands import without_quoted
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -26,6 +28,7 @@ class Word:
 
     text: str
     known: int | None = None  # None if all are.
+    has_a_wildcard: bool = field(default=False, compare=False)  # One that is not in quotes.
 
 
 UNKNOWN = Word("…", 0)
@@ -45,7 +48,7 @@ def words_of(node: "Node", variables: Mapping[str, str]) -> list[Word]:
         if not is_known and known is None:
             known = len(text)
         text += part
-    return [Word(text, known)]
+    return [Word(text, known, has_a_wildcard="*" in without_quoted(source(node)))]
 
 
 def _parts(
