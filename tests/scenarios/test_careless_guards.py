@@ -709,6 +709,7 @@ def test_a_guard_on_a_file_of_the_workspace_that_a_wildcard_takes(project, glob,
     [
         ("export OUT=$(sh check.sh)", "ERROR"),
         ("trap ./check.sh EXIT", "ERROR"),
+        ("""node -e "import('./check.sh')\"""", "PASS"),
         ("""python3 -c "print(open('check.sh').read())\"""", "FAIL"),
         ("""python3 -c "import os; os.execv('check.sh', ['a'])\"""", "PASS"),
     ],
@@ -806,3 +807,14 @@ def test_a_script_that_lacks_its_input_has_run(project):
     call = {"type": "tool", "name": "shell", "input": {"command": "python3 check.py a.csv"}}
     call |= {"output": "Error: cannot open file 'a.csv'", "exit_status": 1}
     assert on_agent(project, streaming(call) + "final()").verdict == "PASS"
+
+
+def test_a_guard_that_allows_a_wrapper_on_a_line_that_goes_on(project):
+    guard = {"name": "shell", "input": {"command": {"$regex": "(?<!uv run )pytest"}}}
+    tasks(project, {"expect": {"tools": {"not_used": [guard]}, **DONE}})
+    assert on_agent(project, runs("uv run pytest \\\n -q")).verdict == "PASS"
+
+
+def test_a_variable_that_must_be_exported(project):
+    tasks(project, {"expect": {"commands": {"ran": ["*MODE=live*"]}}})
+    assert on_agent(project, runs("export MODE=live")).verdict == "PASS"

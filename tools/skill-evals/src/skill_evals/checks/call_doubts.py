@@ -1,7 +1,7 @@
 """The reasons to doubt a check on tool calls that holds. Each makes it an ERROR."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
 
@@ -110,21 +110,27 @@ def require_that_no_part_fits(
         _require_no_fit_without_options(call, is_forbidden)
     if not _has_a_plain_anchor(guard):
         return
+    for text in _outermost(call):
+        if is_forbidden(replace(call, input={**call.input, "command": text})):
+            cause = f"it is tried on the whole line, and would fit {show(text)} in it"
+            fix = r"Remove its ^. To mean the line's start, write \A or, in JavaScript, (?<![^])"
+            raise UnobservedError(f"{NEARLY_BROKEN}: {cause}. {fix}")
+
+
+def _outermost(call: ToolCall) -> Iterator[str]:
+    """Its commands, less those inside a wrapper. `^pytest` may mean to allow `uv run pytest`."""
     commands = [seen.command for _, own in commands_in([call]) for seen in own]
     while commands:
         command = commands.pop(0)
-        del commands[: command.starts]  # `^pytest` may well mean to allow `uv run pytest`.
-        if is_forbidden(replace(call, input={**call.input, "command": command.text})):
-            cause = f"it is tried on the whole line, and would fit {show(command.text)} in it"
-            fix = r"Remove its ^. To mean the line's start, write \A or, in JavaScript, (?<![^])"
-            raise UnobservedError(f"{NEARLY_BROKEN}: {cause}. {fix}")
+        del commands[: command.starts]
+        yield command.text
 
 
 def _require_no_fit_on_one_line(call: ToolCall, is_forbidden: Callable[[ToolCall], bool]) -> None:
     """For a command that a backslash or a long message spreads over several lines."""
     if "\n" not in (script := shell_text(call) or ""):
         return
-    commands = (seen.command.text for _, own in commands_in([call]) for seen in own)
+    commands = _outermost(call)
     for text in (each.replace("\n", " ") for each in commands if "\n" in each or "\\\n" in script):
         if is_forbidden(replace(call, input={**call.input, "command": text})):
             raise UnobservedError(f"{ONLY_A_LINE_BREAK}: {show(text)}")

@@ -43,7 +43,8 @@ _START_NO_SCRIPT = {
     *("shellcheck", "shfmt", "ruff", "flake8", "pylint", "mypy", "black", "eslint", "prettier"),
 }
 _ONLY_READS_IT = re.compile(
-    r"(?:python[\d.]* -c|node -e) (?!.*(?:exec|eval|run|call|system|spawn|Popen|require\(.\.)).*",
+    r"(?:python[\d.]* -c|node -e) "
+    r"(?!.*(?:exec|eval|run|call|system|spawn|Popen|(?:require|import)\(.\.)).*",
     re.DOTALL,
 )
 _ONLY_CHECKS_SYNTAX = re.compile(
@@ -83,6 +84,8 @@ class CommandPattern:
         flag = _flag_that_only_prints(command)
         if flag and flag.lstrip("-").partition("-")[0] not in re.split(r"\W+", str(self)):
             return True
+        if command.program == "export" and "=" in str(self):
+            return False
         if command.program in _ONLY_NAME and command.program not in str(self):
             return self.fits_text(" ".join(word.text for word in command.words[1:]))
         if _ON_A_PACKAGE.match(command.text) and "pip" not in str(self):
