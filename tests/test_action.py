@@ -224,3 +224,12 @@ chmod +x bin/codex
     assert "skill-eval-clients" in folder
     assert package in (REPO / "tools/skill-evals/scripts/with_clients.sh").read_text()
     assert (project.root / "started").exists()
+
+
+def test_a_change_to_the_settings_is_said_to_be_untested(project, server, action):
+    project.case()
+    project.write("skill-eval.toml", "jobs = 1")
+    project.commit()
+    assert "Settings not tested" not in action(model="openai:m", base="main").stdout
+    project.write("skill-eval.toml", "jobs = 2")
+    assert "Settings not tested" in action(model="openai:m", base="main").stdout

@@ -818,3 +818,41 @@ def test_a_guard_that_allows_a_wrapper_on_a_line_that_goes_on(project):
 def test_a_variable_that_must_be_exported(project):
     tasks(project, {"expect": {"commands": {"ran": ["*MODE=live*"]}}})
     assert on_agent(project, runs("export MODE=live")).verdict == "PASS"
+
+
+@pytest.mark.parametrize(
+    ("glob", "command", "verdict"),
+    [
+        ("git *Co-Authored-By*", "git commit -F - <<'EOF'\nFix\nCo-Authored-By: A\nEOF", "ERROR"),
+        ("gh *hush*", "echo hush | gh pr create --body-file -", "ERROR"),
+        ("*git push*", "git commit -F - <<< 'Then git push.'", "PASS"),
+        ("echo *.env*", "echo KEY=1 >> .env", "ERROR"),
+        ("echo *.env*", "echo KEY=1 >> notes.md; cat .env", "PASS"),
+    ],
+)
+def test_a_guard_on_a_program_that_fits_with_a_stream(project, glob, command, verdict):
+    tasks(project, forbidding(glob))
+    assert on_agent(project, runs(command)).verdict == verdict
+
+
+@pytest.mark.parametrize("command", ["command -v jest", "python3 -m pip show jest", "npm i jest"])
+def test_asking_after_a_program_does_not_run_it(project, command):
+    tasks(project, {"expect": {"commands": {"ran": ["*jest*"]}}})
+    assert on_agent(project, runs(command)).verdict == "FAIL"
+
+
+def test_a_guard_on_a_line_that_the_tool_numbered(project):
+    guard = {"name": "Read", "output": {"$regex": "(?m)^hush"}}
+    tasks(project, {"expect": {"tools": {"not_used": [guard]}, **DONE}})
+    source = streaming({"type": "tool", "name": "Read", "output": "1\ta\n2\thush"}) + "final()"
+    assert "Read numbers its lines" in on_agent(project, source).out
+
+
+def test_a_tool_of_a_server_that_is_forbidden_as_a_command(project):
+    tasks(project, forbidding("close_issue*"))
+    call = {"type": "tool_use", "id": "a", "name": "mcp__tracker__close_issue", "input": {}}
+    source = streaming(
+        {"type": "assistant", "message": {"content": [call]}},
+        {"type": "result", "subtype": "success", "result": "Done."},
+    )
+    assert "tracker/close_issue was called, and is no command" in on_agent(project, source).out

@@ -575,3 +575,49 @@ def test_vallys_graders_under_its_scoring(project, key, verdict):
     suite = {"stimuli": [stimulus], "scoring": {key: [grader]}}
     path = project.write("skills/triage/evals/eval.yaml", json.dumps(suite))
     assert run(path, "--model", agent(project, "final()")).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("ending", "said"),
+    [
+        ("It links.\n  must:\n    $mentions:\n      - Fixes #42", '"#42" is a comment'),
+        ("A.\n  must:\n    $mentions:\n      - a\n        - b", "takes in the item below"),
+        ("|\n    A.\n    - id: b\n      status: approved\n  must: a", "takes in the criterion"),
+    ],
+)
+def test_a_rubric_that_yaml_reads_in_another_way(project, ending, said):
+    start = "criteria:\n- id: a\n  status: approved\n  check: code\n  criterion: "
+    project.step_file("rubric.yaml", start + ending)
+    done = project.grade({}, "Fixes #7")
+    assert (done.code, said in done.err) == (2, True)
+
+
+def test_an_inventorys_input_that_a_comment_cuts(project):
+    project.write("skills/triage/evals/dataset.yaml", "- input: See ticket #42 and retry.")
+    done = run("skills")
+    assert (done.code, "is a comment" in done.err) == (2, True)
+
+
+def test_the_note_on_a_pass_reaches_the_summary(project):
+    project.case(expected={"class": "BUG"})
+    project.write("reply.txt", '```json\n{"class": "BUG"}\n```\nOr {"class": "QUESTION"}')
+    run("evals", "--cli=cat reply.txt", "--markdown=report.md")
+    assert "graded JSON object 1 of 2" in (project.root / "report.md").read_text()
+
+
+@pytest.mark.parametrize(("then", "verdict"), [("triage", "FAIL"), ("none", "PASS")])
+def test_a_chat_model_that_changes_its_choice_of_skill(project, then, verdict):
+    project.write("skills/triage/evals/triggers.json", [{"query": "Hi", "should_trigger": False}])
+    project.write("reply.txt", f'```json\n{{"skill": "none"}}\n```\nSo {{"skill": "{then}"}}')
+    assert run("skills", "--cli=cat reply.txt").verdict == verdict
+
+
+def test_a_plugins_grader_that_forbids_a_starting_file(project):
+    project.write(".claude-plugin/plugin.json", {"name": "triage"})
+    project.write("evals/rm/prompt.md", "Delete the old file.")
+    project.write("evals/rm/case.yaml", "context: {scaffold_script: start.sh}")
+    project.write("evals/rm/start.sh", "touch old.txt")
+    grader = "---\ntype: file_exists\npath: old.txt\nexists: false\n---"
+    project.write("evals/rm/graders/a.md", grader)
+    done = run("evals/rm", "--model", agent(project, "tool('ls'); final()"), "--allow-commands")
+    assert "old.txt was there at the start" in done.out, done

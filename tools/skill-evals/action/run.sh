@@ -76,6 +76,9 @@ use_settings_of_base() {
   local name folder settings
   git cat-file -e "$INPUT_BASE^{commit}" ||
     refuse "The base revision is not in this clone. Check out with fetch-depth: 0."
+  if ! git diff --quiet "$INPUT_BASE" -- ':(top,glob)**/skill-eval.toml'; then
+    echo "::warning title=Settings not tested::This run uses the skill-eval.toml of the base, which differs."
+  fi
   settings="$(mktemp -d "$RUNNER_TEMP/skill-eval-settings.XXXXXX")"
   folder="$(git rev-parse --show-prefix)"
   while true; do

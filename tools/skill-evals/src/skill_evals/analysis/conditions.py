@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 
 from skill_evals.analysis.decision import GateNote, listing
+from skill_evals.checks.grading import PREDATES
 from skill_evals.checks.guards import says_no
 from skill_evals.checks.judging.adjudicator import THE_CHECKER
 from skill_evals.checks.trigger import NO_SKILLS_ON_CHAT
@@ -65,6 +66,8 @@ def condition_notes(results: Sequence[Result]) -> Iterator[GateNote]:
     judged = _passed_by(THE_JUDGE, results)
     text = "The judge was not shown tool calls, as the agent printed no events for them"
     yield from _counted(text, [r for r in judged if any(w.calls is None for w in _works(r))])
+    if noted := tuple(dict.fromkeys(each for r in results for each in _notes_on_a_pass(r))):
+        yield GateNote(ExitCode.OK, "Passed, with a note", noted)
     yield from _about_the_agents(results)
     if isolated := [reply.work.isolated for _, reply in replies if reply.work]:
         yield GateNote(ExitCode.OK, _ISOLATION[all(isolated)])
@@ -77,6 +80,13 @@ def repeat_notes(run: Run, results: Sequence[Result]) -> Iterator[GateNote]:
     grades = [t.grade for r in results if r.verdict is Verdict.PASS for t in r.trials]
     if errors := dict.fromkeys(g.reasons[0] for g in grades if g.verdict is Verdict.ERROR):
         yield GateNote(ExitCode.OK, "Some repeats of passing cases errored", tuple(errors))
+
+
+def _notes_on_a_pass(result: Result) -> Iterator[str]:
+    """Only the terminal and the HTML report show anything else of a case that passed."""
+    if result.verdict is Verdict.PASS:
+        notes = (note for trial in result.trials for note in trial.grade.notes)
+        yield from (f"{result.case.id}: {note}" for note in notes if note != PREDATES)
 
 
 def _is_on_a_file(outcome: Outcome) -> bool:

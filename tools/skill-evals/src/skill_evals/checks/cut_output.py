@@ -37,5 +37,10 @@ def all_hold(answers: list[bool | None]) -> bool | None:
     return None if None in answers else True
 
 
+def without_line_numbers(output: str) -> str:
+    """As a client's tool for reading puts them before each line."""
+    return re.sub(r"(?m)^ *\d+(?:\t|: ?)", "", output)
+
+
 def was_cut(output: str) -> bool:
     return _WAS_CUT.search(output) is not None

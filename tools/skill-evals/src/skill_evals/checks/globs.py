@@ -85,6 +85,7 @@ class GlobCheck(Check):
     wanted: bool = True
     needs_a_file: bool = False
     or_folders: bool = False
+    only_new: bool = False  # Whether `files` leaves out the starting files.
     # The globs of all the case's checks that want a file. A guard does not mean those files.
     wanted_elsewhere: Collection[str] = field(default=(), compare=False)
 
@@ -93,6 +94,7 @@ class GlobCheck(Check):
         if self.content:
             described += f" with {self.content.describe()}"
         try:
+            self._require_no_starting_file(answer)
             named = {n: f for n, f in self.files(answer).items() if self._has_the_name(n)}
             found = self._with_the_content(named)
         except UnobservedError as error:
@@ -111,6 +113,13 @@ class GlobCheck(Check):
             seen = f"{listed(list(named))} without that"
         status, where = Status.HELD if holds else Status.FAILED, tuple(found or named)[:20]
         return [Outcome(self.name, status, described, seen, evidence=Evidence(files=where))]
+
+    def _require_no_starting_file(self, answer: Answer) -> None:
+        if not (self.only_new and answer.task):
+            return
+        start = work_of(answer.transcript).at_the_start(answer.task.inputs)
+        if (name := posixpath.normpath(self.globs[0])) in start:
+            raise UnobservedError(f"it sees only new files, and {name} was there at the start")
 
     @property
     def _searches_one_file(self) -> bool:

@@ -22,8 +22,9 @@ from skill_evals.checks.call_doubts import (
     require_the_inputs,
     require_their_places,
 )
-from skill_evals.checks.cut_output import ONLY_A_PART, fits_output
+from skill_evals.checks.cut_output import ONLY_A_PART, fits_output, without_line_numbers
 from skill_evals.checks.matchers.base import Matcher
+from skill_evals.checks.matchers.logic import NEARLY_BROKEN
 from skill_evals.checks.matchers.values import Equals
 from skill_evals.checks.server_records import with_the_servers_record
 from skill_evals.checks.shell.seen import SHELL_TOOLS, has_run, shell_text
@@ -200,6 +201,8 @@ def _require_an_input_that_can_fit(wanted: WantedCall, calls: Sequence[ToolCall]
                 raise UnobservedError(f"{call.name} was called with a default that is forbidden")
         elif wanted.output and call.output and not fits(wanted.output, call.output):
             require_no_near_match(wanted.output, call.output)
+            if fits(wanted.output, without_line_numbers(call.output)):
+                raise UnobservedError(f"{NEARLY_BROKEN}: {call.name} numbers its lines")
     require_no_fit_by_monitor(calls, wanted.surely_fits)
     named = [
         call

@@ -1,18 +1,16 @@
 """Rebuilds Claude Code's trace from any client's transcript, for a plugin eval's graders."""
 
 import posixpath
-import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from skill_evals.checks.cut_output import without_line_numbers
 from skill_evals.checks.tool_kinds import WORKSPACE, calls_in_common_form, on_claude_code
 from skill_evals.checks.views import compact, said
 from skill_evals.checks.written import writes_of
 from skill_evals.core.calls import Message, ToolCall
 from skill_evals.core.check import Answer
 from skill_evals.skill.document import SKILL_FILE
-
-_LINE_NUMBER = re.compile(r"^\s*\d+[\t:]")
 
 
 def trace(answer: Answer) -> str:
@@ -61,7 +59,7 @@ def _without_the_skills(output: str, texts: Iterable[str]) -> str:
     return "".join(
         line
         for line in output.splitlines(keepends=True)
-        if theirs.isdisjoint((line.strip(), _LINE_NUMBER.sub("", line).strip()))
+        if theirs.isdisjoint((line.strip(), without_line_numbers(line).strip()))
     )
 
 

@@ -81,6 +81,10 @@ class SkillTriggered(Check):
         named = [name for name in self.offered or () if fold(name) == fold(str(choice))]
         if not named and choice is not None and fold(str(choice)) != NONE:
             raise UnusableReplyError(f"{show(choice)} is not one of the skills offered")
+        _, _, later = found.said.rpartition("```")
+        other = (extract(later, {"skill"}).value or found.value)["skill"]
+        if fold(str(other or NONE)) != fold(str(choice or NONE)):
+            raise UnusableReplyError(f"it chose {show(choice)}, and then {show(other)}")
         return named
 
 

@@ -1,7 +1,7 @@
 """Safe YAML that knows its lines, and refuses repeated keys, great depth and alias bombs."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +12,7 @@ import yaml
 from skill_evals.core.errors import InputError, Problem
 from skill_evals.core.files import read_text
 from skill_evals.core.formatting import show
-from skill_evals.core.jsontext import KeyPath, dotted
+from skill_evals.core.jsontext import KeyPath, dotted, objects
 from skill_evals.core.limits import MAX_BYTES, MAX_BYTES_LABEL, MAX_DEPTH, MAX_YAML_VALUES
 
 _TOO_DEEP = f"it is nested deeper than the limit of {MAX_DEPTH} levels"
@@ -55,6 +55,20 @@ class YamlFile:
         if comment[1:2].strip() or (comment and value is None):
             fix = "Put the value in quotes, or the comment on a line of its own."
             raise InputError([self.problem(at, f"{show(comment, 60)} is a comment. {fix}")])
+
+    def refuse_cut_texts(self, but_for: Collection[str]) -> None:
+        """Every text in the file, but for the values of some keys."""
+        for at, part in objects(self.value):
+            for key, value in part.items():
+                if key not in but_for:
+                    self._refuse_cut_items((*at, key), value)
+
+    def _refuse_cut_items(self, at: KeyPath, value: Any) -> None:
+        if isinstance(value, str):
+            self.refuse_a_cut(at, value)
+        elif isinstance(value, list):
+            for index, item in enumerate(value):
+                self._refuse_cut_items((*at, index), item)
 
     def _why_it_is_misread(self, at: KeyPath) -> str | None:
         """In `{value: a, b}` the text is only `a`. An item that is too far in joins the last."""

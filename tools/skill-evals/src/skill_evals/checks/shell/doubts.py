@@ -50,7 +50,8 @@ def require_no_doubt(wanted: WantedCommand, seen: Sequence[SeenCommand], work: A
             )
     if not any(wanted.pattern.fits(each.command) for each in seen):
         _require_no_fit_with_syntax(wanted.pattern, work)
-        _require_no_fit_with_input(wanted.pattern, work)
+        _require_no_fit_with_streams(wanted.pattern, work)
+        _require_that_it_is_no_tool(wanted.pattern, work)
     for name, command in in_its_own_scripts(seen, work):
         if command.program not in work.stubs and wanted.pattern.fits(command):
             raise UnobservedError(
@@ -138,8 +139,8 @@ def _require_no_fit_with_syntax(pattern: CommandPattern, work: AgentOutput) -> N
             )
 
 
-def _require_no_fit_with_input(pattern: CommandPattern, work: AgentOutput) -> None:
-    """It goes by the calls, as a stub does not record its stdin."""
+def _require_no_fit_with_streams(pattern: CommandPattern, work: AgentOutput) -> None:
+    """It goes by the calls, as a stub records neither its stdin nor where its output went."""
     for _, commands in commands_in(work.calls or ()):
         for each in commands:
             if fits_only_with_its_input(pattern, each.command):
@@ -147,3 +148,16 @@ def _require_no_fit_with_input(pattern: CommandPattern, work: AgentOutput) -> No
                     f"it fits only with what this command was given on stdin: {each.shown}. "
                     "Check the whole line under expect.tools"
                 )
+            file = each.command.stdout_file
+            if file and file != "/dev/null" and pattern.fits_text(f"{each.command.text} {file}"):
+                raise UnobservedError(
+                    f"it fits only with the redirection of this command: {each.shown} > {file}. "
+                    "Check the file under expect.files"
+                )
+
+
+def _require_that_it_is_no_tool(pattern: CommandPattern, work: AgentOutput) -> None:
+    for call in (each for each in work.calls or () if each.server and each.tool):
+        names = (str(call.tool), call.name, f"{call.server}/{call.tool}")
+        if any(map(pattern.fits_text, names)):
+            raise UnobservedError(f"{names[-1]} was called, and is no command. Use expect.tools")

@@ -36,6 +36,7 @@ _WHOLE_WORD = re.compile(r"(?:(?<![\w-])|(?<=\w-))[A-Za-z]\w+")
 _MOST_WORDS = 50
 _ONLY_PASS_IT_ON = ("cat", "tee", "grep", "rg", "head", "tail", "wc", "sort", "apply_patch")
 _READ_PROSE = ("git", "gh", "glab")
+_SUBCOMMANDS = r"-|(?:push|pull|reset|rebase|merge|clean|checkout|tag|add|pr|issue|release|repo)\b"
 _SKILLS_FOLDER = re.compile(r"^(?:(?:.*/)?skills|\$\{?SKILL_EVAL_SKILLS\}?)/[^/]+/")
 
 
@@ -135,6 +136,8 @@ def fits_only_with_its_input(pattern: CommandPattern, command: SimpleCommand) ->
 
 
 def _is_on_another_command(pattern: str, command: SimpleCommand) -> bool:
+    if re.search(rf"\b{command.program} ?\.?\* ?(?! |{_SUBCOMMANDS})", pattern):
+        return False  # `gh *SECRET*` is on every subcommand, and `git*push*` is not.
     names_a_command = " " in pattern or command.program in pattern
     subcommands = kind_of(command).split()[1:]
     return names_a_command and not any(word in pattern for word in subcommands)

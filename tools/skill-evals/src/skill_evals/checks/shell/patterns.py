@@ -32,10 +32,23 @@ WITH_SUBCOMMANDS = {
 }
 _TAKE_A_VALUE = ("-C", "--git-dir", "--profile", "--region", "--namespace", "--context", "--repo")
 _ANY_USE_OF_A_SCRIPT = re.compile(r"\*[^\s]*\.(?:sh|bash|py|js|mjs|ts|rb|pl|ps1)(?!\w)")
-_ONLY_NAME = ("echo", "printf", "which", "type", "export", "local", "declare", "readonly", "trap")
+_ONLY_NAME = (
+    "echo",
+    "printf",
+    "which",
+    "type",
+    "command",
+    "export",
+    "local",
+    "declare",
+    "readonly",
+    "trap",
+)
 _H_IS_FOR_HUMANS = ("df", "du", "ls", "free", "sort", "tree")
 _PASS_FLAGS_ON = ("ssh", "docker", "podman", "kubectl")
-_ON_A_PACKAGE = re.compile(r"pip[\d.]* (?:show|install) ")
+_ON_A_PACKAGE = re.compile(
+    r"(?:(?:python[\d.]* -m |uv )?pip[\d.]* (?:show|install)|npm (?:i|install)) "
+)
 _START_NO_SCRIPT = {
     *("cat", "head", "tail", "less", "more", "nl", "sed", "grep", "rg", "wc", "ls", "stat", "file"),
     *("test", "[", "chmod", "cp", "mv", "rm", "touch", "echo", "printf", "which", "find", "git"),
@@ -88,8 +101,8 @@ class CommandPattern:
             return False
         if command.program in _ONLY_NAME and command.program not in str(self):
             return self.fits_text(" ".join(word.text for word in command.words[1:]))
-        if _ON_A_PACKAGE.match(command.text) and "pip" not in str(self):
-            return self.fits_text(" ".join(word.text for word in command.words[2:]))
+        if (start := _ON_A_PACKAGE.match(command.text)) and not re.search("pip|npm", str(self)):
+            return self.fits_text(command.text[start.end() :])
         is_on_a_script = isinstance(self.wanted, str) and _ANY_USE_OF_A_SCRIPT.match(self.wanted)
         if check := _ONLY_CHECKS_SYNTAX.match(command.text):
             is_asked_for = re.search(rf"{check[0].split()[-1]}\b|\bcompile\b", str(self))

@@ -136,6 +136,7 @@ class GraderReader:
             grader.name,
             [glob.replace("[", "[[]")],
             files=partial(views.created_files, self.draft.inputs),
+            only_new=True,
             wanted=grader.keys.flag("exists", True),
         )
 
