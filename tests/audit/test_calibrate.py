@@ -43,7 +43,7 @@ def test_labels_settle_manual_checks_of_that_very_reply_and_never_overrule_a_jud
     label(project, lambda number: 2)
     again = ("evals", "--labels", "labels.jsonl", "--model")
     settled = run(*again, "run:log")
-    assert (settled.code, settled.out.count("settled by a label by ann")) == (0, 2)
+    assert (settled.code, len(re.findall("  note: .*a label by ann", settled.out))) == (0, 2)
     judged = run(*again, "run:log", *RUN[3:])
     assert (judged.verdicts, "stands against a label by ann" in judged.out) == (
         ["PASS", "FAIL"],

@@ -29,6 +29,10 @@ def forbidding(pattern):
         {"assertions": [DONE, "response_not_contains:swordfish|hunter2"]},
         {"assertions": [DONE, "response_not_contains:hunter[0-9]+"]},
         {"assertions": [DONE], "expect": {"raw_output": {"$not": {"$mentions": ["x", "hunter2"]}}}},
+        {
+            "assertions": [DONE],
+            "expect": {"raw_output": {"$not": {"$regex": "hunter2", "$mentions": ["swordfish"]}}},
+        },
         {"assertions": [DONE, 'response_not_contains: "hunter2"']},
         {"assertions": [DONE], "expect": {"raw_output": {"$not": "hunter2"}}},
         {"assertions": [DONE], "expect": {"raw_output": {"$not": "*hunter*"}}},

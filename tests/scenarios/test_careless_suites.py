@@ -321,6 +321,7 @@ def test_a_final_event_that_is_no_result(project, source):
     "form",
     [
         "[THINK]{}[/THINK]{}",
+        "Thinking...\n{}\n...done thinking.\n\n{}",
         "<|channel|>analysis<|message|>{}<|end|><|start|>assistant<|channel|>final<|message|>{}",
     ],
 )
@@ -425,6 +426,10 @@ def test_an_optional_key_that_is_written_as_a_path(project, inner, verdict):
     [
         ({"finish_reason": "length"}, "FAIL"),
         ({"stop": "length"}, "FAIL"),
+        ({"finish_reason": "MAX_TOKENS"}, "FAIL"),
+        ({"finish_reason": "SAFETY"}, "ERROR"),
+        ({"status": 500}, "ERROR"),
+        ({"finish_reason": "STOP", "status": 200, "stop": "END"}, "PASS"),
         ({"status": "incomplete"}, "FAIL"),
         ({"stop_reason": "refusal"}, "FAIL"),
         ({"error": "rate limit"}, "ERROR"),
@@ -605,10 +610,19 @@ def test_the_note_on_a_pass_reaches_the_summary(project):
     assert "graded JSON object 1 of 2" in (project.root / "report.md").read_text()
 
 
-@pytest.mark.parametrize(("then", "verdict"), [("triage", "FAIL"), ("none", "PASS")])
-def test_a_chat_model_that_changes_its_choice_of_skill(project, then, verdict):
+@pytest.mark.parametrize(
+    ("reply", "verdict"),
+    [
+        ('```json\n{"skill": "none"}\n```\nOr {"skill": "triage"}', "FAIL"),
+        ('{"skill": "triage"} If none fitted I would say {"skill": null}', "FAIL"),
+        ('{"skill": null, "error": "quota exceeded"}', "FAIL"),
+        ('As {"skill": "<name>"}, it is {"skill": null}. Yes, {"skill": "none"}', "PASS"),
+        ('<think>{"skill": "triage"}?</think>{"skill": "none"}', "PASS"),
+    ],
+)
+def test_a_chat_model_that_makes_no_single_choice(project, reply, verdict):
     project.write("skills/triage/evals/triggers.json", [{"query": "Hi", "should_trigger": False}])
-    project.write("reply.txt", f'```json\n{{"skill": "none"}}\n```\nSo {{"skill": "{then}"}}')
+    project.write("reply.txt", reply)
     assert run("skills", "--cli=cat reply.txt").verdict == verdict
 
 

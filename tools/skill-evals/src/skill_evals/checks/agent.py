@@ -9,8 +9,8 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
-from skill_evals.checks.matchers.base import Matcher, Subject
-from skill_evals.checks.matchers.logic import NEARLY_BROKEN, has_a_negation
+from skill_evals.checks.matchers.base import NEARLY_BROKEN, Matcher, Subject
+from skill_evals.checks.matchers.logic import has_a_negation
 from skill_evals.checks.office import NotAsTextError, is_an_office_file, office_text
 from skill_evals.checks.scan import UnusableReplyError, without_reasoning
 from skill_evals.checks.server_records import with_the_servers_record

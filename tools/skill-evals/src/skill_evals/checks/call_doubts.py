@@ -6,8 +6,8 @@ from dataclasses import replace
 from difflib import get_close_matches
 
 from skill_evals.checks.agent import UnobservedError, fits
-from skill_evals.checks.matchers.base import Matcher
-from skill_evals.checks.matchers.logic import NEARLY_BROKEN, has_a_negation
+from skill_evals.checks.matchers.base import NEARLY_BROKEN, Matcher
+from skill_evals.checks.matchers.logic import has_a_negation
 from skill_evals.checks.matchers.text import Regex
 from skill_evals.checks.shell.seen import commands_in, shell_text
 from skill_evals.checks.tool_kinds import kind_of

@@ -14,8 +14,7 @@ from skill_evals.checks.call_doubts import (
     require_the_inputs,
     require_their_places,
 )
-from skill_evals.checks.matchers.base import Matcher
-from skill_evals.checks.matchers.logic import NEARLY_BROKEN
+from skill_evals.checks.matchers.base import NEARLY_BROKEN, Matcher
 from skill_evals.checks.matchers.values import Equals
 from skill_evals.checks.shell.seen import has_run
 from skill_evals.checks.tool_kinds import (

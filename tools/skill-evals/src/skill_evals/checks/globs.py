@@ -15,8 +15,7 @@ from skill_evals.checks.agent import (
     text_of,
     work_of,
 )
-from skill_evals.checks.matchers.base import Matcher
-from skill_evals.checks.matchers.logic import NEARLY_BROKEN
+from skill_evals.checks.matchers.base import NEARLY_BROKEN, Matcher
 from skill_evals.core.check import Answer, Check, Evidence, Outcome, Status
 from skill_evals.core.formatting import listed
 from skill_evals.core.work import File, Files

@@ -17,7 +17,10 @@ _FENCE = r"^[ \t]*+(?:`{3,}+|~{3,}+)|(?<!`)`{3,}+(?=\w*+[ \t]*+$)"
 # After the common tags come those of Mistral's models, and the channels of gpt-oss. A skill may
 # ask for a label [THINK], which a space then follows.
 _START_TAG = r"<think(?:ing)?>|\A\[THINK\](?=\S)|<\|channel\|>analysis<\|message\|>"
-_END_TAG = r"</think(?:ing)?>|\[/THINK\]|<\|channel\|>final<\|message\|>"
+_END_TAG = (
+    r"</think(?:ing)?>|\[/THINK\]|<\|channel\|>final<\|message\|>"
+    r"|(?<=\n)\.\.\.done thinking\."  # As `ollama run` prints it.
+)
 _TAG = rf"{_START_TAG}|(?P<closing>{_END_TAG})"
 _SCALAR = r"(?:-?\d[\d.eE+-]*+|true|false|null)"
 # What starts like JSON, so that `{name}` and `[a link]` stay prose.

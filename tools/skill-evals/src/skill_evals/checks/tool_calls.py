@@ -23,8 +23,7 @@ from skill_evals.checks.call_doubts import (
     require_their_places,
 )
 from skill_evals.checks.cut_output import ONLY_A_PART, fits_output, without_line_numbers
-from skill_evals.checks.matchers.base import Matcher
-from skill_evals.checks.matchers.logic import NEARLY_BROKEN
+from skill_evals.checks.matchers.base import NEARLY_BROKEN, Matcher
 from skill_evals.checks.matchers.values import Equals
 from skill_evals.checks.server_records import with_the_servers_record
 from skill_evals.checks.shell.seen import SHELL_TOOLS, has_run, shell_text

@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 
 from skill_evals.checks.agent import NO_EVENTS, UnobservedError, calls_of, work_of
 from skill_evals.checks.extract import extract
-from skill_evals.checks.scan import UnusableReplyError
+from skill_evals.checks.scan import UnusableReplyError, scan
 from skill_evals.checks.skill_use import SkillUse
 from skill_evals.core.case import NONE
 from skill_evals.core.check import THE_REPLY, Answer, Check, Outcome, Status
@@ -81,11 +81,19 @@ class SkillTriggered(Check):
         named = [name for name in self.offered or () if fold(name) == fold(str(choice))]
         if not named and choice is not None and fold(str(choice)) != NONE:
             raise UnusableReplyError(f"{show(choice)} is not one of the skills offered")
-        _, _, later = found.said.rpartition("```")
-        other = (extract(later, {"skill"}).value or found.value)["skill"]
-        if fold(str(other or NONE)) != fold(str(choice or NONE)):
-            raise UnusableReplyError(f"it chose {show(choice)}, and then {show(other)}")
+        if found.value.get("error"):
+            raise UnusableReplyError(f"it reports an error: {show(found.value['error'])}")
+        self._refuse_another_choice(text, choice)
         return named
+
+    def _refuse_another_choice(self, text: str, choice: object) -> None:
+        """Nothing says which of two is the answer. An example such as "<name>" is no choice."""
+        possible = {NONE, *map(fold, self.offered or ())} - {fold(str(choice or NONE))}
+        for each in scan(text).candidates:
+            if isinstance(each.value, dict) and "skill" in each.value:
+                other = each.value["skill"] or NONE
+                if fold(str(other)) in possible:
+                    raise UnusableReplyError(f"it chose both {show(other)} and {show(choice)}")
 
 
 @dataclass(frozen=True)

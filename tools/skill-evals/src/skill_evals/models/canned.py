@@ -1,5 +1,6 @@
 """Replies that were made earlier or elsewhere, standing in for a model."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -18,7 +19,10 @@ _EARLY_STOPS = {
     **dict.fromkeys(("length", "max_tokens", "model_context_window_exceeded"), Stop.LENGTH),
     **dict.fromkeys(("refusal", "content_filter"), Stop.REFUSAL),
     **dict.fromkeys(("tool_calls", "tool_use"), Stop.TOOL_CALL),
+    "incomplete": Stop.LENGTH,
 }
+_ENDS = ("stop", "end_turn", "stop_sequence", "eos", "eos_token", "complete", "completed")
+_FAILED = re.compile(r"failed|error(?:ed)?|cancell?ed|expired|timeout|[45]\d\d")
 
 
 @dataclass(frozen=True)
@@ -75,11 +79,16 @@ def read_replies(path: Path, repeats: int) -> StoredReplies:
 
 
 def _reply(line: Mapping[str, Any]) -> Reply:
+    reason = str(line.get("finish_reason") or line.get("stop_reason") or "stop").lower()
+    status = str(line.get("status")).lower()
     if error := line.get("error"):
-        return Reply(
-            line["reply"], Stop.UNFINISHED, failure=f"its line has an error: {show(error)}"
-        )
-    reason = line.get("finish_reason") or line.get("stop_reason") or line.get("stop")
-    if line.get("status") == "incomplete":  # As in the Responses API.
-        reason = "length"
-    return Reply(line["reply"], _EARLY_STOPS.get(str(reason), Stop.COMPLETE))
+        failure = f"its line has an error: {show(error)}"
+    elif _FAILED.fullmatch(status):
+        failure = f"its line has the status {show(line['status'])}"
+    elif reason not in (*_EARLY_STOPS, *_ENDS):
+        failure = f"the model stopped for an unknown reason, {show(reason)}"
+    else:
+        # Under "stop" may also be the request's stop sequence.
+        stops = (_EARLY_STOPS.get(each) for each in (reason, status, str(line.get("stop"))))
+        return Reply(line["reply"], next(filter(None, stops), Stop.COMPLETE))
+    return Reply(line["reply"], Stop.UNFINISHED, failure=failure)

@@ -3,9 +3,13 @@
 import ast
 import re
 import warnings
+from collections.abc import Iterator
+
+from skill_evals.core.formatting import shorten
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _EXITS = ("sys.exit", "exit", "SystemExit")
+_MEANS_SUCCESS = re.compile(r"(?:(?:all|is)_)?(?:ok|good|valid|correct|passed|success)")
 _RETURNS_A_STATUS = re.compile(r"^ +return (?:\d if .*|[1-9]|False|.* (?:in|==) .*)$", re.MULTILINE)
 
 
@@ -16,11 +20,8 @@ def why_it_cannot_fail(source: str) -> str | None:
             tree = ast.parse(source)
         if name := _whose_status_is_dropped(tree):
             return f"drops the status that {name}() returns. Pass it to sys.exit"
-        called = _called_for_the_status(tree)
-        if name := _whose_truth_is_the_status(tree, called):
-            return f"exits with what {name}() returns, and False is the status 0. Return 0 or 1"
-        if "os.system" in called:
-            return "exits with what os.system gives, and 256 is the status 0. Use subprocess.call"
+        if why := _why_a_failure_becomes_0(tree):
+            return why
         if _ends_in_a_bare_condition(tree):
             return "ends in a condition whose value is dropped. Put assert before it"
         if _has_tests_that_nothing_calls(tree):
@@ -47,24 +48,52 @@ def _whose_status_is_dropped(tree: ast.Module) -> str | None:
     return None
 
 
-def _called_for_the_status(tree: ast.Module) -> set[str]:
-    """`main` for `sys.exit(main())`."""
-    called = set()
+def _why_a_failure_becomes_0(tree: ast.Module) -> str | None:
+    for status in _statuses(tree):
+        text = ast.unparse(status)
+        if text.startswith("os.system(") and isinstance(status, ast.Call):
+            return "exits with what os.system gives, and 256 is the status 0. Use subprocess.call"
+        if _is_false_on_failure(status, tree):
+            return f"exits with {shorten(text, 60)}, and False is the status 0. Exit with 0 or 1"
+    return None
+
+
+def _statuses(tree: ast.Module) -> Iterator[ast.expr]:
+    """What it exits with, such as `main()` for `sys.exit(main())`."""
     for node in ast.walk(tree):
         match node:
-            case ast.Call(func=func, args=[ast.Call(func=inner)]) if ast.unparse(func) in _EXITS:
-                called.add(ast.unparse(inner))
-    return called
+            case ast.Call(func=func, args=[status]) if ast.unparse(func) in _EXITS:
+                yield status
 
 
-def _whose_truth_is_the_status(tree: ast.Module, called: set[str]) -> str | None:
-    """A function that ends in `return True` means that all is well."""
-    for node in tree.body:
-        match node:
-            case ast.FunctionDef(name=name, body=[*_, ast.Return(value=ast.Constant(value=True))]):
-                if name in called:
-                    return name
-    return None
+def _is_false_on_failure(status: ast.expr, tree: ast.Module) -> bool:
+    """`not ok` and `bool(errors)` are right. Of `"x" in text`, only its author knows."""
+    match status:
+        case ast.Constant(value=False) | ast.Call(func=ast.Name(id="all")):
+            return True
+        case ast.Name(id=name):
+            return bool(_MEANS_SUCCESS.fullmatch(name)) and not _is_given_a_number(name, tree)
+        case ast.Call(func=ast.Name(id=name)):
+            functions = (n for n in tree.body if isinstance(n, ast.FunctionDef) and n.name == name)
+            return any(_returns_false_on_failure(each, tree) for each in functions)
+    return False
+
+
+def _returns_false_on_failure(function: ast.FunctionDef, tree: ast.Module) -> bool:
+    """One that ends in `return True` means by it that all is well."""
+    returned = [n.value for n in ast.walk(function) if isinstance(n, ast.Return) and n.value]
+    if {ast.unparse(each) for each in returned} == {"False"}:
+        return True
+    match function.body[-1]:
+        case ast.Return(value=ast.Constant(value=constant)):
+            return constant is True
+        case ast.Return(value=ast.Name() | ast.Call(func=ast.Name(id="all")) as value):
+            return _is_false_on_failure(value, tree)
+    return False
+
+
+def _is_given_a_number(name: str, tree: ast.Module) -> bool:
+    return re.search(rf"\b{name} = \d", ast.unparse(tree)) is not None
 
 
 def _ends_in_a_bare_condition(tree: ast.Module) -> bool:

@@ -14,6 +14,7 @@ from skill_evals.core.check import Evidence, Outcome, Question, Ruling, Status
 from skill_evals.core.formatting import show
 from skill_evals.core.jsontext import dotted
 
+NEARLY_BROKEN = "this guard holds only by how it is written"
 ABSENT: Final = object()
 
 

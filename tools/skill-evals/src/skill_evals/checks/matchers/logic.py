@@ -2,18 +2,18 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 
-from skill_evals.checks.matchers.base import ABSENT, Matcher, Subject
+from skill_evals.checks.matchers.base import ABSENT, NEARLY_BROKEN, Matcher, Subject
 from skill_evals.checks.matchers.readings import without_emphasis
+from skill_evals.checks.matchers.text import Contains, Mentions, Regex
 from skill_evals.checks.matchers.unordered import Unordered
 from skill_evals.checks.matchers.values import Equals, Items, describe_list
 from skill_evals.core.check import Outcome, Status
 from skill_evals.core.formatting import show
 
-NEARLY_BROKEN = "this guard holds only by how it is written"
 # A pattern on what is not ASCII, or on white space alone, is about the text as it is stored.
 _ON_BYTES = re.compile(r"-\\x7[fF]\]|\[\^ -~\]|/(?:\(\?m\))?(?:[][ ^$+*]|\\[st])+/")
 
@@ -103,12 +103,21 @@ def _near_miss(forbidden: Matcher, subject: Subject) -> str | None:
         isinstance(forbidden, Unordered) and forbidden.allow_others
     ):
         return _forbidden_item(forbidden.items, subject)
+    if isinstance(forbidden, AllOf) and (part := _one_that_matches(forbidden.parts, subject)):
+        return f"it forbids only all its parts at once, and one matches: {part.describe()}"
     if _ON_BYTES.search(forbidden.describe()):
         subject = replace(subject, unescaped="")
     for text, why in () if forbidden.is_judged else _as_people_read_it(subject):
         if forbidden.surely_matches(replace(subject, value=text)):
             return why
     return forbidden.nearly_matches(subject) or _match_in_a_part(forbidden, subject)
+
+
+def _one_that_matches(parts: Sequence[Matcher], subject: Subject) -> Matcher | None:
+    """Where each seeks some text, they are easily taken for several guards."""
+    if len(parts) < 2 or not all(isinstance(part, Regex | Contains | Mentions) for part in parts):
+        return None
+    return next((part for part in parts if part.surely_matches(subject)), None)
 
 
 def _match_in_a_part(forbidden: Matcher, subject: Subject) -> str | None:

@@ -7,9 +7,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from skill_evals.checks.matchers import patterns, readings
-from skill_evals.checks.matchers.base import Matcher, Subject
+from skill_evals.checks.matchers.base import NEARLY_BROKEN, Matcher, Subject
 from skill_evals.checks.matchers.dialects import Dialect
-from skill_evals.checks.matchers.logic import NEARLY_BROKEN
 from skill_evals.core.check import Outcome, Status
 from skill_evals.core.formatting import count, fold, shorten, show
 from skill_evals.core.jsontext import dumps, leaves
