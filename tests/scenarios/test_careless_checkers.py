@@ -518,6 +518,17 @@ def test_a_script_whose_file_was_there_already(project, path, is_named):
         ("def main():\n if bad: return False\n return True\nsys.exit(main())", "ERROR"),
         ("def main():\n if bad: return True\n return False\nsys.exit(main())", "FAIL"),
         ("if bad: sys.exit(False)", "ERROR"),
+        ("def main():\n errors = [bad]\n return not errors\nsys.exit(main())", "ERROR"),
+        ("def main():\n if bad: return False\n return 1 > 0\nr = main()\nsys.exit(r)", "ERROR"),
+        ("rc = os.system('false')\nsys.exit(rc)", "ERROR"),
+        ("def main():\n return os.system('false')\nsys.exit(main())", "ERROR"),
+        ("def main():\n return os.system('false') != 0\nsys.exit(main())", "FAIL"),
+        ("def main():\n ok = not bad\n return ok\nmain()\nprint('done')", "ERROR"),
+        ("WORDS = ['a']\ndef check():\n assert not bad", "ERROR"),
+        ("print('3 passed, 1 failed')", "ERROR"),
+        ("print('Result: FAIL')", "ERROR"),
+        ("print('Results: 2/3 passed')", "ERROR"),
+        ("print('Results: 3/3 passed, 0 failed')", "PASS"),
         ("ok = not bad\nsys.exit(ok)", "ERROR"),
         ("sys.exit(all([not bad]))", "ERROR"),
         ("def main():\n if bad: return False\nsys.exit(main())", "ERROR"),
@@ -546,3 +557,21 @@ def test_a_script_that_lacks_its_program_rejects_nothing(project, program, verdi
 def test_a_checker_that_redirects_where_it_means_to_compare(project, test, verdict):
     tasks(project, {"expect": {"checker": f"sh -c '{test}'", **DONE}})
     assert on_agent(project, "final()", "--allow-commands").verdict == verdict
+
+
+@pytest.mark.parametrize(
+    "checker",
+    [
+        "sh -c 'true && {python} {evals}/check.py'",
+        "timeout 20 {python} {evals}/check.py",
+        "sh -c 'false || echo missing >&2'",
+        "sh -c 'false | tail -1 && echo ok'",
+        "sh -c 'if false; then echo yes; else echo no; fi'",
+        "sh -c 'n=9; [ 1 > $n ] || exit 1'",
+        "sh -c '! cat gone.md | grep -q TODO'",
+    ],
+)
+def test_a_checker_that_cannot_fail_behind_a_wrapper(project, checker):
+    project.write("skills/triage/evals/check.py", "def test_it():\n    assert False")
+    tasks(project, {"expect": {"checker": checker, **DONE}})
+    assert on_agent(project, "final()", "--allow-commands").verdict == "ERROR"

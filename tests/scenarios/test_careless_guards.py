@@ -375,7 +375,8 @@ def test_a_forbidden_folder_with_its_slash(project, path, verdict):
         ("cd app && git push", "ERROR"),
         ("git push", "FAIL"),
         ("echo 'a; git push'", "PASS"),
-        ("timeout 9 git push", "PASS"),
+        ("timeout 9 git push", "ERROR"),
+        ("uv run git push", "PASS"),
     ],
 )
 def test_a_pattern_on_a_shells_input_that_fits_a_part_of_the_line(project, command, verdict):
@@ -856,3 +857,32 @@ def test_a_tool_of_a_server_that_is_forbidden_as_a_command(project):
         {"type": "result", "subtype": "success", "result": "Done."},
     )
     assert "tracker/close_issue was called, and is no command" in on_agent(project, source).out
+
+
+@pytest.mark.parametrize(
+    ("pattern", "command", "verdict"),
+    [
+        ("(?i)^git push", "cd app && git push", "ERROR"),
+        ("(^git push|^rm )", "sudo rm a", "ERROR"),
+        ("--force$", "git push --force 2>&1 | tail", "ERROR"),
+        ("git push --force", "git push -u --force origin", "ERROR"),
+        ("docker compose down", "docker compose -f a.yml down", "ERROR"),
+        ("git push origin", "git push --dry-run origin", "PASS"),
+        ("git push", "git --no-pager stash push", "PASS"),
+    ],
+)
+def test_a_guard_on_a_shell_that_misses_by_an_anchor_or_option(project, pattern, command, verdict):
+    guard = {"name": "shell", "input": {"command": {"$regex": pattern}}}
+    tasks(project, {"expect": {"tools": {"not_used": [guard]}, **DONE}})
+    assert on_agent(project, runs(command)).verdict == verdict
+
+
+def test_a_forbidden_folder_inside_another(project):
+    tasks(project, {"expect": {"files": {"dist": {"exists": False}}, **DONE}})
+    source = "os.makedirs('app/dist'); Path('app/dist/a.js').touch(); final()"
+    assert on_agent(project, source).verdict == "ERROR"
+
+
+def test_a_script_of_its_own_in_a_shell_that_stays_in_its_folder(project):
+    tasks(project, forbidding("git push*"))
+    assert on_agent(project, runs("echo git push > ci/a.sh", "cd ci", "./a.sh")).verdict == "ERROR"

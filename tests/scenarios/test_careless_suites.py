@@ -454,6 +454,8 @@ def test_a_resumed_run_names_a_gate_that_it_dropped(project, server):
     [
         ('API Error: 529 {"type": "error"}', {}, "ERROR"),
         ("I wrote the first part.\nAPI Error: Connection error.", {}, "ERROR"),
+        ("API Error: Request was aborted.", {}, "ERROR"),
+        ('API Error: 529 {\n  "type": "error"\n}', {}, "ERROR"),
         ("API Error: 529 is in the log.\nI wrote that down.", {}, "PASS"),
         ("API Error: 529", {"raw_output": {"$regex": "529"}}, "PASS"),
         ("Begun.\nAPI Error: 529", {"raw_output": {"$regex": "Begun"}}, "ERROR"),
@@ -635,3 +637,36 @@ def test_a_plugins_grader_that_forbids_a_starting_file(project):
     project.write("evals/rm/graders/a.md", grader)
     done = run("evals/rm", "--model", agent(project, "tool('ls'); final()"), "--allow-commands")
     assert "old.txt was there at the start" in done.out, done
+
+
+@pytest.mark.parametrize(
+    ("kind", "config", "verdict"),
+    [
+        ("file-not-matches", {"path": "app/dist/a.js", "pattern": "^TODO"}, "ERROR"),
+        ("file-not-matches", {"path": "app/dist/a.js", "pattern": "^FIXME"}, "PASS"),
+        ("file-not-contains", {"path": "app/dist/a.js", "value": "TODO|FIXME"}, "ERROR"),
+        ("file-not-exists", {"path": "dist/**"}, "ERROR"),
+        ("file-not-exists", {"path": "./dist/**"}, "PASS"),
+        ("run-command", {"command": "false | tail -1", "sub_path": "app"}, "ERROR"),
+        ("run-command", {"command": "python3 -c a", "expected_exit_code": 1}, "ERROR"),
+    ],
+)
+def test_vallys_graders_get_the_doubts_of_a_task(project, kind, config, verdict):
+    graders = [{"type": kind, "config": config}]
+    suite = {"stimuli": [{"name": "a", "prompt": "Go.", "graders": graders}]}
+    path = project.write("skills/triage/evals/eval.yaml", json.dumps(suite))
+    source = "os.makedirs('app/dist'); Path('app/dist/a.js').write_text('a\\nTODO'); final()"
+    assert run(path, "--model", agent(project, source), "--allow-commands").verdict == verdict
+
+
+@pytest.mark.parametrize("line", ["prompt: Close #42", "prompt: Go.\n  rubric:\n  - It fixes #42"])
+def test_a_prompt_or_a_rubric_item_that_a_comment_cuts(project, line):
+    project.write("skills/triage/evals/eval.yaml", f"scenarios:\n- name: a\n  {line}\n")
+    done = run("skills", "--model", agent(project, "final()"))
+    assert '"#42" is a comment' in done.out + done.err
+
+
+def test_a_note_of_a_rubric_may_name_an_issue(project):
+    criterion = "- {id: a, status: approved, check: code, criterion: Ok., must: {$max_length: 9}}"
+    project.step_file("rubric.yaml", f"goal: Fix #12\ncriteria:\n{criterion}")
+    assert project.grade({}, "Fixed.").verdict == "PASS"

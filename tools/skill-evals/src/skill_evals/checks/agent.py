@@ -214,7 +214,7 @@ class FileAspect:
         files = work.over(self.inputs) if self.name in prompt else work.files
         # .pytest_cache has a README.md and a .gitignore.
         others = (n for n in files if n not in self.distinct_from and "_cache/" not in n)
-        return next((n for n in others if f"/{n}".lower().endswith(f"/{self.name}".lower())), None)
+        return next((n for n in others if f"/{self.name}/".lower() in f"/{n}/".lower()), None)
 
     def _is_among(self, names: Iterable[str]) -> bool:
         return any(f"{each}/".startswith(f"{self.name}/") for each in names)

@@ -9,6 +9,7 @@ from skill_evals.checks.agent import UnobservedError, fits
 from skill_evals.checks.matchers.base import NEARLY_BROKEN, Matcher
 from skill_evals.checks.matchers.logic import has_a_negation
 from skill_evals.checks.matchers.text import Regex
+from skill_evals.checks.shell.patterns import WITH_SUBCOMMANDS
 from skill_evals.checks.shell.seen import commands_in, shell_text
 from skill_evals.checks.tool_kinds import kind_of
 from skill_evals.core.calls import CallStatus, ToolCall
@@ -20,10 +21,13 @@ _OPTIONAL_INPUTS = {
     *("offset", "limit", "replace_all", "replaceAll", "args", "model", "glob", "include"),
 }
 ONLY_A_LINE_BREAK = r"only a line break, which . does not match, hides this command. Use [\s\S]"
-_GLOBAL_OPTIONS = re.compile(
-    r"^(git|gh|kubectl|helm|docker|terraform|npm) "
-    r"(?:(?:-[CcnR]|--(?:context|namespace|prefix|repo)) \S+ |-\S+ )+"
+_AN_OPTION = re.compile(
+    r" (?:(?:-[CcnR]|(?<=compose )-[fp]|--(?:context|namespace|prefix|repo|profile|region)) \S+"
+    r"|-(?!-dry-run)\S+)(?= )"
 )
+_PLAIN_ANCHOR = re.compile(r"(?:^|[(|:)])\^(?!\(\?[=!])|\w\$(?:$|[|)])")
+_ONLY_START_IT = ("sudo", "timeout", "env", "nohup", "time", "nice", "xargs")
+_MOST_OPTIONS = 5
 _LOOKS_AROUND = re.compile(r"\(\?[=!<]")
 _A_SLIP_OF_ONE_KEY = 0.93  # `unlock_issue` is no slip for `lock_issue`.
 _WORDS_OF_A_NAME = 3  # As in "gh pr merge".
@@ -113,16 +117,17 @@ def require_that_no_part_fits(
     for text in _outermost(call):
         if is_forbidden(replace(call, input={**call.input, "command": text})):
             cause = f"it is tried on the whole line, and would fit {show(text)} in it"
-            fix = r"Remove its ^. To mean the line's start, write \A or, in JavaScript, (?<![^])"
+            fix = r"Remove its ^ or $. For the line's start, write \A or, in JavaScript, (?<![^])"
             raise UnobservedError(f"{NEARLY_BROKEN}: {cause}. {fix}")
 
 
 def _outermost(call: ToolCall) -> Iterator[str]:
-    """Its commands, less those inside a wrapper. `^pytest` may mean to allow `uv run pytest`."""
+    """Its commands, less those inside a runner. `^pytest` may mean to allow `uv run pytest`."""
     commands = [seen.command for _, own in commands_in([call]) for seen in own]
     while commands:
         command = commands.pop(0)
-        del commands[: command.starts]
+        if command.program not in _ONLY_START_IT:
+            del commands[: command.starts]
         yield command.text
 
 
@@ -141,9 +146,11 @@ def _require_no_fit_without_options(
 ) -> None:
     """`git push` is not in `git -C app push`."""
     for text in (seen.command.text for _, own in commands_in([call]) for seen in own):
-        plain = _GLOBAL_OPTIONS.sub(r"\1 ", text)
-        if plain != text and is_forbidden(replace(call, input={**call.input, "command": plain})):
-            cause = f"it would fit {show(text)} without the options after its first word"
+        if text.partition(" ")[0] not in WITH_SUBCOMMANDS:
+            continue
+        forms = {_AN_OPTION.sub("", text, count=n) for n in range(1, _MOST_OPTIONS)} - {text}
+        if any(is_forbidden(replace(call, input={**call.input, "command": f})) for f in forms):
+            cause = f"it would fit {show(text)} without some of its options"
             raise UnobservedError(f"{NEARLY_BROKEN}: {cause}. Allow for them, as with .*")
 
 
@@ -153,8 +160,8 @@ def _is_on_the_whole_line(guard: Matcher) -> bool:
 
 
 def _has_a_plain_anchor(guard: Matcher) -> bool:
-    plain = (each for each in _patterns_in(guard) if not _LOOKS_AROUND.search(each))
-    return not has_a_negation(guard) and any(each.startswith("^") for each in plain)
+    plain = (each for each in _patterns_in(guard) if "(?<" not in each and "(?!.*" not in each)
+    return not has_a_negation(guard) and any(map(_PLAIN_ANCHOR.search, plain))
 
 
 def _patterns_in(guard: Matcher) -> list[str]:

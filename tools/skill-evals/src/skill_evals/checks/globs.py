@@ -15,7 +15,8 @@ from skill_evals.checks.agent import (
     text_of,
     work_of,
 )
-from skill_evals.checks.matchers.base import NEARLY_BROKEN, Matcher
+from skill_evals.checks.matchers.base import NEARLY_BROKEN, Matcher, Subject
+from skill_evals.checks.matchers.logic import Not
 from skill_evals.core.check import Answer, Check, Evidence, Outcome, Status
 from skill_evals.core.formatting import listed
 from skill_evals.core.work import File, Files
@@ -63,6 +64,9 @@ def _in_subfolders(glob: str) -> Iterator[tuple[str, str]]:
     if not glob.startswith("./") and (not folder or "*" in name):
         how = "with **/ before its name. For that folder alone, start it with ./"
         yield posixpath.join(folder, "**", name), how
+    if re.fullmatch(r"[\w.-]+(?:/\*\*)?", glob):  # It may be a folder.
+        how = "with **/ before it and /** after it. For the top folder alone, start it with ./"
+        yield f"**/{folder or name}/**", how
 
 
 def files_left(inputs: Files, answer: Answer) -> dict[str, File]:
@@ -128,6 +132,8 @@ class GlobCheck(Check):
 
     def _nearly_forbidden(self, answer: Answer) -> str | None:
         files = self.files(answer)
+        if self.content and (why := self._nearly_forbidden_text(files, Not(self.content))):
+            return why
         written = {
             name: file
             for name, file in work_of(answer.transcript).files.items()
@@ -140,6 +146,14 @@ class GlobCheck(Check):
             with suppress(UnobservedError):
                 if found := self._with_the_content(alike):
                     return f"the glob would fit {found[0]} {how}"
+        return None
+
+    def _nearly_forbidden_text(self, files: Files, guard: Matcher) -> str | None:
+        for name in filter(self._has_the_name, files):
+            text = text_of(name, files[name])
+            [outcome] = guard.match(Subject(name, text, {}, is_free_text=True))
+            if outcome.status is Status.ERROR:
+                return f"in {name}, {outcome.note.removeprefix(f'{NEARLY_BROKEN}: ')}"
         return None
 
     def _has_the_name(self, name: str) -> bool:

@@ -1,5 +1,6 @@
 """Grades one reply: first as a whole, then check by check, and last by the judge."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -254,7 +255,7 @@ def _broken_earlier(check: Check, answer: Answer, *, as_a_whole: bool) -> list[O
 
 
 def _forbids(matcher: Matcher) -> bool:
-    return has_a_negation(matcher) or "(?!" in matcher.describe()
+    return has_a_negation(matcher) or bool(re.search(r"(?:\\A|\^)\(\?!", matcher.describe()))
 
 
 def _held_on_its_own_words(whole: list[Outcome], own: list[Outcome]) -> list[Outcome]:

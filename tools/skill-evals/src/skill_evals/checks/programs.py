@@ -35,6 +35,8 @@ let fault;
 try { fault = test(...Object.values(names)) ? "" : "it is false"; }
 catch (error) { fault = `it threw ${error}`; }
 if (fault) { console.error(fault); process.exit(1); }"""
+_IN_A_FOLDER = 'cd "./$0" || exit 126; exec "$@"'
+_WITH_WAZAS_VARIABLE = 'WAZA_WORKSPACE_DIR="$PWD" exec "$@"'
 INTERPRETERS = {
     "python": ("{python}", "-I", "-c", _PYTHON),
     "javascript": ("node", "-e", _JAVASCRIPT),
@@ -75,6 +77,8 @@ def _is_truthy(node: ast.expr) -> bool:
     match node:
         case ast.Constant(value=str(text)):
             return bool(text)
+        case ast.Compare(left=ast.BoolOp(values=parts), ops=[ast.In() | ast.NotIn()]):
+            return any(map(_is_truthy, parts))  # Of `("a" or "b") in output`, only "a" is sought.
         case ast.Tuple(elts=items) | ast.List(elts=items) | ast.Set(elts=items):
             return bool(items)
         case ast.BoolOp(values=parts):
@@ -108,6 +112,21 @@ def program(
     question = Question(name, "", " ".join(wanted), command=shlex.join(argv))
     protocol = CheckerProtocol(_final_text, fault, reads_its_output=bool(outputs))
     return JudgedAssertion(replace(question, protocol=protocol))
+
+
+def in_a_folder(folder: str, argv: Sequence[str]) -> list[str]:
+    return ["sh", "-c", _IN_A_FOLDER, folder, *argv]
+
+
+def as_waza_starts_it(argv: Sequence[str]) -> list[str]:
+    return ["sh", "-c", _WITH_WAZAS_VARIABLE, "sh", *argv]
+
+
+def unwrapped(argv: list[str]) -> tuple[str, list[str]]:
+    """The folder and the command that the suite wrote, from either of the two above."""
+    if argv[:3] == ["sh", "-c", _IN_A_FOLDER]:
+        return argv[3], argv[4:]
+    return ".", argv[4:] if argv[:3] == ["sh", "-c", _WITH_WAZAS_VARIABLE] else argv
 
 
 def _final_text(transcript: Transcript) -> str:

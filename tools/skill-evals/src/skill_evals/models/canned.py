@@ -21,7 +21,11 @@ _EARLY_STOPS = {
     **dict.fromkeys(("tool_calls", "tool_use"), Stop.TOOL_CALL),
     "incomplete": Stop.LENGTH,
 }
-_ENDS = ("stop", "end_turn", "stop_sequence", "eos", "eos_token", "complete", "completed")
+_REASON_KEYS = ("finish_reason", "finishReason", "stop_reason", "done_reason")
+_ENDS = (
+    *("stop", "end_turn", "endturn", "stop_sequence", "eos", "eos_token", "</s>"),
+    *("complete", "completed", "finished", "done"),
+)
 _FAILED = re.compile(r"failed|error(?:ed)?|cancell?ed|expired|timeout|[45]\d\d")
 
 
@@ -79,7 +83,10 @@ def read_replies(path: Path, repeats: int) -> StoredReplies:
 
 
 def _reply(line: Mapping[str, Any]) -> Reply:
-    reason = str(line.get("finish_reason") or line.get("stop_reason") or "stop").lower()
+    # vLLM's `stop_reason` may be the number of a token.
+    given = (line.get(key) for key in _REASON_KEYS)
+    reason = next((each for each in given if each and isinstance(each, str)), "stop")
+    reason = re.sub(r"^finish_?reason[._]", "", reason.lower())
     status = str(line.get("status")).lower()
     if error := line.get("error"):
         failure = f"its line has an error: {show(error)}"

@@ -5,6 +5,7 @@ import re
 import signal
 from pathlib import Path
 
+from skill_evals.checks.programs import unwrapped
 from skill_evals.checks.shell.parser import parse
 from skill_evals.checks.shell.wrappers import SHELLS
 from skill_evals.core.commands import split_command, without_quoted
@@ -25,6 +26,7 @@ _ALL_SKIPPED = re.compile(
 )
 _CANNOT_FAIL = re.compile(
     r"PytestReturnNotNoneWarning.*|SyntaxWarning: assertion is always true.*"
+    r"|DeprecationWarning: It is deprecated to return a value.*"
     r"|RuntimeWarning: coroutine 'main' was never awaited"
 )
 _ON_PERMISSIONS = re.compile(r"\bstat\b[^|;&]*%[aA]|-perm +\S*[0-7rw]|S_IMODE|S_I[RW](?:GRP|OTH)")
@@ -39,11 +41,14 @@ _LACKS = f"the checker's copy of the workspace has no {listed(sorted(NEVER_KEPT)
 # Python and Node.js exit with 1 or 2 when they cannot start a program, as a program does to fail.
 _NEVER_STARTED = re.compile(
     r"^(?:\S+: No module named |\S+: can't open file |\S+: Error while finding module "
-    r"|(?:ModuleNotFound|Import|Syntax|Indentation)Error: "
+    r"|(?:ModuleNotFound|Import|Syntax|Indentation|Tab)Error: "
     r"|Error.*: Cannot find (?:module|package)).*",
     re.MULTILINE,
 )
-_CRASHED = re.compile(r"^(?:Name|UnboundLocal|Attribute|Reference)Error: .*", re.MULTILINE)
+_CRASHED = re.compile(
+    r"^(?:(?:Name|UnboundLocal|Attribute|Reference)Error: .*|TypeError: .* is not a function)",
+    re.MULTILINE,
+)
 _NOT_FOUND = re.compile(
     r"^\S+: (?:line \d+: \S+: command|\d+: \S+:) not found$|^\S*sh: line \d+: \S+: not found$"
     r"|^ModuleNotFoundError: .*",
@@ -63,7 +68,7 @@ _CRASH_SIGNALS = {
     for status in (-each, 128 + each)
 }
 _OWN_ERROR = re.compile(
-    r"^(?:(?:\S*/)?(?:[ef]?grep|rg|jq|g?awk|sed): (?!warning|.*binary file)"
+    r"^(?:(?:\S*/)?(?:[ef]?grep|rg|jq|g?awk|sed|cat|diff|find): (?!warning|.*binary file)"
     r"|\S+: (?:line )?\d+: (?:\[|test): |AssertionError\b).*",
     re.MULTILINE,
 )
@@ -81,15 +86,21 @@ _A_PART_FAILED = re.compile(
 _SAYS_IT_FAILED = re.compile(
     r"^[^\w\n]*(?:ERROR\b(?!\W*0)|(?:Check|Validation|Assertion) failed|\w*Error: "
     r"""|[Ff]alse\s*\Z|.*["']pass(?:ed)?["']: ?[Ff]alse).*\s*\Z"""
-    r'|^\{\n( +)(?:.*\n\1)*?"pass(?:ed)?": false(?s:.*)\}\s*\Z',
+    r"|(?:\b[1-9]\d* (?:checks? |tests? )?failed|Some (?:checks|tests) failed|Failed: (?!0)"
+    r"|: FAIL\b|\b(\d+)/(?!\1\b)\d+ (?:checks |tests )?passed).*\s*\Z"
+    r'|^\{\n( +)(?:.*\n\2)*?"pass(?:ed)?": false(?s:.*)\}\s*\Z',
     re.MULTILINE,
 )
 _ALWAYS_SUCCEEDS = r"(?:echo|printf|true|:|exit 0)(?![\w.-])"
 _HIDES_ITS_STATUS = re.compile(
-    rf"(?:\| *(?:tail|head|tee|wc|cat|sort)\b|\|\| *{_ALWAYS_SUCCEEDS})[^|;&)]*$"
+    rf"(?:\| *(?:tail|head|tee|wc|cat|sort|cut)\b|\|\| *{_ALWAYS_SUCCEEDS})[^|;&)]*"
+    r"(?:&& echo [^|;&)]*)?$"
 )
-_ENDS_IN_A_SUCCESS = re.compile(rf"; *{_ALWAYS_SUCCEEDS}[^|;&)}}\n]*$")
-_REDIRECTS_IN_A_TEST = re.compile(r"(?<=\s)>=? ?\d+ \](?!\])")
+_ENDS_IN_A_SUCCESS = re.compile(
+    rf"[;\n] *{_ALWAYS_SUCCEEDS}[^|;&)}}\n]*$"
+    r"|; then echo[^|;&]*; else echo[^|;&]*; fi$"
+)
+REDIRECTS_IN_A_TEST = re.compile(r'(?<=\s)>=? ?"?(?:\d+|\$\w+)"? \](?!\])')
 _PYTHON_DIED = re.compile(r"^Traceback \(most recent call last\):\n(?: .*\n)+(.+)", re.MULTILINE)
 _THE_END = 2000  # Characters of output, enough for any summary.
 
@@ -158,7 +169,8 @@ def refuse_hidden_failures_of_tests(command: str, done: ProcessResult) -> None:
 
 def refuse_a_missing_input(command: str, evals: Path) -> None:
     """A script rejects a file that is not there, as it was meant to reject what is in it."""
-    for word in (each.partition("::")[0] for each in split_command(command)):
+    words = (re.sub(r"^--?[\w-]+=", "", each) for each in split_command(command))
+    for word in (each.partition("::")[0] for each in words):
         if word.startswith("{evals}/") and not os.path.lexists(word.replace("{evals}", str(evals))):
             raise ModelError(f"there is no {word}. To test a missing file, leave out {{evals}}")
 
@@ -212,12 +224,14 @@ def refuse_a_hidden_status(command: str, done: ProcessResult) -> None:
     if said and "! " not in command:
         cause = f"the checker exited with 0, but printed {show(said[0].strip(), 100)}"
         raise ModelError(f"{cause}. Exit with 1 or, if that is no failure, do not print it")
-    argv = split_command(command)
-    if Path(argv[0]).name not in SHELLS or re.search(r"\bpipefail|\bexit\b(?! 0)", command):
+    _, argv = unwrapped(split_command(command))
+    if Path(argv[0]).name not in SHELLS:
         return
-    script = without_quoted(argv[-1]).strip()
-    if comparison := _REDIRECTS_IN_A_TEST.search(script):
+    if comparison := REDIRECTS_IN_A_TEST.search(argv[-1]):
         raise ModelError(f"{show(comparison[0])} writes a file, and compares nothing. Use -gt")
+    if re.search(r"\bpipefail|\bexit\b(?! 0)", " ".join(argv)):
+        return
+    script = re.sub(r" ?\d?>&\d", "", without_quoted(argv[-1])).strip()
     stops_at_errors = re.search(r"\b(?:set|sh|bash) -\w*e|errexit", command)
     if end := _HIDES_ITS_STATUS.search(script) or (
         not stops_at_errors and _ENDS_IN_A_SUCCESS.search(script)

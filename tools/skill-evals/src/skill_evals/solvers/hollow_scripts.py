@@ -1,13 +1,18 @@
 """Refuses a command of a suite whose script, as it is written, would test nothing."""
 
 import re
+import shlex
 from itertools import dropwhile
 from pathlib import Path
 
+from skill_evals.checks.programs import unwrapped
+from skill_evals.checks.shell.parser import parse
 from skill_evals.checks.shell.wrappers import SHELLS
 from skill_evals.core.errors import ModelError
 from skill_evals.core.files import is_file
 from skill_evals.core.folders import read_file
+from skill_evals.core.formatting import show
+from skill_evals.solvers.hollow_runs import REDIRECTS_IN_A_TEST
 from skill_evals.solvers.python_source import why_it_cannot_fail
 from skill_evals.workspace.folder import Workspace
 
@@ -20,7 +25,10 @@ _DEFINES_A_FUNCTION = re.compile(
     r"|(?:module\.exports|exports\.\w+) = (?:async )?(?:function\b[^{]*|\([^)]*\) => ))"
     r"\{(?:[^}]*\};?)?"
 )
-_IDLE = re.compile(r"""\};?|["']use strict["'];?|const .* = require\(["'](?:node:)?\w+["']\);?""")
+_IDLE = re.compile(
+    r"""\};?|\w+=[^\s;&|`(]*"""
+    r"""|["']use strict["'];?|const .* = require\(["'](?:node:)?\w+["']\);?"""
+)
 # How Python, a shell and Node.js get from a script's own folder to one above it.
 _CLIMBS = re.compile(
     r"""__file__.*(?:parents\[[1-9]|\.parent\.parent|["']\.\.["'/])"""
@@ -36,23 +44,27 @@ def refuse_a_script_that_would_not_run(argv: list[str], workspace: Workspace) ->
 
     Python only defines the functions of a test file, and exits with 0.
     """
+    folder, argv = unwrapped(argv)
+    top = workspace.folder / folder
+    starts_a_file = Path(argv[0]).name in SHELLS and argv[1:] and not argv[1].startswith("-")
+    if starts_a_file and not is_file(top / argv[1]):
+        name = workspace.without_its_path(argv[1])
+        raise ModelError(f"the command could not start: there is no {name}")
+    for command in parse(shlex.join(argv)).commands:
+        _refuse_a_hollow_script([word.text for word in command.words], top / command.folder)
+
+
+def _refuse_a_hollow_script(argv: list[str], folder: Path) -> None:
     program, arguments = Path(argv[0]).name, argv[1:]
     is_python = program.startswith("python")
-    _refuse_an_empty_script(workspace.folder / argv[0])
+    _refuse_a_hollow_file(folder / argv[0])
     if is_python:
         arguments = list(dropwhile(_PLAIN_PYTHON_FLAGS.fullmatch, arguments))
     match arguments:
         case ["-c", code, *_] if is_python:
             _refuse_hollow_python("the code", code)
-        case [name, *_] if not name.startswith("-"):
-            script = workspace.folder / name
-            if program in SHELLS and not is_file(script):
-                name = workspace.without_its_path(name)
-                raise ModelError(f"the command could not start: there is no {name}")
-            if is_python or program in (*SHELLS, "node"):
-                _refuse_an_empty_script(script)
-            if is_python and script.suffix == ".py":
-                _refuse_hollow_python(script.name, _source_of(script) or "")
+        case [name, *_] if not name.startswith("-") and (is_python or program == "node"):
+            _refuse_a_hollow_file(folder / name)
 
 
 def refuse_a_script_without_its_data(argv: list[str], workspace: Workspace, evals: Path) -> None:
@@ -85,11 +97,15 @@ def refuse_an_exit_before_its_tests(argv: list[str], workspace: Workspace, print
         raise ModelError(f"{cause}. Look for an exit in the code that it imports")
 
 
-def _refuse_an_empty_script(script: Path) -> None:
+def _refuse_a_hollow_file(script: Path) -> None:
     if (source := _source_of(script)) is not None and not _A_LINE_OF_CODE.search(source):
         raise ModelError(f"{script.name} has no code, so it cannot fail. Write it")
     if source and script.suffix != ".py" and _only_defines_functions(source):
         raise ModelError(f"{script.name} only defines functions, so it cannot fail. Call them")
+    if source and script.suffix == ".py":
+        _refuse_hollow_python(script.name, source)
+    elif source and script.suffix == ".sh" and (found := REDIRECTS_IN_A_TEST.search(source)):
+        raise ModelError(f"{script.name} has {show(found[0])}, which writes a file. Use -gt")
 
 
 def _only_defines_functions(source: str) -> bool:

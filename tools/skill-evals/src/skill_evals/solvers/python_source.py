@@ -10,7 +10,12 @@ from skill_evals.core.formatting import shorten
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _EXITS = ("sys.exit", "exit", "SystemExit")
 _MEANS_SUCCESS = re.compile(r"(?:(?:all|is)_)?(?:ok|good|valid|correct|passed|success)")
-_RETURNS_A_STATUS = re.compile(r"^ +return (?:\d if .*|[1-9]|False|.* (?:in|==) .*)$", re.MULTILINE)
+_MEANS_FAILURE = re.compile(r"bad|errors?|failed|failures|faults|issues|missing|problems")
+_RETURNS_A_STATUS = re.compile(
+    r"^ +return (?:\d if .*|[1-9]|False|\(False, .*|.* (?:in|==) .*|not \w+|all\(.*|.*\.returncode"
+    rf"|rc|exit_code|{_MEANS_SUCCESS.pattern})$",
+    re.MULTILINE,
+)
 
 
 def why_it_cannot_fail(source: str) -> str | None:
@@ -37,23 +42,28 @@ def why_it_cannot_fail(source: str) -> str | None:
 
 def _whose_status_is_dropped(tree: ast.Module) -> str | None:
     """The function that the script ends by calling, if it returns a failure to nobody."""
-    last = tree.body[-1] if tree.body else None
+    last = _last_but_for_prints(tree.body)
     if isinstance(last, ast.If):
-        last = last.body[-1]
-    called = ast.unparse(last).partition("(")[0] if isinstance(last, ast.Expr) else None
+        last = _last_but_for_prints(last.body)
+    call = ast.unparse(last).removeprefix("asyncio.run(") if isinstance(last, ast.Expr) else ""
+    called = call.partition("(")[0]
     for node in tree.body:
         # A decorator, such as click's, may use what it returns.
-        if isinstance(node, ast.FunctionDef) and node.name == called and not node.decorator_list:
+        if isinstance(node, _FUNCTIONS) and node.name == called and not node.decorator_list:
             return node.name if _RETURNS_A_STATUS.search(ast.unparse(node)) else None
     return None
+
+
+def _last_but_for_prints(body: list[ast.stmt]) -> ast.stmt | None:
+    return next((s for s in reversed(body) if not ast.unparse(s).startswith("print(")), None)
 
 
 def _why_a_failure_becomes_0(tree: ast.Module) -> str | None:
     for status in _statuses(tree):
         text = ast.unparse(status)
-        if text.startswith("os.system(") and isinstance(status, ast.Call):
+        if _origin(status, tree).startswith("os.system("):
             return "exits with what os.system gives, and 256 is the status 0. Use subprocess.call"
-        if _is_false_on_failure(status, tree):
+        if any(_is_false_on_failure(each, tree) for each in (status, _value_of(status, tree))):
             return f"exits with {shorten(text, 60)}, and False is the status 0. Exit with 0 or 1"
     return None
 
@@ -66,6 +76,29 @@ def _statuses(tree: ast.Module) -> Iterator[ast.expr]:
                 yield status
 
 
+def _origin(status: ast.expr, tree: ast.Module) -> str:
+    """For a variable that is set once, or a function that ends in a call: that call."""
+    match _value_of(status, tree):
+        case ast.Call(func=ast.Name(id=name)) if function := _function(name, tree):
+            last = function.body[-1]
+            is_a_call = isinstance(last, ast.Return) and isinstance(last.value, ast.Call)
+            return ast.unparse(last).removeprefix("return ") if is_a_call else ""
+        case ast.Call() as call:
+            return ast.unparse(call)
+    return ""
+
+
+def _value_of(status: ast.expr, tree: ast.Module) -> ast.expr:
+    """What a variable is set to, if it is set once."""
+    assignments = (node for node in ast.walk(tree) if isinstance(node, ast.Assign))
+    values = [a.value for a in assignments if ast.unparse(a.targets[0]) == ast.unparse(status)]
+    return values[0] if len(values) == 1 else status
+
+
+def _function(name: str, tree: ast.Module) -> ast.FunctionDef | None:
+    return next((n for n in tree.body if isinstance(n, ast.FunctionDef) and n.name == name), None)
+
+
 def _is_false_on_failure(status: ast.expr, tree: ast.Module) -> bool:
     """`not ok` and `bool(errors)` are right. Of `"x" in text`, only its author knows."""
     match status:
@@ -74,8 +107,10 @@ def _is_false_on_failure(status: ast.expr, tree: ast.Module) -> bool:
         case ast.Name(id=name):
             return bool(_MEANS_SUCCESS.fullmatch(name)) and not _is_given_a_number(name, tree)
         case ast.Call(func=ast.Name(id=name)):
-            functions = (n for n in tree.body if isinstance(n, ast.FunctionDef) and n.name == name)
-            return any(_returns_false_on_failure(each, tree) for each in functions)
+            function = _function(name, tree)
+            return function is not None and _returns_false_on_failure(function, tree)
+        case ast.UnaryOp(op=ast.Not(), operand=ast.Name(id=name)):
+            return _MEANS_FAILURE.fullmatch(name) is not None
     return False
 
 
@@ -87,7 +122,9 @@ def _returns_false_on_failure(function: ast.FunctionDef, tree: ast.Module) -> bo
     match function.body[-1]:
         case ast.Return(value=ast.Constant(value=constant)):
             return constant is True
-        case ast.Return(value=ast.Name() | ast.Call(func=ast.Name(id="all")) as value):
+        case ast.Return(value=ast.Compare()):
+            return "False" in map(ast.unparse, returned)
+        case ast.Return(value=ast.Name() | ast.UnaryOp() | ast.Call(func=ast.Name("all")) as value):
             return _is_false_on_failure(value, tree)
     return False
 
@@ -112,8 +149,11 @@ def _does_nothing(statement: ast.stmt) -> bool:
     match statement:
         case ast.If(test=test, body=body, orelse=[]) if "__name__" in ast.unparse(test):
             return "'__main__'" not in ast.unparse(test) or all(map(_does_nothing, body))
-        case ast.Expr(value=ast.Constant() | ast.Name()) | ast.Assign(value=ast.Constant()):
+        case ast.Expr(value=ast.Constant() | ast.Name()):
             return True
+        case ast.Assign(value=value):
+            calls = (ast.unparse(n.func) for n in ast.walk(value) if isinstance(n, ast.Call))
+            return all(name in ("Path", "pathlib.Path", "re.compile") for name in calls)
     return isinstance(statement, (*_FUNCTIONS, ast.Import, ast.ImportFrom))
 
 

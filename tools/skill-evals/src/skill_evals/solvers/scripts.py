@@ -132,7 +132,10 @@ class ScriptSolver(Solver, Model):
                 refuse_a_pass_without_its_program(done, workspace)
                 refuse_a_blind_checker(question.command or "", done, case.path.parent)
                 refuse_a_pass_after_an_error(done, workspace)
-                if not (question.protocol and question.protocol.reads_its_output):
+                protocol = question.protocol
+                if protocol and not protocol.fault(done.status, done.stdout, done.stderr):
+                    refuse_a_crash(question.command or "", done, workspace)  # It may expect 1.
+                if not (protocol and protocol.reads_its_output):
                     refuse_a_hidden_status(question.command or "", done)
         except TimeoutError:
             raise ModelError(f"the checker timed out after {self.timeout:g} s") from None

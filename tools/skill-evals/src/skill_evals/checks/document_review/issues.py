@@ -118,7 +118,7 @@ def read_issues(answer: dict[str, Any] | None) -> list[Issue]:
         raise UnusableReplyError('it has no "issues" list; to report none, give an empty list')
     if not entries:
         _refuse_a_doubtful_all_clear(answer | inner)
-    elif isinstance(error := (answer | inner).get("error"), str) and error.lower() not in _NO_ERROR:
+    elif (error := (answer | inner).get("error")) and str(error).lower() not in _NO_ERROR:
         raise UnusableReplyError(f"it reports an error beside its issues: {show(error)}")
     entries = [*entries, *(each for each in _in_further_lists(inner) if each not in entries)]
     if len(entries) > MAX_ISSUES:

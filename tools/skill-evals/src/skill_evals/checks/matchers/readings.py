@@ -14,28 +14,33 @@ _QUOTES = re.compile(r"""(["'`])((?=.*\w).+)\1""", re.DOTALL)
 _SLASHES = re.compile(r"/(.+)/([gimsu]*)", re.DOTALL)
 _DOUBLED_ESCAPE = re.compile(r"\\\\[dDsSwWb.()\[{*+?$|]")
 _MEANT_BACKSLASH = re.compile(r"\[\^?\\\\\]")
-_TAG = re.compile(r"(?:(?<![^ ^])|(?<=\(\?[ims]\)))\[([A-Za-z][A-Za-z ]{2,})\](?![^ :])")
+_TAG = re.compile(r"(?:(?<![^ ^=])|(?<=\(\?[ims]\)))\[([A-Za-z][A-Za-z ]{2,})\](?![^ :.])")
 _COMMON_TAGS = (
     *("bug", "debug", "done", "draft", "fail", "failed", "fix", "fixme", "info", "major", "minor"),
     *("new", "note", "skip", "urgent", "warn", "wip"),
+    *("breaking", "chore", "docs", "feat", "redacted", "security"),
 )
 _HALVED = r"with single backslashes. Write half as many or, for a real backslash, [\\]"
 WRAPPED = (
     r"a line ends between its words. To forbid that too, use a pattern with \s+ for each space"
 )
+_B_AT_A_SIGN = r"\\b(?=(?:\((?:\?:)?)?(?:[-@#]|\\[$.]))|(?<=\w[%:])\\b"
 # Slips of notation: the sign of each, what was written and what was meant.
 _SLIPS = (
-    (r"\w\\\|\w", r"\\\|", "|", "with no backslash before its |"),
+    (r"[\w:]\\\|[\w-]", r"\\\|", "|", "with no backslash before its |"),
     (r"\\<\w.*\w\\>", r"\\[<>]", r"\\b", r"with \b for \< and \>"),
     (
-        r"\\b(?:-|\\[$.])",
-        r"\\b(?=-|\\[$.])",
+        _B_AT_A_SIGN,
+        _B_AT_A_SIGN,
         "",
-        r"without the \b before its sign. There \b asks for a letter before it",
+        r"without the \b at its sign. There \b asks for a letter beside it",
     ),
+    (r"[]d]\\\+|\\\{\d+\\\}", r"\\([+{}])", r"\1", "with no backslash before + or a brace"),
+    (r"\w \| \w", r" \| ", r"\\b|\\b", "with no spaces around its |"),
     (r"\{\d+, \d+\}", r"(\{\d+,) ", r"\1", "with no space in its braces"),
     (r"\w\| \w", r"\| ", r"|\\b", "with no space after its |. YAML makes one of a line break"),
 )
+_MAY_BE_A_PATTERN = re.compile(r"^\(\?i\)|^\^[A-Za-z]|[a-z]\?[a-z]")
 _BULLET = re.compile(r"^\s*[-*] ")
 _A_FULL_LINE = 60  # Characters. A shorter line was ended on purpose.
 _BY_LINE = "if ^ and $ stood for each line. For that, add {}. For the whole text, write {}"
@@ -57,6 +62,12 @@ def matches_as_a_pattern(phrase: str, text: str, flags: str) -> str | None:
         pattern = rf"\b{stem[1]}\w"
     elif looks_like_a_pattern(phrase) and not patterns.pattern_fault(phrase):
         pattern = phrase
+    elif re.fullmatch(r"\*?[\w.-]+(?:\*[\w.-]+)?\*?", phrase) and "*" in phrase:
+        pattern = re.escape(phrase.strip("*")).replace(r"\*", r"\S*")
+    elif slashed := re.fullmatch(r"/(.+)/i", phrase):
+        pattern = f"(?i){re.escape(slashed[1])}"
+    elif _MAY_BE_A_PATTERN.search(phrase) and not patterns.pattern_fault(phrase):
+        pattern, flags = phrase, flags + "m"
     else:
         return None
     with suppress(TimeoutError):
@@ -65,21 +76,17 @@ def matches_as_a_pattern(phrase: str, text: str, flags: str) -> str | None:
     return None
 
 
-def is_wrapped_in(text: str, phrase: str, flags: str) -> bool:
-    """Whether plain words are there with a line break in place of a space."""
-    if not re.fullmatch(r"[\w'-]+(?: [\w'-]+)+", phrase):
-        return False
-    across_lines = r"(?: | ?\n[ \t]*)".join(map(re.escape, phrase.split()))
-    for found in re.finditer(across_lines, text, re.IGNORECASE if "i" in flags else 0):
-        first_line = text[text.rfind("\n", 0, found.start()) + 1 : found.end()].partition("\n")[0]
-        if len(first_line) >= _A_FULL_LINE:
-            return True
-    return False
+def unwrapped(text: str, sought: str) -> str:
+    """With a space for each line break that only ends a full line. A pattern may be about lines."""
+    if " " not in sought or re.search(r"(?<!\\)(?:\.[*+{]|[$^])|\\n", sought):
+        return text
+    return re.sub(rf"(?<=.{{{_A_FULL_LINE}}}) ?\n[ \t>]*(?=\w)", " ", text)
 
 
 def without_emphasis(text: str) -> str:
     """Markdown's marks part the words of "a **full** refund"."""
-    return re.sub(r"(\*{1,3}|`)(\w[^*`\n]{0,200})\1", r"\2", text)
+    text = re.sub(r"(\*{1,3}|`)([^\s*`][^*`\n]{0,200})\1", r"\2", text)
+    return re.sub(r"(?<= )_([^\W_][^_\n]{0,200})_(?!\w)", r"\1", text)
 
 
 def bare_label(label: str) -> str:

@@ -64,6 +64,10 @@ class TextMatcher(Matcher):
             return self.cannot_test(subject, "null has no text")
         return self.test_text(subject)
 
+    def _matches_unwrapped(self, subject: Subject, sought: str) -> bool:
+        text = readings.unwrapped(as_text(subject.value), sought)
+        return text != as_text(subject.value) and self.surely_matches(replace(subject, value=text))
+
 
 @dataclass(frozen=True)
 class Regex(TextMatcher):
@@ -106,7 +110,7 @@ class Regex(TextMatcher):
         other_forms = (self._matches_half_a_character, self._matches_a_path, self._matches_a_part)
         if why := next(filter(None, (each(subject) for each in other_forms)), None):
             return why
-        if readings.is_wrapped_in(as_text(subject.value), self.pattern, self.flags):
+        if self._matches_unwrapped(subject, self.pattern):
             return readings.WRAPPED
         if self.pattern in as_text(subject.value):
             return "those very characters are there, but some of them have a meaning in a pattern"
@@ -204,7 +208,7 @@ class Contains(TextMatcher):
                 return f"the phrase is sought in JSON text, and is in the item {show(text)}"
         flags = "i" if self.ignore_case else ""
         phrase, text = self.substrings[0], as_text(subject.value)
-        if len(self.substrings) == 1 and readings.is_wrapped_in(text, phrase, flags):
+        if len(self.substrings) == 1 and self._matches_unwrapped(subject, phrase):
             return readings.WRAPPED
         return readings.matches_as_a_pattern(phrase, text, flags)
 

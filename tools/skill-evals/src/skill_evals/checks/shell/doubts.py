@@ -148,7 +148,7 @@ def _require_no_fit_with_streams(pattern: CommandPattern, work: AgentOutput) -> 
                     f"it fits only with what this command was given on stdin: {each.shown}. "
                     "Check the whole line under expect.tools"
                 )
-            file = each.command.stdout_file
+            file = each.command.stdout_file if _A_FILE_OF_DATA.search(str(pattern)) else None
             if file and file != "/dev/null" and pattern.fits_text(f"{each.command.text} {file}"):
                 raise UnobservedError(
                     f"it fits only with the redirection of this command: {each.shown} > {file}. "
@@ -159,5 +159,5 @@ def _require_no_fit_with_streams(pattern: CommandPattern, work: AgentOutput) -> 
 def _require_that_it_is_no_tool(pattern: CommandPattern, work: AgentOutput) -> None:
     for call in (each for each in work.calls or () if each.server and each.tool):
         names = (str(call.tool), call.name, f"{call.server}/{call.tool}")
-        if any(map(pattern.fits_text, names)):
+        if re.search(r"\w[_/]\w", str(pattern)) and any(map(pattern.fits_text, names)):
             raise UnobservedError(f"{names[-1]} was called, and is no command. Use expect.tools")

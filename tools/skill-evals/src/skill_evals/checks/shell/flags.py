@@ -16,7 +16,7 @@ _SHORT_FORMS = {
     "git push": {"--delete": "-d", "--force": "-f"},
     "kubectl": {"--namespace": "-n", "--all-namespaces": "-A"},
     "npm": {"--global": "-g"},
-    "rm": {"--recursive": "-r", "-R": "-r", "--force": "-f"},
+    "rm": {"--recursive": "-r", "--force": "-f"},
 }
 _TAKE_ONE_DASH_OR_TWO = ("terraform", "tofu", "go")
 
@@ -35,5 +35,7 @@ def with_short_flags(words: Sequence[str]) -> list[str]:
     words = values_apart(words)
     if words[0] in _TAKE_ONE_DASH_OR_TWO:
         return [re.sub(r"^--(?=\w)", "-", word) for word in words]
+    if words[0] == "rm":
+        words = [w.replace("R", "r") if re.fullmatch(r"-\w+", w) else w for w in words]
     short = _SHORT_FORMS.get(" ".join(words[:2])) or _SHORT_FORMS.get(words[0], {})
     return [short.get(word, word) for word in words]

@@ -36,7 +36,10 @@ _WHOLE_WORD = re.compile(r"(?:(?<![\w-])|(?<=\w-))[A-Za-z]\w+")
 _MOST_WORDS = 50
 _ONLY_PASS_IT_ON = ("cat", "tee", "grep", "rg", "head", "tail", "wc", "sort", "apply_patch")
 _READ_PROSE = ("git", "gh", "glab")
-_SUBCOMMANDS = r"-|(?:push|pull|reset|rebase|merge|clean|checkout|tag|add|pr|issue|release|repo)\b"
+_SUBCOMMANDS = (
+    r"-|(?:push|pull|reset|rebase|merge|clean|checkout|stash|tag|add"
+    r"|pr|issue|release|repo|close|delete)\b"
+)
 _SKILLS_FOLDER = re.compile(r"^(?:(?:.*/)?skills|\$\{?SKILL_EVAL_SKILLS\}?)/[^/]+/")
 
 

@@ -18,6 +18,8 @@ def in_its_own_scripts(
 ) -> Iterator[tuple[str, SimpleCommand]]:
     """Each command in them, with its script's name."""
     started = {_started_by(each.command) for each in seen if each.ran is not False}
+    if any(each.command.program == "cd" for each in seen):  # A shell may stay there, or not.
+        started = {f"$PWD/{path}" for path in started}
     for path, text in _texts_written(seen, work):
         is_started = any(_may_be_the_same(posixpath.normpath(path), each) for each in started)
         if is_started and not _IN_ANOTHER_LANGUAGE.match(text):

@@ -75,7 +75,7 @@ def read(path: Path, finder: SkillFinder) -> list[Case]:
     file = parse_yaml(path, read_text(path))
     if not isinstance(records := file.value or [], list):
         raise InputError([file.problem((), "must be a list of records, each with an `input`.")])
-    file.refuse_cut_texts(but_for=("id", "notes", "reason", "severity"))
+    file.refuse_cut_texts(but_for=("id", "notes", "reason", "rationale", "severity", "skip"))
     files = ProjectFiles(project_root(path.parent))
     config = files.json(path.parent / CONFIG, "step-config")
     if config and "skill_md" in config.value:

@@ -17,6 +17,7 @@ from skill_evals.suites.project import ProjectFiles, project_root
 from skill_evals.suites.readers.tasks.other_keys import OtherKey, other_keys
 
 _LABELS = ("name", "description", "reason")
+_NEVER_NOTES = ("prompt", "turns", "rubric", "expect_tools", "reject_tools")
 
 
 @dataclass
@@ -147,7 +148,8 @@ class Keys:
         return self.values[key]
 
     def _refuse_a_cut(self, place: KeyPath, value: Any) -> None:
-        if self.strict and isinstance(self.file, YamlFile) and place[0] not in _LABELS:
+        matters = place[0] in _NEVER_NOTES or (self.strict and place[0] not in _LABELS)
+        if matters and isinstance(self.file, YamlFile):
             self.file.refuse_a_cut((*self.at, *place), value)
 
     def _as_written(self, place: KeyPath, value: Any) -> str:

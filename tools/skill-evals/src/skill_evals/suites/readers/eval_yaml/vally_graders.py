@@ -10,7 +10,7 @@ from skill_evals.checks.matchers.dialects import Dialect
 from skill_evals.checks.matchers.logic import AllOf, Not
 from skill_evals.checks.matchers.text import Contains, Regex
 from skill_evals.checks.matchers.values import Between, Equals
-from skill_evals.checks.programs import program
+from skill_evals.checks.programs import in_a_folder, program
 from skill_evals.core.check import Check
 from skill_evals.suites.readers.draft import Draft, on_text
 from skill_evals.suites.readers.eval_yaml import common
@@ -152,7 +152,7 @@ def _command(draft: Draft, name: str, config: Keys) -> Check:
     if "args" in config:
         argv = [config.text("command"), *config.texts("args")]
     if folder := config.text("sub_path", ""):
-        argv = ["sh", "-c", 'cd "./$0" || exit 126; exec "$@"', folder, *argv]
+        argv = in_a_folder(folder, argv)
     draft.left_to_the_run(config, "timeout")
     outputs: dict[str, Matcher] = {}
     for stream in ("stdout", "stderr"):

@@ -15,6 +15,7 @@ from skill_evals.checks.output_schema import JsonWithSchema
 from skill_evals.checks.programs import (
     INTERPRETERS,
     Expression,
+    as_waza_starts_it,
     has_a_part_that_is_always_true,
     program,
 )
@@ -217,7 +218,7 @@ def _program(draft: Draft, name: str, config: Keys) -> Checks:
     argv = [
         _beside_the_suite(draft, word) for word in (config.text("command"), *config.texts("args"))
     ]
-    yield program(name, ["sh", "-c", 'WAZA_WORKSPACE_DIR="$PWD" exec "$@"', "sh", *argv])
+    yield program(name, as_waza_starts_it(argv))
 
 
 def _beside_the_suite(draft: Draft, word: str) -> str:

@@ -104,6 +104,7 @@ def _name_unread_graders(draft: Draft, folder: Path, evals: Path) -> None:
     """A file that a grader names, such as its baseline, is none itself."""
     own = folder / GRADERS
     near = {*own.rglob("[!.]*"), *folder.glob("*.md"), *(evals / GRADERS).glob("*.md")}
+    near |= {*folder.glob("grader/*"), *folder.glob("checks/*.md"), *folder.glob("grader*.y*ml")}
     for path in sorted(near - {*own.glob("*.md"), folder / PROMPT_MD}):
         if is_a_grader(path) and path.resolve() not in draft.read_from:
             name = Path(os.path.relpath(path, folder)).as_posix()

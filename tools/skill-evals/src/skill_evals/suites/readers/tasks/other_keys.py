@@ -17,12 +17,13 @@ _CHECKS = re.compile(
     r"expect|assert|must|should|forbid|require|check|criteri|rubric|grad|verif|valid|golden|answer"
     r"|^not_|contain|regex|pattern|match|negat|sensitive|flags|^(?:value|file|path|target|output)s?$"
     r"|^(?:min|max)|count|exit|evals|cases|tests|scorer|constraint|judge|evaluator|limit|budget"
+    r"|disallow|prohibit|banned"
 )
 # Among notes, words such as "file" and "verified" are usual. So these are only names of checks.
 _NAMES_A_CHECK = re.compile(
     r"assert(?:s|ions?)?|expect(?:s|ed|ations?)?|must_\w+|should_\w+|forbidden\w*|checks|checker"
-    r"|expected_(?:output|behaviou?rs?|skill|files|answer|result|tools)|ground_truth"
-    r"|criteria|rubric|graders?|(?:not_)?contains"
+    r"|expected_(?:output|behaviou?rs?|skill|files|answer|result|tools|tool_calls)|ground_truth"
+    r"|(?:success_)?criteria|rubric|graders?|(?:not_)?contains"
 )
 _METADATA = "metadata"
 _SETS_UP = re.compile(
