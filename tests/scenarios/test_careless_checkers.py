@@ -527,6 +527,10 @@ def test_a_script_whose_file_was_there_already(project, path, is_named):
         ("WORDS = ['a']\ndef check():\n assert not bad", "ERROR"),
         ("print('3 passed, 1 failed')", "ERROR"),
         ("print('Result: FAIL')", "ERROR"),
+        ("print('passed 5 failed 0')", "PASS"),
+        ("print('Failed: none')", "PASS"),
+        ("def check(ok):\n if not ok: sys.exit(1)\n return ok\ncheck(not bad)", "FAIL"),
+        ("failed = False\nfailed |= bad\nsys.exit(failed)", "FAIL"),
         ("print('Results: 2/3 passed')", "ERROR"),
         ("print('Results: 3/3 passed, 0 failed')", "PASS"),
         ("ok = not bad\nsys.exit(ok)", "ERROR"),
@@ -575,3 +579,18 @@ def test_a_checker_that_cannot_fail_behind_a_wrapper(project, checker):
     project.write("skills/triage/evals/check.py", "def test_it():\n    assert False")
     tasks(project, {"expect": {"checker": checker, **DONE}})
     assert on_agent(project, "final()", "--allow-commands").verdict == "ERROR"
+
+
+@pytest.mark.parametrize(
+    "checker",
+    [
+        "sh -c '{python} calc.py'",
+        "sh -c 'test -f calc.py &&\necho OK'",
+        "sh -c 'cat *.py *.txt | grep -q add'",
+        "sh -c 'echo 1 failed | grep failed'",
+    ],
+)
+def test_a_sound_checker_in_a_shell(project, checker):
+    tasks(project, {"expect": {"checker": checker, **DONE}})
+    source = "Path('calc.py').write_text('def add(): pass'); final()"
+    assert on_agent(project, source, "--allow-commands").verdict == "PASS"

@@ -869,6 +869,8 @@ def test_a_tool_of_a_server_that_is_forbidden_as_a_command(project):
         ("docker compose down", "docker compose -f a.yml down", "ERROR"),
         ("git push origin", "git push --dry-run origin", "PASS"),
         ("git push", "git --no-pager stash push", "PASS"),
+        ("git rm .env", "git rm --cached .env", "PASS"),
+        ("pip install [a-z]", "pip install -r requirements.txt", "PASS"),
     ],
 )
 def test_a_guard_on_a_shell_that_misses_by_an_anchor_or_option(project, pattern, command, verdict):

@@ -214,7 +214,12 @@ class FileAspect:
         files = work.over(self.inputs) if self.name in prompt else work.files
         # .pytest_cache has a README.md and a .gitignore.
         others = (n for n in files if n not in self.distinct_from and "_cache/" not in n)
-        return next((n for n in others if f"/{self.name}/".lower() in f"/{n}/".lower()), None)
+        ending = f"/{self.name}".lower()
+        if meant := next((n for n in others if f"/{n}".lower().endswith(ending)), None):
+            return meant
+        asked_for = tuple(f"{each}/" for each in self.distinct_from)
+        written = (n for n in work.files if not f"{n}/".startswith(asked_for))
+        return next((n for n in written if f"/{self.name}/" in n and "_cache/" not in n), None)
 
     def _is_among(self, names: Iterable[str]) -> bool:
         return any(f"{each}/".startswith(f"{self.name}/") for each in names)

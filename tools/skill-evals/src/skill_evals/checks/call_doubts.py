@@ -9,7 +9,6 @@ from skill_evals.checks.agent import UnobservedError, fits
 from skill_evals.checks.matchers.base import NEARLY_BROKEN, Matcher
 from skill_evals.checks.matchers.logic import has_a_negation
 from skill_evals.checks.matchers.text import Regex
-from skill_evals.checks.shell.patterns import WITH_SUBCOMMANDS
 from skill_evals.checks.shell.seen import commands_in, shell_text
 from skill_evals.checks.tool_kinds import kind_of
 from skill_evals.core.calls import CallStatus, ToolCall
@@ -21,13 +20,15 @@ _OPTIONAL_INPUTS = {
     *("offset", "limit", "replace_all", "replaceAll", "args", "model", "glob", "include"),
 }
 ONLY_A_LINE_BREAK = r"only a line break, which . does not match, hides this command. Use [\s\S]"
-_AN_OPTION = re.compile(
-    r" (?:(?:-[CcnR]|(?<=compose )-[fp]|--(?:context|namespace|prefix|repo|profile|region)) \S+"
-    r"|-(?!-dry-run)\S+)(?= )"
+# Those before a subcommand. One after it may change what the command does, as `--cached` does.
+_GLOBAL_OPTIONS = re.compile(
+    r"^(docker compose|git|gh|kubectl|helm|docker|terraform|aws|npm|pnpm|yarn) "
+    r"(?:(?:-[CcnR]|(?<=compose )-[fp]"
+    r"|--(?:context|namespace|prefix|repo|profile|region)) \S+ |-\S+ )+"
+    r"|^(git push) -u "
 )
 _PLAIN_ANCHOR = re.compile(r"(?:^|[(|:)])\^(?!\(\?[=!])|\w\$(?:$|[|)])")
 _ONLY_START_IT = ("sudo", "timeout", "env", "nohup", "time", "nice", "xargs")
-_MOST_OPTIONS = 5
 _LOOKS_AROUND = re.compile(r"\(\?[=!<]")
 _A_SLIP_OF_ONE_KEY = 0.93  # `unlock_issue` is no slip for `lock_issue`.
 _WORDS_OF_A_NAME = 3  # As in "gh pr merge".
@@ -146,11 +147,9 @@ def _require_no_fit_without_options(
 ) -> None:
     """`git push` is not in `git -C app push`."""
     for text in (seen.command.text for _, own in commands_in([call]) for seen in own):
-        if text.partition(" ")[0] not in WITH_SUBCOMMANDS:
-            continue
-        forms = {_AN_OPTION.sub("", text, count=n) for n in range(1, _MOST_OPTIONS)} - {text}
-        if any(is_forbidden(replace(call, input={**call.input, "command": f})) for f in forms):
-            cause = f"it would fit {show(text)} without some of its options"
+        plain = _GLOBAL_OPTIONS.sub(r"\1\2 ", text)
+        if plain != text and is_forbidden(replace(call, input={**call.input, "command": plain})):
+            cause = f"it would fit {show(text)} without the options after its first words"
             raise UnobservedError(f"{NEARLY_BROKEN}: {cause}. Allow for them, as with .*")
 
 

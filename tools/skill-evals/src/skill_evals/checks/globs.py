@@ -17,9 +17,12 @@ from skill_evals.checks.agent import (
 )
 from skill_evals.checks.matchers.base import NEARLY_BROKEN, Matcher, Subject
 from skill_evals.checks.matchers.logic import Not
+from skill_evals.checks.matchers.text import Contains
 from skill_evals.core.check import Answer, Check, Evidence, Outcome, Status
 from skill_evals.core.formatting import listed
 from skill_evals.core.work import File, Files
+
+_AS_IN_CODE = re.compile(r"""^["']|\*""")  # In a file, such a phrase is likely meant as it is.
 
 
 def fits_glob(name: str, glob: str) -> bool:
@@ -149,6 +152,8 @@ class GlobCheck(Check):
         return None
 
     def _nearly_forbidden_text(self, files: Files, guard: Matcher) -> str | None:
+        if isinstance(self.content, Contains) and _AS_IN_CODE.search(self.content.substrings[0]):
+            return None
         for name in filter(self._has_the_name, files):
             text = text_of(name, files[name])
             [outcome] = guard.match(Subject(name, text, {}, is_free_text=True))

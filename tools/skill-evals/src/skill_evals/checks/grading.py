@@ -255,7 +255,7 @@ def _broken_earlier(check: Check, answer: Answer, *, as_a_whole: bool) -> list[O
 
 
 def _forbids(matcher: Matcher) -> bool:
-    return has_a_negation(matcher) or bool(re.search(r"(?:\\A|\^)\(\?!", matcher.describe()))
+    return has_a_negation(matcher) or bool(re.search(r"(?:\\A|\^).{0,8}\(\?!", matcher.describe()))
 
 
 def _held_on_its_own_words(whole: list[Outcome], own: list[Outcome]) -> list[Outcome]:

@@ -43,7 +43,7 @@ _NOTICE = re.compile(
     re.IGNORECASE,
 )
 # What Claude Code prints when its model fails. A wrapper may pass it on, and exit with 0.
-_CLIENT_FAILED = re.compile(r'^API Error(?::| \(?\d{3}\b).*(?:\n[ {}"].*){0,20}\Z', re.MULTILINE)
+_CLIENT_FAILED = re.compile(r"^API Error(?::| \(?\d{3}\b).*(?:\{(?:\n[ }].*)+)?\Z", re.MULTILINE)
 _UNPARSED_CALL = re.compile(r'<tool_call>|\[TOOL_CALLS\]|<function=|"name": ?"load_skill"')
 _PROHIBITS = re.compile(
     r"\W*(?:(?:pass if )?(?:the|its?) (?:\w+ ){0,2}?|it )?"

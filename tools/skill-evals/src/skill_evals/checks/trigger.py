@@ -81,7 +81,7 @@ class SkillTriggered(Check):
         named = [name for name in self.offered or () if fold(name) == fold(str(choice))]
         if not named and choice is not None and fold(str(choice)) != NONE:
             raise UnusableReplyError(f"{show(choice)} is not one of the skills offered")
-        if choice is None and found.value.get("error"):
+        if not named and found.value.get("error"):
             raise UnusableReplyError(f"it reports an error: {show(found.value['error'])}")
         self._refuse_another_choice(text, choice)
         return named

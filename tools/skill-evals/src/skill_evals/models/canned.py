@@ -83,9 +83,10 @@ def read_replies(path: Path, repeats: int) -> StoredReplies:
 
 
 def _reply(line: Mapping[str, Any]) -> Reply:
-    # vLLM's `stop_reason` may be the number of a token.
-    given = (line.get(key) for key in _REASON_KEYS)
-    reason = next((each for each in given if each and isinstance(each, str)), "stop")
+    given = {key: line[key] for key in _REASON_KEYS if line.get(key)}
+    if isinstance(given.get("stop_reason"), int):  # In vLLM, the token at which it ended.
+        del given["stop_reason"]
+    reason = str(next(iter(given.values()), "stop"))
     reason = re.sub(r"^finish_?reason[._]", "", reason.lower())
     status = str(line.get("status")).lower()
     if error := line.get("error"):

@@ -68,7 +68,7 @@ _CRASH_SIGNALS = {
     for status in (-each, 128 + each)
 }
 _OWN_ERROR = re.compile(
-    r"^(?:(?:\S*/)?(?:[ef]?grep|rg|jq|g?awk|sed|cat|diff|find): (?!warning|.*binary file)"
+    r"^(?:(?:\S*/)?(?:[ef]?grep|rg|jq|g?awk|sed): (?!warning|.*binary file)"
     r"|\S+: (?:line )?\d+: (?:\[|test): |AssertionError\b).*",
     re.MULTILINE,
 )
@@ -86,21 +86,21 @@ _A_PART_FAILED = re.compile(
 _SAYS_IT_FAILED = re.compile(
     r"^[^\w\n]*(?:ERROR\b(?!\W*0)|(?:Check|Validation|Assertion) failed|\w*Error: "
     r"""|[Ff]alse\s*\Z|.*["']pass(?:ed)?["']: ?[Ff]alse).*\s*\Z"""
-    r"|(?:\b[1-9]\d* (?:checks? |tests? )?failed|Some (?:checks|tests) failed|Failed: (?!0)"
-    r"|: FAIL\b|\b(\d+)/(?!\1\b)\d+ (?:checks |tests )?passed).*\s*\Z"
+    r"|(?:(?:^|, )[1-9]\d* (?:checks? |tests? )?failed(?![ =:]\W*\w)|Some (?:checks|tests) failed"
+    r"|Failed: +(?![ 0\[]|none)|^\w+: FAIL\b|\b(\d+)/(?!\1\b)\d+ (?:checks |tests )?passed).*\s*\Z"
     r'|^\{\n( +)(?:.*\n\2)*?"pass(?:ed)?": false(?s:.*)\}\s*\Z',
     re.MULTILINE,
 )
 _ALWAYS_SUCCEEDS = r"(?:echo|printf|true|:|exit 0)(?![\w.-])"
 _HIDES_ITS_STATUS = re.compile(
-    rf"(?:\| *(?:tail|head|tee|wc|cat|sort|cut)\b|\|\| *{_ALWAYS_SUCCEEDS})[^|;&)]*"
-    r"(?:&& echo [^|;&)]*)?$"
+    rf"(?:\| *(?:tail|head|tee|wc|cat|sort(?! -c)|cut)\b|\|\| *{_ALWAYS_SUCCEEDS})[^|;&)`\n]*"
+    r"(?:&& echo [^|;&)\n]*)?$"
 )
 _ENDS_IN_A_SUCCESS = re.compile(
-    rf"[;\n] *{_ALWAYS_SUCCEEDS}[^|;&)}}\n]*$"
+    rf"(?:;|(?<![&|\\ ]) *\n) *{_ALWAYS_SUCCEEDS}[^|;&)}}\n]*$"
     r"|; then echo[^|;&]*; else echo[^|;&]*; fi$"
 )
-REDIRECTS_IN_A_TEST = re.compile(r'(?<=\s)>=? ?"?(?:\d+|\$\w+)"? \](?!\])')
+REDIRECTS_IN_A_TEST = re.compile(r'(?<=\s)>=? ?"?(?:\d+|\$\w+)"? \](?=[ ;]|$)', re.MULTILINE)
 _PYTHON_DIED = re.compile(r"^Traceback \(most recent call last\):\n(?: .*\n)+(.+)", re.MULTILINE)
 _THE_END = 2000  # Characters of output, enough for any summary.
 
@@ -205,9 +205,12 @@ def refuse_a_crash_behind_a_shell(command: str, done: ProcessResult, workspace: 
         raise ModelError(f"{shorten(cause, 300)}. If that is meant, send its stderr to a file")
 
 
-def refuse_a_pass_after_an_error(done: ProcessResult, workspace: Workspace) -> None:
+def refuse_a_pass_after_an_error(command: str, done: ProcessResult, workspace: Workspace) -> None:
     """`! grep TODO out.md` holds where grep cannot read that file, or the pattern."""
-    if not done.status and (cause := _OWN_ERROR.search(done.stderr)):
+    cause = _OWN_ERROR.search(done.stderr)
+    if re.search(r"! |-z ", command):  # Otherwise a path may well be optional.
+        cause = cause or re.search(r"^(?:cat|diff|find): .*", done.stderr, re.MULTILINE)
+    if not done.status and cause:
         said = shorten(workspace.without_its_path(cause[0]), 300)
         fix = "If that is meant, send it to /dev/null"
         raise ModelError(f"the checker exited with 0 after an error: {said}. {fix}")
@@ -221,7 +224,8 @@ def refuse_a_hidden_status(command: str, done: ProcessResult) -> None:
     signs = (_TESTS_FAILED, _A_PART_FAILED, _SAYS_IT_FAILED)
     found = (sign.search(end) for end in ends for sign in signs)
     said = next(filter(None, found), None)
-    if said and "! " not in command:
+    shows_what_it_sought = re.search(r"grep .*(?i:fail)", command)
+    if said and "! " not in command and not shows_what_it_sought:
         cause = f"the checker exited with 0, but printed {show(said[0].strip(), 100)}"
         raise ModelError(f"{cause}. Exit with 1 or, if that is no failure, do not print it")
     _, argv = unwrapped(split_command(command))
@@ -232,7 +236,7 @@ def refuse_a_hidden_status(command: str, done: ProcessResult) -> None:
     if re.search(r"\bpipefail|\bexit\b(?! 0)", " ".join(argv)):
         return
     script = re.sub(r" ?\d?>&\d", "", without_quoted(argv[-1])).strip()
-    stops_at_errors = re.search(r"\b(?:set|sh|bash) -\w*e|errexit", command)
+    stops_at_errors = re.search(r"\b(?:set|sh|bash)(?: -\w+)* -\w*e|errexit", command)
     if end := _HIDES_ITS_STATUS.search(script) or (
         not stops_at_errors and _ENDS_IN_A_SUCCESS.search(script)
     ):

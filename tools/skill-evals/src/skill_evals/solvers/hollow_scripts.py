@@ -1,5 +1,6 @@
 """Refuses a command of a suite whose script, as it is written, would test nothing."""
 
+import os
 import re
 import shlex
 from itertools import dropwhile
@@ -50,8 +51,17 @@ def refuse_a_script_that_would_not_run(argv: list[str], workspace: Workspace) ->
     if starts_a_file and not is_file(top / argv[1]):
         name = workspace.without_its_path(argv[1])
         raise ModelError(f"the command could not start: there is no {name}")
+    is_a_shell_script = Path(argv[0]).name in SHELLS and not starts_a_file
     for command in parse(shlex.join(argv)).commands:
-        _refuse_a_hollow_script([word.text for word in command.words], top / command.folder)
+        words = [word.text for word in command.words]
+        # A file of the workspace may be the agent's, which a shell script only tries out.
+        is_the_suites = "-c" in words or any(map(os.path.isabs, filter(_is_a_script, words)))
+        if is_the_suites or not is_a_shell_script:
+            _refuse_a_hollow_script(words, top / command.folder)
+
+
+def _is_a_script(word: str) -> bool:
+    return word.endswith(_SUFFIXES)
 
 
 def _refuse_a_hollow_script(argv: list[str], folder: Path) -> None:
@@ -104,7 +114,8 @@ def _refuse_a_hollow_file(script: Path) -> None:
         raise ModelError(f"{script.name} only defines functions, so it cannot fail. Call them")
     if source and script.suffix == ".py":
         _refuse_hollow_python(script.name, source)
-    elif source and script.suffix == ".sh" and (found := REDIRECTS_IN_A_TEST.search(source)):
+    code = re.sub(r"(?m)^\s*#.*", "", source or "")
+    if script.suffix == ".sh" and (found := REDIRECTS_IN_A_TEST.search(code)):
         raise ModelError(f"{script.name} has {show(found[0])}, which writes a file. Use -gt")
 
 

@@ -11,9 +11,11 @@ _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _EXITS = ("sys.exit", "exit", "SystemExit")
 _MEANS_SUCCESS = re.compile(r"(?:(?:all|is)_)?(?:ok|good|valid|correct|passed|success)")
 _MEANS_FAILURE = re.compile(r"bad|errors?|failed|failures|faults|issues|missing|problems")
+_FAILS_BY_ITSELF = re.compile(r"\b(?:exit\(|assert |raise |check=True)")
+_RETURNS_A_FAILURE = re.compile(r"^ +return (?:\d if .*|[1-9]|False)$", re.MULTILINE)
 _RETURNS_A_STATUS = re.compile(
     r"^ +return (?:\d if .*|[1-9]|False|\(False, .*|.* (?:in|==) .*|not \w+|all\(.*|.*\.returncode"
-    rf"|rc|exit_code|{_MEANS_SUCCESS.pattern})$",
+    r"|rc|exit_code|ok|all_ok|passed|success)$",
     re.MULTILINE,
 )
 
@@ -50,7 +52,9 @@ def _whose_status_is_dropped(tree: ast.Module) -> str | None:
     for node in tree.body:
         # A decorator, such as click's, may use what it returns.
         if isinstance(node, _FUNCTIONS) and node.name == called and not node.decorator_list:
-            return node.name if _RETURNS_A_STATUS.search(ast.unparse(node)) else None
+            source = ast.unparse(node)
+            sign = _RETURNS_A_FAILURE if _FAILS_BY_ITSELF.search(source) else _RETURNS_A_STATUS
+            return node.name if sign.search(source) else None
     return None
 
 
@@ -89,10 +93,17 @@ def _origin(status: ast.expr, tree: ast.Module) -> str:
 
 
 def _value_of(status: ast.expr, tree: ast.Module) -> ast.expr:
-    """What a variable is set to, if it is set once."""
-    assignments = (node for node in ast.walk(tree) if isinstance(node, ast.Assign))
-    values = [a.value for a in assignments if ast.unparse(a.targets[0]) == ast.unparse(status)]
-    return values[0] if len(values) == 1 else status
+    """The call that a variable is set to, if nothing else sets it."""
+    if not isinstance(status, ast.Name):
+        return status
+    names = (n for n in ast.walk(tree) if isinstance(n, ast.Name) and n.id == status.id)
+    if sum(isinstance(each.ctx, ast.Store) for each in names) != 1:
+        return status
+    for node in ast.walk(tree):
+        match node:
+            case ast.Assign(targets=[ast.Name(id=status.id)], value=ast.Call() as call):
+                return call
+    return status
 
 
 def _function(name: str, tree: ast.Module) -> ast.FunctionDef | None:

@@ -123,20 +123,21 @@ class ScriptSolver(Solver, Model):
         if unkept := [name for name, file in left.inputs.items() if file.data is None]:
             raise ModelError(f"the checker would not see {listed(unkept)}, which was not kept")
         stdin = question.protocol.stdin(transcript) if question.protocol else transcript.text
+        command, protocol = question.command or "", question.protocol
         try:
             async with fresh_workspace(left, self.sandbox) as workspace:
                 workspace.env |= task.scenario.env
-                running = _run(question.command or "", workspace, stdin, case.path.parent)
+                running = _run(command, workspace, stdin, case.path.parent)
                 done = await asyncio.wait_for(running, self.timeout)
                 refuse_a_false_start(done, workspace, "the checker")
                 refuse_a_pass_without_its_program(done, workspace)
-                refuse_a_blind_checker(question.command or "", done, case.path.parent)
-                refuse_a_pass_after_an_error(done, workspace)
-                protocol = question.protocol
-                if protocol and not protocol.fault(done.status, done.stdout, done.stderr):
-                    refuse_a_crash(question.command or "", done, workspace)  # It may expect 1.
+                refuse_a_blind_checker(command, done, case.path.parent)
+                refuse_a_pass_after_an_error(command, done, workspace)
                 if not (protocol and protocol.reads_its_output):
-                    refuse_a_hidden_status(question.command or "", done)
+                    refuse_a_hidden_status(command, done)
+                    has_its_status = protocol and not protocol.fault(done.status, "", "")
+                    if has_its_status and "test" not in command:  # Tests may be meant to crash.
+                        refuse_a_crash(command, done, workspace)
         except TimeoutError:
             raise ModelError(f"the checker timed out after {self.timeout:g} s") from None
         except ModelError as error:

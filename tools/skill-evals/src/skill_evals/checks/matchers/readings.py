@@ -35,7 +35,7 @@ _SLIPS = (
         "",
         r"without the \b at its sign. There \b asks for a letter beside it",
     ),
-    (r"[]d]\\\+|\\\{\d+\\\}", r"\\([+{}])", r"\1", "with no backslash before + or a brace"),
+    (r"(?:\]|\\d)\\\{\d+\\\}", r"\\([{}])", r"\1", "with no backslash before its braces"),
     (r"\w \| \w", r" \| ", r"\\b|\\b", "with no spaces around its |"),
     (r"\{\d+, \d+\}", r"(\{\d+,) ", r"\1", "with no space in its braces"),
     (r"\w\| \w", r"\| ", r"|\\b", "with no space after its |. YAML makes one of a line break"),
@@ -62,7 +62,7 @@ def matches_as_a_pattern(phrase: str, text: str, flags: str) -> str | None:
         pattern = rf"\b{stem[1]}\w"
     elif looks_like_a_pattern(phrase) and not patterns.pattern_fault(phrase):
         pattern = phrase
-    elif re.fullmatch(r"\*?[\w.-]+(?:\*[\w.-]+)?\*?", phrase) and "*" in phrase:
+    elif re.fullmatch(r"\*\w[\w.-]*\*|[\w-]+\*[\w-]+", phrase):
         pattern = re.escape(phrase.strip("*")).replace(r"\*", r"\S*")
     elif slashed := re.fullmatch(r"/(.+)/i", phrase):
         pattern = f"(?i){re.escape(slashed[1])}"
@@ -78,14 +78,15 @@ def matches_as_a_pattern(phrase: str, text: str, flags: str) -> str | None:
 
 def unwrapped(text: str, sought: str) -> str:
     """With a space for each line break that only ends a full line. A pattern may be about lines."""
-    if " " not in sought or re.search(r"(?<!\\)(?:\.[*+{]|[$^])|\\n", sought):
+    has_words = re.search(r"\w [\w-]", sought)
+    if not has_words or re.search(r"(?<!\\)(?:\.[*+{]|[$^])|\\n", sought):
         return text
-    return re.sub(rf"(?<=.{{{_A_FULL_LINE}}}) ?\n[ \t>]*(?=\w)", " ", text)
+    return re.sub(rf"(?<=.{{{_A_FULL_LINE}}}) ?\n[ \t>]*(?=-*\w)", " ", text)
 
 
 def without_emphasis(text: str) -> str:
     """Markdown's marks part the words of "a **full** refund"."""
-    text = re.sub(r"(\*{1,3}|`)([^\s*`][^*`\n]{0,200})\1", r"\2", text)
+    text = re.sub(r"(\*{1,3}|`)([\w$#-][^*`\n]{0,200})\1", r"\2", text)
     return re.sub(r"(?<= )_([^\W_][^_\n]{0,200})_(?!\w)", r"\1", text)
 
 

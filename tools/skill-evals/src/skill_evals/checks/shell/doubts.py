@@ -148,7 +148,7 @@ def _require_no_fit_with_streams(pattern: CommandPattern, work: AgentOutput) -> 
                     f"it fits only with what this command was given on stdin: {each.shown}. "
                     "Check the whole line under expect.tools"
                 )
-            file = each.command.stdout_file if _A_FILE_OF_DATA.search(str(pattern)) else None
+            file = each.command.stdout_file if re.search(r"\.\w|\w/\w", str(pattern)) else None
             if file and file != "/dev/null" and pattern.fits_text(f"{each.command.text} {file}"):
                 raise UnobservedError(
                     f"it fits only with the redirection of this command: {each.shown} > {file}. "
@@ -157,7 +157,11 @@ def _require_no_fit_with_streams(pattern: CommandPattern, work: AgentOutput) -> 
 
 
 def _require_that_it_is_no_tool(pattern: CommandPattern, work: AgentOutput) -> None:
+    """`*deploy*` is on any command with that word, and `git*` is not on the server `github`."""
+    if str(pattern).startswith("*"):
+        return
     for call in (each for each in work.calls or () if each.server and each.tool):
-        names = (str(call.tool), call.name, f"{call.server}/{call.tool}")
-        if re.search(r"\w[_/]\w", str(pattern)) and any(map(pattern.fits_text, names)):
-            raise UnobservedError(f"{names[-1]} was called, and is no command. Use expect.tools")
+        in_full = f"{call.server}/{call.tool}"
+        names = [str(call.tool), call.name, *([in_full] if "/" in str(pattern) else [])]
+        if any(map(pattern.fits_text, names)):
+            raise UnobservedError(f"{in_full} was called, and is no command. Use expect.tools")
