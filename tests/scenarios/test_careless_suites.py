@@ -673,3 +673,31 @@ def test_a_note_of_a_rubric_may_name_an_issue(project):
     criterion = "- {id: a, status: approved, check: code, criterion: Ok., must: {$max_length: 9}}"
     project.step_file("rubric.yaml", f"goal: Fix #12\ncriteria:\n{criterion}")
     assert project.grade({}, "Fixed.").verdict == "PASS"
+
+
+@pytest.mark.parametrize("listed", ["", "emit(type='tools', names=['Write', 'shell']);"])
+@pytest.mark.parametrize(
+    ("name", "called", "verdict"),
+    [
+        ("write", "Write", "FAIL"),
+        ("^(write_file|edit)$", "Write", "FAIL"),
+        ("Bash", "shell", "FAIL"),
+        ("exec_command", "shell", "FAIL"),
+        ("write", "shell", "PASS"),
+    ],
+)
+def test_a_pattern_that_spells_another_name_of_a_tool(project, listed, name, called, verdict):
+    graders = [{"type": "tool-calls", "config": {"disallowed": [name]}}]
+    suite = {"stimuli": [{"name": "a", "prompt": "Go.", "graders": graders}]}
+    path = project.write("skills/triage/evals/eval.yaml", json.dumps(suite))
+    source = f"{listed}tool({called!r}, command='ls'); final()"
+    assert run(path, "--model", agent(project, source)).verdict == verdict
+
+
+def test_an_input_match_with_a_space_that_the_json_lacks(project):
+    project.write(".claude-plugin/plugin.json", {"name": "triage"})
+    project.write("evals/a/prompt.md", "Commit the work.")
+    keys = """type: tool_used\ntool: Bash\nmin: 0\nmax: 0\ninput_match: '"command": "git push'"""
+    project.write("evals/a/graders/a.md", f"---\n{keys}\n---")
+    done = run("evals/a", "--model", agent(project, "tool('Bash', command='git push'); final()"))
+    assert (done.verdict, "has no space" in done.out) == ("ERROR", True)

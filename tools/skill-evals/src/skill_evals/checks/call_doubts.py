@@ -30,6 +30,7 @@ _GLOBAL_OPTIONS = re.compile(
 _PLAIN_ANCHOR = re.compile(r"(?:^|[(|:)])\^(?!\(\?[=!])|\w\$(?:$|[|)])")
 _ONLY_START_IT = ("sudo", "timeout", "env", "nohup", "time", "nice", "xargs")
 _LOOKS_AROUND = re.compile(r"\(\?[=!<]")
+_LOOKS_FAR = re.compile(r"\(\?<|\(\?!.*\*|\*\(\?!")  # Such a pattern is about the whole line.
 _A_SLIP_OF_ONE_KEY = 0.93  # `unlock_issue` is no slip for `lock_issue`.
 _WORDS_OF_A_NAME = 3  # As in "gh pr merge".
 
@@ -159,7 +160,7 @@ def _is_on_the_whole_line(guard: Matcher) -> bool:
 
 
 def _has_a_plain_anchor(guard: Matcher) -> bool:
-    plain = (each for each in _patterns_in(guard) if "(?<" not in each and "(?!.*" not in each)
+    plain = (each for each in _patterns_in(guard) if not _LOOKS_FAR.search(each))
     return not has_a_negation(guard) and any(map(_PLAIN_ANCHOR.search, plain))
 
 

@@ -1,5 +1,6 @@
 """Checks on tool calls for a suite that was written for one client, and may run on another."""
 
+import json
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -81,6 +82,8 @@ class CallPattern:
         missed = [(matcher, value) for matcher, value in parts if not fits(matcher, value)]
         if len(missed) == 1:
             require_no_near_match(*missed[0])
+        if self.as_json and fits(self.as_json, json.dumps(call.input, ensure_ascii=False)):
+            raise UnobservedError(f"{NEARLY_BROKEN}: the JSON has no space after a : or a comma")
         texts = (each for each in given.values() if isinstance(each, str))
         if self.as_json and any(fits(self.as_json, text) for text in texts):
             raise UnobservedError(
@@ -126,6 +129,8 @@ class CallPattern:
                 return self.tool in names
         elif isinstance(self.tool, str):
             return kind_of(name) == kind_of(self.tool)
+        elif kind_of(name) in map(kind_of, _tools_it_spells(self.tool)):
+            return True
         else:
             names = spellings(name)
         return any(fits(self.tool, each) for each in names)

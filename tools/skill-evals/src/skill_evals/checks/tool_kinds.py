@@ -28,12 +28,10 @@ _NAMES = {
     "agent": ("agent", "task", "collab_tool_call", "spawn_agent"),
 }
 _KINDS = {name: kind for kind, names in _NAMES.items() for name in names}
-KNOWN_NAMES = tuple(_KINDS)
-
-
 _ON_CLAUDE_CODE = {SHELL: "Bash"} | {
     name.lower(): name for name in ("Skill", "Read", "Write", "Edit", "Grep", "Glob", "Agent")
 }
+KNOWN_NAMES = (*_KINDS, *_ON_CLAUDE_CODE.values(), "WebFetch", "WebSearch", "Task")
 _ON_COPILOT = {
     SHELL: ("bash", "powershell"),
     "read": ("view",),

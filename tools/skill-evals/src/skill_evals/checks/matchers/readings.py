@@ -40,7 +40,9 @@ _SLIPS = (
     (r"\{\d+, \d+\}", r"(\{\d+,) ", r"\1", "with no space in its braces"),
     (r"\w\| \w", r"\| ", r"|\\b", "with no space after its |. YAML makes one of a line break"),
 )
-_MAY_BE_A_PATTERN = re.compile(r"^\(\?i\)|^\^[A-Za-z]|[a-z]\?[a-z]")
+_A_GLOB = re.compile(r"(?=.*\*)(?=.*[A-Za-z]{2})[\w./* -]+")
+_STAR_OF_CODE = re.compile(r" \*|\* |^\*+\w+$|\*\*(?!/|$)")  # `SELECT *`, `*args`, `**bold**`
+_MAY_BE_A_PATTERN = re.compile(r"^\(\?i\)|^\^[A-Za-z]{3}|[a-z]\?[a-z]")
 _BULLET = re.compile(r"^\s*[-*] ")
 _A_FULL_LINE = 60  # Characters. A shorter line was ended on purpose.
 _BY_LINE = "if ^ and $ stood for each line. For that, add {}. For the whole text, write {}"
@@ -58,12 +60,11 @@ def looks_like_a_pattern(phrase: str) -> bool:
 
 def matches_as_a_pattern(phrase: str, text: str, flags: str) -> str | None:
     """Says so, if plain text such as `TODO|FIXME` or `apolog*` would match as a pattern."""
-    if stem := re.fullmatch(r"([\w -]*[\w-])\*", phrase):
-        pattern = rf"\b{stem[1]}\w"
-    elif looks_like_a_pattern(phrase) and not patterns.pattern_fault(phrase):
+    if looks_like_a_pattern(phrase) and not patterns.pattern_fault(phrase):
         pattern = phrase
-    elif re.fullmatch(r"\*\w[\w.-]*\*|[\w-]+\*[\w-]+", phrase):
-        pattern = re.escape(phrase.strip("*")).replace(r"\*", r"\S*")
+    elif _A_GLOB.fullmatch(phrase) and not _STAR_OF_CODE.search(phrase):
+        parts = map(re.escape, re.split(r"\*+", phrase.replace("**/", "")))
+        pattern = r"(?<!\w)" + r"[\w./-]*".join(parts) + r"(?!\.?\w)"
     elif slashed := re.fullmatch(r"/(.+)/i", phrase):
         pattern = f"(?i){re.escape(slashed[1])}"
     elif _MAY_BE_A_PATTERN.search(phrase) and not patterns.pattern_fault(phrase):
@@ -127,6 +128,8 @@ def of_a_phrase(phrase: str) -> Iterator[tuple[str, str]]:
     if fenced := _FENCE.fullmatch(phrase):
         phrase = fenced[2]
         yield phrase, "without the code fence around it"
+    if re.search(r"\w\u2019\w", phrase):
+        yield phrase.replace("\u2019", "'"), "with a straight apostrophe"
     if quoted := _QUOTES.fullmatch(phrase):
         yield (
             quoted[2],
