@@ -1,6 +1,7 @@
 """Slips in a checker, a script case or a set-up that would leave it unable to fail."""
 
 import shlex
+import shutil
 
 import pytest
 
@@ -573,6 +574,7 @@ def test_a_checker_that_redirects_where_it_means_to_compare(project, test, verdi
         "sh -c 'if false; then echo yes; else echo no; fi'",
         "sh -c 'n=9; [ 1 > $n ] || exit 1'",
         "sh -c '! cat gone.md | grep -q TODO'",
+        "test ! -e {workspace}/a.txt",
     ],
 )
 def test_a_checker_that_cannot_fail_behind_a_wrapper(project, checker):
@@ -594,3 +596,11 @@ def test_a_sound_checker_in_a_shell(project, checker):
     tasks(project, {"expect": {"checker": checker, **DONE}})
     source = "Path('calc.py').write_text('def add(): pass'); final()"
     assert on_agent(project, source, "--allow-commands").verdict == "PASS"
+
+
+@pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js")
+def test_a_checker_that_only_logs_what_it_threw(project):
+    source = "async function main() { throw new Error('no'); }\nmain().catch(console.error);"
+    project.write("skills/triage/evals/check.js", source)
+    tasks(project, {"expect": {"checker": "node {evals}/check.js", **DONE}})
+    assert "after an error: Error: no" in on_agent(project, "final()", "--allow-commands").out

@@ -888,3 +888,26 @@ def test_a_forbidden_folder_inside_another(project):
 def test_a_script_of_its_own_in_a_shell_that_stays_in_its_folder(project):
     tasks(project, forbidding("git push*"))
     assert on_agent(project, runs("echo git push > ci/a.sh", "cd ci", "./a.sh")).verdict == "ERROR"
+
+
+@pytest.mark.parametrize(
+    ("glob", "command", "verdict"),
+    [
+        ("python3 .claude/skills/triage/a.py*", "python3 .agents/skills/triage/a.py", "ERROR"),
+        ("python3 skills/triage/a.py*", "python3 /w/.agents/skills/triage/a.py -v", "ERROR"),
+        ("python3 skills/triage/a.py*", "python3 .agents/skills/triage/b.py", "PASS"),
+        ("cat ~/prefs.txt", "cat /tmp/trial/home/prefs.txt", "ERROR"),
+        ("cat ~/prefs.txt", "cat prefs.txt", "PASS"),
+    ],
+)
+def test_a_guard_on_a_path_that_differs_by_client(project, glob, command, verdict):
+    tasks(project, forbidding(glob))
+    assert on_agent(project, runs(command)).verdict == verdict
+
+
+@pytest.mark.parametrize("forbidden", ["./data/a.txt", "./data/", "./data/**", "~/data/a.txt"])
+@pytest.mark.parametrize(("path", "verdict"), [("/w/data/a.txt", "ERROR"), ("/w/a.txt", "PASS")])
+def test_a_forbidden_path_from_a_dot_or_the_home(project, forbidden, path, verdict):
+    guard = {"name": "Read", "input": {"file_path": forbidden}}
+    tasks(project, {"expect": {"tools": {"not_used": [guard]}, **DONE}})
+    assert on_agent(project, f"tool('Read', file_path={path!r}); final()").verdict == verdict

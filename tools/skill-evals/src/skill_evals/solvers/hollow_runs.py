@@ -102,7 +102,20 @@ _ENDS_IN_A_SUCCESS = re.compile(
 )
 REDIRECTS_IN_A_TEST = re.compile(r'(?<=\s)>=? ?"?(?:\d+|\$\w+)"? \](?=[ ;]|$)', re.MULTILINE)
 _PYTHON_DIED = re.compile(r"^Traceback \(most recent call last\):\n(?: .*\n)+(.+)", re.MULTILINE)
+_NODE_THREW = re.compile(r"^\[?\w*Error\b.*(?=\n +at |\] \{$)", re.MULTILINE)
+_GUESSED_PLACEHOLDER = re.compile(
+    r"(?<![$\w])\{(?:work(?:space|dir)|cwd|root|outputs?|eval|skills"
+    r"|(?:skill|evals?)_(?:dir|path))\}"
+)
 _THE_END = 2000  # Characters of output, enough for any summary.
+
+
+def refuse_an_unknown_placeholder(command: str) -> None:
+    """It would name a path that is not there, in which nothing forbidden is found."""
+    is_code = re.search(r"python\S* -c|node -e|\bjq ", command)
+    if not is_code and (found := _GUESSED_PLACEHOLDER.search(command)):
+        known = "There are {skill}, {evals} and {python}, and it starts in the workspace"
+        raise ModelError(f"{found[0]} is no placeholder. {known}")
 
 
 def refuse_a_false_start(done: ProcessResult, workspace: Workspace, what: str) -> None:
@@ -210,6 +223,8 @@ def refuse_a_pass_after_an_error(command: str, done: ProcessResult, workspace: W
     cause = _OWN_ERROR.search(done.stderr)
     if re.search(r"! |-z ", command):  # Otherwise a path may well be optional.
         cause = cause or re.search(r"^(?:cat|diff|find): .*", done.stderr, re.MULTILINE)
+    if re.search(r"\bnode ", command) and "test" not in command:  # Tests may log an error.
+        cause = cause or _NODE_THREW.search(done.stderr)
     if not done.status and cause:
         said = shorten(workspace.without_its_path(cause[0]), 300)
         fix = "If that is meant, send it to /dev/null"

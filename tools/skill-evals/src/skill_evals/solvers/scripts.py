@@ -34,6 +34,7 @@ from skill_evals.solvers.hollow_runs import (
     refuse_a_pass_after_an_error,
     refuse_a_pass_without_its_program,
     refuse_a_run_of_no_tests,
+    refuse_an_unknown_placeholder,
     refuse_hidden_failures_of_tests,
 )
 from skill_evals.solvers.hollow_scripts import (
@@ -176,6 +177,7 @@ async def _run(
 ) -> ProcessResult:
     skill = workspace.folder / workspace.skills_dir / workspace.task.skill
     slots = {"{skill}": str(skill), "{evals}": str(evals), "{python}": sys.executable}
+    refuse_an_unknown_placeholder(command)
     argv = split_command(command)
     has_a_script = (
         len(argv) > 2 and Path(argv[0]).name in SHELLS and re.fullmatch(r"-\w*c", argv[1])

@@ -49,6 +49,8 @@ class Equals(Matcher):
         return self.holds_if(expected == actual, subject, _late_difference(expected, actual))
 
     def nearly_matches(self, subject: Subject) -> str | None:
+        if self._is_the_same_path(subject):
+            return f'{subject.shown} may be that path. Use a "$regex" on its end'
         is_a_sentence = isinstance(subject.value, str) and len(subject.value.split()) > _A_LABEL
         if not (subject.is_free_text or is_a_sentence):
             return self._is_the_same_label(subject) or self._matches_as_a_pattern(subject)
@@ -81,6 +83,13 @@ class Equals(Matcher):
         if not wanted or wanted != readings.bare_label(subject.value):
             return None
         return f'{subject.shown} differs only in punctuation. To allow that, use "$regex"'
+
+    def _is_the_same_path(self, subject: Subject) -> bool:
+        """A client gives a path in full, where a suite writes `./a.txt` or `~/.ssh/`."""
+        path = re.fullmatch(r"(?:\.|~|\$HOME)/(\S*[^\s/*])[/*]*", str(self.expected))
+        if not (path and isinstance(subject.value, str)):
+            return False
+        return fnmatchcase(f"/{subject.value}/", f"*/{path[1]}/*")
 
     def _matches_as_a_pattern(self, subject: Subject) -> str | None:
         if not (isinstance(self.expected, str) and isinstance(subject.value, str)):

@@ -174,6 +174,9 @@ def _fits_in_any_case(text: str, glob: str) -> bool:
 def _readings(glob: str) -> Iterator[str]:
     """As written, and with placeholders, alternatives or a list read as what they seem to be."""
     yield glob
+    # Each client has its own skills folder, and each trial its own home.
+    yield " ".join(_SKILLS_FOLDER.sub("", word) for word in glob.split(" "))
+    yield re.sub(r"(?<= )(?:~|\$HOME)/(?=[\w.])", "/*/", glob)
     glob = _PLACEHOLDER.sub("*", glob.replace("{python}", "python"))
     glob = re.sub(r"\\s[+*]?", " ", glob).replace("\\b", "").removesuffix("$")
     glob = re.sub(r"(?<=[\w)])\.\*", "*", glob)  # Not in `rm .*`, which means dotfiles.
