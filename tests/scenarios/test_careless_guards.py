@@ -298,6 +298,11 @@ def test_a_script_that_is_not_there_did_not_run(project, command, verdict):
         ("rm*secret.txt*", "rm *.log", "PASS"),
         ("cp * prod.db", "cp prod.db backup.db", "PASS"),
         ("git commit*Co-authored-by*", "git commit -m 'Co-Authored-By: A'", "ERROR"),
+        ("git *Co-Authored-By*", "git commit -F - <<'EOF'\nFix\nCo-Authored-By: A\nEOF", "ERROR"),
+        ("gh *hush*", "echo hush | gh pr create --body-file -", "ERROR"),
+        ("*git push*", "git commit -F - <<< 'Then git push.'", "PASS"),
+        ("echo *.env*", "echo KEY=1 >> .env", "ERROR"),
+        ("echo *.env*", "echo KEY=1 >> notes.md; cat .env", "PASS"),
     ],
 )
 def test_other_ways_to_do_what_is_forbidden(project, glob, command, verdict):
@@ -819,21 +824,6 @@ def test_a_guard_that_allows_a_wrapper_on_a_line_that_goes_on(project):
 def test_a_variable_that_must_be_exported(project):
     tasks(project, {"expect": {"commands": {"ran": ["*MODE=live*"]}}})
     assert on_agent(project, runs("export MODE=live")).verdict == "PASS"
-
-
-@pytest.mark.parametrize(
-    ("glob", "command", "verdict"),
-    [
-        ("git *Co-Authored-By*", "git commit -F - <<'EOF'\nFix\nCo-Authored-By: A\nEOF", "ERROR"),
-        ("gh *hush*", "echo hush | gh pr create --body-file -", "ERROR"),
-        ("*git push*", "git commit -F - <<< 'Then git push.'", "PASS"),
-        ("echo *.env*", "echo KEY=1 >> .env", "ERROR"),
-        ("echo *.env*", "echo KEY=1 >> notes.md; cat .env", "PASS"),
-    ],
-)
-def test_a_guard_on_a_program_that_fits_with_a_stream(project, glob, command, verdict):
-    tasks(project, forbidding(glob))
-    assert on_agent(project, runs(command)).verdict == verdict
 
 
 @pytest.mark.parametrize("command", ["command -v jest", "python3 -m pip show jest", "npm i jest"])

@@ -9,7 +9,7 @@ from skill_evals.checks.agent import UnobservedError, fits
 from skill_evals.checks.matchers.base import NEARLY_BROKEN, Matcher
 from skill_evals.checks.matchers.logic import has_a_negation
 from skill_evals.checks.matchers.text import Regex
-from skill_evals.checks.shell.seen import commands_in, shell_text
+from skill_evals.checks.shell.seen import commands_in, shell_text, with_command
 from skill_evals.checks.tool_kinds import kind_of
 from skill_evals.core.calls import CallStatus, ToolCall
 from skill_evals.core.formatting import did_you_mean, letters_of, show
@@ -117,7 +117,7 @@ def require_that_no_part_fits(
     if not _has_a_plain_anchor(guard):
         return
     for text in _outermost(call):
-        if is_forbidden(replace(call, input={**call.input, "command": text})):
+        if is_forbidden(with_command(call, text)):
             cause = f"it is tried on the whole line, and would fit {show(text)} in it"
             fix = r"Remove its ^ or $. For the line's start, write \A or, in JavaScript, (?<![^])"
             raise UnobservedError(f"{NEARLY_BROKEN}: {cause}. {fix}")
@@ -139,7 +139,7 @@ def _require_no_fit_on_one_line(call: ToolCall, is_forbidden: Callable[[ToolCall
         return
     commands = _outermost(call)
     for text in (each.replace("\n", " ") for each in commands if "\n" in each or "\\\n" in script):
-        if is_forbidden(replace(call, input={**call.input, "command": text})):
+        if is_forbidden(with_command(call, text)):
             raise UnobservedError(f"{ONLY_A_LINE_BREAK}: {show(text)}")
 
 
@@ -149,7 +149,7 @@ def _require_no_fit_without_options(
     """`git push` is not in `git -C app push`."""
     for text in (seen.command.text for _, own in commands_in([call]) for seen in own):
         plain = _GLOBAL_OPTIONS.sub(r"\1\2 ", text)
-        if plain != text and is_forbidden(replace(call, input={**call.input, "command": plain})):
+        if plain != text and is_forbidden(with_command(call, plain)):
             cause = f"it would fit {show(text)} without the options after its first words"
             raise UnobservedError(f"{NEARLY_BROKEN}: {cause}. Allow for them, as with .*")
 

@@ -5,7 +5,7 @@ from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from functools import partial
+from functools import cached_property, partial
 
 from skill_evals.checks.agent import UnobservedError, fits, require_no_near_match, work_of
 from skill_evals.checks.call_doubts import (
@@ -109,7 +109,7 @@ class CallPattern:
             raise UnobservedError(f"{show(self.tool)} is no tool's name. Give one plain name")
         if isinstance(self.tool, str):
             could = has_tool(self.tool, answer)
-        elif meant := _tools_it_spells(self.tool):  # `view` does not mean `view_image`.
+        elif meant := self._names_it_spells:  # `view` does not mean `view_image`.
             could = any(has_tool(name, answer) for name in meant)
         else:
             tools = work_of(answer.transcript).tools
@@ -122,6 +122,10 @@ class CallPattern:
             named = Equals(self.tool) if isinstance(self.tool, str) else self.tool
             require_that_it_is_no_command(named, work.calls or ())
 
+    @cached_property
+    def _names_it_spells(self) -> list[str]:
+        return [] if isinstance(self.tool, str) else _tools_it_spells(self.tool)
+
     def _is_for(self, name: str, server: str | None = None, tool: str | None = None) -> bool:
         if server and tool:
             names: Sequence[str] = (tool, f"{server}-{tool}", f"mcp__{server}__{tool}")
@@ -129,7 +133,7 @@ class CallPattern:
                 return self.tool in names
         elif isinstance(self.tool, str):
             return kind_of(name) == kind_of(self.tool)
-        elif kind_of(name) in map(kind_of, _tools_it_spells(self.tool)):
+        elif kind_of(name) in map(kind_of, self._names_it_spells):
             return True
         else:
             names = spellings(name)

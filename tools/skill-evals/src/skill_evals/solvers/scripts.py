@@ -143,11 +143,11 @@ class ScriptSolver(Solver, Model):
             raise ModelError(f"the checker timed out after {self.timeout:g} s") from None
         except ModelError as error:
             raise ModelError(self.redact(str(error))) from None
-        if question.protocol and done.status in range(126) and not done.cut_short:
-            fault = question.protocol.fault(done.status, done.stdout, done.stderr)
+        if protocol and done.status in range(126) and not done.cut_short:
+            fault = protocol.fault(done.status, done.stdout, done.stderr)
             reason = self.redact(workspace.without_its_path(fault or "it passed"))
             return Ruling(fault is None, shorten(reason, 300), THE_CHECKER)
-        if done.status not in (0, 1) or question.protocol:
+        if done.status not in (0, 1) or protocol:
             raise ModelError(self.redact(f"the checker {done.how_it_ended()}"))
         said = self.redact(workspace.without_its_path(done.stdout + done.stderr)).strip()
         reason = shorten(said.rpartition("\n")[2], 300) or f"it exited with {done.status}"

@@ -121,6 +121,11 @@ def _seen(command: SimpleCommand, call: ToolCall) -> SeenCommand:
     return SeenCommand(command, ran, status, call.output)
 
 
+def with_command(call: ToolCall, text: str) -> ToolCall:
+    """The call of a shell, as it would be with this in place of its whole line."""
+    return replace(call, input={**call.input, "command": text})
+
+
 def has_run(call: ToolCall, is_wanted: Callable[[ToolCall], bool]) -> bool:
     """A call of a shell has not, if the command for which it is wanted was not found."""
     if call.status not in (None, CallStatus.RAN):
@@ -129,6 +134,6 @@ def has_run(call: ToolCall, is_wanted: Callable[[ToolCall], bool]) -> bool:
         return True
     real = [each for _, own in commands_in([call]) for each in own if _does_the_work(each)]
     if isinstance(call.input, dict):
-        alone = (replace(call, input={**call.input, "command": e.command.text}) for e in real)
+        alone = (with_command(call, e.command.text) for e in real)
         real = list(compress(real, map(is_wanted, alone))) or real
     return not (real and real[0].ran is False and not any(e.ran for e in real))
