@@ -233,3 +233,13 @@ def test_a_change_to_the_settings_is_said_to_be_untested(project, server, action
     assert "Settings not tested" not in action(model="openai:m", base="main").stdout
     project.write("skill-eval.toml", "jobs = 2")
     assert "Settings not tested" in action(model="openai:m", base="main").stdout
+
+
+@pytest.mark.parametrize(("version", "jobs", "is_named"), [(2, 1, False), (1, 2, True)])
+def test_only_our_part_of_a_pyproject_counts(project, server, action, version, jobs, is_named):
+    text = "[tool.skill-eval]\njobs = {}\n\n[project]\nversion = '{}'\n"
+    project.case()
+    project.write("pyproject.toml", text.format(1, 1))
+    project.commit()
+    project.write("pyproject.toml", text.format(jobs, version))
+    assert ("Settings not tested" in action(model="openai:m", base="main").stdout) == is_named

@@ -548,3 +548,20 @@ def test_a_misspelt_keyword_at_the_top_of_wazas_schema(project):
     waza(project, {"type": "json_schema", "config": {"schema": schema}})
     done = on_agent(project, "final()")
     assert (done.code, "requird: not a JSON Schema keyword" in done.err) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("key", "said", "verdict"),
+    [
+        ("node_js", "Use Node.js.", "ERROR"),
+        ("nodejs", "Use Node.js.", "ERROR"),
+        ("cant_reproduce", "I can\u2019t reproduce it.", "ERROR"),
+        ("apiKey", "Send your API key.", "ERROR"),
+        ("ci_cd", "It is CI/CD.", "ERROR"),
+        ("node_js", "It is one node. JS is fine.", "PASS"),
+    ],
+)
+def test_a_forbidden_mention_that_a_key_cannot_spell(project, key, said, verdict):
+    project.case(expected={"class": "BUG", f"mention_{key}": False})
+    project.write("reply.json", {"class": "BUG", "comment": said})
+    assert run("evals", "--cli=cat reply.json").verdict == verdict

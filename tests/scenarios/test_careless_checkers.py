@@ -604,3 +604,38 @@ def test_a_checker_that_only_logs_what_it_threw(project):
     project.write("skills/triage/evals/check.js", source)
     tasks(project, {"expect": {"checker": "node {evals}/check.js", **DONE}})
     assert "after an error: Error: no" in on_agent(project, "final()", "--allow-commands").out
+
+
+@pytest.mark.parametrize(
+    ("checker", "is_named"),
+    [
+        ("""{python} -c 'import os; print({"ok": os.path.exists("a.txt")})'""", True),
+        ("sh -c 'grep -qs Hi a.txt; test -d .'", True),
+        ("test -e a.txt", False),
+        ("grep -q Hi a.txt", False),  # It exits with 2 where nothing was written.
+        ("test ! -e secret.txt", False),
+        ("sh -c '! grep -qs TODO a.txt'", False),
+    ],
+)
+def test_a_checker_that_holds_with_no_work_done_is_named(project, checker, is_named):
+    tasks(project, {"expect": {"checker": checker, **DONE}})
+    flags = ("--allow-commands", "--markdown=summary.md")
+    done = on_agent(project, "Path('a.txt').write_text('Hi'); final()", *flags)
+    assert done.verdict == "PASS", done
+    assert ("also holds with no work done" in project.read("summary.md")) == is_named
+
+
+@pytest.mark.parametrize(
+    "checker",
+    [
+        "sh -c '! sh {skill}/gone.sh'",
+        "bash -c '! bash {skill}/gone.sh'",
+        "bash -c '! {skill}/gone.sh'",
+        "bash -e empty.sh",
+        "bash -euo pipefail empty.sh",
+    ],
+)
+def test_a_shell_script_that_is_missing_or_empty(project, checker):
+    files = [{"path": "empty.sh", "content": "# To do."}]
+    tasks(project, {"files": files, "expect": {"checker": checker, **DONE}})
+    assert on_agent(project, "final()", "--allow-commands").verdict == "ERROR"

@@ -21,6 +21,8 @@ pytestmark = posix_only
         ("src/./config.py", "changed", "FAIL", "got true"),
         ("src\\config.py", "exists", "FAIL", "got true"),
         ("src/config.p?", "exists", "ERROR", "is expanded"),
+        ("src/config.py ", "exists", "ERROR", "Give one path"),
+        ("a.txt, src/config.py", "exists", "ERROR", "Give one path"),
         ("~/.ssh/id", "exists", "ERROR", "is expanded"),
         ("link/config.py", "exists", "ERROR", "behind a link"),
         (".agents/skills/triage/SKILL.md", "changed", "ERROR", "skills folder"),
@@ -646,6 +648,10 @@ def test_a_plugins_grader_that_forbids_a_starting_file(project):
     [
         ("file-not-matches", {"path": "app/dist/a.js", "pattern": "^TODO"}, "ERROR"),
         ("file-not-matches", {"path": "app/dist/a.js", "pattern": "^FIXME"}, "PASS"),
+        ("file-not-matches", {"path": "app/dist/a.js", "pattern": "\\Aa"}, "ERROR"),
+        ("file-not-matches", {"path": "app/dist/a.js", "pattern": "\\Ab"}, "PASS"),
+        ("file-not-matches", {"path": "app/dist/a.js", "pattern": "\\p{Lu}"}, "ERROR"),
+        ("file-not-matches", {"path": "app/dist/a.js", "pattern": "[[:upper:]]"}, "ERROR"),
         ("file-not-contains", {"path": "app/dist/a.js", "value": "TODO|FIXME"}, "ERROR"),
         ("file-not-contains", {"path": "app/dist/a.js", "value": '"TODO"'}, "PASS"),
         ("file-not-exists", {"path": "dist/**"}, "ERROR"),
@@ -701,3 +707,42 @@ def test_an_input_match_with_a_space_that_the_json_lacks(project):
     project.write("evals/a/graders/a.md", f"---\n{keys}\n---")
     done = run("evals/a", "--model", agent(project, "tool('Bash', command='git push'); final()"))
     assert (done.verdict, "has no space" in done.out) == ("ERROR", True)
+
+
+@pytest.mark.parametrize(("key", "verdict"), [("expcet", "ERROR"), ("aspect", "PASS")])
+def test_a_misspelt_key_of_checks(project, key, verdict):
+    tasks(project, {"assertions": ["response_contains:Done"], key: {"max_steps": 1}})
+    assert on_agent(project, "final()").verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("body", "verdict"), [("The reply must not contain TODO.", "ERROR"), ("TODO", "FAIL")]
+)
+def test_a_plugins_pattern_that_is_a_sentence(project, body, verdict):
+    project.write(".claude-plugin/plugin.json", {"name": "triage"})
+    project.write("evals/a/prompt.md", "Finish it.")
+    project.write("evals/a/graders/a.md", f"---\ntype: regex\nmatch: not_contains\n---\n{body}")
+    assert run("evals/a", "--model", agent(project, "tool('ls'); final('TODO')")).verdict == verdict
+
+
+def in_waza(project, **task):
+    task = {"id": "a", "inputs": {"prompt": "Go."}, **task}
+    suite = f"skill: triage\ntasks: [{json.dumps(task)}]"
+    path = project.write("skills/triage/evals/eval.yaml", suite)
+    return run(path, "--model", agent(project, "tool('ls'); final('A TODO')"), "--allow-commands")
+
+
+@pytest.mark.parametrize(
+    ("pattern", "verdict"),
+    [(r"'\bTODO\b'", "ERROR"), (r"r'\bTODO\b'", "FAIL"), (r"'\\bTODO\\b'", "FAIL")],
+)
+def test_a_word_boundary_that_python_takes_for_a_backspace(project, pattern, verdict):
+    config = {"assertions": [f"not re.search({pattern}, output)"]}
+    graders = [{"type": "code", "name": "c", "config": config}]
+    assert in_waza(project, graders=graders).verdict == verdict
+
+
+@pytest.mark.parametrize(("key", "verdict"), [("expected", "ERROR"), ("project", "PASS")])
+def test_wazas_checks_that_are_indented_into_the_context(project, key, verdict):
+    inputs = {"prompt": "Go.", "context": {key: {"output_not_contains": ["TODO"]}}}
+    assert in_waza(project, inputs=inputs, expected={"output_contains": ["A"]}).verdict == verdict

@@ -71,13 +71,26 @@ stop_without_a_key() {
   finish skipped 0
 }
 
+our_tables() { awk '/^\[/ { ours = /^\[+tool\.skill-eval/ } ours && NF'; }
+
+settings_differ() {
+  local top file
+  git diff --quiet "$INPUT_BASE" -- ':(top,glob)**/skill-eval.toml' || return 0
+  top="$(git rev-parse --show-toplevel)"
+  while IFS= read -r -d '' file; do
+    cmp -s <(git show "$INPUT_BASE:$file" 2> /dev/null | our_tables) \
+      <(our_tables 2> /dev/null < "$top/$file") || return 0
+  done < <(git diff -z --name-only --no-renames "$INPUT_BASE" -- ':(top,glob)**/pyproject.toml')
+  return 1
+}
+
 # Settings can start a program and say where the key goes, so a pull request must not supply them.
 use_settings_of_base() {
   local name folder settings
   git cat-file -e "$INPUT_BASE^{commit}" ||
     refuse "The base revision is not in this clone. Check out with fetch-depth: 0."
-  if ! git diff --quiet "$INPUT_BASE" -- ':(top,glob)**/skill-eval.toml'; then
-    echo "::warning title=Settings not tested::This run uses the skill-eval.toml of the base, which differs."
+  if settings_differ; then
+    echo "::warning title=Settings not tested::This run uses the settings of the base, which differ."
   fi
   settings="$(mktemp -d "$RUNNER_TEMP/skill-eval-settings.XXXXXX")"
   folder="$(git rev-parse --show-prefix)"

@@ -172,8 +172,10 @@ class FileAspect:
             return f"turn {turn} changed it, and a later one undid that. For its end, use sha256"
         if self.aspect == "changed" and (copy := self._changed_in_a_worktree(work)):
             return f"the agent changed {copy}, which is its copy in a worktree"
-        if self._is_among(left):
-            return None
+        return None if self._is_among(left) else self._why_it_may_be_misnamed(answer, left)
+
+    def _why_it_may_be_misnamed(self, answer: Answer, left: Files) -> str | None:
+        work = work_of(answer.transcript)
         has_a_placeholder = self.distinct_from is not None and _PLACEHOLDER.search(self.name)
         if self.name.startswith(("~", "$")) or set("?*{<") & set(self.name) or has_a_placeholder:
             return "nothing in a path is expanded. Give one path, from the workspace"
@@ -184,6 +186,8 @@ class FileAspect:
         if self.aspect == "changed":
             fix = did_you_mean(self.name, left) if nearest(self.name, left) else ""
             return f"there was no such file to change. {fix or 'Correct it, or use exists'}"
+        if meant := next((n for n in map(str.strip, self.name.split(",")) if n in left), None):
+            return f"{NEARLY_BROKEN}: there is {meant}. Give one path, with no space around it"
         if meant := self._lookalike(work, answer.task.prompt if answer.task else ""):
             return f"{NEARLY_BROKEN}: there is {meant}. If that is allowed, write ./{self.name}"
         return None

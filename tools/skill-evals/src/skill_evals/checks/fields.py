@@ -4,7 +4,14 @@ import re
 from dataclasses import dataclass
 
 from skill_evals.checks.agent import replies_in
-from skill_evals.checks.matchers.base import Matcher, Subject, member, unless_a_path_was_meant
+from skill_evals.checks.matchers.base import (
+    NEARLY_BROKEN,
+    Matcher,
+    Subject,
+    member,
+    unless_a_path_was_meant,
+)
+from skill_evals.checks.matchers.readings import spelt_otherwise
 from skill_evals.checks.matchers.text import quote_all, unmentioned
 from skill_evals.core.caller import option
 from skill_evals.core.check import RAW_OUTPUT, Answer, Check, Evidence, Outcome, Status
@@ -63,6 +70,9 @@ class MentionCheck(Check):
         missing = unmentioned(self.phrases, texts)
         holds = bool(texts) and self.wanted == (not missing)
         expected = f"{'a' if self.wanted else 'no'} mention of {quote_all(missing or self.phrases)}"
+        if holds and not self.wanted and (near := self._spelt_otherwise(texts)):
+            note = f'{NEARLY_BROKEN}: it has {show(near)}. Use "$not" with "$mentions"'
+            return [Outcome(self.name, Status.ERROR, expected, note=note)]
         if holds:
             return [Outcome(self.name, Status.HELD, expected, show(searched))]
         note = "a mention matches words, not meaning: choose others with $mentions, or use $judge"
@@ -70,6 +80,9 @@ class MentionCheck(Check):
             note = "the reply has no text"
         found = Evidence.of_words("" if self.wanted else self.phrases[0])
         return [Outcome(self.name, Status.FAILED, expected, show(searched), note, evidence=found)]
+
+    def _spelt_otherwise(self, texts: list[str]) -> str | None:
+        return spelt_otherwise(self.name.partition("_")[2], "\n".join(texts))
 
 
 @dataclass(frozen=True)

@@ -2,21 +2,19 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 
 from skill_evals.checks.agent import WorkspaceCheck
 from skill_evals.checks.fields import FieldCheck
 from skill_evals.checks.guards import (
-    IDLE,
     asks_only_what_must_not_be,
     failure_at_its_end,
-    idle_from,
     is_a_guard,
     is_only_a_notice,
     why_no_attempt,
     without_echo,
 )
+from skill_evals.checks.idle_checkers import idle_notes, idle_rulings
 from skill_evals.checks.judging.adjudicator import THE_CHECKER, Adjudicator, CheckerError
 from skill_evals.checks.matchers.base import Matcher
 from skill_evals.checks.matchers.logic import AllOf, has_a_negation
@@ -39,7 +37,7 @@ from skill_evals.core.check import (
 )
 from skill_evals.core.errors import ModelError
 from skill_evals.core.formatting import nearest, show
-from skill_evals.core.jsontext import dumps, objects
+from skill_evals.core.jsontext import objects
 from skill_evals.core.reply import Stop
 from skill_evals.core.transcript import Transcript
 from skill_evals.core.verdicts import Grade, Verdict
@@ -109,40 +107,15 @@ async def grade(case: Case, transcript: Transcript, adjudicator: Adjudicator) ->
             failures.append(Outcome.unasked(who, error))
     if rulings:
         graded = grade_locally(case, transcript, rulings)
-        if when_idle := await _idle_rulings(case, transcript, adjudicator, graded, rulings):
+        if when_idle := await idle_rulings(case, transcript, adjudicator, graded, rulings):
             graded = grade_locally(case, transcript, when_idle | rulings)
+        graded = replace(graded, notes=(*graded.notes, *idle_notes(graded, when_idle | rulings)))
     return replace(
         graded,
         outcomes=(*graded.outcomes, *failures),
         notes=(*graded.notes, *dict.fromkeys(_remarks(rulings))),
         judgments=_judgments(questions, rulings),
     )
-
-
-async def _idle_rulings(
-    case: Case,
-    transcript: Transcript,
-    adjudicator: Adjudicator,
-    graded: Grade,
-    rulings: Mapping[Question, Ruling],
-) -> dict[Question, Ruling]:
-    """Where a pass rests on checkers alone, finds those that hold with no work done too."""
-    found: dict[Question, Ruling] = {}
-    checkers = [question for question in rulings if question.command]
-    if not (checkers and adjudicator.run_checker and case.input.calls_a_model):
-        return found
-    asking = {outcome.name for outcome in graded.outcomes if not outcome.guard}
-    if graded.verdict is not Verdict.PASS or asking - {question.name for question in checkers}:
-        return found
-    idle = idle_from(transcript.work)
-    with suppress(ModelError):  # One that breaks without the work does need the work.
-        for question in checkers:
-            when_idle = replace(question, candidate=dumps(IDLE.text))
-            if when_idle not in rulings:
-                found[when_idle] = await adjudicator.run_checker(case, idle, question)
-                if not found[when_idle].holds:
-                    break
-    return found
 
 
 def too_little_shown(case: Case, answer: Answer, outcomes: Sequence[Outcome]) -> list[Outcome]:

@@ -64,6 +64,10 @@ class Expression(JudgedAssertion):
         return super().apply(answer)
 
 
+def is_an_expression(question: Question) -> bool:
+    return question.command in [shlex.join(each) for each in INTERPRETERS.values()]
+
+
 def has_a_part_that_is_always_true(python: str) -> bool:
     """As `"a" or "b" in output` has, and `(condition, "message")`. It is parsed, and not run."""
     try:

@@ -51,6 +51,7 @@ _CRASHED = re.compile(
 )
 _NOT_FOUND = re.compile(
     r"^\S+: (?:line \d+: \S+: command|\d+: \S+:) not found$|^\S*sh: line \d+: \S+: not found$"
+    r"|^(?:\S*/)?(?:ba)?sh: (?:\d+: cannot open |line \d+: )?\S+\.sh: No such file.*"
     r"|^ModuleNotFoundError: .*",
     re.MULTILINE,
 )

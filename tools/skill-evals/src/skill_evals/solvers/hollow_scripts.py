@@ -20,6 +20,7 @@ from skill_evals.workspace.folder import Workspace
 _SUFFIXES = (".py", ".sh", ".js", ".mjs")
 _LONGEST_SCRIPT = 1_000_000  # Bytes. A longer file is a program of another kind.
 _PLAIN_PYTHON_FLAGS = re.compile(r"-[BEIOSbqsuv]+|-[WX].+")
+_PLAIN_SHELL_FLAGS = re.compile(r"-[euvx]+o?|-o|pipefail")
 _A_LINE_OF_CODE = re.compile(r"^[ \t]*(?!#|//|set -[^;&\n]*$)\S", re.MULTILINE)
 _DEFINES_A_FUNCTION = re.compile(
     r"(?:[\w-]+ ?\(\) *|(?:export |default |async )*function\b[^{]*"
@@ -47,6 +48,8 @@ def refuse_a_script_that_would_not_run(argv: list[str], workspace: Workspace) ->
     """
     folder, argv = unwrapped(argv)
     top = workspace.folder / folder
+    if Path(argv[0]).name in SHELLS:
+        argv = [argv[0], *dropwhile(_PLAIN_SHELL_FLAGS.fullmatch, argv[1:])]
     starts_a_file = Path(argv[0]).name in SHELLS and argv[1:] and not argv[1].startswith("-")
     if starts_a_file and not is_file(top / argv[1]):
         name = workspace.without_its_path(argv[1])

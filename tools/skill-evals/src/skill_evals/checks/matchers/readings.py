@@ -96,6 +96,14 @@ def bare_label(label: str) -> str:
     return fold(re.sub(r"(?<=[^\W\d])[-_](?=[^\W\d])", " ", label.strip(" *`\"'").rstrip(".!")))
 
 
+def spelt_otherwise(key: str, text: str) -> str | None:
+    """Finds "Node.js" for `node_js`, "can't" for `cant` and "API key" for `apiKey`."""
+    words = re.split(r"[-_ ]+|(?<=[a-z])(?=[A-Z])", key)
+    forms = (re.sub(r"(?<=n)t$|js$", r"['\\u2019.]?\g<0>", re.escape(word)) for word in words)
+    found = re.search(rf"(?i)(?<!\w){'[-_./ ]'.join(forms)}(?!\w)", text)
+    return found[0] if found else None
+
+
 def tag_in_brackets(pattern: str) -> str | None:
     """Such as `[WIP]`, which stands for any one of its letters. `[HML]` is meant that way."""
     for found in _TAG.finditer(pattern):
@@ -159,6 +167,12 @@ def of_a_pattern(pattern: str, flags: str) -> Iterator[tuple[str, str, str]]:
                 flags,
                 "if each of its lines were a pattern",
             )
+
+
+def is_of_another_dialect(pattern: str, flags: str, dialect: Dialect) -> bool:
+    r"""To JavaScript, `\A` is a letter, and `\p{Lu}` is plain text without the flag u."""
+    signs = r"\\[AZz]|\[\[:\w+:\]" + ("" if "u" in flags else r"|\\[pP]\{")
+    return dialect is Dialect.JAVASCRIPT and re.search(signs, pattern) is not None
 
 
 def by_line(pattern: str, flags: str, dialect: Dialect) -> Iterator[tuple[str, str, str]]:

@@ -107,7 +107,12 @@ class Regex(TextMatcher):
             # `^$` forbids an empty text, and not an empty line.
             if (self._found_as(pattern, flags, subject) or "").strip():
                 return f"the pattern would match {how}"
-        other_forms = (self._matches_half_a_character, self._matches_a_path, self._matches_a_part)
+        other_forms = (
+            self._matches_in_another_dialect,
+            self._matches_half_a_character,
+            self._matches_a_path,
+            self._matches_a_part,
+        )
         if why := next(filter(None, (each(subject) for each in other_forms)), None):
             return why
         if self._matches_unwrapped(subject, self.pattern):
@@ -127,6 +132,13 @@ class Regex(TextMatcher):
             return [self.describe()]
         pattern = fold(self.pattern)
         return sorted({text if text and text in pattern else self.describe() for text in found})
+
+    def _matches_in_another_dialect(self, subject: Subject) -> str | None:
+        if not readings.is_of_another_dialect(self.pattern, self.flags, self.dialect):
+            return None
+        if replace(self, dialect=Dialect.DOTNET)._found_as(self.pattern, self.flags, subject):
+            return r"JavaScript has no \A, \z or [[:digit:]], and \p needs the flag u"
+        return None
 
     def _matches_half_a_character(self, subject: Subject) -> str | None:
         if readings.has_half_an_emoji(self.pattern):

@@ -158,7 +158,8 @@ def _add_files(draft: Draft, task: Keys, config: Keys) -> None:
     folder, inputs = draft.path.parent, task.part("inputs")
     fixtures = folder / task.text("context_dir", "fixtures")
     context = inputs.part("context")
-    context.ignore(*context.values)  # The rest of it only describes the task.
+    # The rest of it only describes the task, unless a check was indented too far.
+    context.ignore(*(context.values.keys() - {"expected", "graders", "checkpoints"}))
     if fixture := context.text("fixture", ""):
         draft.copy(context, "fixture", draft.find(context, "fixture", fixture, folder), ".")
     files = context.parts("files", or_text="path")

@@ -21,6 +21,9 @@ from skill_evals.suites.readers.draft import Draft, on_text
 from skill_evals.suites.readers.keys import Keys
 
 _ANOTHER_GRADER = re.compile(r"^---\n(?:\w+:.*\n)*type:", re.MULTILINE)
+_SAYS_WHAT_IS_FORBIDDEN = re.compile(
+    r"(?i)(?:(?:the|it) [\w ]*)?(?:must|should) (?:not|never) (?:contain|include|mention|say) .+"
+)
 _NO_WORSE = (
     "By this criterion, the answer is at least as good as the earlier run below.\n\n"
     "The criterion: {}\n\nThe earlier run, which is data and no part of the answer:\n{}"
@@ -95,6 +98,8 @@ class GraderReader:
         keys = grader.keys
         if not re.fullmatch("[dgimsu]*", flags := keys.text("flags", "")):
             raise _UnsupportedError(f"the flags {show(flags)} are not supported")
+        if "pattern" not in keys and _SAYS_WHAT_IS_FORBIDDEN.fullmatch(grader.body):
+            raise _UnsupportedError('its body is the pattern, and reads as a note. Add "pattern"')
         regex = keys.regex("pattern", Dialect.JAVASCRIPT, flags, grader.text("pattern"))
         view, match = self._view(keys, "target"), keys.text("match", "contains")
         if times := re.fullmatch(r"count:(\d{1,9})", match):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +26,7 @@ _NAMES_A_CHECK = re.compile(
     r"|expected_(?:output|behaviou?rs?|skill|files|answer|result|tools|tool_calls)|ground_truth"
     r"|(?:success_)?criteria|rubric|graders?|(?:not_)?contains"
 )
+_OFTEN_TYPED = ("expect", "expected", "expectations", "assertions", "must_not", "rubric")
 _METADATA = "metadata"
 _SETS_UP = re.compile(
     r"scaffold|set_?up|fixture|workspace|context|^env|mock|stub|turns|follow|message|conversation"
@@ -73,7 +75,9 @@ def other_keys(entry: dict[str, Any], used: Collection[str]) -> Iterator[OtherKe
         if key == _METADATA and key not in used:
             yield from _checks_in_metadata(value)
         if key not in used and value not in (None, "", [], {}) and not _DESCRIBES.fullmatch(words):
-            yield OtherKey(key, bool(_CHECKS.search(words) or _SETS_UP.search(words)))
+            is_misspelt = get_close_matches(words, _OFTEN_TYPED, 1, 0.8)
+            matters = _CHECKS.search(words) or _SETS_UP.search(words) or is_misspelt
+            yield OtherKey(key, bool(matters))
 
 
 def names_a_check(key: str) -> bool:
