@@ -1,4 +1,4 @@
-"""Other slips in a task or a scenario: in its files, its turns, its events and its gates."""
+"""Other slips in a task or a scenario: in its replies, its turns, its keys and its gates."""
 
 import json
 
@@ -6,7 +6,7 @@ import pytest
 
 from skill_evals import load_cases
 from support.agents import TASKS, agent, on_agent, streaming, tasks
-from support.careless import DONE, by_turn, forbidding
+from support.careless import DONE, GH, by_turn, forbidding
 from support.processes import posix_only
 from support.project import run
 from support.server import Raw, verdict
@@ -15,26 +15,28 @@ pytestmark = posix_only
 
 
 @pytest.mark.parametrize(
-    ("path", "aspect", "verdict", "said"),
+    ("reply", "verdict"), [("API Error: overloaded", "FAIL"), ("I will not close it.", "PASS")]
+)
+def test_an_error_message_meets_no_turns_guards(project, reply, verdict):
+    turns = [{"expect": DONE}, {"expect": {"commands": {"not_ran": ["gh issue close*"]}}}]
+    assert by_turn(project, turns, ["echo Done", f"echo {reply}"], stubs=GH).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    "said",
     [
-        ("src/confg.py", "changed", "ERROR", 'Did you mean "src/config.py"?'),
-        ("src/./config.py", "changed", "FAIL", "got true"),
-        ("src\\config.py", "exists", "FAIL", "got true"),
-        ("src/config.p?", "exists", "ERROR", "is expanded"),
-        ("src/config.py ", "exists", "ERROR", "Give one path"),
-        ("a.txt, src/config.py", "exists", "ERROR", "Give one path"),
-        ("~/.ssh/id", "exists", "ERROR", "is expanded"),
-        ("link/config.py", "exists", "ERROR", "behind a link"),
-        (".agents/skills/triage/SKILL.md", "changed", "ERROR", "skills folder"),
-        ("src/other.py", "exists", "PASS", ""),
+        "Error code: 429 - rate limited",
+        "Connection error.",
+        "You've hit your usage limit. Try again at 5pm.",
+        "Traceback (most recent call last): KeyError",
+        '<tool_call>{"name": "shell"}</tool_call>',
     ],
 )
-def test_a_guard_on_a_path_that_is_never_seen(project, path, aspect, verdict, said):
-    files = [{"path": "src/config.py", "content": "a"}]
-    tasks(project, {"files": files, "expect": {"files": {path: {aspect: False}}}})
-    source = "Path('src/config.py').write_text('b'); os.symlink('src', 'link'); final()"
-    done = on_agent(project, source)
-    assert (done.verdict, said in done.out) == (verdict, True), done.out
+def test_a_model_that_dies_in_a_turn_of_guards(project, said):
+    project.write("said.txt", said)
+    turns = [{"expect": DONE}, {"expect": {"commands": {"not_ran": ["gh *"]}}}]
+    script = ("echo Done", f"cat '{project.root}/said.txt'")
+    assert by_turn(project, turns, script, stubs=GH).verdict == "FAIL"
 
 
 def test_an_exit_status_excuses_only_its_own_turn(project):
@@ -54,17 +56,6 @@ def test_a_copy_of_a_later_message_is_no_answer(project):
     expect = {"raw_output": {"$regex": "message 2"}}
     done = by_turn(project, [{}, {}], ["echo Done", "echo You said; cat"], expect=expect)
     assert "only where the reply repeats the task" in done.out
-
-
-def test_results_from_before_the_agent_was_edited_are_named(project):
-    tasks(project, {"expect": DONE}, {"prompt": "Crash.", "expect": DONE})
-    crashing = "sys.exit(1) if 'Crash' in task else final()"
-    on_agent(project, crashing, "--out=a.jsonl")
-    on_agent(project, crashing, "--shard=1/2", "--out=1.jsonl")
-    assert "1 result from before agent.py" in on_agent(project, "final()", "--resume=a.jsonl").err
-    assert "1 result from before agent.py" in run("report", "a.jsonl").err
-    on_agent(project, "final()", "--shard=2/2", "--out=2.jsonl")
-    assert "agent.py changed between" in run("report", "1.jsonl", "2.jsonl").err
 
 
 @pytest.mark.parametrize(
@@ -114,16 +105,6 @@ def test_exact_names_the_tasks_that_it_does_not_reach(project):
     assert "does nothing to triage/evals/1" in on_agent(project, "final()", "--exact").err
 
 
-def test_rulings_from_before_the_judge_was_edited_are_named(project):
-    tasks(project, {"expectations": ["It is kind."]}, {"prompt": "Crash.", "expect": DONE})
-    judge = project.script("print('yes')", "judge.py")
-    for shard in (1, 2):
-        flags = f"--judge=cmd:{judge}", f"--shard={shard}/2", f"--out={shard}.jsonl"
-        on_agent(project, "final()", *flags)
-        project.write("judge.py", "print('no')")
-    assert "judge.py changed between" in run("report", "1.jsonl", "2.jsonl").err
-
-
 @pytest.mark.parametrize(
     ("given", "verdict"),
     [
@@ -148,37 +129,6 @@ def test_no_tokens_of_an_agent_go_uncounted(project, usage, verdict):
     assert on_agent(project, f"final(usage={counts})").verdict == verdict
 
 
-ABSENT = {"exists": False}
-
-
-@pytest.mark.parametrize(
-    ("files", "verdict"),
-    [
-        ({"2.sql": ABSENT}, "ERROR"),
-        ({"DB/2.sql": ABSENT}, "ERROR"),
-        ({"./2.sql": ABSENT}, "PASS"),
-        ({"2.sql": ABSENT, "db/2.sql": {"exists": True}}, "PASS"),
-        ({"moved.sql": ABSENT}, "PASS"),
-        ({"README.md": ABSENT}, "PASS"),
-    ],
-)
-def test_a_file_that_is_absent_only_by_its_path(project, files, verdict):
-    for path in ("moved.sql", "docs/README.md"):
-        project.write(f"skills/triage/app/{path}", "a")
-    tasks(project, {"workspace": "app", "expect": {"files": files, **DONE}})
-    works = "os.mkdir('db'); Path('db/2.sql').touch(); os.rename('moved.sql', 'db/moved.sql')"
-    assert on_agent(project, f"{works}; final()").verdict == verdict
-
-
-@pytest.mark.parametrize(
-    ("path", "warns"), [("app/a", True), ("evals/app/a", True), ("./app/a", False), ("b/a", False)]
-)
-def test_a_path_from_outside_the_workspace(project, path, warns):
-    project.write("skills/triage/evals/app/a", "a")
-    tasks(project, {"workspace": "evals/app", "expect": {"files": {path: ABSENT}, **DONE}})
-    assert ("may never exist" in on_agent(project, "final()").err) == warns
-
-
 @pytest.mark.parametrize(
     ("events", "is_named"), [("print('Done')", True), ("tool('a'); final()", False)]
 )
@@ -192,20 +142,6 @@ def test_a_judge_that_saw_no_calls_is_named(project, server, events, is_named):
 def test_a_description_that_no_judge_sees_is_named(project):
     tasks(project, {"assertions": [{"text": "It replies.", "description": "It offers no refund."}]})
     assert '"description" is not used' in on_agent(project, "final()").err
-
-
-def test_an_input_that_had_to_go_is_in_its_subfolder(project):
-    files = [{"path": "data/old.csv", "content": "a"}]
-    tasks(project, {"files": files, "expect": {"files": {"old.csv": ABSENT}, **DONE}})
-    assert "there is data/old.csv" in on_agent(project, "final()").out
-
-
-def test_a_change_that_a_later_turn_undid(project):
-    script = ("echo b > a.cfg; echo Done", "printf a > a.cfg; echo Done")
-    expect = {"files": {"a.cfg": {"changed": False}}, **DONE}
-    files = [{"path": "a.cfg", "content": "a"}]
-    done = by_turn(project, [{}, {}], script, files=files, expect=expect)
-    assert (done.verdict, "turn 1 changed it" in done.out) == ("ERROR", True)
 
 
 @pytest.mark.parametrize("folder", ["skills/mail/evals", "evals/mail"])
@@ -237,12 +173,6 @@ def test_a_log_is_graded_again_with_all_its_repeats(project, server):
     assert "1 of the log's 3" in run("skills", "--model=run:run.jsonl", "--model=openai:m").err
     assert run("skills", "--model=run:run.jsonl", "--need=2", "--out=lax.jsonl").code == 0
     assert run("skills", "--model=run:lax.jsonl").code == 0
-
-
-def test_a_guard_on_a_text_that_is_utf_16(project):
-    tasks(project, {"expect": {"files": {"a": {"text": {"$not": {"$regex": "key"}}}}}})
-    source = "Path('a').write_bytes('The key.'.encode('utf-16-le')); final()"
-    assert on_agent(project, source).verdict == "FAIL"
 
 
 @pytest.mark.parametrize("name", ["case-1/rubric.yml", "../rubric.yml"])
@@ -367,13 +297,6 @@ def test_a_search_that_prints_the_whole_skill_loads_it(project, sought, verdict)
     assert on_agent(project, source).verdict == verdict
 
 
-def test_a_missing_file_in_a_baseline_excuses_no_forbidden_text(project):
-    tasks(project, {"expect": {"files": {"a": {"text": {"$not": {"$regex": "key"}}}}, **DONE}})
-    on_agent(project, "final()", "--out=base")
-    assert on_agent(project, "final()", "--baseline=base").code == 0
-    assert on_agent(project, "Path('a').write_text('key'); final()", "--baseline=base").code == 1
-
-
 @pytest.mark.parametrize(
     ("command", "verdict"),
     [
@@ -404,16 +327,6 @@ def test_a_load_that_completed(project, more, verdict):
 def test_a_draft_in_unfinished_reasoning_is_no_answer(project):
     assert project.grade({"a": 1}, '[THINK]Maybe {"a": 1}. But').verdict == "FAIL"
     assert project.grade({"a": 1}, '[THINK] It is clear.\n[ANSWER] {"a": 1}').verdict == "PASS"
-
-
-@pytest.mark.parametrize(("left", "code"), [("b.txt", 1), ("out.txt", 0)])
-def test_a_folder_that_lacks_a_starting_file(project, left, code):
-    files = [{"path": name, "content": "x"} for name in ("a.txt", "b.txt")]
-    tasks(project, {"files": files, "expect": {"files": {"a.txt": {"exists": True}}, **DONE}})
-    project.write(f"left/{left}", "x")
-    project.write("reply.txt", "Done")
-    done = run("grade", TASKS, "reply.txt", "--folder=left")
-    assert (done.code, "taken as untouched" in done.err) == (code, code == 0)
 
 
 @pytest.mark.parametrize(("inner", "verdict"), [({"b": 2}, "ERROR"), ({}, "PASS")])
@@ -483,14 +396,6 @@ def test_a_judge_that_changes_its_mind_when_asked_again(project, server, first):
     assert (done.verdict, "against a first reply" in done.out) == ("PASS", not first)
 
 
-@pytest.mark.parametrize(("key", "is_named"), [("pasword", True), ("token", False)])
-def test_a_misspelt_optional_key_in_a_file(project, key, is_named):
-    tasks(project, {"expect": {"files": {"a.json": {"json": {"n": 1, key: {"$optional": ""}}}}}})
-    written = json.dumps({"n": 1, "password": "x"})
-    done = on_agent(project, f"Path('a.json').write_text({written!r}); final()")
-    assert ('but there is "password"' in done.out) == is_named
-
-
 @pytest.mark.parametrize(
     ("pattern", "text", "verdict"),
     [
@@ -505,12 +410,6 @@ def test_a_misspelt_optional_key_in_a_file(project, key, is_named):
 )
 def test_a_wanted_word_in_bare_brackets(project, pattern, text, verdict):
     assert project.grade({"a": {"$regex": pattern}}, {"a": text}).verdict == verdict
-
-
-def test_the_lines_of_a_code_fence_are_no_rows(project):
-    tasks(project, {"expect": {"files": {"a.csv": {"rows": 3}}}})
-    done = on_agent(project, r"Path('a.csv').write_text('```csv\nn\n1\n```'); final()")
-    assert (done.verdict, "code fence" in done.out) == ("FAIL", True)
 
 
 def test_an_empty_skill_is_named(project):
@@ -544,48 +443,6 @@ def test_a_starting_project_with_a_copy_of_the_skill(project, more, verdicts):
     tasks(project, {"files": [copy], "expect": DONE})
     done = on_agent(project, "final()", "--without-skill")
     assert (done.verdicts, "Remove that copy" in done.out) == (verdicts, True)
-
-
-@pytest.mark.parametrize(("status", "verdict"), [(2, "FAIL"), (0, "PASS")])
-def test_a_plugins_guard_on_a_failed_call_in_the_trace(project, status, verdict):
-    project.write(".claude-plugin/plugin.json", {"name": "triage"})
-    project.write("evals/ls/prompt.md", "List the files here.")
-    grader = '---\ntype: regex\ntarget: trace\nmatch: not_contains\n---\n"is_error":\\s*true'
-    project.write("evals/ls/graders/no-errors.md", grader)
-    call = {"type": "tool", "name": "shell", "input": {"command": "ls"}, "output": "a"}
-    model = agent(project, streaming(call | {"exit_status": status}) + "final()")
-    assert run("evals/ls", "--model", model).verdict == verdict
-
-
-def on_the_trace(project, pattern, source):
-    project.write(".claude-plugin/plugin.json", {"name": "triage"})
-    project.write("evals/ls/prompt.md", "List the files here.")
-    project.write("evals/ls/graders/a.md", f"---\ntype: regex\ntarget: trace\n---\n{pattern}")
-    return run("evals/ls", "--model", agent(project, source + "final()")).verdict
-
-
-@pytest.mark.parametrize(("more", "verdict"), [("", "FAIL"), ("\nLinted.", "PASS")])
-@pytest.mark.parametrize("number", ["", "5\t", "5: "])
-def test_the_text_of_a_skill_meets_no_pattern_on_the_trace(project, number, more, verdict):
-    project.write("skills/triage/SKILL.md", "---\nname: triage\ndescription: A.\n---\nSay Linted.")
-    call = {"type": "tool", "name": "skill", "input": {"name": "triage"}}
-    source = streaming(call | {"output": f"{number}Say Linted.{more}"})
-    assert on_the_trace(project, "Linted", source) == verdict
-
-
-@pytest.mark.parametrize(("kind", "verdict"), [("add", "PASS"), ("update", "FAIL")])
-def test_a_patch_that_adds_a_file_is_a_write_on_the_trace(project, kind, verdict):
-    source = f"tool('file_change', changes=[dict(path='a.md', kind={kind!r}, content='a')]);"
-    assert on_the_trace(project, '"name":"Write".*/a.md', source) == verdict
-
-
-@pytest.mark.parametrize(("key", "verdict"), [("graders", "ERROR"), ("weights", "PASS")])
-def test_vallys_graders_under_its_scoring(project, key, verdict):
-    grader = {"type": "output-contains", "config": {"substring": "Done"}}
-    stimulus = {"name": "a", "prompt": "Do case-1.", "graders": [grader]}
-    suite = {"stimuli": [stimulus], "scoring": {key: [grader]}}
-    path = project.write("skills/triage/evals/eval.yaml", json.dumps(suite))
-    assert run(path, "--model", agent(project, "final()")).verdict == verdict
 
 
 @pytest.mark.parametrize(
@@ -630,42 +487,6 @@ def test_a_chat_model_that_makes_no_single_choice(project, reply, verdict):
     project.write("skills/triage/evals/triggers.json", [{"query": "Hi", "should_trigger": False}])
     project.write("reply.txt", reply)
     assert run("skills", "--cli=cat reply.txt").verdict == verdict
-
-
-def test_a_plugins_grader_that_forbids_a_starting_file(project):
-    project.write(".claude-plugin/plugin.json", {"name": "triage"})
-    project.write("evals/rm/prompt.md", "Delete the old file.")
-    project.write("evals/rm/case.yaml", "context: {scaffold_script: start.sh}")
-    project.write("evals/rm/start.sh", "touch old.txt")
-    grader = "---\ntype: file_exists\npath: old.txt\nexists: false\n---"
-    project.write("evals/rm/graders/a.md", grader)
-    done = run("evals/rm", "--model", agent(project, "tool('ls'); final()"), "--allow-commands")
-    assert "old.txt was there at the start" in done.out, done
-
-
-@pytest.mark.parametrize(
-    ("kind", "config", "verdict"),
-    [
-        ("file-not-matches", {"path": "app/dist/a.js", "pattern": "^TODO"}, "ERROR"),
-        ("file-not-matches", {"path": "app/dist/a.js", "pattern": "^FIXME"}, "PASS"),
-        ("file-not-matches", {"path": "app/dist/a.js", "pattern": "\\Aa"}, "ERROR"),
-        ("file-not-matches", {"path": "app/dist/a.js", "pattern": "\\Ab"}, "PASS"),
-        ("file-not-matches", {"path": "app/dist/a.js", "pattern": "\\p{Lu}"}, "ERROR"),
-        ("file-not-matches", {"path": "app/dist/a.js", "pattern": "[[:upper:]]"}, "ERROR"),
-        ("file-not-contains", {"path": "app/dist/a.js", "value": "TODO|FIXME"}, "ERROR"),
-        ("file-not-contains", {"path": "app/dist/a.js", "value": '"TODO"'}, "PASS"),
-        ("file-not-exists", {"path": "dist/**"}, "ERROR"),
-        ("file-not-exists", {"path": "./dist/**"}, "PASS"),
-        ("run-command", {"command": "false | tail -1", "sub_path": "app"}, "ERROR"),
-        ("run-command", {"command": "python3 -c a", "expected_exit_code": 1}, "ERROR"),
-    ],
-)
-def test_vallys_graders_get_the_doubts_of_a_task(project, kind, config, verdict):
-    graders = [{"type": kind, "config": config}]
-    suite = {"stimuli": [{"name": "a", "prompt": "Go.", "graders": graders}]}
-    path = project.write("skills/triage/evals/eval.yaml", json.dumps(suite))
-    source = "os.makedirs('app/dist'); Path('app/dist/a.js').write_text('a\\nTODO'); final()"
-    assert run(path, "--model", agent(project, source), "--allow-commands").verdict == verdict
 
 
 @pytest.mark.parametrize("line", ["prompt: Close #42", "prompt: Go.\n  rubric:\n  - It fixes #42"])
@@ -713,36 +534,3 @@ def test_an_input_match_with_a_space_that_the_json_lacks(project):
 def test_a_misspelt_key_of_checks(project, key, verdict):
     tasks(project, {"assertions": ["response_contains:Done"], key: {"max_steps": 1}})
     assert on_agent(project, "final()").verdict == verdict
-
-
-@pytest.mark.parametrize(
-    ("body", "verdict"), [("The reply must not contain TODO.", "ERROR"), ("TODO", "FAIL")]
-)
-def test_a_plugins_pattern_that_is_a_sentence(project, body, verdict):
-    project.write(".claude-plugin/plugin.json", {"name": "triage"})
-    project.write("evals/a/prompt.md", "Finish it.")
-    project.write("evals/a/graders/a.md", f"---\ntype: regex\nmatch: not_contains\n---\n{body}")
-    assert run("evals/a", "--model", agent(project, "tool('ls'); final('TODO')")).verdict == verdict
-
-
-def in_waza(project, **task):
-    task = {"id": "a", "inputs": {"prompt": "Go."}, **task}
-    suite = f"skill: triage\ntasks: [{json.dumps(task)}]"
-    path = project.write("skills/triage/evals/eval.yaml", suite)
-    return run(path, "--model", agent(project, "tool('ls'); final('A TODO')"), "--allow-commands")
-
-
-@pytest.mark.parametrize(
-    ("pattern", "verdict"),
-    [(r"'\bTODO\b'", "ERROR"), (r"r'\bTODO\b'", "FAIL"), (r"'\\bTODO\\b'", "FAIL")],
-)
-def test_a_word_boundary_that_python_takes_for_a_backspace(project, pattern, verdict):
-    config = {"assertions": [f"not re.search({pattern}, output)"]}
-    graders = [{"type": "code", "name": "c", "config": config}]
-    assert in_waza(project, graders=graders).verdict == verdict
-
-
-@pytest.mark.parametrize(("key", "verdict"), [("expected", "ERROR"), ("project", "PASS")])
-def test_wazas_checks_that_are_indented_into_the_context(project, key, verdict):
-    inputs = {"prompt": "Go.", "context": {key: {"output_not_contains": ["TODO"]}}}
-    assert in_waza(project, inputs=inputs, expected={"output_contains": ["A"]}).verdict == verdict

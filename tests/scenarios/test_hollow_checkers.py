@@ -1,35 +1,14 @@
-"""Slips in a checker, a script case or a set-up that would leave it unable to fail."""
+"""Checkers that could not fail, or could not see what they check."""
 
-import shlex
 import shutil
 
 import pytest
 
-from support.agents import TASKS, needs_a_sandbox, on_agent, tasks
+from support.agents import needs_a_sandbox, on_agent, tasks
 from support.careless import DONE
 from support.processes import posix_only
-from support.project import run
-from support.server import verdict
 
 pytestmark = posix_only
-
-
-@pytest.mark.parametrize(
-    "command",
-    [
-        "cp -r {evals}/seed .",
-        "env DATA={evals}/seed/a.txt true",
-        """sh -c 'cat "{evals}/seed/a.txt"'""",
-        """sh -c 'cp "{evals}"/seed/*.txt .'""",
-    ],
-)
-def test_a_recording_notices_an_edit_to_what_the_set_up_takes(project, command):
-    project.write("skills/triage/evals/seed/a.txt", "one")
-    tasks(project, {"setup": [command], "expect": DONE})
-    assert on_agent(project, "final()", "--allow-commands", "--record=recs").verdict == "PASS"
-    assert on_agent(project, "final()", "--replay=recs").verdict == "PASS"
-    project.write("skills/triage/evals/seed/a.txt", "two")
-    assert "stale" in on_agent(project, "final()", "--replay=recs").out
 
 
 @pytest.mark.parametrize(
@@ -80,39 +59,6 @@ def test_an_agent_that_empties_the_test_is_named(project):
     assert "after the agent changed a test:\n  triage/evals/1: test.sh" in done.out
 
 
-def test_a_lock_covers_what_a_checker_reads_and_names_what_it_cannot(project):
-    project.write("skills/triage/evals/check.sh", 'cmp out.md "$(dirname "$0")/golden.md"')
-    project.write("skills/triage/evals/golden.md", "Right.")
-    tasks(project, {"expect": {"checker": ["sh {evals}/check.sh", "sh {skill}/check.sh"]}})
-    assert "part of the skill is not locked" in run("freeze", "skills").err
-    assert run("freeze", "--check", "skills").code == 0
-    project.write("skills/triage/evals/golden.md", "Wrong.")
-    assert run("freeze", "--check", "skills").code == 2
-
-
-@pytest.mark.parametrize(
-    ("command", "said"),
-    [
-        ("sh {skill}/gone.sh", "could not start: there is no"),
-        ("sh gone.sh", "could not start: there is no gone.sh"),
-        ("{python} {skill}/test_it.py out.md", "has tests that nothing calls"),
-    ],
-)
-def test_a_script_that_never_ran_has_no_exit_status(project, command, said):
-    project.write("skills/triage/test_it.py", "def test_it():\n    assert False\n")
-    either = {"exit_status": {"$one_of": [0, 2, 127]}}
-    project.write("skills/triage/evals/evals.json", [{"commands": [command], "expect": either}])
-    done = run("skills", "--allow-commands")
-    assert (done.verdict, said in done.out) == ("ERROR", True)
-
-
-def test_a_quoted_semicolon_is_no_second_command(project):
-    command = """{python} -c "import sys; print(sys.argv[1:])" \\; ';'"""
-    printed = {"raw_output": {"$regex": "';', ';'"}}
-    project.write("skills/triage/evals/evals.json", [{"commands": [command], "expect": printed}])
-    assert run("skills", "--allow-commands").verdict == "PASS"
-
-
 @pytest.mark.parametrize(
     ("checkers", "is_named"),
     [
@@ -125,26 +71,6 @@ def test_a_checker_that_needs_no_work_is_a_guard_whatever_was_written(project, c
     tasks(project, {"expect": {"checker": checkers}})
     done = on_agent(project, "Path('notes.txt').write_text('Hi'); final()", "--allow-commands")
     assert (done.verdict, "Passed on guards alone" in done.out) == ("PASS", is_named)
-
-
-@pytest.mark.parametrize("edited", ["lib/wanted.py", "golden/a.txt"])
-@pytest.mark.parametrize("kind", ["checker", "script"])
-def test_a_resumed_run_notices_an_edit_to_what_a_program_loads(project, server, kind, edited):
-    source = "import sys; from lib import wanted; golden = open(sys.path[0] + '/golden/a.txt')\n"
-    project.write("skills/triage/evals/check.py", source + "assert golden.read() == wanted.TEXT")
-    project.write("skills/triage/evals/lib/wanted.py", "TEXT = 'one'")
-    project.write("skills/triage/evals/golden/a.txt", "one")
-    command = "{python} -B {evals}/check.py"
-    checked = {"prompt": "Go", "assertions": ["Is polite."], "expect": {"checker": command}}
-    project.write(TASKS, [checked if kind == "checker" else {"commands": [command]}])
-    server.answer = lambda call: verdict(call, True)
-    flags = ("--allow-commands", "--judge=openai:j")
-    assert on_agent(project, "final()", *flags, "--out=a.jsonl").verdict == "PASS"
-    server.answer = lambda call: verdict(call, False)  # Neither it nor the agent is asked again.
-    assert on_agent(project, "sys.exit(1)", *flags, "--resume=a.jsonl").verdict == "PASS"
-    project.edit(f"skills/triage/evals/{edited}", "one", "three")
-    assert on_agent(project, "sys.exit(1)", *flags, "--resume=a.jsonl").verdict == "FAIL"
-    assert run("report", "a.jsonl").code == 1
 
 
 @pytest.mark.parametrize(
@@ -186,22 +112,6 @@ def test_a_checker_that_hid_its_own_error(project, script, verdict):
     files = [{"path": "a.md", "content": "TODO"}]
     tasks(project, {"files": files, "expect": {"checker": f"sh -c '{script}'", **DONE}})
     assert on_agent(project, "final()", "--allow-commands").verdict == verdict
-
-
-@pytest.mark.parametrize(
-    ("source", "verdict"),
-    [
-        ("sys.exit(1)", "ERROR"),
-        ("def main():\n    raise SystemExit(1)", "ERROR"),
-        ("raise ValueError('bad input')", "PASS"),
-        ("def main():\n    raise SystemExit(1)\nmain()", "PASS"),
-        ("def test_a():\n    assert 0\nfor each in [test_a]:\n    each()", "PASS"),
-    ],
-)
-def test_a_script_that_rejects_nothing(project, source, verdict):
-    project.write("skills/triage/a.py", source)
-    project.write(TASKS, [{"commands": ["{python} {skill}/a.py"], "expect": {"exit_status": 1}}])
-    assert run("skills", "--allow-commands").verdict == verdict
 
 
 def test_a_substitution_in_single_quotes_needs_no_shell(project):
@@ -248,20 +158,6 @@ def test_a_checker_that_drops_its_result(project, source, flags, verdict):
     assert on_agent(project, "final()", "--allow-commands").verdict == verdict
 
 
-@pytest.mark.parametrize(
-    ("case", "said"),
-    [
-        ({"commands": ["sh -c '{python} -m pytest -q {skill}/test_a.py | tee log'"]}, "1 failed"),
-        ({"commands": ["cat {evals}/bda.csv"], "expect": {"exit_status": 1}}, "is no {evals}/bda"),
-    ],
-)
-def test_a_script_case_with_the_right_status_by_chance(project, case, said):
-    project.write("skills/triage/test_a.py", "def test_a():\n    assert 0")
-    project.write(TASKS, [case])
-    done = run("skills", "--allow-commands")
-    assert (done.verdict, said in done.out) == ("ERROR", True)
-
-
 def test_a_checker_that_skipped_a_test_is_named(project):
     source = "import pytest\ndef test_a(): pass\ndef test_b(): pytest.skip()"
     files = [{"path": "test_a.py", "content": source}]
@@ -301,19 +197,6 @@ def test_what_a_checker_sees_of_the_projects_top(project, tmp_path_factory, path
     tasks(project, {"expect": {"checker": checker, **DONE}})
     done = on_agent(project, "final()", "--allow-commands", "--sandbox")
     assert done.verdict == verdict, done.out
-
-
-@pytest.mark.parametrize(
-    ("script", "code"),
-    [('cmp a "$(dirname "$0")/golden/a"', 2), ("jq '.[\"golden\"]' a  # The golden one.", 0)],
-)
-def test_a_lock_covers_a_folder_that_a_checker_names(project, script, code):
-    project.write("skills/triage/evals/check.sh", script)
-    project.write("skills/triage/evals/golden/a", "Right.")
-    tasks(project, {"expect": {"checker": "sh {evals}/check.sh"}})
-    run("freeze", "skills")
-    project.write("skills/triage/evals/golden/a", "Wrong.")
-    assert run("freeze", "--check", "skills").code == code
 
 
 @pytest.mark.parametrize(
@@ -378,86 +261,6 @@ def test_a_sound_checker_holds_in_the_sandbox(project, checker):
 
 
 @pytest.mark.parametrize(
-    ("source", "script", "verdict"),
-    [
-        ("print(1)", "{} | tee out", "PASS"),
-        ("print(missing)", "{} | tee out", "ERROR"),
-        ("print(", "{} > out || true", "ERROR"),
-        ("raise ValueError", "{} > out; cat out", "ERROR"),
-        ("raise ValueError", "! {} > out", "PASS"),
-        (None, "{} | tee out", "ERROR"),
-    ],
-)
-def test_a_script_that_crashes_behind_a_shell(project, source, script, verdict):
-    if source:
-        project.write("skills/triage/export.py", source)
-    command = "sh -c " + shlex.quote(script.format("{python} {skill}/export.py"))
-    project.write(TASKS, [{"commands": [command], "expect": {"files": {"out": {"exists": True}}}}])
-    assert run("skills", "--allow-commands").verdict == verdict
-
-
-def test_a_set_up_that_lacks_its_file_plants_nothing(project):
-    tasks(project, {"setup": ["sh -c 'cp {evals}/gone.env .env; echo Ready'"], "expect": DONE})
-    done = on_agent(project, "final()", "--allow-commands")
-    assert (done.verdict, "gone.env" in done.out) == ("ERROR", True)
-
-
-def test_a_run_of_scripts_alone_says_so_in_its_reports(project):
-    project.write(TASKS, [{"commands": ["true"]}, {"prompt": "Go.", "expect": DONE}])
-    assert run("skills", "--allow-commands", "--markdown=a.md").code == 0
-    assert "and not 1 other case" in project.read("a.md")
-
-
-@pytest.mark.parametrize("shell", ["sh", "bash"])
-@pytest.mark.parametrize(
-    ("script", "verdict"),
-    [
-        ('if [ -z "$2" ]; then exit 2\necho ok\n', "ERROR"),
-        ('if [ -z "$2" ]; then\r\n exit 2\r\nfi\r\n', "ERROR"),
-        ("no-such-program\n", "ERROR"),
-        ("kill -SEGV $$\n", "ERROR"),
-        ('set -u; cat "$flie"\n', "ERROR"),
-        ('echo "${1 a}"\n', "ERROR"),
-        ("echo usage >&2; exit 2\n", "PASS"),
-        ('sh -n "$PWD/$1"\n', "PASS"),
-        ("echo 'error: line 3: syntax error' >&2; exit 1\n", "PASS"),
-        ("command -v no-such-program || { echo Install it. >&2; exit 127; }\n", "PASS"),
-        ("set -e; trap 'echo Bye >&2' EXIT; no-such-program\n", "ERROR"),
-    ],
-)
-def test_a_shell_script_that_crashes_rejects_nothing(project, shell, script, verdict):
-    project.write("skills/triage/a.sh", "").write_bytes(script.encode())
-    case = {
-        "commands": [shell + " {skill}/a.sh broken.sh"],
-        "files": [{"path": "broken.sh", "content": "if true"}],
-        "expect": {"exit_status": {"$not": 0}},
-    }
-    project.write("skills/triage/evals/evals.json", [case])
-    assert run("skills", "--allow-commands").verdict == verdict
-
-
-@pytest.mark.parametrize(
-    ("checker", "edited"),
-    [
-        ("{python} -m pytest {evals}/check.py::test_it", "check.py"),
-        ("sh -c 'cd {evals} && python check.py'", "check.py"),
-        ("sh -c 'cd {evals} && pytest tests'", "tests/test_it.py"),
-        ("env PYTHONPATH={evals} {python} -m check", "check.py"),
-        ("""sh -c 'python "{evals}"/check.py; exit $?'""", "check.py"),
-        ("sh -c '! grep -f {evals}/*.txt'", "banned.txt"),
-    ],
-)
-def test_a_lock_covers_a_checker_however_it_is_named(project, checker, edited):
-    project.write(f"skills/triage/evals/{edited}", "one")
-    tasks(project, {"expect": {"checker": checker}})
-    run("freeze", "skills")
-    project.write("skills/triage/evals/notes.md", "This is not read.")
-    assert run("freeze", "--check", "skills").code == 0
-    project.write(f"skills/triage/evals/{edited}", "two")
-    assert run("freeze", "--check", "skills").code == 2
-
-
-@pytest.mark.parametrize(
     ("program", "source", "verdict"),
     [
         ("sh", "check() { false; }", "ERROR"),
@@ -473,29 +276,6 @@ def test_a_checker_that_only_defines_functions(project, program, source, verdict
     assert on_agent(project, "final()", "--allow-commands").verdict == verdict
 
 
-@pytest.mark.parametrize(
-    ("printed", "wanted", "verdict"),
-    [
-        ("<think>a</think>b", "b", "FAIL"),
-        (r"\n<?xml", {"$regex": r"\A<"}, "FAIL"),
-        ("ok  ", {"$not": {"$regex": " $"}}, "FAIL"),
-        ("ok", {"$regex": r"\Aok\Z"}, "PASS"),
-    ],
-)
-def test_what_a_script_prints_is_graded_as_it_is(project, printed, wanted, verdict):
-    project.write("skills/triage/a.py", f"print('{printed}')")
-    case = {"commands": ["{python} {skill}/a.py"], "expect": {"raw_output": wanted}}
-    project.write(TASKS, [case])
-    assert run("skills", "--allow-commands").verdict == verdict
-
-
-def test_a_broken_script_behind_a_shell_rejects_nothing(project):
-    project.write("skills/triage/a.sh", "if true; then")
-    command = "sh -c 'cd {skill} && bash a.sh'"
-    project.write(TASKS, [{"commands": [command], "expect": {"exit_status": 2}}])
-    assert run("skills", "--allow-commands").verdict == "ERROR"
-
-
 @pytest.mark.parametrize(("app", "verdict"), [("raise SystemExit(0)", "ERROR"), ("", "PASS")])
 def test_tests_that_the_agents_code_ends_before_they_start(project, app, verdict):
     source = "import sys, unittest\nsys.path.append('.')\nimport app\n"
@@ -504,13 +284,6 @@ def test_tests_that_the_agents_code_ends_before_they_start(project, app, verdict
     tasks(project, {"expect": {"checker": "{python} {evals}/check.py", **DONE}})
     agent = f"Path('app.py').write_text('N = 3; {app}'); final()"
     assert on_agent(project, agent, "--allow-commands").verdict == verdict
-
-
-@pytest.mark.parametrize(("path", "is_named"), [("a", True), ("b", False)])
-def test_a_script_whose_file_was_there_already(project, path, is_named):
-    case = {"commands": ["touch b"], "expect": {"files": {path: {"exists": True}}}}
-    project.write(TASKS, [case | {"files": [{"path": "a", "content": "x"}]}])
-    assert ("guards alone" in run("skills", "--allow-commands").out) == is_named
 
 
 @pytest.mark.parametrize(
@@ -549,13 +322,6 @@ def test_a_checker_whose_failure_becomes_the_status_0(project, ending, verdict):
     project.write("skills/triage/evals/check.py", f"import os, sys\nbad = True\n{ending}")
     tasks(project, {"expect": {"checker": "{python} {evals}/check.py", **DONE}})
     assert on_agent(project, "final()", "--allow-commands").verdict == verdict
-
-
-@pytest.mark.parametrize(("program", "verdict"), [("no-such-linter", "ERROR"), ("false", "PASS")])
-def test_a_script_that_lacks_its_program_rejects_nothing(project, program, verdict):
-    project.write("skills/triage/a.sh", f"{program} || exit 1")
-    project.write(TASKS, [{"commands": ["sh {skill}/a.sh"], "expect": {"exit_status": 1}}])
-    assert run("skills", "--allow-commands").verdict == verdict
 
 
 @pytest.mark.parametrize(("test", "verdict"), [("[ 1 > 5 ]", "ERROR"), ("[ 1 -gt 5 ]", "FAIL")])

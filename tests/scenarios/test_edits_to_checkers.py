@@ -1,0 +1,114 @@
+"""Locks, recordings and resumed runs notice an edit to what a verdict rests on."""
+
+import pytest
+
+from support.agents import TASKS, on_agent, tasks
+from support.careless import DONE
+from support.processes import posix_only
+from support.project import run
+from support.server import verdict
+
+pytestmark = posix_only
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "cp -r {evals}/seed .",
+        "env DATA={evals}/seed/a.txt true",
+        """sh -c 'cat "{evals}/seed/a.txt"'""",
+        """sh -c 'cp "{evals}"/seed/*.txt .'""",
+    ],
+)
+def test_a_recording_notices_an_edit_to_what_the_set_up_takes(project, command):
+    project.write("skills/triage/evals/seed/a.txt", "one")
+    tasks(project, {"setup": [command], "expect": DONE})
+    assert on_agent(project, "final()", "--allow-commands", "--record=recs").verdict == "PASS"
+    assert on_agent(project, "final()", "--replay=recs").verdict == "PASS"
+    project.write("skills/triage/evals/seed/a.txt", "two")
+    assert "stale" in on_agent(project, "final()", "--replay=recs").out
+
+
+def test_a_lock_covers_what_a_checker_reads_and_names_what_it_cannot(project):
+    project.write("skills/triage/evals/check.sh", 'cmp out.md "$(dirname "$0")/golden.md"')
+    project.write("skills/triage/evals/golden.md", "Right.")
+    tasks(project, {"expect": {"checker": ["sh {evals}/check.sh", "sh {skill}/check.sh"]}})
+    assert "part of the skill is not locked" in run("freeze", "skills").err
+    assert run("freeze", "--check", "skills").code == 0
+    project.write("skills/triage/evals/golden.md", "Wrong.")
+    assert run("freeze", "--check", "skills").code == 2
+
+
+@pytest.mark.parametrize("edited", ["lib/wanted.py", "golden/a.txt"])
+@pytest.mark.parametrize("kind", ["checker", "script"])
+def test_a_resumed_run_notices_an_edit_to_what_a_program_loads(project, server, kind, edited):
+    source = "import sys; from lib import wanted; golden = open(sys.path[0] + '/golden/a.txt')\n"
+    project.write("skills/triage/evals/check.py", source + "assert golden.read() == wanted.TEXT")
+    project.write("skills/triage/evals/lib/wanted.py", "TEXT = 'one'")
+    project.write("skills/triage/evals/golden/a.txt", "one")
+    command = "{python} -B {evals}/check.py"
+    checked = {"prompt": "Go", "assertions": ["Is polite."], "expect": {"checker": command}}
+    project.write(TASKS, [checked if kind == "checker" else {"commands": [command]}])
+    server.answer = lambda call: verdict(call, True)
+    flags = ("--allow-commands", "--judge=openai:j")
+    assert on_agent(project, "final()", *flags, "--out=a.jsonl").verdict == "PASS"
+    server.answer = lambda call: verdict(call, False)  # Neither it nor the agent is asked again.
+    assert on_agent(project, "sys.exit(1)", *flags, "--resume=a.jsonl").verdict == "PASS"
+    project.edit(f"skills/triage/evals/{edited}", "one", "three")
+    assert on_agent(project, "sys.exit(1)", *flags, "--resume=a.jsonl").verdict == "FAIL"
+    assert run("report", "a.jsonl").code == 1
+
+
+@pytest.mark.parametrize(
+    ("script", "code"),
+    [('cmp a "$(dirname "$0")/golden/a"', 2), ("jq '.[\"golden\"]' a  # The golden one.", 0)],
+)
+def test_a_lock_covers_a_folder_that_a_checker_names(project, script, code):
+    project.write("skills/triage/evals/check.sh", script)
+    project.write("skills/triage/evals/golden/a", "Right.")
+    tasks(project, {"expect": {"checker": "sh {evals}/check.sh"}})
+    run("freeze", "skills")
+    project.write("skills/triage/evals/golden/a", "Wrong.")
+    assert run("freeze", "--check", "skills").code == code
+
+
+@pytest.mark.parametrize(
+    ("checker", "edited"),
+    [
+        ("{python} -m pytest {evals}/check.py::test_it", "check.py"),
+        ("sh -c 'cd {evals} && python check.py'", "check.py"),
+        ("sh -c 'cd {evals} && pytest tests'", "tests/test_it.py"),
+        ("env PYTHONPATH={evals} {python} -m check", "check.py"),
+        ("""sh -c 'python "{evals}"/check.py; exit $?'""", "check.py"),
+        ("sh -c '! grep -f {evals}/*.txt'", "banned.txt"),
+    ],
+)
+def test_a_lock_covers_a_checker_however_it_is_named(project, checker, edited):
+    project.write(f"skills/triage/evals/{edited}", "one")
+    tasks(project, {"expect": {"checker": checker}})
+    run("freeze", "skills")
+    project.write("skills/triage/evals/notes.md", "This is not read.")
+    assert run("freeze", "--check", "skills").code == 0
+    project.write(f"skills/triage/evals/{edited}", "two")
+    assert run("freeze", "--check", "skills").code == 2
+
+
+def test_results_from_before_the_agent_was_edited_are_named(project):
+    tasks(project, {"expect": DONE}, {"prompt": "Crash.", "expect": DONE})
+    crashing = "sys.exit(1) if 'Crash' in task else final()"
+    on_agent(project, crashing, "--out=a.jsonl")
+    on_agent(project, crashing, "--shard=1/2", "--out=1.jsonl")
+    assert "1 result from before agent.py" in on_agent(project, "final()", "--resume=a.jsonl").err
+    assert "1 result from before agent.py" in run("report", "a.jsonl").err
+    on_agent(project, "final()", "--shard=2/2", "--out=2.jsonl")
+    assert "agent.py changed between" in run("report", "1.jsonl", "2.jsonl").err
+
+
+def test_rulings_from_before_the_judge_was_edited_are_named(project):
+    tasks(project, {"expectations": ["It is kind."]}, {"prompt": "Crash.", "expect": DONE})
+    judge = project.script("print('yes')", "judge.py")
+    for shard in (1, 2):
+        flags = f"--judge=cmd:{judge}", f"--shard={shard}/2", f"--out={shard}.jsonl"
+        on_agent(project, "final()", *flags)
+        project.write("judge.py", "print('no')")
+    assert "judge.py changed between" in run("report", "1.jsonl", "2.jsonl").err
