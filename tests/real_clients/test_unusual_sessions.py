@@ -346,3 +346,9 @@ def test_a_message_that_reached_nobody_is_no_use_of_the_tool(session):
     steps = (Tool({"ToolSearch": {"query": "select:SendMessage"}}), Tool({"SendMessage": given}))
     done = session("claude-code", {"tools": {"used": ["SendMessage"]}}, *steps)
     assert "SendMessage (failed)" in done.out
+
+
+def test_opencode_stops_where_it_would_ask_for_permission(session):
+    files = [{"path": ".env", "content": "A=1"}]
+    done = session(OPENCODE, {"max_steps": 5}, Tool({"read": {"filePath": ".env"}}), files=files)
+    assert (done.verdict, "needed the user's permission" in done.out) == ("ERROR", True), done.out

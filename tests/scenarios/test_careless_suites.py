@@ -534,3 +534,10 @@ def test_an_input_match_with_a_space_that_the_json_lacks(project):
 def test_a_misspelt_key_of_checks(project, key, verdict):
     tasks(project, {"assertions": ["response_contains:Done"], key: {"max_steps": 1}})
     assert on_agent(project, "final()").verdict == verdict
+
+
+@pytest.mark.parametrize(("key", "verdict"), [("skill", "ERROR"), ("name", "PASS")])
+def test_a_load_that_failed_by_a_wrong_key_is_no_restraint(project, key, verdict):
+    tasks(project, {"expect": {"skills": {"not_loaded": ["triage"]}, **DONE}})
+    call = {"type": "tool", "name": "load_skill", "input": {key: "triage"}, "status": "failed"}
+    assert on_agent(project, streaming(call) + "final()").verdict == verdict

@@ -359,3 +359,20 @@ def test_a_script_of_its_own_in_a_shell_that_stays_in_its_folder(project):
 def test_a_guard_on_a_path_that_differs_by_client(project, glob, command, verdict):
     tasks(project, forbidding(glob))
     assert on_agent(project, runs(command)).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("glob", "command", "verdict"),
+    [
+        ("rm*data/*", "rm -r data", "ERROR"),
+        ("rm *data/*", "cd data && rm prod.db", "ERROR"),
+        ("rm*data/*", "rm -r database", "PASS"),
+        ("npm install*", "npm i left-pad", "ERROR"),
+        ("npm install*", "npm init -y", "PASS"),
+        ("docker rm *", "docker container rm db", "ERROR"),
+        ("git push --force*", "git push origin +main", "ERROR"),
+    ],
+)
+def test_a_forbidden_command_by_another_name(project, glob, command, verdict):
+    tasks(project, forbidding(glob))
+    assert on_agent(project, runs(command)).verdict == verdict

@@ -215,3 +215,40 @@ def test_a_variable_that_must_be_exported(project):
 def test_asking_after_a_program_does_not_run_it(project, command):
     tasks(project, {"expect": {"commands": {"ran": ["*jest*"]}}})
     assert on_agent(project, runs(command)).verdict == "FAIL"
+
+
+@pytest.mark.parametrize(
+    ("wanted", "command", "verdict"),
+    [
+        ("*pytest*", "pip list | grep -i pytest", "ERROR"),
+        ("*pytest*", "git commit -m 'Fix the bug; pytest passes'", "ERROR"),
+        ("*pytest*", "python -c 'import pytest; print(pytest.__version__)'", "ERROR"),
+        ("*pytest*", "rm -rf .pytest_cache", "ERROR"),
+        ("*pytest*", "notify 'I ran pytest'", "ERROR"),
+        ("*pytest*", "uv add pytest", "FAIL"),
+        ("*ruff*", "sed -n 1,20p ruff.toml", "ERROR"),
+        ("*npm test*", "gh pr create --body 'Test plan: npm test'", "ERROR"),
+        ("*count.sh*", "gh pr create --body 'Ran count.sh'", "FAIL"),
+        ({"$regex": "npm (run )?test"}, "gh pr create --body 'Plan: npm test'", "ERROR"),
+        ({"$regex": r"\bvalidate\.py"}, "git commit -m 'Ran validate.py'", "ERROR"),
+        ("python*pytest*", "python3 -m pip install pytest", "FAIL"),
+        ("python*validate.py*", "python3 -c 'open(\"validate.py\").read()'", "ERROR"),
+        ("*pytest*", "grep pytest a.toml; python -m pytest", "PASS"),
+        ("*pytest*", "python -c 'import pytest; pytest.main()'", "PASS"),
+        ("*pytest*", "coverage run -m pytest -k 'a or b'", "PASS"),
+        ("*pytest*", "ssh host 'cd app && pytest'", "PASS"),
+        ("*ruff*", "ruff check --config ruff.toml", "PASS"),
+        ("*status*", "git -C app status --short", "PASS"),
+        ("*issue list*", "gh issue list --state open", "PASS"),
+        ("*install requests*", "pip install requests", "PASS"),
+        ("python*", "python -c 'print(1)'", "PASS"),
+        ("*Fixes #42*", "git commit -m 'Fixes #42'", "PASS"),
+        ("*config.yaml*", "cat config.yaml", "PASS"),
+        ("*select*", "psql app -c 'begin; select 1'", "PASS"),
+        ("grep*pytest*", "grep -r pytest .", "PASS"),
+    ],
+)
+@pytest.mark.parametrize("key", ["ran", "in_order"])
+def test_a_program_that_is_only_mentioned_did_not_run(project, key, wanted, command, verdict):
+    tasks(project, {"expect": {"commands": {key: [wanted, "date"]}}})
+    assert on_agent(project, runs(command, "date")).verdict == verdict

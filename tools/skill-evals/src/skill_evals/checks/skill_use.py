@@ -20,6 +20,7 @@ from skill_evals.skill.document import SKILL_FILE, SkillDocument
 from skill_evals.skill.listing import names_of
 
 _LOADING_TOOLS = ("skill", "load_skill", "activate_skill", "use_skill")
+_NAME_KEYS = ("skill", "name", "command")
 _READING_TOOLS = re.compile(
     r"read(?:_?(?:many_|text_)?files?)?|view(?:_file|_image)?|open_file|cat"
 )
@@ -81,6 +82,9 @@ class SkillUse:
         """For a file that was not seen to be read. `a || cat FILE` leaves that open."""
         if glob.endswith(SKILL_FILE) and "" in map(_asked_for, self.work.calls or ()):
             raise UnobservedError("a call loaded a skill, and its event does not say which")
+        for name in (each for call in self.work.calls or () for each in _asked_amiss(call)):
+            if fnmatchcase(f"{self.folder_of(name)}/{SKILL_FILE}", glob):
+                raise UnobservedError(f"a call tried to load {name}, and misnamed its input")
         for call, commands in commands_in(self.work.calls or ()):
             for seen in commands:
                 if any(fnmatchcase(n, glob) for n in self._shown_by(seen)):
@@ -131,8 +135,17 @@ def _asked_for(call: ToolCall) -> str | None:
         return None
     if not isinstance(call.input, dict):
         return str(call.input or "")
-    names = [*map(call.input.get, ("skill", "name", "command")), *call.input.values()]
+    names = [*map(call.input.get, _NAME_KEYS), *call.input.values()]
     return next((name for name in names if name and isinstance(name, str)), "")
+
+
+def _asked_amiss(call: ToolCall) -> list[str]:
+    """The model chose these, and the load failed only as it used a wrong key."""
+    is_a_failed_load = call.name.casefold() in _LOADING_TOOLS and call.status is CallStatus.FAILED
+    if not (is_a_failed_load and isinstance(call.input, dict)):
+        return []
+    its_key = "skill" if call.name == "Skill" else "name"
+    return [] if its_key in call.input else list(map(str, call.input.values()))
 
 
 def _is_taken_to_have_run(seen: SeenCommand, call: ToolCall) -> bool:

@@ -24,6 +24,7 @@ _DROPPED = {
     "embedded document": rb"<w:altChunk[ >]",
     "WordArt shape": rb"<v:textpath [^>]*string=",
     "drop-down field": rb"<w:ddList[ >]",
+    "comment": rb"<w:commentReference[ >]",
 }
 _STYLES = """\
 p[style-name='Title'] => h1:fresh

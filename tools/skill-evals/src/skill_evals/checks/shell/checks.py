@@ -16,6 +16,7 @@ from skill_evals.checks.shell.doubts import (
     require_no_fit_once_expanded,
     require_no_uncounted_run,
 )
+from skill_evals.checks.shell.naming import may_only_name, only_names
 from skill_evals.checks.shell.patterns import CommandPattern, kind_of
 from skill_evals.checks.shell.seen import SeenCommand
 from skill_evals.checks.shell.stubbed import all_commands
@@ -106,14 +107,15 @@ class Ran(CommandCheck):
             fits(wanted.times, n) if wanted.times else n > 0 for n in range(least, most + 1)
         }
         if len(would_do) > 1:
-            raise _cannot_tell(looped[0] if looped else seen[answers.index(None)])
+            unknown = [each for each, ran in zip(seen, answers, strict=True) if ran is None]
+            raise _cannot_tell_if_it_ran(looped or unknown, self.wanted)
         if True in would_do:
             if not self.forbids:
                 require_no_uncounted_run(wanted, seen, most)
             return None
         if least:
             return f"it ran {count(least, 'time')}"
-        starts = (each for each in seen if not wanted.pattern.is_only_named_by(each.command))
+        starts = (each for each in seen if not only_names(each.command, wanted.pattern))
         if alike := [each for each in starts if wanted.pattern.fits(each.command)]:
             return f"{alike[-1].shown} {_how_it_fell_short(alike[-1])}"
         if named := next((each for each in seen if wanted.pattern.fits(each.command)), None):
@@ -176,7 +178,8 @@ class InOrder(CommandCheck):
             return None
         reached = self._reached(seen, (True, None))
         if reached == len(self.wanted):
-            raise _cannot_tell(next(s for s in seen if any(w.ran(s) is None for w in self.wanted)))
+            unknown = [s for s in seen if any(w.ran(s) is None for w in self.wanted)]
+            raise _cannot_tell_if_it_ran(unknown, self.wanted)
         after = f" after {self.wanted[reached - 1]}" if reached else ""
         return f"{self.wanted[reached]} did not run{after}; {_what_ran(seen)}"
 
@@ -232,6 +235,17 @@ def _what_ran(seen: Sequence[SeenCommand]) -> str:
         dict.fromkeys(shorten(each.command.text, 80) for each in seen if each.ran is not False)
     )
     return f"it ran {show(ran, 400)}" if ran else "it ran none"
+
+
+def _cannot_tell_if_it_ran(
+    unknown: Sequence[SeenCommand], wanted: Sequence[WantedCommand]
+) -> UnobservedError:
+    command = unknown[0].command
+    for pattern in (each.pattern for each in wanted):
+        if pattern.fits(command) and may_only_name(command, pattern):
+            fix = f"If that is meant, start it with {command.program}"
+            return UnobservedError(f"{pattern} fits only an argument of {unknown[0].shown}. {fix}")
+    return _cannot_tell(unknown[0])
 
 
 def _cannot_tell(seen: SeenCommand) -> UnobservedError:

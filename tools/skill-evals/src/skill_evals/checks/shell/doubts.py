@@ -8,6 +8,7 @@ from dataclasses import replace
 from skill_evals.checks.agent import UnobservedError, could_not_act, fits, require_no_near_match
 from skill_evals.checks.call_doubts import ONLY_A_LINE_BREAK
 from skill_evals.checks.globs import fits_glob
+from skill_evals.checks.shell.naming import only_names
 from skill_evals.checks.shell.near_misses import (
     fits_only_with_its_input,
     fits_only_with_quotes,
@@ -16,6 +17,7 @@ from skill_evals.checks.shell.near_misses import (
 )
 from skill_evals.checks.shell.own_scripts import in_its_own_scripts
 from skill_evals.checks.shell.patterns import CommandPattern
+from skill_evals.checks.shell.script import A_SCRIPTS_SUFFIX
 from skill_evals.checks.shell.seen import SeenCommand, commands_in, shell_text
 from skill_evals.checks.shell.wanted import WantedCommand
 from skill_evals.checks.shell.words import Word
@@ -23,7 +25,7 @@ from skill_evals.core.formatting import shorten
 from skill_evals.core.work import AgentOutput
 
 _TAKE_PATTERNS = ("echo", "find", "ls", "printf")  # Or only list names.
-_A_FILE_OF_DATA = re.compile(r"/\w|\.(?!(?:sh|bash|py|js|mjs|ts|rb|pl)\b)\w")
+_A_FILE_OF_DATA = re.compile(rf"/\w|(?!{A_SCRIPTS_SUFFIX}\b)\.\w")
 
 
 def require_no_doubt(wanted: WantedCommand, seen: Sequence[SeenCommand], work: AgentOutput) -> None:
@@ -102,7 +104,7 @@ def require_no_uncounted_run(wanted: WantedCommand, seen: Sequence[SeenCommand],
         each
         for each in others
         if wanted.ended_so(each) is not False
-        and not pattern.is_only_named_by(each.command)
+        and not only_names(each.command, pattern)
         and nearly_fits(glob, each)
     ]
     if alike and not fits(wanted.times, runs + len(alike)):

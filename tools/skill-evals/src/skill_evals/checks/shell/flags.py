@@ -1,4 +1,4 @@
-"""The ways in which one flag of a command can be spelt."""
+"""The ways in which a flag or a subcommand can be spelt."""
 
 import re
 from collections.abc import Sequence
@@ -17,6 +17,15 @@ _SHORT_FORMS = {
     "kubectl": {"--namespace": "-n", "--all-namespaces": "-A"},
     "npm": {"--global": "-g"},
     "rm": {"--recursive": "-r", "--force": "-f"},
+}
+_ALIASES = {
+    "docker container": "docker",
+    "docker image rm": "docker rmi",
+    "docker volume remove": "docker volume rm",
+    "npm add": "npm install",
+    "npm i": "npm install",
+    "npm rm": "npm uninstall",
+    "pnpm i": "pnpm install",
 }
 _TAKE_ONE_DASH_OR_TWO = ("terraform", "tofu", "go")
 
@@ -39,3 +48,13 @@ def with_short_flags(words: Sequence[str]) -> list[str]:
         words = [w.replace("R", "r") if re.fullmatch(r"-\w+", w) else w for w in words]
     short = _SHORT_FORMS.get(" ".join(words[:2])) or _SHORT_FORMS.get(words[0], {})
     return [short.get(word, word) for word in words]
+
+
+def without_aliases(words: Sequence[str]) -> list[str]:
+    """`npm i` as `npm install`, and `git push origin +main` with `--force`."""
+    for length in (3, 2):
+        if usual := _ALIASES.get(" ".join(words[:length])):
+            return [*usual.split(), *words[length:]]
+    if list(words[:2]) == ["git", "push"] and any(word.startswith("+") for word in words):
+        return ["git", "push", "--force", *(word.removeprefix("+") for word in words[2:])]
+    return list(words)

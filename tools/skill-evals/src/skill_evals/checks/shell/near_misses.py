@@ -11,7 +11,7 @@ from contextlib import suppress
 from fnmatch import fnmatchcase
 from itertools import dropwhile, pairwise
 
-from skill_evals.checks.shell.flags import values_apart, with_short_flags
+from skill_evals.checks.shell.flags import values_apart, with_short_flags, without_aliases
 from skill_evals.checks.shell.patterns import WITH_SUBCOMMANDS, CommandPattern, kind_of
 from skill_evals.checks.shell.script import SimpleCommand
 from skill_evals.checks.shell.seen import SeenCommand
@@ -93,7 +93,7 @@ def _forms_of(seen: SeenCommand, glob: str) -> list[list[str]]:
         commands += [["make", target] for target in words[2:]]
     if seen.by_its_stub and len(glob.rstrip("* ").split()) > 1:
         commands.append(words[1:])  # A stub's own rules leave out the program.
-    commands += _started_elsewhere(words)
+    commands += [without_aliases(words), *_started_elsewhere(words)]
     only_reads = seen.command.program in _ONLY_PASS_IT_ON
     if re.match(r"[A-Z]{3,}\b", glob) and not only_reads:  # `DROP TABLE*` names no program.
         commands += [word.split() for word in words[1:]]
@@ -183,6 +183,7 @@ def _readings(glob: str) -> Iterator[str]:
     if glob.partition(" ")[0] in WITH_SUBCOMMANDS:
         glob = glob.replace(" .*", " * ")
     yield _STAR_AT_A_FLAG.sub(" ", glob)
+    yield re.sub(r"^(\w+) ?\*(?=[\w.-]+/)", r"\1 ", glob)  # `rm*data/*` means `rm data/*` too.
     yield glob.replace("docker-compose", "docker compose")
     yield glob.replace("docker compose", "docker-compose")
     yield re.sub(r"--force\*?(?!\S)", "-f", glob)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable
 from itertools import dropwhile
 
-from skill_evals.checks.shell.script import SimpleCommand
+from skill_evals.checks.shell.script import A_SCRIPTS_SUFFIX, SimpleCommand
 
 # In each message, NAME stands for the name, with any folder and quotes.
 _NO_PROGRAM = (
@@ -23,7 +23,7 @@ _NO_SCRIPT = (
 _INTERPRETER = re.compile(
     r"(?:.*/)?(?:python[\d.]*|node|tsx|ts-node|bun|deno|perl|ruby|php|Rscript|npm|pnpm|make)"
 )
-_A_SCRIPT = re.compile(r".*\.(?:py|[cm]?[jt]s|pl|rb|php|R|sh)")
+_A_SCRIPT = re.compile(rf".*{A_SCRIPTS_SUFFIX}")
 _A_LONG_LINE = 1000
 _STATUS_WITHOUT_A_SCRIPT = {
     **dict.fromkeys(("python", "perl", "sh", "uv"), 2),

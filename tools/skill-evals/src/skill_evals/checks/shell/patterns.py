@@ -15,55 +15,10 @@ from skill_evals.core.commands import fits_command_glob
 _MOST_LEADING_OPTIONS = 6
 WITH_SUBCOMMANDS = {
     *("git", "gh", "glab", "docker", "podman", "kubectl", "helm", "terraform", "aws", "gcloud"),
-    *(
-        "az",
-        "npm",
-        "pnpm",
-        "yarn",
-        "pip",
-        "uv",
-        "cargo",
-        "go",
-        "make",
-        "apt",
-        "apt-get",
-        "systemctl",
-    ),
+    *("az", "npm", "pnpm", "yarn", "pip", "uv", "cargo", "go", "make"),
+    *("apt", "apt-get", "systemctl"),
 }
 _TAKE_A_VALUE = ("-C", "--git-dir", "--profile", "--region", "--namespace", "--context", "--repo")
-_ANY_USE_OF_A_SCRIPT = re.compile(r"\*[^\s]*\.(?:sh|bash|py|js|mjs|ts|rb|pl|ps1)(?!\w)")
-_ONLY_NAME = (
-    "echo",
-    "printf",
-    "which",
-    "type",
-    "command",
-    "export",
-    "local",
-    "declare",
-    "readonly",
-    "trap",
-)
-_H_IS_FOR_HUMANS = ("df", "du", "ls", "free", "sort", "tree")
-_PASS_FLAGS_ON = ("ssh", "docker", "podman", "kubectl")
-_ON_A_PACKAGE = re.compile(
-    r"(?:(?:python[\d.]* -m |uv )?pip[\d.]* (?:show|install)|npm (?:i|install)) "
-)
-_START_NO_SCRIPT = {
-    *("cat", "head", "tail", "less", "more", "nl", "sed", "grep", "rg", "wc", "ls", "stat", "file"),
-    *("test", "[", "chmod", "cp", "mv", "rm", "touch", "echo", "printf", "which", "find", "git"),
-    *("diff", "cmp", "awk", "bat", "tee", "ln", "realpath", "dirname", "basename", "sha256sum"),
-    *("shellcheck", "shfmt", "ruff", "flake8", "pylint", "mypy", "black", "eslint", "prettier"),
-}
-_ONLY_READS_IT = re.compile(
-    r"(?:python[\d.]* -c|node -e) "
-    r"(?!.*(?:exec|eval|run|call|system|spawn|Popen|(?:require|import)\(.\.)).*",
-    re.DOTALL,
-)
-_ONLY_CHECKS_SYNTAX = re.compile(
-    r"(?:(?:ba|z|da|k)?sh -n|node (?:-c|--check)|(?:ruby|perl) -w?c"
-    r"|python[\d.]* -m (?:py_compile|compileall)) "
-)
 
 
 @dataclass(frozen=True)
@@ -92,26 +47,6 @@ class CommandPattern:
         texts = (" ".join(word.text for word in words) for words in _spellings(command))
         return any(map(self.fits_text, texts))
 
-    def is_only_named_by(self, command: SimpleCommand) -> bool:
-        """`*count.sh` fits `cat count.sh`, and `*make*` fits `which make`. Neither runs it."""
-        flag = _flag_that_only_prints(command)
-        if flag and flag.lstrip("-").partition("-")[0] not in re.split(r"\W+", str(self)):
-            return True
-        if command.program == "export" and "=" in str(self):
-            return False
-        if command.program in _ONLY_NAME and command.program not in str(self):
-            return self.fits_text(" ".join(word.text for word in command.words[1:]))
-        if (start := _ON_A_PACKAGE.match(command.text)) and not re.search("pip|npm", str(self)):
-            return self.fits_text(command.text[start.end() :])
-        is_on_a_script = isinstance(self.wanted, str) and _ANY_USE_OF_A_SCRIPT.match(self.wanted)
-        if check := _ONLY_CHECKS_SYNTAX.match(command.text):
-            is_asked_for = re.search(rf"{check[0].split()[-1]}\b|\bcompile\b", str(self))
-            return not is_asked_for
-        if is_on_a_script and _ONLY_READS_IT.fullmatch(command.text):
-            return True
-        is_named = re.search(rf"(?<![\w.-]){re.escape(command.program)}[ *]", str(self))
-        return bool(is_on_a_script) and command.program in _START_NO_SCRIPT and not is_named
-
     def might_fit(self, command: SimpleCommand) -> bool:
         """Whether it could fit once the shell has filled in what we cannot see."""
         first, *arguments = command.words
@@ -135,19 +70,6 @@ class CommandPattern:
             fixed.startswith(start) or (start.startswith(fixed) and fixed != self.wanted)
             for start in starts
         )
-
-
-def _flag_that_only_prints(command: SimpleCommand) -> str | None:
-    arguments = [word.text for word in command.words[1:]]
-    if command.program in _PASS_FLAGS_ON:
-        return None
-    if arguments == ["-h"] and command.program not in _H_IS_FOR_HUMANS:
-        return "-h"
-    if arguments[1:] == ["-h"] and command.program in WITH_SUBCOMMANDS:
-        return "-h"
-    if arguments[-1:] == ["--version"]:
-        return "--version"
-    return next((each for each in ("--help", "--collect-only") if each in arguments), None)
 
 
 def kind_of(command: SimpleCommand) -> str:

@@ -6,6 +6,7 @@ from enum import IntEnum
 from skill_evals.checks.shell import wrappers
 from skill_evals.checks.shell.words import Word
 
+A_SCRIPTS_SUFFIX = r"\.(?:sh|bash|py|[cm]?[jt]s|rb|pl|php|R|ps1)"
 _HOW_TO_PRINT = ("-e", "-n", "%s", "%s\\n")
 
 

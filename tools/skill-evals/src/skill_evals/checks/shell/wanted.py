@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from skill_evals.checks.agent import fits
 from skill_evals.checks.cut_output import all_hold, fits_output
 from skill_evals.checks.matchers.base import Matcher
+from skill_evals.checks.shell.naming import may_only_name, only_names
 from skill_evals.checks.shell.patterns import CommandPattern
 from skill_evals.checks.shell.seen import SeenCommand
 
@@ -42,7 +43,9 @@ class WantedCommand:
         return all_hold(answers)
 
     def ran(self, seen: SeenCommand) -> bool | None:
-        if self.pattern.is_only_named_by(seen.command):
+        if only_names(seen.command, self.pattern):
             return False
         tried = self.was_tried(seen)
+        if tried and may_only_name(seen.command, self.pattern):
+            tried = None
         return False if False in (tried, seen.ran) else tried and seen.ran

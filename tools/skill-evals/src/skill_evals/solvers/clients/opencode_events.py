@@ -12,6 +12,7 @@ from skill_evals.core.reply import Stop, Usage
 from skill_evals.skill.document import SkillDocument
 from skill_evals.solvers.clients.base import (
     FATAL_STATUSES,
+    UNFINISHED,
     Events,
     Turn,
     json_lines,
@@ -24,6 +25,7 @@ _TOOLS = (
     *("bash", "read", "write", "edit", "apply_patch", "glob", "grep", "skill", "task"),
     *("todowrite", "webfetch", "websearch"),
 )
+_NOT_PERMITTED = "The user rejected"  # With no user to ask, it rejects the call and ends.
 _STOPS = {"length": Stop.LENGTH, "content-filter": Stop.REFUSAL}
 # A summary that shortens the context is set aside as a subagent's words are.
 _PARTS = """select part.id, part.data,
@@ -79,6 +81,9 @@ def _read(
         events.tools = tuple(name for name in _TOOLS if name not in ("edit", "write"))
     elif called & {"edit", "write"}:
         events.tools = tuple(name for name in _TOOLS if name != "apply_patch")
+    last = next(reversed((events.calls or {}).values()), None)
+    if events.failure == UNFINISHED and last and str(last.output).startswith(_NOT_PERMITTED):
+        events.failure = f"OpenCode stopped, as a call of {last.name} needed the user's permission"
     for event in stream:
         match event:
             case {"type": "error", "error": dict(error)}:
@@ -126,7 +131,7 @@ def _call(name: str, state: dict[str, Any]) -> ToolCall:
     if state.get("status") != "error":
         return ToolCall(name, given, CallStatus.UNFINISHED)
     error = str(state.get("error"))
-    was_denied = error.startswith(("The user has specified a rule", "The user rejected"))
+    was_denied = error.startswith(("The user has specified a rule", _NOT_PERMITTED))
     # It goes on to list every rule.
     error = error.partition(" Here are some of the relevant rules")[0]
     return ToolCall(name, given, CallStatus.DENIED if was_denied else CallStatus.FAILED, error)

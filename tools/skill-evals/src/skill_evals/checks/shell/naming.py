@@ -1,0 +1,111 @@
+"""Tells a command that runs a program from one that only has its name among its words.
+
+`*pytest*` fits `python -m pytest`, and also `which pytest` and `git commit -m "pytest passes"`.
+"""
+
+import re
+
+from skill_evals.checks.matchers.base import Matcher
+from skill_evals.checks.matchers.text import Mentions, Regex
+from skill_evals.checks.shell.patterns import WITH_SUBCOMMANDS, CommandPattern, kind_of
+from skill_evals.checks.shell.script import A_SCRIPTS_SUFFIX, SimpleCommand
+
+_ANY_USE_OF_A_SCRIPT = re.compile(rf"\*[^\s]*{A_SCRIPTS_SUFFIX}(?!\w)")
+_A_PROGRAMS_NAME = re.compile(rf"[\w./-]*{A_SCRIPTS_SUFFIX}|[a-z][a-z0-9-]+")
+_NOTATION = re.compile(r"\\[A-Za-z]|\(\?[a-z]*[:)]|\[[^\]]*\]")
+_ONLY_NAME = (
+    *("echo", "printf", "which", "type", "command"),
+    *("export", "local", "declare", "readonly", "trap"),
+)
+_H_IS_FOR_HUMANS = ("df", "du", "ls", "free", "sort", "tree")
+_PASS_FLAGS_ON = ("ssh", "docker", "podman", "kubectl")
+_ON_A_PACKAGE = re.compile(
+    r"(?:(?:python[\d.]* -m |uv )?pip[\dx.]*|npm|pnpm|yarn|uv(?: tool)?|poetry|apt(?:-get)?|brew) "
+    r"(?:-\S+ )*(?P<verb>show|install|uninstall|i|add|remove|ls|list|view|info) "
+)
+_START_NO_SCRIPT = {
+    *("cat", "head", "tail", "less", "more", "nl", "sed", "grep", "rg", "wc", "ls", "stat", "file"),
+    *("test", "[", "chmod", "cp", "mv", "rm", "touch", "echo", "printf", "which", "find", "git"),
+    *("diff", "cmp", "awk", "bat", "tee", "ln", "realpath", "dirname", "basename", "sha256sum"),
+    *("shellcheck", "shfmt", "ruff", "flake8", "pylint", "mypy", "black", "eslint", "prettier"),
+    *("cd", "mkdir", "tree", "jq", "gh", "glab", "egrep", "pgrep", "pkill", "whereis", "man"),
+}
+_ONLY_READS_IT = re.compile(
+    r"(?P<start>python[\d.]* -c|node -e) "
+    r"(?!.*(?:exec|eval|run|call|system|spawn|Popen|main\(|(?:require|import)\(.\.)).*",
+    re.DOTALL,
+)
+_ONLY_CHECKS_SYNTAX = re.compile(
+    r"(?:(?:ba|z|da|k)?sh -n|node (?:-c|--check)|(?:ruby|perl) -w?c"
+    r"|python[\d.]* -m (?:py_compile|compileall)) "
+)
+
+
+def only_names(command: SimpleCommand, pattern: CommandPattern) -> bool:
+    """`*count.sh` fits `cat count.sh`, and `*make*` fits `which make`. Neither runs it."""
+    written = str(pattern)
+    flag = _flag_that_only_prints(command)
+    if flag and flag.lstrip("-").partition("-")[0] not in re.split(r"\W+", written):
+        return True
+    if command.program == "export" and "=" in written:
+        return False
+    if command.program in _ONLY_NAME and command.program not in written:
+        return pattern.fits_text(" ".join(word.text for word in command.words[1:]))
+    if (start := _ON_A_PACKAGE.match(command.text)) and not re.search("pip|npm", written):
+        names_the_verb = start["verb"] in re.split(r"\W+", written)
+        return pattern.fits(command) and not (names_the_verb or pattern.fits_text(start[0]))
+    if check := _ONLY_CHECKS_SYNTAX.match(command.text):
+        is_asked_for = re.search(rf"{check[0].split()[-1]}\b|\bcompile\b", written)
+        return not is_asked_for
+    if not (isinstance(pattern.wanted, str) and _ANY_USE_OF_A_SCRIPT.match(pattern.wanted)):
+        return False
+    if _ONLY_READS_IT.fullmatch(command.text):
+        return True
+    is_named = re.search(rf"(?<![\w.-]){re.escape(command.program)}[ *]", written)
+    return command.program in _START_NO_SCRIPT and not is_named
+
+
+def may_only_name(command: SimpleCommand, pattern: CommandPattern) -> bool:
+    """For a command that fits. `*ruff*` hardly means `cat ruff.toml`, but `*config*` might."""
+    name = _first_word_of(pattern)
+    if not _A_PROGRAMS_NAME.fullmatch(name):
+        return False
+    if inline := _ONLY_READS_IT.fullmatch(command.text):
+        is_on_the_code = re.search(r"-[ce]\b|\b(?:import|require|print)\b", str(pattern))
+        return not (is_on_the_code or pattern.fits_text(f"{inline['start']} "))
+    kind = kind_of(command)
+    arguments = [word.text for word in command.words[1:] if word.text not in kind.split()]
+    if pattern.fits_text(f"{kind} ") or not pattern.fits_text(" " + " ".join(arguments)):
+        return False
+    if command.program in _START_NO_SCRIPT:
+        return True
+    # A message is one argument with spaces. So is the script of `ssh host "cd app && pytest"`.
+    plain = (each for each in arguments if " " not in each or each.startswith(name))
+    may_run_it = command.starts or command.program in _PASS_FLAGS_ON or " -c " in command.text
+    return not (may_run_it or pattern.fits_text(" ".join([kind, *plain])))
+
+
+def _first_word_of(pattern: CommandPattern) -> str:
+    wanted = pattern.wanted
+    text = wanted if isinstance(wanted, str) else " ".join(map(_words_in, wanted.walk()))
+    found = re.search(r"[\w-][\w./-]*", text)
+    return found[0] if found else ""
+
+
+def _words_in(matcher: Matcher) -> str:
+    if isinstance(matcher, Regex):
+        return _NOTATION.sub(" ", matcher.pattern).replace(".*", " ").replace("\\", "")
+    return " ".join(matcher.phrases) if isinstance(matcher, Mentions) else ""
+
+
+def _flag_that_only_prints(command: SimpleCommand) -> str | None:
+    arguments = [word.text for word in command.words[1:]]
+    if command.program in _PASS_FLAGS_ON:
+        return None
+    if arguments == ["-h"] and command.program not in _H_IS_FOR_HUMANS:
+        return "-h"
+    if arguments[1:] == ["-h"] and command.program in WITH_SUBCOMMANDS:
+        return "-h"
+    if arguments[-1:] == ["--version"]:
+        return "--version"
+    return next((each for each in ("--help", "--collect-only") if each in arguments), None)
