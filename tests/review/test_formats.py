@@ -361,3 +361,9 @@ def test_a_report_on_a_reviews_log_does_not_call_the_document_clean(project):
     review(project, "guide.docx", *ISSUES, flags=["--out=review.jsonl"])
     said = run("report", "review.jsonl").out
     assert ("not a clean document" in said, "Metrics" in said) == (True, False)
+
+
+def test_the_comments_of_a_word_file_are_named_as_not_shown(project):
+    review(project, "guide.docx", ISSUES[0], flags=COMMENTS)
+    warnings = json.loads(review(project, "copy.docx").out)["warnings"]
+    assert "The model is not shown 1 comment." in warnings

@@ -530,7 +530,7 @@ def test_an_input_match_with_a_space_that_the_json_lacks(project):
     assert (done.verdict, "has no space" in done.out) == ("ERROR", True)
 
 
-@pytest.mark.parametrize(("key", "verdict"), [("expcet", "ERROR"), ("aspect", "PASS")])
+@pytest.mark.parametrize(("key", "verdict"), [("expcet", "ERROR"), ("expert", "PASS")])
 def test_a_misspelt_key_of_checks(project, key, verdict):
     tasks(project, {"assertions": ["response_contains:Done"], key: {"max_steps": 1}})
     assert on_agent(project, "final()").verdict == verdict

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from support.agents import needs_a_sandbox, on_agent, tasks
-from support.careless import DONE
+from support.careless import DONE, by_turn
 from support.processes import posix_only
 
 pytestmark = posix_only
@@ -405,3 +405,25 @@ def test_a_shell_script_that_is_missing_or_empty(project, checker):
     files = [{"path": "empty.sh", "content": "# To do."}]
     tasks(project, {"files": files, "expect": {"checker": checker, **DONE}})
     assert on_agent(project, "final()", "--allow-commands").verdict == "ERROR"
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "Results: 1 failed",
+        "a.txt: FAIL",
+        "2 checks failed: a, b",
+        "3 passed 1 failed",
+        "Failed: [1]",
+    ],
+)
+def test_a_checker_that_only_prints_its_failure(project, said):
+    tasks(project, {"expect": {"checker": f"echo '{said}'", **DONE}})
+    assert on_agent(project, "final()", "--allow-commands").verdict == "ERROR"
+
+
+def test_a_checker_that_needs_no_work_in_a_later_turn_is_named_with_it(project):
+    turns = [{"expect": {"checker": "test -e a.txt", **DONE}}] * 2
+    done = by_turn(project, turns, ("touch a.txt; echo Done", "echo Done"), "--allow-commands")
+    assert "turn 2: checker test -e a.txt also holds" in done.out
+    assert "turn 1: checker" not in done.out

@@ -245,6 +245,10 @@ def test_asking_after_a_program_does_not_run_it(project, command):
         ("*Fixes #42*", "git commit -m 'Fixes #42'", "PASS"),
         ("*config.yaml*", "cat config.yaml", "PASS"),
         ("*select*", "psql app -c 'begin; select 1'", "PASS"),
+        ("python*openpyxl*", "python -c 'import openpyxl; openpyxl.Workbook()'", "PASS"),
+        ("uv*httpx*", "uv add httpx", "PASS"),
+        ("*dry-run*", "git push --dry-run", "PASS"),
+        ("*feat:*", "git commit -m 'feat: add a flag'", "PASS"),
         ("grep*pytest*", "grep -r pytest .", "PASS"),
     ],
 )

@@ -120,3 +120,9 @@ def test_a_word_boundary_that_python_takes_for_a_backspace(project, pattern, ver
 def test_wazas_checks_that_are_indented_into_the_context(project, key, verdict):
     inputs = {"prompt": "Go.", "context": {key: {"output_not_contains": ["TODO"]}}}
     assert in_waza(project, inputs=inputs, expected={"output_contains": ["A"]}).verdict == verdict
+
+
+def test_an_expression_on_the_replys_length_gets_no_note(project):
+    graders = [{"type": "code", "name": "c", "config": {"assertions": ["len(output) > 0"]}}]
+    done = in_waza(project, graders=graders, expected={"output_contains": ["TODO"]})
+    assert (done.verdict, "no work done" in done.out) == ("PASS", False)

@@ -25,7 +25,7 @@ _GLOBAL_OPTIONS = re.compile(
     r"^(docker compose|git|gh|kubectl|helm|docker|terraform|aws|npm|pnpm|yarn) "
     r"(?:(?:-[CcnR]|(?<=compose )-[fp]"
     r"|--(?:context|namespace|prefix|repo|profile|region)) \S+ |-\S+ )+"
-    r"|^(git push) -u "
+    r"|^(git (?:push|commit)) (?:(?:-[aquv]|--quiet|--set-upstream) )+"
 )
 _PLAIN_ANCHOR = re.compile(r"(?:^|[(|:)])\^(?!\(\?[=!])|\w\$(?:$|[|)])")
 _ONLY_START_IT = ("sudo", "timeout", "env", "nohup", "time", "nice", "xargs")

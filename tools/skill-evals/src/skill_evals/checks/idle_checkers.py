@@ -10,15 +10,16 @@ from dataclasses import replace
 
 from skill_evals.checks.guards import IDLE, idle_from
 from skill_evals.checks.judging.adjudicator import Adjudicator
-from skill_evals.checks.programs import is_an_expression
+from skill_evals.checks.programs import is_an_expression, unwrapped
 from skill_evals.core.case import Case
 from skill_evals.core.check import Question, Ruling
+from skill_evals.core.commands import split_command
 from skill_evals.core.errors import ModelError
 from skill_evals.core.jsontext import dumps
 from skill_evals.core.transcript import Transcript
 from skill_evals.core.verdicts import Grade, Verdict
 
-_STARTS_WITH_A_NEGATION = re.compile(r"""(?:\w+ -\w*c ["'])?(?:!|(?:test|\[) (?:!|-z)) """)
+_STARTS_WITH_A_NEGATION = re.compile(r"""(?:\w+ -\w*c )?(?:!|(?:test|\[) (?:!|-z)) """)
 
 
 async def idle_rulings(
@@ -60,7 +61,9 @@ def _when_idle(question: Question) -> Question:
 
 
 def _seems_to_ask_for_work(question: Question) -> bool:
-    """`! grep -q TODO` is plainly a guard, and so is `"TODO" not in output`."""
-    if is_an_expression(question):
-        return not re.search(r"\bnot\b|!|<|== ?0", str(question.criterion))
-    return not _STARTS_WITH_A_NEGATION.match(question.command or "")
+    """`! grep -q TODO` is plainly a guard. So is a command that is expected to fail."""
+    expects_a_failure = question.protocol and not question.protocol.fault(1, "", "")
+    if is_an_expression(question) or expects_a_failure:
+        return False
+    _, argv = unwrapped(split_command(question.command or ""))
+    return not _STARTS_WITH_A_NEGATION.match(" ".join(argv))

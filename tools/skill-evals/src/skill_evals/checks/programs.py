@@ -6,7 +6,7 @@ Each runs as a checker does: in a process of its own, and only with the user's c
 import ast
 import shlex
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -69,10 +69,20 @@ def is_an_expression(question: Question) -> bool:
 
 
 def has_a_part_that_is_always_true(python: str) -> bool:
-    """As `"a" or "b" in output` has, and `(condition, "message")`. It is parsed, and not run."""
+    """As `"a" or "b" in output` has, and `(condition, "message")`."""
+    return _holds_of(python, _is_truthy)
+
+
+def has_a_backspace(python: str) -> bool:
+    r"""That is what Python makes of "\b" with no r before it."""
+    return _holds_of(python, lambda expression: r"\x08" in ast.unparse(expression))
+
+
+def _holds_of(python: str, test: Callable[[ast.expr], bool]) -> bool:
+    """The expression is parsed, and not run."""
     try:
         with warnings.catch_warnings(action="ignore"):
-            return _is_truthy(ast.parse(python.strip(), mode="eval").body)
+            return test(ast.parse(python.strip(), mode="eval").body)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return False  # Running it will say what is wrong.
 

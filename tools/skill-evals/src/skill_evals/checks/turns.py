@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from skill_evals.checks.agent import WorkspaceCheck, exit_status, replies_in
-from skill_evals.checks.grading import grade, too_little_shown
+from skill_evals.checks.grading import PREDATES, grade, too_little_shown
 from skill_evals.checks.guards import is_an_error_message
 from skill_evals.checks.judging.adjudicator import Adjudicator
 from skill_evals.checks.tool_kinds import SKILL, kind_of
@@ -51,7 +51,9 @@ async def grade_turn(
     taken = transcript.turns[number - 1]
     graded = await grade(replace(case, input=given, checks=turn.checks), taken, adjudicator)
     checks = (*turn.checks, *(case.checks if number == len(case.turns) else ()))
-    return replace(graded, outcomes=(*graded.outcomes, *_breakdown(taken, checks, graded)))
+    outcomes = (*graded.outcomes, *_breakdown(taken, checks, graded))
+    notes = (note if note == PREDATES else f"turn {number}: {note}" for note in graded.notes)
+    return replace(graded, outcomes=outcomes, notes=tuple(notes))
 
 
 def _breakdown(turn: Transcript, checks: Sequence[Check], graded: Grade) -> list[Outcome]:

@@ -87,8 +87,10 @@ _A_PART_FAILED = re.compile(
 _SAYS_IT_FAILED = re.compile(
     r"^[^\w\n]*(?:ERROR\b(?!\W*0)|(?:Check|Validation|Assertion) failed|\w*Error: "
     r"""|[Ff]alse\s*\Z|.*["']pass(?:ed)?["']: ?[Ff]alse).*\s*\Z"""
-    r"|(?:(?:^|, )[1-9]\d* (?:checks? |tests? )?failed(?![ =:]\W*\w)|Some (?:checks|tests) failed"
-    r"|Failed: +(?![ 0\[]|none)|^\w+: FAIL\b|\b(\d+)/(?!\1\b)\d+ (?:checks |tests )?passed).*\s*\Z"
+    r"|(?:(?:^ *|[,|] |passed |^(?:Results?|Summary): )[1-9]\d* "
+    r"(?:(?:check|test)s? failed(?! \w)|failed(?![ =:]\W*\w))|Some (?:checks|tests) failed"
+    r"|Failed: +(?![ 0]|none|\[\])|^[\w./-]+(?: \w+)?: FAIL\b"
+    r"|\b(\d+)/(?!\1\b)\d+ (?:checks |tests )?passed).*\s*\Z"
     r'|^\{\n( +)(?:.*\n\2)*?"pass(?:ed)?": false(?s:.*)\}\s*\Z',
     re.MULTILINE,
 )
@@ -105,7 +107,7 @@ REDIRECTS_IN_A_TEST = re.compile(r'(?<=\s)>=? ?"?(?:\d+|\$\w+)"? \](?=[ ;]|$)', 
 _PYTHON_DIED = re.compile(r"^Traceback \(most recent call last\):\n(?: .*\n)+(.+)", re.MULTILINE)
 _NODE_THREW = re.compile(r"^\[?\w*Error\b.*(?=\n +at |\] \{$)", re.MULTILINE)
 _GUESSED_PLACEHOLDER = re.compile(
-    r"(?<![$\w])\{(?:work(?:space|dir)|cwd|root|outputs?|eval|skills"
+    r"(?<![${\w])\{(?:work(?:space|dir)|cwd|root|outputs?|eval|skills"
     r"|(?:skill|evals?)_(?:dir|path))\}"
 )
 _THE_END = 2000  # Characters of output, enough for any summary.
@@ -113,7 +115,7 @@ _THE_END = 2000  # Characters of output, enough for any summary.
 
 def refuse_an_unknown_placeholder(command: str) -> None:
     """It would name a path that is not there, in which nothing forbidden is found."""
-    is_code = re.search(r"python\S* -c|node -e|\bjq ", command)
+    is_code = re.search(r"python\S* -c|node -e|\bjq |grep -\w*F|template|format", command)
     if not is_code and (found := _GUESSED_PLACEHOLDER.search(command)):
         known = "There are {skill}, {evals} and {python}, and it starts in the workspace"
         raise ModelError(f"{found[0]} is no placeholder. {known}")
@@ -222,7 +224,9 @@ def refuse_a_crash_behind_a_shell(command: str, done: ProcessResult, workspace: 
 def refuse_a_pass_after_an_error(command: str, done: ProcessResult, workspace: Workspace) -> None:
     """`! grep TODO out.md` holds where grep cannot read that file, or the pattern."""
     cause = _OWN_ERROR.search(done.stderr)
-    if re.search(r"! |-z ", command):  # Otherwise a path may well be optional.
+    if re.search(
+        r"! |-z |-eq 0|\bif cat |\bin \$\(", command
+    ):  # Otherwise a path may well be optional.
         cause = cause or re.search(r"^(?:cat|diff|find): .*", done.stderr, re.MULTILINE)
     if re.search(r"\bnode ", command) and "test" not in command:  # Tests may log an error.
         cause = cause or _NODE_THREW.search(done.stderr)

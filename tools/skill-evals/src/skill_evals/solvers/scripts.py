@@ -48,6 +48,8 @@ from skill_evals.workspace.process import ProcessResult
 from skill_evals.workspace.repository import commit_everything
 from skill_evals.workspace.sandbox import Sandbox
 
+_RUNS_TESTS = re.compile(r"(?<![a-z])(?:py|unit|vi)?test")
+
 
 class CommandsNotAllowedError(ModelError):
     """A script case was selected, and the user has not agreed to run commands."""
@@ -136,9 +138,9 @@ class ScriptSolver(Solver, Model):
                 refuse_a_pass_after_an_error(command, done, workspace)
                 if not (protocol and protocol.reads_its_output):
                     refuse_a_hidden_status(command, done)
-                    has_its_status = protocol and not protocol.fault(done.status, "", "")
-                    if has_its_status and "test" not in command:  # Tests may be meant to crash.
-                        refuse_a_crash(command, done, workspace)
+                holds = protocol and not protocol.fault(done.status, done.stdout, done.stderr)
+                if holds and not _RUNS_TESTS.search(command):  # Tests may be meant to crash.
+                    refuse_a_crash(command, done, workspace)
         except TimeoutError:
             raise ModelError(f"the checker timed out after {self.timeout:g} s") from None
         except ModelError as error:

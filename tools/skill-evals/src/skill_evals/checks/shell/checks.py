@@ -243,7 +243,7 @@ def _cannot_tell_if_it_ran(
     command = unknown[0].command
     for pattern in (each.pattern for each in wanted):
         if pattern.fits(command) and may_only_name(command, pattern):
-            fix = f"If that is meant, start it with {command.program}"
+            fix = f"If that is meant, start it with {show(' '.join(command.text.split()[:2]))}"
             return UnobservedError(f"{pattern} fits only an argument of {unknown[0].shown}. {fix}")
     return _cannot_tell(unknown[0])
 

@@ -20,8 +20,9 @@ _ONLY_NAME = (
 _H_IS_FOR_HUMANS = ("df", "du", "ls", "free", "sort", "tree")
 _PASS_FLAGS_ON = ("ssh", "docker", "podman", "kubectl")
 _ON_A_PACKAGE = re.compile(
-    r"(?:(?:python[\d.]* -m |uv )?pip[\dx.]*|npm|pnpm|yarn|uv(?: tool)?|poetry|apt(?:-get)?|brew) "
-    r"(?:-\S+ )*(?P<verb>show|install|uninstall|i|add|remove|ls|list|view|info) "
+    r"(?:python[\d.]* -m )?(?P<manager>pip|npm|pnpm|yarn|uv|poetry|apt|brew)"
+    r"(?:[\dx.]*|-get| pip| tool) (?:-\S+ )*"
+    r"(?P<verb>show|install|uninstall|i|add|remove|ls|list|view|info) "
 )
 _START_NO_SCRIPT = {
     *("cat", "head", "tail", "less", "more", "nl", "sed", "grep", "rg", "wc", "ls", "stat", "file"),
@@ -32,9 +33,10 @@ _START_NO_SCRIPT = {
 }
 _ONLY_READS_IT = re.compile(
     r"(?P<start>python[\d.]* -c|node -e) "
-    r"(?!.*(?:exec|eval|run|call|system|spawn|Popen|main\(|(?:require|import)\(.\.)).*",
+    r"(?!.*(?:exec|eval|run|call|system|spawn|Popen|\.main\(|(?:require|import)\(.\.)).*",
     re.DOTALL,
 )
+_ONLY_LOOKS_FOR_A_MODULE = re.compile(r"__version__|-c import \w+$")
 _ONLY_CHECKS_SYNTAX = re.compile(
     r"(?:(?:ba|z|da|k)?sh -n|node (?:-c|--check)|(?:ruby|perl) -w?c"
     r"|python[\d.]* -m (?:py_compile|compileall)) "
@@ -52,11 +54,10 @@ def only_names(command: SimpleCommand, pattern: CommandPattern) -> bool:
     if command.program in _ONLY_NAME and command.program not in written:
         return pattern.fits_text(" ".join(word.text for word in command.words[1:]))
     if (start := _ON_A_PACKAGE.match(command.text)) and not re.search("pip|npm", written):
-        names_the_verb = start["verb"] in re.split(r"\W+", written)
-        return pattern.fits(command) and not (names_the_verb or pattern.fits_text(start[0]))
+        is_asked_for = {start["verb"], start["manager"]} & set(re.split(r"\W+", written))
+        return pattern.fits(command) and not (is_asked_for or pattern.fits_text(start[0]))
     if check := _ONLY_CHECKS_SYNTAX.match(command.text):
-        is_asked_for = re.search(rf"{check[0].split()[-1]}\b|\bcompile\b", written)
-        return not is_asked_for
+        return not re.search(rf"{check[0].split()[-1]}\b|\bcompile\b", written)
     if not (isinstance(pattern.wanted, str) and _ANY_USE_OF_A_SCRIPT.match(pattern.wanted)):
         return False
     if _ONLY_READS_IT.fullmatch(command.text):
@@ -71,8 +72,13 @@ def may_only_name(command: SimpleCommand, pattern: CommandPattern) -> bool:
     if not _A_PROGRAMS_NAME.fullmatch(name):
         return False
     if inline := _ONLY_READS_IT.fullmatch(command.text):
-        is_on_the_code = re.search(r"-[ce]\b|\b(?:import|require|print)\b", str(pattern))
+        is_on_a_script = re.search(rf"{A_SCRIPTS_SUFFIX}\b", str(pattern))
+        if not (is_on_a_script or _ONLY_LOOKS_FOR_A_MODULE.search(command.text)):
+            return False  # It may be about a library that the code uses.
+        is_on_the_code = re.search(r"-[ce]\b|\bimport\b|version", str(pattern))
         return not (is_on_the_code or pattern.fits_text(f"{inline['start']} "))
+    if f" --{name}" in command.text:
+        return False
     kind = kind_of(command)
     arguments = [word.text for word in command.words[1:] if word.text not in kind.split()]
     if pattern.fits_text(f"{kind} ") or not pattern.fits_text(" " + " ".join(arguments)):
@@ -88,7 +94,7 @@ def may_only_name(command: SimpleCommand, pattern: CommandPattern) -> bool:
 def _first_word_of(pattern: CommandPattern) -> str:
     wanted = pattern.wanted
     text = wanted if isinstance(wanted, str) else " ".join(map(_words_in, wanted.walk()))
-    found = re.search(r"[\w-][\w./-]*", text)
+    found = re.search(r"[\w-][\w./:-]*", text)
     return found[0] if found else ""
 
 

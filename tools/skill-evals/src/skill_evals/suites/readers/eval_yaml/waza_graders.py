@@ -16,6 +16,7 @@ from skill_evals.checks.programs import (
     INTERPRETERS,
     Expression,
     as_waza_starts_it,
+    has_a_backspace,
     has_a_part_that_is_always_true,
     program,
 )
@@ -113,16 +114,11 @@ def _code(draft: Draft, name: str, config: Keys) -> Checks:
         elif language == "python" and has_a_part_that_is_always_true(source):
             why = "a part of it is true for nearly any reply, as a bare text or find() is"
             yield draft.unsupported(f"{name}: {source}", why)
-        elif language == "python" and _has_a_backspace(source):
+        elif language == "python" and has_a_backspace(source):
             why = r'in Python, "\b" is a backspace. For a word boundary, write r"\b"'
             yield draft.unsupported(f"{name}: {source}", why)
         else:
             yield Expression.of(f"{name}: {source}", source, language)
-
-
-def _has_a_backspace(python: str) -> bool:
-    texts = (s for s in _STRINGS.finditer(python) if not python[: s.start()].endswith(("r", "R")))
-    return any(r"\b" in text[0].replace("\\\\", "") for text in texts)
 
 
 def _behavior(draft: Draft, name: str, config: Keys) -> Checks:
