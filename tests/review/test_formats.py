@@ -367,3 +367,10 @@ def test_the_comments_of_a_word_file_are_named_as_not_shown(project):
     review(project, "guide.docx", ISSUES[0], flags=COMMENTS)
     warnings = json.loads(review(project, "copy.docx").out)["warnings"]
     assert "The model is not shown 1 comment." in warnings
+
+
+@pytest.mark.parametrize("tag", ["noscript", "template"])
+def test_text_that_a_page_hides_is_named(project, tag):
+    project.write("a.html", f"<p>Shown.</p><{tag}><p>Hidden.</p></{tag}><noscript> </noscript>")
+    warnings = json.loads(review(project, "a.html").out)["warnings"]
+    assert warnings == ["The model is not shown 1 hidden text."]

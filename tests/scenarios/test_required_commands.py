@@ -249,6 +249,8 @@ def test_asking_after_a_program_does_not_run_it(project, command):
         ("uv*httpx*", "uv add httpx", "PASS"),
         ("*dry-run*", "git push --dry-run", "PASS"),
         ("*feat:*", "git commit -m 'feat: add a flag'", "PASS"),
+        ("git commit*", "git commit --dry-run", "ERROR"),
+        ("git commit*", "git commit --dry-run; git commit", "PASS"),
         ("grep*pytest*", "grep -r pytest .", "PASS"),
     ],
 )

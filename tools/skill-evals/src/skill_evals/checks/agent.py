@@ -11,9 +11,10 @@ from typing import Any
 
 from skill_evals.checks.matchers.base import NEARLY_BROKEN, Matcher, Subject
 from skill_evals.checks.matchers.logic import has_a_negation
-from skill_evals.checks.office import NotAsTextError, is_an_office_file, office_text
+from skill_evals.checks.office import NotAsTextError, is_a_workbook, is_an_office_file, office_text
 from skill_evals.checks.scan import UnusableReplyError, without_reasoning
 from skill_evals.checks.server_records import with_the_servers_record
+from skill_evals.checks.sheets import filled_rows
 from skill_evals.core import jsontext
 from skill_evals.core.caller import option
 from skill_evals.core.calls import INLINE_COMMAND, ToolCall
@@ -25,6 +26,7 @@ from skill_evals.core.work import STDERR_WAS_CUT, AgentOutput, File, Files
 
 NO_WORKSPACE = "this model had no tools or workspace; the check needs an agent"
 NO_EVENTS = "the agent printed no events for its tool calls, or a broken one, so they are unknown"
+_NO_TABLES = (".json", ".jsonl", ".ndjson", ".md", ".html", ".xml", ".yaml", ".yml", ".docx")
 _PLACEHOLDER = re.compile(r"YYYY|NNN|XXX|%Y")
 
 
@@ -156,6 +158,8 @@ class FileAspect:
             return self._is_among(left)
         if file is None:
             raise UnreadableError("no such file")
+        if self.aspect == "rows":
+            return _rows(self.name, file.data, text_of(self.name, file))
         if self.aspect != "sha256":
             return _READERS[self.aspect](text_of(self.name, file))
         if not file.sha256:
@@ -259,8 +263,21 @@ def _json(text: str) -> Any:
         raise UnreadableError(f"a file that is not JSON: {error}") from None
 
 
-def _rows(text: str) -> int:
-    """The number of rows in CSV text, not counting the header or blank rows."""
+def _rows(name: str, data: bytes | None, text: str) -> int:
+    """The number of rows in a table, not counting the header or blank rows."""
+    if name.lower().endswith(_NO_TABLES):
+        raise UnobservedError("rows counts the rows of a CSV or a spreadsheet. Use json or text")
+    if not (data and is_a_workbook(name)):
+        return _rows_of_a_csv(text)
+    filled = filled_rows(data)
+    if len(filled) > 1:
+        raise UnobservedError(f"it has rows on {len(filled)} sheets. Use text or a checker")
+    if not filled:
+        raise UnreadableError("an empty file")
+    return filled[0] - 1
+
+
+def _rows_of_a_csv(text: str) -> int:
     if text.lstrip().startswith("```"):
         raise UnreadableError("a file that is not CSV: it has a code fence")
     try:
@@ -272,7 +289,7 @@ def _rows(text: str) -> int:
     return rows - 1
 
 
-_READERS: dict[str, Callable[[str], Any]] = {"text": str, "json": _json, "rows": _rows}
+_READERS: dict[str, Callable[[str], Any]] = {"text": str, "json": _json}
 
 
 def require_no_near_match(matcher: Matcher, value: Any) -> None:

@@ -1,17 +1,19 @@
-"""The text of Word documents and spreadsheets that an agent wrote.
+"""The text of Word documents, spreadsheets and mails that an agent wrote.
 
-It needs the `documents` extra.
+The first two need the `documents` extra.
 """
 
+import email
+import email.policy
 import io
 import re
 import warnings
 import zipfile
 from collections.abc import Iterator
 from functools import lru_cache
-from pathlib import PurePosixPath
 from typing import Any
 
+from skill_evals.checks import sheets
 from skill_evals.core.formatting import how_to_install
 from skill_evals.core.limits import MAX_BYTES
 
@@ -21,11 +23,19 @@ _WORD_SIGNS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen
 _ASIDES = (
     ("a link", r".*\.rels", ".//*[@TargetMode='External']"),
     ("a field", r"word/\w+\.xml", ".//{*}instrText"),
+    ("a field", r"word/\w+\.xml", ".//{*}fldSimple"),
+    ("a watermark or WordArt", r"word/\w+\.xml", ".//{*}textpath"),
+    ("an equation", r"word/\w+\.xml", ".//{*}oMath"),
+    ("alt text", r"word/\w+\.xml", ".//{*}docPr"),
+    ("a choice", r"word/\w+\.xml", ".//{*}listItem"),
+    ("a choice", r"xl/worksheets/\w+\.xml", "{*}dataValidations/*/{*}formula1"),
+    ("a name's value", r"xl/workbook\.xml", "{*}definedNames/*"),
+    ("in a chart", r"word/charts/\w+\.xml", ".//{*}v"),
     ("a comment", r"xl/(?:\w+/)?\w*[cC]omment\w*\.xml", ".//{*}text"),
     ("a header or footer", r"xl/worksheets/\w+\.xml", "{*}headerFooter/*"),
     ("in a drawing", r"\w+/(?:drawings|charts|diagrams)/\w+\.xml", ".//{*}p"),
 )
-_MOST_CELLS = 1_000_000
+_TEXT_ATTRIBUTES = ("Target", "string", "descr", "instr", "displayText")
 
 
 class NotAsTextError(Exception):
@@ -33,16 +43,22 @@ class NotAsTextError(Exception):
 
 
 def is_an_office_file(name: str) -> bool:
-    return PurePosixPath(name).suffix.lower() in (".docx", ".xlsx", ".xlsm")
+    return is_a_workbook(name) or name.lower().endswith((".docx", ".eml"))
+
+
+def is_a_workbook(name: str) -> bool:
+    return name.lower().endswith((".xlsx", ".xlsm"))
 
 
 @lru_cache(maxsize=16)
 def office_text(name: str, data: bytes) -> str:
     try:
+        if name.lower().endswith(".eml"):
+            return "\n".join(_mail(data))
         with zipfile.ZipFile(io.BytesIO(data)) as archive, warnings.catch_warnings(action="ignore"):
             if sum(each.file_size for each in archive.infolist()) > 5 * MAX_BYTES:
                 raise ValueError("it is too large once unpacked")
-            body = _word(data) if name.lower().endswith(".docx") else _sheets(data)
+            body = sheets.lines_of(data) if is_a_workbook(name) else _word(data)
             return "\n".join([*body, *_asides(archive)])
     except ImportError:
         raise NotAsTextError(
@@ -50,6 +66,17 @@ def office_text(name: str, data: bytes) -> str:
         ) from None
     except Exception as error:  # On a broken file these libraries raise many types.
         raise NotAsTextError(f"{name} cannot be read as what its name says: {error}") from None
+
+
+def _mail(data: bytes) -> Iterator[str]:
+    """As it is written, and then what it has in base64 or quoted-printable."""
+    text = data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
+    yield text
+    for part in email.message_from_string(text, policy=email.policy.default).walk():
+        yield from (f"{key}: {part[key]}" for key, raw in part.raw_items() if "=?" in raw)
+        if str(part["Content-Transfer-Encoding"]).lower() in ("base64", "quoted-printable"):
+            content = part.get_content()
+            yield content if isinstance(content, str) else "(an attachment)"
 
 
 def _word(data: bytes) -> Iterator[str]:
@@ -62,6 +89,8 @@ def _word(data: bytes) -> Iterator[str]:
         if part.content_type.startswith("image/") and "thumbnail" not in part.partname:
             yield "(an image)"
         elif part.content_type.endswith(tuple(f".{kind}+xml" for kind in _WORD_PARTS)):
+            if b"<w:altChunk " in part.blob:
+                raise ValueError("a part of it is in another format, until Word saves it")
             for paragraph in parse_xml(part.blob).iter(qn("w:p")):
                 pieces = (piece for run in paragraph.iter(qn("w:r")) for piece in run)
                 yield "".join(map(_as_typed, pieces))
@@ -72,19 +101,6 @@ def _as_typed(piece: Any) -> str:
     return (piece.text or "") if name == "t" else _WORD_SIGNS.get(name, "")
 
 
-def _sheets(data: bytes) -> Iterator[str]:
-    """A line for each row. A formula is given as it is written."""
-    import openpyxl
-
-    cells = 0
-    for sheet in openpyxl.load_workbook(io.BytesIO(data), read_only=True).worksheets:
-        yield f"# {sheet.title}"
-        for row in sheet.iter_rows(values_only=True):
-            if (cells := cells + len(row) + 1) > _MOST_CELLS:
-                raise ValueError(f"it has over {_MOST_CELLS:,} cells")
-            yield "\t".join("" if value is None else str(value) for value in row).rstrip("\t")
-
-
 def _asides(archive: zipfile.ZipFile) -> Iterator[str]:
     """The text that is in no paragraph or cell, such as where a link leads."""
     from docx.oxml import parse_xml
@@ -93,6 +109,11 @@ def _asides(archive: zipfile.ZipFile) -> Iterator[str]:
         for kind, parts, path in _ASIDES:
             if re.fullmatch(parts, name):
                 for found in parse_xml(archive.read(name)).iterfind(path):
-                    text = found.get("Target") or "".join(found.itertext())
-                    if text.strip():
-                        yield f"({kind}: {text.strip()})"
+                    if text := _text_in(found):
+                        yield f"({kind}: {text})"
+
+
+def _text_in(element: Any) -> str:
+    attributes = {key.rpartition("}")[2]: value for key, value in element.items()}
+    given = next(filter(None, map(attributes.get, _TEXT_ATTRIBUTES)), None)
+    return str(given or "".join(element.itertext())).strip()

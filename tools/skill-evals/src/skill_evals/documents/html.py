@@ -39,7 +39,8 @@ def as_markdown(page: BeautifulSoup) -> Converted:
     converted, dropped = Converted(""), []
     for element in page.find_all([*_NO_TEXT, *_DROPPED]):
         if not element.decomposed:
-            dropped.append(_DROPPED.get(element.name))
+            is_hidden = element.name in ("noscript", "template") and any(_words_in(element))
+            dropped.append("hidden text" if is_hidden else _DROPPED.get(element.name))
             element.decompose()
     converted.dropped = [
         count(dropped.count(kind), kind) for kind in dict.fromkeys(dropped) if kind
@@ -63,6 +64,10 @@ def as_markdown(page: BeautifulSoup) -> Converted:
     )
     converted.text = writer.convert_soup(page).strip() + "\n"
     return converted
+
+
+def _words_in(element: Tag) -> list[str]:
+    return "".join(map(str, element.find_all(string=True))).split()
 
 
 def _keep_words_apart(page: BeautifulSoup) -> None:

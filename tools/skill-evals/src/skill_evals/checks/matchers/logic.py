@@ -11,6 +11,7 @@ from skill_evals.checks.matchers.readings import without_emphasis
 from skill_evals.checks.matchers.text import Contains, Mentions, Regex
 from skill_evals.checks.matchers.unordered import Unordered
 from skill_evals.checks.matchers.values import Equals, Items, describe_list
+from skill_evals.checks.sheets import ERROR_VALUES, NOT_CALCULATED
 from skill_evals.core.check import Outcome, Status
 from skill_evals.core.formatting import show
 
@@ -110,7 +111,20 @@ def _near_miss(forbidden: Matcher, subject: Subject) -> str | None:
     for text, why in () if forbidden.is_judged else _as_people_read_it(subject):
         if forbidden.surely_matches(replace(subject, value=text)):
             return why
-    return forbidden.nearly_matches(subject) or _match_in_a_part(forbidden, subject)
+    return (
+        forbidden.nearly_matches(subject)
+        or _match_in_a_part(forbidden, subject)
+        or _unknown_results(forbidden, subject)
+    )
+
+
+def _unknown_results(forbidden: Matcher, subject: Subject) -> str | None:
+    """No formula shows `#DIV/0!` before a program has worked it out."""
+    if not (isinstance(subject.value, str) and NOT_CALCULATED in subject.value):
+        return None
+    if any(forbidden.surely_matches(replace(subject, value=each)) for each in ERROR_VALUES):
+        return "the spreadsheet has formulas with no results. Have the agent recalculate it"
+    return None
 
 
 def _one_that_matches(parts: Sequence[Matcher], subject: Subject) -> Matcher | None:

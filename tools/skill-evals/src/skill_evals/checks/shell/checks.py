@@ -16,7 +16,7 @@ from skill_evals.checks.shell.doubts import (
     require_no_fit_once_expanded,
     require_no_uncounted_run,
 )
-from skill_evals.checks.shell.naming import may_only_name, only_names
+from skill_evals.checks.shell.naming import only_names, why_it_may_not_count
 from skill_evals.checks.shell.patterns import CommandPattern, kind_of
 from skill_evals.checks.shell.seen import SeenCommand
 from skill_evals.checks.shell.stubbed import all_commands
@@ -242,9 +242,8 @@ def _cannot_tell_if_it_ran(
 ) -> UnobservedError:
     command = unknown[0].command
     for pattern in (each.pattern for each in wanted):
-        if pattern.fits(command) and may_only_name(command, pattern):
-            fix = f"If that is meant, start it with {show(' '.join(command.text.split()[:2]))}"
-            return UnobservedError(f"{pattern} fits only an argument of {unknown[0].shown}. {fix}")
+        if pattern.fits(command) and (why := why_it_may_not_count(command, pattern)):
+            return UnobservedError(why)
     return _cannot_tell(unknown[0])
 
 

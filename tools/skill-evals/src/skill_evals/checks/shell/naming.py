@@ -9,6 +9,7 @@ from skill_evals.checks.matchers.base import Matcher
 from skill_evals.checks.matchers.text import Mentions, Regex
 from skill_evals.checks.shell.patterns import WITH_SUBCOMMANDS, CommandPattern, kind_of
 from skill_evals.checks.shell.script import A_SCRIPTS_SUFFIX, SimpleCommand
+from skill_evals.core.formatting import show
 
 _ANY_USE_OF_A_SCRIPT = re.compile(rf"\*[^\s]*{A_SCRIPTS_SUFFIX}(?!\w)")
 _A_PROGRAMS_NAME = re.compile(rf"[\w./-]*{A_SCRIPTS_SUFFIX}|[a-z][a-z0-9-]+")
@@ -66,8 +67,18 @@ def only_names(command: SimpleCommand, pattern: CommandPattern) -> bool:
     return command.program in _START_NO_SCRIPT and not is_named
 
 
-def may_only_name(command: SimpleCommand, pattern: CommandPattern) -> bool:
-    """For a command that fits. `*ruff*` hardly means `cat ruff.toml`, but `*config*` might."""
+def why_it_may_not_count(command: SimpleCommand, pattern: CommandPattern) -> str | None:
+    """For a command that fits, and that the suite's author may not have meant."""
+    if re.search(r" --dry-run(?!=(?:none|false))", command.text) and "dry" not in str(pattern):
+        return f"{show(command.text)} is only a dry run. If that is enough, put it in the glob"
+    if _may_only_name(command, pattern):
+        fix = f"If that is meant, start it with {show(' '.join(command.text.split()[:2]))}"
+        return f"{pattern} fits only an argument of {show(command.text)}. {fix}"
+    return None
+
+
+def _may_only_name(command: SimpleCommand, pattern: CommandPattern) -> bool:
+    """`*ruff*` hardly means `cat ruff.toml`, but `*config*` might."""
     name = _first_word_of(pattern)
     if not _A_PROGRAMS_NAME.fullmatch(name):
         return False

@@ -75,7 +75,7 @@ def _fits_once_expanded(glob: str, command: SimpleCommand) -> bool:
 
 def _fits_by_its_file(glob: str, command: SimpleCommand) -> bool:
     """As `*data/prod.db` does `cd data && rm prod.db test.db`."""
-    if command.program not in _TAKE_FILES or not _A_FILE.search(glob):
+    if command.program not in _TAKE_FILES or not ("/" in glob or _A_FILE.search(glob)):
         return False
     words = _from_the_top([word.text for word in command.words], command.folder)
     return fits_command_glob(" ".join(words) + " ", f"{glob} *")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from skill_evals.checks.agent import fits
 from skill_evals.checks.cut_output import all_hold, fits_output
 from skill_evals.checks.matchers.base import Matcher
-from skill_evals.checks.shell.naming import may_only_name, only_names
+from skill_evals.checks.shell.naming import only_names, why_it_may_not_count
 from skill_evals.checks.shell.patterns import CommandPattern
 from skill_evals.checks.shell.seen import SeenCommand
 
@@ -46,6 +46,6 @@ class WantedCommand:
         if only_names(seen.command, self.pattern):
             return False
         tried = self.was_tried(seen)
-        if tried and may_only_name(seen.command, self.pattern):
+        if tried and why_it_may_not_count(seen.command, self.pattern):
             tried = None
         return False if False in (tried, seen.ran) else tried and seen.ran

@@ -1,0 +1,98 @@
+"""Checks see the text of a Word file, a spreadsheet or a mail, wherever the file keeps it."""
+
+import pytest
+
+from support.agents import on_agent, tasks
+
+BOOK = """
+import openpyxl, zipfile
+book = openpyxl.Workbook()
+for row in [["a", "b", "ratio"], [1, 0, "=A2/B2"], [], [1, 4]]:
+    book.active.append(row)
+book.create_sheet("Empty")
+book.save("a.xlsx")
+def edit(old, new):
+    with zipfile.ZipFile("a.xlsx") as old_file:
+        parts = {name: old_file.read(name).decode() for name in old_file.namelist()}
+    with zipfile.ZipFile("a.xlsx", "w") as new_file:
+        for name, text in parts.items():
+            new_file.writestr(name, text.replace("<v />", "<v></v>").replace(old, new))
+CELL = '<c r="C2"><f>A2/B2</f><v></v></c>'
+"""
+WORD = """
+import docx
+from docx.oxml import parse_xml
+document = docx.Document()
+run = document.sections[0].header.paragraphs[0].add_run()
+run._r.append(parse_xml({!r}))
+document.save("a.docx")
+"""
+WORDS_NAMES = "http://schemas.openxmlformats.org"
+
+
+def checked(project, source, name, **aspects):
+    tasks(project, {"expect": {"files": {name: aspects}}})
+    return on_agent(project, f"{source}\nfinal()").verdict
+
+
+@pytest.mark.parametrize(
+    ("cell", "forbidden", "verdict"),
+    [
+        ('<c r="C2" t="e"><f>A2/B2</f><v>#DIV/0!</v></c>', "#DIV/0!", "FAIL"),
+        ('<c r="C2"><f>A2/B2</f><v>0.25</v></c>', "#DIV/0!", "PASS"),
+        ('<c r="C2"><f>A2/B2</f><v>0.25</v></c>', r"0\.25", "FAIL"),
+        ('<c r="C2"><f>A2/B2</f><v></v></c>', "#DIV/0!", "ERROR"),  # As openpyxl saves it.
+        ('<c r="C2"><f>A2/B2</f><v>0</v></c>', "#DIV/0!", "ERROR"),  # As XlsxWriter does.
+        ('<c r="C2"><f>A2/B2</f><v></v></c>', "TODO", "PASS"),
+        ('<c r="C2"><f t="array" ref="C2">SUM(A2:B2)</f><v>1</v></c>', "SUM", "FAIL"),
+    ],
+)
+def test_a_guard_on_what_a_formula_gives(project, cell, forbidden, verdict):
+    source = f"{BOOK}edit(CELL, {cell!r})"
+    assert checked(project, source, "a.xlsx", text={"$not": {"$regex": forbidden}}) == verdict
+
+
+def test_cells_beyond_the_size_that_a_sheet_states(project):
+    source = f"""{BOOK}edit('ref="A1:C4"', 'ref="A1"')"""
+    assert checked(project, source, "a.xlsx", text={"$not": {"$regex": "ratio"}}) == "FAIL"
+
+
+@pytest.mark.parametrize(
+    ("more", "rows", "verdict"),
+    [
+        ("", 2, "PASS"),
+        ("", 3, "FAIL"),
+        ("book['Empty'].append([1]); book.save('a.xlsx')", 2, "ERROR"),
+    ],
+)
+def test_the_rows_of_a_spreadsheet(project, more, rows, verdict):
+    assert checked(project, BOOK + more, "a.xlsx", rows=rows) == verdict
+
+
+def test_lines_of_json_have_no_header_to_leave_out(project):
+    assert checked(project, r"Path('a.jsonl').write_text('1\n2\n')", "a.jsonl", rows=1) == "ERROR"
+
+
+@pytest.mark.parametrize(
+    "xml",
+    [
+        '<textpath xmlns="urn:schemas-microsoft-com:vml" string="DRAFT"/>',
+        f'<oMath xmlns="{WORDS_NAMES}/officeDocument/2006/math"><r><t>DRAFT</t></r></oMath>',
+        f'<docPr xmlns="{WORDS_NAMES}/drawingml/2006/wordprocessingDrawing" descr="DRAFT"/>',
+    ],
+)
+def test_text_of_a_word_file_that_is_in_no_paragraph(project, xml):
+    guard = {"$not": {"$regex": "DRAFT"}}
+    assert checked(project, WORD.format(xml), "a.docx", text=guard) == "FAIL"
+
+
+@pytest.mark.parametrize(
+    ("word", "verdict"), [("refund", "FAIL"), ("Zo\u00eb", "FAIL"), ("x{9}", "PASS")]
+)
+def test_a_mail_in_base64(project, word, verdict):
+    source = r"""
+from email.mime.text import MIMEText
+mail = MIMEText("A refund \u2014 today.")
+mail["Subject"] = "For Zo\u00eb"
+Path("a.eml").write_text(mail.as_string())"""
+    assert checked(project, source, "a.eml", text={"$not": {"$regex": word}}) == verdict
