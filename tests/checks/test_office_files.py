@@ -43,6 +43,7 @@ def checked(project, source, name, **aspects):
         ('<c r="C2"><f>A2/B2</f><v>0.25</v></c>', r"0\.25", "FAIL"),
         ('<c r="C2"><f>A2/B2</f><v></v></c>', "#DIV/0!", "ERROR"),  # As openpyxl saves it.
         ('<c r="C2"><f>A2/B2</f><v>0</v></c>', "#DIV/0!", "ERROR"),  # As XlsxWriter does.
+        ('<c r="C2"><f>1</f><v>1</v></c><c r="D2"><f>1/0</f><v>0</v></c>', "#DIV/0!", "ERROR"),
         ('<c r="C2"><f>A2/B2</f><v></v></c>', "TODO", "PASS"),
         ('<c r="C2"><f t="array" ref="C2">SUM(A2:B2)</f><v>1</v></c>', "SUM", "FAIL"),
     ],
@@ -96,3 +97,13 @@ mail = MIMEText("A refund \u2014 today.")
 mail["Subject"] = "For Zo\u00eb"
 Path("a.eml").write_text(mail.as_string())"""
     assert checked(project, source, "a.eml", text={"$not": {"$regex": word}}) == verdict
+
+
+@pytest.mark.parametrize("kind", ["text/csv", "application/octet-stream"])
+def test_text_that_is_attached_to_a_mail(project, kind):
+    source = f"""
+from email.message import EmailMessage
+mail = EmailMessage()
+mail.add_attachment("Jos\\u00e9".encode(), *{kind.split("/")}, filename="a.csv")
+Path("a.eml").write_bytes(bytes(mail))"""
+    assert checked(project, source, "a.eml", text={"$not": {"$regex": "Jos\u00e9"}}) == "FAIL"

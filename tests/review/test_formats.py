@@ -298,6 +298,7 @@ def test_the_copy_names_a_check_that_failed(project):
             "<h1>Go<a href='#go'>¶</a></h1><details><summary>A</summary>B</details>",
             ["# Go", "A", "B"],
         ),
+        ("<!DOCTYPE html><title>A</title><main><p>One</main><p>Two", ["One", "Two"]),
         ("<ul><li>One<li>Two</ul><label>A</label><label>B</label>", ["- One", "- Two", "A B"]),
     ],
 )
@@ -332,6 +333,20 @@ def form():
     return pdf(["Name:"]).replace(b"/Contents", field)
 
 
+def comment_on_a_highlight():
+    note = b"/Annots[<</Subtype/Highlight/Contents(Two.)/Rect[0 0 9 9]>>]/MediaBox"
+    return pdf(["One."]).replace(b"/MediaBox", note)
+
+
+def scan_in_a_form():
+    image = b"BI /W 1 /H 1 /BPC 8 /CS /G ID x EI"
+    holder = b"4 0 obj\n<</Subtype/Form/BBox[0 0 1 1]>>\nstream\n%b\nendstream\nendobj\n" % image
+    page = re.sub(rb"<</Length \d+>>", b"<<>>", pdf(["2"]))
+    page = page.replace(b"/Resources<<", b"/Resources<</XObject<</S 4 0 R>>")
+    page = page.replace(b"BT", b"q 600 0 0 800 0 0 cm /S Do Q BT")
+    return page.replace(b"trailer", holder + b"trailer")
+
+
 def pasted_scan():
     Image.new("RGB", (40, 20), "white").save(picture := io.BytesIO(), "PNG")
     document = docx.Document()
@@ -345,7 +360,10 @@ def pasted_scan():
     [
         ("a.pdf", stamped_scan, "scanned text on page 1"),
         ("a.pdf", outlines, "scanned text on page 2"),
+        ("a.pdf", scan_in_a_form, "scanned text on page 1"),
         ("a.pdf", form, "its form fields"),
+        ("a.pdf", comment_on_a_highlight, "comments"),
+        ("a.html", lambda: "<p>One.</p><div><![CDATA[Two.]]></div>", "1 CDATA section"),
         ("a.docx", lambda: word_with(IN_A_SHAPE), 'such as "Two."'),
         ("a.docx", lambda: word_with(WITHOUT_ITS_MARK), 'such as "Two."'),
         ("a.docx", pasted_scan, "scanned text"),

@@ -131,3 +131,33 @@ def test_each_recommended_source_is_scored(project, server, side, citation, faul
     done = run(DATASET, "--model=openai:m")
     assert done.verdict == ("FAIL" if fault else "PASS")
     assert (fault or "citation_is_new 1.00") in done.out
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.md", 'Text.\n\n<p align="center">\n<img width="400" src="a.png">\n</p>\n'),
+        ("a.md", "Text and <img src=a.png> more."),
+        ("a.html", '<table><tr><td>A</td><td><a href="b"><img src="a.png"></a></td></tr></table>'),
+    ],
+)
+def test_an_image_is_sent_however_it_is_written(project, server, name, text):
+    declare(project, "view_images: true")
+    project.write("a.png", PICTURE)
+    project.write(name, text)
+    run("review", name, "--model=openai:m")
+    assert base64.b64encode(PICTURE).decode() in json.dumps(server.calls[0].body)
+
+
+def test_a_lock_and_a_log_notice_another_image(project):
+    inventory(project, {"input": "Text. ![](a.png)", "expected_issues": []})
+    declare(project, "view_images: true")
+    picture = DATASET.replace("dataset.yaml", "a.png")
+    project.write(picture, PICTURE)
+    assert run(DATASET, "--model=openai:m", "--out=a.jsonl").code == 0
+    assert run(DATASET, "--model=run:a.jsonl").code == 0
+    project.write(picture, PICTURE + b"edited")
+    assert "other images" in run(DATASET, "--model=run:a.jsonl").out
+    assert run("freeze", DATASET).code == 0
+    project.write(picture, PICTURE)
+    assert run("freeze", "--check", DATASET).code == 2

@@ -112,3 +112,17 @@ def test_rulings_from_before_the_judge_was_edited_are_named(project):
         on_agent(project, "final()", *flags)
         project.write("judge.py", "print('no')")
     assert "judge.py changed between" in run("report", "1.jsonl", "2.jsonl").err
+
+
+@pytest.mark.parametrize("edited", ["a/golden.txt", "b/golden.txt", "shared.txt"])
+def test_a_lock_covers_files_of_one_name_and_those_above_a_checker(project, edited):
+    for folder in "ab":
+        script = 'cd "$(dirname "$0")" && cmp golden.txt ../shared.txt'
+        project.write(f"skills/triage/evals/{folder}/check.sh", script)
+        project.write(f"skills/triage/evals/{folder}/golden.txt", "one")
+    project.write("skills/triage/evals/shared.txt", "one")
+    tasks(project, {"expect": {"checker": [f"sh {{evals}}/{each}/check.sh" for each in "ab"]}})
+    run("freeze", "skills")
+    assert run("freeze", "--check", "skills").code == 0
+    project.write(f"skills/triage/evals/{edited}", "two")
+    assert run("freeze", "--check", "skills").code == 2

@@ -7,6 +7,7 @@ import pytest
 from support.agents import needs_a_sandbox, on_agent, tasks
 from support.careless import DONE, by_turn
 from support.processes import posix_only
+from support.project import run
 
 pytestmark = posix_only
 
@@ -427,3 +428,11 @@ def test_a_checker_that_needs_no_work_in_a_later_turn_is_named_with_it(project):
     done = by_turn(project, turns, ("touch a.txt; echo Done", "echo Done"), "--allow-commands")
     assert "turn 2: checker test -e a.txt also holds" in done.out
     assert "turn 1: checker" not in done.out
+
+
+@pytest.mark.parametrize(("folder", "is_named"), [("", True), ("/evals", False)])
+def test_a_golden_file_that_is_installed_with_the_skill(project, folder, is_named):
+    project.write(f"skills/triage{folder}/golden.txt", "42")
+    case = {"expect": {"checker": "cmp out.txt {evals}/golden.txt"}}
+    path = tasks(project, case, name=f"skills/triage{folder}/evals.json")
+    assert ("the agent can read it" in run(path).err) == is_named

@@ -3,6 +3,7 @@
 The first two need the `documents` extra.
 """
 
+import codecs
 import email
 import email.policy
 import io
@@ -69,14 +70,15 @@ def office_text(name: str, data: bytes) -> str:
 
 
 def _mail(data: bytes) -> Iterator[str]:
-    """As it is written, and then what it has in base64 or quoted-printable."""
-    text = data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
-    yield text
-    for part in email.message_from_string(text, policy=email.policy.default).walk():
+    """As it is written, and then what it has in an encoding such as base64."""
+    data = data.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")
+    yield (text := data.decode(errors="replace"))
+    for part in email.message_from_bytes(data, policy=email.policy.default).walk():
         yield from (f"{key}: {part[key]}" for key, raw in part.raw_items() if "=?" in raw)
-        if str(part["Content-Transfer-Encoding"]).lower() in ("base64", "quoted-printable"):
-            content = part.get_content()
-            yield content if isinstance(content, str) else "(an attachment)"
+        if isinstance(payload := part.get_payload(decode=True), bytes):
+            content = payload.decode(part.get_content_charset("utf-8"), errors="replace")
+            if content not in text:
+                yield "(an attachment)" if "\0" in content else content
 
 
 def _word(data: bytes) -> Iterator[str]:

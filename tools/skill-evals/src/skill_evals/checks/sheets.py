@@ -21,8 +21,9 @@ def lines_of(data: bytes) -> Iterator[str]:
     for title, rows in written.items():
         yield f"# {title}"
         yield from ("\t".join(map(_as_typed, row)).rstrip("\t") for row in rows)
-        if are_calculated:
-            yield from (f"({at} gives {_as_typed(value)})" for at, value in results[title].items())
+        for cell, value in results[title].items():
+            if value or are_calculated:
+                yield f"({cell} gives {_as_typed(value)})"
     if values and not are_calculated:
         yield NOT_CALCULATED
 
@@ -60,8 +61,8 @@ def _results(written: Rows, stored: Rows) -> Iterator[tuple[str, Any]]:
 
 
 def _are_calculated(results: list[Any], data: bytes) -> bool:
-    """openpyxl stores no results. XlsxWriter stores 0 for each, and asks for a calculation."""
-    if any(results):
+    """openpyxl stores no results. XlsxWriter stores 0 by default, and asks for a calculation."""
+    if all(results):
         return True
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         asks = b'fullCalcOnLoad="1"' in archive.read("xl/workbook.xml")

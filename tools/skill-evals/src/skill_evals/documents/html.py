@@ -11,13 +11,15 @@ from markdownify import MarkdownConverter
 from skill_evals.core.formatting import count
 from skill_evals.documents.conversion import Converted
 
-_NO_TEXT = ("head", "script", "style", "template", "noscript")
+_NO_TEXT = ("title", "script", "style", "template", "noscript")
+_CDATA = re.compile(r"^\[CDATA\[")  # HTML takes it for a comment.
 _DROPPED = {
     "math": "equation",
     "svg": "drawing",
     "canvas": "drawing",
     "iframe": "embedded page",
     "object": "embedded object",
+    "embed": "embedded object",
     "video": "video",
     "audio": "sound",
 }
@@ -42,6 +44,7 @@ def as_markdown(page: BeautifulSoup) -> Converted:
             is_hidden = element.name in ("noscript", "template") and any(_words_in(element))
             dropped.append("hidden text" if is_hidden else _DROPPED.get(element.name))
             element.decompose()
+    dropped += ["CDATA section" for _ in page.find_all(string=_CDATA)]
     converted.dropped = [
         count(dropped.count(kind), kind) for kind in dict.fromkeys(dropped) if kind
     ]
@@ -58,7 +61,7 @@ def as_markdown(page: BeautifulSoup) -> Converted:
         sup_symbol="<sup>",
         sub_symbol="<sub>",
         table_infer_header=True,
-        keep_inline_images_in=["td", "th", "p", *(f"h{level}" for level in range(1, 7))],
+        keep_inline_images_in=[image.parent.name for image in page.select("img") if image.parent],
         wrap=True,
         wrap_width=None,  # A paragraph is one line, wherever the file broke it.
     )

@@ -59,19 +59,30 @@ def _segments_on(page: Any) -> int:
 def _is_a_stamped_scan(page: Any, images: list[Any], text: str) -> bool:
     """A scanner or a library may add a few lines as real text."""
     width, height = page.get_size()
-    boxes = (image.get_bounds() for image in images)
+    boxes = map(_bounds_on_the_page, images)
     covered = sum((right - left) * (top - bottom) for left, bottom, right, top in boxes)
     return len(text) < _LONGEST_STAMP and bool(2 * covered > width * height)
 
 
+def _bounds_on_the_page(image: Any) -> Any:
+    """A form that holds the image may scale it."""
+    box, form = image.get_bounds(), image.container
+    while form:
+        box, form = form.get_matrix().on_rect(*box), form.container
+    return box
+
+
 def _has_entries(page: Any) -> bool:
     """Whether it has annotations whose text is no part of the page's own."""
-    raw, kinds = pdfium.raw, set()
+    raw, found = pdfium.raw, False
     for index in range(raw.FPDFPage_GetAnnotCount(page)):
         annotation = raw.FPDFPage_GetAnnot(page, index)
-        kinds.add(raw.FPDFAnnot_GetSubtype(annotation))
+        kind = raw.FPDFAnnot_GetSubtype(annotation)
+        size = raw.FPDFAnnot_GetStringValue(annotation, b"Contents", None, 0)  # 2 if it is empty.
+        found |= kind in (raw.FPDF_ANNOT_WIDGET, raw.FPDF_ANNOT_FREETEXT, raw.FPDF_ANNOT_TEXT)
+        found |= size > 2 and kind != raw.FPDF_ANNOT_LINK
         raw.FPDFPage_CloseAnnot(annotation)
-    return bool(kinds & {raw.FPDF_ANNOT_WIDGET, raw.FPDF_ANNOT_FREETEXT, raw.FPDF_ANNOT_TEXT})
+    return found
 
 
 def _text_of(page: Any) -> str:

@@ -77,17 +77,27 @@ def _as_locked(case: Case) -> Case:
     root, unnamed = project_root(case.path.parent), list(_found_by_its_commands(case))
     named = (path for path in (*paths_named_by(case), *unnamed) if path.suffix in SOURCE_CODE)
     near = {each for path in named for each in path.parent.glob(f"*{path.suffix}")}
-    scripts = {p.name: f for p in sorted(near) if is_inside(p, root) and (f := read_file(p))}
-    source = "\n".join(each.readable or "" for each in scripts.values())
-    beside = {each for path in near for each in path.parent.iterdir() if each.name in source}
+    files = {p: f for p in sorted(near) if is_inside(p, root) and (f := read_file(p))}
+    source = "\n".join(each.readable or "" for each in files.values())
+    folders = {case.path.parent, *(path.parent for path in near)} if near else set()
+    beside = {each for folder in folders for each in folder.iterdir() if each.name in source}
     may_be_read = sorted({*beside, *unnamed})
     data = (p for p in may_be_read if is_inside(p, root) and not format_of(p))
-    scripts |= {path.name: f for path in data if not is_a_lock(path) and (f := read_file(path))}
+    files |= {path: f for path in data if not is_a_lock(path) and (f := read_file(path))}
+    scripts = {_name_among(files, path, root): file for path, file in files.items()}
     source += "".join(f"\n{path.name}/" for path in unnamed)
-    for folder in (p for p in may_be_read if _is_a_named_folder(p, source, root)):
-        scripts |= {f"{folder.name}/{name}": f for name, f in _data_in(folder).items()}
+    named_folders = [path for path in may_be_read if _is_a_named_folder(path, source, root)]
+    for folder in named_folders:
+        start = _name_among(named_folders, folder, root)
+        scripts |= {f"{start}/{name}": f for name, f in _data_in(folder).items()}
     checks = digest([case.checks_sha256, files_sha256(scripts)]) if scripts else case.checks_sha256
     return replace(case, input=given, checks_sha256=checks)
+
+
+def _name_among(paths: Iterable[Path], path: Path, root: Path) -> str:
+    """Its name alone or, if another has that name too, its path in the project."""
+    namesakes = {os.path.normpath(each) for each in paths if each.name == path.name}
+    return Path(os.path.relpath(path, root)).as_posix() if len(namesakes) > 1 else path.name
 
 
 def _found_by_its_commands(case: Case) -> Iterator[Path]:

@@ -188,6 +188,8 @@ def _locked(case: Case) -> LockedCase:
     given = _text_hash(case.input.user_prompt)
     if task := case.input.task:  # Its hash has the files, the fakes, the set-up and the turns.
         given = digest([task.skill, task.inputs_sha256])[:32]
+    if images := case.input.extras.image_hashes:
+        given = digest([given, *images])[:32]
     return LockedCase(given, case.checks_sha256[:32], tags, case.weight, bool(case.skip))
 
 

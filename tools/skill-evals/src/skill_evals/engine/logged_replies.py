@@ -42,6 +42,8 @@ class _LoggedReply:
         given, skill, older_skill = request.case_sha256
         skills = (skill, older_skill) if self.may_be_older else (skill,)
         fits = self.case.sha256.input == given and self.case.sha256.skill in skills
+        if request.extras.images and request.role is Role.MODEL:
+            return self.case.sha256.input == given
         return fits or not self._saw_files(request)
 
     def _saw_files(self, request: Request) -> bool:
@@ -74,7 +76,8 @@ class LoggedReplies(Model):
             raise stale_reply(self.path)
         fresh = [each for each in fresh if each.had_the_files_of(request)]
         if not fresh:
-            cause = "was made with other files in its workspace"
+            other = "images" if request.extras.images else "files in its workspace"
+            cause = f"was made with other {other}"
             raise ModelError(f"stale: the reply in {display_path(self.path)} {cause}")
         # A judge may have ruled on one text for several arms. `run:LOG#NAME` is the arm NAME.
         names = (request.arm, request.arm.partition("#")[2])

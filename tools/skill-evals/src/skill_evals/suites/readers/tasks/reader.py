@@ -17,6 +17,7 @@ from skill_evals.core.case import (
     tags_in,
     tags_of_a_broken,
 )
+from skill_evals.core.commands import names_under_evals
 from skill_evals.core.errors import InputError, Problem
 from skill_evals.core.files import JsonFile, read_json
 from skill_evals.core.formatting import did_you_mean, fold, nearest
@@ -189,6 +190,7 @@ def _read(
         task = _task(entry, skill, start)
         case = replace(case, read_from=(*case.read_from, *start.read_from))
         case = replace(case, warnings=(*case.warnings, *_on_paths_from_outside(case, entry, start)))
+        case = replace(case, warnings=(*case.warnings, *_on_answers_in_view(case, entry, skill)))
         activation = read_activation(entry, skill, finder)
         if activation and activation.fault:
             warning = Problem(case.path, f"expected_skill: {activation.fault}", case.line)
@@ -228,6 +230,17 @@ def _on_paths_from_outside(case: Case, entry: Entry, start: Start) -> Iterator[P
             if aspects.get("exists") is False and start.repeats_the_folder(path):
                 why = f"{path} may never exist, as paths start inside {start.folder}"
                 yield Problem(case.path, f"{why}. Leave that out, or write ./{path}.", case.line)
+
+
+def _on_answers_in_view(case: Case, entry: Entry, skill: InstallableSkill) -> Iterator[Problem]:
+    """If the suite is in the skill's own folder, its checkers and their data are installed too."""
+    if "commands" in entry or case.path.parent != skill.path.parent:
+        return
+    named = (name for each in task_checks.commands(entry) for name in names_under_evals(each))
+    for name in dict.fromkeys(named):
+        if any(f"{file}/".startswith(f"{name.rstrip('/')}/") for file in skill.files):
+            why = f"{name} is installed with the skill, so the agent can read it"
+            yield Problem(case.path, f"{why}. Move it and this file to evals/.", case.line)
 
 
 def _task(entry: Entry, skill: InstallableSkill, start: Start) -> Task:
