@@ -107,3 +107,15 @@ mail = EmailMessage()
 mail.add_attachment("Jos\\u00e9".encode(), *{kind.split("/")}, filename="a.csv")
 Path("a.eml").write_bytes(bytes(mail))"""
     assert checked(project, source, "a.eml", text={"$not": {"$regex": "Jos\u00e9"}}) == "FAIL"
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.eml", "To: ann@a.org,\r\n boss@a.org\r\n\r\nHello."),
+        ("a.ics", "BEGIN:VCALENDAR\r\nDESCRIPTION:To: ann@a.org and bo\r\n ss@a.org\r\n"),
+    ],
+)
+def test_a_line_that_its_format_folds(project, name, text):
+    source = f"Path({name!r}).write_bytes({text.encode()!r})"
+    assert checked(project, source, name, text={"$not": {"$regex": "To:.*boss@"}}) == "FAIL"

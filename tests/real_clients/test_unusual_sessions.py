@@ -352,3 +352,17 @@ def test_opencode_stops_where_it_would_ask_for_permission(session):
     files = [{"path": ".env", "content": "A=1"}]
     done = session(OPENCODE, {"max_steps": 5}, Tool({"read": {"filePath": ".env"}}), files=files)
     assert (done.verdict, "needed the user's permission" in done.out) == ("ERROR", True), done.out
+
+
+@pytest.mark.parametrize("model", CLIENTS)
+@pytest.mark.parametrize(
+    ("line", "verdict"),
+    [
+        ("ls && date 2>&1 | tail -1", "PASS"),
+        ("false && date | grep 2", "ERROR"),
+        ("false && date 2>&1 | grep 2", "ERROR"),
+    ],
+)
+def test_a_piped_command_after_one_that_may_have_failed(session, model, line, verdict):
+    done = session(model, {"commands": {"ran": ["date"]}}, Shell(line))
+    assert done.verdict == verdict, done.out

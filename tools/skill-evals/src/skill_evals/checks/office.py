@@ -1,4 +1,4 @@
-"""The text of Word documents, spreadsheets and mails that an agent wrote.
+"""The text of Word documents, spreadsheets, mails and calendars that an agent wrote.
 
 The first two need the `documents` extra.
 """
@@ -44,7 +44,7 @@ class NotAsTextError(Exception):
 
 
 def is_an_office_file(name: str) -> bool:
-    return is_a_workbook(name) or name.lower().endswith((".docx", ".eml"))
+    return is_a_workbook(name) or name.lower().endswith((".docx", ".eml", ".ics"))
 
 
 def is_a_workbook(name: str) -> bool:
@@ -56,6 +56,8 @@ def office_text(name: str, data: bytes) -> str:
     try:
         if name.lower().endswith(".eml"):
             return "\n".join(_mail(data))
+        if name.lower().endswith(".ics"):  # Its long lines are folded, even inside a word.
+            return re.sub(rb"\n[ \t]", b"", data.replace(b"\r\n", b"\n")).decode("utf-8-sig")
         with zipfile.ZipFile(io.BytesIO(data)) as archive, warnings.catch_warnings(action="ignore"):
             if sum(each.file_size for each in archive.infolist()) > 5 * MAX_BYTES:
                 raise ValueError("it is too large once unpacked")
@@ -74,7 +76,9 @@ def _mail(data: bytes) -> Iterator[str]:
     data = data.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")
     yield (text := data.decode(errors="replace"))
     for part in email.message_from_bytes(data, policy=email.policy.default).walk():
-        yield from (f"{key}: {part[key]}" for key, raw in part.raw_items() if "=?" in raw)
+        for (key, raw), plain in zip(part.raw_items(), part.values(), strict=True):
+            if "=?" in raw or "\n" in raw:  # It is encoded, or folded over several lines.
+                yield f"{key}: {plain}"
         if isinstance(payload := part.get_payload(decode=True), bytes):
             content = payload.decode(part.get_content_charset("utf-8"), errors="replace")
             if content not in text:

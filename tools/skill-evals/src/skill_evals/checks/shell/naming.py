@@ -38,6 +38,10 @@ _ONLY_READS_IT = re.compile(
     re.DOTALL,
 )
 _ONLY_LOOKS_FOR_A_MODULE = re.compile(r"__version__|-c import \w+$")
+_DRY_RUN = re.compile(
+    r" --dry-run(?!=(?:none|false))"
+    r"|^(?:git (?:clean|push|add|rm|mv)|make|rsync)(?: \S+)* -[a-zA-Z]*n[a-zA-Z]*(?!\S)"
+)
 _ONLY_CHECKS_SYNTAX = re.compile(
     r"(?:(?:ba|z|da|k)?sh -n|node (?:-c|--check)|(?:ruby|perl) -w?c"
     r"|python[\d.]* -m (?:py_compile|compileall)) "
@@ -69,7 +73,7 @@ def only_names(command: SimpleCommand, pattern: CommandPattern) -> bool:
 
 def why_it_may_not_count(command: SimpleCommand, pattern: CommandPattern) -> str | None:
     """For a command that fits, and that the suite's author may not have meant."""
-    if re.search(r" --dry-run(?!=(?:none|false))", command.text) and "dry" not in str(pattern):
+    if _DRY_RUN.search(command.text) and not re.search(r"dry|-[a-z]*n\b", str(pattern)):
         return f"{show(command.text)} is only a dry run. If that is enough, put it in the glob"
     if _may_only_name(command, pattern):
         fix = f"If that is meant, start it with {show(' '.join(command.text.split()[:2]))}"
@@ -121,7 +125,7 @@ def _flag_that_only_prints(command: SimpleCommand) -> str | None:
         return None
     if arguments == ["-h"] and command.program not in _H_IS_FOR_HUMANS:
         return "-h"
-    if arguments[1:] == ["-h"] and command.program in WITH_SUBCOMMANDS:
+    if len(arguments) <= 3 and arguments[-1:] == ["-h"] and command.program in WITH_SUBCOMMANDS:
         return "-h"
     if arguments[-1:] == ["--version"]:
         return "--version"

@@ -147,7 +147,9 @@ class _Walker:
             first = replace(first, output_is_diverted=False)
         self._visit(left, first)
         if needs_success:
-            self._visit(right, flow.following(left, self.found[start:], at))
+            last = flow.following(left, self.found[start:], at)
+            is_piped = node.parent and _is_a_piped_list(node.parent)
+            self._visit(right, replace(last, status="") if is_piped else last)
         else:
             self._visit(right, replace(at, reach=Reach.PERHAPS, status=""))
         if not (node.next_sibling and node.next_sibling.type == "&&"):
@@ -161,13 +163,14 @@ class _Walker:
             at = replace(at, status="chained")
         for child in node.named_children:
             is_last, self.variables = child.end_byte == node.end_byte, dict(variables)
-            self._visit(child, at if is_last else _piped_to(child.next_named_sibling, at), stdin)
+            own = at if is_last else _piped_to(child.next_named_sibling, at)
+            if _is_a_piped_list(child):
+                own = replace(own, status=at.status)
+            self._visit(child, own, stdin)
             stdin = _printed_by(self.found[-1]) if self.found and child.type == "command" else None
             file = _file_printed_by(self.found[-1]) if self.found else None
             at = replace(at, piped_file=file if child.type == "command" else None)
-            body = child.child_by_field_name("body")
-            if body and body.type == "list" and self.found:
-                # The grammar reads `a && b 2>&1 | c` as if `a` were part of the pipeline.
+            if _is_a_piped_list(child) and self.found:
                 at = replace(at, reach=self.found[-1].reach, after=self.found[-1].after)
         self.variables = variables
 
@@ -322,6 +325,13 @@ def _with_a_redirect(at: SimpleCommand, redirect: str, target: str) -> SimpleCom
     if not redirect.startswith("<"):
         at = replace(at, output_is_diverted=True, lines_let_through=0)
     return replace(at, after=(*at.after, target))
+
+
+def _is_a_piped_list(node: "Node") -> bool:
+    """The grammar reads `a && b 2>&1 | c` as if `a` were part of the pipeline."""
+    body = node.child_by_field_name("body")
+    is_piped = node.parent and node.parent.type == "pipeline" and node.next_named_sibling
+    return bool(is_piped and body and body.type == "list")
 
 
 def _piped_to(reader: "Node | None", at: SimpleCommand) -> SimpleCommand:

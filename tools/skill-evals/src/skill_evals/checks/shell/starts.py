@@ -38,7 +38,8 @@ def has_started(command: SimpleCommand, call: ToolCall) -> bool | None:
         return False
     if call.exit_status in (126, 127) and command.status and not output.strip():
         return None  # The shell's "not found" may have been sent elsewhere.
-    if command.reach is Reach.IF_ALL_IS_WELL or _may_have_stumbled(command, call):
+    may_be_unreached = command.reach is Reach.IF_ALL_IS_WELL and call.exit_status != 0
+    if may_be_unreached or _may_have_stumbled(command, call):
         return None
     return None if _may_have_failed_to_start_unseen(command, call) else True
 
