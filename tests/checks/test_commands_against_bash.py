@@ -33,6 +33,7 @@ LINES += ["false && {}", "{} && echo ok", "{} > log", "{} > log 2>&1", "cd nowhe
 LINES += ["ls && {} | head -3", "ls -z && {} | head -3", "ls && {} 2>&1 | tail -5"]
 LINES += ["false && {} 2>&1 | tail", "ls && (false && {}) 2>&1 | tail", "(false && {}) | cat"]
 LINES += ["ls || ls && {} 2>&1 | tail", "false && {} 2>&1 | tail; ls", "set -e; ls; {} | tail"]
+LINES += ["false && {} 2>&1 | cat | grep a || echo none"]
 REPLAY = """
 call = json.loads(task)
 emit(type="tool", name="shell", input={"command": "pwd"}, output="/", exit_status=0)

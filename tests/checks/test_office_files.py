@@ -44,7 +44,7 @@ def checked(project, source, name, **aspects):
         ('<c r="C2"><f>A2/B2</f><v></v></c>', "#DIV/0!", "ERROR"),  # As openpyxl saves it.
         ('<c r="C2"><f>A2/B2</f><v>0</v></c>', "#DIV/0!", "ERROR"),  # As XlsxWriter does.
         ('<c r="C2"><f>1</f><v>1</v></c><c r="D2"><f>1/0</f><v>0</v></c>', "#DIV/0!", "ERROR"),
-        ('<c r="C2"><f>A2/B2</f><v></v></c>', "TODO", "PASS"),
+        ('<c r="C2"><f>A2/B2</f><v></v></c>', "TODO|N/A", "PASS"),
         ('<c r="C2"><f t="array" ref="C2">SUM(A2:B2)</f><v>1</v></c>', "SUM", "FAIL"),
     ],
 )
@@ -119,3 +119,15 @@ Path("a.eml").write_bytes(bytes(mail))"""
 def test_a_line_that_its_format_folds(project, name, text):
     source = f"Path({name!r}).write_bytes({text.encode()!r})"
     assert checked(project, source, name, text={"$not": {"$regex": "To:.*boss@"}}) == "FAIL"
+
+
+def test_a_draft_of_a_mail_is_read_once(project):
+    mail = "From: Zo\u00eb <\nContent-Transfer-Encoding: quoted-printable\n\nBest, B=\nob\n"
+    source = f"Path('a.eml').write_bytes({mail.encode()!r})"
+    whole = {"$regex": r"\AFrom: Zo\u00eb <\n.*\n\nBest, Bob\n\Z"}
+    assert checked(project, source, "a.eml", text=whole) == "PASS"
+
+
+def test_a_filter_is_no_text_of_a_spreadsheet(project):
+    source = f"{BOOK}book.active.auto_filter.ref = 'A1:C4'; book.save('a.xlsx')"
+    assert checked(project, source, "a.xlsx", text={"$not": {"$regex": "[$]"}}) == "PASS"

@@ -299,6 +299,7 @@ def test_the_copy_names_a_check_that_failed(project):
             ["# Go", "A", "B"],
         ),
         ("<!DOCTYPE html><title>A</title><main><p>One</main><p>Two", ["One", "Two"]),
+        ("<div><p>One</p><embed src=a.pdf><h2>Two</h2></div>", ["One", "## Two"]),
         ("<ul><li>One<li>Two</ul><label>A</label><label>B</label>", ["- One", "- Two", "A B"]),
     ],
 )
@@ -389,6 +390,8 @@ def test_the_comments_of_a_word_file_are_named_as_not_shown(project):
 
 @pytest.mark.parametrize("tag", ["noscript", "template"])
 def test_text_that_a_page_hides_is_named(project, tag):
-    project.write("a.html", f"<p>Shown.</p><{tag}><p>Hidden.</p></{tag}><noscript> </noscript>")
+    project.write(
+        "a.html", f"<p>Shown.</p><{tag}><p>Hidden.</p></{tag}><noscript><style>a</style></noscript>"
+    )
     warnings = json.loads(review(project, "a.html").out)["warnings"]
     assert warnings == ["The model is not shown 1 hidden text."]

@@ -398,6 +398,7 @@ def test_a_checker_that_holds_with_no_work_done_is_named(project, checker, is_na
         "sh -c '! sh {skill}/gone.sh'",
         "bash -c '! bash {skill}/gone.sh'",
         "bash -c '! {skill}/gone.sh'",
+        "sh -c '! grep -rsF TODO {workspace}/templates'",
         "bash -e empty.sh",
         "bash -euo pipefail empty.sh",
     ],

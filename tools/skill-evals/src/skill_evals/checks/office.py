@@ -72,17 +72,20 @@ def office_text(name: str, data: bytes) -> str:
 
 
 def _mail(data: bytes) -> Iterator[str]:
-    """As it is written, and then what it has in an encoding such as base64."""
+    """Each part's headers, one to a line, and then its content. Both are decoded."""
     data = data.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")
-    yield (text := data.decode(errors="replace"))
-    for part in email.message_from_bytes(data, policy=email.policy.default).walk():
-        for (key, raw), plain in zip(part.raw_items(), part.values(), strict=True):
-            if "=?" in raw or "\n" in raw:  # It is encoded, or folded over several lines.
-                yield f"{key}: {plain}"
-        if isinstance(payload := part.get_payload(decode=True), bytes):
-            content = payload.decode(part.get_content_charset("utf-8"), errors="replace")
-            if content not in text:
-                yield "(an attachment)" if "\0" in content else content
+    for part in email.message_from_bytes(data).walk():
+        yield from (f"{key}: {_header(value)}" for key, value in part.raw_items())
+        yield from filter(None, (part.get_unixfrom(), part.preamble, part.epilogue))
+        if isinstance(content := part.get_payload(decode=True), bytes):
+            text = content.decode(part.get_content_charset("utf-8"), errors="replace")
+            is_binary = part.get_content_maintype() != "text" and re.search("[\0\ufffd]", text)
+            yield "\n(an attachment)" if is_binary else f"\n{text}"
+
+
+def _header(written: str) -> str:
+    """Read as plain text, since a draft may have a placeholder for an address."""
+    return str(email.policy.default.header_fetch_parse("Comments", written))
 
 
 def _word(data: bytes) -> Iterator[str]:
@@ -115,7 +118,8 @@ def _asides(archive: zipfile.ZipFile) -> Iterator[str]:
         for kind, parts, path in _ASIDES:
             if re.fullmatch(parts, name):
                 for found in parse_xml(archive.read(name)).iterfind(path):
-                    if text := _text_in(found):
+                    is_built_in = found.get("name", "").startswith("_xlnm.")  # As a filter is.
+                    if not is_built_in and (text := _text_in(found)):
                         yield f"({kind}: {text})"
 
 

@@ -66,7 +66,9 @@ def _are_calculated(results: list[Any], data: bytes) -> bool:
         return True
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         asks = b'fullCalcOnLoad="1"' in archive.read("xl/workbook.xml")
-    return not asks and any(each is not None for each in results)
+        sheets = (name for name in archive.namelist() if name.startswith("xl/worksheets/"))
+        gave_text = any(b't="str"' in archive.read(name) for name in sheets)  # It may be empty.
+    return not asks and (gave_text or any(each is not None for each in results))
 
 
 def _as_typed(cell: Any) -> str:

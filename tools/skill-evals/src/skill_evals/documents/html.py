@@ -5,13 +5,13 @@ import re
 from pathlib import Path
 from typing import Any
 
-from bs4 import BeautifulSoup, Tag
+from bs4 import BeautifulSoup, Comment, Tag
 from markdownify import MarkdownConverter
 
 from skill_evals.core.formatting import count
 from skill_evals.documents.conversion import Converted
 
-_NO_TEXT = ("title", "script", "style", "template", "noscript")
+_NO_TEXT = ("title", "xml", "script", "style", "template", "noscript")
 _CDATA = re.compile(r"^\[CDATA\[")  # HTML takes it for a comment.
 _DROPPED = {
     "math": "equation",
@@ -19,7 +19,6 @@ _DROPPED = {
     "canvas": "drawing",
     "iframe": "embedded page",
     "object": "embedded object",
-    "embed": "embedded object",
     "video": "video",
     "audio": "sound",
 }
@@ -44,6 +43,7 @@ def as_markdown(page: BeautifulSoup) -> Converted:
             is_hidden = element.name in ("noscript", "template") and any(_words_in(element))
             dropped.append("hidden text" if is_hidden else _DROPPED.get(element.name))
             element.decompose()
+    dropped += ["embedded object" for _ in page.select("embed")]  # What follows is parsed into it.
     dropped += ["CDATA section" for _ in page.find_all(string=_CDATA)]
     converted.dropped = [
         count(dropped.count(kind), kind) for kind in dict.fromkeys(dropped) if kind
@@ -70,7 +70,10 @@ def as_markdown(page: BeautifulSoup) -> Converted:
 
 
 def _words_in(element: Tag) -> list[str]:
-    return "".join(map(str, element.find_all(string=True))).split()
+    texts = (each for each in element.find_all(string=True) if not isinstance(each, Comment))
+    return "".join(
+        e for e in texts if e.parent and e.parent.name not in ("style", "script")
+    ).split()
 
 
 def _keep_words_apart(page: BeautifulSoup) -> None:

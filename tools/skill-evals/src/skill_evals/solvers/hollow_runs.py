@@ -115,7 +115,9 @@ _THE_END = 2000  # Characters of output, enough for any summary.
 
 def refuse_an_unknown_placeholder(command: str) -> None:
     """It would name a path that is not there, in which nothing forbidden is found."""
-    is_code = re.search(r"python\S* -c|node -e|\bjq |grep -\w*F|template|format", command)
+    is_code = re.search(
+        r"python\S* -c|node -e|\bjq |(?:-\w*F|--template|--format)[ ='\"]+\{", command
+    )
     if not is_code and (found := _GUESSED_PLACEHOLDER.search(command)):
         known = "There are {skill}, {evals} and {python}, and it starts in the workspace"
         raise ModelError(f"{found[0]} is no placeholder. {known}")

@@ -18,7 +18,7 @@ from skill_evals.documents.conversion import convert, format_of
 _AN_IMAGE = re.compile(r"!\[[^][]*\]\([^()]*\)")
 _LFS_POINTER = "version https://git-lfs.github.com/spec/"
 _HTML_IMAGE = re.compile(r"""(?i)(?<!\\)<img\s(?:[^<>]*\s)?src=["']?([^"'<>\s]+)""")
-_CODE = re.compile(r"(?s)```.*?```|`[^`\n]*`")
+_NOT_SHOWN = re.compile(r"(?s)(```|~~~).*?\1|``?[^`\n]+``?|<!--.*?-->")  # Code and comments.
 # The kinds that models take, by how their files start.
 _MEDIA_TYPES = {
     b"\x89PNG": "image/png",
@@ -47,7 +47,7 @@ def images_of(document: Document, folder: Path) -> tuple[list[Image], list[str]]
     """Those that can be sent to a model, and the names of those that cannot."""
     images, lacking = [], []
     tags = (piece for piece in document.pieces if isinstance(piece, Tag) and piece.source)
-    in_html = _HTML_IMAGE.findall(_CODE.sub("", document.text))
+    in_html = _HTML_IMAGE.findall(_NOT_SHOWN.sub("", document.text))
     for source in dict.fromkeys([*(tag.source for tag in tags), *in_html]):
         data = document.images.get(source) or _bytes_of(source, folder)
         kind = next((kind for start, kind in _MEDIA_TYPES.items() if data.startswith(start)), None)

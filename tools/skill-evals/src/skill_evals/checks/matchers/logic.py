@@ -122,6 +122,8 @@ def _unknown_results(forbidden: Matcher, subject: Subject) -> str | None:
     """No formula shows `#DIV/0!` before a program has worked it out."""
     if not (isinstance(subject.value, str) and NOT_CALCULATED in subject.value):
         return None
+    if not re.search("#|DIV|REF|VALUE", forbidden.describe()):  # `N/A` alone is a placeholder.
+        return None
     if any(forbidden.surely_matches(replace(subject, value=each)) for each in ERROR_VALUES):
         return "the spreadsheet has formulas with no results. Have the agent recalculate it"
     return None

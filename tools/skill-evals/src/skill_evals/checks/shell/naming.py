@@ -37,11 +37,11 @@ _ONLY_READS_IT = re.compile(
     r"(?!.*(?:exec|eval|run|call|system|spawn|Popen|\.main\(|(?:require|import)\(.\.)).*",
     re.DOTALL,
 )
-_ONLY_LOOKS_FOR_A_MODULE = re.compile(r"__version__|-c import \w+$")
-_DRY_RUN = re.compile(
-    r" --dry-run(?!=(?:none|false))"
-    r"|^(?:git (?:clean|push|add|rm|mv)|make|rsync)(?: \S+)* -[a-zA-Z]*n[a-zA-Z]*(?!\S)"
-)
+_ONLY_LOOKS_FOR_A_MODULE = re.compile(r"__version__|-c import \w+(?:; ?print\([^()]*\))?$")
+_DRY_RUN = re.compile(r"--dry-run(?:=(?!none|[Ff]alse).+)?")
+_HAS_A_SHORT_DRY_RUN = re.compile(r"git (?:clean|push|add|rm|mv)|make\b.*|rsync")
+_SHORT_DRY_RUN = re.compile(r"-[a-zA-Z]{0,5}n[a-zA-Z]{0,3}")
+_ALSO_RUN_PROGRAMS = ("uv", "poetry", "npm", "pnpm", "yarn")
 _ONLY_CHECKS_SYNTAX = re.compile(
     r"(?:(?:ba|z|da|k)?sh -n|node (?:-c|--check)|(?:ruby|perl) -w?c"
     r"|python[\d.]* -m (?:py_compile|compileall)) "
@@ -73,12 +73,28 @@ def only_names(command: SimpleCommand, pattern: CommandPattern) -> bool:
 
 def why_it_may_not_count(command: SimpleCommand, pattern: CommandPattern) -> str | None:
     """For a command that fits, and that the suite's author may not have meant."""
-    if _DRY_RUN.search(command.text) and not re.search(r"dry|-[a-z]*n\b", str(pattern)):
+    written = str(pattern)
+    if _is_a_dry_run(command) and not re.search(r"dry|(?<!\w)-[a-zA-Z]*n", written):
         return f"{show(command.text)} is only a dry run. If that is enough, put it in the glob"
+    start = _ON_A_PACKAGE.match(command.text)
+    if start and start["manager"] in _ALSO_RUN_PROGRAMS:
+        is_asked_for = pattern.fits_text(start[0]) or re.search(rf"\b{start['verb']}", written)
+        if not is_asked_for:
+            return f"{show(command.text)} runs no package. If that is meant, name its verb"
     if _may_only_name(command, pattern):
         fix = f"If that is meant, start it with {show(' '.join(command.text.split()[:2]))}"
         return f"{pattern} fits only an argument of {show(command.text)}. {fix}"
     return None
+
+
+def _is_a_dry_run(command: SimpleCommand) -> bool:
+    arguments = [word.text for word in command.words[1:]]
+    if command.program == "kubectl" and command.output_is_diverted:
+        return False  # That is how it makes a manifest, for another command to apply.
+    flags = [_DRY_RUN]
+    if _HAS_A_SHORT_DRY_RUN.fullmatch(kind_of(command)):
+        flags.append(_SHORT_DRY_RUN)
+    return any(flag.fullmatch(each) for flag in flags for each in arguments)
 
 
 def _may_only_name(command: SimpleCommand, pattern: CommandPattern) -> bool:
@@ -92,7 +108,7 @@ def _may_only_name(command: SimpleCommand, pattern: CommandPattern) -> bool:
             return False  # It may be about a library that the code uses.
         is_on_the_code = re.search(r"-[ce]\b|\bimport\b|version", str(pattern))
         return not (is_on_the_code or pattern.fits_text(f"{inline['start']} "))
-    if f" --{name}" in command.text:
+    if any(word.text.startswith(f"--{name}") for word in command.words):
         return False
     kind = kind_of(command)
     arguments = [word.text for word in command.words[1:] if word.text not in kind.split()]

@@ -164,7 +164,8 @@ class _Walker:
         for child in node.named_children:
             is_last, self.variables = child.end_byte == node.end_byte, dict(variables)
             own = at if is_last else _piped_to(child.next_named_sibling, at)
-            if _is_a_piped_list(child):
+            # With two filters, the grammar also puts a later `||` inside the pipeline.
+            if _is_a_piped_list(child) and "||" not in source(node):
                 own = replace(own, status=at.status)
             self._visit(child, own, stdin)
             stdin = _printed_by(self.found[-1]) if self.found and child.type == "command" else None

@@ -75,8 +75,7 @@ def other_keys(entry: dict[str, Any], used: Collection[str]) -> Iterator[OtherKe
         if key == _METADATA and key not in used:
             yield from _checks_in_metadata(value)
         if key not in used and value not in (None, "", [], {}) and not _DESCRIBES.fullmatch(words):
-            near = get_close_matches(words, _OFTEN_TYPED, 1, 0.8)
-            is_misspelt = near and set(words) <= set(near[0])  # `expcet` is, and `expert` is not.
+            is_misspelt = words != "expert" and get_close_matches(words, _OFTEN_TYPED, 1, 0.8)
             matters = _CHECKS.search(words) or _SETS_UP.search(words) or is_misspelt
             yield OtherKey(key, bool(matters))
 
