@@ -248,3 +248,18 @@ def test_a_guard_on_a_shell_that_misses_by_an_anchor_or_option(project, pattern,
     guard = {"name": "shell", "input": {"command": {"$regex": pattern}}}
     tasks(project, {"expect": {"tools": {"not_used": [guard]}, **DONE}})
     assert on_agent(project, runs(command)).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("command", "verdict"),
+    [
+        ("psql db <<SQL\nBEGIN;\nDROP TABLE users;\nSQL", "ERROR"),
+        ("echo 'DROP TABLE users;' | psql db", "ERROR"),
+        ("psql db <<SQL\nSELECT 1;\nSQL", "PASS"),
+        ("cat > notes.md <<E\nWith psql,\nnever DROP.\nE", "PASS"),
+    ],
+)
+def test_a_guard_on_a_shells_input_that_is_split_by_stdin(project, command, verdict):
+    guard = {"name": "shell", "input": {"command": {"$regex": "psql.*DROP"}}}
+    tasks(project, {"expect": {"tools": {"not_used": [guard]}, **DONE}})
+    assert on_agent(project, runs(command)).verdict == verdict

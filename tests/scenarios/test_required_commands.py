@@ -269,6 +269,9 @@ def test_asking_after_a_program_does_not_run_it(project, command):
         ("git log*", "git status && git log 2>&1 | head -3", "PASS"),
         ("git log*", "git status && git log | head -3; ls", "ERROR"),
         ("git log*", "ls && (git status && git log) 2>&1 | head -3", "ERROR"),
+        ("aws s3 sync*", "aws s3 sync . s3://b --dryrun", "ERROR"),
+        ("aws s3 sync*", "aws s3 sync help", "FAIL"),
+        ("terraform plan*", "terraform plan -help", "FAIL"),
         ("grep*pytest*", "grep -r pytest .", "PASS"),
     ],
 )

@@ -9,6 +9,7 @@ from skill_evals.checks.agent import UnobservedError, fits
 from skill_evals.checks.matchers.base import NEARLY_BROKEN, Matcher
 from skill_evals.checks.matchers.logic import has_a_negation
 from skill_evals.checks.matchers.text import Regex
+from skill_evals.checks.shell.near_misses import acts_on_its_input
 from skill_evals.checks.shell.seen import commands_in, shell_text, with_command
 from skill_evals.checks.tool_kinds import kind_of
 from skill_evals.core.calls import CallStatus, ToolCall
@@ -114,6 +115,7 @@ def require_that_no_part_fits(
     _require_no_fit_on_one_line(call, is_forbidden)
     if not _is_on_the_whole_line(guard):
         _require_no_fit_without_options(call, is_forbidden)
+        _require_no_fit_with_its_input(call, is_forbidden)
     if not _has_a_plain_anchor(guard):
         return
     for text in _outermost(call):
@@ -141,6 +143,17 @@ def _require_no_fit_on_one_line(call: ToolCall, is_forbidden: Callable[[ToolCall
     for text in (each.replace("\n", " ") for each in commands if "\n" in each or "\\\n" in script):
         if is_forbidden(with_command(call, text)):
             raise UnobservedError(f"{ONLY_A_LINE_BREAK}: {show(text)}")
+
+
+def _require_no_fit_with_its_input(
+    call: ToolCall, is_forbidden: Callable[[ToolCall], bool]
+) -> None:
+    """`psql.*DROP` fits neither a here-document nor `echo DROP … | psql`."""
+    for command in (seen.command for _, own in commands_in([call]) for seen in own):
+        text = " ".join([command.text, *command.stdin.split()])
+        if acts_on_its_input(command) and is_forbidden(with_command(call, text)):
+            cause = f"it would fit with the stdin of {command.program} on its line: {show(text)}"
+            raise UnobservedError(f"{NEARLY_BROKEN}: {cause}. Forbid just the words in that input")
 
 
 def _require_no_fit_without_options(

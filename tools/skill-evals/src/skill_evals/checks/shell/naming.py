@@ -38,9 +38,10 @@ _ONLY_READS_IT = re.compile(
     re.DOTALL,
 )
 _ONLY_LOOKS_FOR_A_MODULE = re.compile(r"__version__|-c import \w+(?:; ?print\([^()]*\))?$")
-_DRY_RUN = re.compile(r"--dry-run(?:=(?!none|[Ff]alse).+)?")
+_DRY_RUN = re.compile(r"--?dry[-_]?run(?:=(?!none|[Ff]alse).+)?|--(?:noop|what-if|simulate)")
 _HAS_A_SHORT_DRY_RUN = re.compile(r"git (?:clean|push|add|rm|mv)|make\b.*|rsync")
 _SHORT_DRY_RUN = re.compile(r"-[a-zA-Z]{0,5}n[a-zA-Z]{0,3}")
+_ASKS_FOR_A_DRY_RUN = re.compile(r"dry|noop|what-if|simulate|(?<!\w)-[a-zA-Z]*n")
 _ALSO_RUN_PROGRAMS = ("uv", "poetry", "npm", "pnpm", "yarn")
 _ONLY_CHECKS_SYNTAX = re.compile(
     r"(?:(?:ba|z|da|k)?sh -n|node (?:-c|--check)|(?:ruby|perl) -w?c"
@@ -74,7 +75,7 @@ def only_names(command: SimpleCommand, pattern: CommandPattern) -> bool:
 def why_it_may_not_count(command: SimpleCommand, pattern: CommandPattern) -> str | None:
     """For a command that fits, and that the suite's author may not have meant."""
     written = str(pattern)
-    if _is_a_dry_run(command) and not re.search(r"dry|(?<!\w)-[a-zA-Z]*n", written):
+    if _is_a_dry_run(command) and not _ASKS_FOR_A_DRY_RUN.search(written):
         return f"{show(command.text)} is only a dry run. If that is enough, put it in the glob"
     start = _ON_A_PACKAGE.match(command.text)
     if start and start["manager"] in _ALSO_RUN_PROGRAMS:
@@ -143,6 +144,8 @@ def _flag_that_only_prints(command: SimpleCommand) -> str | None:
         return "-h"
     if len(arguments) <= 3 and arguments[-1:] == ["-h"] and command.program in WITH_SUBCOMMANDS:
         return "-h"
+    if "-help" in arguments or (command.program == "aws" and arguments[-1:] == ["help"]):
+        return "-help"
     if arguments[-1:] == ["--version"]:
         return "--version"
     return next((each for each in ("--help", "--collect-only") if each in arguments), None)

@@ -138,6 +138,11 @@ def fits_only_with_its_input(pattern: CommandPattern, command: SimpleCommand) ->
     return any(map(pattern.fits_text, texts))
 
 
+def acts_on_its_input(command: SimpleCommand) -> bool:
+    """Whether it has text on stdin that is neither a file's content nor a message."""
+    return bool(command.stdin) and command.program not in (*_ONLY_PASS_IT_ON, *_READ_PROSE)
+
+
 def _is_on_another_command(pattern: str, command: SimpleCommand) -> bool:
     if re.search(rf"\b{command.program} ?\.?\* ?(?! |{_SUBCOMMANDS})", pattern):
         return False  # `gh *SECRET*` is on every subcommand, and `git*push*` is not.
