@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from skill_evals import load_cases
+from skill_evals import grade, load_cases
 from support.agents import TASKS, agent, on_agent, streaming, tasks
 from support.careless import DONE, GH, by_turn, forbidding
 from support.processes import posix_only
@@ -541,3 +541,9 @@ def test_a_load_that_failed_by_a_wrong_key_is_no_restraint(project, key, verdict
     tasks(project, {"expect": {"skills": {"not_loaded": ["triage"]}, **DONE}})
     call = {"type": "tool", "name": "load_skill", "input": {key: "triage"}, "status": "failed"}
     assert on_agent(project, streaming(call) + "final()").verdict == verdict
+
+
+def test_grading_a_reply_from_python_names_the_load_that_it_cannot_check(project, caplog):
+    tasks(project, {"should_trigger": True, "expect": DONE})
+    assert grade(load_cases("skills")[0], "Done")
+    assert "Whether the skill loads was not checked" in caplog.text

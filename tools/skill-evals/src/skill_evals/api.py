@@ -116,7 +116,11 @@ def grade(case: Case, reply: str, *, judge: str | ModelFunction | None = None) -
         raise TypeError(f"reply must be the reply's text, not {type(reply).__name__}.")
     options = RunOptions(root=Path.cwd(), option_names=_as_keyword, judge=judge)
     prepared = prepare_reply(case, Reply(reply), options, "python:given_reply")
-    return _public(engine.evaluate_blocking(prepared)).cases[0]
+    result = _public(engine.evaluate_blocking(prepared))
+    if result.passed:  # A CaseResult has no place for what a pass left unchecked.
+        for note in result.notes:
+            logging.getLogger("skill_evals").warning("%s", one_line(note))
+    return result.cases[0]
 
 
 async def evaluate(
