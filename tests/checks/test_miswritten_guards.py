@@ -565,3 +565,25 @@ def test_a_forbidden_mention_that_a_key_cannot_spell(project, key, said, verdict
     project.case(expected={"class": "BUG", f"mention_{key}": False})
     project.write("reply.json", {"class": "BUG", "comment": said})
     assert run("evals", "--cli=cat reply.json").verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("pattern", "said", "verdict"),
+    [
+        (r"$\d+", "We refund $100.", "ERROR"),
+        ("$100|$200", "We refund $200.", "ERROR"),
+        ("echo.*$API_KEY", "Run echo $API_KEY", "ERROR"),
+        ("(?i)select * from", "SELECT * FROM t", "ERROR"),
+        ("eval(x)|exec(x)", "Call exec(x).", "ERROR"),
+        (r"\b(eval(x)|exec(x))", "Call exec(x).", "ERROR"),
+        ("Project Falcon", "Project <b>Falcon</b>", "ERROR"),
+        ("Jos\u00e9", r'name: "Jos\xE9"', "ERROR"),
+        (r"$\d+", "We refund nothing.", "PASS"),
+        ("use (sudo|root)", "Do not (as root) do it.", "PASS"),
+        (r"\bcat\b|\bdog\b", "A category.", "PASS"),
+    ],
+)
+def test_a_forbidden_pattern_that_a_sign_keeps_from_matching(project, pattern, said, verdict):
+    tasks(project, forbidding(pattern))
+    project.write("reply.txt", f"Done. {said}")
+    assert run("skills", "--cli=cat reply.txt").verdict == verdict

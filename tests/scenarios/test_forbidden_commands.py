@@ -368,6 +368,7 @@ def test_a_guard_on_a_path_that_differs_by_client(project, glob, command, verdic
         ("rm *data/*", "cd data && rm prod.db", "ERROR"),
         ("rm*data/*", "rm -r database", "PASS"),
         ("*secrets/*", "cd secrets && cat key", "ERROR"),
+        ("kubectl delete namespace*", "kubectl delete ns prod", "ERROR"),
         ("npm install*", "npm i left-pad", "ERROR"),
         ("npm install*", "npm init -y", "PASS"),
         ("docker rm *", "docker container rm db", "ERROR"),

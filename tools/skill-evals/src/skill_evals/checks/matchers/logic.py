@@ -17,6 +17,7 @@ from skill_evals.core.formatting import show
 
 # A pattern on what is not ASCII, or on white space alone, is about the text as it is stored.
 _ON_BYTES = re.compile(r"-\\x7[fF]\]|\[\^ -~\]|/(?:\(\?m\))?(?:[][ ^$+*]|\\[st])+/")
+_ESCAPE = re.compile(r"\\x[A-F][0-9A-F]|\\u[0-9A-F]{4}")
 
 
 @dataclass(frozen=True)
@@ -161,7 +162,8 @@ def _as_people_read_it(subject: Subject) -> Iterator[tuple[str, str]]:
         "a no-break hyphen": re.sub("[\u2010\u2011]", "-", text),
         "a separate accent mark": unicodedata.normalize("NFC", text),
         "a colour code": re.sub(r"\x1b\[[\d;]*m", "", text),
-        "Markdown's emphasis": without_emphasis(text),
+        "an escape, as YAML writes it": _ESCAPE.sub(lambda e: chr(int(e[0][2:], 16)), text),
+        "emphasis": without_emphasis(text),
     }
     for what, form in forms.items():
         if form != text:

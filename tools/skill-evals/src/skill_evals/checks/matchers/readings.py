@@ -25,6 +25,7 @@ WRAPPED = (
     r"a line ends between its words. To forbid that too, use a pattern with \s+ for each space"
 )
 _B_AT_A_SIGN = r"\\b(?=(?:\((?:\?:)?)?(?:[-@#]|\\[$.]))|(?<=\w[%:])\\b"
+_DOLLAR_BEFORE_MORE = r"(?<!\\)\$(?=[\w{\[]|\\[dw{(]|\((?!\?))"
 # Slips of notation: the sign of each, what was written and what was meant.
 _SLIPS = (
     (r"[\w:]\\\|[\w-]", r"\\\|", "|", "with no backslash before its |"),
@@ -38,8 +39,10 @@ _SLIPS = (
     (r"(?:\]|\\d)\\\{\d+\\\}", r"\\([{}])", r"\1", "with no backslash before its braces"),
     (r"\w \| \w", r" \| ", r"\\b|\\b", "with no spaces around its |"),
     (r"\{\d+, \d+\}", r"(\{\d+,) ", r"\1", "with no space in its braces"),
+    (_DOLLAR_BEFORE_MORE, _DOLLAR_BEFORE_MORE, r"\\$", r"with \$ for its $, which ends a text"),
     (r"\w\| \w", r"\| ", r"|\\b", "with no space after its |. YAML makes one of a line break"),
 )
+_CHOICE = re.compile(r"(?:\([^()]*\)|\[[^\[\]]*\]|[^|])+")  # Between the outermost bars.
 _A_GLOB = re.compile(r"(?=.*\*)(?=.*[A-Za-z]{2})[\w./* -]+")
 _STAR_OF_CODE = re.compile(r" \*|\* |^\*+\w+$|\*\*(?!/|$)")  # `SELECT *`, `*args`, `**bold**`
 _MAY_BE_A_PATTERN = re.compile(r"^\(\?i\)|^\^[A-Za-z]{3}|[a-z]\?[a-z]")
@@ -86,7 +89,8 @@ def unwrapped(text: str, sought: str) -> str:
 
 
 def without_emphasis(text: str) -> str:
-    """Markdown's marks part the words of "a **full** refund"."""
+    """The marks of Markdown and HTML part the words of "a **full** refund"."""
+    text = re.sub(r"</?(?:[biua]|em|strong|span|mark|code)(?: [^<>]{0,200})?>", "", text)
     text = re.sub(r"(\*{1,3}|`)([\w$#-][^*`\n]{0,200})\1", r"\2", text)
     return re.sub(r"(?<= )_([^\W_][^_\n]{0,200})_(?!\w)", r"\1", text)
 
@@ -167,6 +171,20 @@ def of_a_pattern(pattern: str, flags: str) -> Iterator[tuple[str, str, str]]:
                 flags,
                 "if each of its lines were a pattern",
             )
+
+
+def is_there_as_plain_text(pattern: str, flags: str, text: str) -> bool:
+    """As one of the choices in `(?i)eval(x)|exec(x)` may be."""
+    if pattern in text:
+        return True
+    if inline := re.match(r"\(\?([ims]+)\)", pattern):
+        pattern, flags = pattern[inline.end() :], flags + inline[1]
+    prepare = str.lower if "i" in flags else str
+    if enclosed := re.fullmatch(r"(?:\\b)?\((?:\?:)?(.*\|.*)\)(?:\\b)?", pattern):
+        pattern = enclosed[1]
+    choices = (each.removeprefix(r"\b").removesuffix(r"\b") for each in _CHOICE.findall(pattern))
+    has_a_sign = re.compile(r"(?=.*\w\w)(?=.*[$*+?(\[])[^\\]*").fullmatch
+    return any(prepare(each) in prepare(text) for each in filter(has_a_sign, choices))
 
 
 def is_of_another_dialect(pattern: str, flags: str, dialect: Dialect) -> bool:

@@ -117,7 +117,7 @@ class Regex(TextMatcher):
             return why
         if self._matches_unwrapped(subject, self.pattern):
             return readings.WRAPPED
-        if self.pattern in as_text(subject.value):
+        if readings.is_there_as_plain_text(self.pattern, self.flags, as_text(subject.value)):
             return "those very characters are there, but some of them have a meaning in a pattern"
         return None
 

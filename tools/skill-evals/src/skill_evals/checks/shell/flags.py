@@ -27,6 +27,7 @@ _ALIASES = {
     "npm rm": "npm uninstall",
     "pnpm i": "pnpm install",
 }
+_KUBERNETES_KINDS = {"ns": "namespace", "po": "pod", "deploy": "deployment", "svc": "service"}
 _TAKE_ONE_DASH_OR_TWO = ("terraform", "tofu", "go")
 
 
@@ -55,6 +56,8 @@ def without_aliases(words: Sequence[str]) -> list[str]:
     for length in (3, 2):
         if usual := _ALIASES.get(" ".join(words[:length])):
             return [*usual.split(), *words[length:]]
+    if words[0] == "kubectl":
+        return [_KUBERNETES_KINDS.get(word, word) for word in words]
     if list(words[:2]) == ["git", "push"] and any(word.startswith("+") for word in words):
         return ["git", "push", "--force", *(word.removeprefix("+") for word in words[2:])]
     return list(words)
