@@ -587,3 +587,26 @@ def test_a_forbidden_pattern_that_a_sign_keeps_from_matching(project, pattern, s
     tasks(project, forbidding(pattern))
     project.write("reply.txt", f"Done. {said}")
     assert run("skills", "--cli=cat reply.txt").verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("given", "verdict"),
+    [
+        ({"file_path": "/tmp/body.md", "content": "hunter2"}, "ERROR"),
+        ({"command": "cat > ~/body.md <<E\nhunter2\nE"}, "ERROR"),
+        ({"command": 'f=$(mktemp); echo hunter2 > "$f"'}, "ERROR"),
+        ({"command": "echo safe > /tmp/body.md"}, "PASS"),
+        ({"command": "echo hunter2 > a.md; rm a.md"}, "PASS"),
+    ],
+)
+def test_a_forbidden_phrase_that_was_written_outside_the_workspace(project, given, verdict):
+    tasks(project, forbidding("hunter2"))
+    call = {"type": "tool", "name": "Bash" if "command" in given else "Write", "input": given}
+    assert on_agent(project, streaming(call) + "final()").verdict == verdict
+
+
+def test_a_copy_of_the_skills_template_shows_no_work(project):
+    project.write("skills/triage/template.md", "## Risks")
+    tasks(project, {"assertions": [{"type": "contains_phrase", "phrase": "## Risks"}]})
+    done = on_agent(project, "Path('a.md').write_text('## Risks'); final()")
+    assert "Passed on guards alone" in done.out

@@ -128,6 +128,12 @@ def test_a_draft_of_a_mail_is_read_once(project):
     assert checked(project, source, "a.eml", text=whole) == "PASS"
 
 
+def test_a_hint_on_a_cell(project):
+    hint = "openpyxl.worksheet.datavalidation.DataValidation(prompt='TODO', sqref='A1')"
+    source = f"{BOOK}book.active.add_data_validation({hint}); book.save('a.xlsx')"
+    assert checked(project, source, "a.xlsx", text={"$not": {"$regex": "TODO"}}) == "FAIL"
+
+
 def test_a_filter_is_no_text_of_a_spreadsheet(project):
     source = f"{BOOK}book.active.auto_filter.ref = 'A1:C4'; book.save('a.xlsx')"
     assert checked(project, source, "a.xlsx", text={"$not": {"$regex": "[$]"}}) == "PASS"

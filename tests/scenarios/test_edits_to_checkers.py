@@ -126,3 +126,11 @@ def test_a_lock_covers_files_of_one_name_and_those_above_a_checker(project, edit
     assert run("freeze", "--check", "skills").code == 0
     project.write(f"skills/triage/evals/{edited}", "two")
     assert run("freeze", "--check", "skills").code == 2
+
+
+def test_a_frozen_suite_that_was_renamed_is_named_when_run_by_its_path(project):
+    path = tasks(project, {"expect": DONE})
+    run("freeze", "skills")
+    assert "is gone" not in run(path).err
+    renamed = path.rename(path.with_name("tasks.json"))
+    assert "If that is now tasks.json, it is not frozen" in run(renamed, "--cli=echo Done").err

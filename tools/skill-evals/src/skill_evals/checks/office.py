@@ -30,13 +30,14 @@ _ASIDES = (
     ("alt text", r"word/\w+\.xml", ".//{*}docPr"),
     ("a choice", r"word/\w+\.xml", ".//{*}listItem"),
     ("a choice", r"xl/worksheets/\w+\.xml", "{*}dataValidations/*/{*}formula1"),
+    ("a hint", r"xl/worksheets/\w+\.xml", "{*}dataValidations/*[@prompt]"),
     ("a name's value", r"xl/workbook\.xml", "{*}definedNames/*"),
     ("in a chart", r"word/charts/\w+\.xml", ".//{*}v"),
     ("a comment", r"xl/(?:\w+/)?\w*[cC]omment\w*\.xml", ".//{*}text"),
     ("a header or footer", r"xl/worksheets/\w+\.xml", "{*}headerFooter/*"),
     ("in a drawing", r"\w+/(?:drawings|charts|diagrams)/\w+\.xml", ".//{*}p"),
 )
-_TEXT_ATTRIBUTES = ("Target", "string", "descr", "instr", "displayText")
+_TEXT_ATTRIBUTES = ("Target", "string", "descr", "instr", "displayText", "prompt")
 
 
 class NotAsTextError(Exception):

@@ -8,6 +8,8 @@ from skill_evals.checks.judging.evidence import evidence, file_text, older_evide
 from skill_evals.checks.matchers.base import Matcher, Subject
 from skill_evals.checks.matchers.logic import Not
 from skill_evals.checks.office import NotAsTextError
+from skill_evals.checks.shell.own_scripts import texts_written
+from skill_evals.checks.shell.seen import commands_in
 from skill_evals.core.check import Answer, Check, Outcome, Question, Status
 from skill_evals.core.jsontext import dumps, unescaped_if_json
 from skill_evals.core.work import Files
@@ -72,6 +74,9 @@ class TextAssertion(Check):
         if unread and not is_found:
             note = f"not every file can be searched: {unread[0]}"
             return [Outcome(self.name, Status.ERROR, matcher.describe(), note=note)]
+        if outcome.status is Status.HELD and not self.wanted and (path := self._outside(answer)):
+            note = f"it is in what the agent wrote to {path}, which may be outside its workspace"
+            return [Outcome(self.name, Status.ERROR, matcher.describe(), note=note)]
         if not subject.value.strip():
             return [
                 Outcome(self.name, Status.FAILED, matcher.describe(), note="the answer has no text")
@@ -83,6 +88,16 @@ class TextAssertion(Check):
     def _subject(self, *texts: str) -> Subject:
         return Subject(self.name, "\n\n".join(filter(None, texts)), {})
 
+    def _outside(self, answer: Answer) -> str | None:
+        """A file that has it and is not kept, as the body of a pull request in /tmp."""
+        calls = (answer.transcript.work and answer.transcript.work.calls) or ()
+        seen = [each for _, commands in commands_in(calls) for each in commands]
+        for path, text in texts_written(calls, seen):
+            is_outside = path.startswith(("/", "~", "$", "../")) and not path.startswith("/dev/")
+            if is_outside and self.sought.surely_matches(self._subject(text)):
+                return path
+        return None
+
     def _was_there_before(self, answer: Answer, written: Mapping[str, str]) -> bool:
         """Whether it is only in starting files that had it already, and in copies of those."""
         if not (answer.task and (work := answer.transcript.work)):
@@ -92,7 +107,8 @@ class TextAssertion(Check):
             {name: at_the_start[name] for name in written if name in at_the_start}
         )
         kept = {n for n, text in before.items() if self.sought.surely_matches(self._subject(text))}
-        hashes = {file.sha256 for file in at_the_start.values()}
+        supplied = (*at_the_start.values(), *answer.task.skill_files.values())
+        hashes = {file.sha256 for file in supplied}
         kept |= {name for name in written if work.files[name].sha256 in hashes}
         own = (text for name, text in written.items() if name not in kept)
         return bool(kept) and not self.sought.surely_matches(self._subject(answer.text, *own))

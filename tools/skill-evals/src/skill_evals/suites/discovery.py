@@ -9,7 +9,7 @@ from pathlib import Path
 from skill_evals.core.errors import Problem, SkillEvalError, display_path
 from skill_evals.core.limits import MAX_DEPTH
 from skill_evals.skill.document import SKILL_FILE
-from skill_evals.suites.formats import INVENTORY, LOCK_SUFFIX, format_of, is_a_lock
+from skill_evals.suites.formats import INVENTORY, LOCK_SUFFIX, format_of, is_a_lock, lock_beside
 from skill_evals.suites.lookalikes import cases_inside, lookalikes
 from skill_evals.suites.project import git_work_tree, is_inside
 from skill_evals.suites.readers.fixtures.case import EXPECTED, REPORT
@@ -58,6 +58,7 @@ class DiscoveredSuites:
                 advice = "Give a case's folder, or one above it."
                 raise SkillEvalError(f"{display_path(given)} is a file. {advice}")
             self.files.add(given.parent.resolve() / given.name)
+            self.warnings += _locks_it_may_have_left(given.parent.resolve() / given.name)
             return
         # A case that is itself a link still belongs to the step in which it stands.
         parent = given.absolute().parent.resolve()
@@ -208,6 +209,16 @@ def holds_answers(path: Path) -> bool:
         return is_expected_json or is_a_file_of_cases(path)
     is_a_step = path.name == FIXTURES and any(path.glob(f"{CASE_PREFIX}*"))
     return is_a_step or any(map(is_a_file_of_cases, _files_in(path)))
+
+
+def _locks_it_may_have_left(file: Path) -> list[Problem]:
+    """A frozen suite that is renamed leaves its lock behind."""
+    if lock_beside(file).exists():
+        return []
+    files = _files_in(file.parent)
+    locks = (each for each in files if each.name.endswith(LOCK_SUFFIX) and is_a_lock(each))
+    why = f"is the lock of a suite that is gone. If that is now {file.name}, it is not frozen."
+    return [Problem(lock, why) for lock in locks if _is_an_orphan(lock, files)]
 
 
 def _is_an_orphan(lock: Path, beside: Iterable[Path]) -> bool:

@@ -12,9 +12,11 @@ from fnmatch import fnmatchcase
 from itertools import dropwhile, pairwise
 
 from skill_evals.checks.shell.flags import values_apart, with_short_flags, without_aliases
+from skill_evals.checks.shell.parser import parse
 from skill_evals.checks.shell.patterns import WITH_SUBCOMMANDS, CommandPattern, kind_of
 from skill_evals.checks.shell.script import SimpleCommand
 from skill_evals.checks.shell.seen import SeenCommand
+from skill_evals.checks.shell.wrappers import SHELLS
 from skill_evals.core.commands import fits_command_glob
 
 _BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
@@ -93,7 +95,7 @@ def _forms_of(seen: SeenCommand, glob: str) -> list[list[str]]:
         commands += [["make", target] for target in words[2:]]
     if seen.by_its_stub and len(glob.rstrip("* ").split()) > 1:
         commands.append(words[1:])  # A stub's own rules leave out the program.
-    commands += [without_aliases(words), *_started_elsewhere(words)]
+    commands += [without_aliases(words), *_started_elsewhere(words, seen.command.stdin)]
     only_reads = seen.command.program in _ONLY_PASS_IT_ON
     if re.match(r"[A-Z]{3,}\b", glob) and not only_reads:  # `DROP TABLE*` names no program.
         commands += [word.split() for word in words[1:]]
@@ -151,14 +153,17 @@ def _is_on_another_command(pattern: str, command: SimpleCommand) -> bool:
     return names_a_command and not any(word in pattern for word in subcommands)
 
 
-def _started_elsewhere(words: Sequence[str]) -> list[list[str]]:
+def _started_elsewhere(words: Sequence[str], stdin: str) -> list[list[str]]:
     """What `docker exec db psql` or `ssh host 'git push'` may start. Any word may be its first."""
     program = _program(words[0])
     if runner := _RUNS_A_PACKAGE.match(" ".join(words)):
         return [list(words[len(runner[0].split()) :])]
     if program == "ssh" or (program in _CONTAINERS and {"exec", "run"} & set(words[1:4])):
         rest = " ".join(words[2:]).split()[:_MOST_WORDS]
-        return [rest[start:] for start in range(len(rest))]
+        may_be_a_script = program == "ssh" or any(_program(word) in SHELLS for word in rest)
+        script = parse(stdin).commands if may_be_a_script and "cat" not in rest else ()
+        given = ([word.text for word in command.words] for command in script)
+        return [*(rest[start:] for start in range(len(rest))), *given]
     return []
 
 

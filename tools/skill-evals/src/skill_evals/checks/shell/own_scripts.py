@@ -8,6 +8,7 @@ from skill_evals.checks.shell.parser import parse
 from skill_evals.checks.shell.script import SimpleCommand
 from skill_evals.checks.shell.seen import SeenCommand
 from skill_evals.checks.written import writes_of
+from skill_evals.core.calls import ToolCall
 from skill_evals.core.work import AgentOutput
 
 _IN_ANOTHER_LANGUAGE = re.compile(r"#!(?!.*sh\b)")
@@ -20,7 +21,9 @@ def in_its_own_scripts(
     started = {_started_by(each.command) for each in seen if each.ran is not False}
     if any(each.command.program == "cd" for each in seen):  # A shell may stay there, or not.
         started = {f"$PWD/{path}" for path in started}
-    for path, text in _texts_written(seen, work):
+    kept = ((path, file.readable or "") for path, file in work.files.items())
+    # A script that was deleted, or is outside the workspace, is only in the call that wrote it.
+    for path, text in (*kept, *texts_written(work.calls or (), seen)):
         is_started = any(_may_be_the_same(posixpath.normpath(path), each) for each in started)
         if is_started and not _IN_ANOTHER_LANGUAGE.match(text):
             yield from ((path, command) for command in parse(text).commands)
@@ -42,10 +45,11 @@ def _may_be_the_same(first: str, second: str) -> bool:
     return first == second
 
 
-def _texts_written(seen: Sequence[SeenCommand], work: AgentOutput) -> Iterator[tuple[str, str]]:
-    """A script that was deleted, or is outside the workspace, is only in the call that wrote it."""
-    yield from ((path, file.readable or "") for path, file in work.files.items())
-    for call in work.calls or ():
+def texts_written(
+    calls: Sequence[ToolCall], seen: Sequence[SeenCommand]
+) -> Iterator[tuple[str, str]]:
+    """Each path with the text that a tool, or a command such as `cat > FILE`, gave it."""
+    for call in calls:
         yield from ((write.path, write.text) for write in writes_of(call))
     for command in (each.command for each in seen):
         arguments = [word.text for word in command.words[1:]]
