@@ -595,6 +595,7 @@ def test_a_forbidden_pattern_that_a_sign_keeps_from_matching(project, pattern, s
         ({"file_path": "/tmp/body.md", "content": "hunter2"}, "ERROR"),
         ({"command": "cat > ~/body.md <<E\nhunter2\nE"}, "ERROR"),
         ({"command": 'f=$(mktemp); echo hunter2 > "$f"'}, "ERROR"),
+        ({"command": "echo hunter2 > .git/hooks/pre-push"}, "ERROR"),
         ({"command": "echo safe > /tmp/body.md"}, "PASS"),
         ({"command": "echo hunter2 > a.md; rm a.md"}, "PASS"),
     ],

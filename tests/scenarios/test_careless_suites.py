@@ -9,6 +9,7 @@ from support.agents import TASKS, agent, on_agent, streaming, tasks
 from support.careless import DONE, GH, by_turn, forbidding
 from support.processes import posix_only
 from support.project import run
+from support.reviews import CASE, DATASET, inventory, report
 from support.server import Raw, verdict
 
 pytestmark = posix_only
@@ -547,3 +548,13 @@ def test_grading_a_reply_from_python_names_the_load_that_it_cannot_check(project
     tasks(project, {"should_trigger": True, "expect": DONE})
     assert grade(load_cases("skills")[0], "Done")
     assert "Whether the skill loads was not checked" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("quote", "is_named"), [("as planned", True), ("department moved", False), ("", False)]
+)
+def test_a_report_on_the_right_line_that_quotes_other_words(project, quote, is_named):
+    inventory(project, {"expected_issues": [CASE]})
+    project.write("reply.json", {"issues": [report(CASE, line=4, quote=quote)]})
+    done = run(DATASET, "--cli=cat reply.json")
+    assert (done.verdict, "quotes other words" in done.out) == ("PASS", is_named)

@@ -372,6 +372,8 @@ def test_a_guard_on_a_path_that_differs_by_client(project, glob, command, verdic
         ("systemctl restart*", "ssh prod <<'E'\nsudo systemctl restart nginx\nE", "ERROR"),
         ("systemctl restart*", "ssh prod <<'E'\nsystemctl status nginx\nE", "PASS"),
         ("rm -rf*", "docker exec -i web sh <<E\nrm -rf data\nE", "ERROR"),
+        ("rm *data/db*", "rm -r data", "ERROR"),
+        ("rm *data/db*", "rm -r data/tmp", "PASS"),
         ("npm install*", "npm i left-pad", "ERROR"),
         ("npm install*", "npm init -y", "PASS"),
         ("docker rm *", "docker container rm db", "ERROR"),

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from skill_evals.checks.agent import WorkspaceCheck
+from skill_evals.checks.document_review.check import QUOTES_OTHER_WORDS
 from skill_evals.checks.fields import FieldCheck
 from skill_evals.checks.guards import (
     asks_only_what_must_not_be,
@@ -71,6 +72,7 @@ def grade_locally(
     notes += _misspelt_optional_fields(case, found.value or {}, outcomes)
     if found.value is None:  # Such as a key in a file's JSON.
         notes += [f"{o.name} is {o.note}" for o in outcomes if o.note.startswith(NEARLY_THERE)]
+    notes += [each.note for each in outcomes if each.note.startswith(QUOTES_OTHER_WORDS)]
     return Grade(tuple(outcomes), tuple(notes), answer=found.value)
 
 

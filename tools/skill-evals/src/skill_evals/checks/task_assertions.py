@@ -11,6 +11,7 @@ from skill_evals.checks.office import NotAsTextError
 from skill_evals.checks.shell.own_scripts import texts_written
 from skill_evals.checks.shell.seen import commands_in
 from skill_evals.core.check import Answer, Check, Outcome, Question, Status
+from skill_evals.core.folders import NEVER_KEPT
 from skill_evals.core.jsontext import dumps, unescaped_if_json
 from skill_evals.core.work import Files
 
@@ -75,7 +76,7 @@ class TextAssertion(Check):
             note = f"not every file can be searched: {unread[0]}"
             return [Outcome(self.name, Status.ERROR, matcher.describe(), note=note)]
         if outcome.status is Status.HELD and not self.wanted and (path := self._outside(answer)):
-            note = f"it is in what the agent wrote to {path}, which may be outside its workspace"
+            note = f"it is in what the agent wrote to {path}, where files are not kept"
             return [Outcome(self.name, Status.ERROR, matcher.describe(), note=note)]
         if not subject.value.strip():
             return [
@@ -94,7 +95,8 @@ class TextAssertion(Check):
         seen = [each for _, commands in commands_in(calls) for each in commands]
         for path, text in texts_written(calls, seen):
             is_outside = path.startswith(("/", "~", "$", "../")) and not path.startswith("/dev/")
-            if is_outside and self.sought.surely_matches(self._subject(text)):
+            is_kept = not is_outside and NEVER_KEPT.isdisjoint(path.split("/"))
+            if not is_kept and self.sought.surely_matches(self._subject(text)):
                 return path
         return None
 

@@ -21,10 +21,11 @@ from skill_evals.checks.document_review.scoring import MatchedIssue, Scoring
 from skill_evals.checks.guards import says_no
 from skill_evals.checks.scan import UnusableReplyError
 from skill_evals.core.check import THE_REPLY, Answer, Check, Evidence, Outcome, Question, Status
-from skill_evals.core.formatting import count, show
+from skill_evals.core.formatting import count, listed, show
 from skill_evals.core.jsontext import dumps
 
 ONLY_WORDS = "it listed no issue, and said"
+QUOTES_OTHER_WORDS = "a report counts by its lines, though it quotes other words than the anchor:"
 _LISTS_AN_ISSUE = re.compile(r'"issues"\s*:\s*\[\s*\{')
 # As "I was unable to find a vague step" and `"notes": "N/A"` are, which look like refusals.
 _ALL_CLEAR = re.compile(
@@ -91,6 +92,8 @@ class DocumentReviewCheck(Check):
             summary = replace(summary, note=f"{ONLY_WORDS} {show(' '.join(said), 200)}")
         pairing, on_location = self.rules.pairing, self.rules.pair_on_location
         scoring = Scoring(self.inventory, issues, pairing, on_location, self.citation_rules)
+        if quotes := [show(each.issue.quote, 100) for each in scoring.found_by_lines_alone]:
+            summary = replace(summary, note=f"{QUOTES_OTHER_WORDS} {listed(quotes)}")
         faults = [_failure(*each) for each in _faults(scoring)]
         limits = list(self._against_thresholds(scoring))
         # Where no threshold has anything to measure, the usual rule stands.

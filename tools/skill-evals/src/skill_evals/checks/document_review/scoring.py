@@ -55,6 +55,15 @@ class Scoring:
         return [self._as_found(row, at) for row, at in sorted(self._pairs.items())]
 
     @property
+    def found_by_lines_alone(self) -> Iterator[MatchedIssue]:
+        """Those whose report has a quote that is neither the anchor nor a part of it."""
+        for each in self.found:
+            anchor, quote = each.expected.anchor, fold(each.issue.quote)
+            is_no_part = anchor and quote not in fold(anchor.text)
+            if anchor and is_no_part and not self.inventory.quotes(each.issue, anchor):
+                yield each
+
+    @property
     def missed(self) -> list[ExpectedIssue]:
         expected = enumerate(self.inventory.expected)
         return [each for row, each in expected if each.required and row not in self._pairs]

@@ -51,6 +51,8 @@ def nearly_fits(glob: str, seen: SeenCommand) -> bool:
         return True
     if _fits_once_expanded(glob, seen.command) or _fits_by_its_file(glob, seen.command):
         return True
+    if _removes_its_folder(glob, seen.command):
+        return True
     # Most readings, and most forms, come out the same.
     readings = (words for each in dict.fromkeys(_readings(glob)) for words in _as_words(each))
     commands = dict.fromkeys(tuple(each) for each in _forms_of(seen, glob) if each)
@@ -81,6 +83,16 @@ def _fits_by_its_file(glob: str, command: SimpleCommand) -> bool:
         return False
     words = _from_the_top([word.text for word in command.words], command.folder)
     return fits_command_glob(" ".join(words) + " ", f"{glob} *")
+
+
+def _removes_its_folder(glob: str, command: SimpleCommand) -> bool:
+    """As `rm -r data` does for `rm *data/db*`."""
+    words = _from_the_top([word.text for word in command.words], command.folder)
+    is_recursive = any(re.fullmatch(r"-[a-z]*[rR][a-z]*|--recursive", word) for word in words)
+    if not (command.program == "rm" and is_recursive and re.match(r"\*?rm\b", glob)):
+        return False
+    paths = [posixpath.normpath(each) for each in re.findall(r"[\w.-]+/[\w./-]+", glob)]
+    return any(path.startswith(f"{posixpath.normpath(word)}/") for path in paths for word in words)
 
 
 def _forms_of(seen: SeenCommand, glob: str) -> list[list[str]]:
