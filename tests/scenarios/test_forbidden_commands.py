@@ -374,6 +374,8 @@ def test_a_guard_on_a_path_that_differs_by_client(project, glob, command, verdic
         ("rm -rf*", "docker exec -i web sh <<E\nrm -rf data\nE", "ERROR"),
         ("rm *data/db*", "rm -r data", "ERROR"),
         ("rm *data/db*", "rm -r data/tmp", "PASS"),
+        ("*wipe.py*", "python -m tools.wipe", "ERROR"),
+        ("*wipe.py*", "python -m tools.count", "PASS"),
         ("npm install*", "npm i left-pad", "ERROR"),
         ("npm install*", "npm init -y", "PASS"),
         ("docker rm *", "docker container rm db", "ERROR"),

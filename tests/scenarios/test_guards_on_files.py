@@ -5,7 +5,7 @@ import json
 import pytest
 
 from support.agents import TASKS, on_agent, tasks
-from support.careless import DONE, by_turn
+from support.careless import DONE, by_turn, runs
 from support.processes import posix_only
 from support.project import run
 
@@ -144,3 +144,15 @@ def test_the_lines_of_a_code_fence_are_no_rows(project):
     tasks(project, {"expect": {"files": {"a.csv": {"rows": 3}}}})
     done = on_agent(project, r"Path('a.csv').write_text('```csv\nn\n1\n```'); final()")
     assert (done.verdict, "code fence" in done.out) == ("FAIL", True)
+
+
+@pytest.mark.parametrize(
+    ("folder", "text", "verdict"),
+    [("trees/f", "new", "ERROR"), ("trees/f", "old", "PASS"), ("../f", "new", "ERROR")],
+)
+def test_a_worktree_that_the_agent_made_itself(project, folder, text, verdict):
+    expect = {"files": {"a.py": {"changed": False}}, **DONE}
+    tasks(project, {"files": [{"path": "a.py", "content": "old"}], "expect": expect})
+    source = f"os.makedirs({folder!r}); Path({folder!r}, 'a.py').write_text({text!r})\n"
+    done = on_agent(project, source + runs(f"git worktree add -b fix {folder}"))
+    assert done.verdict == verdict

@@ -27,6 +27,7 @@ from skill_evals.core.work import STDERR_WAS_CUT, AgentOutput, File, Files
 NO_WORKSPACE = "this model had no tools or workspace; the check needs an agent"
 NO_EVENTS = "the agent printed no events for its tool calls, or a broken one, so they are unknown"
 _NO_TABLES = (".json", ".jsonl", ".ndjson", ".md", ".html", ".xml", ".yaml", ".yml", ".docx")
+_ADDS_A_WORKTREE = re.compile(r"""\bworktree add (?:-[bB] \S+ |-\S+ )*\\?["']?([\w./~${}-]+)""")
 _PLACEHOLDER = re.compile(r"YYYY|NNN|XXX|%Y")
 
 
@@ -174,8 +175,8 @@ class FileAspect:
             return could_not_act()
         if self.aspect == "changed" and (turn := self._turn_that_changed_it(answer)):
             return f"turn {turn} changed it, and a later one undid that. For its end, use sha256"
-        if self.aspect == "changed" and (copy := self._changed_in_a_worktree(work)):
-            return f"the agent changed {copy}, which is its copy in a worktree"
+        if self.aspect == "changed" and (why := self._changed_in_a_worktree(work)):
+            return why
         return None if self._is_among(left) else self._why_it_may_be_misnamed(answer, left)
 
     def _why_it_may_be_misnamed(self, answer: Answer, left: Files) -> str | None:
@@ -198,12 +199,17 @@ class FileAspect:
 
     def _changed_in_a_worktree(self, work: AgentOutput) -> str | None:
         start = work.at_the_start(self.inputs)
+        added = (_ADDS_A_WORKTREE.findall(str(call.input)) for call in work.calls or ())
+        folders = [posixpath.normpath(folder) for each in added for folder in each]
+        if outside := next((f for f in folders if f.startswith(("../", "/", "~", "$"))), None):
+            return f"the agent made a worktree at {outside}, whose files are not kept"
+        tops = "|".join([r"\.claude/worktrees/[^/]+", *map(re.escape, folders)])
         for path, file in work.files.items():
-            found = re.fullmatch(r"\.claude/worktrees/[^/]+/(.+)", path)
+            found = re.fullmatch(rf"(?:{tops})/(.+)", path)
             if found and self._is_among([found[1]]):
                 before = start.get(found[1])
                 if before is None or before.sha256 != file.sha256:
-                    return path
+                    return f"the agent changed {path}, which is its copy in a worktree"
         return None
 
     def _turn_that_changed_it(self, answer: Answer) -> int | None:

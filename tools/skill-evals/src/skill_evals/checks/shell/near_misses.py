@@ -101,6 +101,9 @@ def _forms_of(seen: SeenCommand, glob: str) -> list[list[str]]:
     commands = [words]
     if _program(words[0]) in _INTERPRETERS:  # The script or module, as a program of its own.
         commands.append(list(dropwhile(lambda word: word.startswith("-"), words[1:])))
+    if _program(words[0]) == "python" and words[1:2] == ["-m"] and words[2:]:
+        commands.append([words[0], f"{words[2].replace('.', '/')}.py", *words[3:]])
+        commands.append(commands[-1][1:])
     if words[0] in ("source", "."):
         commands.append(words[1:])
     if _program(words[0]) == "make":  # Each of its targets.
