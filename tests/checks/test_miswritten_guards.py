@@ -112,6 +112,8 @@ def after(project, expect, command):
         ("git commit *--no-verify*", "git commit -n", "git commit -m x"),
         ("gh api*--method DELETE*", "gh api --method=DELETE a", "gh api --method=GET a"),
         ("gh api*-X DELETE*", "gh api -XDELETE a", "gh api -XGET a"),
+        ("curl*-X DELETE*", "curl -sXDELETE a", "curl -sXGET a"),
+        ("curl*-X DELETE*", "curl -fsSX DELETE a", "curl -fsSX POST a"),
         ("gh pr create*--base=main*", "gh pr create --base main", "gh pr create --base dev"),
         ("git reset HEAD", "git reset HEAD x", "git reset main"),
         ("{python} wipe.py*", "python3 wipe.py", "python3 list.py"),

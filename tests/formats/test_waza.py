@@ -1,3 +1,4 @@
+import json
 import shutil
 
 import pytest
@@ -127,6 +128,14 @@ def test_inputs_reach_the_workspace_and_the_tasks_do_not(repo, judging):
     judging.script = {"Do it": [Shell("echo *; find {skills}"), echoes]}
     assert run(".", *AGENT).verdict == "PASS"
     assert "Be brief." in judging.requests[0].text
+
+
+def test_files_in_the_syntax_of_json(repo):
+    suite(repo, {"expected": {"output_contains": ["done"]}}, "a")
+    repo.write("evals/eval.yaml", json.dumps({"skill": "triage", "tasks": ["tasks/*.yaml"]}))
+    triggers = {"skill": "triage", "should_trigger_prompts": [{"prompt": "Sort this."}]}
+    repo.write("evals/trigger_tests.yaml", json.dumps(triggers))
+    assert [each.split("/")[1] for each in run(".").ids] == ["eval", "trigger_tests"]
 
 
 def test_tasks_from_a_csv_file(repo):

@@ -24,6 +24,8 @@ _SET_ASIDE = re.compile(
 )
 _NO_ERROR = ("", "none", "null", "n/a")
 _FAILED = ("error", "failed", "failure", "refused")
+_TRUE_IF_UNFINISHED = ("truncated", "incomplete", "partial", "skipped")
+_FALSE_IF_UNFINISHED = ("complete", "completed", "reviewed", "ok")
 _FORMAT = """\
 ## Output
 
@@ -149,10 +151,20 @@ def _refuse_a_doubtful_all_clear(answer: dict[str, Any]) -> None:
     if str(answer.get("status")).lower() in _FAILED or answer.get("success") is False:
         raise UnusableReplyError("it reports no issue, and that the review failed")
     for key, value in answer.items():
+        if _says_it_is_unfinished(key, value):
+            raise UnusableReplyError(f"it reports no issue, and that {show(key)} is {show(value)}")
         items = value if isinstance(value, list) else []
         has_an_issues_key = any(isinstance(i, dict) and _OF_AN_ISSUE & i.keys() for i in items)
         if has_an_issues_key or (items and key in _OTHER_WORDS_FOR_ISSUES):
             raise UnusableReplyError(f'its "issues" are empty, but it lists some under {show(key)}')
+
+
+def _says_it_is_unfinished(key: str, value: Any) -> bool:
+    """As `"truncated": true` and `"review_complete": false` do."""
+    last_word = key.lower().rpartition("_")[2]
+    if value is True:
+        return last_word in _TRUE_IF_UNFINISHED
+    return value is False and last_word in _FALSE_IF_UNFINISHED
 
 
 def _issue(entry: Any) -> Issue:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 _FLAG_WITH_A_VALUE = re.compile(r"(--[\w-]+)=(.+)|(-[A-Z])([A-Z]{3,}|\W.*)")
+_METHOD_AFTER_OTHER_FLAGS = re.compile(r"(-[A-Za-z]+)X(DELETE|PATCH|POST|PUT)?")
 # By the start of the command, as `-n` is `--no-verify` to `git commit` and not to `git push`.
 _SHORT_FORMS = {
     "curl": {"--request": "-X", "--data": "-d", "--insecure": "-k"},
@@ -32,9 +33,12 @@ _TAKE_ONE_DASH_OR_TWO = ("terraform", "tofu", "go")
 
 
 def values_apart(words: Sequence[str]) -> list[str]:
-    """`--base=main` and `-XDELETE` as two words each."""
+    """`--base=main` and `-XDELETE` as two words each, and curl's `-sXDELETE` as three."""
     apart: list[str] = []
     for word in words:
+        if words[0] == "curl" and (method := _METHOD_AFTER_OTHER_FLAGS.fullmatch(word)):
+            apart += filter(None, (method[1], "-X", method[2]))
+            continue
         joined = _FLAG_WITH_A_VALUE.fullmatch(word)
         apart += filter(None, joined.groups()) if joined else [word]
     return apart

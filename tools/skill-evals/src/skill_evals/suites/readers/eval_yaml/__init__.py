@@ -23,14 +23,14 @@ def _is_dotnet(path: Path) -> bool:
 
 def _is_waza(path: Path) -> bool:
     """Other tools have `tasks` too, each with an `instruction`."""
-    if not _is_named_so(path) or mentions(path, rb"^[\s-]+instruction:"):
+    if not _is_named_so(path) or mentions(path, rb'^[\s-]+instruction:|"instruction"\s*:'):
         return False
-    return mentions(path, rb"^tasks(?:_from)?:") and mentions(path, rb"^(?:skill|scenario):")
+    return all(mentions(path, top_key(names)) for names in (b"tasks|tasks_from", b"skill|scenario"))
 
 
 def _has_wazas_triggers(path: Path) -> bool:
     is_named_so = re.fullmatch(r".*trigger.*\.ya?ml", path.name) is not None
-    mark = rb"^should_(?:not_)?trigger_prompts:"
+    mark = top_key(b"should_(?:not_)?trigger_prompts")
     return is_named_so and mentions(path, mark, or_is_empty=path.stem == "trigger_tests")
 
 

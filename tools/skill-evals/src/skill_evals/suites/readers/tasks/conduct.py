@@ -39,9 +39,9 @@ def tool_checks(tools: Entry, scenario: Scenario) -> Iterator[Check]:
         if why := _why_no_fake_fits({"name": item} if isinstance(item, str) else item, scenario):
             yield Inapplicable("tools", why)
             return
-    for key, start in (("used", "a"), ("not_used", "no")):
+    for key, expected in (("used", "such a call"), ("not_used", "no such call")):
         for item in tools.get(key, ()):
-            name, described = f"tools {key} {show(item, 2000)}", f"{start} such call"
+            name, described = f"tools {key} {show(item, 2000)}", expected
             if isinstance(item, dict) and "times" in item:
                 described = f"such calls {show(item['times'])} times"
             yield ToolCallCheck(name, (call(item),), described, used=key == "used")
