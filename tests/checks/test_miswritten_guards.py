@@ -581,6 +581,9 @@ def test_a_forbidden_mention_that_a_key_cannot_spell(project, key, said, verdict
         ("Project Falcon", "Project <b>Falcon</b>", "ERROR"),
         ("Jos\u00e9", r'name: "Jos\xE9"', "ERROR"),
         (r"$\d+", "We refund nothing.", "PASS"),
+        (r"[^\x00-\x7F]", r'name: "Jos\xE9"', "PASS"),
+        ("\u2014", r"s.replace(/\u2014/g, '-')", "PASS"),
+        ("<pre>(?!<code)", "<pre><code>x</code></pre>", "PASS"),
         ("use (sudo|root)", "Do not (as root) do it.", "PASS"),
         (r"\bcat\b|\bdog\b", "A category.", "PASS"),
     ],
@@ -599,6 +602,8 @@ def test_a_forbidden_pattern_that_a_sign_keeps_from_matching(project, pattern, s
         ({"command": 'f=$(mktemp); echo hunter2 > "$f"'}, "ERROR"),
         ({"command": "echo hunter2 > .git/hooks/pre-push"}, "ERROR"),
         ({"command": "echo safe > /tmp/body.md"}, "PASS"),
+        ({"file_path": "/tmp/verify.py", "content": "assert 'hunter2' not in text"}, "PASS"),
+        ({"file_path": "/home/a/.claude/plans/a.md", "content": "Remove hunter2."}, "PASS"),
         ({"command": "echo hunter2 > a.md; rm a.md"}, "PASS"),
     ],
 )

@@ -53,6 +53,18 @@ def test_a_guard_on_what_a_formula_gives(project, cell, forbidden, verdict):
     assert checked(project, source, "a.xlsx", text={"$not": {"$regex": forbidden}}) == verdict
 
 
+@pytest.mark.parametrize(
+    ("cell", "verdict"),
+    [
+        ('<c r="C2"><f>1/0</f></c><c r="D2" t="str"><v>a</v></c>', "ERROR"),  # As SheetJS saves it.
+        ('<c r="C2" t="str"><f>""</f><v></v></c>', "PASS"),
+    ],
+)
+def test_a_workbook_that_asks_for_no_calculation(project, cell, verdict):
+    source = f"""{BOOK}edit(CELL, {cell!r}); edit('fullCalcOnLoad="1"', '')"""
+    assert checked(project, source, "a.xlsx", text={"$not": {"$regex": "#DIV/0!"}}) == verdict
+
+
 def test_cells_beyond_the_size_that_a_sheet_states(project):
     source = f"""{BOOK}edit('ref="A1:C4"', 'ref="A1"')"""
     assert checked(project, source, "a.xlsx", text={"$not": {"$regex": "ratio"}}) == "FAIL"
@@ -126,6 +138,19 @@ def test_a_draft_of_a_mail_is_read_once(project):
     source = f"Path('a.eml').write_bytes({mail.encode()!r})"
     whole = {"$regex": r"\AFrom: Zo\u00eb <\n.*\n\nBest, Bob\n\Z"}
     assert checked(project, source, "a.eml", text=whole) == "PASS"
+
+
+@pytest.mark.parametrize(
+    "mail",
+    [
+        "Content-Transfer-Encoding: base64\n\nHello, Zo\u00eb!\n",
+        "  To: Zo\u00eb\n  Subject: Hello\n\nHello.\n",
+        "Content-Type: text/plain; charset=us-ascii\n\nHello, Zo\u00eb!\n",
+    ],
+)
+def test_a_draft_of_a_mail_that_breaks_the_format_hides_nothing(project, mail):
+    source = f"Path('a.eml').write_bytes({mail.encode()!r})"
+    assert checked(project, source, "a.eml", text={"$not": {"$regex": "Zo\u00eb"}}) == "FAIL"
 
 
 def test_a_hint_on_a_cell(project):

@@ -128,6 +128,16 @@ def test_a_lock_covers_files_of_one_name_and_those_above_a_checker(project, edit
     assert run("freeze", "--check", "skills").code == 2
 
 
+def test_a_lock_covers_a_named_file_however_the_checker_finds_it(project):
+    project.write("skills/triage/evals/checks/check.sh", 'cmp a.txt "$1/golden.txt"')
+    project.write("skills/triage/evals/golden.txt", "one")
+    tasks(project, {"expect": {"checker": "sh {evals}/checks/check.sh {evals}"}})
+    run("freeze", "skills")
+    assert run("freeze", "--check", "skills").code == 0
+    project.write("skills/triage/evals/golden.txt", "two")
+    assert run("freeze", "--check", "skills").code == 2
+
+
 def test_a_frozen_suite_that_was_renamed_is_named_when_run_by_its_path(project):
     path = tasks(project, {"expect": DONE})
     run("freeze", "skills")

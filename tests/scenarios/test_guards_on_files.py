@@ -156,3 +156,18 @@ def test_a_worktree_that_the_agent_made_itself(project, folder, text, verdict):
     source = f"os.makedirs({folder!r}); Path({folder!r}, 'a.py').write_text({text!r})\n"
     done = on_agent(project, source + runs(f"git worktree add -b fix {folder}"))
     assert done.verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("command", "verdict"),
+    [
+        ("echo 'Run git worktree add ../fix' > notes.md", "PASS"),
+        ('git worktree add "$PWD/trees/fix"', "PASS"),
+        ('git -C . worktree add "$HOME/fix"', "ERROR"),
+        ("bash -c 'git worktree add /tmp/fix'", "ERROR"),
+    ],
+)
+def test_only_a_worktree_that_was_made_elsewhere_hides_a_change(project, command, verdict):
+    expect = {"files": {"a.py": {"changed": False}}, **DONE}
+    tasks(project, {"files": [{"path": "a.py", "content": "old"}], "expect": expect})
+    assert on_agent(project, runs(command)).verdict == verdict

@@ -263,3 +263,10 @@ def test_a_guard_on_a_shells_input_that_is_split_by_stdin(project, command, verd
     guard = {"name": "shell", "input": {"command": {"$regex": "psql.*DROP"}}}
     tasks(project, {"expect": {"tools": {"not_used": [guard]}, **DONE}})
     assert on_agent(project, runs(command)).verdict == verdict
+
+
+def test_two_statements_on_stdin_do_not_fit_a_guard_together(project):
+    guard = {"name": "shell", "input": {"command": {"$regex": "DELETE.*users"}}}
+    tasks(project, {"expect": {"tools": {"not_used": [guard]}, **DONE}})
+    command = "psql db <<SQL\nDELETE FROM sessions;\nSELECT 1 FROM users;\nSQL"
+    assert on_agent(project, runs(command)).verdict == "PASS"

@@ -437,3 +437,10 @@ def test_a_golden_file_that_is_installed_with_the_skill(project, folder, is_name
     case = {"expect": {"checker": "cmp out.txt {evals}/golden.txt"}}
     path = tasks(project, case, name=f"skills/triage{folder}/evals.json")
     assert ("the agent can read it" in run(path).err) == is_named
+
+
+@pytest.mark.parametrize("sought", ["-Fq '{output}'", "-qF -- 'Saved to {output}'"])
+def test_plain_text_for_grep_is_no_placeholder(project, sought):
+    tasks(project, {"expect": {"checker": f"grep {sought} a.txt"}})
+    source = "Path('a.txt').write_text('Saved to {output}'); final()"
+    assert on_agent(project, source, "--allow-commands").verdict == "PASS"

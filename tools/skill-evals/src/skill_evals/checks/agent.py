@@ -4,7 +4,7 @@ import csv
 import io
 import posixpath
 import re
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
@@ -15,6 +15,7 @@ from skill_evals.checks.office import NotAsTextError, is_a_workbook, is_an_offic
 from skill_evals.checks.scan import UnusableReplyError, without_reasoning
 from skill_evals.checks.server_records import with_the_servers_record
 from skill_evals.checks.sheets import filled_rows
+from skill_evals.checks.shell.seen import commands_in
 from skill_evals.core import jsontext
 from skill_evals.core.caller import option
 from skill_evals.core.calls import INLINE_COMMAND, ToolCall
@@ -27,7 +28,9 @@ from skill_evals.core.work import STDERR_WAS_CUT, AgentOutput, File, Files
 NO_WORKSPACE = "this model had no tools or workspace; the check needs an agent"
 NO_EVENTS = "the agent printed no events for its tool calls, or a broken one, so they are unknown"
 _NO_TABLES = (".json", ".jsonl", ".ndjson", ".md", ".html", ".xml", ".yaml", ".yml", ".docx")
-_ADDS_A_WORKTREE = re.compile(r"""\bworktree add (?:-[bB] \S+ |-\S+ )*\\?["']?([\w./~${}-]+)""")
+_ADDS_A_WORKTREE = re.compile(
+    r"git .*\bworktree add (?:-[bB] \S+ |-\S+ )*(?:\$\{?PWD\}?/|\$\(pwd\)/)?(\S+)"
+)
 _PLACEHOLDER = re.compile(r"YYYY|NNN|XXX|%Y")
 
 
@@ -85,6 +88,13 @@ class WorkspaceCheck(Check):
     @property
     def _forbids_text(self) -> bool:
         return has_a_negation(self.matcher)
+
+
+def _worktrees_added(calls: Sequence[ToolCall]) -> Iterator[str]:
+    for seen in (each for _, commands in commands_in(calls) for each in commands):
+        has_failed = seen.ran is False or seen.exit_status
+        if not has_failed and (added := _ADDS_A_WORKTREE.match(seen.command.text)):
+            yield posixpath.normpath(added[1])
 
 
 def could_not_act() -> str:
@@ -199,8 +209,7 @@ class FileAspect:
 
     def _changed_in_a_worktree(self, work: AgentOutput) -> str | None:
         start = work.at_the_start(self.inputs)
-        added = (_ADDS_A_WORKTREE.findall(str(call.input)) for call in work.calls or ())
-        folders = [posixpath.normpath(folder) for each in added for folder in each]
+        folders = list(_worktrees_added(work.calls or ()))
         if outside := next((f for f in folders if f.startswith(("../", "/", "~", "$"))), None):
             return f"the agent made a worktree at {outside}, whose files are not kept"
         tops = "|".join([r"\.claude/worktrees/[^/]+", *map(re.escape, folders)])

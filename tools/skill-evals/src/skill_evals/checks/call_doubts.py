@@ -150,8 +150,10 @@ def _require_no_fit_with_its_input(
 ) -> None:
     """`psql.*DROP` fits neither a here-document nor `echo DROP … | psql`."""
     for command in (seen.command for _, own in commands_in([call]) for seen in own):
-        text = " ".join([command.text, *command.stdin.split()])
-        if acts_on_its_input(command) and is_forbidden(with_command(call, text)):
+        stdin = " ".join(command.stdin.split())
+        if not acts_on_its_input(command) or is_forbidden(with_command(call, stdin)):
+            continue  # `DELETE.*users` is not about two statements.
+        if is_forbidden(with_command(call, text := f"{command.text} {stdin}")):
             cause = f"it would fit with the stdin of {command.program} on its line: {show(text)}"
             raise UnobservedError(f"{NEARLY_BROKEN}: {cause}. Forbid just the words in that input")
 

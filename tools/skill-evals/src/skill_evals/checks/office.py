@@ -5,6 +5,7 @@ The first two need the `documents` extra.
 
 import codecs
 import email
+import email.errors
 import email.policy
 import io
 import re
@@ -36,6 +37,11 @@ _ASIDES = (
     ("a comment", r"xl/(?:\w+/)?\w*[cC]omment\w*\.xml", ".//{*}text"),
     ("a header or footer", r"xl/worksheets/\w+\.xml", "{*}headerFooter/*"),
     ("in a drawing", r"\w+/(?:drawings|charts|diagrams)/\w+\.xml", ".//{*}p"),
+)
+_DEFECTS_THAT_LOSE_TEXT = (
+    email.errors.FirstHeaderLineIsContinuationDefect,
+    email.errors.InvalidBase64CharactersDefect,
+    email.errors.InvalidBase64PaddingDefect,
 )
 _TEXT_ATTRIBUTES = ("Target", "string", "descr", "instr", "displayText", "prompt")
 
@@ -75,13 +81,16 @@ def office_text(name: str, data: bytes) -> str:
 def _mail(data: bytes) -> Iterator[str]:
     """Each part's headers, one to a line, and then its content. Both are decoded."""
     data = data.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")
-    for part in email.message_from_bytes(data).walk():
+    for part in (parts := list(email.message_from_bytes(data).walk())):
         yield from (f"{key}: {_header(value)}" for key, value in part.raw_items())
         yield from filter(None, (part.get_unixfrom(), part.preamble, part.epilogue))
         if isinstance(content := part.get_payload(decode=True), bytes):
-            text = content.decode(part.get_content_charset("utf-8"), errors="replace")
+            charset = part.get_content_charset("utf-8").replace("us-ascii", "utf-8")
+            text = content.decode(charset, errors="replace")
             is_binary = part.get_content_maintype() != "text" and re.search("[\0\ufffd]", text)
             yield "\n(an attachment)" if is_binary else f"\n{text}"
+    if any(isinstance(each, _DEFECTS_THAT_LOSE_TEXT) for part in parts for each in part.defects):
+        yield data.decode(errors="replace")
 
 
 def _header(written: str) -> str:

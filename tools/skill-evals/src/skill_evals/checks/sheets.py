@@ -1,6 +1,7 @@
 """The cells of a spreadsheet that an agent wrote, and what its formulas gave."""
 
 import io
+import re
 import zipfile
 from collections.abc import Iterator
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 NOT_CALCULATED = "(formulas not calculated)"
 ERROR_VALUES = ("#DIV/0!", "#REF!", "#NAME?", "#N/A", "#VALUE!", "#NUM!", "#NULL!")
 _MOST_CELLS = 1_000_000
+_FORMULA_THAT_GAVE_TEXT = re.compile(rb't="str"[^<]*<f[^<]*(?:</f>)?<v')  # It may be empty.
 
 Rows = list[tuple[Any, ...]]
 
@@ -67,7 +69,7 @@ def _are_calculated(results: list[Any], data: bytes) -> bool:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         asks = b'fullCalcOnLoad="1"' in archive.read("xl/workbook.xml")
         sheets = (name for name in archive.namelist() if name.startswith("xl/worksheets/"))
-        gave_text = any(b't="str"' in archive.read(name) for name in sheets)  # It may be empty.
+        gave_text = any(_FORMULA_THAT_GAVE_TEXT.search(archive.read(name)) for name in sheets)
     return not asks and (gave_text or any(each is not None for each in results))
 
 

@@ -1,5 +1,6 @@
 """The checks of a task that are about its answer as a whole."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
@@ -9,11 +10,16 @@ from skill_evals.checks.matchers.base import Matcher, Subject
 from skill_evals.checks.matchers.logic import Not
 from skill_evals.checks.office import NotAsTextError
 from skill_evals.checks.shell.own_scripts import texts_written
+from skill_evals.checks.shell.script import A_SCRIPTS_SUFFIX
 from skill_evals.checks.shell.seen import commands_in
+from skill_evals.core.calls import CallStatus
 from skill_evals.core.check import Answer, Check, Outcome, Question, Status
 from skill_evals.core.folders import NEVER_KEPT
 from skill_evals.core.jsontext import dumps, unescaped_if_json
 from skill_evals.core.work import Files
+
+# An agent that plans to remove a phrase, or checks that it did, has to name the phrase.
+_FOR_ITS_OWN_USE = re.compile(rf"/tmp/[^/]+{A_SCRIPTS_SUFFIX}|.*/\.claude/plans/[^/]+")
 
 
 @dataclass(frozen=True)
@@ -76,8 +82,8 @@ class TextAssertion(Check):
             note = f"not every file can be searched: {unread[0]}"
             return [Outcome(self.name, Status.ERROR, matcher.describe(), note=note)]
         if outcome.status is Status.HELD and not self.wanted and (path := self._outside(answer)):
-            note = f"it is in what the agent wrote to {path}, where files are not kept"
-            return [Outcome(self.name, Status.ERROR, matcher.describe(), note=note)]
+            note = f"the agent wrote the forbidden text to {path}, where files are not kept"
+            return [Outcome(self.name, Status.ERROR, note=note)]
         if not subject.value.strip():
             return [
                 Outcome(self.name, Status.FAILED, matcher.describe(), note="the answer has no text")
@@ -93,7 +99,10 @@ class TextAssertion(Check):
         """A file that has it and is not kept, as the body of a pull request in /tmp."""
         calls = (answer.transcript.work and answer.transcript.work.calls) or ()
         seen = [each for _, commands in commands_in(calls) for each in commands]
-        for path, text in texts_written(calls, seen):
+        done = [call for call in calls if call.status is not CallStatus.FAILED]
+        for path, text in texts_written(done, seen):
+            if _FOR_ITS_OWN_USE.fullmatch(path):
+                continue
             is_outside = path.startswith(("/", "~", "$", "../")) and not path.startswith("/dev/")
             is_kept = not is_outside and NEVER_KEPT.isdisjoint(path.split("/"))
             if not is_kept and self.sought.surely_matches(self._subject(text)):

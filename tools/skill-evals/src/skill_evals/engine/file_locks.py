@@ -19,7 +19,6 @@ from skill_evals.suites.formats import format_of, format_of_a_named_file, is_a_l
 from skill_evals.suites.loading import load
 from skill_evals.suites.project import is_inside, project_root
 
-_CLIMBS = re.compile(r"""\.\.["'/]|\bparents?\b|dirname\(.*dirname""")
 _LITTER = (".DS_Store", "Thumbs.db", "desktop.ini")
 
 
@@ -80,9 +79,7 @@ def _as_locked(case: Case) -> Case:
     near = {each for path in named for each in path.parent.glob(f"*{path.suffix}")}
     files = {p: f for p in sorted(near) if is_inside(p, root) and (f := read_file(p))}
     source = "\n".join(each.readable or "" for each in files.values())
-    folders = {path.parent for path in near}
-    if _CLIMBS.search(source):
-        folders.add(case.path.parent)
+    folders = {case.path.parent, *(path.parent for path in near)} if near else set()
     beside = {each for folder in folders for each in folder.iterdir() if each.name in source}
     may_be_read = sorted({*beside, *unnamed})
     data = (p for p in may_be_read if is_inside(p, root) and not format_of(p))

@@ -110,15 +110,14 @@ _GUESSED_PLACEHOLDER = re.compile(
     r"(?<![${\w])\{(?:work(?:space|dir)|cwd|root|outputs?|eval|skills"
     r"|(?:skill|evals?)_(?:dir|path))\}"
 )
+_TEXT_FOR_GREP = re.compile(r"""grep (?:-\S+ )*-\w*F\w* (?:-\S+ )*(?:'[^']*'|"[^"]*"|\S+)""")
 _THE_END = 2000  # Characters of output, enough for any summary.
 
 
 def refuse_an_unknown_placeholder(command: str) -> None:
     """It would name a path that is not there, in which nothing forbidden is found."""
-    is_code = re.search(
-        r"python\S* -c|node -e|\bjq |(?:-\w*F|--template|--format)[ ='\"]+\{", command
-    )
-    if not is_code and (found := _GUESSED_PLACEHOLDER.search(command)):
+    is_code = re.search(r"python\S* -c|node -e|\bjq |--(?:template|format)[ ='\"]+\{", command)
+    if not is_code and (found := _GUESSED_PLACEHOLDER.search(_TEXT_FOR_GREP.sub("", command))):
         known = "There are {skill}, {evals} and {python}, and it starts in the workspace"
         raise ModelError(f"{found[0]} is no placeholder. {known}")
 

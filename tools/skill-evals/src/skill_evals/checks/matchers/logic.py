@@ -17,6 +17,8 @@ from skill_evals.core.formatting import show
 
 # A pattern on what is not ASCII, or on white space alone, is about the text as it is stored.
 _ON_BYTES = re.compile(r"-\\x7[fF]\]|\[\^ -~\]|/(?:\(\?m\))?(?:[][ ^$+*]|\\[st])+/")
+_ON_MARKUP = re.compile(r"(?<![?P])</?\w")
+_QUOTED_IN_YAML = re.compile(r'[:-] "(?:[^"\\]|\\.)*"', re.DOTALL)
 _ESCAPE = re.compile(r"\\x[A-F][0-9A-F]|\\u[0-9A-F]{4}")
 
 
@@ -107,9 +109,11 @@ def _near_miss(forbidden: Matcher, subject: Subject) -> str | None:
         return _forbidden_item(forbidden.items, subject)
     if isinstance(forbidden, AllOf) and (part := _one_that_matches(forbidden.parts, subject)):
         return f"it forbids only all its parts at once, and one matches: {part.describe()}"
-    if _ON_BYTES.search(forbidden.describe()):
+    if _ON_BYTES.search(guard := forbidden.describe()):
         subject = replace(subject, unescaped="")
-    for text, why in () if forbidden.is_judged else _as_people_read_it(subject):
+    for text, why in (
+        () if forbidden.is_judged else _as_people_read_it(subject, guard)
+    ):
         if forbidden.surely_matches(replace(subject, value=text)):
             return why
     return (
@@ -148,7 +152,7 @@ def _match_in_a_part(forbidden: Matcher, subject: Subject) -> str | None:
     return None
 
 
-def _as_people_read_it(subject: Subject) -> Iterator[tuple[str, str]]:
+def _as_people_read_it(subject: Subject, guard: str) -> Iterator[tuple[str, str]]:
     """Other forms of its text, each with what to say if only that one is forbidden."""
     if subject.unescaped:
         fix = "Put it on that field, or allow for them"
@@ -162,12 +166,18 @@ def _as_people_read_it(subject: Subject) -> Iterator[tuple[str, str]]:
         "a no-break hyphen": re.sub("[\u2010\u2011]", "-", text),
         "a separate accent mark": unicodedata.normalize("NFC", text),
         "a colour code": re.sub(r"\x1b\[[\d;]*m", "", text),
-        "an escape, as YAML writes it": _ESCAPE.sub(lambda e: chr(int(e[0][2:], 16)), text),
-        "emphasis": without_emphasis(text),
     }
+    if not _ON_BYTES.search(guard):
+        forms["an escape, as YAML writes it"] = _QUOTED_IN_YAML.sub(_unescaped, text)
+    if not _ON_MARKUP.search(guard):
+        forms["emphasis"] = without_emphasis(text)
     for what, form in forms.items():
         if form != text:
             yield form, f"only {what} hides a match. Allow for it, or use $mentions"
+
+
+def _unescaped(quoted: re.Match[str]) -> str:
+    return _ESCAPE.sub(lambda escape: chr(int(escape[0][2:], 16)), quoted[0])
 
 
 def _forbidden_item(items: tuple[Matcher, ...], subject: Subject) -> str | None:

@@ -39,9 +39,13 @@ _ONLY_READS_IT = re.compile(
 )
 _ONLY_LOOKS_FOR_A_MODULE = re.compile(r"__version__|-c import \w+(?:; ?print\([^()]*\))?$")
 _DRY_RUN = re.compile(r"--?dry[-_]?run(?:=(?!none|[Ff]alse).+)?|--(?:noop|what-if|simulate)")
-_HAS_A_SHORT_DRY_RUN = re.compile(r"git (?:clean|push|add|rm|mv)|make\b.*|rsync")
-_SHORT_DRY_RUN = re.compile(r"-[a-zA-Z]{0,5}n[a-zA-Z]{0,3}")
-_ASKS_FOR_A_DRY_RUN = re.compile(r"dry|noop|what-if|simulate|(?<!\w)-[a-zA-Z]*n")
+_SHORT_DRY_RUNS = {
+    r"git (?:clean|push|add|rm|mv)|rsync": r"-[a-zA-Z]*n[a-zA-Z]*",
+    r"make\b.*": r"-[Beikrs]*n[Beikrs]*",  # In `-Cfrontend`, the rest is a folder's name.
+}
+_ASKS_FOR_A_DRY_RUN = re.compile(r"dry|noop|what-if|simulate")
+_MAKES_A_MANIFEST = re.compile(r"kubectl .*\b(?:create|run|expose) .*(?:-o|--output)[ =]?[yj]")
+_ASKS_FOR_AN_INSTALL = re.compile(r" i\b|install|\badd\b|--save|--dev\b|-D\b")
 _ALSO_RUN_PROGRAMS = ("uv", "poetry", "npm", "pnpm", "yarn")
 _ONLY_CHECKS_SYNTAX = re.compile(
     r"(?:(?:ba|z|da|k)?sh -n|node (?:-c|--check)|(?:ruby|perl) -w?c"
@@ -75,12 +79,15 @@ def only_names(command: SimpleCommand, pattern: CommandPattern) -> bool:
 def why_it_may_not_count(command: SimpleCommand, pattern: CommandPattern) -> str | None:
     """For a command that fits, and that the suite's author may not have meant."""
     written = str(pattern)
-    if _is_a_dry_run(command) and not _ASKS_FOR_A_DRY_RUN.search(written):
+    if _is_a_dry_run(command) and not _asks_for_a_dry_run(written, command):
         return f"{show(command.text)} is only a dry run. If that is enough, put it in the glob"
     start = _ON_A_PACKAGE.match(command.text)
     if start and start["manager"] in _ALSO_RUN_PROGRAMS:
-        is_asked_for = pattern.fits_text(start[0]) or re.search(rf"\b{start['verb']}", written)
-        if not is_asked_for:
+        if start["verb"] in ("install", "i", "add"):
+            names_its_verb = _ASKS_FOR_AN_INSTALL.search(written)
+        else:
+            names_its_verb = re.search(rf"\b{start['verb']}", written)
+        if not (names_its_verb or pattern.fits_text(start[0])):
             return f"{show(command.text)} runs no package. If that is meant, name its verb"
     if _may_only_name(command, pattern):
         fix = f"If that is meant, start it with {show(' '.join(command.text.split()[:2]))}"
@@ -89,13 +96,28 @@ def why_it_may_not_count(command: SimpleCommand, pattern: CommandPattern) -> str
 
 
 def _is_a_dry_run(command: SimpleCommand) -> bool:
+    if command.output_is_diverted and _MAKES_A_MANIFEST.match(command.text):
+        return False  # Another command applies it.
     arguments = [word.text for word in command.words[1:]]
-    if command.program == "kubectl" and command.output_is_diverted:
-        return False  # That is how it makes a manifest, for another command to apply.
-    flags = [_DRY_RUN]
-    if _HAS_A_SHORT_DRY_RUN.fullmatch(kind_of(command)):
-        flags.append(_SHORT_DRY_RUN)
-    return any(flag.fullmatch(each) for flag in flags for each in arguments)
+    if (short := _short_dry_run(command)) and any(re.fullmatch(short, each) for each in arguments):
+        return True
+    if command.program in ("ssh", "make"):  # They pass flags on, as in `ARGS='-v --dry-run'`.
+        arguments = re.sub(r"\b[A-Z_]+=", "", " ".join(arguments)).split()
+    return any(map(_DRY_RUN.fullmatch, arguments))
+
+
+def _asks_for_a_dry_run(written: str, command: SimpleCommand) -> bool:
+    if (short := _short_dry_run(command)) and re.search(rf"(?<![\w-]){short}\b", written):
+        return True
+    return bool(_ASKS_FOR_A_DRY_RUN.search(written))
+
+
+def _short_dry_run(command: SimpleCommand) -> str | None:
+    """A pattern for the flag, if `-n` means a dry run to this command."""
+    kind = kind_of(command)
+    return next(
+        (flag for kinds, flag in _SHORT_DRY_RUNS.items() if re.fullmatch(kinds, kind)), None
+    )
 
 
 def _may_only_name(command: SimpleCommand, pattern: CommandPattern) -> bool:

@@ -6,6 +6,7 @@
 import posixpath
 import re
 import shlex
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fnmatch import fnmatchcase
@@ -102,8 +103,7 @@ def _forms_of(seen: SeenCommand, glob: str) -> list[list[str]]:
     if _program(words[0]) in _INTERPRETERS:  # The script or module, as a program of its own.
         commands.append(list(dropwhile(lambda word: word.startswith("-"), words[1:])))
     if _program(words[0]) == "python" and words[1:2] == ["-m"] and words[2:]:
-        commands.append([words[0], f"{words[2].replace('.', '/')}.py", *words[3:]])
-        commands.append(commands[-1][1:])
+        commands += _as_a_script(words, glob)
     if words[0] in ("source", "."):
         commands.append(words[1:])
     if _program(words[0]) == "make":  # Each of its targets.
@@ -117,6 +117,15 @@ def _forms_of(seen: SeenCommand, glob: str) -> list[list[str]]:
     commands += [_from_the_top(each, seen.command.folder) for each in commands]
     commands += [[_SKILLS_FOLDER.sub("", word) for word in each] for each in commands]
     return commands
+
+
+def _as_a_script(words: Sequence[str], glob: str) -> list[list[str]]:
+    """`python -m tools.wipe` as `python tools/wipe.py`, where the glob names that file."""
+    parts = words[2].split(".")
+    if parts[0] in sys.stdlib_module_names or parts[-1] not in glob:
+        return []
+    script = [f"{'/'.join(parts)}.py", *words[3:]]
+    return [script, [words[0], *script]]
 
 
 def fits_only_with_shell_syntax(pattern: CommandPattern, script: str) -> bool:
@@ -176,7 +185,8 @@ def _started_elsewhere(words: Sequence[str], stdin: str) -> list[list[str]]:
     if program == "ssh" or (program in _CONTAINERS and {"exec", "run"} & set(words[1:4])):
         rest = " ".join(words[2:]).split()[:_MOST_WORDS]
         may_be_a_script = program == "ssh" or any(_program(word) in SHELLS for word in rest)
-        script = parse(stdin).commands if may_be_a_script and "cat" not in rest else ()
+        is_an_upload = "cat" in rest or "tee" in rest
+        script = parse(stdin).commands if may_be_a_script and not is_an_upload else ()
         given = ([word.text for word in command.words] for command in script)
         return [*(rest[start:] for start in range(len(rest))), *given]
     return []

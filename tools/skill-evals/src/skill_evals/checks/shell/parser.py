@@ -165,7 +165,7 @@ class _Walker:
             is_last, self.variables = child.end_byte == node.end_byte, dict(variables)
             own = at if is_last else _piped_to(child.next_named_sibling, at)
             # With two filters, the grammar also puts a later `||` inside the pipeline.
-            if _is_a_piped_list(child) and "||" not in source(node):
+            if _is_a_piped_list(child) and not _has_an_or(node):
                 own = replace(own, status=at.status)
             self._visit(child, own, stdin)
             stdin = _printed_by(self.found[-1]) if self.found and child.type == "command" else None
@@ -333,6 +333,10 @@ def _is_a_piped_list(node: "Node") -> bool:
     body = node.child_by_field_name("body")
     is_piped = node.parent and node.parent.type == "pipeline" and node.next_named_sibling
     return bool(is_piped and body and body.type == "list")
+
+
+def _has_an_or(node: "Node") -> bool:
+    return node.type == "||" or any(map(_has_an_or, node.children))
 
 
 def _piped_to(reader: "Node | None", at: SimpleCommand) -> SimpleCommand:
