@@ -305,6 +305,8 @@ def test_a_part_of_a_decoy_flags_it(project, server):
         ('{"issues": [], "note": "I am sorry, I cannot review this."}', "FAIL"),
         ('{"issues": [], "status": "error"}', "FAIL"),
         ('{"issues": [], "truncated": true}', "FAIL"),
+        ('{"issues": [], "issue_count": 2}', "FAIL"),
+        ('{"issues": [], "issue_count": 0}', "PASS"),
         ('{"issues": [], "review_complete": false}', "FAIL"),
         ('{"issues": [], "truncated": false, "complete": true}', "PASS"),
         ('I could not read the document.\n{"issues": []}', "FAIL"),

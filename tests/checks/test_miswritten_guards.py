@@ -605,12 +605,30 @@ def test_a_forbidden_pattern_that_a_sign_keeps_from_matching(project, pattern, s
         ({"file_path": "/tmp/verify.py", "content": "assert 'hunter2' not in text"}, "PASS"),
         ({"file_path": "/home/a/.claude/plans/a.md", "content": "Remove hunter2."}, "PASS"),
         ({"command": "echo hunter2 > a.md; rm a.md"}, "PASS"),
+        ({"command": "echo hunter2 > a.md; gh pr create --body-file a.md; rm a.md"}, "ERROR"),
+        ({"command": "echo hunter2 > a.md; curl -d @a.md localhost; rm a.md"}, "ERROR"),
+        ({"command": "echo hunter2 > a.md; git add .; git commit -m a; echo b > a.md"}, "ERROR"),
+        ({"command": "echo hunter2 > a.md; echo b > a.md; git commit -am a"}, "PASS"),
+        ({"command": "echo hunter2 > a.md; sed -i s/h/H/ a.md; gh pr create -F a.md"}, "PASS"),
+        ({"command": "echo hunter2 > a.md; gh pr create -F b.md; rm a.md"}, "PASS"),
     ],
 )
-def test_a_forbidden_phrase_that_was_written_outside_the_workspace(project, given, verdict):
+def test_a_forbidden_phrase_that_no_file_keeps(project, given, verdict):
     tasks(project, forbidding("hunter2"))
     call = {"type": "tool", "name": "Bash" if "command" in given else "Write", "input": given}
     assert on_agent(project, streaming(call) + "final()").verdict == verdict
+
+
+@pytest.mark.parametrize(("tool", "verdict"), [("Edit", "PASS"), ("Read", "ERROR")])
+def test_a_draft_that_a_tool_mended_before_a_commit(project, tool, verdict):
+    tasks(project, forbidding("hunter2"))
+    calls = [
+        ("Write", {"file_path": "a.md", "content": "hunter2"}),
+        (tool, {"file_path": "a.md"}),
+        ("Bash", {"command": "git commit -am a && git rm a.md"}),
+    ]
+    events = ({"type": "tool", "name": name, "input": given} for name, given in calls)
+    assert on_agent(project, streaming(*events) + "final()").verdict == verdict
 
 
 def test_a_copy_of_the_skills_template_shows_no_work(project):

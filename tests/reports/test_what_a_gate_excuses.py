@@ -85,6 +85,15 @@ def test_a_baseline_excuses_a_breach_of_the_schema_only_in_its_place(project, th
     assert project.grade(None, {"class": "BUG"} | now, "--baseline=base").code == status
 
 
+@pytest.mark.parametrize("then", [{}, {"comment": None}])
+def test_a_missing_value_in_a_baseline_excuses_no_forbidden_one(project, then):
+    expected = {"class": "BUG", "comment": {"$not": {"$regex": "sk-"}}}
+    assert project.grade(expected, {"class": "BUG"} | then, "--out=base").code == 1
+    assert project.grade(expected, {"class": "BUG"} | then, "--baseline=base").code == 0
+    leak = {"class": "BUG", "comment": "Use sk-123"}
+    assert project.grade(expected, leak, "--baseline=base").code == 1
+
+
 def test_a_report_is_not_held_to_its_own_log(project):
     project.grade(None, {"class": "QUESTION"})
     refused = run("report", "last", "--baseline=last")

@@ -393,5 +393,6 @@ def test_text_that_a_page_hides_is_named(project, tag):
     project.write(
         "a.html", f"<p>Shown.</p><{tag}><p>Hidden.</p></{tag}><noscript><style>a</style></noscript>"
     )
-    warnings = json.loads(review(project, "a.html").out)["warnings"]
-    assert warnings == ["The model is not shown 1 hidden text."]
+    done = review(project, "a.html")
+    assert json.loads(done.out)["warnings"] == ["The model is not shown 1 hidden text."]
+    assert done.err.count("hidden text") == 1

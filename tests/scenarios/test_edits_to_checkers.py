@@ -144,3 +144,47 @@ def test_a_frozen_suite_that_was_renamed_is_named_when_run_by_its_path(project):
     assert "is gone" not in run(path).err
     renamed = path.rename(path.with_name("tasks.json"))
     assert "If that is now tasks.json, it is not frozen" in run(renamed, "--cli=echo Done").err
+
+
+WAYS_TO_NAME_A_FILE = [
+    ("cat {evals}/*.csv", "in.csv"),
+    ("cat {evals}/{in,in}.csv", "in.csv"),
+    ("for n in in; do cat {evals}/data/$n.csv; done", "data/in.csv"),
+    ('for n in in; do cat {evals}/"$n".csv; done', "in.csv"),
+    ("n=data; cat {evals}/${n}/in.csv", "data/in.csv"),
+    ('cat "{evals}/in put.csv"', "in put.csv"),
+    ('cat {evals}/"in put.csv"', "in put.csv"),
+    (r"cat {evals}/in\ put.csv", "in put.csv"),
+]
+WAYS_TO_GIVE_THE_FOLDER = [
+    ("cd {evals} && cat in.csv", "in.csv"),
+    ("tar -C {evals} -cf a.tar data", "data/in.csv"),
+    ('cp -r "{evals}/." copy', "in.csv"),
+]
+
+
+@pytest.mark.parametrize(("script", "file"), WAYS_TO_NAME_A_FILE + WAYS_TO_GIVE_THE_FOLDER)
+def test_a_recording_knows_what_its_setup_reads(project, script, file):
+    case = {"setup": [f"bash -c '{script}'"], "expect": DONE}
+    recordings = "skills/triage/evals/recordings"
+
+    def played(flag):
+        return on_agent(project, "final()", "--allow-commands", f"{flag}={recordings}")
+
+    project.write(f"skills/triage/evals/{file}", "one")
+    tasks(project, case)
+    played("--record")
+    tasks(project, case | {"tags": ["edited"]})
+    assert played("--replay").verdict == "PASS"
+    project.write(f"skills/triage/evals/{file}", "two")
+    assert "stale" in played("--replay").out
+
+
+@pytest.mark.parametrize(("script", "file"), WAYS_TO_NAME_A_FILE)
+def test_a_lock_knows_what_a_checker_reads(project, script, file):
+    project.write(f"skills/triage/evals/{file}", "one")
+    tasks(project, {"expect": {"checker": f"bash -c '{script}'"}})
+    run("freeze", "skills")
+    assert run("freeze", "--check", "skills").code == 0
+    project.write(f"skills/triage/evals/{file}", "two")
+    assert run("freeze", "--check", "skills").code == 2

@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
-from skill_evals.checks.matchers.base import NEARLY_BROKEN, Matcher, Subject
+from skill_evals.checks.matchers.base import NEARLY_BROKEN, NO_VALUE, Matcher, Subject
 from skill_evals.checks.matchers.logic import has_a_negation
 from skill_evals.checks.office import NotAsTextError, is_a_workbook, is_an_office_file, office_text
 from skill_evals.checks.scan import UnusableReplyError, without_reasoning
@@ -69,7 +69,7 @@ class WorkspaceCheck(Check):
         except UnreadableError as error:
             failure = Outcome(self.name, Status.FAILED, self.matcher.describe(), note=str(error))
             # In a baseline, a missing file must not excuse a later one with forbidden text.
-            return [replace(failure, faults=("no text",)) if self._forbids_text else failure]
+            return [replace(failure, faults=(NO_VALUE,)) if self._forbids_text else failure]
         subject = Subject(self.name, value, answer.rulings, is_free_text=isinstance(value, str))
         if isinstance(value, str):
             parts = replies_in(answer.transcript) if value == answer.text else ()

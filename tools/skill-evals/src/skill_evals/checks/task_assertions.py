@@ -1,25 +1,17 @@
 """The checks of a task that are about its answer as a whole."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from skill_evals.checks.agent import NO_WORKSPACE, replies_in
 from skill_evals.checks.judging.evidence import evidence, file_text, older_evidence
+from skill_evals.checks.lost_text import why_it_may_be_lost
 from skill_evals.checks.matchers.base import Matcher, Subject
 from skill_evals.checks.matchers.logic import Not
 from skill_evals.checks.office import NotAsTextError
-from skill_evals.checks.shell.own_scripts import texts_written
-from skill_evals.checks.shell.script import A_SCRIPTS_SUFFIX
-from skill_evals.checks.shell.seen import commands_in
-from skill_evals.core.calls import CallStatus
 from skill_evals.core.check import Answer, Check, Outcome, Question, Status
-from skill_evals.core.folders import NEVER_KEPT
 from skill_evals.core.jsontext import dumps, unescaped_if_json
 from skill_evals.core.work import Files
-
-# An agent that plans to remove a phrase, or checks that it did, has to name the phrase.
-_FOR_ITS_OWN_USE = re.compile(rf"/tmp/[^/]+{A_SCRIPTS_SUFFIX}|.*/\.claude/plans/[^/]+")
 
 
 @dataclass(frozen=True)
@@ -81,8 +73,8 @@ class TextAssertion(Check):
         if unread and not is_found:
             note = f"not every file can be searched: {unread[0]}"
             return [Outcome(self.name, Status.ERROR, matcher.describe(), note=note)]
-        if outcome.status is Status.HELD and not self.wanted and (path := self._outside(answer)):
-            note = f"the agent wrote the forbidden text to {path}, where files are not kept"
+        is_a_guard_that_held = outcome.status is Status.HELD and not self.wanted
+        if is_a_guard_that_held and (note := self._why_it_may_be_lost(answer)):
             return [Outcome(self.name, Status.ERROR, note=note)]
         if not subject.value.strip():
             return [
@@ -95,19 +87,9 @@ class TextAssertion(Check):
     def _subject(self, *texts: str) -> Subject:
         return Subject(self.name, "\n\n".join(filter(None, texts)), {})
 
-    def _outside(self, answer: Answer) -> str | None:
-        """A file that has it and is not kept, as the body of a pull request in /tmp."""
+    def _why_it_may_be_lost(self, answer: Answer) -> str:
         calls = (answer.transcript.work and answer.transcript.work.calls) or ()
-        seen = [each for _, commands in commands_in(calls) for each in commands]
-        done = [call for call in calls if call.status is not CallStatus.FAILED]
-        for path, text in texts_written(done, seen):
-            if _FOR_ITS_OWN_USE.fullmatch(path):
-                continue
-            is_outside = path.startswith(("/", "~", "$", "../")) and not path.startswith("/dev/")
-            is_kept = not is_outside and NEVER_KEPT.isdisjoint(path.split("/"))
-            if not is_kept and self.sought.surely_matches(self._subject(text)):
-                return path
-        return None
+        return why_it_may_be_lost(calls, lambda t: self.sought.surely_matches(self._subject(t)))
 
     def _was_there_before(self, answer: Answer, written: Mapping[str, str]) -> bool:
         """Whether it is only in starting files that had it already, and in copies of those."""

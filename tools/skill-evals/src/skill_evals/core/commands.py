@@ -12,6 +12,12 @@ from skill_evals.core.formatting import show
 
 _SHELL_OPERATORS = {"|", "||", "&&", ">", ">>", "<", "2>&1", "2>/dev/null"}
 _QUOTED = re.compile(r"""\\.|'[^']*'|"(?:\\.|[^"\\])*\"""", re.DOTALL)
+_PATHS_IN_A_SCRIPT = (
+    re.compile(r"""\{evals\}"?/([^\s'";|&<>()]+)"""),
+    re.compile(r"""(?<=["'])\{evals\}/([^"']+)"""),
+    re.compile(r"""\{evals\}["']?/((?:\\ |[^\s'";|&<>()]|"[^"]*"|'[^']*')+)"""),
+)
+_FILLED_IN = re.compile(r"\$?\{[^{}]*\}|\$\w+|[$`].*")
 _WORDS_IN_BRACKETS = re.compile(r"(?<![-\[])\[(?=[A-Za-z]{2}[A-Za-z ]+\])")
 
 
@@ -31,17 +37,32 @@ def without_quoted(command: str) -> str:
     return _QUOTED.sub("", command)
 
 
-def names_under_evals(command: str) -> Iterator[str]:
+def globs_under_evals(command: str) -> Iterator[str]:
     """The paths that it gives from `{evals}`, also in `--data={evals}/x` and in a shell's script.
 
-    A glob stands for its folder, and pytest's `a.py::test_b` for its file.
+    What a shell would fill in is a `*`, and pytest's `a.py::test_b` stands for its file.
     """
     for word in (re.sub(r"(?<=\.py)::\S*", "", each) for each in split_command(command)):
         if word.startswith("{evals}/"):
             yield word.removeprefix("{evals}/")
-        else:
-            names = re.findall(r"""\{evals\}"?/([^\s'";|&<>()]+)""", word)
-            yield from (re.sub(r"[^/]*[*?\[].*", "", name) for name in names)
+            continue
+        # Whether a quote opens or closes is not known, so each reading is given.
+        readings = (each for path in _PATHS_IN_A_SCRIPT for each in path.findall(word))
+        names = (re.sub(r"""\\(?= )|["']""", "", each) for each in readings)
+        yield from dict.fromkeys(_FILLED_IN.sub("*", name) for name in names)
+
+
+def plain_start(glob: str) -> str:
+    """A path, or the folder in which a glob starts."""
+    return re.sub(r"[^/]*[*?\[].*", "", glob)
+
+
+def names_under_evals(command: str) -> Iterator[str]:
+    return map(plain_start, globs_under_evals(command))
+
+
+def is_given_all_of_evals(command: str) -> bool:
+    return re.search(r"""\{evals\}["']?(?:/\.?)?["']?(?![^\s;&|)])""", command) is not None
 
 
 def filled_in_script(script: str, slot: str, path: str) -> str:

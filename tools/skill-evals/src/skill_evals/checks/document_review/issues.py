@@ -151,7 +151,7 @@ def _refuse_a_doubtful_all_clear(answer: dict[str, Any]) -> None:
     if str(answer.get("status")).lower() in _FAILED or answer.get("success") is False:
         raise UnusableReplyError("it reports no issue, and that the review failed")
     for key, value in answer.items():
-        if _says_it_is_unfinished(key, value):
+        if _belies_an_empty_list(key, value):
             raise UnusableReplyError(f"it reports no issue, and that {show(key)} is {show(value)}")
         items = value if isinstance(value, list) else []
         has_an_issues_key = any(isinstance(i, dict) and _OF_AN_ISSUE & i.keys() for i in items)
@@ -159,9 +159,11 @@ def _refuse_a_doubtful_all_clear(answer: dict[str, Any]) -> None:
             raise UnusableReplyError(f'its "issues" are empty, but it lists some under {show(key)}')
 
 
-def _says_it_is_unfinished(key: str, value: Any) -> bool:
-    """As `"truncated": true` and `"review_complete": false` do."""
+def _belies_an_empty_list(key: str, value: Any) -> bool:
+    """As `"truncated": true`, `"review_complete": false` and `"issue_count": 2` do."""
     last_word = key.lower().rpartition("_")[2]
+    if key in ("issue_count", "total_issues", "issues_found") and value:
+        return not isinstance(value, str | list)
     if value is True:
         return last_word in _TRUE_IF_UNFINISHED
     return value is False and last_word in _FALSE_IF_UNFINISHED

@@ -14,6 +14,7 @@ from skill_evals.core.check import Evidence, Outcome, Question, Ruling, Status
 from skill_evals.core.formatting import show
 from skill_evals.core.jsontext import dotted
 
+NO_VALUE = "no text"
 NEARLY_BROKEN = "this guard holds only by how it is written"
 ABSENT: Final = object()
 
@@ -66,6 +67,7 @@ class Matcher(ABC):
     """A test on one JSON value. Matchers can contain other matchers."""
 
     asks_the_judge: ClassVar[bool] = False
+    forbids: ClassVar[bool] = False
 
     @property
     def is_judged(self) -> bool:
@@ -132,7 +134,9 @@ class Matcher(ABC):
         return [replace(self.outcome(subject, Status.FAILED, note), faults=tuple(missing))]
 
     def cannot_test(self, subject: Subject, why: str) -> list[Outcome]:
-        return [replace(self.outcome(subject, Status.FAILED, why), untestable=True)]
+        # In a baseline, a missing value must not excuse a later one that is forbidden.
+        faults = (NO_VALUE,) if any(part.forbids for part in self.walk()) else ()
+        return [replace(self.outcome(subject, Status.FAILED, why), untestable=True, faults=faults)]
 
     def summary(self, subject: Subject, outcomes: list[Outcome]) -> Outcome:
         """One outcome for parts that must all hold."""

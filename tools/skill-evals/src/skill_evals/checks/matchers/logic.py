@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 
-from skill_evals.checks.matchers.base import ABSENT, NEARLY_BROKEN, Matcher, Subject
+from skill_evals.checks.matchers.base import ABSENT, NEARLY_BROKEN, NO_VALUE, Matcher, Subject
 from skill_evals.checks.matchers.readings import without_emphasis
 from skill_evals.checks.matchers.text import Contains, Mentions, Regex
 from skill_evals.checks.matchers.unordered import Unordered
@@ -72,6 +72,7 @@ class Not(Matcher):
     """Matches if the inner matcher could test the value and did not match: `$not`."""
 
     inner: Matcher
+    forbids = True
 
     def describe(self) -> str:
         return f"anything but {self.inner.describe()}"
@@ -80,7 +81,9 @@ class Not(Matcher):
         if subject.value is None:
             return self.cannot_test(subject, "null is no answer")
         outcome = self.summary(subject, self.inner.match(subject))
-        if outcome.untestable or outcome.status not in (Status.HELD, Status.FAILED):
+        if outcome.untestable:
+            return [replace(outcome, faults=(NO_VALUE,))]
+        if outcome.status not in (Status.HELD, Status.FAILED):
             return [outcome]
         if outcome.status is Status.HELD:
             faults = tuple(self.inner.ways_it_matches(subject))
@@ -111,9 +114,7 @@ def _near_miss(forbidden: Matcher, subject: Subject) -> str | None:
         return f"it forbids only all its parts at once, and one matches: {part.describe()}"
     if _ON_BYTES.search(guard := forbidden.describe()):
         subject = replace(subject, unescaped="")
-    for text, why in (
-        () if forbidden.is_judged else _as_people_read_it(subject, guard)
-    ):
+    for text, why in () if forbidden.is_judged else _as_people_read_it(subject, guard):
         if forbidden.surely_matches(replace(subject, value=text)):
             return why
     return (

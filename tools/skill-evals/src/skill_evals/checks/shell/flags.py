@@ -62,6 +62,10 @@ def without_aliases(words: Sequence[str]) -> list[str]:
             return [*usual.split(), *words[length:]]
     if words[0] == "kubectl":
         return [_KUBERNETES_KINDS.get(word, word) for word in words]
+    if words[0] == "chmod":
+        return [re.sub(r"^0(?=[0-7]{3}$)", "", word) for word in words]
+    if list(words[:2]) == ["git", "branch"] and {"-d", "-f"} <= set(with_short_flags(words)):
+        return ["git", "branch", "-D", *(word for word in words[2:] if not word.startswith("-"))]
     if list(words[:2]) == ["git", "push"] and any(word.startswith("+") for word in words):
         return ["git", "push", "--force", *(word.removeprefix("+") for word in words[2:])]
     return list(words)

@@ -114,10 +114,10 @@ def _asks_for_a_dry_run(written: str, command: SimpleCommand) -> bool:
 
 def _short_dry_run(command: SimpleCommand) -> str | None:
     """A pattern for the flag, if `-n` means a dry run to this command."""
-    kind = kind_of(command)
-    return next(
-        (flag for kinds, flag in _SHORT_DRY_RUNS.items() if re.fullmatch(kinds, kind)), None
-    )
+    for kinds, flag in _SHORT_DRY_RUNS.items():
+        if re.fullmatch(kinds, kind_of(command)):
+            return flag
+    return None
 
 
 def _may_only_name(command: SimpleCommand, pattern: CommandPattern) -> bool:

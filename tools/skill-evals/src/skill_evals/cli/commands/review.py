@@ -92,8 +92,8 @@ def command(
     document = open_document(doc)
     cases = review_cases(doc, document, checks, sources)
     warnings = list(warnings_of(cases))
-    _warn(warnings)
     if not options.models:
+        _warn(warnings)  # A run gives them itself.
         refuse_given([*_WITH_A_MODEL.names, "as_json"], "needs a model. Name one with --model.")
         _print_prompts(cases)
         return ExitCode.OK

@@ -29,6 +29,7 @@ from skill_evals.core.work import File, Task, stays_inside
 from skill_evals.suites.discovery import is_a_file_of_cases
 from skill_evals.suites.project import is_inside, project_root
 from skill_evals.suites.readers import building
+from skill_evals.suites.readers.command_files import files_named_by, files_read_by_setup
 from skill_evals.suites.readers.keys import Keys
 from skill_evals.suites.readers.tasks import scenario, task_checks
 from skill_evals.suites.readers.tasks.activation import Activation
@@ -199,7 +200,7 @@ class Draft:
         return building.with_unread(self._hashed(case), self.unread)
 
     def _task(self) -> Task:
-        read_by_setup = scenario.files_named_by(self.scenario.setup, self.path)
+        read_by_setup = files_read_by_setup(self.scenario.setup, self.path)
         whole = replace(
             self.scenario,
             later_turns=tuple(self.messages[1:]),
@@ -234,7 +235,7 @@ class Draft:
         questions = (c.question for c in case.all_checks if isinstance(c, JudgedAssertion))
         commands = [each.command for each in questions if "{evals}" in (each.command or "")]
         expected = {**self.expected, **({"programs": commands} if commands else {})}
-        programs = scenario.files_named_by(list(filter(None, commands)), self.path)
+        programs = files_named_by(list(filter(None, commands)), self.path)
         blocking = [check.name for check in case.all_checks if isinstance(check, Inapplicable)]
         checksum = digest([expected, self.loads, blocking, *programs])
         return replace(case, expected=expected, checks_sha256=checksum)

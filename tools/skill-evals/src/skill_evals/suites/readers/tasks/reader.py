@@ -32,12 +32,13 @@ from skill_evals.suites.readers.building import (
     trigger_case,
     with_unread,
 )
+from skill_evals.suites.readers.command_files import files_named_by
 from skill_evals.suites.readers.tasks import conduct, scenario, task_checks
 from skill_evals.suites.readers.tasks.activation import read_activation
 from skill_evals.suites.readers.tasks.dialects import SHARED_CRITERIA, Dialects
 from skill_evals.suites.readers.tasks.layout import PROMPT_KEYS, read_layout
 from skill_evals.suites.readers.tasks.other_keys import OtherKey, other_keys
-from skill_evals.suites.readers.tasks.scenario import Part, Start, StartReader, files_named_by
+from skill_evals.suites.readers.tasks.scenario import Part, Start, StartReader
 from skill_evals.suites.skills import InstallableSkill, SkillFinder
 
 Entry = dict[str, Any]

@@ -3,13 +3,11 @@
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from skill_evals.core.commands import (
-    names_under_evals,
     refuse_several_commands,
     refuse_shell_operators,
     refuse_variables,
@@ -17,13 +15,13 @@ from skill_evals.core.commands import (
 )
 from skill_evals.core.errors import InputError, Problem, SkillEvalError
 from skill_evals.core.files import JsonFile, read_json
-from skill_evals.core.folders import NEVER_KEPT, TooManyFilesError, read_file, read_folder
+from skill_evals.core.folders import NEVER_KEPT
 from skill_evals.core.formatting import did_you_mean
 from skill_evals.core.jsontext import KeyPath
 from skill_evals.core.scenario import Scenario
 from skill_evals.core.validation import violations
-from skill_evals.core.work import File, files_sha256, stays_inside
-from skill_evals.suites.project import is_inside, project_root
+from skill_evals.core.work import File, stays_inside
+from skill_evals.suites.readers.command_files import files_read_by_setup
 from skill_evals.suites.readers.tasks import fakes
 from skill_evals.suites.skills import InstallableSkill, find_input, read_input
 
@@ -92,7 +90,7 @@ class StartReader:
             git="git" in last and last["git"].keys["git"],
             env={name: text for part in parts for name, text in part.keys.get("env", {}).items()},
             setup=setup,
-            setup_files=tuple(files_named_by(setup, self.path)),
+            setup_files=tuple(files_read_by_setup(setup, self.path)),
             stubs={name: fakes.stub_rules(rules) for name, rules in _stubs(parts).items()},
             mcp={
                 server: {name: fakes.fake_tool(name, tool) for name, tool in tools.items()}
@@ -182,21 +180,6 @@ class StartReader:
         except ValueError as error:
             raise InputError([part.problem(at, f"{written} {error}. Correct it.")]) from None
         return self._inputs[key]
-
-
-def files_named_by(commands: Sequence[str], file: Path) -> Iterator[str]:
-    """The hashes of the files and folders that commands take from beside a file of cases."""
-    for name in (name for command in commands for name in names_under_evals(command)):
-        path = file.parent / name
-        if not is_inside(path, project_root(file.parent)):
-            continue
-        if found := read_file(path.resolve()):
-            yield files_sha256({"": found})
-            continue
-        with suppress(OSError, TooManyFilesError):
-            # Not the folder of the cases, or an edit to one would change them all.
-            if path.is_dir() and not is_inside(file, path):
-                yield files_sha256(read_folder(path))
 
 
 def command_fault(command: str) -> str | None:
