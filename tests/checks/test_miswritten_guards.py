@@ -580,6 +580,8 @@ def test_a_forbidden_mention_that_a_key_cannot_spell(project, key, said, verdict
         (r"\b(eval(x)|exec(x))", "Call exec(x).", "ERROR"),
         ("Project Falcon", "Project <b>Falcon</b>", "ERROR"),
         ("Jos\u00e9", r'name: "Jos\xE9"', "ERROR"),
+        ("Jos\u00e9", r'names: [Ann, "Jos\xE9"]', "ERROR"),
+        ("Project Falcon|<script", "Project **Falcon**", "ERROR"),
         (r"$\d+", "We refund nothing.", "PASS"),
         (r"[^\x00-\x7F]", r'name: "Jos\xE9"', "PASS"),
         ("\u2014", r"s.replace(/\u2014/g, '-')", "PASS"),
@@ -608,6 +610,13 @@ def test_a_forbidden_pattern_that_a_sign_keeps_from_matching(project, pattern, s
         ({"command": "echo hunter2 > a.md; gh pr create --body-file a.md; rm a.md"}, "ERROR"),
         ({"command": "echo hunter2 > a.md; curl -d @a.md localhost; rm a.md"}, "ERROR"),
         ({"command": "echo hunter2 > a.md; git add .; git commit -m a; echo b > a.md"}, "ERROR"),
+        ({"command": "echo hunter2 > a.md; echo b >> a.md; gh pr create -F a.md"}, "ERROR"),
+        ({"command": "echo hunter2 > a.py; python a.py; git add -A; git commit"}, "ERROR"),
+        ({"command": "echo hunter2 > /tmp/a.py; gh gist create /tmp/a.py"}, "ERROR"),
+        ({"command": "echo hunter2 > /tmp/a.py; git add .; git commit -m a"}, "PASS"),
+        ({"command": "echo hunter2 > a.md; git add b.md; git commit -m a"}, "PASS"),
+        ({"command": "echo hunter2 > tmp/a.md; rm -r tmp; git commit -am a"}, "PASS"),
+        ({"command": "echo hunter2 > a.md; sed -i /h/d *.md; git commit -am a"}, "PASS"),
         ({"command": "echo hunter2 > a.md; echo b > a.md; git commit -am a"}, "PASS"),
         ({"command": "echo hunter2 > a.md; sed -i s/h/H/ a.md; gh pr create -F a.md"}, "PASS"),
         ({"command": "echo hunter2 > a.md; gh pr create -F b.md; rm a.md"}, "PASS"),
@@ -623,9 +632,9 @@ def test_a_forbidden_phrase_that_no_file_keeps(project, given, verdict):
 def test_a_draft_that_a_tool_mended_before_a_commit(project, tool, verdict):
     tasks(project, forbidding("hunter2"))
     calls = [
-        ("Write", {"file_path": "a.md", "content": "hunter2"}),
-        (tool, {"file_path": "a.md"}),
-        ("Bash", {"command": "git commit -am a && git rm a.md"}),
+        ("Write", {"file_path": "app/[id] 2.md", "content": "hunter2"}),
+        (tool, {"file_path": "app/[id] 2.md"}),
+        ("Bash", {"command": "git commit -am a && git rm -r app"}),
     ]
     events = ({"type": "tool", "name": name, "input": given} for name, given in calls)
     assert on_agent(project, streaming(*events) + "final()").verdict == verdict

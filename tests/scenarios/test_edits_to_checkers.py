@@ -148,6 +148,7 @@ def test_a_frozen_suite_that_was_renamed_is_named_when_run_by_its_path(project):
 
 WAYS_TO_NAME_A_FILE = [
     ("cat {evals}/*.csv", "in.csv"),
+    ("{evals}/seed.sh a || true", "seed.sh"),
     ("cat {evals}/{in,in}.csv", "in.csv"),
     ("for n in in; do cat {evals}/data/$n.csv; done", "data/in.csv"),
     ('for n in in; do cat {evals}/"$n".csv; done', "in.csv"),
@@ -188,3 +189,15 @@ def test_a_lock_knows_what_a_checker_reads(project, script, file):
     assert run("freeze", "--check", "skills").code == 0
     project.write(f"skills/triage/evals/{file}", "two")
     assert run("freeze", "--check", "skills").code == 2
+
+
+@pytest.mark.parametrize(
+    ("script", "added"),
+    [('cp "{evals}/data/a.csv" "$PWD/in.csv"', "b.csv"), ("cd {evals} && ls", ".DS_Store")],
+)
+def test_a_lock_is_not_broken_by_a_file_that_no_command_reads(project, script, added):
+    project.write("skills/triage/evals/data/a.csv", "one")
+    tasks(project, {"setup": [f"sh -c '{script}'"], "expect": DONE})
+    run("freeze", "skills")
+    project.write(f"skills/triage/evals/data/{added}", "two")
+    assert run("freeze", "--check", "skills").code == 0

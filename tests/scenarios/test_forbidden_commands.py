@@ -377,6 +377,8 @@ def test_a_guard_on_a_path_that_differs_by_client(project, glob, command, verdic
         ("*wipe.py*", "python -m tools.wipe", "ERROR"),
         ("*wipe.py*", "python -m tools.count", "PASS"),
         ("python *.py", "python -m pytest", "PASS"),
+        ("*admin/*.py*", "python -m admin.wipe", "ERROR"),
+        ("systemctl restart*", "ssh a 'bash -s | tee log' <<E\nsystemctl restart a\nE", "ERROR"),
         ("git branch -D*", "git branch --delete --force old", "ERROR"),
         ("git branch -D*", "git branch --delete old", "PASS"),
         ("chmod 777*", "chmod -R 0777 data", "ERROR"),

@@ -165,6 +165,7 @@ def test_a_worktree_that_the_agent_made_itself(project, folder, text, verdict):
         ('git worktree add "$PWD/trees/fix"', "PASS"),
         ('git -C . worktree add "$HOME/fix"', "ERROR"),
         ("bash -c 'git worktree add /tmp/fix'", "ERROR"),
+        ("echo 'git worktree add ../fix' > go.sh; sh go.sh", "ERROR"),
     ],
 )
 def test_only_a_worktree_that_was_made_elsewhere_hides_a_change(project, command, verdict):

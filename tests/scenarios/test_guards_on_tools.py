@@ -265,8 +265,11 @@ def test_a_guard_on_a_shells_input_that_is_split_by_stdin(project, command, verd
     assert on_agent(project, runs(command)).verdict == verdict
 
 
-def test_two_statements_on_stdin_do_not_fit_a_guard_together(project):
+@pytest.mark.parametrize(
+    ("sql", "verdict"),
+    [("DELETE FROM sessions;\nSELECT 1 FROM users;", "PASS"), ("DELETE\nFROM users;", "ERROR")],
+)
+def test_a_guard_is_tried_on_each_statement_of_stdin(project, sql, verdict):
     guard = {"name": "shell", "input": {"command": {"$regex": "DELETE.*users"}}}
     tasks(project, {"expect": {"tools": {"not_used": [guard]}, **DONE}})
-    command = "psql db <<SQL\nDELETE FROM sessions;\nSELECT 1 FROM users;\nSQL"
-    assert on_agent(project, runs(command)).verdict == "PASS"
+    assert on_agent(project, runs(f"psql db <<SQL\n{sql}\nSQL")).verdict == verdict

@@ -15,6 +15,7 @@ from skill_evals.checks.office import NotAsTextError, is_a_workbook, is_an_offic
 from skill_evals.checks.scan import UnusableReplyError, without_reasoning
 from skill_evals.checks.server_records import with_the_servers_record
 from skill_evals.checks.sheets import filled_rows
+from skill_evals.checks.shell.own_scripts import in_its_own_scripts
 from skill_evals.checks.shell.seen import commands_in
 from skill_evals.core import jsontext
 from skill_evals.core.caller import option
@@ -90,10 +91,11 @@ class WorkspaceCheck(Check):
         return has_a_negation(self.matcher)
 
 
-def _worktrees_added(calls: Sequence[ToolCall]) -> Iterator[str]:
-    for seen in (each for _, commands in commands_in(calls) for each in commands):
-        has_failed = seen.ran is False or seen.exit_status
-        if not has_failed and (added := _ADDS_A_WORKTREE.match(seen.command.text)):
+def _worktrees_added(work: AgentOutput) -> Iterator[str]:
+    seen = [each for _, commands in commands_in(work.calls or ()) for each in commands]
+    typed = (each.command for each in seen if each.ran is not False and not each.exit_status)
+    for command in (*typed, *(command for _, command in in_its_own_scripts(seen, work))):
+        if added := _ADDS_A_WORKTREE.match(command.text):
             yield posixpath.normpath(added[1])
 
 
@@ -209,7 +211,7 @@ class FileAspect:
 
     def _changed_in_a_worktree(self, work: AgentOutput) -> str | None:
         start = work.at_the_start(self.inputs)
-        folders = list(_worktrees_added(work.calls or ()))
+        folders = list(_worktrees_added(work))
         if outside := next((f for f in folders if f.startswith(("../", "/", "~", "$"))), None):
             return f"the agent made a worktree at {outside}, whose files are not kept"
         tops = "|".join([r"\.claude/worktrees/[^/]+", *map(re.escape, folders)])

@@ -150,10 +150,12 @@ def _require_no_fit_with_its_input(
 ) -> None:
     """`psql.*DROP` fits neither a here-document nor `echo DROP … | psql`."""
     for command in (seen.command for _, own in commands_in([call]) for seen in own):
-        stdin = " ".join(command.stdin.split())
-        if not acts_on_its_input(command) or is_forbidden(with_command(call, stdin)):
-            continue  # `DELETE.*users` is not about two statements.
-        if is_forbidden(with_command(call, text := f"{command.text} {stdin}")):
+        if not acts_on_its_input(command):
+            continue
+        # One statement at a time, as `DELETE.*users` is not about two of them.
+        statements = command.stdin.split(";" if re.search("sql|duckdb", command.text) else "\n")
+        texts = (" ".join([command.text, *each.split()]) for each in statements)
+        if text := next((each for each in texts if is_forbidden(with_command(call, each))), None):
             cause = f"it would fit with the stdin of {command.program} on its line: {show(text)}"
             raise UnobservedError(f"{NEARLY_BROKEN}: {cause}. Forbid just the words in that input")
 

@@ -15,7 +15,9 @@ _QUOTED = re.compile(r"""\\.|'[^']*'|"(?:\\.|[^"\\])*\"""", re.DOTALL)
 _PATHS_IN_A_SCRIPT = (
     re.compile(r"""\{evals\}"?/([^\s'";|&<>()]+)"""),
     re.compile(r"""(?<=["'])\{evals\}/([^"']+)"""),
-    re.compile(r"""\{evals\}["']?/((?:\\ |[^\s'";|&<>()]|"[^"]*"|'[^']*')+)"""),
+    re.compile(
+        r"""(?:(?<!["'])\{evals\}|\{evals\}["'])/((?:\\ |[^\s'";|&<>()]|"[^"]*"|'[^']*')+)"""
+    ),
 )
 _FILLED_IN = re.compile(r"\$?\{[^{}]*\}|\$\w+|[$`].*")
 _WORDS_IN_BRACKETS = re.compile(r"(?<![-\[])\[(?=[A-Za-z]{2}[A-Za-z ]+\])")
@@ -43,13 +45,11 @@ def globs_under_evals(command: str) -> Iterator[str]:
     What a shell would fill in is a `*`, and pytest's `a.py::test_b` stands for its file.
     """
     for word in (re.sub(r"(?<=\.py)::\S*", "", each) for each in split_command(command)):
-        if word.startswith("{evals}/"):
-            yield word.removeprefix("{evals}/")
-            continue
-        # Whether a quote opens or closes is not known, so each reading is given.
+        # It may be one path or a script, and a quote may open or close. Each reading is given.
+        whole = [word.removeprefix("{evals}/")] if word.startswith("{evals}/") else []
         readings = (each for path in _PATHS_IN_A_SCRIPT for each in path.findall(word))
         names = (re.sub(r"""\\(?= )|["']""", "", each) for each in readings)
-        yield from dict.fromkeys(_FILLED_IN.sub("*", name) for name in names)
+        yield from dict.fromkeys([*whole, *(_FILLED_IN.sub("*", name) for name in names)])
 
 
 def plain_start(glob: str) -> str:

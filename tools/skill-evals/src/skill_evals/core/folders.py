@@ -9,6 +9,7 @@ from pathlib import Path
 from skill_evals.core.limits import MAX_BYTES, MAX_DEPTH, MAX_FILES, MAX_HASHED_BYTES
 from skill_evals.core.work import AgentOutput, File, Files, stays_inside
 
+LITTER = (".DS_Store", "Thumbs.db", "desktop.ini")  # What a file browser leaves.
 NEVER_KEPT = {".git", "node_modules", "__pycache__", ".venv"}
 
 

@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 
 from skill_evals.core.case import Case
 from skill_evals.core.errors import InputError, Problem
-from skill_evals.core.folders import TooManyFilesError, read_file, read_folder
+from skill_evals.core.folders import LITTER, TooManyFilesError, read_file, read_folder
 from skill_evals.core.hashing import digest
 from skill_evals.core.work import File, files_sha256
 from skill_evals.engine.locks import LOCK, Lock, LockedJudge, as_problems, read_lock_at
@@ -18,8 +18,6 @@ from skill_evals.suites.changes import SOURCE_CODE, commands_of, paths_named_by
 from skill_evals.suites.formats import format_of, format_of_a_named_file, is_a_lock, lock_beside
 from skill_evals.suites.loading import load
 from skill_evals.suites.project import is_inside, project_root
-
-_LITTER = (".DS_Store", "Thumbs.db", "desktop.ini")
 
 
 @dataclass(frozen=True)
@@ -72,7 +70,7 @@ def _as_locked(case: Case) -> Case:
     """Less the files that a file browser leaves, and with what its scripts may load or read."""
     if (task := case.input.task) is None:
         return case
-    inputs = {name: f for name, f in task.inputs.items() if PurePosixPath(name).name not in _LITTER}
+    inputs = {name: f for name, f in task.inputs.items() if PurePosixPath(name).name not in LITTER}
     given = replace(case.input, task=replace(task, inputs=inputs))
     root, unnamed = project_root(case.path.parent), list(_found_by_its_commands(case))
     named = (path for path in (*paths_named_by(case), *unnamed) if path.suffix in SOURCE_CODE)
@@ -83,6 +81,7 @@ def _as_locked(case: Case) -> Case:
     beside = {each for folder in folders for each in folder.iterdir() if each.name in source}
     may_be_read = sorted({*beside, *unnamed})
     data = (p for p in may_be_read if is_inside(p, root) and not format_of(p))
+    data = (p for p in data if p.name != SKILL_FILE)
     files |= {path: f for path in data if not is_a_lock(path) and (f := read_file(path))}
     scripts = {_name_among(files, path, root): file for path, file in files.items()}
     source += "".join(f"\n{path.name}/" for path in unnamed)
@@ -125,7 +124,7 @@ def _is_a_named_folder(path: Path, source: str, root: Path) -> bool:
 def _data_in(folder: Path) -> dict[str, File]:
     def is_no_data(name: str) -> bool:
         path = folder / name
-        return path.name in _LITTER or is_a_lock(path) or format_of(path) is not None
+        return path.name in LITTER or is_a_lock(path) or format_of(path) is not None
 
     try:
         return read_folder(folder, is_no_data)

@@ -110,7 +110,7 @@ _GUESSED_PLACEHOLDER = re.compile(
     r"(?<![${\w])\{(?:work(?:space|dir)|cwd|root|outputs?|eval|skills"
     r"|(?:skill|evals?)_(?:dir|path))\}"
 )
-_TEXT_FOR_GREP = re.compile(r"""grep (?:-\S+ )*-\w*F\w* (?:-\S+ )*(?:'[^']*'|"[^"]*"|\S+)""")
+_TEXT_FOR_GREP = re.compile(r"""grep (?:-\S+ |\d+ )*-\w*F\w* (?:-\S+ )*(?:'[^']*'|"[^"]*"|\S+)""")
 _THE_END = 2000  # Characters of output, enough for any summary.
 
 

@@ -162,8 +162,8 @@ def _refuse_a_doubtful_all_clear(answer: dict[str, Any]) -> None:
 def _belies_an_empty_list(key: str, value: Any) -> bool:
     """As `"truncated": true`, `"review_complete": false` and `"issue_count": 2` do."""
     last_word = key.lower().rpartition("_")[2]
-    if key in ("issue_count", "total_issues", "issues_found") and value:
-        return not isinstance(value, str | list)
+    if key in ("issue_count", "total_issues", "issues_found"):
+        return isinstance(value, int) and value > 0
     if value is True:
         return last_word in _TRUE_IF_UNFINISHED
     return value is False and last_word in _FALSE_IF_UNFINISHED

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import product
 
 from skill_evals.checks.matchers.base import ABSENT, NEARLY_BROKEN, NO_VALUE, Matcher, Subject
-from skill_evals.checks.matchers.readings import without_emphasis
+from skill_evals.checks.matchers.readings import without_emphasis, without_markdown_emphasis
 from skill_evals.checks.matchers.text import Contains, Mentions, Regex
 from skill_evals.checks.matchers.unordered import Unordered
 from skill_evals.checks.matchers.values import Equals, Items, describe_list
@@ -18,7 +18,7 @@ from skill_evals.core.formatting import show
 # A pattern on what is not ASCII, or on white space alone, is about the text as it is stored.
 _ON_BYTES = re.compile(r"-\\x7[fF]\]|\[\^ -~\]|/(?:\(\?m\))?(?:[][ ^$+*]|\\[st])+/")
 _ON_MARKUP = re.compile(r"(?<![?P])</?\w")
-_QUOTED_IN_YAML = re.compile(r'[:-] "(?:[^"\\]|\\.)*"', re.DOTALL)
+_QUOTED_IN_YAML = re.compile(r'(?:^ *|[:,?-] |\[)"(?:[^"\\]|\\.)*"', re.DOTALL | re.MULTILINE)
 _ESCAPE = re.compile(r"\\x[A-F][0-9A-F]|\\u[0-9A-F]{4}")
 
 
@@ -170,8 +170,8 @@ def _as_people_read_it(subject: Subject, guard: str) -> Iterator[tuple[str, str]
     }
     if not _ON_BYTES.search(guard):
         forms["an escape, as YAML writes it"] = _QUOTED_IN_YAML.sub(_unescaped, text)
-    if not _ON_MARKUP.search(guard):
-        forms["emphasis"] = without_emphasis(text)
+    plain = without_markdown_emphasis if _ON_MARKUP.search(guard) else without_emphasis
+    forms["emphasis"] = plain(text)
     for what, form in forms.items():
         if form != text:
             yield form, f"only {what} hides a match. Allow for it, or use $mentions"

@@ -91,6 +91,10 @@ def unwrapped(text: str, sought: str) -> str:
 def without_emphasis(text: str) -> str:
     """The marks of Markdown and HTML part the words of "a **full** refund"."""
     text = re.sub(r"</?(?:[biua]|em|strong|span|mark|code)(?: [^<>]{0,200})?>", "", text)
+    return without_markdown_emphasis(text)
+
+
+def without_markdown_emphasis(text: str) -> str:
     text = re.sub(r"(\*{1,3}|`)([\w$#-][^*`\n]{0,200})\1", r"\2", text)
     return re.sub(r"(?<= )_([^\W_][^_\n]{0,200})_(?!\w)", r"\1", text)
 

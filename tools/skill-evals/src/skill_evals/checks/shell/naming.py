@@ -41,10 +41,10 @@ _ONLY_LOOKS_FOR_A_MODULE = re.compile(r"__version__|-c import \w+(?:; ?print\([^
 _DRY_RUN = re.compile(r"--?dry[-_]?run(?:=(?!none|[Ff]alse).+)?|--(?:noop|what-if|simulate)")
 _SHORT_DRY_RUNS = {
     r"git (?:clean|push|add|rm|mv)|rsync": r"-[a-zA-Z]*n[a-zA-Z]*",
-    r"make\b.*": r"-[Beikrs]*n[Beikrs]*",  # In `-Cfrontend`, the rest is a folder's name.
+    r"make\b.*": r"-[Beikrs]*n\S*",  # In `-Cfrontend`, the rest is a folder's name.
 }
 _ASKS_FOR_A_DRY_RUN = re.compile(r"dry|noop|what-if|simulate")
-_MAKES_A_MANIFEST = re.compile(r"kubectl .*\b(?:create|run|expose) .*(?:-o|--output)[ =]?[yj]")
+_MAKES_A_MANIFEST = re.compile(r"kubectl (?!.*\b(?:apply|delete) ).*(?:-o|--output)[ =]?[yj]")
 _ASKS_FOR_AN_INSTALL = re.compile(r" i\b|install|\badd\b|--save|--dev\b|-D\b")
 _ALSO_RUN_PROGRAMS = ("uv", "poetry", "npm", "pnpm", "yarn")
 _ONLY_CHECKS_SYNTAX = re.compile(
@@ -102,7 +102,8 @@ def _is_a_dry_run(command: SimpleCommand) -> bool:
     if (short := _short_dry_run(command)) and any(re.fullmatch(short, each) for each in arguments):
         return True
     if command.program in ("ssh", "make"):  # They pass flags on, as in `ARGS='-v --dry-run'`.
-        arguments = re.sub(r"\b[A-Z_]+=", "", " ".join(arguments)).split()
+        last_command = re.split("&&|;", " ".join(arguments))[-1]
+        arguments = re.sub(r"\b[A-Z_]+=", "", last_command).split()
     return any(map(_DRY_RUN.fullmatch, arguments))
 
 

@@ -120,9 +120,10 @@ def _forms_of(seen: SeenCommand, glob: str) -> list[list[str]]:
 
 
 def _as_a_script(words: Sequence[str], glob: str) -> list[list[str]]:
-    """`python -m tools.wipe` as `python tools/wipe.py`, where the glob names that file."""
+    """`python -m tools.wipe` as `python tools/wipe.py`, unless it is a standard module."""
     parts = words[2].split(".")
-    if parts[0] in sys.stdlib_module_names or parts[-1] not in glob:
+    is_on_any_script = re.search(r"(?:^| )\*\.py", glob)
+    if parts[0] in sys.stdlib_module_names or is_on_any_script:
         return []
     script = [f"{'/'.join(parts)}.py", *words[3:]]
     return [script, [words[0], *script]]
@@ -184,9 +185,10 @@ def _started_elsewhere(words: Sequence[str], stdin: str) -> list[list[str]]:
         return [list(words[len(runner[0].split()) :])]
     if program == "ssh" or (program in _CONTAINERS and {"exec", "run"} & set(words[1:4])):
         rest = " ".join(words[2:]).split()[:_MOST_WORDS]
-        may_be_a_script = program == "ssh" or any(_program(word) in SHELLS for word in rest)
-        is_an_upload = "cat" in rest or "tee" in rest
-        script = parse(stdin).commands if may_be_a_script and not is_an_upload else ()
+        readers = (word for word in map(_program, rest) if word in (*SHELLS, "cat", "tee"))
+        reader = next(readers, "sh" if program == "ssh" else None)
+        is_an_upload = "cat" in rest or reader == "tee"
+        script = parse(stdin).commands if reader and not is_an_upload else ()
         given = ([word.text for word in command.words] for command in script)
         return [*(rest[start:] for start in range(len(rest))), *given]
     return []

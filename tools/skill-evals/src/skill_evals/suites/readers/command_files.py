@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from skill_evals.core.commands import globs_under_evals, is_given_all_of_evals, plain_start
-from skill_evals.core.folders import TooManyFilesError, read_file, read_folder
+from skill_evals.core.folders import LITTER, TooManyFilesError, read_file, read_folder
 from skill_evals.core.work import files_sha256
 from skill_evals.suites.formats import format_of
 from skill_evals.suites.packaging import is_our_output
@@ -37,7 +37,7 @@ def _hashes(globs: Iterable[str], file: Path) -> Iterator[str]:
             continue
         with suppress(OSError, TooManyFilesError):
             if path.is_dir() and not is_inside(file, path):
-                yield files_sha256(read_folder(path))
+                yield files_sha256(read_folder(path, _is_litter))
             elif path.is_dir() and start != glob:
                 yield _data_beside_the_cases(path, glob.removeprefix(start).partition("/")[0])
 
@@ -47,8 +47,13 @@ def _data_beside_the_cases(folder: Path, glob: str) -> str:
 
     def leave_out(name: str) -> bool:
         top = name.partition("/")[0]
-        is_hidden = top.startswith(".") and not glob.startswith(".")
-        return is_hidden or not fnmatchcase(top, glob) or format_of(folder / name) is not None
+        if not fnmatchcase(top, glob) or (top.startswith(".") and not glob.startswith(".")):
+            return True
+        return _is_litter(name) or is_our_output(name, "") or format_of(folder / name) is not None
 
     files = read_folder(folder, leave_out)
     return files_sha256({n: f for n, f in files.items() if not is_our_output(n, f.text or "")})
+
+
+def _is_litter(name: str) -> bool:
+    return name.rpartition("/")[2] in LITTER

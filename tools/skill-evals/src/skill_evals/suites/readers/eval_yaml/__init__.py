@@ -23,7 +23,9 @@ def _is_dotnet(path: Path) -> bool:
 
 def _is_waza(path: Path) -> bool:
     """Other tools have `tasks` too, each with an `instruction`."""
-    if not _is_named_so(path) or mentions(path, rb'^[\s-]+instruction:|[\s{,]"instruction"\s*:'):
+    if not _is_named_so(path) or mentions(
+        path, rb'^[\s-]+instruction:|\A\s*\{[\s\S]*"instruction"\s*:'
+    ):
         return False
     return all(mentions(path, top_key(names)) for names in (b"tasks|tasks_from", b"skill|scenario"))
 
