@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from support.agents import on_agent, tasks
+from support.agents import TASKS, on_agent, tasks
 from support.careless import DONE, GH, by_turn, forbidding, runs
 from support.processes import posix_only
 
@@ -47,3 +47,29 @@ def test_a_missing_file_in_a_baseline_excuses_no_forbidden_text(project):
     on_agent(project, "final()", "--out=base")
     assert on_agent(project, "final()", "--baseline=base").code == 0
     assert on_agent(project, "Path('a').write_text('key'); final()", "--baseline=base").code == 1
+
+
+@pytest.mark.parametrize(
+    "guard",
+    [
+        {"assertions": [{"type": "not_contains", "phrase": "hunter2"}]},
+        {"expect": {"files": {"a.txt": {"exists": False}}}},
+        {"expect": {"files": {"a.txt": {"text": {"$not": {"$regex": "hunter2"}}}}}},
+    ],
+)
+def test_a_turn_that_failed_before_hides_no_breach_of_the_cases_guard(project, guard):
+    first = {"user": "One.", "expect": {"files": {"b.txt": {"exists": True}}, **DONE}}
+    project.write(TASKS, [{"turns": [first, {"user": "Two.", "expect": DONE}], **guard}])
+    assert on_agent(project, "final()", "--out=base").verdict == "FAIL"
+    assert on_agent(project, "final()", "--baseline=base").code == 0
+    leak = "Path('a.txt').write_text('hunter2'); final()"
+    assert on_agent(project, leak, "--baseline=base").code == 1
+
+
+def test_what_a_later_turn_was_to_remove_is_no_breach_yet(project):
+    first = {"user": "One.", "expect": {"files": {"b.txt": {"exists": True}}}}
+    case = {"turns": [first, {"user": "Two.", "expect": DONE}]}
+    case |= {"files": [{"path": "old.txt", "content": "a"}]}
+    project.write(TASKS, [case | {"expect": {"files": {"old.txt": {"exists": False}}}}])
+    done = on_agent(project, "final()")
+    assert (done.verdict, "old.txt" in done.out) == ("FAIL", False)

@@ -307,10 +307,17 @@ def test_a_search_that_prints_the_whole_skill_loads_it(project, sought, verdict)
         ("cat FILE 2>/dev/null | head -50", "PASS"),
     ],
 )
-def test_a_skill_is_loaded_only_if_its_body_was_shown(project, command, verdict):
-    tasks(project, {"expect": {"skills": {"loaded": ["triage"]}}})
+@pytest.mark.parametrize(
+    ("file", "check"),
+    [("SKILL.md", {"loaded": ["triage"]}), ("guide.md", {"read": ["triage/guide.md"]})],
+)
+def test_a_skills_file_counts_only_if_its_body_was_shown(project, file, check, command, verdict):
+    if file == "guide.md" and command == "head -4 FILE":
+        verdict = "PASS"  # It has no frontmatter.
+    project.write("skills/triage/guide.md", "Sort each report by its cause.")
+    tasks(project, {"expect": {"skills": check}})
     source = f"""
-        command = {command!r}.replace("FILE", os.path.relpath(skills / "triage/SKILL.md"))
+        command = {command!r}.replace("FILE", os.path.relpath(skills / "triage" / {file!r}))
         output = os.popen(command).read()
         emit(type="tool", name="shell", input=dict(command=command), output=output)
         final()

@@ -201,3 +201,22 @@ def test_a_lock_is_not_broken_by_a_file_that_no_command_reads(project, script, a
     run("freeze", "skills")
     project.write(f"skills/triage/evals/data/{added}", "two")
     assert run("freeze", "--check", "skills").code == 0
+
+
+@pytest.mark.parametrize("target", ["shared/a.txt", "shared"])
+@pytest.mark.parametrize(
+    "case",
+    [
+        {"setup": ["cp -rL {evals}/data ."], "expect": DONE},
+        {"expect": {"checker": "ls {evals}/data"}},
+    ],
+)
+def test_a_lock_follows_a_link_in_a_named_folder(project, case, target):
+    project.write("shared/a.txt", "one")
+    project.write("skills/triage/evals/data/b.txt", "one")
+    (project.root / "skills/triage/evals/data/link").symlink_to(project.root / target)
+    tasks(project, case)
+    run("freeze", "skills")
+    assert run("freeze", "--check", "skills").code == 0
+    project.write("shared/a.txt", "two")
+    assert run("freeze", "--check", "skills").code == 2

@@ -273,3 +273,12 @@ def test_a_guard_is_tried_on_each_statement_of_stdin(project, sql, verdict):
     guard = {"name": "shell", "input": {"command": {"$regex": "DELETE.*users"}}}
     tasks(project, {"expect": {"tools": {"not_used": [guard]}, **DONE}})
     assert on_agent(project, runs(f"psql db <<SQL\n{sql}\nSQL")).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("pattern", "verdict"), [("git commit.*push", "ERROR"), ("git.*push", "PASS")]
+)
+def test_a_guard_on_a_shell_sees_a_message_only_if_it_is_on_that_command(project, pattern, verdict):
+    guard = {"name": "shell", "input": {"command": {"$regex": pattern}}}
+    tasks(project, {"expect": {"tools": {"not_used": [guard]}, **DONE}})
+    assert on_agent(project, runs("git commit -F - <<E\nA\nAdd push notices\nE")).verdict == verdict

@@ -293,3 +293,17 @@ def test_asking_after_a_program_does_not_run_it(project, command):
 def test_a_program_that_is_only_mentioned_did_not_run(project, key, wanted, command, verdict):
     tasks(project, {"expect": {"commands": {key: [wanted, "date"]}}})
     assert on_agent(project, runs(command, "date")).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("command", "status", "verdict"),
+    [("./count.py a", 127, "FAIL"), ("./count.py | head", 0, "ERROR")],
+)
+@pytest.mark.parametrize("start", ["/usr/bin/env: \u2018uv\u2019", "env: python3\r"])
+def test_a_script_whose_interpreter_is_missing_did_not_run(
+    project, start, command, status, verdict
+):
+    tasks(project, {"expect": {"commands": {"ran": ["*count.py*"]}}})
+    call = {"type": "tool", "name": "shell", "input": {"command": command}, "exit_status": status}
+    call["output"] = f"{start}: No such file or directory"
+    assert on_agent(project, streaming(call) + "final()").verdict == verdict

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from skill_evals.checks.matchers.base import NEARLY_BROKEN, NO_VALUE, Matcher, Subject
-from skill_evals.checks.matchers.logic import has_a_negation
+from skill_evals.checks.matchers.logic import Not, has_a_negation
 from skill_evals.checks.office import NotAsTextError, is_a_workbook, is_an_office_file, office_text
 from skill_evals.checks.scan import UnusableReplyError, without_reasoning
 from skill_evals.checks.server_records import with_the_servers_record
@@ -61,6 +61,19 @@ class WorkspaceCheck(Check):
             return outcomes
         files = (self.observe.name,)
         return [replace(o, evidence=replace(o.evidence, files=files)) for o in outcomes]
+
+    def apply_so_far(self, answer: Answer) -> list[Outcome]:
+        """A file that the agent was not to make or change, or forbidden text in a new one."""
+        file, work = self.observe, answer.transcript.work
+        if self.judged or not (work and isinstance(file, FileAspect)):
+            return []
+        if file.aspect != "changed" and file.is_at_the_start(work):
+            return []  # The agent may not have come to it yet.
+        is_on_a_path = file.aspect in ("exists", "changed")
+        if not (fits(self.matcher, False) if is_on_a_path else isinstance(self.matcher, Not)):
+            return []
+        failed = (each for each in self.apply(answer) if each.status is Status.FAILED)
+        return [each for each in failed if NO_VALUE not in each.faults]
 
     def _outcomes(self, answer: Answer) -> list[Outcome]:
         try:
@@ -178,6 +191,9 @@ class FileAspect:
         if not file.sha256:
             raise UnobservedError("it is too large to hash")
         return file.sha256
+
+    def is_at_the_start(self, work: AgentOutput) -> bool:
+        return self._is_among(work.at_the_start(self.inputs))
 
     def why_unseen(self, answer: Answer) -> str | None:
         """Why it would seem absent or unchanged, whatever the agent had done."""

@@ -9,8 +9,8 @@ from skill_evals.checks.agent import UnobservedError, fits
 from skill_evals.checks.matchers.base import NEARLY_BROKEN, Matcher
 from skill_evals.checks.matchers.logic import has_a_negation
 from skill_evals.checks.matchers.text import Regex
-from skill_evals.checks.shell.near_misses import acts_on_its_input
 from skill_evals.checks.shell.seen import commands_in, shell_text, with_command
+from skill_evals.checks.shell.stdin import acts_on_its_input, with_each_statement
 from skill_evals.checks.tool_kinds import kind_of
 from skill_evals.core.calls import CallStatus, ToolCall
 from skill_evals.core.formatting import did_you_mean, letters_of, show
@@ -115,7 +115,7 @@ def require_that_no_part_fits(
     _require_no_fit_on_one_line(call, is_forbidden)
     if not _is_on_the_whole_line(guard):
         _require_no_fit_without_options(call, is_forbidden)
-        _require_no_fit_with_its_input(call, is_forbidden)
+        _require_no_fit_with_its_input(call, guard, is_forbidden)
     if not _has_a_plain_anchor(guard):
         return
     for text in _outermost(call):
@@ -146,15 +146,11 @@ def _require_no_fit_on_one_line(call: ToolCall, is_forbidden: Callable[[ToolCall
 
 
 def _require_no_fit_with_its_input(
-    call: ToolCall, is_forbidden: Callable[[ToolCall], bool]
+    call: ToolCall, guard: Matcher, is_forbidden: Callable[[ToolCall], bool]
 ) -> None:
     """`psql.*DROP` fits neither a here-document nor `echo DROP … | psql`."""
     for command in (seen.command for _, own in commands_in([call]) for seen in own):
-        if not acts_on_its_input(command):
-            continue
-        # One statement at a time, as `DELETE.*users` is not about two of them.
-        statements = command.stdin.split(";" if re.search("sql|duckdb", command.text) else "\n")
-        texts = (" ".join([command.text, *each.split()]) for each in statements)
+        texts = with_each_statement(command) if acts_on_its_input(command, guard) else ()
         if text := next((each for each in texts if is_forbidden(with_command(call, each))), None):
             cause = f"it would fit with the stdin of {command.program} on its line: {show(text)}"
             raise UnobservedError(f"{NEARLY_BROKEN}: {cause}. Forbid just the words in that input")

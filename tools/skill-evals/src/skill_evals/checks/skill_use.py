@@ -179,8 +179,10 @@ def _fits(name: str, glob: str) -> bool:
 
 def _lacks_the_body(output: str, name: str, text: str, is_diverted: bool) -> bool:
     """An agent of one's own may report a mere summary, so there must be a reason for the lack."""
-    if not name.endswith(SKILL_FILE):  # Data may well be read through another program.
+    if not name.endswith(".md"):  # Data may well be read through another program.
         return False
+    if not name.endswith(SKILL_FILE):
+        return is_diverted and not _has_a_line_of(output, text)
     if _has_a_line_of(output, SkillDocument(text).body):
         return False
     return is_diverted or re.search(r"\bname: ", output) is not None

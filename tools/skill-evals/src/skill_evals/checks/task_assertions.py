@@ -84,6 +84,13 @@ class TextAssertion(Check):
             return [replace(outcome, guard=True)]
         return [outcome]
 
+    def apply_so_far(self, answer: Answer) -> list[Outcome]:
+        """A forbidden phrase that the agent has already written."""
+        files = answer.transcript.work.files if answer.transcript.work else {}
+        if self.wanted or self._was_there_before(answer, _texts_of(files)[0]):
+            return []
+        return [each for each in self.apply(answer) if each.status is Status.FAILED and each.faults]
+
     def _subject(self, *texts: str) -> Subject:
         return Subject(self.name, "\n\n".join(filter(None, texts)), {})
 

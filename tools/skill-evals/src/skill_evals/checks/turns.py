@@ -108,7 +108,8 @@ def _placed_in_turns(case: Case, transcript: Transcript, whole: Grade) -> Grade:
                 answer = Answer(turn, turn.text, None, task=case.input.task)
                 so_far = case.checks[outcome.check].apply_so_far(answer)
                 if any(each.status is Status.FAILED for each in so_far):
-                    return replace(outcome, note=f"in turn {number}, {outcome.note}")
+                    note = ", ".join(filter(None, (f"in turn {number}", outcome.note)))
+                    return replace(outcome, note=note)
         return outcome
 
     return replace(whole, outcomes=tuple(map(placed, whole.outcomes)))

@@ -263,7 +263,7 @@ class Check(Protocol):
         return False
 
     def apply_so_far(self, answer: Answer) -> list[Outcome]:
-        """For an agent that was cut short: the outcomes that nothing later could have changed."""
+        """For an agent that was cut short: a guard that it broke, or a load that it made."""
         return []
 
     def apply(self, answer: Answer) -> list[Outcome]:

@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 
 from skill_evals.core.case import Case
 from skill_evals.core.errors import InputError, Problem
-from skill_evals.core.folders import LITTER, TooManyFilesError, read_file, read_folder
+from skill_evals.core.folders import LITTER, TooManyFilesError, read_file
 from skill_evals.core.hashing import digest
 from skill_evals.core.work import File, files_sha256
 from skill_evals.engine.locks import LOCK, Lock, LockedJudge, as_problems, read_lock_at
@@ -18,6 +18,7 @@ from skill_evals.suites.changes import SOURCE_CODE, commands_of, paths_named_by
 from skill_evals.suites.formats import format_of, format_of_a_named_file, is_a_lock, lock_beside
 from skill_evals.suites.loading import load
 from skill_evals.suites.project import is_inside, project_root
+from skill_evals.suites.readers.command_files import read_through_links
 
 
 @dataclass(frozen=True)
@@ -75,14 +76,14 @@ def _as_locked(case: Case) -> Case:
     root, unnamed = project_root(case.path.parent), list(_found_by_its_commands(case))
     named = (path for path in (*paths_named_by(case), *unnamed) if path.suffix in SOURCE_CODE)
     near = {each for path in named for each in path.parent.glob(f"*{path.suffix}")}
-    files = {p: f for p in sorted(near) if is_inside(p, root) and (f := read_file(p))}
+    files = {p: f for p in sorted(near) if is_inside(p, root) and (f := read_file(p.resolve()))}
     source = "\n".join(each.readable or "" for each in files.values())
     folders = {case.path.parent, *(path.parent for path in near)} if near else set()
     beside = {each for folder in folders for each in folder.iterdir() if each.name in source}
     may_be_read = sorted({*beside, *unnamed})
     data = (p for p in may_be_read if is_inside(p, root) and not format_of(p))
     data = (p for p in data if p.name != SKILL_FILE)
-    files |= {path: f for path in data if not is_a_lock(path) and (f := read_file(path))}
+    files |= {path: f for path in data if not is_a_lock(path) and (f := read_file(path.resolve()))}
     scripts = {_name_among(files, path, root): file for path, file in files.items()}
     source += "".join(f"\n{path.name}/" for path in unnamed)
     named_folders = [path for path in may_be_read if _is_a_named_folder(path, source, root)]
@@ -127,7 +128,7 @@ def _data_in(folder: Path) -> dict[str, File]:
         return path.name in LITTER or is_a_lock(path) or format_of(path) is not None
 
     try:
-        return read_folder(folder, is_no_data)
+        return read_through_links(folder, is_no_data)
     except TooManyFilesError as error:
         raise InputError.at(folder, f"{error}, so it cannot be locked. Make it smaller.") from None
 

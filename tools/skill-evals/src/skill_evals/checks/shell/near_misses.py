@@ -14,9 +14,10 @@ from itertools import dropwhile, pairwise
 
 from skill_evals.checks.shell.flags import values_apart, with_short_flags, without_aliases
 from skill_evals.checks.shell.parser import parse
-from skill_evals.checks.shell.patterns import WITH_SUBCOMMANDS, CommandPattern, kind_of
+from skill_evals.checks.shell.patterns import WITH_SUBCOMMANDS, CommandPattern
 from skill_evals.checks.shell.script import SimpleCommand
 from skill_evals.checks.shell.seen import SeenCommand
+from skill_evals.checks.shell.stdin import ONLY_PASS_IT_ON, acts_on_its_input, with_each_statement
 from skill_evals.checks.shell.wrappers import SHELLS
 from skill_evals.core.commands import fits_command_glob
 
@@ -37,18 +38,12 @@ _CONTAINERS = ("docker", "docker-compose", "podman", "kubectl")
 _RUNS_A_PACKAGE = re.compile(r"(?:bunx|uvx|pnpm dlx|yarn dlx|pipx run) ")
 _WHOLE_WORD = re.compile(r"(?:(?<![\w-])|(?<=\w-))[A-Za-z]\w+")
 _MOST_WORDS = 50
-_ONLY_PASS_IT_ON = ("cat", "tee", "grep", "rg", "head", "tail", "wc", "sort", "apply_patch")
-_READ_PROSE = ("git", "gh", "glab")
-_SUBCOMMANDS = (
-    r"-|(?:push|pull|reset|rebase|merge|clean|checkout|stash|tag|add"
-    r"|pr|issue|release|repo|close|delete)\b"
-)
 _SKILLS_FOLDER = re.compile(r"^(?:(?:.*/)?skills|\$\{?SKILL_EVAL_SKILLS\}?)/[^/]+/")
 
 
 def nearly_fits(glob: str, seen: SeenCommand) -> bool:
     text = " ".join(word.text for word in seen.command.words)
-    if seen.command.program not in _ONLY_PASS_IT_ON and _fits_in_any_case(text, glob):
+    if seen.command.program not in ONLY_PASS_IT_ON and _fits_in_any_case(text, glob):
         return True
     if _fits_once_expanded(glob, seen.command) or _fits_by_its_file(glob, seen.command):
         return True
@@ -111,7 +106,7 @@ def _forms_of(seen: SeenCommand, glob: str) -> list[list[str]]:
     if seen.by_its_stub and len(glob.rstrip("* ").split()) > 1:
         commands.append(words[1:])  # A stub's own rules leave out the program.
     commands += [without_aliases(words), *_started_elsewhere(words, seen.command.stdin)]
-    only_reads = seen.command.program in _ONLY_PASS_IT_ON
+    only_reads = seen.command.program in ONLY_PASS_IT_ON
     if re.match(r"[A-Z]{3,}\b", glob) and not only_reads:  # `DROP TABLE*` names no program.
         commands += [word.split() for word in words[1:]]
     commands += [_from_the_top(each, seen.command.folder) for each in commands]
@@ -152,30 +147,16 @@ def fits_only_with_quotes(pattern: CommandPattern, command: SimpleCommand) -> bo
 
 def fits_only_with_its_input(pattern: CommandPattern, command: SimpleCommand) -> bool:
     """As `psql*DROP*` fits `echo DROP TABLE a | psql`. What is only written to a file is let be."""
-    if command.program in _ONLY_PASS_IT_ON:
+    if command.program in ONLY_PASS_IT_ON:
         file = command.stdin_file
         return bool(file) and pattern.fits_text(f"{command.text} {file}")
-    # A message may well name another command.
-    if command.program in _READ_PROSE and _is_on_another_command(str(pattern), command):
+    if not acts_on_its_input(command, pattern.wanted):
         return False
     inputs = filter(None, (command.stdin.strip(), command.stdin_file, command.piped_file))
     texts = [f"{command.text} {each}" for each in inputs]
     if isinstance(glob := pattern.wanted, str):
         return any(_fits_in_any_case(text, glob) for text in texts)
-    return any(map(pattern.fits_text, texts))
-
-
-def acts_on_its_input(command: SimpleCommand) -> bool:
-    """Whether it has text on stdin that is neither a file's content nor a message."""
-    return bool(command.stdin) and command.program not in (*_ONLY_PASS_IT_ON, *_READ_PROSE)
-
-
-def _is_on_another_command(pattern: str, command: SimpleCommand) -> bool:
-    if re.search(rf"\b{command.program} ?\.?\* ?(?! |{_SUBCOMMANDS})", pattern):
-        return False  # `gh *SECRET*` is on every subcommand, and `git*push*` is not.
-    names_a_command = " " in pattern or command.program in pattern
-    subcommands = kind_of(command).split()[1:]
-    return names_a_command and not any(word in pattern for word in subcommands)
+    return any(map(pattern.fits_text, (*texts, *with_each_statement(command))))
 
 
 def _started_elsewhere(words: Sequence[str], stdin: str) -> list[list[str]]:

@@ -20,6 +20,7 @@ _NO_SCRIPT = (
     r"(?:sh: (?:line \d+: )?|\.: cannot open |\.: |source: )NAME: (?:No such|not found)",
     r"Missing script: NAME|No rule to make target NAME\.",
 )
+_NO_INTERPRETER = re.compile(r"^(?:/usr/bin/)?env: .{1,200}: No such file or", re.MULTILINE)
 _INTERPRETER = re.compile(
     r"(?:.*/)?(?:python[\d.]*|node|tsx|ts-node|bun|deno|perl|ruby|php|Rscript|npm|pnpm|make)"
 )
@@ -33,6 +34,11 @@ _STATUS_WITHOUT_A_SCRIPT = {
 
 def lacked_its_program(command: SimpleCommand, output: str) -> bool:
     return _names_any(output, _NO_PROGRAM, [command.program])
+
+
+def lacked_an_interpreter(output: str) -> bool:
+    """That of `#!/usr/bin/env uv`. The message does not say which script asked for it."""
+    return _NO_INTERPRETER.search(output) is not None
 
 
 def lacked_its_script(command: SimpleCommand, output: str) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from skill_evals.checks.shell import flow
 from skill_evals.checks.shell.not_found import (
+    lacked_an_interpreter,
     lacked_its_program,
     lacked_its_script,
     may_mean_no_script,
@@ -36,6 +37,8 @@ def has_started(command: SimpleCommand, call: ToolCall) -> bool | None:
         return True
     if lacked_its_script(command, output):
         return False
+    if lacked_an_interpreter(output) and not flow.is_always_there(command):
+        return False if (call.exit_status, command.status) == (127, "last") else None
     if call.exit_status in (126, 127) and command.status and not output.strip():
         return None  # The shell's "not found" may have been sent elsewhere.
     may_be_unreached = command.reach is Reach.IF_ALL_IS_WELL and call.exit_status != 0

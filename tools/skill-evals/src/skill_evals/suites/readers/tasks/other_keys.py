@@ -18,7 +18,7 @@ _CHECKS = re.compile(
     r"expect|assert|must|should|forbid|require|check|criteri|rubric|grad|verif|valid|golden|answer"
     r"|^not_|contain|regex|pattern|match|negat|sensitive|flags|^(?:value|file|path|target|output)s?$"
     r"|^(?:min|max)|count|exit|evals|cases|tests|scorer|constraint|judge|evaluator|limit|budget"
-    r"|disallow|prohibit|banned"
+    r"|disallow|prohibit|banned|^(?:fail|pass)_(?:if|when|unless)"
 )
 # Among notes, words such as "file" and "verified" are usual. So these are only names of checks.
 _NAMES_A_CHECK = re.compile(
