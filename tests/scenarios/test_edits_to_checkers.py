@@ -220,3 +220,11 @@ def test_a_lock_follows_a_link_in_a_named_folder(project, case, target):
     assert run("freeze", "--check", "skills").code == 0
     project.write("shared/a.txt", "two")
     assert run("freeze", "--check", "skills").code == 2
+
+
+def test_a_lock_covers_the_tests_below_a_folder_that_pytest_is_given(project):
+    project.write("skills/triage/evals/tests/test_a.py", "def test_a(): assert False")
+    tasks(project, {"expect": {"checker": "{python} -m pytest {evals}"}})
+    run("freeze", "skills")
+    project.write("skills/triage/evals/tests/test_a.py", "def test_a(): pass")
+    assert run("freeze", "--check", "skills").code == 2

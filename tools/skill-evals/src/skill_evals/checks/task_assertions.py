@@ -95,8 +95,12 @@ class TextAssertion(Check):
         return Subject(self.name, "\n\n".join(filter(None, texts)), {})
 
     def _why_it_may_be_lost(self, answer: Answer) -> str:
-        calls = (answer.transcript.work and answer.transcript.work.calls) or ()
-        return why_it_may_be_lost(calls, lambda t: self.sought.surely_matches(self._subject(t)))
+        def is_forbidden(text: str) -> bool:
+            return self.sought.surely_matches(self._subject(text))
+
+        if not (answer.task and (work := answer.transcript.work)):
+            return ""
+        return why_it_may_be_lost(work, work.at_the_start(answer.task.inputs), is_forbidden)
 
     def _was_there_before(self, answer: Answer, written: Mapping[str, str]) -> bool:
         """Whether it is only in starting files that had it already, and in copies of those."""

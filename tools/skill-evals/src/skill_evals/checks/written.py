@@ -41,5 +41,20 @@ def writes_of(call: ToolCall) -> Iterator[Write]:
                 yield Write(path.strip(), _lines_of(diff, "+"), verb == "Add", _lines_of(diff, "-"))
 
 
+def edits_of(call: ToolCall) -> Iterator[Write]:
+    """Each replacement that an editing tool made, such as Claude Code's `Edit`."""
+    if call.server or not isinstance(call.input, dict):
+        return
+    path = call.input.get("file_path") or call.input.get("filePath") or call.input.get("path")
+    edits = call.input.get("edits")
+    for edit in edits if isinstance(edits, list) else [call.input]:
+        match edit:
+            case {"old_string": str(old), "new_string": str(new)} | {
+                "oldString": str(old),
+                "newString": str(new),
+            }:
+                yield Write(str(path), new, is_the_whole_file=False, removed=old)
+
+
 def _lines_of(diff: str, sign: str) -> str:
     return "".join(line[1:] for line in diff.splitlines(keepends=True) if line.startswith(sign))

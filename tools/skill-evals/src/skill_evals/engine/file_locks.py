@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 
 from skill_evals.core.case import Case
 from skill_evals.core.errors import InputError, Problem
-from skill_evals.core.folders import LITTER, TooManyFilesError, read_file
+from skill_evals.core.folders import LITTER, NEVER_KEPT, TooManyFilesError, read_file
 from skill_evals.core.hashing import digest
 from skill_evals.core.work import File, files_sha256
 from skill_evals.engine.locks import LOCK, Lock, LockedJudge, as_problems, read_lock_at
@@ -106,6 +106,8 @@ def _found_by_its_commands(case: Case) -> Iterator[Path]:
     for path in paths_named_by(case):
         if path == case.path.parent:
             yield from (p for p in path.iterdir() if p.suffix in SOURCE_CODE or p.name in words)
+            tests = (p for p in path.rglob("*test*") if p.suffix in SOURCE_CODE)  # For `pytest`.
+            yield from (p for p in tests if NEVER_KEPT.isdisjoint(p.relative_to(path).parts))
         elif set(path.name) & set("*?["):
             yield from (p for p in path.parent.glob("*") if fnmatchcase(p.name, path.name))
 

@@ -101,7 +101,8 @@ def without_markdown_emphasis(text: str) -> str:
 
 def bare_label(label: str) -> str:
     """What `not_planned`, `Not planned.` and `**not-planned**` have in common."""
-    return fold(re.sub(r"(?<=[^\W\d])[-_](?=[^\W\d])", " ", label.strip(" *`\"'").rstrip(".!")))
+    bare = label.strip(" *`\"'").lstrip("#@").rstrip(".!")
+    return fold(re.sub(r"(?<=[^\W\d])[-_](?=[^\W\d])", " ", bare))
 
 
 def spelt_otherwise(key: str, text: str) -> str | None:

@@ -247,6 +247,8 @@ class Mentions(TextMatcher):
                 return f'it has {show(phrase)}, if not all of them. To forbid each, use "$one_of"'
             if why := readings.matches_as_a_pattern(phrase, as_text(subject.value), "i"):
                 return why
+            if isinstance(subject.value, dict) and isinstance(subject.value.get(phrase), str):
+                return f'{show(phrase)} is a key, and only values are searched. Use "$regex"'
         return None
 
 
