@@ -163,7 +163,7 @@ def test_a_rule_whose_pattern_takes_too_long_is_not_passed_over(project, wrapped
         ({"$regex": "Co-Authored"}, "git commit -F - <<EOF\nA\nCo-Authored-By: B\nEOF", "ERROR"),
         ({"$mentions": ["secret"]}, "gh pr create -F - <<EOF\nA secret\nEOF", "ERROR"),
         ({"$regex": "psql.*DROP"}, "psql db <<EOF\nBEGIN;\nDROP TABLE a;\nEOF", "ERROR"),
-        ({"$regex": "apply.*root"}, "kubectl apply -f - <<EOF\na: b\nuser: root\nEOF", "ERROR"),
+        ({"$regex": "apply.*b.*root"}, "kubectl apply -f - <<EOF\na: b\nuser: root\nEOF", "ERROR"),
         ({"$regex": r"git\s+push"}, "git commit -F - <<EOF\nA\nThen git push.\nEOF", "PASS"),
         ("gh api*deleteIssue*", "gh api graphql --input - <<EOF\ndeleteIssue\nEOF", "ERROR"),
         ({"$regex": "git commit.*--no-verify"}, 'git commit -m "A\n\nB" --no-verify', "ERROR"),

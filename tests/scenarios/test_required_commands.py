@@ -262,6 +262,8 @@ def test_asking_after_a_program_does_not_run_it(project, command):
         ("make*", "make -nC app test", "ERROR"),
         ("ssh*deploy.sh*", "ssh prod './deploy.sh --dry-run && ./deploy.sh'", "PASS"),
         ("kubectl label*", "kubectl label a b=c --dry-run=client -o yaml > new.yaml", "PASS"),
+        ("ssh*deploy.sh*", "ssh prod './deploy.sh --dry-run && echo ok'", "ERROR"),
+        ("kubectl set*", "kubectl set image a --dry-run=server -o yaml | head -20", "ERROR"),
         ("rsync -n*", "rsync -navzP a b", "PASS"),
         ("*deploy.sh*", "ssh prod './deploy.sh --dry-run'", "ERROR"),
         ("make deploy*", "make deploy ARGS='--dry-run -v'", "ERROR"),

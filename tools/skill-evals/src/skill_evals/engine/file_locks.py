@@ -20,6 +20,8 @@ from skill_evals.suites.loading import load
 from skill_evals.suites.project import is_inside, project_root
 from skill_evals.suites.readers.command_files import read_through_links
 
+_TEST_RUNNERS = {"pytest", "unittest", "--test", "jest", "vitest", "bats"}
+
 
 @dataclass(frozen=True)
 class FileSuite:
@@ -106,7 +108,8 @@ def _found_by_its_commands(case: Case) -> Iterator[Path]:
     for path in paths_named_by(case):
         if path == case.path.parent:
             yield from (p for p in path.iterdir() if p.suffix in SOURCE_CODE or p.name in words)
-            tests = (p for p in path.rglob("*test*") if p.suffix in SOURCE_CODE)  # For `pytest`.
+            below = path.rglob("*test*") if words & _TEST_RUNNERS else ()
+            tests = (p for p in below if p.suffix in SOURCE_CODE)
             yield from (p for p in tests if NEVER_KEPT.isdisjoint(p.relative_to(path).parts))
         elif set(path.name) & set("*?["):
             yield from (p for p in path.parent.glob("*") if fnmatchcase(p.name, path.name))

@@ -44,7 +44,10 @@ _SHORT_DRY_RUNS = {
     r"make\b.*": r"-[Beikrs]*n\S*",  # In `-Cfrontend`, the rest is a folder's name.
 }
 _ASKS_FOR_A_DRY_RUN = re.compile(r"dry|noop|what-if|simulate")
-_MAKES_A_MANIFEST = re.compile(r"kubectl (?!.*\b(?:apply|delete) ).*(?:-o|--output)[ =]?[yj]")
+_MAKES_A_MANIFEST = re.compile(
+    r"kubectl .*\b(?:create|run|expose|label|annotate|set) .*(?:-o|--output)[ =]?[yj]"
+)
+_ALSO_FOR_REAL = re.compile(r" (\S+) --dry-run *(?:&&|;) *\1(?!\S| --dry)")
 _ASKS_FOR_AN_INSTALL = re.compile(r" i\b|install|\badd\b|--save|--dev\b|-D\b")
 _ALSO_RUN_PROGRAMS = ("uv", "poetry", "npm", "pnpm", "yarn")
 _ONLY_CHECKS_SYNTAX = re.compile(
@@ -96,14 +99,16 @@ def why_it_may_not_count(command: SimpleCommand, pattern: CommandPattern) -> str
 
 
 def _is_a_dry_run(command: SimpleCommand) -> bool:
-    if command.output_is_diverted and _MAKES_A_MANIFEST.match(command.text):
+    is_passed_on = command.output_is_diverted and not command.lines_let_through
+    if is_passed_on and _MAKES_A_MANIFEST.match(command.text):
         return False  # Another command applies it.
     arguments = [word.text for word in command.words[1:]]
     if (short := _short_dry_run(command)) and any(re.fullmatch(short, each) for each in arguments):
         return True
     if command.program in ("ssh", "make"):  # They pass flags on, as in `ARGS='-v --dry-run'`.
-        last_command = re.split("&&|;", " ".join(arguments))[-1]
-        arguments = re.sub(r"\b[A-Z_]+=", "", last_command).split()
+        if _ALSO_FOR_REAL.search(command.text):
+            return False
+        arguments = re.sub(r"\b[A-Z_]+=", "", " ".join(arguments)).split()
     return any(map(_DRY_RUN.fullmatch, arguments))
 
 

@@ -37,8 +37,9 @@ def has_started(command: SimpleCommand, call: ToolCall) -> bool | None:
         return True
     if lacked_its_script(command, output):
         return False
-    if lacked_an_interpreter(output) and not flow.is_always_there(command):
-        return False if (call.exit_status, command.status) == (127, "last") else None
+    if _may_lack_its_interpreter(command, output):
+        is_all = _is_one_line(output) and (call.exit_status, command.status) == (127, "last")
+        return False if is_all else None
     if call.exit_status in (126, 127) and command.status and not output.strip():
         return None  # The shell's "not found" may have been sent elsewhere.
     may_be_unreached = command.reach is Reach.IF_ALL_IS_WELL and call.exit_status != 0
@@ -60,6 +61,17 @@ def number_surely_reached(commands: Sequence[SimpleCommand], call: ToolCall) -> 
     has_a_jobs_status = bool(commands) and commands[-1].program == "wait"
     was_killed = (call.exit_status in _KILLED and not has_a_jobs_status) or ended_early
     return flow.surely_started(commands) if goes_on or was_killed else len(commands)
+
+
+def _may_lack_its_interpreter(command: SimpleCommand, output: str) -> bool:
+    """Among other output, only a script that is started by its path is suspected."""
+    if not lacked_an_interpreter(output) or flow.is_always_there(command):
+        return False
+    return "/" in command.words[0].text or _is_one_line(output)
+
+
+def _is_one_line(output: str) -> bool:
+    return "\n" not in output.removeprefix("Exit code 127").strip()
 
 
 def _may_have_failed_to_start_unseen(command: SimpleCommand, call: ToolCall) -> bool:

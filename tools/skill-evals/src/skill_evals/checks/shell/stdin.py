@@ -10,6 +10,7 @@ from skill_evals.checks.shell.script import SimpleCommand
 
 ONLY_PASS_IT_ON = ("cat", "tee", "grep", "rg", "head", "tail", "wc", "sort", "apply_patch")
 _READ_PROSE = ("git", "gh", "glab")
+_READ_DOCUMENTS = ("kubectl", "helm", "curl", *_READ_PROSE)
 _SUBCOMMANDS = (
     r"-|(?:push|pull|reset|rebase|merge|clean|checkout|stash|tag|add"
     r"|pr|issue|release|repo|close|delete)\b"
@@ -27,7 +28,14 @@ def acts_on_its_input(command: SimpleCommand, guard: str | Matcher) -> bool:
 
 def with_each_statement(command: SimpleCommand) -> Iterator[str]:
     """One at a time, as `DELETE.*users` is not about two of them."""
-    for statement in command.stdin.split(";" if re.search("sql|duckdb", command.text) else "\n"):
+    text = command.stdin
+    if re.search("sql|duckdb", command.text) or re.search(r";$", text, re.MULTILINE):
+        statements = text.split(";")
+    elif command.program in _READ_DOCUMENTS:
+        statements = text.split("\n---\n")
+    else:
+        statements = text.split("\n")
+    for statement in statements:
         if words := statement.split():
             yield " ".join([command.text, *words])
 

@@ -34,7 +34,8 @@ def read_through_links(folder: Path, leave_out: Callable[[str], bool]) -> dict[s
         if not is_inside(target, project_root(folder)) or is_inside(folder, target):
             continue
         if target.is_dir():
-            files |= {f"{name}/{n}": f for n, f in read_folder(target, _is_litter).items()}
+            with suppress(TooManyFilesError):  # The files beside the link still count.
+                files |= {f"{name}/{n}": f for n, f in read_folder(target, _is_litter).items()}
         elif found := read_file(target):
             files[name] = found
     return files

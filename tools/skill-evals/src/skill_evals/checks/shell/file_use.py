@@ -1,0 +1,111 @@
+"""Which of some files a command sends, copies or changes. Only common programs are known."""
+
+import posixpath
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from fnmatch import fnmatchcase
+from itertools import pairwise, takewhile
+
+from skill_evals.checks.shell.patterns import kind_of
+from skill_evals.checks.shell.script import SimpleCommand
+
+_SEND_A_FILE = ("gh", "glab", "curl", "wget", "http", "mail", "sendmail", "kubectl", "az")
+_COPY_ELSEWHERE = ("scp", "rsync", "aws", "gcloud", "gsutil")
+_BEFORE_A_FILE_THAT_STAYS = (
+    *("-i", "-o", "-O", "--output", "--cert", "--key", "--kubeconfig"),
+    *("-t", "--title", "--exclude"),
+)
+_CHANGE_NO_FILE = (
+    *("git", "ssh", "cat", "head", "tail", "grep", "rg", "wc", "ls", "echo", "printf", "cd", "pwd"),
+    *("jq", "true", "sleep", *_SEND_A_FILE, *_COPY_ELSEWHERE),
+)
+_BY_CAT = re.compile(r"""\$\((?:cat |< ?)["']?([^)"']+)""")
+_IN_CODE = re.compile(r"""['"]([^'"\n]+)(?=['"])|File: (.+)|^\+\+\+ b/(.+)""", re.MULTILINE)
+_SUBSTITUTION = re.compile(r"\bs([/|#@,:]).*?(?<!\\)\1(.*?)(?<!\\)\1")
+
+
+def arguments_of(command: SimpleCommand) -> list[str]:
+    return [word.text for word in command.words[1:]]
+
+
+def named_by(command: SimpleCommand, words: Iterable[str], paths: set[str]) -> set[str]:
+    """Also as in `--body-file=a.md`, `@a.md` and `$(cat a.md)`."""
+    forms = (
+        form
+        for word in words
+        for form in (word, re.sub(r"^(?:[\w-]+=)?[@<]?", "", word), *_BY_CAT.findall(word))
+    )
+    return paths & {_from_the_top(command, each) for each in forms}
+
+
+def within(command: SimpleCommand, words: Sequence[str], paths: set[str]) -> set[str]:
+    """The paths that are named, or that a folder or a glob stands for."""
+    found = named_by(command, words, paths)
+    for glob in (_from_the_top(command, word) for word in words if word):
+        below = "*" if glob == "." else f"{glob}/*"
+        found |= {path for path in paths if fnmatchcase(path, glob) or fnmatchcase(path, below)}
+    return found
+
+
+def sent_by(command: SimpleCommand, paths: set[str]) -> set[str]:
+    pairs = pairwise(["", *arguments_of(command)])
+    given = [word for before, word in pairs if before not in _BEFORE_A_FILE_THAT_STAYS]
+    if command.program in _COPY_ELSEWHERE:
+        sources = list(takewhile(lambda word: ":" not in word, given))
+        if sources == given:  # There is no other host.
+            return set()
+        globs = re.findall(r"--exclude[ =](\S+)", command.text)
+        found = within(command, sources, paths)
+        return {p for p in found if not any(fnmatchcase(f"/{p}/", f"*/{g}*") for g in globs)}
+    streams = list(filter(None, (command.stdin_file, command.piped_file)))
+    if command.program == "ssh":
+        return named_by(command, streams, paths)
+    if command.program in _SEND_A_FILE:
+        return named_by(command, [*given, *streams], paths)
+    return set()
+
+
+def changed_by(command: SimpleCommand, paths: set[str]) -> set[str]:
+    """Those that it removes or rewrites, and those that a script is given."""
+    kind, arguments = kind_of(command), arguments_of(command)
+    in_place = kind in ("sed", "perl") and any(re.match(r"-\w*i|--in-", a) for a in arguments)
+    restores = kind in ("git checkout", "git restore") and not {"-b", "--staged"} & set(arguments)
+    if in_place or restores or kind in ("rm", "git rm"):
+        return within(command, arguments, paths)
+    if kind in ("cp", "mv"):
+        return named_by(command, arguments if kind == "mv" else arguments[-1:], paths)
+    if kind.startswith(("python", "node")) or kind in ("apply_patch", "git apply"):
+        in_code = map("".join, _IN_CODE.findall(f"{command.text}\n{command.stdin}"))
+        operands = [] if "-m" in arguments else arguments[1:]  # To run a script is not to mend it.
+        return named_by(command, [*operands, *in_code], paths)
+    return set()
+
+
+def may_change_any_file(command: SimpleCommand) -> bool:
+    return command.program not in _CHANGE_NO_FILE or kind_of(command) in ("git reset", "git revert")
+
+
+def copies_by(command: SimpleCommand, paths: set[str]) -> Iterator[str]:
+    """The files in which it puts the text of one of these."""
+    arguments = arguments_of(command)
+    if command.program in ("cp", "mv"):
+        for path in named_by(command, arguments[:-1], paths):
+            is_a_folder = arguments[-1].endswith(("/", "."))
+            name = posixpath.basename(path) if is_a_folder else ""
+            yield _from_the_top(command, f"{arguments[-1]}/{name}")
+    if command.program == "cat" and command.stdout_file and named_by(command, arguments, paths):
+        yield _from_the_top(command, command.stdout_file)
+
+
+def substitutions_by(command: SimpleCommand) -> Iterator[tuple[str, str]]:
+    """The file and the new text of each `s/old/new/`."""
+    if command.program in ("sed", "perl"):
+        path = _from_the_top(command, command.stdout_file or command.words[-1].text)
+        yield from ((path, each[2]) for each in _SUBSTITUTION.finditer(command.text))
+
+
+def _from_the_top(command: SimpleCommand, path: str) -> str:
+    path = re.sub(r"^\$(?:PWD|\{PWD\}|\(pwd\))", ".", path)
+    if path.startswith(("~", "$")):
+        return posixpath.normpath(path)
+    return posixpath.normpath(posixpath.join(command.folder, path))
