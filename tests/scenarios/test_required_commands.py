@@ -309,3 +309,31 @@ def test_a_script_whose_interpreter_is_missing_did_not_run(
     call = {"type": "tool", "name": "shell", "input": {"command": command}, "exit_status": status}
     call["output"] = f"{start}: No such file or directory"
     assert on_agent(project, streaming(call) + "final()").verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("script", "verdict"),
+    [
+        ("cat > a.txt <<E\na\nE && uname", "ERROR"),
+        ("cat > a.txt <<E\na\n  E\nuname", "ERROR"),
+        ("cat > a.txt <<E\na\n\tE\nuname", "ERROR"),
+        ("cat > a.txt <<-E\n\ta\n\tE\nuname", "PASS"),
+        ("cat > a.txt <<'E'\n  a\nE\nuname", "PASS"),
+        ("cat > a.txt <<E\nE\nuname", "PASS"),
+        ('set -u; echo "$NOT_SET"; uname', "ERROR"),
+        ('set -u; uname; echo "$NOT_SET"', "PASS"),
+        ('uname "${NOT_SET:?}"', "ERROR"),
+        ("echo (a); uname", "ERROR"),
+    ],
+)
+@pytest.mark.parametrize("shell", ["bash", "sh"])
+def test_a_command_that_the_shell_never_came_to(project, shell, script, verdict):
+    tasks(project, {"expect": {"commands": {"ran": ["uname*"]}}})
+    source = f"""
+        import subprocess
+        done = subprocess.run([{shell!r}, "-c", {script!r}], capture_output=True, text=True)
+        result = dict(output=done.stdout + done.stderr, exit_status=done.returncode)
+        emit(type="tool", name="shell", input=dict(command={script!r}), **result)
+        final()
+    """
+    assert on_agent(project, source).verdict == verdict

@@ -17,6 +17,7 @@ from skill_evals.checks.guards import (
 )
 from skill_evals.checks.idle_checkers import idle_notes, idle_rulings
 from skill_evals.checks.judging.adjudicator import THE_CHECKER, Adjudicator, CheckerError
+from skill_evals.checks.lost_text import NOT_SEARCHED
 from skill_evals.checks.matchers.base import Matcher
 from skill_evals.checks.matchers.logic import AllOf, has_a_negation
 from skill_evals.checks.matchers.values import NEARLY_THERE
@@ -73,6 +74,7 @@ def grade_locally(
     if found.value is None:  # Such as a key in a file's JSON.
         notes += [f"{o.name} is {o.note}" for o in outcomes if o.note.startswith(NEARLY_THERE)]
     notes += [each.note for each in outcomes if each.note.startswith(QUOTES_OTHER_WORDS)]
+    notes += [f"{o.name} holds, but {o.note}" for o in outcomes if o.note.startswith(NOT_SEARCHED)]
     return Grade(tuple(outcomes), tuple(notes), answer=found.value)
 
 

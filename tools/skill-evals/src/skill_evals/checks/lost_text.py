@@ -14,19 +14,27 @@ from skill_evals.checks.written import edits_of, writes_of
 from skill_evals.core.calls import CallStatus, ToolCall
 from skill_evals.core.folders import NEVER_KEPT
 from skill_evals.core.formatting import show
+from skill_evals.core.jsontext import leaves
 from skill_evals.core.work import AgentOutput, Files
 
 # An agent that plans to remove a phrase, or checks that it did, has to name the phrase.
 _FOR_ITS_OWN_USE = re.compile(rf"/tmp/[^/]+{A_SCRIPTS_SUFFIX}|.*/\.claude/plans/[^/]+")
+NOT_SEARCHED = "it did not search"
 _ALL_CHANGES = re.compile(r"--all|-u|-[a-z]*[aA][a-z]*")
 
 
-def why_it_may_be_lost(
-    work: AgentOutput, at_the_start: Files, is_forbidden: Callable[[str], bool]
-) -> str:
-    """For work whose files lack the text. A draft that is mended in time gives no reason."""
+@dataclass(frozen=True)
+class LostText:
+    """A `why` says that it left the workspace, and a `note` only that it may have."""
+
+    why: str = ""
+    note: str = ""
+
+
+def follow(work: AgentOutput, at_the_start: Files, is_forbidden: Callable[[str], bool]) -> LostText:
+    """For work whose files lack the text. A draft that is mended in time is no reason to doubt."""
     if not work.calls:
-        return ""
+        return LostText()
     supplied = {name for name, file in at_the_start.items() if is_forbidden(file.readable or "")}
     unchanged = supplied - {*work.files, *work.deleted}
     drafts = _Drafts(is_forbidden, set(supplied), supplied, unchanged)
@@ -38,7 +46,7 @@ def why_it_may_be_lost(
             drafts.follow_a_tool(call)
     # A file that lacks the text now, and that nothing has touched since, lacked it then too.
     drafts.doubt(drafts.passed_on.keys() - work.files.keys())
-    return next(iter(drafts.reasons), "")
+    return LostText(next(iter(drafts.reasons), ""), next(iter(drafts.notes), ""))
 
 
 @dataclass
@@ -52,8 +60,12 @@ class _Drafts:
     added_to_git: set[str] = field(default_factory=set)
     passed_on: dict[str, str] = field(default_factory=dict)
     reasons: list[str] = field(default_factory=list)
+    handled: set[str] = field(default_factory=set)  # Those that a command used while they had it.
+    notes: list[str] = field(default_factory=list)
 
     def follow_a_tool(self, call: ToolCall) -> None:
+        if call.server and any(self.is_forbidden(str(each)) for each in leaves(call.input)):
+            self.notes.append(f"{NOT_SEARCHED} the input of {call.name}, which has the text")
         for write in (*writes_of(call), *edits_of(call)):
             self.doubt([path := posixpath.normpath(write.path)])
             if write.is_the_whole_file or any(map(self.is_forbidden, (write.text, write.removed))):
@@ -61,24 +73,45 @@ class _Drafts:
 
     def follow_commands(self, commands: Sequence[SeenCommand], script: str) -> None:
         for seen in commands:
-            command = seen.command
-            copies = set(file_use.copies_by(command, self.paths))
-            copies |= {p for p, new in file_use.substitutions_by(command) if self.is_forbidden(new)}
+            self._note_other_routes(command := seen.command, seen.shown)
+            having_it = self._having_it_after(command)
             if file_use.may_change_any_file(command):
                 self.doubt(self.passed_on)
             self._mend(file_use.changed_by(command, self.paths))
             for path in sorted(file_use.sent_by(command, self.paths) | self._follow_git(seen)):
-                why = f"{path} had the forbidden text when the agent ran {show(seen.shown)}"
+                when = f"when the agent ran {show(seen.shown)}"
+                why = f"{path} seems to have had the forbidden text {when}"
                 self.passed_on.setdefault(path, why)
             for path, text in texts_written((), [seen]):
                 name = re.escape(posixpath.basename(path))
                 if self.is_forbidden(text) or not re.search(rf"(?:>>|tee -a) *\S*{name}", script):
                     self._write(posixpath.normpath(path), text)
-            self.paths |= copies
+            self.paths |= having_it
 
     def doubt(self, paths: Collection[str]) -> None:
         """If one of these was passed on, its text at the end says nothing of its text then."""
         self.reasons += (why for path, why in self.passed_on.items() if path in paths)
+
+    def _having_it_after(self, command: SimpleCommand) -> set[str]:
+        """A `sed` that does not name the text is taken to leave it in."""
+        if command.program == "sed" and self.is_forbidden(command.text):
+            substitutions = file_use.substitutions_by(command)
+            return {path for path, new in substitutions if self.is_forbidden(new)}
+        copies = set(file_use.copies_by(command, self.paths))
+        if command.program == "sed":
+            return copies | file_use.changed_by(command, self.paths)
+        return copies
+
+    def _note_other_routes(self, command: SimpleCommand, shown: str) -> None:
+        """Any program may copy a file, so the report names what could have carried the text."""
+        self.handled |= file_use.used_by(command, self.paths)
+        if not file_use.may_send(command):
+            return
+        if self.is_forbidden(f"{command.text}\n{command.stdin}"):
+            self.notes.append(f"{NOT_SEARCHED} the command {show(shown)}, which has the text")
+        elif at_risk := self.handled | (self.paths - self.supplied):
+            cause = f"{min(at_risk)} had the text earlier"
+            self.notes.append(f"{NOT_SEARCHED} what {show(shown)} passed on, and {cause}")
 
     def _write(self, path: str, text: str) -> None:
         if not self.is_forbidden(text):

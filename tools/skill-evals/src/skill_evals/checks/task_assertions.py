@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from skill_evals.checks.agent import NO_WORKSPACE, replies_in
 from skill_evals.checks.judging.evidence import evidence, file_text, older_evidence
-from skill_evals.checks.lost_text import why_it_may_be_lost
+from skill_evals.checks.lost_text import LostText, follow
 from skill_evals.checks.matchers.base import Matcher, Subject
 from skill_evals.checks.matchers.logic import Not
 from skill_evals.checks.office import NotAsTextError
@@ -73,9 +73,10 @@ class TextAssertion(Check):
         if unread and not is_found:
             note = f"not every file can be searched: {unread[0]}"
             return [Outcome(self.name, Status.ERROR, matcher.describe(), note=note)]
-        is_a_guard_that_held = outcome.status is Status.HELD and not self.wanted
-        if is_a_guard_that_held and (note := self._why_it_may_be_lost(answer)):
-            return [Outcome(self.name, Status.ERROR, note=note)]
+        if outcome.status is Status.HELD and not self.wanted:
+            if (lost := self._lost(answer)).why:
+                return [Outcome(self.name, Status.ERROR, note=lost.why)]
+            outcome = replace(outcome, note=lost.note or outcome.note)
         if not subject.value.strip():
             return [
                 Outcome(self.name, Status.FAILED, matcher.describe(), note="the answer has no text")
@@ -94,13 +95,13 @@ class TextAssertion(Check):
     def _subject(self, *texts: str) -> Subject:
         return Subject(self.name, "\n\n".join(filter(None, texts)), {})
 
-    def _why_it_may_be_lost(self, answer: Answer) -> str:
+    def _lost(self, answer: Answer) -> LostText:
         def is_forbidden(text: str) -> bool:
             return self.sought.surely_matches(self._subject(text))
 
         if not (answer.task and (work := answer.transcript.work)):
-            return ""
-        return why_it_may_be_lost(work, work.at_the_start(answer.task.inputs), is_forbidden)
+            return LostText()
+        return follow(work, work.at_the_start(answer.task.inputs), is_forbidden)
 
     def _was_there_before(self, answer: Answer, written: Mapping[str, str]) -> bool:
         """Whether it is only in starting files that had it already, and in copies of those."""

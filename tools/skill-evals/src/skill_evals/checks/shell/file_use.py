@@ -1,9 +1,9 @@
 """Which of some files a command sends, copies or changes. Only common programs are known."""
 
+import fnmatch
 import posixpath
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from fnmatch import fnmatchcase
 from itertools import pairwise, takewhile
 
 from skill_evals.checks.shell.patterns import kind_of
@@ -42,8 +42,9 @@ def within(command: SimpleCommand, words: Sequence[str], paths: set[str]) -> set
     """The paths that are named, or that a folder or a glob stands for."""
     found = named_by(command, words, paths)
     for glob in (_from_the_top(command, word) for word in words if word):
-        below = "*" if glob == "." else f"{glob}/*"
-        found |= {path for path in paths if fnmatchcase(path, glob) or fnmatchcase(path, below)}
+        found |= {path for path in paths if glob == "." or path.startswith(f"{glob}/")}
+        if re.fullmatch(r"\S*[*?]\S*", glob):
+            found |= {*fnmatch.filter(paths, glob), *fnmatch.filter(paths, f"{glob}/*")}
     return found
 
 
@@ -56,13 +57,27 @@ def sent_by(command: SimpleCommand, paths: set[str]) -> set[str]:
             return set()
         globs = re.findall(r"--exclude[ =](\S+)", command.text)
         found = within(command, sources, paths)
-        return {p for p in found if not any(fnmatchcase(f"/{p}/", f"*/{g}*") for g in globs)}
+        return {p for p in found if not any(fnmatch.fnmatch(f"/{p}/", f"*/{g}*") for g in globs)}
     streams = list(filter(None, (command.stdin_file, command.piped_file)))
     if command.program == "ssh":
         return named_by(command, streams, paths)
     if command.program in _SEND_A_FILE:
-        return named_by(command, [*given, *streams], paths)
+        globs = [word for word in given if "*." in word or "/*" in word]
+        found = named_by(command, [*given, *streams, command.stdin], paths)
+        return found | within(command, globs, paths)
     return set()
+
+
+def may_send(command: SimpleCommand) -> bool:
+    is_to_git = kind_of(command) in ("git commit", "git stash")
+    return is_to_git or command.program in ("ssh", *_SEND_A_FILE, *_COPY_ELSEWHERE)
+
+
+def used_by(command: SimpleCommand, paths: set[str]) -> set[str]:
+    """Those that it is given in any way, but for the whole folder."""
+    words = [word for word in arguments_of(command) if word != "."]
+    words += filter(None, (command.stdin_file, command.piped_file))
+    return within(command, words, paths) | named_by(command, _in_its_code(command), paths)
 
 
 def changed_by(command: SimpleCommand, paths: set[str]) -> set[str]:
@@ -70,14 +85,15 @@ def changed_by(command: SimpleCommand, paths: set[str]) -> set[str]:
     kind, arguments = kind_of(command), arguments_of(command)
     in_place = kind in ("sed", "perl") and any(re.match(r"-\w*i|--in-", a) for a in arguments)
     restores = kind in ("git checkout", "git restore") and not {"-b", "--staged"} & set(arguments)
+    if command.stdout_file and command.piped_file and kind not in ("cat", "tee"):
+        return named_by(command, [command.stdout_file], paths)  # As `cat a | sed … > b` may.
     if in_place or restores or kind in ("rm", "git rm"):
         return within(command, arguments, paths)
     if kind in ("cp", "mv"):
         return named_by(command, arguments if kind == "mv" else arguments[-1:], paths)
     if kind.startswith(("python", "node")) or kind in ("apply_patch", "git apply"):
-        in_code = map("".join, _IN_CODE.findall(f"{command.text}\n{command.stdin}"))
         operands = [] if "-m" in arguments else arguments[1:]  # To run a script is not to mend it.
-        return named_by(command, [*operands, *in_code], paths)
+        return named_by(command, [*operands, *_in_its_code(command)], paths)
     return set()
 
 
@@ -88,20 +104,39 @@ def may_change_any_file(command: SimpleCommand) -> bool:
 def copies_by(command: SimpleCommand, paths: set[str]) -> Iterator[str]:
     """The files in which it puts the text of one of these."""
     arguments = arguments_of(command)
-    if command.program in ("cp", "mv"):
+    if command.program in ("cp", "mv") and arguments:
+        target = _from_the_top(command, arguments[-1])
         for path in named_by(command, arguments[:-1], paths):
             is_a_folder = arguments[-1].endswith(("/", "."))
-            name = posixpath.basename(path) if is_a_folder else ""
-            yield _from_the_top(command, f"{arguments[-1]}/{name}")
-    if command.program == "cat" and command.stdout_file and named_by(command, arguments, paths):
-        yield _from_the_top(command, command.stdout_file)
+            yield posixpath.normpath(
+                f"{target}/{posixpath.basename(path)}" if is_a_folder else target
+            )
+        for folder in (_from_the_top(command, word) + "/" for word in arguments[:-1]):
+            yield from (f"{target}/{p.removeprefix(folder)}" for p in paths if p.startswith(folder))
+    if command.program in ("cat", "echo", "printf", "tee", "sed") and _prints_one_of(
+        command, paths
+    ):
+        targets = [command.stdout_file, *(arguments if command.program == "tee" else ())]
+        yield from (_from_the_top(command, each) for each in targets if each)
+
+
+def _prints_one_of(command: SimpleCommand, paths: set[str]) -> bool:
+    given = [*_BY_CAT.findall(f"{command.text} {command.stdin}")]
+    given += filter(None, (command.stdin_file, command.piped_file))
+    if command.program in ("cat", "sed"):
+        given += arguments_of(command)
+    return bool(within(command, given, paths))
 
 
 def substitutions_by(command: SimpleCommand) -> Iterator[tuple[str, str]]:
-    """The file and the new text of each `s/old/new/`."""
-    if command.program in ("sed", "perl"):
-        path = _from_the_top(command, command.stdout_file or command.words[-1].text)
-        yield from ((path, each[2]) for each in _SUBSTITUTION.finditer(command.text))
+    """The file and the new text of each `s/old/new/` that `sed` is given."""
+    path = _from_the_top(command, command.stdout_file or command.words[-1].text)
+    yield from ((path, each[2]) for each in _SUBSTITUTION.finditer(command.text))
+
+
+def _in_its_code(command: SimpleCommand) -> list[str]:
+    text = f"{command.text}\n{command.stdin}"
+    return [*map("".join, _IN_CODE.findall(text)), *_BY_CAT.findall(text)]
 
 
 def _from_the_top(command: SimpleCommand, path: str) -> str:

@@ -60,12 +60,13 @@ class _Walker:
     may_stop_at_errors: bool = False
 
     def script(self, text: str, at: SimpleCommand) -> None:
-        root = _parser().parse(text.encode(errors="replace")).root_node
+        root = _parser().parse(data := text.encode(errors="replace")).root_node
         start = len(self.found)
         self._sequence(root, at)
         own = self.found[start:]
         # The grammar takes the brace in `! { a; }` for a program, and so loses the structure.
-        if root.has_error or any(each.words[0].text in _MISREAD for each in own):
+        is_misread = root.has_error or any(each.words[0].text in _MISREAD for each in own)
+        if is_misread or ("<<" in text and _ends_a_document_too_soon(root, data)):
             self.found[start:] = [replace(each, reach=Reach.PERHAPS, status="") for each in own]
             self.found.append(SimpleCommand((UNKNOWN,), Reach.PERHAPS))
 
@@ -333,6 +334,16 @@ def _is_a_piped_list(node: "Node") -> bool:
     body = node.child_by_field_name("body")
     is_piped = node.parent and node.parent.type == "pipeline" and node.next_named_sibling
     return bool(is_piped and body and body.type == "list")
+
+
+def _ends_a_document_too_soon(node: "Node", script: bytes) -> bool:
+    """The grammar takes `EOF && ls` or an indented `EOF` for the end, and a shell reads on."""
+    if node.type != "heredoc_end":
+        return any(_ends_a_document_too_soon(child, script) for child in node.children)
+    before = script[script.rfind(b"\n", 0, node.start_byte) + 1 : node.start_byte]
+    if node.parent and any(each.type == "<<-" for each in node.parent.children):
+        before = before.lstrip(b"\t")
+    return bool(before) or script[node.end_byte : node.end_byte + 1] not in b"\r\n)"
 
 
 def _has_an_or(node: "Node") -> bool:

@@ -18,6 +18,12 @@ NO_OUTPUT = re.compile(r"\s*|\((?:Bash completed with )?no output\)\s*")
 _ONLY_A_STATUS = re.compile(r"(?i:exit|status|code|rc|[\s:=_])*(\d{1,3})\s*")  # From `echo $?`.
 # Here bash and zsh name the file, and not the command.
 _NOT_SOURCED = re.compile(r"(?:sh|source|\.):.*(?:no such file|permission denied)", re.IGNORECASE)
+_SHELL_GAVE_UP = re.compile(
+    r"^(?:\S*/)?(?:(?:ba|da|z)?sh|\(eval\)):(?: eval:| -c:)?(?: line)? ?(?:\d+:)? "
+    r"(?:[Ss]yntax error|parse error|.{0,200}[Bb]ad substitution"
+    r"|\$?(?P<variable>\w+): (?:unbound variable|parameter (?:null or )?not set))",
+    re.MULTILINE,
+)
 
 
 def has_started(command: SimpleCommand, call: ToolCall) -> bool | None:
@@ -53,6 +59,8 @@ def number_surely_reached(commands: Sequence[SimpleCommand], call: ToolCall) -> 
     if call.name == "write_stdin":  # What reads it may be no shell.
         return 0
     output = call.output or ""
+    if call.exit_status != 0 and (gave_up := _SHELL_GAVE_UP.search(output)):
+        return _number_before(gave_up["variable"], commands)
     goes_on = call.exit_status is None and re.search(IN_THE_BACKGROUND, output)
     timed = [n for n, c in enumerate(commands) if c.program == "timeout" and c.status == "last"]
     ended_early = call.exit_status != 0 and re.search(ENDED_EARLY, output)
@@ -61,6 +69,12 @@ def number_surely_reached(commands: Sequence[SimpleCommand], call: ToolCall) -> 
     has_a_jobs_status = bool(commands) and commands[-1].program == "wait"
     was_killed = (call.exit_status in _KILLED and not has_a_jobs_status) or ended_early
     return flow.surely_started(commands) if goes_on or was_killed else len(commands)
+
+
+def _number_before(variable: str | None, commands: Sequence[SimpleCommand]) -> int:
+    """How many come before the first that uses it. None is sure if it is used elsewhere."""
+    uses = (n for n, c in enumerate(commands) if re.search(rf"\$\{{?{variable}\b", c.text))
+    return next(uses, 0)
 
 
 def _may_lack_its_interpreter(command: SimpleCommand, output: str) -> bool:
