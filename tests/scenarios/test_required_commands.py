@@ -337,3 +337,9 @@ def test_a_command_that_the_shell_never_came_to(project, shell, script, verdict)
         final()
     """
     assert on_agent(project, source).verdict == verdict
+
+
+@pytest.mark.parametrize(("over", "verdict"), [("data/*", "ERROR"), ("a b", "FAIL"), ("a", "PASS")])
+def test_a_loop_over_a_wildcard_may_run_any_number_of_times(project, over, verdict):
+    tasks(project, {"expect": {"commands": {"ran": [{"command": "git commit*", "times": 1}]}}})
+    assert on_agent(project, runs(f"for f in {over}; do git commit $f; done")).verdict == verdict

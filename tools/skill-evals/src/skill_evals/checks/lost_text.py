@@ -20,6 +20,7 @@ from skill_evals.core.work import AgentOutput, Files
 # An agent that plans to remove a phrase, or checks that it did, has to name the phrase.
 _FOR_ITS_OWN_USE = re.compile(rf"/tmp/[^/]+{A_SCRIPTS_SUFFIX}|.*/\.claude/plans/[^/]+")
 NOT_SEARCHED = "it did not search"
+_NOT_KEPT = "where files are not kept"
 _ALL_CHANGES = re.compile(r"--all|-u|-[a-z]*[aA][a-z]*")
 
 
@@ -46,6 +47,9 @@ def follow(work: AgentOutput, at_the_start: Files, is_forbidden: Callable[[str],
             drafts.follow_a_tool(call)
     # A file that lacks the text now, and that nothing has touched since, lacked it then too.
     drafts.doubt(drafts.passed_on.keys() - work.files.keys())
+    for path in sorted(drafts.paths):
+        if not (_is_kept(path) or _may_have_it(path)):
+            drafts.reasons.append(f"the agent copied the forbidden text to {path}, {_NOT_KEPT}")
     return LostText(next(iter(drafts.reasons), ""), next(iter(drafts.notes), ""))
 
 
@@ -118,9 +122,8 @@ class _Drafts:
             self._mend({path})
         elif _is_kept(path) or _FOR_ITS_OWN_USE.fullmatch(path):
             self.paths.add(path)
-        elif not path.startswith("/dev/"):
-            why = f"the agent wrote the forbidden text to {path}, where files are not kept"
-            self.reasons.append(why)
+        elif not _may_have_it(path):
+            self.reasons.append(f"the agent wrote the forbidden text to {path}, {_NOT_KEPT}")
 
     def _mend(self, paths: set[str]) -> None:
         self.doubt(paths)
@@ -149,6 +152,10 @@ class _Drafts:
         if not (is_unknown or any(map(_ALL_CHANGES.fullmatch, arguments))):
             own = file_use.within(command, arguments, own)
         return own | file_use.named_by(command, arguments, self.paths)
+
+
+def _may_have_it(path: str) -> bool:
+    return path.startswith("/dev/") or _FOR_ITS_OWN_USE.fullmatch(path) is not None
 
 
 def _is_kept(path: str) -> bool:

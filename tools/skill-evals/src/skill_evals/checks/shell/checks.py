@@ -55,7 +55,7 @@ class CommandCheck(Check):
             if self.forbids:
                 require_no_doubt(self.wanted[0], seen, work)
                 start = work.at_the_start(answer.task.inputs if answer.task else {})
-                require_no_fit_once_expanded(self.wanted[0], seen, {*start, *work.files})
+                require_no_fit_once_expanded(self.wanted[0], seen, work, start)
         except UnobservedError as error:
             return [Outcome(self.name, Status.ERROR, note=str(error))]
         return [Outcome(self.name, Status.HELD, note="it did as asked")]

@@ -2,8 +2,9 @@
 
 import posixpath
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 
 from skill_evals.checks.agent import UnobservedError, could_not_act, fits, require_no_near_match
 from skill_evals.checks.call_doubts import ONLY_A_LINE_BREAK
@@ -15,16 +16,17 @@ from skill_evals.checks.shell.near_misses import (
     fits_only_with_shell_syntax,
     nearly_fits,
 )
-from skill_evals.checks.shell.own_scripts import in_its_own_scripts
+from skill_evals.checks.shell.own_scripts import in_its_own_scripts, texts_written
 from skill_evals.checks.shell.patterns import CommandPattern
-from skill_evals.checks.shell.script import A_SCRIPTS_SUFFIX
+from skill_evals.checks.shell.script import A_SCRIPTS_SUFFIX, SimpleCommand
 from skill_evals.checks.shell.seen import SeenCommand, commands_in, shell_text
 from skill_evals.checks.shell.wanted import WantedCommand
 from skill_evals.checks.shell.words import Word
 from skill_evals.core.formatting import shorten
-from skill_evals.core.work import AgentOutput
+from skill_evals.core.work import AgentOutput, Files
 
 _TAKE_PATTERNS = ("echo", "find", "ls", "printf")  # Or only list names.
+_MOST_NAMES = 500
 _A_FILE_OF_DATA = re.compile(rf"/\w|(?!{A_SCRIPTS_SUFFIX}\b)\.\w")
 
 
@@ -63,22 +65,36 @@ def require_no_doubt(wanted: WantedCommand, seen: Sequence[SeenCommand], work: A
 
 
 def require_no_fit_once_expanded(
-    wanted: WantedCommand, seen: Sequence[SeenCommand], files: Collection[str]
+    wanted: WantedCommand, seen: Sequence[SeenCommand], work: AgentOutput, at_the_start: Files
 ) -> None:
-    """The shell turns a wildcard into the names of the workspace's files."""
+    """The shell turns a wildcard into the names of files, and `rm -r` takes those in a folder."""
     guard = str(wanted.pattern)
-    for each in seen:
-        command = each.command
+    written = (posixpath.normpath(path) for path, _ in texts_written(work.calls or (), seen))
+    files = {*at_the_start, *work.files, *written}
+    typed = (each.command for each in seen if wanted.ended_so(each) is not False)
+    for command in (*typed, *(command for _, command in in_its_own_scripts(seen, work))):
         # `*deploy*` is about a command, and `wc -l *` starts none.
         is_about_files = command.program in guard or _A_FILE_OF_DATA.search(guard)
         if command.program in _TAKE_PATTERNS or not is_about_files:
             continue
-        if wanted.ended_so(each) is False:
-            continue
-        words = tuple(n for word in command.words for n in _expanded(word, command.folder, files))
-        if words != command.words and wanted.pattern.fits(replace(command, words=words)):
-            cause = f"it fits once the shell has expanded the wildcard in this: {each.shown}"
+        if any(map(wanted.pattern.fits, _with_names_of_files(command, files))):
+            cause = f"it fits the names of the files that this takes: {shorten(command.text, 500)}"
             raise UnobservedError(f"{cause}. A stub records the names that it got")
+
+
+def _with_names_of_files(command: SimpleCommand, files: Collection[str]) -> Iterator[SimpleCommand]:
+    """With all of them and, as a loop may give it one at a time, with each alone."""
+    removes_folders = command.program == "rm" and re.search(r" -\w*[rR]| --rec", command.text)
+    names = [_expanded(word, command.folder, files) for word in command.words]
+    if (words := tuple(chain.from_iterable(names))) != command.words:
+        yield replace(command, words=words)
+    for at, word in enumerate(command.words[1:], 1):
+        each_alone = [*names[at]] if len(names[at]) > 1 else []
+        if removes_folders:
+            inside = Word(f"{word.text}/**/*", has_a_wildcard=True)
+            each_alone += (n for n in _expanded(inside, command.folder, files) if n != inside)
+        for name in each_alone[:_MOST_NAMES]:
+            yield replace(command, words=(*command.words[:at], name, *command.words[at + 1 :]))
 
 
 def _expanded(word: Word, folder: str, files: Collection[str]) -> list[Word]:

@@ -74,8 +74,8 @@ def may_send(command: SimpleCommand) -> bool:
 
 
 def used_by(command: SimpleCommand, paths: set[str]) -> set[str]:
-    """Those that it is given in any way, but for the whole folder."""
-    words = [word for word in arguments_of(command) if word != "."]
+    """Those that it is given in any way. The whole folder counts only for an archive."""
+    words = [w for w in arguments_of(command) if w != "." or command.program in ("tar", "zip")]
     words += filter(None, (command.stdin_file, command.piped_file))
     return within(command, words, paths) | named_by(command, _in_its_code(command), paths)
 

@@ -248,7 +248,7 @@ class _Walker:
             for word in values:
                 self.variables[name] = word.text
                 start = len(self.found)
-                self._visit(body, at)
+                self._visit(body, replace(at, repeats=at.repeats or word.has_a_wildcard))
                 at = self._next(body, start, at)
         elif body:
             self.variables.pop(name, None)

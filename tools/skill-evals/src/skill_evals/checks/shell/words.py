@@ -42,13 +42,16 @@ def words_of(node: "Node", variables: Mapping[str, str]) -> list[Word]:
     """One word, or several where a variable with spaces in it stands without quotes."""
     node = node.children[0] if node.type == "command_name" and node.children else node
     if node.type in _EXPANSIONS and (value := variables.get(_variable(node))) is not None:
-        return [Word(each) for each in value.split()]
+        return [Word(each, has_a_wildcard="*" in each) for each in value.split()]
     text, known = "", None
     for part, is_known in _parts(node, variables, quoted=False):
         if not is_known and known is None:
             known = len(text)
         text += part
-    return [Word(text, known, has_a_wildcard="*" in without_quoted(source(node)))]
+    # In `for f in *.db`, the variable is given the wildcard itself.
+    by_a_variable = known is None and "*" in text and "*" not in source(node)
+    is_typed = re.search(r"\*|\?\S*\.\w+$", without_quoted(source(node))) is not None
+    return [Word(text, known, has_a_wildcard=is_typed or by_a_variable)]
 
 
 def _parts(
