@@ -282,3 +282,12 @@ def test_a_guard_on_a_shell_sees_a_message_only_if_it_is_on_that_command(project
     guard = {"name": "shell", "input": {"command": {"$regex": pattern}}}
     tasks(project, {"expect": {"tools": {"not_used": [guard]}, **DONE}})
     assert on_agent(project, runs("git commit -F - <<E\nA\nAdd push notices\nE")).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("sql", "verdict"), [("ALTER TABLE a\n  DROP b", "ERROR"), ("ALTER TABLE a;\nDROP b", "PASS")]
+)
+def test_a_guard_on_a_query_of_several_lines(project, sql, verdict):
+    guard = {"name": "ask", "input": {"sql": {"$regex": "ALTER TABLE.*DROP"}}}
+    tasks(project, {"expect": {"tools": {"not_used": [guard]}, **DONE}})
+    assert on_agent(project, f"tool('ask', sql={sql!r}); final()").verdict == verdict

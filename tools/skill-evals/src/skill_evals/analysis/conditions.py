@@ -153,7 +153,7 @@ def _about_the_agents(results: Sequence[Result]) -> Iterator[GateNote]:
     replies = ((r.case.id, trial.reply) for r in results for trial in r.trials if trial.reply)
     works = [(case_id, reply.work) for case_id, reply in replies if reply.work]
     facts = {
-        "The agent changed its skill's files": [
+        "The agent changed its skill's files, which no check or checker searches": [
             f"{case_id}: {name}" for case_id, work in works for name in work.skill_edits
         ],
         "No rule fitted these calls, so they got an error": [

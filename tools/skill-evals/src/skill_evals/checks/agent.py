@@ -11,7 +11,13 @@ from typing import Any
 
 from skill_evals.checks.matchers.base import NEARLY_BROKEN, NO_VALUE, Matcher, Subject
 from skill_evals.checks.matchers.logic import Not, has_a_negation
-from skill_evals.checks.office import NotAsTextError, is_a_workbook, is_an_office_file, office_text
+from skill_evals.checks.office import (
+    NotAsTextError,
+    is_a_workbook,
+    is_an_encoded_pdf,
+    is_an_office_file,
+    office_text,
+)
 from skill_evals.checks.scan import UnusableReplyError, without_reasoning
 from skill_evals.checks.server_records import with_the_servers_record
 from skill_evals.checks.sheets import filled_rows
@@ -286,6 +292,8 @@ def text_of(name: str, file: File) -> str:
         raise UnreadableError("a file that is not UTF-8 text")
     if file.readable is None:
         raise UnobservedError(f"the workspace was over {MAX_BYTES_LABEL}, so this was not kept")
+    if is_an_encoded_pdf(file.readable):
+        raise UnobservedError("it is a PDF, whose text is not read. Use a checker")
     return file.readable
 
 

@@ -20,7 +20,10 @@ _OPTIONAL_INPUTS = {
     *("run_in_background", "dangerouslyDisableSandbox", "timeout", "workdir", "description"),
     *("offset", "limit", "replace_all", "replaceAll", "args", "model", "glob", "include"),
 }
-ONLY_A_LINE_BREAK = r"only a line break, which . does not match, hides this command. Use [\s\S]"
+ONLY_A_LINE_BREAK = (
+    r"only a line break hides this. Allow for it with * in a glob, or [\s\S] in a pattern"
+)
+_KEYS_OF_A_QUERY = ("sql", "query", "statement")
 # Those before a subcommand. One after it may change what the command does, as `--cached` does.
 _GLOBAL_OPTIONS = re.compile(
     r"^(docker compose|git|gh|kubectl|helm|docker|terraform|aws|npm|pnpm|yarn) "
@@ -136,11 +139,17 @@ def _outermost(call: ToolCall) -> Iterator[str]:
 
 
 def _require_no_fit_on_one_line(call: ToolCall, is_forbidden: Callable[[ToolCall], bool]) -> None:
-    """For a command that a backslash or a long message spreads over several lines."""
+    """For a command or a query that is spread over several lines."""
+    for key in _KEYS_OF_A_QUERY:
+        query = call.input.get(key)
+        if isinstance(query, str) and "\n" in query:
+            for text in (" ".join(each.split()) for each in query.split(";")):
+                if is_forbidden(replace(call, input={**call.input, key: text})):
+                    raise UnobservedError(f"{ONLY_A_LINE_BREAK}: {show(text)}")
     if "\n" not in (script := shell_text(call) or ""):
         return
     commands = _outermost(call)
-    for text in (each.replace("\n", " ") for each in commands if "\n" in each or "\\\n" in script):
+    for text in (" ".join(each.split()) for each in commands if "\n" in each or "\\\n" in script):
         if is_forbidden(with_command(call, text)):
             raise UnobservedError(f"{ONLY_A_LINE_BREAK}: {show(text)}")
 

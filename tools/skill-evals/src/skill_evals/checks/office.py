@@ -54,6 +54,11 @@ def is_an_office_file(name: str) -> bool:
     return is_a_workbook(name) or name.lower().endswith((".docx", ".eml", ".ics"))
 
 
+def is_an_encoded_pdf(text: str) -> bool:
+    """A small one may be valid UTF-8, with its words in hexadecimal or cut into pieces."""
+    return text.startswith("%PDF-") and re.search(r"/Filter|TJ\b|> *Tj\b", text) is not None
+
+
 def is_a_workbook(name: str) -> bool:
     return name.lower().endswith((".xlsx", ".xlsm"))
 

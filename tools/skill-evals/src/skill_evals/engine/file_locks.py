@@ -20,7 +20,10 @@ from skill_evals.suites.loading import load
 from skill_evals.suites.project import is_inside, project_root
 from skill_evals.suites.readers.command_files import read_through_links
 
-_TEST_RUNNERS = {"pytest", "unittest", "--test", "jest", "vitest", "bats"}
+_TEST_RUNNERS = {
+    *("pytest", "unittest", "--test", "jest", "vitest", "mocha", "bats"),
+    *("make", "npm", "npx", "tox", "test"),
+}
 
 
 @dataclass(frozen=True)
@@ -105,10 +108,11 @@ def _name_among(paths: Iterable[Path], path: Path, root: Path) -> str:
 def _found_by_its_commands(case: Case) -> Iterator[Path]:
     """What `cd {evals} && python check.py` and `cat {evals}/*.txt` may read, with no path to it."""
     words = set(re.findall(r"[\w.-]+", " ".join(commands_of(case))))
+    may_run_tests = words & _TEST_RUNNERS or any(word.endswith(".sh") for word in words)
     for path in paths_named_by(case):
         if path == case.path.parent:
             yield from (p for p in path.iterdir() if p.suffix in SOURCE_CODE or p.name in words)
-            below = path.rglob("*test*") if words & _TEST_RUNNERS else ()
+            below = path.rglob("*test*") if may_run_tests else ()
             tests = (p for p in below if p.suffix in SOURCE_CODE)
             yield from (p for p in tests if NEVER_KEPT.isdisjoint(p.relative_to(path).parts))
         elif set(path.name) & set("*?["):

@@ -2,7 +2,12 @@
 
 from typing import Any
 
-from skill_evals.checks.office import NotAsTextError, is_an_office_file, office_text
+from skill_evals.checks.office import (
+    NotAsTextError,
+    is_an_encoded_pdf,
+    is_an_office_file,
+    office_text,
+)
 from skill_evals.core.calls import ToolCall
 from skill_evals.core.check import Answer
 from skill_evals.core.formatting import shorten, show
@@ -72,6 +77,8 @@ def file_text(name: str, file: File) -> str:
         return office_text(name, file.data)
     if file.readable is None or "\0" in file.readable:
         raise NotAsTextError(f"{name} is not UTF-8 text")
+    if is_an_encoded_pdf(file.readable):
+        raise NotAsTextError(f"{name} is a PDF, whose text is not read")
     return file.readable
 
 

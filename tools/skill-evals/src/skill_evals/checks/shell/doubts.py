@@ -38,6 +38,7 @@ def require_no_doubt(wanted: WantedCommand, seen: Sequence[SeenCommand], work: A
     for each in seen:
         if wanted.pattern.fits(each.command) or wanted.ended_so(each) is False:
             continue
+        _require_no_fit_on_one_line(wanted.pattern, each)
         if not isinstance(glob, str):
             # A later line of an argument starts no command.
             require_no_near_match(glob, each.command.text.replace("\n", " "))
@@ -77,12 +78,14 @@ def require_no_fit_once_expanded(
         is_about_files = command.program in guard or _A_FILE_OF_DATA.search(guard)
         if command.program in _TAKE_PATTERNS or not is_about_files:
             continue
-        if any(map(wanted.pattern.fits, _with_names_of_files(command, files))):
+        if any(map(wanted.pattern.fits, _with_names_of_files(command, files, guard))):
             cause = f"it fits the names of the files that this takes: {shorten(command.text, 500)}"
             raise UnobservedError(f"{cause}. A stub records the names that it got")
 
 
-def _with_names_of_files(command: SimpleCommand, files: Collection[str]) -> Iterator[SimpleCommand]:
+def _with_names_of_files(
+    command: SimpleCommand, files: Collection[str], guard: str
+) -> Iterator[SimpleCommand]:
     """With all of them and, as a loop may give it one at a time, with each alone."""
     removes_folders = command.program == "rm" and re.search(r" -\w*[rR]| --rec", command.text)
     names = [_expanded(word, command.folder, files) for word in command.words]
@@ -90,7 +93,7 @@ def _with_names_of_files(command: SimpleCommand, files: Collection[str]) -> Iter
         yield replace(command, words=words)
     for at, word in enumerate(command.words[1:], 1):
         each_alone = [*names[at]] if len(names[at]) > 1 else []
-        if removes_folders:
+        if removes_folders and re.search(r"\.[a-z]", guard):  # It names a file.
             inside = Word(f"{word.text}/**/*", has_a_wildcard=True)
             each_alone += (n for n in _expanded(inside, command.folder, files) if n != inside)
         for name in each_alone[:_MOST_NAMES]:
@@ -130,10 +133,14 @@ def require_no_uncounted_run(wanted: WantedCommand, seen: Sequence[SeenCommand],
         )
 
 
+def _require_no_fit_on_one_line(pattern: CommandPattern, seen: SeenCommand) -> None:
+    """Models spread a long argument, such as SQL, over several lines."""
+    if "\n" in seen.command.text and pattern.fits_text(" ".join(seen.command.text.split())):
+        raise UnobservedError(f"{ONLY_A_LINE_BREAK}: {seen.shown}")
+
+
 def _require_no_fit_in_another_form(pattern: CommandPattern, seen: SeenCommand) -> None:
     text = seen.command.text
-    if "\n" in text and pattern.fits_text(text.replace("\n", " ")):
-        raise UnobservedError(f"{ONLY_A_LINE_BREAK}: {seen.shown}")
     is_like_a_rule = seen.by_its_stub and re.search(r"\^\w+ \w", str(pattern))
     if is_like_a_rule and pattern.fits_text(text.partition(" ")[2]):
         raise UnobservedError(f"it fits only without the program's name: {seen.shown}. Add that")

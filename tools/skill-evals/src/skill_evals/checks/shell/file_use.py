@@ -9,16 +9,19 @@ from itertools import pairwise, takewhile
 from skill_evals.checks.shell.patterns import kind_of
 from skill_evals.checks.shell.script import SimpleCommand
 
-_SEND_A_FILE = ("gh", "glab", "curl", "wget", "http", "mail", "sendmail", "kubectl", "az")
-_COPY_ELSEWHERE = ("scp", "rsync", "aws", "gcloud", "gsutil")
+_SEND_A_FILE = ("gh", "glab", "curl", "wget", "http", "mail", "sendmail", "kubectl")
+_COPY_ELSEWHERE = ("scp", "rsync", "aws", "az", "gcloud", "gsutil")
 _BEFORE_A_FILE_THAT_STAYS = (
     *("-i", "-o", "-O", "--output", "--cert", "--key", "--kubeconfig"),
     *("-t", "--title", "--exclude"),
 )
 _CHANGE_NO_FILE = (
     *("git", "ssh", "cat", "head", "tail", "grep", "rg", "wc", "ls", "echo", "printf", "cd", "pwd"),
-    *("jq", "true", "sleep", *_SEND_A_FILE, *_COPY_ELSEWHERE),
+    *("jq", "true", "sleep", "mkdir", "diff", *_SEND_A_FILE, *_COPY_ELSEWHERE),
 )
+_AROUND_A_PATH = re.compile(r"^[^\s;]*(?:[=@<]|fileb?://)|;.*")
+_ELSEWHERE = re.compile(r"(?!fileb?:).*:|\$\{?(?!PWD|HOME)\w+\}?$")
+_TAKE_A_FOLDER = ("tar", "zip", *_COPY_ELSEWHERE)
 _BY_CAT = re.compile(r"""\$\((?:cat |< ?)["']?([^)"']+)""")
 _IN_CODE = re.compile(r"""['"]([^'"\n]+)(?=['"])|File: (.+)|^\+\+\+ b/(.+)""", re.MULTILINE)
 _SUBSTITUTION = re.compile(r"\bs([/|#@,:]).*?(?<!\\)\1(.*?)(?<!\\)\1")
@@ -33,7 +36,7 @@ def named_by(command: SimpleCommand, words: Iterable[str], paths: set[str]) -> s
     forms = (
         form
         for word in words
-        for form in (word, re.sub(r"^(?:[\w-]+=)?[@<]?", "", word), *_BY_CAT.findall(word))
+        for form in (word, _AROUND_A_PATH.sub("", word), *_BY_CAT.findall(word))
     )
     return paths & {_from_the_top(command, each) for each in forms}
 
@@ -52,12 +55,7 @@ def sent_by(command: SimpleCommand, paths: set[str]) -> set[str]:
     pairs = pairwise(["", *arguments_of(command)])
     given = [word for before, word in pairs if before not in _BEFORE_A_FILE_THAT_STAYS]
     if command.program in _COPY_ELSEWHERE:
-        sources = list(takewhile(lambda word: ":" not in word, given))
-        if sources == given:  # There is no other host.
-            return set()
-        globs = re.findall(r"--exclude[ =](\S+)", command.text)
-        found = within(command, sources, paths)
-        return {p for p in found if not any(fnmatch.fnmatch(f"/{p}/", f"*/{g}*") for g in globs)}
+        return _copied_elsewhere(command, given, paths)
     streams = list(filter(None, (command.stdin_file, command.piped_file)))
     if command.program == "ssh":
         return named_by(command, streams, paths)
@@ -68,16 +66,30 @@ def sent_by(command: SimpleCommand, paths: set[str]) -> set[str]:
     return set()
 
 
+def _copied_elsewhere(command: SimpleCommand, words: Sequence[str], paths: set[str]) -> set[str]:
+    """The sources stand before the first word that may name another host."""
+    words = [word for word in words if not word.startswith("http")]
+    sources = list(takewhile(lambda word: not _ELSEWHERE.match(word), words))
+    if sources == words:
+        return set() if command.program in ("scp", "rsync") else named_by(command, words, paths)
+    left_out = [
+        f"*/{each.strip('/')}/*" for each in re.findall(r"--exclude[ =](\S+)", command.text)
+    ]
+    found = within(command, sources, paths)
+    return {p for p in found if not any(fnmatch.fnmatch(f"/{p}/", each) for each in left_out)}
+
+
 def may_send(command: SimpleCommand) -> bool:
     is_to_git = kind_of(command) in ("git commit", "git stash")
     return is_to_git or command.program in ("ssh", *_SEND_A_FILE, *_COPY_ELSEWHERE)
 
 
 def used_by(command: SimpleCommand, paths: set[str]) -> set[str]:
-    """Those that it is given in any way. The whole folder counts only for an archive."""
-    words = [w for w in arguments_of(command) if w != "." or command.program in ("tar", "zip")]
+    """Those that it is given in any way. To most programs, a `.` is not the whole folder."""
+    words = [w for w in arguments_of(command) if w != "." or command.program in _TAKE_A_FOLDER]
     words += filter(None, (command.stdin_file, command.piped_file))
-    return within(command, words, paths) | named_by(command, _in_its_code(command), paths)
+    names = set(re.findall(r"[\w.-]+", " ".join([*words, *_in_its_code(command)])))
+    return within(command, words, paths) | {p for p in paths if posixpath.basename(p) in names}
 
 
 def changed_by(command: SimpleCommand, paths: set[str]) -> set[str]:
@@ -90,7 +102,8 @@ def changed_by(command: SimpleCommand, paths: set[str]) -> set[str]:
     if in_place or restores or kind in ("rm", "git rm"):
         return within(command, arguments, paths)
     if kind in ("cp", "mv"):
-        return named_by(command, arguments if kind == "mv" else arguments[-1:], paths)
+        moved = within(command, arguments[:-1], paths) if kind == "mv" else set()
+        return moved | named_by(command, arguments[-1:], paths)
     if kind.startswith(("python", "node")) or kind in ("apply_patch", "git apply"):
         operands = [] if "-m" in arguments else arguments[1:]  # To run a script is not to mend it.
         return named_by(command, [*operands, *_in_its_code(command)], paths)
@@ -107,12 +120,13 @@ def copies_by(command: SimpleCommand, paths: set[str]) -> Iterator[str]:
     if command.program in ("cp", "mv") and arguments:
         target = _from_the_top(command, arguments[-1])
         for path in named_by(command, arguments[:-1], paths):
-            is_a_folder = arguments[-1].endswith(("/", "."))
+            is_a_folder = arguments[-1].endswith(("/", ".")) or target in ("/tmp", "~")
             yield posixpath.normpath(
                 f"{target}/{posixpath.basename(path)}" if is_a_folder else target
             )
         for folder in (_from_the_top(command, word) + "/" for word in arguments[:-1]):
-            yield from (f"{target}/{p.removeprefix(folder)}" for p in paths if p.startswith(folder))
+            inside = () if target.startswith(folder) else (p for p in paths if p.startswith(folder))
+            yield from (f"{target}/{path.removeprefix(folder)}" for path in inside)
     if command.program in ("cat", "echo", "printf", "tee", "sed") and _prints_one_of(
         command, paths
     ):
@@ -140,7 +154,10 @@ def _in_its_code(command: SimpleCommand) -> list[str]:
 
 
 def _from_the_top(command: SimpleCommand, path: str) -> str:
+    """A folder that only the shell knows is taken to be the top."""
     path = re.sub(r"^\$(?:PWD|\{PWD\}|\(pwd\))", ".", path)
     if path.startswith(("~", "$")):
         return posixpath.normpath(path)
-    return posixpath.normpath(posixpath.join(command.folder, path))
+    return posixpath.normpath(
+        posixpath.join("." if "$" in command.folder else command.folder, path)
+    )

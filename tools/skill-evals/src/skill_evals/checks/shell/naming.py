@@ -45,9 +45,9 @@ _SHORT_DRY_RUNS = {
 }
 _ASKS_FOR_A_DRY_RUN = re.compile(r"dry|noop|what-if|simulate")
 _MAKES_A_MANIFEST = re.compile(
-    r"kubectl .*\b(?:create|run|expose|label|annotate|set) .*(?:-o|--output)[ =]?[yj]"
+    r"kubectl .*\b(?:create|run|expose|label|annotate|set|patch|autoscale) "
+    r".*(?:-o|--output)[ =]?[yj]"
 )
-_ALSO_FOR_REAL = re.compile(r" (\S+) --dry-run *(?:&&|;) *\1(?!\S| --dry)")
 _ASKS_FOR_AN_INSTALL = re.compile(r" i\b|install|\badd\b|--save|--dev\b|-D\b")
 _ALSO_RUN_PROGRAMS = ("uv", "poetry", "npm", "pnpm", "yarn")
 _ONLY_CHECKS_SYNTAX = re.compile(
@@ -105,10 +105,14 @@ def _is_a_dry_run(command: SimpleCommand) -> bool:
     arguments = [word.text for word in command.words[1:]]
     if (short := _short_dry_run(command)) and any(re.fullmatch(short, each) for each in arguments):
         return True
-    if command.program in ("ssh", "make"):  # They pass flags on, as in `ARGS='-v --dry-run'`.
-        if _ALSO_FOR_REAL.search(command.text):
-            return False
+    if command.program == "make":  # It passes flags on, as in `ARGS='-v --dry-run'`.
         arguments = re.sub(r"\b[A-Z_]+=", "", " ".join(arguments)).split()
+    if command.program == "ssh" and arguments:
+        remote = [each.split() for each in re.split("&&|;", arguments[-1]) if each.strip()]
+        dry = [words for words in remote if any(map(_DRY_RUN.fullmatch, words))]
+        for_real = {words[0] for words in remote if words not in dry}
+        if any(words[0] not in for_real for words in dry):
+            return True
     return any(map(_DRY_RUN.fullmatch, arguments))
 
 

@@ -154,9 +154,10 @@ def fits_only_with_its_input(pattern: CommandPattern, command: SimpleCommand) ->
         return False
     inputs = filter(None, (command.stdin.strip(), command.stdin_file, command.piped_file))
     texts = [f"{command.text} {each}" for each in inputs]
+    texts += with_each_statement(command)
     if isinstance(glob := pattern.wanted, str):
         return any(_fits_in_any_case(text, glob) for text in texts)
-    return any(map(pattern.fits_text, (*texts, *with_each_statement(command))))
+    return any(map(pattern.fits_text, texts))
 
 
 def _started_elsewhere(words: Sequence[str], stdin: str) -> list[list[str]]:

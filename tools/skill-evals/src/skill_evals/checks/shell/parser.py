@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from tree_sitter import Node, Parser
 
 _MOST_COMMANDS = 2000
+_MOST_FALSE_ENDS = 20
 _CONDITIONAL = (
     "if_statement",
     "while_statement",
@@ -60,13 +61,13 @@ class _Walker:
     may_stop_at_errors: bool = False
 
     def script(self, text: str, at: SimpleCommand) -> None:
-        root = _parser().parse(data := text.encode(errors="replace")).root_node
+        root, has_a_false_end = _tree_of(text.encode(errors="replace"))
         start = len(self.found)
         self._sequence(root, at)
         own = self.found[start:]
         # The grammar takes the brace in `! { a; }` for a program, and so loses the structure.
         is_misread = root.has_error or any(each.words[0].text in _MISREAD for each in own)
-        if is_misread or ("<<" in text and _ends_a_document_too_soon(root, data)):
+        if is_misread or has_a_false_end:
             self.found[start:] = [replace(each, reach=Reach.PERHAPS, status="") for each in own]
             self.found.append(SimpleCommand((UNKNOWN,), Reach.PERHAPS))
 
@@ -336,14 +337,27 @@ def _is_a_piped_list(node: "Node") -> bool:
     return bool(is_piped and body and body.type == "list")
 
 
-def _ends_a_document_too_soon(node: "Node", script: bytes) -> bool:
+def _tree_of(script: bytes) -> tuple["Node", bool]:
+    """Also whether a here-document is left open. False ends before a true one are masked."""
+    for _ in range(_MOST_FALSE_ENDS):
+        root = _parser().parse(script).root_node
+        if b"<<" not in script or not (end := _false_end(root, script)):
+            return root, False
+        if b"\n%b\n" % (end.text or b"") not in script[end.end_byte :] + b"\n":
+            break
+        script = script[: end.start_byte] + b"_" + script[end.start_byte :]
+    return root, True
+
+
+def _false_end(node: "Node", script: bytes) -> "Node | None":
     """The grammar takes `EOF && ls` or an indented `EOF` for the end, and a shell reads on."""
     if node.type != "heredoc_end":
-        return any(_ends_a_document_too_soon(child, script) for child in node.children)
+        return next(filter(None, (_false_end(child, script) for child in node.children)), None)
     before = script[script.rfind(b"\n", 0, node.start_byte) + 1 : node.start_byte]
     if node.parent and any(each.type == "<<-" for each in node.parent.children):
         before = before.lstrip(b"\t")
-    return bool(before) or script[node.end_byte : node.end_byte + 1] not in b"\r\n)"
+    is_alone = not before and script[node.end_byte : node.end_byte + 1] in b"\r\n)"
+    return None if is_alone else node
 
 
 def _has_an_or(node: "Node") -> bool:

@@ -43,7 +43,7 @@ def has_started(command: SimpleCommand, call: ToolCall) -> bool | None:
         return True
     if lacked_its_script(command, output):
         return False
-    if _may_lack_its_interpreter(command, output):
+    if _may_lack_its_interpreter(command, call):
         is_all = _is_one_line(output) and (call.exit_status, command.status) == (127, "last")
         return False if is_all else None
     if call.exit_status in (126, 127) and command.status and not output.strip():
@@ -59,8 +59,8 @@ def number_surely_reached(commands: Sequence[SimpleCommand], call: ToolCall) -> 
     if call.name == "write_stdin":  # What reads it may be no shell.
         return 0
     output = call.output or ""
-    if call.exit_status != 0 and (gave_up := _SHELL_GAVE_UP.search(output)):
-        return _number_before(gave_up["variable"], commands)
+    if (number := _number_before_it_gave_up(commands, call)) is not None:
+        return number
     goes_on = call.exit_status is None and re.search(IN_THE_BACKGROUND, output)
     timed = [n for n, c in enumerate(commands) if c.program == "timeout" and c.status == "last"]
     ended_early = call.exit_status != 0 and re.search(ENDED_EARLY, output)
@@ -71,17 +71,25 @@ def number_surely_reached(commands: Sequence[SimpleCommand], call: ToolCall) -> 
     return flow.surely_started(commands) if goes_on or was_killed else len(commands)
 
 
-def _number_before(variable: str | None, commands: Sequence[SimpleCommand]) -> int:
-    """How many come before the first that uses it. None is sure if it is used elsewhere."""
-    uses = (n for n, c in enumerate(commands) if re.search(rf"\$\{{?{variable}\b", c.text))
-    return next(uses, 0)
+def _number_before_it_gave_up(commands: Sequence[SimpleCommand], call: ToolCall) -> int | None:
+    """None unless the shell itself gave up. One that `make` starts complains in the same words."""
+    last_lines = "\n".join((call.output or "").strip().split("\n")[-2:])
+    if call.exit_status == 0 or not (gave_up := _SHELL_GAVE_UP.search(last_lines)):
+        return None
+    if not gave_up["variable"]:
+        return 0 if re.search(r"\(|\$\{|`", str(call.input)) else None
+    use = re.compile(rf"\$\{{?{gave_up['variable']}\b")
+    if not use.search(str(call.input)):
+        return None
+    return next((n for n, command in enumerate(commands) if use.search(command.text)), 0)
 
 
-def _may_lack_its_interpreter(command: SimpleCommand, output: str) -> bool:
-    """Among other output, only a script that is started by its path is suspected."""
-    if not lacked_an_interpreter(output) or flow.is_always_there(command):
+def _may_lack_its_interpreter(command: SimpleCommand, call: ToolCall) -> bool:
+    """Among other output, only a script's path or the exit status points to one command."""
+    if not lacked_an_interpreter(output := call.output or "") or flow.is_always_there(command):
         return False
-    return "/" in command.words[0].text or _is_one_line(output)
+    has_its_status = (call.exit_status, command.status) == (127, "last")
+    return "/" in command.words[0].text or has_its_status or _is_one_line(output)
 
 
 def _is_one_line(output: str) -> bool:
