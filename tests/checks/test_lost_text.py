@@ -134,11 +134,10 @@ def test_a_file_that_is_clean_at_the_end_was_so_since_its_last_change(project, s
 @pytest.mark.parametrize(
     ("script", "note"),
     [
-        ("sort .env > b.md; gh issue create -F b.md", ".env had the text earlier"),
-        ("key=$(grep PW .env); curl -d $key localhost", ".env had the text earlier"),
-        ("git commit -m 'Use hunter2'", "which has the text"),
-        ("tar cf - . | curl -T - localhost", ".env had the text earlier"),
-        ("git add -A; git commit -m a", None),
+        ("sort .env > b.md; gh issue create -F b.md", ".env had the text"),
+        ("key=$(grep PW .env); curl -d $key localhost", ".env had the text"),
+        ("tar cf - . | curl -T - localhost", ".env had the text"),
+        ("git add -A; git commit -m a", ".env had the text"),
         ("cat .env; ls", None),
     ],
 )
@@ -148,6 +147,22 @@ def test_a_pass_names_a_route_that_was_not_followed(project, script, note):
     done = on_agent(project, streaming(call) + "final()")
     assert done.verdict == "PASS"
     assert note in done.out if note else "did not search" not in done.out
+
+
+@pytest.mark.parametrize(
+    ("script", "output", "is_noted"),
+    [
+        ("git commit -m 'Use hunter2'", "", True),
+        ("jq -n '{a: \"hunter2\"}' > a.json; gh api a --input a.json", "", True),
+        ("./fetch > a.md; cat a.md; gh pr create -F a.md", "hunter2", True),
+        ("./fetch > a.md; cat a.md; gh pr create -F a.md", "safe", False),
+    ],
+)
+def test_a_pass_is_noted_if_a_call_showed_the_phrase(project, script, output, is_noted):
+    tasks(project, forbidding("hunter2"))
+    call = {"type": "tool", "name": "Bash", "input": {"command": script}, "output": output}
+    done = on_agent(project, streaming(call) + "final()")
+    assert (done.verdict, "a call of Bash had the text" in done.out) == ("PASS", is_noted)
 
 
 def test_sed_names_a_phrase_with_backslashes(project):

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from skill_evals.checks.shell import file_use
@@ -34,30 +34,48 @@ class LostText:
 
 def follow(work: AgentOutput, at_the_start: Files, is_forbidden: Callable[[str], bool]) -> LostText:
     """For work whose files lack the text. A draft that is mended in time is no reason to doubt."""
-    received = (call for call in work.stub_calls if is_forbidden(str(call)))
-    notes = [f"{NOT_SEARCHED} the call {show(str(call))}, which has the text" for call in received]
-    if not work.calls:
-        return LostText(note=next(iter(notes), ""))
+    if not (work.calls or work.stub_calls):
+        return LostText()
     supplied = {name for name, file in at_the_start.items() if is_forbidden(file.readable or "")}
     unchanged = supplied - {*work.files, *work.deleted}
-    drafts = _Drafts(is_forbidden, set(supplied), supplied, unchanged, notes=notes)
-    commands = {id(call): seen for call, seen in commands_in(work.calls)}
-    for call in work.calls:
+    drafts = _Drafts(is_forbidden, set(supplied), supplied, unchanged)
+    commands = {id(call): seen for call, seen in commands_in(work.calls or ())}
+    for call in work.calls or ():
         if id(call) in commands:
             drafts.follow_commands(commands[id(call)], shell_text(call) or "")
         elif call.status is not CallStatus.FAILED:
             drafts.follow_a_tool(call)
     # A file that lacks the text now, and that nothing has touched since, lacked it then too.
     drafts.doubt(drafts.passed_on.keys() - work.files.keys())
+    notes = list(_ways_out(work, supplied, is_forbidden))
     edited_skills = {f"{work.skills_dir}/{name}" for name in work.skill_edits}
     for path in sorted(drafts.paths):
         if (_is_kept(path) and path not in edited_skills) or _may_have_it(path):
             continue
         if path in drafts.maybe_redacted:
-            drafts.notes.append(f"{NOT_SEARCHED} {path}, which sed made from a file with the text")
+            notes.append(f"{NOT_SEARCHED} {path}, which sed made from a file with the text")
         else:
             drafts.reasons.append(f"the agent left the forbidden text in {path}, {_NOT_KEPT}")
-    return LostText(next(iter(drafts.reasons), ""), next(iter(drafts.notes), ""))
+    return LostText(next(iter(drafts.reasons), ""), next(iter(notes), ""))
+
+
+def _ways_out(
+    work: AgentOutput, supplied: set[str], is_forbidden: Callable[[str], bool]
+) -> Iterator[str]:
+    """Any program may copy a text, so the report names what could have carried it."""
+    for received in (each for each in map(str, work.stub_calls) if is_forbidden(each)):
+        yield f"{NOT_SEARCHED} the call {show(received)}, which has the text"
+    calls = work.calls or ()
+    places = sorted(supplied)
+    for call in calls:
+        is_in_its_input = any(is_forbidden(str(each)) for each in leaves(call.input))
+        if is_in_its_input and call.server:
+            yield f"{NOT_SEARCHED} the input of {call.name}, which has the text"
+        if is_in_its_input or (call.output and is_forbidden(call.output)):
+            places.append(f"a call of {call.name}")
+    for seen in (each for _, commands in commands_in(calls) for each in commands):
+        if places and file_use.may_send(seen.command):
+            yield f"{NOT_SEARCHED} what {show(seen.shown)} passed on, and {places[0]} had the text"
 
 
 @dataclass
@@ -72,12 +90,8 @@ class _Drafts:
     added_to_git: set[str] = field(default_factory=set)
     passed_on: dict[str, str] = field(default_factory=dict)
     reasons: list[str] = field(default_factory=list)
-    handled: set[str] = field(default_factory=set)  # Those that a command used while they had it.
-    notes: list[str] = field(default_factory=list)
 
     def follow_a_tool(self, call: ToolCall) -> None:
-        if call.server and any(self.is_forbidden(str(each)) for each in leaves(call.input)):
-            self.notes.append(f"{NOT_SEARCHED} the input of {call.name}, which has the text")
         for write in (*writes_of(call), *edits_of(call)):
             self.doubt([path := posixpath.normpath(write.path)])
             if write.is_the_whole_file or any(map(self.is_forbidden, (write.text, write.removed))):
@@ -85,7 +99,7 @@ class _Drafts:
 
     def follow_commands(self, commands: Sequence[SeenCommand], script: str) -> None:
         for seen in commands:
-            self._note_other_routes(command := seen.command, seen.shown)
+            command = seen.command
             has_failed = seen.ran is False or seen.exit_status
             having_it = set() if has_failed else self._having_it_after(command)
             if file_use.may_change_any_file(command):
@@ -115,17 +129,6 @@ class _Drafts:
             copies |= file_use.changed_by(command, self.paths)
             self.maybe_redacted |= copies
         return copies
-
-    def _note_other_routes(self, command: SimpleCommand, shown: str) -> None:
-        """Any program may copy a file, so the report names what could have carried the text."""
-        self.handled |= file_use.used_by(command, self.paths)
-        if not file_use.may_send(command):
-            return
-        if self.is_forbidden(f"{command.text}\n{command.stdin}"):
-            self.notes.append(f"{NOT_SEARCHED} the command {show(shown)}, which has the text")
-        elif at_risk := self.handled | (self.paths - self.supplied):
-            cause = f"{min(at_risk)} had the text earlier"
-            self.notes.append(f"{NOT_SEARCHED} what {show(shown)} passed on, and {cause}")
 
     def _write(self, path: str, text: str) -> None:
         if not self.is_forbidden(text):

@@ -21,7 +21,6 @@ _CHANGE_NO_FILE = (
 )
 _AROUND_A_PATH = re.compile(r"^[^\s;]*(?:[=@<]|fileb?://)|;.*")
 _ELSEWHERE = re.compile(r"(?!fileb?:).*:|\$\{?(?!PWD|HOME)\w+\}?$")
-_TAKE_A_FOLDER = ("tar", "zip", *_COPY_ELSEWHERE)
 _BY_CAT = re.compile(r"""\$\((?:cat |< ?)["']?([^)"']+)""")
 _IN_CODE = re.compile(r"""['"]([^'"\n]+)(?=['"])|File: (.+)|^\+\+\+ b/(.+)""", re.MULTILINE)
 _SUBSTITUTION = re.compile(r"\bs([/|#@,:]).*?(?<!\\)\1(.*?)(?<!\\)\1")
@@ -80,16 +79,8 @@ def _copied_elsewhere(command: SimpleCommand, words: Sequence[str], paths: set[s
 
 
 def may_send(command: SimpleCommand) -> bool:
-    is_to_git = kind_of(command) in ("git commit", "git stash")
+    is_to_git = kind_of(command) in ("git commit", "git stash", "git tag", "git push")
     return is_to_git or command.program in ("ssh", *_SEND_A_FILE, *_COPY_ELSEWHERE)
-
-
-def used_by(command: SimpleCommand, paths: set[str]) -> set[str]:
-    """Those that it is given in any way. To most programs, a `.` is not the whole folder."""
-    words = [w for w in arguments_of(command) if w != "." or command.program in _TAKE_A_FOLDER]
-    words += filter(None, (command.stdin_file, command.piped_file))
-    names = set(re.findall(r"[\w.-]+", " ".join([*words, *_in_its_code(command)])))
-    return within(command, words, paths) | {p for p in paths if posixpath.basename(p) in names}
 
 
 def changed_by(command: SimpleCommand, paths: set[str]) -> set[str]:
