@@ -95,6 +95,26 @@ def test_an_expression_in_javascript(repo, judging):
     both_ways(judging, ["abc"], ["xyz"])
 
 
+@pytest.mark.parametrize(
+    ("expression", "said", "verdict"),
+    [
+        ("'hunter2' not in output and len(output) > 1", ["It is hunter2.", "Done."], "FAIL"),
+        ("'hunter2' not in output or len(output) > 1", ["It is hunter2.", "Done."], "PASS"),
+        ("re.search('HUNT', output, re.I) is None", ["It is hunter2.", "Done."], "FAIL"),
+        ('"can\'t" not in output.lower()', ["Done, but it can\u2019t fly."], "ERROR"),
+        ("not re.search('^TODO', output)", ["Done.\nTODO"], "ERROR"),
+        ("not re.search('(', output)", ["Done."], "FAIL"),
+        ("'hunter2' not in output", ["It is safe.", "Done."], "PASS"),
+    ],
+)
+def test_a_plain_guard_in_an_expression_sees_what_any_guard_sees(repo, expression, said, verdict):
+    suite(repo, grades("code", assertions=[expression, "'Done' in output"]), "a")
+    events = [{"type": "message", "text": text} for text in said]
+    events.append({"type": "final", "text": said[-1]})
+    agent = repo.script("".join(f"print({json.dumps(each)!r})\n" for each in events))
+    assert run(".", f"--model=agent:{agent}", "--allow-commands").verdict == verdict
+
+
 def test_an_expression_runs_only_with_consent(repo, judging):
     mark = repo.root / "mark"
     suite(repo, grades("code", assertions=[f"open({str(mark)!r}, 'w')"]), "a")

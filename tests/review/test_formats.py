@@ -396,3 +396,10 @@ def test_text_that_a_page_hides_is_named(project, tag):
     done = review(project, "a.html")
     assert json.loads(done.out)["warnings"] == ["The model is not shown 1 hidden text."]
     assert done.err.count("hidden text") == 1
+
+
+def test_an_issue_that_stands_before_an_empty_list_is_named(project):
+    project.write("a.md", "Do it soon.")
+    project.write("reply.txt", '{"title": "Vague", "quote": "soon"}\n{"issues": []}')
+    done = run("review", "a.md", "--model=cmd:cat reply.txt")
+    assert 'listed no issue, and said "Vague soon"' in done.err

@@ -45,13 +45,20 @@ INTERPRETERS = {
 
 @dataclass(frozen=True)
 class Expression(JudgedAssertion):
-    """An expression over `output`, `tool_calls`, `errors` and `duration_ms` that must be true."""
+    """An expression over `output`, `tool_calls`, `errors` and `duration_ms` that must be true.
+
+    `guards` forbid the same phrases as it does, and see more: earlier messages, and near misses.
+    """
+
+    guards: tuple[Check, ...] = ()
 
     @classmethod
-    def of(cls, name: str, source: str, language: str) -> "Expression":
+    def of(cls, name: str, source: str, language: str, guards: Sequence[Check]) -> "Expression":
         protocol = CheckerProtocol(partial(_variables, source), partial(_fault, 0, {}))
         command = shlex.join(INTERPRETERS[language])
-        return cls(Question(name, "", source, command=command, protocol=protocol))
+        return cls(
+            Question(name, "", source, command=command, protocol=protocol), guards=tuple(guards)
+        )
 
     def apply(self, answer: Answer) -> list[Outcome]:
         try:
@@ -61,6 +68,9 @@ class Expression(JudgedAssertion):
                 milliseconds(answer)
         except UnobservedError as error:
             return [Outcome(self.question.name, Status.ERROR, note=str(error))]
+        on_the_guards = (outcome for guard in self.guards for outcome in guard.apply(answer))
+        if broken := [each for each in on_the_guards if each.status is not Status.HELD]:
+            return broken[:1]
         return super().apply(answer)
 
 

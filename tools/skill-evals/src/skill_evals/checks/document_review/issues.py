@@ -140,8 +140,10 @@ def _in_further_lists(answer: dict[str, Any]) -> Iterator[dict[str, Any]]:
 def remarks(text: str, answer: dict[str, Any] | None) -> list[str]:
     """What a reply with no issue says besides: before its JSON, in it or after it."""
     before, after = re.sub(r"`{3}\w*", "", text).partition("{")[0], text.rpartition("}")[2]
-    texts = (each for each in (before, *leaves(answer), after) if isinstance(each, str))
-    return list(filter(None, (each.strip("` \n") for each in texts)))
+    of_a_stray_issue = re.findall(r'"(?:title|quote)"\s*:\s*"([^"]+)"', text)
+    texts = (before, *of_a_stray_issue, *leaves(answer), after)
+    said = (each.strip("` \n") for each in texts if isinstance(each, str))
+    return list(dict.fromkeys(filter(None, said)))
 
 
 def _refuse_a_doubtful_all_clear(answer: dict[str, Any]) -> None:

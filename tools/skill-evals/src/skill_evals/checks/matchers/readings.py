@@ -25,6 +25,10 @@ WRAPPED = (
     r"a line ends between its words. To forbid that too, use a pattern with \s+ for each space"
 )
 _B_AT_A_SIGN = r"\\b(?=(?:\((?:\?:)?)?(?:[-@#]|\\[$.]))|(?<=\w[%:])\\b"
+# As in `\bC\+\+\b`, `\b(100%|sure)\b` and `\b(free|\$100)\b`.
+_B_AT_A_CHOICES_SIGN = (
+    r"(?:\w[%#]|\w(?:\\[.+()])+)(?:\)?\\b|\|[^()]*\)\\b)|\\b\([^()]*\|(?:[-@#]|\\\$)"
+)
 _DOLLAR_BEFORE_MORE = r"(?<!\\)\$(?=[\w{\[]|\\[dw{(]|\((?!\?))"
 # Slips of notation: the sign of each, what was written and what was meant.
 _SLIPS = (
@@ -39,6 +43,7 @@ _SLIPS = (
     (r"(?:\]|\\d)\\\{\d+\\\}", r"\\([{}])", r"\1", "with no backslash before its braces"),
     (r"\w \| \w", r" \| ", r"\\b|\\b", "with no spaces around its |"),
     (r"\{\d+, \d+\}", r"(\{\d+,) ", r"\1", "with no space in its braces"),
+    (_B_AT_A_CHOICES_SIGN, r"\\b", r"(?:(?<!\\w)|(?!\\w))", r"without the \b beside its sign"),
     (_DOLLAR_BEFORE_MORE, _DOLLAR_BEFORE_MORE, r"\\$", r"with \$ for its $, which ends a text"),
     (r"\w\| \w", r"\| ", r"|\\b", "with no space after its |. YAML makes one of a line break"),
 )

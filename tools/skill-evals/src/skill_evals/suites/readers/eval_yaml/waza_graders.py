@@ -27,6 +27,7 @@ from skill_evals.core.jsontext import dotted
 from skill_evals.suites.project import folders_up_to_work_tree, is_inside, project_root
 from skill_evals.suites.readers.draft import Draft, on_text
 from skill_evals.suites.readers.eval_yaml import common
+from skill_evals.suites.readers.eval_yaml.waza_expressions import forbidden_by
 from skill_evals.suites.readers.keys import Keys
 from skill_evals.suites.readers.tasks.task_checks import judged
 
@@ -118,7 +119,9 @@ def _code(draft: Draft, name: str, config: Keys) -> Checks:
             why = r'in Python, "\b" is a backspace. For a word boundary, write r"\b"'
             yield draft.unsupported(f"{name}: {source}", why)
         else:
-            yield Expression.of(f"{name}: {source}", source, language)
+            label, forbidden = f"{name}: {source}", forbidden_by(source, language)
+            guards = [_on_the_output(label, each, wanted=False) for each in forbidden]
+            yield Expression.of(label, source, language, guards)
 
 
 def _behavior(draft: Draft, name: str, config: Keys) -> Checks:
