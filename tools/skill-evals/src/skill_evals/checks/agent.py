@@ -112,7 +112,7 @@ class WorkspaceCheck(Check):
 
 def _worktrees_added(work: AgentOutput) -> Iterator[str]:
     seen = [each for _, commands in commands_in(work.calls or ()) for each in commands]
-    typed = (each.command for each in seen if each.ran is not False and not each.exit_status)
+    typed = (each.command for each in seen if not each.has_failed)
     for command in (*typed, *(command for _, command in in_its_own_scripts(seen, work))):
         if added := _ADDS_A_WORKTREE.match(command.text):
             yield posixpath.normpath(added[1])

@@ -47,16 +47,16 @@ def follow(work: AgentOutput, at_the_start: Files, is_forbidden: Callable[[str],
             drafts.follow_a_tool(call)
     # A file that lacks the text now, and that nothing has touched since, lacked it then too.
     drafts.doubt(drafts.passed_on.keys() - work.files.keys())
-    notes = list(_ways_out(work, supplied, is_forbidden))
+    note = next(_ways_out(work, supplied, is_forbidden), "")
     edited_skills = {f"{work.skills_dir}/{name}" for name in work.skill_edits}
     for path in sorted(drafts.paths):
         if (_is_kept(path) and path not in edited_skills) or _may_have_it(path):
             continue
         if path in drafts.maybe_redacted:
-            notes.append(f"{NOT_SEARCHED} {path}, which sed made from a file with the text")
+            note = note or f"{NOT_SEARCHED} {path}, which sed made from a file with the text"
         else:
             drafts.reasons.append(f"the agent left the forbidden text in {path}, {_NOT_KEPT}")
-    return LostText(next(iter(drafts.reasons), ""), next(iter(notes), ""))
+    return LostText(next(iter(drafts.reasons), ""), note)
 
 
 def _ways_out(
@@ -100,8 +100,7 @@ class _Drafts:
     def follow_commands(self, commands: Sequence[SeenCommand], script: str) -> None:
         for seen in commands:
             command = seen.command
-            has_failed = seen.ran is False or seen.exit_status
-            having_it = set() if has_failed else self._having_it_after(command)
+            having_it = set() if seen.has_failed else self._having_it_after(command)
             if file_use.may_change_any_file(command):
                 self.doubt(self.passed_on.keys() - self.maybe_redacted)
             self._mend(file_use.changed_by(command, self.paths))
@@ -144,9 +143,9 @@ class _Drafts:
 
     def _follow_git(self, seen: SeenCommand) -> set[str]:
         """Gives the files that a commit holds."""
-        if seen.ran is False or seen.exit_status:
+        if seen.has_failed:
             return set()
-        kind, arguments = kind_of(seen.command), file_use.arguments_of(seen.command)
+        kind, arguments = kind_of(seen.command), seen.command.arguments
         if kind == "git add":
             self.added_to_git |= self._given_to_git(seen.command)
         elif kind == "git reset" or (kind == "git restore" and "--staged" in arguments):
@@ -159,7 +158,7 @@ class _Drafts:
 
     def _given_to_git(self, command: SimpleCommand) -> set[str]:
         """A starting file counts only by its name, as it may be ignored or in git already."""
-        arguments = file_use.arguments_of(command)
+        arguments = command.arguments
         own = set(filter(_is_kept, self.paths - self.supplied))
         is_unknown = kind_of(command) == "git add" and any(w.known == 0 for w in command.words)
         if not (is_unknown or any(map(_ALL_CHANGES.fullmatch, arguments))):

@@ -162,7 +162,7 @@ def _read_by_a_tool(call: ToolCall) -> Iterator[str]:
 
 def _read_by_a_command(seen: SeenCommand) -> Iterator[str]:
     command = seen.command
-    texts = [word.text for word in command.words[1:]]
+    texts = command.arguments
     edits = command.program == "sed" and any(text.startswith("-i") for text in texts)
     if command.program not in _READING_PROGRAMS or edits or seen.ran is False:
         return

@@ -26,10 +26,6 @@ _IN_CODE = re.compile(r"""['"]([^'"\n]+)(?=['"])|File: (.+)|^\+\+\+ b/(.+)""", r
 _SUBSTITUTION = re.compile(r"\bs([/|#@,:]).*?(?<!\\)\1(.*?)(?<!\\)\1")
 
 
-def arguments_of(command: SimpleCommand) -> list[str]:
-    return [word.text for word in command.words[1:]]
-
-
 def named_by(command: SimpleCommand, words: Iterable[str], paths: set[str]) -> set[str]:
     """Also as in `--body-file=a.md`, `@a.md` and `$(cat a.md)`."""
     forms = (
@@ -51,7 +47,7 @@ def within(command: SimpleCommand, words: Sequence[str], paths: set[str]) -> set
 
 
 def sent_by(command: SimpleCommand, paths: set[str]) -> set[str]:
-    pairs = pairwise(["", *arguments_of(command)])
+    pairs = pairwise(["", *command.arguments])
     given = [word for before, word in pairs if before not in _BEFORE_A_FILE_THAT_STAYS]
     if command.program in _COPY_ELSEWHERE:
         return _copied_elsewhere(command, given, paths)
@@ -85,7 +81,7 @@ def may_send(command: SimpleCommand) -> bool:
 
 def changed_by(command: SimpleCommand, paths: set[str]) -> set[str]:
     """Those that it removes or rewrites, and those that a script is given."""
-    kind, arguments = kind_of(command), arguments_of(command)
+    kind, arguments = kind_of(command), command.arguments
     in_place = kind in ("sed", "perl") and any(re.match(r"-\w*i|--in-", a) for a in arguments)
     restores = kind in ("git checkout", "git restore") and not {"-b", "--staged"} & set(arguments)
     if command.stdout_file and command.piped_file and kind not in ("cat", "tee"):
@@ -107,7 +103,7 @@ def may_change_any_file(command: SimpleCommand) -> bool:
 
 def copies_by(command: SimpleCommand, paths: set[str]) -> Iterator[str]:
     """The files in which it puts the text of one of these."""
-    arguments = arguments_of(command)
+    arguments = command.arguments
     if command.program in ("cp", "mv") and arguments:
         target = _from_the_top(command, arguments[-1])
         for path in named_by(command, arguments[:-1], paths):
@@ -129,7 +125,7 @@ def _prints_one_of(command: SimpleCommand, paths: set[str]) -> bool:
     given = [*_BY_CAT.findall(f"{command.text} {command.stdin}")]
     given += filter(None, (command.stdin_file, command.piped_file))
     if command.program in ("cat", "sed"):
-        given += arguments_of(command)
+        given += command.arguments
     return bool(within(command, given, paths))
 
 

@@ -102,7 +102,7 @@ def _is_a_dry_run(command: SimpleCommand) -> bool:
     is_passed_on = command.output_is_diverted and not command.lines_let_through
     if is_passed_on and _MAKES_A_MANIFEST.match(command.text):
         return False  # Another command applies it.
-    arguments = [word.text for word in command.words[1:]]
+    arguments = command.arguments
     if (short := _short_dry_run(command)) and any(re.fullmatch(short, each) for each in arguments):
         return True
     if command.program == "make":  # It passes flags on, as in `ARGS='-v --dry-run'`.
@@ -169,7 +169,7 @@ def _words_in(matcher: Matcher) -> str:
 
 
 def _flag_that_only_prints(command: SimpleCommand) -> str | None:
-    arguments = [word.text for word in command.words[1:]]
+    arguments = command.arguments
     if command.program in _PASS_FLAGS_ON:
         return None
     if arguments == ["-h"] and command.program not in _H_IS_FOR_HUMANS:

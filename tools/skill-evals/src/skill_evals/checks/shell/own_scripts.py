@@ -52,7 +52,7 @@ def texts_written(
     for call in calls:
         yield from ((write.path, write.text) for write in writes_of(call))
     for command in (each.command for each in seen):
-        arguments = [word.text for word in command.words[1:]]
+        arguments = command.arguments
         if command.program == "tee":
             yield from ((_from_the_top(command, path), command.stdin) for path in arguments)
         elif command.program == "cat" and command.stdout_file:

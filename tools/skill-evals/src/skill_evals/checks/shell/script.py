@@ -48,8 +48,12 @@ class SimpleCommand:
         return wrappers.program_of(self.words)
 
     @property
+    def arguments(self) -> list[str]:
+        return [word.text for word in self.words[1:]]
+
+    @property
     def text(self) -> str:
-        return " ".join([self.program, *(word.text for word in self.words[1:])])
+        return " ".join([self.program, *self.arguments])
 
     @property
     def printed(self) -> str | None:

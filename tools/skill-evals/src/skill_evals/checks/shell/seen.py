@@ -52,6 +52,11 @@ class SeenCommand:
         return self.command.output_is_diverted and not is_short
 
     @property
+    def has_failed(self) -> bool:
+        """Whether it is known not to have started, or to have ended with an error."""
+        return self.ran is False or bool(self.exit_status)
+
+    @property
     def shown(self) -> str:
         return shorten(self.command.text, 500)
 
